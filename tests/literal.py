@@ -36,8 +36,8 @@ def random_graph(seed, size=24, decades=1.0):
 
 def new_loop(graph, learner, options=OPTIONS[0], classes=2, solver=None):
     named = Classes.among(map(str, range(classes)))
-    setup = Setup(Kernels(graph, solver), options, len(named.problems))
-    return TrialLoop(LEARNERS[learner], setup, named)
+    setup = Setup(Kernels(graph, solver), options, named)
+    return TrialLoop(LEARNERS[learner], setup)
 
 
 def laplacian(graph, normalized=False):

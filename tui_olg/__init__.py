@@ -4,18 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tui_olg.api.functions import bounds, compare
+    from tui_olg.api.reading import read_graph, read_labels
+    from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
-    from tui_olg.study.library import bounds, compare, read_graph, read_labels
-    from tui_olg.study.run import Run, Trial
 
 __all__ = ["Graph", "InputError", "Run", "Trial", "bounds", "compare", "read_graph", "read_labels"]
 
 _HOMES = {
     "Graph": "graph.graph",
     "InputError": "base.errors",
-    "Run": "study.run",
-    "Trial": "study.run",
+    "Run": "api.run",
+    "Trial": "api.run",
+    "bounds": "api.functions",
+    "compare": "api.functions",
+    "read_graph": "api.reading",
+    "read_labels": "api.reading",
 }
 
 
@@ -29,4 +34,4 @@ if not TYPE_CHECKING:
         """Names load on first use, so that the explorer can paint before scipy is imported."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'study.library')}"), name)
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -18,7 +18,7 @@ from tui_olg.graph.eccentricity import Eccentricities
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.study.dataset import Dataset
-from tui_olg.study.opening import explore
+from tui_olg.study.opening.explorations import explore
 from tui_olg.study.settings import Settings
 
 NETWORKX_BOUNDS = """
@@ -99,11 +99,11 @@ def one_trial(data, name):
 
     def play(count):
         session.go_to(session.trial_count + count)
-        session.loop.scores()
+        session.catch_up().scores()
 
     for share in (0.05, 0.9):
         play(int(share * len(graph)) - session.trial_count)
-        seen = np.array(session.loop.labelled)
+        seen = np.array(session.catch_up().labelled)
         theirs = seconds(partial(model.fit, seen, session.known[seen]), 5)
         times = {
             "in a sequence": seconds(partial(play, TRIALS_TIMED)),
@@ -163,7 +163,7 @@ def flatness(data):
 
         def go(trial, session=session):
             session.go_to(trial)
-            session.loop.scores()
+            session.catch_up().scores()
 
         means = []
         for start in (1_000, 10_000, 18_000):

@@ -7,11 +7,11 @@ import click
 
 from tui_olg.base.text import figure
 from tui_olg.cli import options, output
-from tui_olg.study.readouts import Figure, marked
+from tui_olg.study.readouts.figures import Figure, marked
 
 if TYPE_CHECKING:
-    from tui_olg.study.reports import GraphReport
-    from tui_olg.study.session import Session
+    from tui_olg.study.readouts.reports import GraphReport
+    from tui_olg.study.sessions.session import Session
 
 DIGITS = 7
 
@@ -24,8 +24,8 @@ DIGITS = 7
 @options.as_json
 def bounds(as_json: bool, **given: Any) -> None:
     """Print a graph's readouts and its cut-size bound."""
-    from tui_olg.study.opening import open_exploration
-    from tui_olg.study.reports import GraphReport
+    from tui_olg.study.opening.explorations import open_exploration
+    from tui_olg.study.readouts.reports import GraphReport
 
     request = options.request_from(given)
     with output.progress_bar():

@@ -1,12 +1,10 @@
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 import click
 
 from tui_olg.cli import options, output
-from tui_olg.files.options import split_list
+from tui_olg.files.reading import split_list
 from tui_olg.learning.learners import PAPERS_LEARNERS
 
 
@@ -49,12 +47,12 @@ def compare(
     **given: Any,
 ) -> None:
     """Learners and strategies side by side, over many orders."""
-    from tui_olg.cli.comparison import print_curves, print_table
+    from tui_olg.cli.compare_report import print_curves, print_table
     from tui_olg.cli.pool import process_pool
-    from tui_olg.files import comparisons
-    from tui_olg.files.exports import check_writable, write_whole
-    from tui_olg.study.comparison import compare_on
-    from tui_olg.study.opening import open_exploration, require_labels
+    from tui_olg.files.exports import comparisons
+    from tui_olg.files.exports.writing import check_writable, write_whole
+    from tui_olg.study.comparing.contests import compare_on
+    from tui_olg.study.opening.explorations import open_exploration, require_labels
 
     request = options.request_from(given)
     for path in filter(None, (csv, picture)):

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
@@ -7,7 +5,7 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.cli import options
 from tui_olg.cli.screen import open_screen
-from tui_olg.files.options import split_list
+from tui_olg.files.reading import split_list
 from tui_olg.graph.names import clean_name
 
 

@@ -1,7 +1,5 @@
 """The `olg` command: which subcommand, and how it ends."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_olg.cli import options, output
+from tui_olg.cli import options, output, reading_options
 
 if TYPE_CHECKING:
-    from tui_olg.study.making import Output
+    from tui_olg.study.made_graphs import Output
 
 writing = options.together(
     click.option(
@@ -66,7 +66,7 @@ def _command_line() -> str:
 
 
 def _write(given: dict[str, Any], build: Callable[[Output], str]) -> None:
-    from tui_olg.study.making import Output
+    from tui_olg.study.made_graphs import Output
 
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
     with output.progress_bar():
@@ -120,15 +120,15 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @count_option("--per-class", 1, None, "Sample this many rows of each class.")
 @click.option("--first", is_flag=True, help="Take each class's first rows, not a random sample.")
 @click.option("--connect", is_flag=True, help="Join the components by their shortest links.")
-@options.header
-@options.encoding
+@reading_options.header
+@reading_options.encoding
 @writing
 def knn(
     table: str, k: int, classes: str | None, per_class: int | None, connect: bool, **given: Any
 ) -> None:
     """The nearest-neighbour graph of a table of features."""
-    from tui_olg.files.features import read_features
-    from tui_olg.study.dataset import open_source
+    from tui_olg.files.vertices.features import read_features
+    from tui_olg.study.opening.loading import open_source
 
     request = options.request_from({"graph": table, "encoding": given["encoding"]})
     source = open_source(str(request.graph), request)

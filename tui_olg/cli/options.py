@@ -1,7 +1,5 @@
 """The options that several commands share, and the request that they add up to."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -10,7 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.options import Reading
+from tui_olg.cli import reading_options
+from tui_olg.files.reading import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES
@@ -34,42 +33,12 @@ def together(*decorators: Decorator[Any]) -> Decorator[Any]:
 
 
 # An option left out is None, so that a recording's setting can stand.
-encoding = click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: UTF-8]")
-header = click.option(
-    "--header/--no-header", default=None, help="Whether the first row names the columns."
-)
 force = click.option("--force", is_flag=True, help="Overwrite files that exist.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed = click.option(
     "--seed", type=COUNT, metavar="N", help="The seed of random choices.  [default: 0]"
 )
-vertices = click.option(
-    "--vertices", metavar="FILE", help="A table of things to show for each vertex."
-)
-files = together(
-    click.option("--labels", metavar="FILE", help="A table of vertices and their classes."),
-    click.option(
-        "--label-columns", metavar="VERTEX,CLASS", help="Its columns: names, or positions from 1."
-    ),
-    click.option(
-        "--label-attribute", metavar="NAME", help="Classes from a GraphML, GML or GEXF attribute."
-    ),
-    click.option("--columns", metavar="SOURCE,TARGET[,WEIGHT]", help="The edge list's columns."),
-    header,
-    click.option(
-        "--delimiter", metavar="NAME", help="comma, tab, semicolon, space, or one character."
-    ),
-    click.option("--unweighted/--weighted", default=None, help="Give every edge weight 1."),
-    click.option(
-        "--na",
-        metavar="name|missing",
-        help="What NA, NaN, NULL and the like mean as a vertex or class.",
-    ),
-    encoding,
-    click.option(
-        "--component", metavar="largest|all|N", help="The part to use; all needs a ridge."
-    ),
-)
+files = together(*reading_options.FILES)
 positive = click.option("--positive", metavar="CLASS", help="Learn this class against the rest.")
 kernel = together(
     click.option("--bias", type=float, metavar="B", help="Add B to all of K: lifts the zero sum."),
@@ -107,7 +76,7 @@ results = together(
 )
 playing = together(files, positive, learner, strategy, sequence, results)
 screen = together(
-    vertices,
+    *reading_options.VERTEX_ROWS,
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII only."),
     click.option(
         "--mouse/--no-mouse", default=True, help="Without the mouse, text can be selected."

@@ -1,7 +1,5 @@
 """Results to standard output; notices and progress to standard error."""
 
-from __future__ import annotations
-
 import io
 import json
 import sys

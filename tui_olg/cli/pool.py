@@ -1,7 +1,5 @@
 """A pool of processes that stops at once, and quietly, on Ctrl-C."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -13,7 +11,7 @@ from multiprocessing.synchronize import Event
 
 import threadpoolctl
 
-import tui_olg.study.comparison  # noqa: F401 (loads the BLAS libraries that a worker limits)
+import tui_olg.study.comparing.contests  # noqa: F401 (loads the BLAS libraries that a worker limits)
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
 

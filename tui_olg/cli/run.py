@@ -6,12 +6,11 @@ import click
 
 from tui_olg.base.text import counted, figure
 from tui_olg.cli import options, output
-from tui_olg.learning.learners import LEARNERS
-from tui_olg.study.readouts import RunReadout
+from tui_olg.study.readouts.figures import RunReadout
 from tui_olg.study.request import Request
 
 if TYPE_CHECKING:
-    from tui_olg.study.session import Session
+    from tui_olg.study.sessions.session import Session
 
 DIGITS = 7
 
@@ -28,9 +27,9 @@ def run(as_json: bool, **given: Any) -> None:
 
 def play(request: Request, as_json: bool, quiet: bool = False) -> None:
     """`quiet` leaves out the account of the files, and the summary."""
-    from tui_olg.study.opening import open_exploration, require_labels
-    from tui_olg.study.reports import final_readout, run_json, trial_notices
-    from tui_olg.study.saving import save_requested
+    from tui_olg.study.opening.explorations import open_exploration, require_labels
+    from tui_olg.study.readouts.reports import final_readout, run_json, trial_notices
+    from tui_olg.study.sessions.saving import save_requested
 
     with output.progress_bar():
         session = open_exploration(request)
@@ -54,9 +53,9 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> None:
 
 
 def _print(session: Session, readout: RunReadout) -> None:
-    active = sum(outcome.move.active for outcome in session.outcomes)
-    learner = LEARNERS[session.settings.learner]
-    kernel = f", {session.settings.kernel}" if learner.has_mistake_bound else ""
+    active = sum(outcome.move.active for outcome in session.outcomes())
+    learner = session.learner
+    kernel = f", {session.settings.kernel}" if learner.norm_bound else ""
     picked = f", {active:,} of them active" if active else ""
     output.say(session.dataset.headline, bold=True)
     output.say(f"{learner.title}{kernel}: {counted(session.trial_count, 'trial')}{picked}")

@@ -1,7 +1,5 @@
 """Opening the screen for a command, and reporting how it ended."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Mapping
@@ -10,8 +8,8 @@ from typing import Any
 
 from tui_olg.base.errors import InputError
 from tui_olg.cli import output
-from tui_olg.study.remote.client import Worker
 from tui_olg.study.request import Request
+from tui_olg.worker.client import Worker
 
 NO_TERMINAL = (
     "the screen needs a terminal (over SSH, use ssh -t).\n"

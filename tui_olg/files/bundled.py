@@ -1,7 +1,5 @@
 """The graphs that ship with olg, and the files that go with a graph."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from tui_olg.base.errors import InputError

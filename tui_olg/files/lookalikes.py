@@ -1,10 +1,9 @@
 """Warnings about names that are kept apart, but may be meant as one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import quoted
 from tui_olg.graph.names import case_warnings
 
@@ -12,11 +11,11 @@ from tui_olg.graph.names import case_warnings
 _WHOLE_AS_FLOAT = re.compile(r"^(?:[0-9]{1,15}\.0+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{1,2})$", re.M)
 
 
-def lookalike_warnings(names: Collection[str], kind: str) -> list[str]:
+def lookalike_warnings(names: Collection[str], kind: str) -> list[Note]:
     return case_warnings(names, kind) + _number_warnings(names, kind)
 
 
-def _number_warnings(names: Collection[str], kind: str) -> list[str]:
+def _number_warnings(names: Collection[str], kind: str) -> list[Note]:
     together = "\n".join(names)
     if ".0" not in together and "+" not in together:
         return []
@@ -25,7 +24,9 @@ def _number_warnings(names: Collection[str], kind: str) -> list[str]:
         whole = str(int(float(name)))
         if float(name).is_integer() and whole in distinct:
             return [
-                f"warning: the {kind} {quoted(whole)} and {quoted(name)} are one number "
-                "written in two ways, and stay apart"
+                warning(
+                    f"the {kind} {quoted(whole)} and {quoted(name)} are one number "
+                    "written in two ways, and stay apart"
+                )
             ]
     return []

@@ -5,8 +5,6 @@ A search from s bounds every vertex v:  max(d, ρₛ − d) ≤ ρᵥ ≤ ρₛ 
 lower. Cycles defeat this, so the work has a budget, and what is left open stays an interval.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Graphs with labels, made from a seed. Vertices are numbered from 0."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import NamedTuple
 

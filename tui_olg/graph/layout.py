@@ -1,7 +1,5 @@
 """Positions for drawing a whole graph."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

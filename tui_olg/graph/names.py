@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import quoted
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,4000}")  # int() refuses more digits
@@ -48,7 +49,7 @@ def names_of(keys: Iterable[Hashable]) -> list[str]:
     return list(seen)
 
 
-def case_warnings(names: Collection[str], kind: str) -> list[str]:
+def case_warnings(names: Collection[str], kind: str) -> list[Note]:
     """A warning, if any two of these distinct names differ only in letter case."""
     together = "".join(names)
     if together == together.casefold() or len(set(map(str.casefold, names))) == len(names):
@@ -57,4 +58,4 @@ def case_warnings(names: Collection[str], kind: str) -> list[str]:
     twins = [name for name in names if first.setdefault(name.casefold(), name) != name]
     pair = f"{quoted(first[twins[0].casefold()])} and {quoted(twins[0])}"
     more = f" ({len(twins) - 1:,} more like it)" if len(twins) > 1 else ""
-    return [f"warning: the {kind} {pair} differ only in letter case, and stay apart{more}"]
+    return [warning(f"the {kind} {pair} differ only in letter case, and stay apart{more}")]

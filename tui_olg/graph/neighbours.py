@@ -1,7 +1,5 @@
 """The k-nearest-neighbour graph of a table of features."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The shape that every kernel has, before and after it is conditioned on labels."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -3,8 +3,6 @@
 Each round removes an independent set, so its Schur complement is one sparse product.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

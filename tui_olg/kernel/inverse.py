@@ -1,7 +1,5 @@
 """Z = M⁻¹ for a grounded graph: set up once, then asked for products, blocks and its diagonal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -12,10 +10,10 @@ from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
 from tui_olg.base.memory import require_memory
 from tui_olg.base.progress import report
 from tui_olg.base.text import counted
-from tui_olg.kernel.choice import EXACT_ENOUGH, may_be_factorised, solver_for
 from tui_olg.kernel.elimination import SMALL_CORE, eliminate
-from tui_olg.kernel.iterative import IterativeSolver
 from tui_olg.kernel.network import Network
+from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, may_be_factorised, solver_for
+from tui_olg.kernel.solvers.iterative import IterativeSolver
 
 PAIRS_AT_ONCE = 2_000_000
 BYTES_PER_EDGE = 200

@@ -1,7 +1,5 @@
 """The one kind of linear system that olg solves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

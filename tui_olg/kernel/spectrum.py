@@ -1,7 +1,5 @@
 """λ₂, the algebraic connectivity."""
 
-from __future__ import annotations
-
 import warnings
 from typing import NamedTuple
 

@@ -68,7 +68,8 @@ def why_no_cut_bound(learner: type[Learner], options: KernelOptions, cuts: Cuts 
         return "one class is empty, so the balance is undefined"
     if not options.plain:
         return "it holds for plain L⁺ only"
-    return "" if learner.has_cut_bound else "it is for 1-Proj and C-Proj only"
+    has_it = learner.norm_bound and learner.norm_bound.by_cut_size
+    return "" if has_it else "it is for 1-Proj and C-Proj only"
 
 
 def labelling_comparator(kernel: Kernel, cuts: Cuts, labels: Ints, classes: Classes) -> Floats:

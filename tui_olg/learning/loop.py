@@ -1,7 +1,5 @@
 """The trial loop: the one place where a prediction is made and a label learnt."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,7 +10,7 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.memory import require_memory
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
-from tui_olg.graph.classes import UNKNOWN, Classes
+from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.base import Learner, Setup, Update
 from tui_olg.learning.tally import Tally, Totals
 from tui_olg.learning.ties import predictions, signs
@@ -23,11 +21,11 @@ TRIAL_BYTES_A_PROBLEM = 150
 CHANGED_LABEL = "this vertex had another label; the newest stands, and no g* fits both"
 
 
-def require_room(setup: Setup, classes: Classes) -> None:
+def require_room(setup: Setup) -> None:
     """Refuse a run whose scores and trials would not fit in memory."""
     require_memory(
         (8.0 * SCORE_COPIES + TRIAL_BYTES_A_PROBLEM) * setup.size * setup.problems,
-        f"learning {counted(len(classes), 'class', 'classes')} on {vertex_count(setup.size)}",
+        f"learning {counted(len(setup.classes), 'class', 'classes')} on {vertex_count(setup.size)}",
         "take one class against the rest with --positive",
     )
 
@@ -38,17 +36,16 @@ class TrialLoop:
     Trials ahead of the position are kept, so going forward again costs no more than going back.
     """
 
-    def __init__(self, learner: type[Learner], setup: Setup, classes: Classes) -> None:
-        require_room(setup, classes)
+    def __init__(self, learner: type[Learner], setup: Setup) -> None:
+        require_room(setup)
         self.kind = learner
         self.setup = setup
-        self.classes = classes
         self.position = 0
         self.outcomes: list[Outcome] = []
         self.tally = Tally(setup.problems)
         self.revealed: Ints = np.full(setup.size, UNKNOWN, dtype=np.int32)
         self.labelled: list[int] = []
-        self._targets = list(classes.targets(np.arange(len(classes))))
+        self._targets = list(setup.classes.targets(np.arange(len(setup.classes))))
         self._updates: list[Update] = []
         self._earlier_labels: list[int] = []
         self._first_conflict: int | None = None
@@ -96,7 +93,7 @@ class TrialLoop:
         if known == len(moves):
             return
         self._forget_ahead()
-        stride = self.setup.kernel.block_size if self.kind.uses_kernel else len(moves)
+        stride = self._learner.block_size
         for start in range(known, len(moves), stride):
             block = moves[start : start + stride]
             share = start / len(moves)
@@ -151,7 +148,7 @@ class TrialLoop:
             unfitted = mistakes
         else:
             counted = mistakes
-            if update.progress is not None and wrong.any():
+            if self.kind.norm_bound and wrong.any():
                 reciprocals = mistakes / self.setup.kernel.diagonal_at(move.vertex)
         return Totals(mistakes, counted, unfitted, reciprocals, progress, active_progress, norm_sq)
 

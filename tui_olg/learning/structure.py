@@ -1,7 +1,5 @@
 """The readouts that depend on the graph alone, each computed when first asked for."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 

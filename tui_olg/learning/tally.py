@@ -1,7 +1,5 @@
 """Running totals after every trial, so that any point of a run has its bound at once."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A trial before and after it is played. Vertices and classes are positions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the user asked to open. It is light, so that the screen can hand it to its worker."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path

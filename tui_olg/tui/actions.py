@@ -1,7 +1,5 @@
 """The one table of actions, which the keys, the palette, the key bar and the help all read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """The app: keys and the worker's messages come in, and the screen is drawn."""
 
-from __future__ import annotations
-
 import os
 import string
 from collections.abc import Callable
@@ -14,9 +12,6 @@ from textual.geometry import Size
 from textual.message import Message
 
 from tui_olg.base.errors import InputError
-from tui_olg.study.remote import messages
-from tui_olg.study.remote.client import Worker
-from tui_olg.study.remote.messages import Busy, Notice, Watch
 from tui_olg.study.request import Request
 from tui_olg.tui import asking, bars, looking, terminal
 from tui_olg.tui.actions import actions_for
@@ -28,6 +23,9 @@ from tui_olg.tui.drawing.ink import Line, use_ascii
 from tui_olg.tui.frame import Frame
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.wire import Wire
+from tui_olg.worker import messages
+from tui_olg.worker.client import Worker
+from tui_olg.worker.messages import Busy, Notice, Watch
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.15
 QUICKLY_INSPECTED = 50_000  # vertices

@@ -1,7 +1,5 @@
 """Where the panes go. Those that do not fit are folded into one place, and tab brings them up."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,14 +1,12 @@
 """The lines above and below the panes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
+from tui_olg.base.notes import Level, Note
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.study.readouts import marked
-from tui_olg.study.remote.messages import Busy, Notice
+from tui_olg.study.readouts.figures import marked
 from tui_olg.study.request import Request
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import (
@@ -30,6 +28,7 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.panes.bounds import cut_factors, cut_verdict
+from tui_olg.worker.messages import Busy, Notice
 
 MOST_STATUS_LINES = 4
 SHORTEST_NAME = 8
@@ -64,7 +63,7 @@ def _title_bar(board: Board, labelling: bool, width: int) -> Line:
     )
     learner = LEARNERS[now.settings.learner]
     how = briefly = line((learner.title, BOLD), f" · {_mode(board)}")
-    if learner.has_mistake_bound and not now.settings.kernel.plain:
+    if learner.norm_bound and not now.settings.kernel.plain:
         how = line((learner.title, BOLD), f" · {now.settings.kernel} · {_mode(board)}")
     name = line((scene.name, BOLD))
     vertices = f" · {vertex_count(len(scene.names))}"
@@ -126,12 +125,10 @@ def _saved_bar(board: Board | None, record: Path, width: int) -> Line:
     return cut(line((f"{counted(board.now.trial, 'answer')} in {record.name}{others}", DIM)), width)
 
 
-def opening_notice(notes: Sequence[str]) -> Notice | None:
+def opening_notice(notes: Sequence[Note]) -> Notice | None:
     """Those notes on what was read that must not be missed."""
-    pressing = [
-        note for note in notes if note.startswith(("warning", "resumed")) or "components" in note
-    ]
-    return Notice("; ".join(pressing)) if pressing else None
+    pressing = [note for note in notes if note.level is not Level.DETAIL]
+    return Notice("; ".join(pressing), level=pressing[0].level) if pressing else None
 
 
 def status_bar(
@@ -153,7 +150,7 @@ def status_bar(
 def _notice_text(notice: Notice) -> Line:
     if notice.error:
         return line((notice.text, BAD))
-    return line((notice.text, WARNING if notice.text.startswith("warning") else PLAIN))
+    return line((notice.text, WARNING if notice.level is Level.WARNING else PLAIN))
 
 
 def _activity(busy: Busy | None, speed: float | None) -> Line:

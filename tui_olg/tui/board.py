@@ -1,7 +1,5 @@
 """Everything that the screen knows: the worker's latest word, and what the user is looking at."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,8 +10,9 @@ from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.ties import TIE
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.readouts import Figure, kernel_ceiling
-from tui_olg.study.remote.messages import (
+from tui_olg.study.readouts.figures import Figure, kernel_ceiling
+from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
+from tui_olg.worker.messages import (
     Diagonal,
     Facts,
     Inspection,
@@ -23,7 +22,6 @@ from tui_olg.study.remote.messages import (
     Scene,
     Snapshot,
 )
-from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
 
 
 @dataclass

@@ -1,14 +1,11 @@
 """The panes on the screen: which show, which is current, and where each is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 
 from textual.geometry import Region
 from textual.widget import Widget
 
-from tui_olg.study.remote.messages import Watch
 from tui_olg.tui.arrangement import arrange
 from tui_olg.tui.board import Board
 from tui_olg.tui.panes.base import Pane
@@ -21,6 +18,7 @@ from tui_olg.tui.panes.question import QuestionPane
 from tui_olg.tui.panes.standing import StandingPane
 from tui_olg.tui.panes.trials import TrialLog
 from tui_olg.tui.panes.vertices import VertexTable
+from tui_olg.worker.messages import Watch
 
 FRAME = 2
 PANES: dict[str, type[Pane]] = {

@@ -1,7 +1,5 @@
 """What lies around and over the panes: the bars and the dialog."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from textual.geometry import Region, Size

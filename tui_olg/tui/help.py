@@ -1,7 +1,5 @@
 """The help page: every key, and every symbol in a line."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import zip_longest
 

@@ -1,7 +1,5 @@
 """The actions that change what is looked at, and leave the run alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TypeVar
 

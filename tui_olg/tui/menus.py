@@ -1,7 +1,5 @@
 """The dialogs that ask for a setting, a file or a vertex."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +10,7 @@ from typing import Any
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.bundled import bundled_graphs, graph_files
-from tui_olg.files.exports import check_writable
+from tui_olg.files.exports.writing import check_writable
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES

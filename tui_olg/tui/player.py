@@ -1,7 +1,5 @@
 """Playing trials by the clock. A slow worker or link costs frames, and never builds a backlog."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """The terminal at the far end of a link: what is sent to it, its pace, and its going away."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import select

@@ -4,8 +4,6 @@ Textual repaints whole rows, with a style around every run of text. This keeps a
 terminal shows and rewrites that stream as the difference, which is what a slow link needs.
 """
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.graph.classes import Classes
 from tui_olg.kernel.options import KernelOptions
 
 if TYPE_CHECKING:
+    from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import Kernel, Kernels
 
 CYCLE_LIMIT = 10_000
@@ -20,12 +22,17 @@ CYCLE_LIMIT = 10_000
 
 @dataclass(frozen=True)
 class Setup:
-    """A learner's means: the graph's kernels, and how many ±1 problems to learn side by side."""
+    """What a learner or a strategy is given. No kernel is computed until it is used."""
 
     kernels: Kernels
     options: KernelOptions
-    problems: int
+    classes: Classes
+    seed: int = 0
     cycle_limit: int = CYCLE_LIMIT
+
+    @property
+    def graph(self) -> Graph:
+        return self.kernels.graph
 
     @property
     def kernel(self) -> Kernel:
@@ -33,12 +40,17 @@ class Setup:
 
     @property
     def size(self) -> int:
-        return len(self.kernels.graph)
+        return len(self.graph)
+
+    @property
+    def problems(self) -> int:
+        """How many ±1 problems are learnt side by side."""
+        return len(self.classes.problems)
 
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    """What one label did to a learner. A list of these is enough to put the learner back."""
+    """What one label did to a learner. A subclass adds what lets it `restore` itself quickly."""
 
     vertex: int
     targets: Floats
@@ -47,7 +59,13 @@ class Update:
     fitted: bool = True
     extra_projections: int = 0
     notice: str = ""
-    memo: Any = None
+
+
+class NormBound(NamedTuple):
+    """The theorem |M∖A| ≤ (‖g*‖² − Z_A)·B, and which of its variants a learner has."""
+
+    by_interpolant: bool = False  # g* is the smallest g through the labels seen
+    by_cut_size: bool = False
 
 
 class Learner(ABC):
@@ -55,16 +73,21 @@ class Learner(ABC):
 
     title: ClassVar[str]
     summary: ClassVar[str]
-    has_mistake_bound: ClassVar[bool] = True
-    has_cut_bound: ClassVar[bool] = False
-    interpolates: ClassVar[bool] = False
-    uses_kernel: ClassVar[bool] = True
+    norm_bound: ClassVar[NormBound | None] = None
+    uses_kernel: ClassVar[bool] = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self.graph = setup.graph
+        self.start()
 
-    def expect(self, vertices: Sequence[int]) -> None:  # noqa: B027 (a hint may be ignored)
-        """A hint that these vertices come next, so that they can be solved together."""
+    @abstractmethod
+    def start(self) -> None:
+        """Become the learner that has seen no label."""
+
+    @abstractmethod
+    def learn(self, vertex: int, targets: Floats) -> Update:
+        """Take in that the vertex is ±1 in each problem."""
 
     @abstractmethod
     def scores(self) -> Floats:
@@ -73,14 +96,30 @@ class Learner(ABC):
     def score(self, vertex: int) -> Floats:
         return np.array(self.scores()[vertex])
 
-    @abstractmethod
-    def learn(self, vertex: int, targets: Floats) -> Update:
-        """Take in that the vertex is ±1 in each problem."""
-
-    @abstractmethod
     def restore(self, history: Sequence[Update]) -> None:
-        """Become the learner that made exactly these updates."""
+        """Become the learner that made exactly these updates, by default by playing them again."""
+        self.start()
+        for update in history:
+            self.learn(update.vertex, update.targets)
+
+    @property
+    def block_size(self) -> int:
+        """How many trials of a known sequence are played, and expected, together."""
+        return 64
+
+    def expect(self, vertices: Sequence[int]) -> None:  # noqa: B027 (a hint may be ignored)
+        """A hint that these vertices come next, so that they can be solved together."""
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats | None:
         """Each vertex's share of g[vertex], where g is a sum over the labels."""
         return None
+
+
+class KernelLearner(Learner):
+    """One that works with the kernel which --bias, --noise and --ridge choose."""
+
+    uses_kernel = True
+
+    @property
+    def block_size(self) -> int:
+        return self.setup.kernel.block_size

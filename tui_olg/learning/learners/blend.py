@@ -1,16 +1,14 @@
 """Several kernels at once, weighed by how well each has been predicting."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.learners.base import KernelLearner, Learner, Update
 from tui_olg.learning.learners.interpolation import MinimumNorm
 from tui_olg.learning.learners.projection import ColumnSum
 from tui_olg.learning.ties import TIE
@@ -35,25 +33,34 @@ class Weighing(NamedTuple):
     trials: int
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BlendUpdate(Update):
+    weighing: Weighing
+    experts: list[Update]
+
+
 def _first_weighing() -> Weighing:
     count = len(FIRST_WEIGHTS)
     return Weighing(np.array(FIRST_WEIGHTS), FIRST_CONFIDENCE * np.eye(count), np.zeros(count), 0)
 
 
-class Blend(Learner):
+class Blend(KernelLearner):
     """Logistic regression on four experts' scores, fitted by one Newton step a trial.
 
     The experts' scores grow and shrink over a run, each in its own way, so they are rescaled at
-    every vertex to span about ±1. The weights are shared by all classes. g = 2p − 1.
+    every vertex to span about ±1. The weights w are shared by all classes. With x_c the experts'
+    rescaled scores for class c, and y the label,
+
+        p = softmax(w·x_c)    x̄ = Σ p_c x_c    H += Σ p_c (x_c − x̄)(x_c − x̄)ᵀ    w += H⁻¹(x_y − x̄)
+
+    which is a Newton step on −log p_y, with the curvature H of all trials so far. g = 2p − 1.
     """
 
     title = "Blend"
     summary = "weighs four kernels by their record so far; needs no tuning"
-    has_mistake_bound = False
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        graph = setup.kernels.graph
+    def start(self) -> None:
+        setup, graph = self.setup, self.graph
         unit = 1 / graph.mean_weight
         ridge = setup.options.ridge if graph.component_count > 1 else 0.0
         experts: list[tuple[type[Learner], KernelOptions]] = [
@@ -86,12 +93,13 @@ class Blend(Learner):
         drift = (np.ptp(opinions, axis=1) - usual_spreads) / min(trials + 1, SPREAD_MEMORY)
         self._weighing = Weighing(weights, curvature, usual_spreads + drift, trials + 1)
         updates = [expert.learn(vertex, targets) for expert in self._experts]
-        return Update(vertex, targets, memo=(self._weighing, updates))
+        return BlendUpdate(vertex, targets, weighing=self._weighing, experts=updates)
 
     def restore(self, history: Sequence[Update]) -> None:
-        self._weighing = history[-1].memo[0] if history else _first_weighing()
+        updates = cast("Sequence[BlendUpdate]", history)
+        self._weighing = updates[-1].weighing if updates else _first_weighing()
         for place, expert in enumerate(self._experts):
-            expert.restore([update.memo[1][place] for update in history])
+            expert.restore([update.experts[place] for update in updates])
 
     def _blend(self, opinions: list[Floats]) -> Floats:
         """Problems run along the first axis here."""

@@ -1,19 +1,15 @@
 """C-Proj."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.progress import report
-from tui_olg.learning.learners.base import Setup, Update
-from tui_olg.learning.learners.projection import OneProj
+from tui_olg.kernel.column_cache import ColumnCache
+from tui_olg.learning.learners.base import Update
+from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
 from tui_olg.learning.ties import TIE
-
-CACHED_ENTRIES = 30_000_000
-BATCH_ENTRIES = 2_000_000
 
 
 class CyclicProj(OneProj):
@@ -25,9 +21,10 @@ class CyclicProj(OneProj):
     title = "C-Proj"
     summary = "1-Proj, then cycles through the earlier labels until it gets them all right"
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self._columns: dict[int, Floats] = {}
+    def start(self) -> None:
+        super().start()
+        setup = self.setup
+        self._columns = ColumnCache(self._covariance)
         self._places: dict[int, int] = {}  # each labelled vertex's, in the order first seen
         self._seen = np.empty(setup.size, dtype=np.intp)
         self._seen_targets = np.empty((setup.problems, setup.size))
@@ -42,13 +39,7 @@ class CyclicProj(OneProj):
 
     def expect(self, vertices: Sequence[int]) -> None:
         # Every trial reads g on all the labels, so whole columns are needed, not a block.
-        missing = np.array([vertex for vertex in vertices if vertex not in self._columns])
-        pieces = 1 + len(missing) * self.setup.size // BATCH_ENTRIES
-        if 1 < len(missing) <= CACHED_ENTRIES // self.setup.size:
-            for batch in np.array_split(missing, min(pieces, len(missing))):
-                columns = self._covariance.columns(batch).T
-                for vertex, column in zip(batch.tolist(), columns, strict=True):
-                    self._keep(vertex, column.copy())
+        self._columns.solve_together(vertices)
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         self._remember(vertex, targets)
@@ -65,15 +56,14 @@ class CyclicProj(OneProj):
             extra += projections
             notice = notice or problem_notice
         self._g = g.T
-        memo = tuple(self._trial_amounts), np.array(list(self._trial_amounts.values()))
-        return Update(
+        return ColumnUpdate(
             vertex,
             targets,
             self._trial_progress,
             self._norm_sq,
             extra_projections=extra,
             notice=notice,
-            memo=memo,
+            added=self._trial_amounts,
         )
 
     def _cycle(self, g: Floats, problem: int) -> tuple[int, str]:
@@ -93,10 +83,7 @@ class CyclicProj(OneProj):
         return projections, ""
 
     def _project(self, g: Floats, problem: int, vertex: int, target: float) -> None:
-        column = self._columns.pop(vertex, None)
-        if column is None:
-            column = self._covariance.column(vertex)
-        self._keep(vertex, column)
+        column = self._columns[vertex]
         amount = (target - g[vertex]) / column[vertex]
         progress = amount**2 * column[vertex]
         self._trial_progress[problem] += progress
@@ -108,9 +95,3 @@ class CyclicProj(OneProj):
         place = self._places.setdefault(vertex, len(self._places))
         self._seen[place] = vertex
         self._seen_targets[:, place] = targets
-
-    def _keep(self, vertex: int, column: Floats) -> None:
-        """Cache a column, dropping the one unused for longest."""
-        self._columns[vertex] = column
-        if len(self._columns) * len(column) > CACHED_ENTRIES:
-            del self._columns[next(iter(self._columns))]

@@ -1,26 +1,24 @@
 """Minimum-norm interpolation."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
 
 
-class MinimumNorm(Learner):
+class MinimumNorm(KernelLearner):
     """The smallest g with g[v] = y on every labelled vertex S: g = K[:,S] K[S,S]⁻¹ y."""
 
     title = "MNI"
     summary = "the smoothest g that passes through every label so far"
-    interpolates = True
+    norm_bound = NormBound(by_interpolant=True)
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+    def start(self) -> None:
+        setup = self.setup
         self._g = setup.kernel.interpolant(setup.problems)
         # With plain L⁺, K[S,S] is singular once S is everything.
         self._most_fitted = setup.size - 1 if setup.options.plain else setup.size

@@ -1,33 +1,39 @@
 """Learners whose g is a running sum of kernel columns: g = Kα."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
 from tui_olg.learning.ties import signs
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ColumnUpdate(Update):
+    added: dict[int, Floats]  # α, by the vertex whose column it multiplies
+
+
 def coefficients(history: Sequence[Update], problems: int) -> tuple[Ints, Floats]:
-    """The vertices and the α that a history added up to. A memo is one update's share."""
-    vertices = [vertex for update in history for vertex in update.memo[0]]
-    amounts = [np.empty((0, problems)), *(update.memo[1] for update in history)]
-    return np.array(vertices, dtype=np.intp), np.concatenate(amounts)
+    """The vertices and the α that a history added up to."""
+    added = [update.added for update in cast("Sequence[ColumnUpdate]", history)]
+    vertices = np.array([vertex for part in added for vertex in part], dtype=np.intp)
+    amounts = np.array([amount for part in added for amount in part.values()])
+    return vertices, amounts.reshape(-1, problems)
 
 
-class ColumnSum(Learner):
+class ColumnSum(KernelLearner):
     """Adds α·K[:,v] on each trial; a subclass says how much.
 
     Within an expected block only the block's own scores are kept current. The rest of g catches
     up, in one solve, when someone asks for it.
     """
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+    def start(self) -> None:
+        setup = self.setup
         self._covariance = setup.kernel.covariance
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
@@ -68,7 +74,7 @@ class ColumnSum(Learner):
         progress = amounts**2 * variance
         self._norm_sq = self._norm_sq + 2 * amounts * scores + progress
         self._nearby += self._block[place, :, None] * amounts
-        update = Update(vertex, targets, progress, self._norm_sq, memo=((vertex,), amounts[None]))
+        update = ColumnUpdate(vertex, targets, progress, self._norm_sq, added={vertex: amounts})
         self._unapplied.append(update)
         return update
 
@@ -90,7 +96,7 @@ class OneProj(ColumnSum):
 
     title = "1-Proj"
     summary = "projects onto the latest label, whenever its margin is below 1"
-    has_cut_bound = True
+    norm_bound = NormBound(by_cut_size=True)
 
     def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
         return np.where(targets * scores < 1, (targets - scores) / variance, 0.0)
@@ -101,6 +107,7 @@ class Perceptron(ColumnSum):
 
     title = "Perceptron"
     summary = "projects as 1-Proj does, but on mistakes only"
+    norm_bound = NormBound()
 
     def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
         return np.where(signs(scores) != targets, (targets - scores) / variance, 0.0)

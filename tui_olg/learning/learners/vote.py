@@ -1,13 +1,11 @@
 """The baseline that needs no kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.learners.base import Learner, Update
 
 
 class Vote(Learner):
@@ -15,18 +13,14 @@ class Vote(Learner):
 
     title = "Vote"
     summary = "the majority of the labelled neighbours, as a baseline"
-    has_mistake_bound = False
-    uses_kernel = False
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self._graph = setup.kernels.graph
-        self._targets: Floats = np.zeros((setup.size, setup.problems))
+    def start(self) -> None:
+        self._targets: Floats = np.zeros((self.setup.size, self.setup.problems))
 
     def scores(self) -> Floats:
         voting = np.abs(self._targets[:, :1])
-        turnout = self._graph.adjacency @ voting
-        means = self._graph.adjacency @ self._targets / np.where(turnout > 0, turnout, 1)
+        turnout = self.graph.adjacency @ voting
+        means = self.graph.adjacency @ self._targets / np.where(turnout > 0, turnout, 1)
         return np.where(voting > 0, self._targets, means)
 
     def score(self, vertex: int) -> Floats:
@@ -39,11 +33,6 @@ class Vote(Learner):
         self._targets[vertex] = targets
         return Update(vertex, targets)
 
-    def restore(self, history: Sequence[Update]) -> None:
-        self._targets[:] = 0
-        for update in history:
-            self._targets[update.vertex] = update.targets
-
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
         voters, shares = ([vertex], 1.0) if self._targets[vertex, 0] else self._shares(vertex)
         pulls = np.zeros(self.setup.size)
@@ -51,6 +40,6 @@ class Vote(Learner):
         return pulls
 
     def _shares(self, vertex: int) -> tuple[Ints, Floats]:
-        neighbours, weights = self._graph.neighbours(vertex)
+        neighbours, weights = self.graph.neighbours(vertex)
         voting = weights * np.abs(self._targets[neighbours, 0])
         return neighbours, voting / (voting.sum() or 1)

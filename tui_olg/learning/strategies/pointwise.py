@@ -1,7 +1,5 @@
 """Strategies that look at each vertex alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The expected-risk rule of Zhu, Lafferty and Ghahramani (2003)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Strategies that shrink the covariance C of the unlabelled vertices."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -78,7 +76,7 @@ class SigmaOptimal(Strategy):
         options = setup.options
         if not (options.bias or options.ridge):
             # L⁺ fixes the sum at zero, which would make every value 0. A bias frees it.
-            options = replace(options, bias=1 / setup.kernels.graph.mean_weight)
+            options = replace(options, bias=1 / setup.graph.mean_weight)
         self._posterior = Posterior(setup.kernels(options))
 
     @cached_property

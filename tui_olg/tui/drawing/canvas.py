@@ -1,7 +1,5 @@
 """A grid of character cells that can also be drawn on in braille dots, two across and four down."""
 
-from __future__ import annotations
-
 import numpy as np
 from rich.segment import Segment
 from rich.style import Style

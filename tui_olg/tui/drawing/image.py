@@ -1,7 +1,5 @@
 """A small grey image, in shade characters, which every terminal and background can show."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats

@@ -1,7 +1,5 @@
 """Styles, and lines of styled text. All text enters through `line`, so none is ever markup."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TypeAlias
 

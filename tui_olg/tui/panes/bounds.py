@@ -1,9 +1,7 @@
 """The bounds, each split into its factors, with the reason wherever one says nothing."""
 
-from __future__ import annotations
-
 from tui_olg.base.text import PENDING, counted, figure
-from tui_olg.study.readouts import Progress, RunReadout, marked
+from tui_olg.study.readouts.figures import Progress, RunReadout, marked
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BOLD, DIM, WARNING, Line, first_fitting, flow, line, wrap
 from tui_olg.tui.panes.base import Pane

@@ -1,7 +1,5 @@
 """The columns of the vertex table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

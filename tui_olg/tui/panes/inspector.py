@@ -1,13 +1,11 @@
 """One vertex: why it scores as it does."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tui_olg.base.text import PENDING, counted, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
-from tui_olg.study.readouts import Figure, kernel_ceiling, marked
+from tui_olg.study.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.image import beside, draw_image
 from tui_olg.tui.drawing.ink import (

@@ -1,12 +1,10 @@
 """The chain of bounds, from the mistakes made up to the cut-size bound."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
 from tui_olg.base.text import PENDING, figure
-from tui_olg.study.readouts import Figure, RunReadout, marked
+from tui_olg.study.readouts.figures import Figure, RunReadout, marked
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import (
     BAD,

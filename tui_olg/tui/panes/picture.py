@@ -1,7 +1,5 @@
 """The graph, drawn."""
 
-from __future__ import annotations
-
 from itertools import islice
 
 import numpy as np
@@ -11,7 +9,6 @@ from rich.segment import Segment
 from tui_olg.base.arrays import Floats
 from tui_olg.base.text import PENDING, printable
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.study.remote.messages import Scene
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
@@ -38,6 +35,7 @@ from tui_olg.tui.panes.shading import (
     value_legend,
 )
 from tui_olg.tui.panes.viewpoint import CELLS_A_VERTEX, Projection, neighbourhood, project
+from tui_olg.worker.messages import Scene
 
 CUT = YELLOW
 PAN_STEP = 0.25  # of the view

@@ -1,7 +1,5 @@
 """The run as curves: mistakes, progress, and the race."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints

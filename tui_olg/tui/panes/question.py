@@ -1,7 +1,5 @@
 """The question put to someone who is labelling."""
 
-from __future__ import annotations
-
 from tui_olg.base.text import PENDING, vertex_count
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.image import beside

@@ -1,7 +1,5 @@
 """The inspector's two tables: what pulls a vertex's score, and who may be picked next."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tui_olg.base.text import PENDING, figure, signed

@@ -1,7 +1,5 @@
 """Painting vertices on the picture, by g or by some other value, with the legend for it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints

@@ -1,14 +1,12 @@
 """How a labelling is going, with no ground truth to go by."""
 
-from __future__ import annotations
-
 import numpy as np
 from rich.cells import cell_len
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.study.remote.messages import Standing
+from tui_olg.study.sessions.standing import Standing
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import (
     BOLD,

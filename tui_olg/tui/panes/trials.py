@@ -1,12 +1,11 @@
 """The trial log, newest first, down to the account of what was read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 
 from rich.cells import cell_len
 
+from tui_olg.base.notes import Level
 from tui_olg.base.text import counted, signed
 from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, WARNING, Line, cell, line, width_of, wrap
@@ -23,7 +22,9 @@ class TrialLog(Pane):
         notes = [
             part
             for note in board.scene.notes
-            for part in wrap(line((note, WARNING if note.startswith("warning") else DIM)), width, 2)
+            for part in wrap(
+                line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2
+            )
         ]
         if not board.log:
             hint = "Press space for the first trial, or p to play."

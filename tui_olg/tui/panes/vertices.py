@@ -1,7 +1,5 @@
 """The vertex table. It draws only its visible rows, straight from the arrays."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from functools import partial

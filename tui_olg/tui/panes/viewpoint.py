@@ -1,14 +1,12 @@
 """Which vertices the picture shows, and in which cells."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
 from tui_olg.graph.stress import stress_layout
-from tui_olg.study.remote.messages import Scene
+from tui_olg.worker.messages import Scene
 
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
 MOST_EDGES = 1200

@@ -1,7 +1,5 @@
 """Fitting the vertex table's columns to its pane."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from rich.cells import cell_len

@@ -1,0 +1,145 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pseudo_terminal import OLG, Terminal
+
+from tui_olg.base.text import figure, signed
+from tui_olg.tui.drawing.plot import Axis
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("run karate --learner svm", "choose from 1-proj"),
+        ("run karate --strategy luck", "choose from progress"),
+        ("run karate --bias -1", "--bias"),
+        ("run karate --noise nan", "--noise"),
+        ("run karate --ridge inf", "--ridge"),
+        ("run karate --normalized", "needs a ridge"),
+        ("run karate --active -1", "--active"),
+        ("run karate --steps many", "--steps"),
+        ("run karate --component 0", "--component"),
+        ("run karate --component 2", "only 1 component"),
+        ("run karate --positive Hi", "'Mr. Hi', 'Officer'"),
+        ("run karate --frobnicate", "--help"),
+        ("run karat", "the nearest is 'karate'"),
+        ("run", "GRAPH"),
+        ("bound karate", "the nearest is 'bounds'"),
+        ("label karate --classes a,a --record r", "--classes"),
+        ("label karate --classes a,b", "--record"),
+        ("compare karate --learners mni,svm", "'svm'"),
+        ("compare karate --strategies random,margin", "--active"),
+        ("compare karate --figure f.doc", ".pdf"),
+        ("make k-out --size 2 --k 2 --out g", "--k"),
+        ("make k-out --flip nan --out g", "--flip"),
+        ("make barbell --size 1000000 --out g", "GB of memory"),
+    ],
+)
+def test_nonsense_is_refused(olg, command, cause):
+    assert olg(command).refuses(cause)
+
+
+def test_the_json_keys_of_a_run(olg):
+    report = olg("run karate --json").json
+    assert set(report) == {
+        "vertices",
+        "edges",
+        "learner",
+        "mistakes",
+        "passive_mistakes",
+        "estimated",
+        "norm_sq",
+        "progress",
+        "active_progress",
+        "harmonic_mean",
+        "comparator_norm_sq",
+        "bound",
+        "per_class",
+        "trials",
+    }
+    assert set(report["trials"][0]) == {
+        "vertex",
+        "label",
+        "prediction",
+        "score",
+        "mistake",
+        "active",
+        "norm_sq",
+    }
+
+
+def test_more_classes_are_each_against_the_rest(olg):
+    olg("make k-out --size 6 --classes 3 --out g")
+    whole = olg("run g.edges --json").json
+    assert whole["harmonic_mean"] is None
+    assert whole["bound"] == pytest.approx(sum(own["bound"] for own in whole["per_class"].values()))
+    for name, own in whole["per_class"].items():
+        alone = olg("run g.edges --json --positive", name).json
+        assert own == pytest.approx({key: alone[key] for key in own})
+        assert {trial["label"] for trial in alone["trials"]} == {name, "rest"}
+
+
+def test_a_run_needs_labels_and_bounds_do_not(olg, write):
+    assert olg("run", write("g.csv", "a,b\n")).refuses("--labels")
+    report = olg("bounds g.csv --json").json
+    assert (report["lambda2"], report["cut_size"], report["cut_bound"]) == (
+        pytest.approx(2),
+        None,
+        None,
+    )
+
+
+def test_output_survives_an_ascii_locale_and_a_closed_pipe():
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"lambda2" in subprocess.check_output([*OLG, "bounds", "karate"], env=ascii_only)
+    cut_off = subprocess.run(
+        ["sh", "-c", '"$@" | head -c 1', "sh", *OLG, "run", "digits-even-odd", "--json"],
+        capture_output=True,
+    )
+    assert (cut_off.stdout, cut_off.stderr) == (b"{", b"")
+
+
+def test_figures_and_ticks():
+    values = [0, 44.0, 93.91171, 107740.4, 0.000123456, 1e-7, 2.5e12, None]
+    assert list(map(figure, values)) == [
+        "0",
+        "44",
+        "93.91",
+        "107,740",
+        "0.0001235",
+        "1e-07",
+        "2.5e+12",
+        "n/a",
+    ]
+    assert (signed(-1e-17), signed(-0.5)) == ("+0.00", "−0.50")
+    assert Axis.covering(34, 4, False, True).ticks == [0, 10, 20, 30, 40]
+    assert Axis.covering(2, 6, False, True).ticks == [0, 1, 2]
+    assert Axis.covering(107740, 3, True, True).ticks == [0, 100, 10_000, 1_000_000]
+
+
+def test_the_wheel_works_outside_the_checkout(folder):
+    python = [sys.executable, "-m"]
+    subprocess.run(
+        [*python, "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
+    )
+    (wheel,) = folder.glob("*.whl")
+    assert wheel.name.endswith("py3-none-any.whl")
+    subprocess.run(
+        [*python, "pip", "install", "--no-index", "--no-deps", "--target", "site", wheel],
+        check=True,
+    )
+    installed = {"PYTHONPATH": str(folder / "site")}
+    where = "from tui_olg.files.bundled import FOLDER; print(FOLDER)"
+    found = subprocess.check_output(
+        [sys.executable, "-c", where], env=os.environ | installed, text=True
+    )
+    assert found.strip() == str(folder / "site/tui_olg/graphs")
+    assert (folder / "site/tui_olg/py.typed").exists()
+    with Terminal("replay", "abcd", command=["site/bin/olg"], env=installed) as terminal:
+        terminal.wait("next is")
+        terminal.press("   ").wait("trial 3/3  mistakes 1")

@@ -1,0 +1,1 @@
+"""The public names, which docs/library.md describes, and nothing else."""

@@ -1,0 +1,45 @@
+"""Between a caller's own vertices, classes and warnings, and olg's names and notes."""
+
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Literal
+
+from tui_olg.base.notes import WARNING_PREFIX, Level, Note, warning
+from tui_olg.graph.graph import Graph
+from tui_olg.graph.names import clean_name, names_of
+from tui_olg.study.dataset import Dataset
+
+Component = Literal["largest", "all"] | int
+
+
+def dataset_of(graph: Graph, labels: Mapping[Any, Hashable] | None, component: str) -> Dataset:
+    if not isinstance(graph, Graph):
+        raise TypeError(
+            "expected a tui_olg.Graph; see read_graph, Graph.from_networkx and Graph.from_sparse"
+        )
+    given = present(labels)
+    classes = dict.fromkeys(given.values())
+    class_names = dict(zip(classes, names_of(classes), strict=True))
+    by_name = {
+        graph.names[position_of(graph, key)]: class_names[label] for key, label in given.items()
+    }
+    dataset = Dataset(graph, component, by_name)
+    dataset.notes = [warning(note) for note in dataset.notes if component == "largest"]
+    return dataset
+
+
+def present(labels: Mapping[Any, Hashable] | None) -> dict[Any, Hashable]:
+    """The labels without those that are None or NaN."""
+    items = () if labels is None else labels.items()
+    return {key: label for key, label in items if label is not None and label == label}
+
+
+def position_of(graph: Graph, vertex: Hashable) -> int:
+    position = graph.key_positions.get(vertex)
+    return graph.position(clean_name(str(vertex))) if position is None else position
+
+
+def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
+    for note in notes:
+        if note.level is Level.WARNING:
+            warnings.warn(note.removeprefix(WARNING_PREFIX), stacklevel=depth)

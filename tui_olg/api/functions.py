@@ -1,0 +1,67 @@
+"""`bounds` and `compare`, which return what the commands print as JSON."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from tui_olg.api.conversions import Component, dataset_of, warn_of
+from tui_olg.graph.graph import Graph
+from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.study.comparing.contests import compare_on
+from tui_olg.study.opening.explorations import explore, require_labels
+from tui_olg.study.readouts.reports import GraphReport
+from tui_olg.study.sessions.exploration import Exploration
+from tui_olg.study.settings import Settings
+
+
+def bounds(
+    graph: Graph,
+    labels: Mapping[Any, Hashable] | None = None,
+    *,
+    positive: Hashable | None = None,
+    component: Component = "largest",
+    bias: float = 0.0,
+    noise: float = 0.0,
+    ridge: float = 0.0,
+    normalized: bool = False,
+) -> dict[str, Any]:
+    """What `olg bounds --json` prints."""
+    settings = Settings(bias=bias, noise=noise, ridge=ridge, normalized=normalized)
+    settings = settings.updated({"positive": positive, "component": component})
+    session = _exploration(graph, labels, settings)
+    return GraphReport.of(session).as_json()
+
+
+def compare(
+    graph: Graph,
+    labels: Mapping[Any, Hashable],
+    *,
+    learners: Sequence[str] = PAPERS_LEARNERS,
+    strategies: Sequence[str] = ("progress",),
+    active: int = 0,
+    steps: int | None = None,
+    repeats: int = 5,
+    seed: int = 0,
+    positive: Hashable | None = None,
+    component: Component = "largest",
+    bias: float = 0.0,
+    noise: float = 0.0,
+    ridge: float = 0.0,
+    normalized: bool = False,
+    executor: Executor | None = None,
+) -> dict[str, Any]:
+    """What `olg compare --json` prints. The runs go to `executor`, or else are played here."""
+    settings = Settings(bias=bias, noise=noise, ridge=ridge, normalized=normalized)
+    settings = settings.updated({"positive": positive, "component": component})
+    settings = settings.updated({"seed": seed, "active": active, "steps": steps})
+    session = _exploration(graph, labels, settings)
+    require_labels(session)
+    return compare_on(session, learners, strategies, repeats, executor)
+
+
+def _exploration(
+    graph: Graph, labels: Mapping[Any, Hashable] | None, settings: Settings
+) -> Exploration:
+    dataset = dataset_of(graph, labels, settings.component)
+    warn_of(dataset.notes, depth=4)
+    return explore(dataset, settings)

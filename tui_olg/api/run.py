@@ -1,0 +1,198 @@
+"""The public `Run`."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from tui_olg.api.conversions import Component, dataset_of, position_of, present, warn_of
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.graph import Graph
+from tui_olg.graph.names import clean_name, names_of
+from tui_olg.learning.trial import Outcome
+from tui_olg.study.opening.labellings import start, start_or_resume
+from tui_olg.study.readouts.reports import final_readout
+from tui_olg.study.sessions.saving import export_predictions
+from tui_olg.study.sessions.standing import Accuracy
+from tui_olg.study.sessions.steps import Question
+from tui_olg.study.settings import Settings
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One finished trial. `score` is g[vertex] before the update, and `norm_sq` is ‖g‖² after."""
+
+    vertex: Any
+    label: Any
+    prediction: Any
+    score: float
+    mistake: bool
+    active: bool
+    norm_sq: float | None
+
+
+class Run:
+    """A learner on a graph, to which you give the labels one at a time.
+
+    `labels` are known from the start, and are not trials. With `record`, every change is on disk
+    before its call returns, and an existing recording is resumed. An option left as None takes
+    the recording's value, or else `olg run`'s default.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        classes: Iterable[Hashable] = (),
+        learner: str | None = None,
+        *,
+        strategy: str | None = None,
+        bias: float | None = None,
+        noise: float | None = None,
+        ridge: float | None = None,
+        normalized: bool | None = None,
+        positive: Hashable | None = None,
+        component: Component = "largest",
+        seed: int | None = None,
+        labels: Mapping[Any, Hashable] | None = None,
+        record: str | os.PathLike[str] | None = None,
+    ) -> None:
+        options = {
+            "learner": learner,
+            "strategy": strategy,
+            "bias": bias,
+            "noise": noise,
+            "ridge": ridge,
+            "normalized": normalized,
+            "positive": positive,
+            "seed": seed,
+        }
+        flags = {name: value for name, value in options.items() if value is not None}
+        declared = list(dict.fromkeys(classes))
+        every_class = list(dict.fromkeys([*declared, *present(labels).values()]))
+        self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
+        settings = Settings(component=str(component))
+        dataset = dataset_of(graph, labels, settings.component)
+        if record is None:
+            self._session = start(dataset, settings.updated(flags), names_of(declared))
+        else:
+            self._session = start_or_resume(
+                Path(record),
+                lambda old: (dataset, settings if old else settings.updated(flags)),
+                names_of(declared),
+                flags,
+            )
+        self._suggested: int | None = None
+        warn_of(dataset.notes)
+
+    def suggest(self) -> Any:
+        """The vertex that an active trial would ask, or None if none is left."""
+        self._suggested = self._session.suggest()
+        return self._vertex(self._suggested)
+
+    def predict(self, vertex: Hashable) -> Any:
+        """The class that a trial on this vertex would predict now."""
+        return self._class(self._session.catch_up().guess(self._position(vertex))[0])
+
+    def learn(self, vertex: Hashable, label: Hashable) -> Trial:
+        """Play a trial. It is active if `suggest` has just named this vertex."""
+        session = self._session
+        position = self._position(vertex)
+        spot_check = session.asked == Question(position, spot_check=True)
+        active = position == self._suggested and not spot_check
+        session.answer(Question(position, active, spot_check), self._name(label))
+        self._suggested = None
+        return self._trial(session.catch_up().outcomes[session.position - 1])
+
+    def correct(self, vertex: Hashable, label: Hashable) -> None:
+        """Replace an earlier label, and play the run again."""
+        self._session.correct(self._position(vertex), self._name(label))
+
+    def skip(self, vertex: Hashable) -> None:
+        """Never suggest this vertex."""
+        self._session.skip(self._position(vertex))
+
+    def add_class(self, label: Hashable) -> None:
+        self._session.add_class(str(label))
+        self._class_keys[clean_name(str(label))] = label
+
+    def undo(self) -> None:
+        """Take back the last `learn`, `correct`, `skip` or `add_class`."""
+        self._session.undo()
+        self._suggested = None
+
+    def spot_check(self) -> Any:
+        """An unlabelled vertex at random, or None. To `learn` it next counts towards `accuracy`."""
+        return self._vertex(self._session.spot_check())
+
+    @property
+    def accuracy(self) -> Accuracy | None:
+        """(share, low, high, checks) over the spot checks, with a 95% interval; None before any."""
+        return Accuracy.of(*self._session.spot_checks())
+
+    @property
+    def mistakes(self) -> int:
+        return self._session.mistakes()
+
+    @property
+    def bound(self) -> float | None:
+        """(‖g*‖² − Z_A)·B, which limits the passive mistakes; None where there is no theorem."""
+        return final_readout(self._session).overall.bound
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(map(self._trial, self._session.outcomes()))
+
+    def predictions(self) -> dict[Any, Any]:
+        """The class of each vertex in use, or None where no label can reach it."""
+        predicted = map(self._class, self._session.predictions().tolist())
+        return dict(zip(self._session.graph.vertices, predicted, strict=True))
+
+    def export(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write every vertex's prediction, score and label as CSV, whole or not at all."""
+        export_predictions(self._session, Path(path), force)
+
+    def close(self) -> None:
+        """Let go of the recording, so that another run may take it up."""
+        if self._session.journal:
+            self._session.journal.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _position(self, vertex: Hashable) -> int:
+        whole, graph = self._session.dataset.whole, self._session.graph
+        name = whole.names[position_of(whole, vertex)]
+        if name not in graph.positions:
+            raise InputError(
+                f"{quoted(name)} is outside the component in use; try component='all' with a ridge"
+            )
+        return graph.positions[name]
+
+    def _vertex(self, position: int | None) -> Any:
+        return None if position is None else self._session.graph.vertices[position]
+
+    def _name(self, label: Hashable) -> str:
+        names = (name for name, key in self._class_keys.items() if key == label)
+        return next(names, clean_name(str(label)))
+
+    def _class(self, label: int) -> Any:
+        name = self._session.classes.names[label]
+        return None if label == UNKNOWN else self._class_keys.get(name, name)
+
+    def _trial(self, outcome: Outcome) -> Trial:
+        vertex, label, active = outcome.move
+        return Trial(
+            vertex=self._vertex(vertex),
+            label=self._class(label),
+            prediction=self._class(outcome.prediction),
+            score=outcome.score,
+            mistake=outcome.mistake,
+            active=active,
+            norm_sq=outcome.norm_sq,
+        )

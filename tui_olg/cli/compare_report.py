@@ -1,0 +1,74 @@
+"""Printing a comparison: a table, then curves. Only `olg compare` loads this, as it needs Rich."""
+
+import sys
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from rich.segment import Segment, Segments
+
+from tui_olg.base.ascii import in_ascii
+from tui_olg.base.text import counted, figure
+from tui_olg.cli import output
+from tui_olg.files.exports.comparisons import curve_points, entry_name
+from tui_olg.tui.drawing.ink import class_colour
+from tui_olg.tui.drawing.plot import Series, plot
+
+TABLE_COUNTS = (10, 20, 50, 100)
+PLOT_HEIGHT, WIDEST_PLOT = 16, 100
+PERCENT = 100
+
+
+def print_table(report: dict[str, Any]) -> None:
+    orders = f"{counted(report['repeats'], 'order')} of {counted(report['trials'], 'trial')}"
+    active = f", the first {report['active']:,} active" if report["active"] else ""
+    interval = "; ± is a 95% interval" if report["repeats"] > 1 else ""
+    output.say(f"Means of {orders}{active}{interval}.")
+    output.say("'at N' is the error on the unlabelled vertices after N labels, in percent.")
+    output.say()
+    measured = [point["labels"] for point in report["results"][0]["error"]]
+    wanted = (*TABLE_COUNTS, report["active"])
+    counts = [count for count in measured if count in wanted] or measured[-1:]
+    heading = ["", "mistakes", *(f"at {count:,}" for count in counts), "seconds"]
+    rows = [_row(result, counts) for result in report["results"]]
+    output.say_table([heading, *rows], right=range(1, len(heading)), heading=True)
+
+
+def _row(result: dict[str, Any], counts: list[int]) -> list[str]:
+    mistakes = _with_interval(result["mistakes"])
+    points = [point for point in result["error"] if point["labels"] in counts]
+    errors = [_with_interval(point, PERCENT) for point in points]
+    return [entry_name(result), mistakes, *errors, figure(result["seconds"]["mean"], 2)]
+
+
+def _with_interval(summary: dict[str, Any], scale: float = 1) -> str:
+    mean = f"{scale * summary['mean']:,.1f}"
+    if summary["high"] is None:
+        return mean
+    return f"{mean} ±{scale * (summary['high'] - summary['mean']):,.1f}"
+
+
+def print_curves(report: dict[str, Any]) -> None:
+    series = _curves(report)
+    if not series:
+        return
+    console = Console()
+    output.say()
+    output.say("Error on the unlabelled vertices (%) against the number of labels", bold=True)
+    spelling = str if output.speaks_unicode(sys.stdout) else in_ascii
+    height = PLOT_HEIGHT + len(series) // 4  # the legend has about four names to a row
+    for line in plot(series, min(console.width, WIDEST_PLOT), height, log_x=not report["active"]):
+        segments = [Segment(spelling(segment.text), segment.style) for segment in line]
+        console.print(Segments([*segments, Segment.line()]), end="")
+
+
+def _curves(report: dict[str, Any]) -> list[Series]:
+    series = []
+    for number, result in enumerate(report["results"]):
+        if points := curve_points(report, result):
+            labels = np.array([point["labels"] for point in points])
+            errors = PERCENT * np.array([point["mean"] for point in points])
+            mark = ascii_uppercase[number % len(ascii_uppercase)]
+            series.append(Series(entry_name(result), labels, errors, class_colour(number), mark))
+    return series

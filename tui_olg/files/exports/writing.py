@@ -1,0 +1,108 @@
+"""Writing files: whole or not at all, and never over something by accident."""
+
+import csv
+import io
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tui_olg.base.errors import InputError
+from tui_olg.files.recordings.format import holds_answers
+
+PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
+_FORMULA = re.compile(r"'*(?![+-][0-9]+(\.[0-9]+)?\Z)[=+\-@\t\r＝＋－＠]")
+# Unquoted, these would read back as a comment or as other separators.
+_NEEDS_QUOTES = re.compile(r"^[#%`]|[;\t\r]")
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def csv_text(rows: Iterable[Sequence[object]], *, for_spreadsheets: bool = True) -> str:
+    text = io.StringIO()
+    plain = csv.writer(text, lineterminator="\n")
+    quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:
+        cells = row
+        if for_spreadsheets:
+            cells = [guard(cell) if isinstance(cell, str) else cell for cell in row]
+        risky = any(isinstance(cell, str) and _NEEDS_QUOTES.search(cell) for cell in cells)
+        writer = quoting if risky else plain
+        writer.writerow(cells)
+    return text.getvalue()
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: not saved: {error.strerror or error}") from None
+
+
+def check_writable(path: Path, force: bool) -> None:
+    """Refuse now what would be refused after the work."""
+    with explaining_failure(path):
+        if path.is_dir():
+            raise InputError(f"{path}: this is a folder; name a file")
+        if path.is_file() and holds_answers(path):
+            raise InputError(f"{path}: it holds labelling answers, which olg never overwrites")
+        if path.is_file() and not force:
+            raise InputError(f"{path}: the file exists; choose another name, or add --force")
+        folder = path.resolve().parent
+        if not folder.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else folder, os.W_OK):
+            raise InputError(f"{path}: no permission to write there")
+
+
+def write_whole(path: Path, content: str | bytes, force: bool) -> None:
+    check_writable(path, force)
+    data = content.encode() if isinstance(content, str) else content
+    with explaining_failure(path):
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        partial = target.with_name(f".olg-{secrets.token_hex(6)}.part")
+        try:
+            with partial.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+class WrittenFiles:
+    """The files that this run wrote and nobody has changed since. It may write those again."""
+
+    def __init__(self) -> None:
+        self._stamps: set[tuple[int, ...] | None] = set()
+
+    def add(self, path: Path) -> None:
+        self._stamps.add(_stamp(path))
+
+    def __contains__(self, path: Path) -> bool:
+        stamp = _stamp(path)
+        return stamp is not None and stamp in self._stamps
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns

@@ -1,0 +1,1 @@
+"""A module for each graph format. `formats` says which reads a file."""

@@ -1,0 +1,1 @@
+"""Edge lists, the one format whose layout has to be worked out."""

@@ -1,0 +1,1 @@
+"""The recording format, and the journal that a labelling appends to."""

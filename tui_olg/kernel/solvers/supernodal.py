@@ -1,0 +1,130 @@
+"""The core factorised by SuperLU, for meshes and roads, with selected entries of its inverse.
+
+For M = L D Lᵀ, a block J of columns with rows R below it, and T = −L[R,J] L[J,J]⁻¹, the
+Takahashi recurrences give Z = M⁻¹ on the factor's pattern, from the last block to the first:
+
+    Z[R,J] = Z[R,R] T        Z[J,J] = L[J,J]⁻ᵀ D[J]⁻¹ L[J,J]⁻¹ + Tᵀ Z[R,J]
+"""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.progress import interruptibly, report
+from tui_olg.kernel.network import Network
+
+ALWAYS_MERGED = 16
+
+
+class SupernodalSolver:
+    name = "sparse"
+
+    def __init__(self, network: Network) -> None:
+        matrix = network.matrix().tocsc()
+        # SuperLU's default ordering and pivoting ignore symmetry, at many times the cost.
+        self._factors = interruptibly(
+            "factorising",
+            lambda: splu(
+                matrix,
+                permc_spec="MMD_AT_PLUS_A",
+                diag_pivot_thresh=0,
+                options={"SymmetricMode": True},
+            ),
+        )
+        self.error = network.error_of(self.solve)
+
+    def solve(self, currents: Floats, rough: bool = False) -> Floats:
+        return self._factors.solve(currents)
+
+    def solve_sparse(self, currents: sparse.csr_array) -> Floats:
+        return self.solve(currents.toarray().T)
+
+    def entries(self, rows: Ints, columns: Ints) -> Floats:
+        place = self._factors.perm_c
+        earlier = np.minimum(place[rows], place[columns])
+        later = np.maximum(place[rows], place[columns])
+        asked = np.argsort(earlier)
+        pivots = self._factors.U.diagonal()
+        lower = sparse.csc_array(self._factors.L)
+        starts = _block_starts(lower)
+        first_asked = np.searchsorted(earlier[asked], starts).tolist()
+        fronts, children = _fronts(lower, starts, later[asked], first_asked)
+
+        values = np.empty(len(rows))
+        pending: list[tuple[int, Ints, Floats]] = [
+            (root, np.empty(0, dtype=int), np.empty((0, 0))) for root in children[-1]
+        ]
+        finished = 0
+        while pending:
+            block, parent_front, parent_inverse = pending.pop()
+            start, end, front = starts[block], starts[block + 1], fronts[block]
+            below = parent_front.searchsorted(front[end - start :])
+            panel = _panel(lower, start, end, front)
+            inverse_below = parent_inverse.take(below, axis=0).take(below, axis=1)
+            inverse = _extend(inverse_below, panel, pivots[start:end])
+            here = asked[first_asked[block] : first_asked[block + 1]]
+            values[here] = inverse[front.searchsorted(later[here]), earlier[here] - start]
+            pending.extend((child, front, inverse) for child in children[block])
+            finished += end - start
+            report("kernel diagonal", finished / len(pivots))
+        return values
+
+
+def _block_starts(lower: sparse.csc_array) -> list[int]:
+    """Cut the columns into chains with nearly one pattern. Any cut is right; this one is quick."""
+    size = lower.shape[0]
+    counts = np.diff(lower.indptr)
+    feeds_next = lower.diagonal(-1) != 0
+    alike = np.abs(counts[:-1] - counts[1:]) <= ALWAYS_MERGED
+    return [0, *(np.flatnonzero(~(feeds_next & alike)) + 1).tolist(), size]
+
+
+def _fronts(
+    lower: sparse.csc_array, starts: list[int], asked_rows: Ints, first_asked: list[int]
+) -> tuple[list[Ints], dict[int, list[int]]]:
+    """Each block's columns and rows below, and the tree of blocks, whose roots are under −1.
+
+    scipy drops entries that underflow, so the pattern is closed again here.
+    """
+    block_of = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    fronts: list[Ints] = []
+    children: dict[int, list[int]] = defaultdict(list)
+    for block, (start, end) in enumerate(pairwise(starts)):
+        report("kernel diagonal", 0)
+        own = lower.indices[lower.indptr[start] : lower.indptr[end]]
+        asked = asked_rows[first_asked[block] : first_asked[block + 1]]
+        rows = np.concatenate([own, asked, *(fronts[child] for child in children[block])])
+        rows.sort()
+        rows = rows[rows.searchsorted(start) :]
+        front = rows[np.concatenate([[True], rows[1:] != rows[:-1]])]
+        fronts.append(front)
+        parent = int(block_of[front[end - start]]) if len(front) > end - start else -1
+        children[parent].append(block)
+    return fronts, children
+
+
+def _panel(lower: sparse.csc_array, start: int, end: int, front: Ints) -> Floats:
+    pointers = lower.indptr[start : end + 1]
+    stored = slice(pointers[0], pointers[-1])
+    columns = np.arange(end - start).repeat(pointers[1:] - pointers[:-1])
+    panel = np.zeros((len(front), end - start))
+    panel[front.searchsorted(lower.indices[stored]), columns] = lower.data[stored]
+    return panel
+
+
+def _extend(below: Floats, panel: Floats, pivots: Floats) -> Floats:
+    """Z on a whole front, from Z on its rows below the block."""
+    width = len(pivots)
+    # scipy's dtrtri does less work, but its BLAS threads and numpy's then fight for the cores.
+    triangle = np.linalg.inv(panel[:width])
+    shares = -panel[width:] @ triangle
+    inverse = np.empty((len(panel), len(panel)))
+    inverse[width:, width:] = below
+    inverse[width:, :width] = cross = below @ shares
+    inverse[:width, width:] = cross.T
+    inverse[:width, :width] = (triangle.T / pivots) @ triangle + shares.T @ cross
+    return inverse

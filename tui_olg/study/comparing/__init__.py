@@ -1,0 +1,1 @@
+"""Learners and strategies side by side, over many orders."""

@@ -1,0 +1,1 @@
+"""From a request to a session: loading its files, replaying or resuming its recording."""

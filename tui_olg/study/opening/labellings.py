@@ -1,0 +1,127 @@
+"""Starting a labelling, or taking it up where its recording ends."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Level, Note, warning
+from tui_olg.base.text import counted, listed
+from tui_olg.files.exports.writing import explaining_failure
+from tui_olg.files.recordings.format import LABELLING, Recording
+from tui_olg.files.recordings.journal import Journal
+from tui_olg.graph.names import case_warnings, sorted_names
+from tui_olg.study.dataset import Dataset
+from tui_olg.study.opening.loading import load_dataset, reading_from
+from tui_olg.study.opening.recorded_graph import recorded_dataset
+from tui_olg.study.opening.recordings import Replayer
+from tui_olg.study.request import Request
+from tui_olg.study.sessions.history import known_beforehand
+from tui_olg.study.sessions.labelling import Labelling
+from tui_olg.study.sessions.saving import check_outputs
+from tui_olg.study.settings import Settings
+
+# With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
+LABELLING_BIAS = 0.01
+
+
+def open_labelling(request: Request) -> Labelling:
+    assert request.record is not None
+    spared = spares_predictions(request)
+    check_outputs(replace(request, force=True) if spared else request)
+
+    def load(recording: Recording | None) -> tuple[Dataset, Settings]:
+        if recording is None:
+            check_outputs(request)  # a new labelling cannot have written those predictions
+            return _load_afresh(request)
+        return recorded_dataset(request, recording, str(request.record)), Settings()
+
+    session = start_or_resume(request.record, load, request.classes, request.flags)
+    if spared:
+        session.dataset.notes.append(
+            warning(f"{request.predictions} exists, and will not be replaced without --force")
+        )
+    return session
+
+
+def spares_predictions(request: Request) -> bool:
+    """The same command has to resume, though its last run left a --predictions file behind."""
+    path = request.predictions
+    if path is None or request.force or not request.labelling:
+        return False
+    with explaining_failure(path):
+        return path.is_file()
+
+
+def _load_afresh(request: Request) -> tuple[Dataset, Settings]:
+    settings = Settings(learner="mni").updated(request.flags)
+    reading = reading_from(request.flags)
+    dataset = load_dataset(request, reading, settings.component)
+    asked_for = request.labels or reading.label_attribute
+    if not asked_for and len(dataset.labels) == len(dataset.whole):
+        dataset.labels = {}
+        dataset.notes.append(
+            Note("the labels beside the graph leave nothing to ask, so they are not used")
+        )
+    unit = 1.0 if settings.normalized else 1 / dataset.graph.mean_weight  # K scales as this
+    return dataset, settings.updated({"bias": LABELLING_BIAS * unit, **request.flags})
+
+
+def start(dataset: Dataset, settings: Settings, class_names: Sequence[str]) -> Labelling:
+    others = sorted_names(set(dataset.labels.values()) - set(class_names))
+    if others and class_names:
+        dataset.notes.append(warning(f"the known labels add {listed(others)} to the classes"))
+    names = [*class_names, *others]
+    if len(set(names)) < 2:
+        raise InputError("labelling needs at least two classes, as in --classes A,B")
+    dataset.notes += case_warnings(set(names), "classes")
+    given = known_beforehand(dataset, dataset.labels, settings.seed)
+    return Labelling(dataset, settings, names, given)
+
+
+def start_or_resume(
+    path: Path,
+    load: Callable[[Recording | None], tuple[Dataset, Settings]],
+    class_names: Sequence[str],
+    flags: Mapping[str, Any],
+) -> Labelling:
+    """`load` gives the dataset and a new recording's settings. `flags` win over an old one's."""
+    journal = Journal(path)
+    try:
+        if journal.recording and journal.recording.header.kind != LABELLING:
+            raise InputError(f"{path}: this records a run, not a labelling; name another file")
+        dataset, settings = load(journal.recording)
+        if journal.recording:
+            return _resume(dataset, journal, class_names, flags)
+        session = start(dataset, settings, class_names)
+        journal.append(session.header(LABELLING, path, dataset.labels).line())
+        session.journal = journal
+        return session
+    except BaseException:
+        journal.close()
+        raise
+
+
+def _resume(
+    dataset: Dataset, journal: Journal, class_names: Sequence[str], flags: Mapping[str, Any]
+) -> Labelling:
+    assert journal.recording is not None
+    header = journal.recording.header
+    if dataset.component != header.settings.get("component", "largest"):
+        raise InputError(f"{journal.path}: it labels another --component; leave that option out")
+    session = Replayer(Labelling, dataset, header, str(journal.path), {}).apply_all(
+        journal.recording.events
+    )
+    session.journal = journal
+    for name in class_names:
+        if name not in session.class_names:
+            session.add_class(name)
+    session.configure(flags)
+    if dataset.labels and dataset.labels != header.labels:
+        dataset.notes.append(
+            warning("the known labels have changed; the recording's own still stand")
+        )
+    answers = counted(session.trial_count, "answer")
+    dataset.notes.append(Note(f"resumed {journal.path.name} after {answers}", Level.NOTICE))
+    return session

@@ -1,0 +1,113 @@
+"""Reading the graph that a request names, and the files that go with it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note
+from tui_olg.base.text import counted
+from tui_olg.files.bundled import companion, locate, stem
+from tui_olg.files.graphs.formats import GraphFile, read_graph_file
+from tui_olg.files.reading import Reading
+from tui_olg.files.source import STANDARD_INPUT, Source
+from tui_olg.files.vertices.labels import read_labels
+from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.graph import Origin
+from tui_olg.study.dataset import Dataset
+from tui_olg.study.request import Request
+from tui_olg.study.settings import own_fields
+
+
+def reading_from(flags: Mapping[str, Any]) -> Reading:
+    return Reading(**own_fields(Reading, flags))
+
+
+def open_source(given: str, request: Request) -> Source:
+    if given != "-":
+        return Source.open(Path(given))
+    if request.piped is None:
+        raise InputError("standard input cannot be read from here; name a file")
+    return request.piped
+
+
+def load_graph(request: Request, reading: Reading) -> GraphFile:
+    """The graph file alone, marked with where it came from."""
+    if request.graph in (None, "-"):
+        read = read_graph_file(open_source("-", request), reading)
+        return _marked(read, Origin(reading=vars(reading)))
+    path, bundled = locate(str(request.graph))
+    if bundled:  # options meant for the user's own files must not change it
+        read = read_graph_file(Source.open(path), Reading())
+        return _marked(replace(read, notes=[]), Origin(None, path.stem, vars(reading)))
+    read = read_graph_file(Source.open(path), reading)
+    lasting = str(path.resolve()) if path.is_file() else None  # a pipe cannot be read again
+    return _marked(read, Origin(lasting, None, vars(reading)))
+
+
+def _marked(read: GraphFile, origin: Origin) -> GraphFile:
+    return replace(read, graph=replace(read.graph, origin=origin))
+
+
+class _Table(NamedTuple):
+    """A file about the vertices. A bundled one is read with no options, and without remark."""
+
+    name: str
+    bundled: bool = False
+
+    def reading(self, asked: Reading) -> Reading:
+        return Reading() if self.bundled else asked
+
+
+def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: str) -> _Table | None:
+    """The file that the user named, or else the one beside the graph."""
+    if named:
+        return _Table(named)
+    beside = companion(graph, suffix) if graph else None
+    return _Table(str(beside), bundled) if beside else None
+
+
+def load_dataset(
+    request: Request, reading: Reading, component: str, labels: dict[str, str] | None = None
+) -> Dataset:
+    """Read the graph and what goes with it. `labels` stands in for a labels file left unnamed."""
+    read = load_graph(request, reading)
+    path, bundled = (None, False) if request.graph == "-" else locate(str(request.graph))
+    name = stem(path) if path else STANDARD_INPUT
+    dataset = Dataset(read.graph, component, name=name, notes=read.notes)
+
+    label_table = _find_table(request.labels, path, bundled, ".labels")
+    attribute_given = "label_attribute" in request.flags
+    if request.labels and reading.label_attribute and attribute_given:
+        raise InputError("give the classes by --labels or by --label-attribute, not both")
+    if labels is not None and not (request.labels or attribute_given):
+        dataset.labels = labels
+    elif reading.label_attribute and not request.labels:
+        dataset.labels = read.labels
+        dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
+    elif label_table and not (label_table.bundled and request.labelling):  # nothing left to ask
+        _add_labels(dataset, label_table, request, reading, read)
+
+    if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
+        _add_rows(dataset, row_table, request, reading)
+    return dataset
+
+
+def _add_labels(
+    dataset: Dataset, table: _Table, request: Request, reading: Reading, read: GraphFile
+) -> None:
+    source = open_source(table.name, request)
+    positions = dataset.whole.positions
+    dataset.labels, account = read_labels(source, table.reading(reading), positions, read.ids)
+    if not table.bundled:
+        dataset.notes += account
+
+
+def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
+    source = open_source(table.name, request)
+    dataset.rows = VertexRows(source, table.reading(reading).encoding, dataset.whole.positions)
+    if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
+        dataset.rows_path = Path(table.name)
+    if not table.bundled:
+        dataset.notes.append(dataset.rows.note)

@@ -1,0 +1,48 @@
+"""From a recording's events back to its session."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from tui_olg.base.errors import InputError
+from tui_olg.files.recordings.format import LABELLING, Event, Header
+from tui_olg.study.dataset import Dataset
+from tui_olg.study.opening.recorded_graph import recorded_settings
+from tui_olg.study.sessions.history import History, known_beforehand
+from tui_olg.study.settings import Settings, own_fields
+
+Kind = TypeVar("Kind", bound=History)
+
+
+class Replayer(Generic[Kind]):
+    """A recording's session, taking its events one at a time. Flags win over its settings."""
+
+    def __init__(
+        self,
+        kind: type[Kind],
+        dataset: Dataset,
+        header: Header,
+        name: str,
+        flags: Mapping[str, Any],
+    ) -> None:
+        dataset.check_stamp(header.graph, name)
+        self._name = name
+        self._flags = own_fields(Settings, flags)
+        recorded = recorded_settings(header, name)
+        known = header.labels if header.kind == LABELLING else {}
+        given = known_beforehand(dataset, known, recorded.seed)
+        names = [*header.classes, *known.values()]
+        self.session = kind(dataset, recorded.updated(self._flags), names, given)
+
+    def apply(self, event: Event, number: int) -> None:
+        if event.type == "settings":
+            event = replace(event, settings={**event.settings, **self._flags})
+        try:
+            self.session.apply(event)
+        except InputError as error:
+            raise InputError(f"{self._name}, event {number}: {error}") from None
+
+    def apply_all(self, events: Iterable[Event]) -> Kind:
+        for number, event in enumerate(events, 1):
+            self.apply(event, number)
+        return self.session

@@ -1,0 +1,1 @@
+"""The figures that the screen, the commands and the library report."""

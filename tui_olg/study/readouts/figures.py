@@ -1,0 +1,95 @@
+"""The figures that the screen, the commands and the library report. None means: does not apply."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tui_olg.base.text import figure
+from tui_olg.learning.bounds import structure_term
+
+
+class Figure(NamedTuple):
+    """A number that may be an estimate, or the upper end of an interval that starts at `lower`."""
+
+    value: float
+    exact: bool = True
+    lower: float | None = None
+
+
+def marked(found: Figure | None, digits: int = 4) -> str:
+    """An interval shows both its ends, and an estimate has ≈ before it."""
+    if found is None:
+        return "n/a"
+    if found.lower is not None:
+        return f"{figure(found.lower, digits)}–{figure(found.value, digits)}"
+    return figure(found.value, digits) if found.exact else f"≈{figure(found.value, min(digits, 4))}"
+
+
+@dataclass(frozen=True)
+class Cut:
+    name: str
+    cut_size: float
+    balance: float | None
+
+    @property
+    def labelling_norm_sq(self) -> float:
+        return 4 * self.cut_size
+
+
+@dataclass(frozen=True)
+class CutReadout:
+    """One cut for two classes, one a class for more, and none without every label."""
+
+    cuts: tuple[Cut, ...]
+    why_no_bound: str
+
+    def bound(self, structure: Figure, cut: Cut | None = None) -> Figure | None:
+        """The cut-size formula, for one class or summed, whether or not it is a theorem here."""
+        cuts = (cut,) if cut else self.cuts
+        if not cuts or any(part.balance is None for part in cuts) or math.isinf(structure.value):
+            return None
+        product = sum(part.cut_size * (part.balance or 0) for part in cuts)
+        return Figure(product * structure.value, structure.exact)
+
+
+def kernel_ceiling(lambda2: Figure, diameter: Figure) -> Figure:
+    """min(1/λ₂, diameter). An interval that lies wholly above 1/λ₂ leaves it exact."""
+    if not lambda2.value:
+        return Figure(math.inf)
+    least_diameter = diameter.value if diameter.lower is None else diameter.lower
+    by_lambda = 1 / lambda2.value <= least_diameter
+    # An unconverged λ₂ is too large, so a diameter below its reciprocal is below the true one too.
+    exact = lambda2.exact if by_lambda else diameter.exact
+    return Figure(structure_term(lambda2.value, diameter.value), exact)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One class's figures, or the sums. The names are the JSON keys."""
+
+    mistakes: int
+    passive_mistakes: int
+    norm_sq: float | None = None
+    progress: float | None = None
+    active_progress: float | None = None
+    harmonic_mean: float | None = None
+    comparator_norm_sq: float | None = None
+    bound: float | None = None
+
+
+@dataclass(frozen=True)
+class RunReadout:
+    """`loose_bound` is ‖g*‖²·max Kᵢᵢ. A bound is vacuous from `passive_trials`, the whole run's."""
+
+    overall: Progress
+    per_class: dict[str, Progress]
+    passive_trials: int
+    comparator: str = ""
+    loose_bound: Figure | None = None
+    why_no_bound: str = ""
+    estimated: tuple[str, ...] = ()
+    advice: str = ""
+    unfitted: int = 0
+
+    def is_vacuous(self, bound: float | None) -> bool:
+        return bound is not None and bound >= self.passive_trials

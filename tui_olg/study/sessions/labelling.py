@@ -1,0 +1,149 @@
+"""A session whose labels come from a person. Every change is an event, saved before it counts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tui_olg.base.arrays import Ints
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
+from tui_olg.files.recordings.format import Event
+from tui_olg.files.recordings.journal import Journal
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.names import clean_name
+from tui_olg.learning.loop import require_room
+from tui_olg.study.sessions.history import History
+from tui_olg.study.sessions.standing import Accuracy, Standing
+from tui_olg.study.sessions.steps import Question
+from tui_olg.study.settings import Settings
+
+RECENT_ANSWERS = 5
+
+
+class Labelling(History):
+    """An event is checked before it is saved: one that failed later would fail on every resume."""
+
+    journal: Journal | None = None
+
+    @property
+    def key_order(self) -> Sequence[str]:
+        """As they were given, so that a new class moves no key."""
+        return self.classes.names if self.classes.positive else self.class_names
+
+    def question(self) -> Question | None:
+        """What the user asked to be asked, or else the learner's own pick."""
+        return self.asked or super().question()
+
+    def standing(self) -> Standing:
+        checks = (at - self.given for at, step in enumerate(self.steps) if step.spot_check)
+        return Standing(
+            self.given,
+            int((self.skipped & (self.catch_up().revealed == UNKNOWN)).sum()),
+            self.recent_changes(),
+            Accuracy.of(*self.spot_checks()),
+            frozenset(checks),
+        )
+
+    @cached_property
+    def _predicted(self) -> dict[int, Ints]:
+        return {}
+
+    def is_answered(self, vertex: int) -> bool:
+        return bool(self.catch_up().revealed[vertex] != UNKNOWN)
+
+    def answer(self, question: Question, label: str) -> None:
+        self._check_class(label)
+        label = self.lasting_name(label)
+        prediction, score = self.catch_up().guess(question.vertex)
+        name = self.graph.names[question.vertex]
+        guess = self.classes.names[prediction]
+        event = Event("trial", name, label, guess, score, question.active, question.spot_check)
+        self._commit(event)
+
+    def correct(self, vertex: int, label: str) -> None:
+        """Replace an earlier answer, as if it had been this all along."""
+        self._check_class(label)
+        if not self.is_answered(vertex):
+            raise InputError(f"{quoted(self.graph.names[vertex])} has no answer to correct")
+        self._commit(Event("correction", self.graph.names[vertex], self.lasting_name(label)))
+
+    def ask(self, vertex: int | None) -> None:
+        """Make this vertex the question or, with None, leave the choice to the learner again."""
+        if vertex is not None or self.asked:
+            self._commit(Event("ask", "" if vertex is None else self.graph.names[vertex]))
+
+    def spot_check(self) -> int | None:
+        """Ask about an unanswered vertex drawn at random. Asking again does not draw again."""
+        if self.asked and self.asked.spot_check:
+            return self.asked.vertex
+        if not len(candidates := np.flatnonzero(self.askable())):
+            return None
+        random = np.random.default_rng([self.settings.seed, 2, len(self._undos)])
+        vertex = int(random.choice(candidates))
+        self._commit(Event("ask", self.graph.names[vertex], spot_check=True))
+        return vertex
+
+    def skip(self, vertex: int) -> None:
+        self._commit(Event("skip", self.graph.names[vertex]))
+
+    def add_class(self, name: str) -> None:
+        name = clean_name(name)
+        if not name:
+            raise InputError("a class needs a name")
+        if name in self.class_names:
+            raise InputError(f"there is a class {quoted(name)} already")
+        self._check_playable(self.settings, [*self.class_names, name])
+        self._commit(Event("class", label=name))
+
+    def undo(self) -> Event:
+        """Take back the last answer, skip, correction or new class, and return it."""
+        if not self._undos:
+            raise InputError("there is nothing to undo")
+        last = self._undos[-1]
+        if last.event.type == "class" and last.event.label == self.settings.positive:
+            raise InputError(
+                f"{quoted(last.event.label)} is the positive class; choose another to undo it"
+            )
+        if last.event.type in ("class", "correction"):
+            self._check_playable(self.settings, last.class_names)
+        self._commit(Event("undo"))
+        return last.event
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        settings = self.settings.updated(changes)
+        self._check_playable(settings, self.class_names)
+        before, after = vars(self.settings), vars(settings)
+        if changed := {name: value for name, value in after.items() if value != before[name]}:
+            self._commit(Event("settings", settings=changed))
+
+    def _check_playable(self, settings: Settings, class_names: Iterable[str]) -> None:
+        require_room(self.checked(settings, class_names)[1])
+
+    def _commit(self, event: Event) -> None:
+        if self.journal:
+            self.journal.append(event.line())
+        self.apply(event)
+
+    def _adopt(self, settings: Settings) -> None:
+        super()._adopt(settings)
+        self._predicted = {}
+
+    def _steps_changed(self, first: int) -> None:
+        super()._steps_changed(first)
+        self._predicted = {at: seen for at, seen in self._predicted.items() if at <= first}
+
+    def recent_changes(self) -> list[int]:
+        """How many predictions each of the last answers changed, oldest first."""
+        positions = range(max(self.given, self.position - RECENT_ANSWERS), self.position + 1)
+        known = self._predicted
+        predicted = {at: known[at] if at in known else self.predictions(at) for at in positions}
+        self._predicted = predicted
+        return [int((predicted[at] != predicted[at - 1]).sum()) for at in positions[1:]]
+
+    def spot_checks(self) -> tuple[int, int]:
+        """How many the learner got right, and how many there were."""
+        outcomes = self.catch_up().outcomes
+        right = [not outcomes[at].mistake for at, step in enumerate(self.steps) if step.spot_check]
+        return sum(right), len(right)

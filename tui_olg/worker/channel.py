@@ -1,0 +1,81 @@
+"""The worker's end of the pipe: commands in, messages out, and leaving when the screen does."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import threading
+import time
+from contextlib import suppress
+from queue import SimpleQueue
+
+from tui_olg.worker.messages import Busy, Command, Message
+
+GRACE = 0.25  # for the last keys to take effect once the screen has gone
+QUIET_START = 0.2
+REPORT_INTERVAL = 0.1
+
+
+class Stopped(Exception):
+    """Raised inside a computation that is no longer wanted."""
+
+
+class Channel:
+    def __init__(self) -> None:
+        self.commands: SimpleQueue[Command | None] = SimpleQueue()
+        self.stop_requested = False
+        self.closing = False
+        self.saves_at_exit = False
+        self.saves_waiting: SimpleQueue[None] = SimpleQueue()
+        self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
+        self.sending = threading.RLock()
+        threading.Thread(target=self._receive, daemon=True).start()
+
+    def send(self, message: Message) -> None:
+        with self.sending, suppress(OSError):
+            pickle.dump(message, self._pipe, pickle.HIGHEST_PROTOCOL)
+            self._pipe.flush()
+
+    def _receive(self) -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                command = pickle.load(sys.stdin.buffer)
+                self.stop_requested |= command.name == "stop"
+                if command.name.startswith("save"):
+                    self.saves_waiting.put(None)
+                self.commands.put(command)
+        self.commands.put(None)
+        time.sleep(GRACE)
+        self.closing = True
+        while self.saves_at_exit or not self.saves_waiting.empty():
+            time.sleep(0.05)
+        os._exit(0)
+
+
+class Pulse:
+    """Tells the screen of work that lasts long enough to notice, a few times a second."""
+
+    def __init__(self, channel: Channel, thread: str) -> None:
+        self._channel = channel
+        self._thread = thread
+        self._next = time.monotonic() + QUIET_START
+        self._told = False
+
+    def beat(self, task: str, share_done: float | None) -> None:
+        if time.monotonic() >= self._next:
+            self._next = time.monotonic() + REPORT_INTERVAL
+            self._told = True
+            self._channel.send(Busy(self._thread, task, share_done))
+
+    def announce(self, task: str) -> None:
+        self._next = 0
+        self.beat(task, None)
+
+    def __enter__(self) -> Pulse:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._told:
+            self._channel.send(Busy(self._thread))

@@ -1,0 +1,23 @@
+"""The worker process's entry point."""
+
+import os
+import traceback
+
+from tui_olg.worker.channel import Channel
+from tui_olg.worker.messages import Farewell
+
+
+def main() -> None:
+    channel = Channel()
+    try:
+        from tui_olg.worker.engine import Engine  # slow, and by now a quit is heard
+
+        farewell = Engine(channel).serve()
+    except Exception:
+        farewell = Farewell(["olg has crashed:", *traceback.format_exc().splitlines()], 1)
+    channel.send(farewell)
+    os._exit(0)  # without waiting for the threads that are still computing
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,198 @@
+"""Describing a session to the screen."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.names import sorted_names
+from tui_olg.graph.vertex_row import VertexRow
+from tui_olg.learning import bounds, ties
+from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.learning.trial import Outcome
+from tui_olg.study.readouts import measures
+from tui_olg.study.readouts.figures import Figure
+from tui_olg.study.sessions.session import Session
+from tui_olg.worker.commands import keys_of
+from tui_olg.worker.messages import (
+    Belief,
+    Curves,
+    Inspection,
+    Prompt,
+    Race,
+    Scene,
+    Snapshot,
+    Watch,
+)
+
+CURVE_POINTS = 300
+CONTENDERS = 4
+STRONGEST_PULLS = 6
+
+
+class Photographer:
+    """Takes snapshots of one session, sending each trial's record only once."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._logged: list[Outcome] = []
+
+    def scene(self) -> Scene:
+        dataset, graph = self.session.dataset, self.session.graph
+        return Scene(
+            dataset.name,
+            graph.names,
+            graph.adjacency.indptr,
+            graph.adjacency.indices,
+            graph.degrees,
+            list(sorted_names(self.session.class_names)),
+            dataset.notes,
+            bool(dataset.rows and dataset.rows.has_images),
+        )
+
+    def outline(self, commands_done: int) -> Snapshot:
+        """What is known without the learner's scores."""
+        session = self.session
+        outcomes = session.outcomes()
+        kept = min(len(outcomes), len(self._logged))
+        while kept and outcomes[kept - 1] is not self._logged[kept - 1]:
+            kept -= 1
+        return Snapshot(
+            commands_done=commands_done,
+            settings=session.settings,
+            classes=session.classes,
+            keys=keys_of(session),
+            trial=session.trial_count,
+            total=session.total,
+            mistakes=session.mistakes(),
+            active=session.active,
+            labels=session.labels(),
+            revealed=session.catch_up().revealed != UNKNOWN,
+            log_kept=kept,
+            log_new=outcomes[kept:],
+            cuts=measures.cut_readout(session),
+        )
+
+    def sent(self, snapshot: Snapshot) -> None:
+        self._logged[snapshot.log_kept :] = snapshot.log_new
+
+    def snapshot(self, commands_done: int, largest: Figure | None) -> Snapshot:
+        """`largest` is max Kᵢᵢ, or None while it is pending."""
+        session = self.session
+        outline = self.outline(commands_done)
+        prompt = self._prompt()
+        belief = self._belief(outline.active, largest is not None)
+        outline = replace(outline, prompt=prompt, belief=belief, focus=self._focus(prompt))
+        if standing := session.standing():
+            return replace(outline, standing=standing)
+        if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
+            outline.labels[prompt.vertex] = UNKNOWN  # held back from the table too
+        run = measures.run_readout(session, lambda: largest, with_loose=True)
+        return replace(outline, run=run, curves=_curves(session, largest))
+
+    def _focus(self, prompt: Prompt | None) -> int | None:
+        """The vertex that waits for its label, or else the last trial's, or else the first's."""
+        session = self.session
+        if session.trial_count and not (prompt and prompt.waiting):
+            return session.steps[session.position - 1].vertex
+        return prompt.vertex if prompt else None
+
+    def _prompt(self) -> Prompt | None:
+        session = self.session
+        upcoming = session.question()
+        if upcoming is None:
+            return None
+        waiting = session.waiting
+        guess = session.catch_up().guess(upcoming.vertex)
+        row = self._row(upcoming.vertex)
+        return Prompt(upcoming.vertex, *guess, upcoming.active, waiting, upcoming.spot_check, row)
+
+    def _row(self, vertex: int) -> VertexRow:
+        rows = self.session.dataset.rows
+        return rows[self.session.graph.names[vertex]] if rows else VertexRow()
+
+    def _belief(self, active: bool, diagonal_ready: bool) -> Belief:
+        session = self.session
+        scores = session.catch_up().scores()
+        predicted = session.predictions()
+        strategy = STRATEGIES[session.settings.strategy]
+        values = None
+        if active or (strategy.cheap and (diagonal_ready or not strategy.uses_diagonal)):
+            values = np.where(session.askable(), session.active_values(), np.nan)
+        contenders = _contenders(values) if active and values is not None else []
+        winning = ties.winning_scores(scores, np.maximum(predicted, 0))
+        return Belief(predicted.astype(np.int32), winning, ties.margins(scores), values, contenders)
+
+    def inspection(self, watch: Watch) -> Inspection | None:
+        session = self.session
+        vertex = watch.vertex
+        if not (watch.inspector or watch.column) or vertex >= len(session.graph):
+            return None
+        column = session.setup.kernel.covariance.column(vertex) if watch.column else None
+        inspection = Inspection(vertex, self._row(vertex), column=column)
+        if not (watch.inspector and session.position):
+            return inspection
+        problem = session.catch_up().guess(vertex)[0] if session.setup.problems > 1 else 0
+        pulls = session.catch_up().pulls(vertex, problem)
+        if pulls is None:
+            return inspection
+        pulling = np.flatnonzero(np.abs(pulls) > ties.TIE)
+        strongest = pulling[np.argsort(-np.abs(pulls[pulling]), kind="stable")[:STRONGEST_PULLS]]
+        shares = list(zip(strongest.tolist(), pulls[strongest].tolist(), strict=True))
+        other_pull = float(pulls.sum() - pulls[strongest].sum())
+        return replace(inspection, pulls=shares, other_pull=other_pull)
+
+    def race(self, learners: list[str]) -> Race:
+        session = self.session
+        mistakes = {}
+        for learner in learners:
+            reached = session.reached(learner)
+            if reached >= session.given:
+                tally = session.follow(learner, reached).tally
+                positions = _sampled(session.given, reached)
+                made = tally.mistakes(positions) - tally.mistakes(session.given)
+                mistakes[learner] = positions - session.given, made
+        return Race(mistakes)
+
+
+def _contenders(values: Floats) -> list[int]:
+    """The strategy's first few choices, with ties broken as a trial would break them."""
+    contenders: list[int] = []
+    left = ~np.isnan(values)
+    while len(contenders) < CONTENDERS and (best := ties.first_best(values, left)) is not None:
+        contenders.append(best)
+        left[best] = False
+    return contenders
+
+
+def _sampled(first: int, last: int) -> Ints:
+    """Positions on a grid that changes rarely, so that a step redraws only a curve's end."""
+    stride = 1 << ((last - first) // CURVE_POINTS).bit_length()
+    return np.append(np.arange(first, last, stride), last)
+
+
+def _curves(session: Session, largest: Figure | None) -> Curves:
+    loop = session.catch_up()
+    positions = _sampled(session.given, session.position)
+    bound: Floats = np.full(len(positions), np.nan)
+    comparator, progress = bound.copy(), bound.copy()
+    if loop.kind.norm_bound:
+        progress = loop.tally.totals(positions).progress.sum(axis=1)
+    if largest and not measures.why_no_bound(session):
+        known = positions
+        if measures.compares_with_interpolant(session):
+            known = positions[positions <= session.reached("mni")]
+        norms = measures.comparator_norms(session, known)
+        totals = loop.tally.totals(known)
+        bound[: len(known)] = bounds.mistake_bounds(totals, norms, largest.value).sum(axis=-1)
+        comparator[: len(known)] = norms.sum(axis=-1)
+    active = loop.tally.active_trials(positions) - loop.tally.active_trials(session.given)
+    return Curves(
+        positions - session.given,
+        loop.tally.passive_mistakes(positions),
+        active,
+        bound,
+        progress,
+        comparator,
+    )
