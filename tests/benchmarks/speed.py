@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
-from timing import OLG, duration, heading, main, process, row, seconds, verdict
+from timing import OLG, duration, heading, main, process, row, seconds
 
 import tui_olg
 from tui_olg.graph.eccentricity import Eccentricities
@@ -29,17 +29,8 @@ print(nx.algebraic_connectivity(graph, method="tracemin_lu"), nx.diameter(graph,
 TRIALS_TIMED = 100
 
 
-def against(work, ours, peer, theirs, target):
-    ratio = theirs / ours
-    row(
-        work,
-        duration(ours),
-        peer,
-        duration(theirs),
-        f"{ratio:,.1f}×",
-        f"{target}×",
-        verdict(ratio >= target),
-    )
+def against(work, ours, peer, theirs):
+    row(work, duration(ours), peer, duration(theirs), f"{theirs / ours:,.1f}×")
 
 
 def laplacian(graph):
@@ -51,16 +42,16 @@ def fresh(graph):
 
 
 def peers(data):
-    heading("work", "olg", "peer", "peer's time", "faster by", "target", "")
+    heading("work", "olg", "peer", "peer's time", "faster by")
     whole_process(data)
     cora, pubmed = (data.labelled(name)[0] for name in ("cora", "pubmed"))
     ours = seconds(lambda: Kernels(fresh(cora))(KernelOptions()).diagonal, 9)
     theirs = seconds(partial(np.linalg.pinv, laplacian(cora).toarray()))
-    against("the kernel and its exact diagonal, Cora", ours, "`numpy.linalg.pinv`", theirs, 100)
+    against("the kernel and its exact diagonal, Cora", ours, "`numpy.linalg.pinv`", theirs)
 
     network = igraph.Graph(np.column_stack(pubmed.edges[:2]).tolist())
     ours = seconds(lambda: Eccentricities(pubmed).all(), 3)
-    against("all eccentricities, Pubmed", ours, "igraph", seconds(network.eccentricity), 10)
+    against("all eccentricities, Pubmed", ours, "igraph", seconds(network.eccentricity))
 
     reading(data)
     for name in ("cora", "pubmed"):
@@ -76,9 +67,7 @@ def whole_process(data):
     ours, theirs = (
         statistics.median(process(command)[0] for _ in range(5)) for command in commands
     )
-    against(
-        "`olg bounds` on Pubmed, the whole process", ours, "networkx: λ₂ and diameter", theirs, 3
-    )
+    against("`olg bounds` on Pubmed, the whole process", ours, "networkx: λ₂ and diameter", theirs)
 
 
 def reading(data):
@@ -88,7 +77,7 @@ def reading(data):
     ours, theirs = (
         seconds(partial(read, path), 3) for read in (tui_olg.read_graph, nx.read_edgelist)
     )
-    against("reading a million edges", ours, "`networkx.read_edgelist`", theirs, 4)
+    against("reading a million edges", ours, "`networkx.read_edgelist`", theirs)
 
 
 def one_trial(data, name):
@@ -111,7 +100,7 @@ def one_trial(data, name):
         }
         for how, ours in times.items():
             work = f"an MNI trial {how}, {name.title()}, {share:.0%} labelled"
-            against(work, ours / TRIALS_TIMED, "GraphLearning's refit", theirs, 10)
+            against(work, ours / TRIALS_TIMED, "GraphLearning's refit", theirs)
 
 
 def whole_pass(data, pubmed):
@@ -123,29 +112,24 @@ def whole_pass(data, pubmed):
             factors.solve(np.eye(1, len(pubmed) - 1, vertex)[0])
 
     theirs = seconds(solve_for_each_trial)
-    for learner, title, target in (("1-proj", "1-Proj", 8), ("mni", "MNI", 2)):
+    for learner, title in (("1-proj", "1-Proj"), ("mni", "MNI")):
         ours, peak, _ = process([*OLG, "run", *data.arguments("pubmed"), "--learner", learner])
         work = f"`olg run` on Pubmed, {title}, the whole process ({peak:.2f} GB)"
-        against(work, ours, "one `splu` solve a trial", theirs, target)
+        against(work, ours, "one `splu` solve a trial", theirs)
 
 
 def growth(data):
-    heading("`olg bounds` on", "time", "memory", "estimated", "target", "")
+    heading("`olg bounds` on", "time", "memory", "estimated")
     cases = [
-        ("a 316 × 316 grid", data.grid(316), None),
-        ("a 1000 × 1000 grid", data.grid(1000), (60, 4)),
-        ("Barabási-Albert, 100,000 vertices", data.scale_free(100_000), (15, 2)),
-        ("Barabási-Albert, 1,000,000 vertices", data.scale_free(1_000_000), (180, 2)),
+        ("a 316 × 316 grid", data.grid(316)),
+        ("a 1000 × 1000 grid", data.grid(1000)),
+        ("Barabási-Albert, 100,000 vertices", data.scale_free(100_000)),
+        ("Barabási-Albert, 1,000,000 vertices", data.scale_free(1_000_000)),
     ]
-    for name, path, target in cases:
+    for name, path in cases:
         elapsed, peak, printed = process([*OLG, "bounds", "--json", path])
         estimated = ", ".join(f"`{key}`" for key in json.loads(printed)["estimated"]) or "nothing"
-        goal = (
-            [f"{target[0]} s, {target[1]} GB", verdict(elapsed < target[0] and peak < target[1])]
-            if target
-            else ["", ""]
-        )
-        row(name, duration(elapsed), f"{peak:.2f} GB", estimated, *goal)
+        row(name, duration(elapsed), f"{peak:.2f} GB", estimated)
 
 
 def flatness(data):

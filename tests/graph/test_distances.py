@@ -40,7 +40,7 @@ def test_against_all_pairs(graph):
 
 
 def test_out_of_budget_the_answer_is_an_interval_around_the_truth():
-    search = Eccentricities(Graph.from_networkx(nx.cycle_graph(1000)), budget=1e5)
+    search = Eccentricities(Graph.from_networkx(nx.cycle_graph(1000)), share_of_budget=3e-5)
     diameter = search.diameter()
     assert diameter.lower == 500 < diameter.upper <= 1000
     lower, upper = search.all()

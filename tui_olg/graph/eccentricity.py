@@ -32,7 +32,7 @@ class Interval:
 class Eccentricities:
     """Certified bounds on the eccentricities of a connected graph, tightened on request."""
 
-    def __init__(self, graph: Graph, budget: float = BUDGET) -> None:
+    def __init__(self, graph: Graph, share_of_budget: float = 1.0) -> None:
         self._adjacency = graph.adjacency
         weights = graph.adjacency.data
         self._by_hops = bool(weights.min() == weights.max())
@@ -40,7 +40,7 @@ class Eccentricities:
         if not self._by_hops:
             self._adjacency = graph.adjacency.copy()
             self._adjacency.data = 1 / weights
-        self._budget = budget
+        self._budget = BUDGET * share_of_budget
         self._starts = graph.adjacency.indptr[:-1].astype(np.intp)
         self._neighbours = graph.adjacency.indices.astype(np.intp)
         self._hubs_first = np.argsort(-np.diff(graph.adjacency.indptr), kind="stable")

@@ -7,18 +7,12 @@ its values by 1/noise. The sum-zero constraint and the bias add one term of rank
     g = H y + r (tᵀy)          C = C₀ + κ r rᵀ
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.kernel.covariance import Covariance
 from tui_olg.kernel.inverse import Inverse
-
-if TYPE_CHECKING:
-    from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.kernel import Kernel
 
 
 class Conditioned:

@@ -8,19 +8,14 @@ recent vertices P are held in a Cholesky factor C[P,P] = UᵀU of bounded size, 
 When the factor is full, everything moves into a new anchor.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg.lapack import dtrtrs
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.kernel.conditioned import Conditioned
-
-if TYPE_CHECKING:
-    from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.kernel import Kernel
 
 FEWEST_RECENT, MOST_RECENT = 512, 4096
 # A pivot this far below its variance has lost digits; a new anchor gets them back.
@@ -103,7 +98,14 @@ class Interpolant:
         return self._everywhere
 
     def fit(self, vertex: int, values: Floats) -> Floats:
-        """Pass through one more point, and return ‖g_new − g_old‖² for each problem."""
+        """Pass through one more point, and return ‖g_new − g_old‖² for each problem.
+
+        This is one more column of the Cholesky factor. With u = U⁻ᵀ C[P,v] and d² = C[v,v] − uᵀu,
+
+            U ← [[U, u], [0, d]]      z gains ζ = (y − g[v]) / d      ‖g_new − g_old‖² = ζ²
+
+        and each expected vertex e moves by ζ·(C[e,v] − uₑᵀu) / d.
+        """
         if vertex in self.fitted:
             return self._refit(vertex, values)
         residual = values - self.at(vertex)

@@ -86,7 +86,12 @@ class Inverse:
         return values.take(self._position, axis=0)
 
     def block(self, rows: Ints, width: int) -> Floats:
-        """Z[rows, rows[-width:]], from the downward pass alone, which stays sparse."""
+        """Z[rows, rows[-width:]], from the downward pass alone, which stays sparse.
+
+        Row i of W = I + F + F² + … is where a unit current at i spreads, F being the shares. Then
+
+            Z = W[:,removed] diag(1/pivots) W[:,removed]ᵀ + W[:,core] core⁻¹ W[:,core]ᵀ
+        """
         count = len(rows)
         spread = wave = sparse.csr_array(
             (np.ones(count), self._position[rows], np.arange(count + 1)),

@@ -10,7 +10,6 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.covariance import Covariance
-from tui_olg.kernel.interpolant import Interpolant
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import estimate_diagonal
@@ -58,7 +57,7 @@ class Kernel:
         """Every Kᵢᵢ: an estimate unless `exact_diagonal`."""
         covariance = self.covariance
         if not covariance.inverse.direct:
-            return estimate_diagonal(self)
+            return estimate_diagonal(self.graph, self.options, covariance)
         base = self.scale**2 * covariance.inverse.diagonal()
         return base + covariance.low_rank_diagonal() + covariance.noise
 
@@ -74,9 +73,6 @@ class Kernel:
         if not inverse.direct:
             return 1
         return max(1, min(LARGEST_BLOCK, BLOCK_ENTRIES // max(1, inverse.core_size)))
-
-    def interpolant(self, problems: int) -> Interpolant:
-        return Interpolant(self, problems)
 
 
 class Kernels:

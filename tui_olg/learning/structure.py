@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.graph.eccentricity import BUDGET, Eccentricities, Interval
+from tui_olg.graph.eccentricity import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
@@ -43,6 +43,6 @@ class Structure:
             if len(members) > 1:
                 # Searching needs no names, so the vertices can keep their present order.
                 part = Graph(("",) * len(members), graph.adjacency[members][:, members])
-                budget = BUDGET * len(members) / len(graph)
-                lower[members], upper[members] = Eccentricities(part, budget).all()
+                share = len(members) / len(graph)
+                lower[members], upper[members] = Eccentricities(part, share).all()
         return lower, upper

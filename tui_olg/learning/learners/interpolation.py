@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.kernel.interpolant import Interpolant
 from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
@@ -19,7 +20,7 @@ class MinimumNorm(KernelLearner):
 
     def start(self) -> None:
         setup = self.setup
-        self._g = setup.kernel.interpolant(setup.problems)
+        self._g = Interpolant(setup.kernel, setup.problems)
         # With plain L⁺, K[S,S] is singular once S is everything.
         self._most_fitted = setup.size - 1 if setup.options.plain else setup.size
 
