@@ -11,8 +11,9 @@ from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.features import read_features
-from tui_olg.files.vertices.labels import read_labels, read_trial_list
+from tui_olg.files.vertices.labels import read_labels
 from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.files.vertices.trials import read_trial_list
 
 KNOWN = {"Ann": 0, "Bob": 1, "Cy Lee": 2, "0": 3, "1": 4, "2": 5}
 SIDES = {"Ann": "red", "Bob": "blue"}

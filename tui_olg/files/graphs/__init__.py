@@ -1,1 +1,1 @@
-"""A module for each graph format. `formats` says which reads a file."""
+"""A module for each graph format. A new one also needs its lines in `formats`."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tui_olg.base.notes import Note
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, unguard
+from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import all_different, all_numbers, heading_key, is_number, is_word
 from tui_olg.files.tables.reader import read_table
@@ -35,6 +36,16 @@ class VertexTable:
     @property
     def vertices(self) -> list[str]:
         return self.cells(self.position)
+
+    def classes(self, position: int, reading: Reading) -> list[str]:
+        """A column of classes, with the missing ones empty."""
+        classes = self.cells(position)
+        if not self.is_export:
+            return [label if label != "NA" or reading.na == "name" else "" for label in classes]
+        if PREDICTION_COLUMNS[position] == "prediction":  # with no score, it reads `undecided`
+            scores = self.cells(PREDICTION_COLUMNS.index("score"))
+            return [label if score else "" for label, score in zip(classes, scores, strict=True)]
+        return classes
 
 
 def read_vertex_table(

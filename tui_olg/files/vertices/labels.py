@@ -1,16 +1,16 @@
-"""Label tables and trial lists."""
+"""Label tables."""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from tui_olg.base.notes import Note, warning
-from tui_olg.base.text import counted, listed, quoted, suggestion, vertex_count
-from tui_olg.files.exports.writing import PREDICTION_COLUMNS
+from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.lookalikes import lookalike_warnings
 from tui_olg.files.reading import Reading, split_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS
-from tui_olg.files.vertices.columns import CLASS_NAMES, VertexTable, class_column, read_vertex_table
+from tui_olg.files.vertices.columns import VertexTable, class_column, read_vertex_table
+from tui_olg.files.vertices.trials import read_trial_list as read_trial_list
 
 
 def read_labels(
@@ -28,7 +28,7 @@ def read_labels(
 
     labels: dict[str, str] = {}
     strangers: dict[str, None] = {}  # a set that keeps the file's order
-    classes = _classes_in(found, position, reading)
+    classes = found.classes(position, reading)
     for row, (vertex, label) in enumerate(zip(vertices, classes, strict=True)):
         if not label:
             continue
@@ -59,35 +59,6 @@ def read_labels(
     return labels, notes
 
 
-def read_trial_list(
-    source: Source, reading: Reading, known: Mapping[str, int], labels: Mapping[str, str]
-) -> tuple[list[tuple[str, str]], list[Note]]:
-    """Each trial's vertex and class, and notes. A row without a class takes it from `labels`."""
-    found = read_vertex_table(source, reading.encoding, known, lone_names=True)
-    table = found.table
-    if not len(table):
-        raise table.error("no trials: the file holds only a header")
-    position = class_column(found, "Give one trial a row, under the header vertex,label")
-    own = [""] * len(table) if position is None else _classes_in(found, position, reading)
-    if position is not None and table.header and table.keys[position] not in CLASS_NAMES:
-        table.notes.append(Note(f"the trials' classes are read from {table.describe(position)}"))
-
-    trials = []
-    earlier: dict[str, str] = {}
-    for row, (vertex, own_label) in enumerate(zip(found.vertices, own, strict=True)):
-        if vertex not in known:
-            nearest = suggestion(vertex, list(known))
-            raise table.error(f"the graph has no vertex {quoted(vertex)}{nearest}", row)
-        label = own_label or labels.get(vertex) or earlier.get(vertex)
-        if not label:
-            raise table.error(f"{quoted(vertex)} has no label; give one here or with --labels", row)
-        earlier[vertex] = label
-        trials.append((vertex, label))
-    if not set(own) <= {"", *labels.values()}:
-        table.notes += lookalike_warnings(sorted({*own, *labels.values()}), "classes")
-    return trials, table.notes
-
-
 def _label_column(found: VertexTable, chosen: Sequence[str]) -> int:
     position = found.table.find(chosen[1], "--label-columns") if chosen else class_column(found)
     if position is None:
@@ -95,17 +66,6 @@ def _label_column(found: VertexTable, chosen: Sequence[str]) -> int:
     if position == found.position:
         raise found.table.error("--label-columns names one column twice")
     return position
-
-
-def _classes_in(found: VertexTable, position: int, reading: Reading) -> list[str]:
-    """A column of classes, with the missing ones empty."""
-    classes = found.cells(position)
-    if not found.is_export:
-        return [label if label != "NA" or reading.na == "name" else "" for label in classes]
-    if PREDICTION_COLUMNS[position] == "prediction":  # with no score, it reads `undecided`
-        scores = found.cells(PREDICTION_COLUMNS.index("score"))
-        return [label if score else "" for label, score in zip(classes, scores, strict=True)]
-    return classes
 
 
 def _class_warnings(labels: list[str], reading: Reading) -> list[Note]:
