@@ -8,6 +8,7 @@ from scipy import sparse
 
 import tui_olg
 from tui_olg import Graph, InputError, Run
+from tui_olg.learning.learners import LEARNERS
 
 KARATE = Graph.from_networkx(nx.karate_club_graph(), weight=None)
 CLUBS = dict(nx.karate_club_graph().nodes(data="club"))
@@ -113,7 +114,7 @@ def test_components():
     assert run.predictions() == {"a": "p", "b": "p", "c": "p", "x": None, "y": None}
 
 
-@pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj", "blend"])
+@pytest.mark.parametrize("learner", LEARNERS)
 def test_a_correction_is_as_if_answered_so_and_undo_takes_anything_back(learner):
     run, straight = Run(KARATE, CLASSES, learner), Run(KARATE, CLASSES, learner)
     for vertex in (0, 33, 5, 20):

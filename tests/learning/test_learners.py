@@ -10,10 +10,11 @@ from tui_olg.kernel import interpolant
 from tui_olg.kernel import kernel as kernel_module
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.learners.base import Learner
 from tui_olg.learning.ties import first_best, predictions
 from tui_olg.learning.trial import Move
 
-PROJECTING = ["1-proj", "mni", "c-proj", "perceptron"]
+PROJECTING = [name for name, kind in LEARNERS.items() if kind.norm_bound]
 WORKED = {
     "1-proj": [(7, 1, -3, -5, 7), (59, 13, -23, -49, 49), (-13, -11, 49, -25, 49)],
     "mni": [(7, 1, -3, -5, 7), (3, 1, -1, -3, 3), (1, -1, 1, -1, 1)],
@@ -127,7 +128,7 @@ class TestEveryLearner:
         loop.play(moves[:21])
         for vertex in (moves[0].vertex, moves[30].vertex):
             pulls = loop.pulls(vertex, 0)
-            assert (pulls is None) == (learner == "blend")
+            assert (pulls is None) == (LEARNERS[learner].pulls is Learner.pulls)
             if pulls is not None:
                 assert pulls.sum() == pytest.approx(loop.scores()[vertex, 0])
                 assert set(np.flatnonzero(pulls)) <= set(loop.labelled)

@@ -6,6 +6,7 @@ from literal import OPTIONS, kernel, laplacian, random_graph
 import tui_olg
 from tui_olg.graph import eccentricity
 from tui_olg.kernel.solvers import choice
+from tui_olg.learning.learners import LEARNERS
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.explorations import explore
 from tui_olg.study.readouts.reports import GraphReport, final_readout
@@ -20,7 +21,7 @@ def session_on(graph, labels, **settings):
 
 
 @pytest.mark.parametrize("seed", range(24))
-@pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj", "perceptron"])
+@pytest.mark.parametrize("learner", [name for name in LEARNERS if LEARNERS[name].norm_bound])
 def test_the_theorems_hold_after_every_trial(learner, seed):
     random = np.random.default_rng(seed)
     graph, options = random_graph(seed, 14, decades=0.7), OPTIONS[seed % 8 if seed < 16 else 0]
@@ -40,7 +41,7 @@ def test_the_theorems_hold_after_every_trial(learner, seed):
         loose = readout.overall.comparator_norm_sq * report.largest_diagonal.value
         assert readout.overall.bound <= loose * SLACK + readout.unfitted
         assert report.bound() is None or loose <= report.bound().value * SLACK
-    applies = options.plain and learner in ("1-proj", "c-proj") and len(labels) == 14
+    applies = options.plain and session.learner.norm_bound.by_cut_size and len(labels) == 14
     assert (report.bound() is not None) == applies
 
 
@@ -123,7 +124,7 @@ def test_the_cut_size_bound_says_where_it_does_not_apply(olg, flags, reason):
     assert reason in olg(f"bounds karate {flags}").out
 
 
-@pytest.mark.parametrize("learner", ["vote", "blend"])
+@pytest.mark.parametrize("learner", [name for name in LEARNERS if not LEARNERS[name].norm_bound])
 def test_no_theorem_means_no_bound(olg, learner):
     report = olg(f"run karate --json --learner {learner}").json
     assert report["bound"] is report["norm_sq"] is report["harmonic_mean"] is None

@@ -5,11 +5,10 @@ import io
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.files.recordings.format import holds_answers
 
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
@@ -39,14 +38,6 @@ def csv_text(rows: Iterable[Sequence[object]], *, for_spreadsheets: bool = True)
         writer = quoting if risky else plain
         writer.writerow(cells)
     return text.getvalue()
-
-
-@contextmanager
-def explaining_failure(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: not saved: {error.strerror or error}") from None
 
 
 def check_writable(path: Path, force: bool) -> None:

@@ -1,50 +1,33 @@
 """Recordings: a header line, then one event a line. docs/recordings.md is the specification."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Final, Literal, TypeVar
+
+import msgspec
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 
 VERSION = 1
 OPENING = b'{"type": "recording"'
-RUN, LABELLING = "run", "labelling"
+RUN: Final = "run"
+LABELLING: Final = "labelling"
+Kind = Literal["run", "labelling"]
 
 Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
 
-# For each type of event: the fields that it needs, then those that it may have.
 EVENT_FIELDS = {
-    "trial": (("vertex", "label"), ("prediction", "score", "active", "spot_check")),
-    "ask": (("vertex",), ("spot_check",)),
-    "skip": (("vertex",), ()),
-    "correction": (("vertex", "label"), ()),
-    "class": (("label",), ()),
-    "undo": ((), ()),
-    "settings": (("settings",), ()),
-}
-FIELD_TYPES: dict[str, type | tuple[type, ...]] = {
-    "vertex": str,
-    "label": str,
-    "prediction": str,
-    "score": (int, float),
-    "active": bool,
-    "spot_check": bool,
-    "settings": dict,
-    "kind": str,
-    "graph": dict,
-    "reading": dict,
-    "classes": list,
-    "labels": dict,
-    "vertex_rows": str,
-    "fingerprint": str,
-    "vertices": int,
-    "edges": int,
-    "bundled": str,
-    "path": str,
+    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check"),
+    "ask": ("vertex", "spot_check"),
+    "skip": ("vertex",),
+    "correction": ("vertex", "label"),
+    "class": ("label",),
+    "undo": (),
+    "settings": ("settings",),
 }
 
 
@@ -59,7 +42,7 @@ class GraphStamp:
 
 @dataclass(frozen=True)
 class Header:
-    kind: str
+    kind: Kind
     graph: GraphStamp
     reading: Mapping[str, Any]
     settings: Mapping[str, Any]
@@ -83,9 +66,15 @@ class Event:
     spot_check: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if self.type not in EVENT_FIELDS:
+            raise ValueError(f"no event is of the type {quoted(self.type)}")
+        for name in {"vertex", "label"}.intersection(EVENT_FIELDS[self.type]):
+            if not getattr(self, name) and self.type != "ask":
+                raise ValueError(f"{quoted(name)} is missing")
+
     def line(self) -> str:
-        needed, optional = EVENT_FIELDS[self.type]
-        parts = {name: getattr(self, name) for name in ("type", *needed, *optional)}
+        parts = {name: getattr(self, name) for name in ("type", *EVENT_FIELDS[self.type])}
         if not self.spot_check:
             parts.pop("spot_check", None)
         return json.dumps(parts, allow_nan=False) + "\n"
@@ -120,8 +109,8 @@ def parse_recording(name: str, data: bytes) -> Recording:
     records, whole_bytes = _read_lines(name, data)
     if not records:
         raise InputError(f"{name}: this is not an olg recording; it is blank")
-    header = _parsed(name, records[0], _header)
-    events = [_parsed(name, record, _event) for record in records[1:]]
+    header = _parsed(name, records[0], Header)
+    events = [_parsed(name, record, Event) for record in records[1:]]
     return Recording(header, events, whole_bytes, torn=whole_bytes < len(data))
 
 
@@ -147,14 +136,6 @@ def _read_lines(name: str, data: bytes) -> tuple[list[Line], int]:
     return records, whole_bytes
 
 
-def _parsed(name: str, line: Line, parse: Callable[[Any], Parsed]) -> Parsed:
-    number, record = line
-    try:
-        return parse(record)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name}, line {number}: the recording is damaged: {error}") from None
-
-
 def _check_version(name: str, record: Any) -> None:
     version = record.get("version") if isinstance(record, dict) else None
     if not isinstance(version, int) or version < 1:
@@ -166,30 +147,11 @@ def _check_version(name: str, record: Any) -> None:
         )
 
 
-def _checked(record: Any, needed: Iterable[str], optional: Iterable[str]) -> dict[str, Any]:
-    """The named fields, each of its type. Other fields are ignored."""
-    if not isinstance(record, dict):
-        raise TypeError("expected a JSON object")
-    present = [*needed, *(name for name in optional if record.get(name) is not None)]
-    for name in present:
-        if not isinstance(record.get(name), FIELD_TYPES[name]):
-            raise TypeError(f"{quoted(name)} is missing or of the wrong type")
-    return {name: record[name] for name in present}
-
-
-def _header(record: Any) -> Header:
-    needed = "kind", "graph", "reading", "settings", "classes", "labels"
-    parts = _checked(record, needed, ("vertex_rows",))
-    stamp = _checked(parts.pop("graph"), ("fingerprint", "vertices", "edges"), ("bundled", "path"))
-    if not all(isinstance(name, str) for name in [*parts["classes"], *parts["labels"].values()]):
-        raise TypeError("a class is not a string")
-    if parts["kind"] not in (RUN, LABELLING):
-        raise ValueError(f"no recording is of the kind {quoted(parts['kind'])}")
-    return Header(graph=GraphStamp(**stamp), **parts)
-
-
-def _event(record: Any) -> Event:
-    kind = record.get("type") if isinstance(record, dict) else None
-    if not isinstance(kind, str) or kind not in EVENT_FIELDS:
-        raise ValueError(f"no event is of the type {quoted(kind)}")
-    return Event(kind, **_checked(record, *EVENT_FIELDS[kind]))
+def _parsed(name: str, line: Line, kind: type[Parsed]) -> Parsed:
+    """Unknown keys are ignored."""
+    number, record = line
+    try:
+        return msgspec.convert(record, kind)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("`$.", "'").replace("`", "'")
+        raise InputError(f"{name}, line {number}: the recording is damaged: {cause}") from None

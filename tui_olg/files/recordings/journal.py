@@ -1,14 +1,12 @@
 """A recording that is appended to, by one process, with every line on disk before it counts."""
 
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import portalocker
 
-from tui_olg.base.errors import InputError
-from tui_olg.files.exports.writing import explaining_failure
+from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.files.recordings.format import OPENING, parse_recording
 
 LOCK_PATIENCE = 1.0  # a process that was just killed may hold its lock a moment longer
@@ -23,31 +21,24 @@ class Journal:
             if path.exists() and not path.is_file():
                 raise InputError(f"{path}: answers cannot be saved there; name an ordinary file")
             self._created = not path.exists()
-            self._file = path.open("a+b", buffering=0)
+            self._lock = portalocker.Lock(path, "a+b", LOCK_PATIENCE, 0.05, buffering=0)
+            try:
+                self._file = self._lock.acquire()
+            except portalocker.AlreadyLocked:
+                raise InputError(
+                    f"{path}: the recording is in use by another olg; quit that one first"
+                ) from None
+            except portalocker.LockException as error:
+                raise InputError(f"{path}: the recording cannot be locked: {error}") from None
         try:
-            self._lock()
             self._file.seek(0)
             data = self._file.read()
             self.recording = None if _is_unfinished(data) else parse_recording(str(path), data)
         except BaseException:
-            self._file.close()
+            self._lock.release()
             raise
         self._size = self.recording.whole_bytes if self.recording else 0
         self._line_open = self._size > 0 and not data[: self._size].endswith(b"\n")
-
-    def _lock(self) -> None:
-        deadline = time.monotonic() + LOCK_PATIENCE
-        while True:
-            try:
-                return portalocker.lock(self._file, portalocker.LOCK_EX | portalocker.LOCK_NB)
-            except portalocker.AlreadyLocked:
-                if time.monotonic() > deadline:
-                    raise InputError(
-                        f"{self.path}: the recording is in use by another olg; quit that one first"
-                    ) from None
-                time.sleep(0.05)
-            except portalocker.LockException as error:
-                raise InputError(f"{self.path}: the recording cannot be locked: {error}") from None
 
     def append(self, line: str) -> None:
         """Return only once the line is on disk. On failure the file is as it was."""
@@ -85,7 +76,7 @@ class Journal:
         if self._created and not self._size and not self.recording:
             with suppress(OSError):
                 self.path.unlink()
-        self._file.close()
+        self._lock.release()
 
 
 def _is_unfinished(data: bytes) -> bool:

@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.notes import Level, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.exports.writing import explaining_failure
 from tui_olg.files.recordings.format import LABELLING, Recording
 from tui_olg.files.recordings.journal import Journal
 from tui_olg.graph.names import case_warnings, sorted_names

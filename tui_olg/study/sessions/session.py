@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.files.recordings.format import Header
+from tui_olg.files.recordings.format import Header, Kind
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners import LEARNERS
@@ -214,7 +214,7 @@ class Session:
         askable = self.askable()
         return first_best(self.active_values(), askable) if askable.any() else None
 
-    def header(self, kind: str, path: Path, labels: Mapping[str, str]) -> Header:
+    def header(self, kind: Kind, path: Path, labels: Mapping[str, str]) -> Header:
         dataset = self.dataset
         return Header(
             kind,
