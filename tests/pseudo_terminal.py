@@ -15,15 +15,9 @@ import psutil
 import pyte
 
 OLG = [sys.executable, "-m", "tui_olg"]
-PATIENCE = 60
-UP, DOWN, RIGHT, PAGE_DOWN, ESCAPE, PALETTE = (
-    "\x1b[A",
-    "\x1b[B",
-    "\x1b[C",
-    "\x1b[6~",
-    "\x1b[27u",
-    "\x10",
-)
+PATIENCE, CALM_LOOKS = 60, 8
+UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+PAGE_DOWN, ESCAPE, PALETTE = "\x1b[6~", "\x1b[27u", "\x10"
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
 # Becoming the terminal's session leader needs a call between fork and exec.
 LAUNCHER = ["sh", "-c", 'exec <"$0"; exec "$@"']
@@ -102,6 +96,17 @@ class Terminal:
             _ = self.text  # answers the program's questions
         return self.text
 
+    def at_rest(self):
+        """The screen, once nothing is pending on it and every process sleeps, however busy the
+        machine. A process that merely waits for a core does not count as sleeping."""
+        self.wait(r"\A(?![\s\S]*(?: …|laying out))")
+        calm = 0
+        while calm < CALM_LOOKS:
+            threads = (thread.id for process in self.family() for thread in process.threads())
+            calm = 0 if self.receive(0.03) or any(map(_runs, threads)) else calm + 1
+            _ = self.text
+        return self.text
+
     def family(self):
         parent = psutil.Process(self.process.pid)
         return [parent, *parent.children(recursive=True)]
@@ -121,6 +126,12 @@ class Terminal:
     def hang_up(self):
         os.close(self.master)
         self.master = None
+
+
+def _runs(thread):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(thread).status() == psutil.STATUS_RUNNING
+    return False
 
 
 def survivors(processes):

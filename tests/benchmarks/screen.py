@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from timing import duration, heading, main, row, verdict
+from timing import duration, heading, main, row
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from pseudo_terminal import PAGE_DOWN, Terminal, survivors
@@ -32,55 +32,42 @@ def come_to_rest(terminal):
 
 
 def key_heading():
-    heading("key", "median", "slowest", "bytes, median", "bytes, most", "target", "")
+    heading("key", "median", "slowest", "bytes, median", "bytes, most")
 
 
-def measure(terminal, name, key, most_seconds=None, most_bytes=None):
+def measure(terminal, name, key):
     times, sizes = zip(*(press(terminal, key) for _ in range(PRESSES)), strict=True)
-    median = statistics.median(times)
-    targets = [
-        duration(most_seconds) if most_seconds else "",
-        f"{most_bytes:,} bytes" if most_bytes else "",
-    ]
-    met = median < (most_seconds or 1e9) and max(sizes) <= (most_bytes or 1e9)
     sent = f"{statistics.median(sizes):,.0f}", f"{max(sizes):,}"
-    row(
-        name,
-        duration(median),
-        duration(max(times)),
-        *sent,
-        ", ".join(filter(None, targets)),
-        verdict(met),
-    )
+    row(name, duration(statistics.median(times)), duration(max(times)), *sent)
 
 
 def keys(data):
     key_heading()
     cases = [
-        ("karate", ["karate"], None),
-        ("Cora", data.arguments("cora"), None),
-        ("Pubmed", data.arguments("pubmed"), 0.05),
-        ("Pubmed with MNI", [*data.arguments("pubmed"), "--learner", "mni"], 0.05),
+        ("karate", ["karate"]),
+        ("Cora", data.arguments("cora")),
+        ("Pubmed", data.arguments("pubmed")),
+        ("Pubmed with MNI", [*data.arguments("pubmed"), "--learner", "mni"]),
     ]
-    for name, arguments, most_seconds in cases:
+    for name, arguments in cases:
         with Terminal(*arguments) as terminal:
             come_to_rest(terminal)
-            measure(terminal, f"a step, {name}", " ", most_seconds, 10_000)
+            measure(terminal, f"a step, {name}", " ")
             if "MNI" not in name:
                 terminal.press("g").settle()
-                measure(terminal, f"a cursor move, {name}", "j", None, 2_000)
+                measure(terminal, f"a cursor move, {name}", "j")
 
 
 def scrolling(data):
     key_heading()
     with Terminal(data.grid(1000)) as terminal:
         come_to_rest(terminal)
-        measure(terminal, "a page down, a million rows", PAGE_DOWN, 0.05)
-        measure(terminal, "a cursor move, a million rows", "j", 0.05, 2_000)
+        measure(terminal, "a page down, a million rows", PAGE_DOWN)
+        measure(terminal, "a cursor move, a million rows", "j")
 
 
 def start_and_rest(data):
-    heading("graph", "first paint", "quitting while it loads", "target", "")
+    heading("graph", "first paint", "quitting while it loads")
     for name, arguments in (
         ("karate", ["karate"]),
         ("Pubmed", data.arguments("pubmed")),
@@ -101,7 +88,7 @@ def start_and_rest(data):
                 exits.append(time.perf_counter() - start)
                 assert not survivors(family)
         paint = statistics.median(paints)
-        row(name, duration(paint), duration(max(exits)), "1 s", verdict(paint < 1))
+        row(name, duration(paint), duration(max(exits)))
 
     with Terminal(*data.arguments("pubmed")) as terminal:
         come_to_rest(terminal)

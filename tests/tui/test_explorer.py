@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import networkx as nx
 import pytest
-from pseudo_terminal import DOWN, ESCAPE, PALETTE, RIGHT, Terminal
+from pseudo_terminal import DOWN, ESCAPE, LEFT, PALETTE, RIGHT, Terminal
 
 SEVENS = "".join(f"{7 * trial % 34}\n" for trial in range(34))
 
@@ -139,6 +139,12 @@ def test_settings_and_graphs_change_without_leaving(folder):
     assert len((folder / "out.csv").read_text().splitlines()) == 35
 
 
+def test_the_caret_moves_in_a_text_box():
+    with opened("karate") as terminal:
+        terminal.press(f":3{LEFT}1\r").wait("trial 13/34")
+        terminal.press(f":192{LEFT}{LEFT}{RIGHT}\x7f\r").wait("trial 12/34")
+
+
 def test_the_picker_lists_bundled_graphs_and_files(write):
     write("mine.csv", "a,b\nb,c\n")
     write("bad.csv", "a,b,-1\n")
@@ -191,7 +197,7 @@ def test_a_large_table_is_sorted_and_searched(folder):
         terminal.press("G").wait("▸60000")
         terminal.press("/4321\r").wait("▸4321 ")
         terminal.press(f"{PALETTE}sort degree\rS").wait("deg↑")
-        terminal.settle(1)
+        terminal.wait(r"\A(?![\s\S]*sorting)")
         terminal.press("G").wait(r"▸0 ")
 
 

@@ -10,7 +10,7 @@ import pyte
 import pytest
 from pseudo_terminal import ESCAPE, OLG, Terminal, survivors
 
-from tui_olg.tui.wire import Wire
+from tui_olg.tui.terminal.cell_diff import CellDiff
 
 READY = r"next is \d"
 
@@ -139,9 +139,9 @@ def test_the_mouse_selects_a_row():
 def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
     with Terminal("karate", size=(100, 30)) as fresh:
         fresh.wait(READY)
-        fresh.press(":5\rg").wait("trial 5/")
-        fresh.press("g")
-        expected = fresh.settle(1)
+        fresh.press(":5\r").wait("trial 5/")
+        fresh.press("g").wait("▸0 ")
+        expected = fresh.at_rest()
     with Terminal("karate") as terminal:
         terminal.wait(READY)
         for size in [(200, 60), (20, 6), (3, 2), (60, 18), (100, 30), (40, 12), (100, 30)]:
@@ -156,12 +156,12 @@ def test_idle_sends_nothing_and_keys_cost_little():
     with Terminal("k-out-26") as terminal:
         terminal.wait(READY)
         terminal.press(":100\r").wait("trial 100/")
-        terminal.settle(1.5)
+        terminal.at_rest()
         assert terminal.receive(1) == 0
         for key, most in [(" ", 10_000), ("j", 2_000)] * 3:
             before = len(terminal.output)
             terminal.press(key).receive(30)
-            terminal.settle()
+            terminal.at_rest()
             assert 0 < len(terminal.output) - before <= most
 
 
@@ -171,7 +171,8 @@ def test_play_waits_for_a_terminal_that_lags():
         terminal.press("]]p").wait(r"trial [1-9]\d/")
         questions = terminal.output.count(b"\x1b[6n")
         while terminal.receive(1):  # as a link would: bytes are taken, and no answer comes back
-            assert terminal.output.count(b"\x1b[6n") <= questions + 1
+            pass
+        assert terminal.output.count(b"\x1b[6n") <= questions + 1
         stalled = int(re.search(r"trial (\d+)/", terminal.text)[1])
         terminal.wait(rf"trial (?!{stalled}/)")
 
@@ -188,11 +189,11 @@ def test_ctrl_c_stops_a_long_command_and_its_bar(folder):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_wire_leaves_the_screen_as_the_full_stream_would(seed):
+def test_the_diff_leaves_the_screen_as_the_full_stream_would(seed):
     draw, size = random.Random(seed), (30, 4)
     screens = [pyte.Screen(*size), pyte.Screen(*size)]
     full, spared = map(pyte.Stream, screens)
-    wire = Wire(ascii_only=False)
+    diff = CellDiff(ascii_only=False)
 
     def looks(screen):
         cells = (screen.buffer[row][column] for row in range(4) for column in range(30))
@@ -204,6 +205,6 @@ def test_the_wire_leaves_the_screen_as_the_full_stream_would(seed):
             text = "".join(draw.choices("aa  ⠤●", k=draw.randint(0, 5)))
             data += f"\x1b[{draw.choice(['39;49', '31;49', '7', '1;36'])}m{text}\x1b[0m"
         full.feed(data)
-        spared.feed(wire.translate(data, size))
+        spared.feed(diff.translate(data, size))
         assert looks(screens[0]) == looks(screens[1])
-        assert wire.translate(data, size) == ""
+        assert diff.translate(data, size) == ""

@@ -10,6 +10,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.cli import output
 from tui_olg.study.request import Request
 from tui_olg.worker.client import Worker
+from tui_olg.worker.commands import Open
 
 NO_TERMINAL = (
     "the screen needs a terminal (over SSH, use ssh -t).\n"
@@ -21,7 +22,7 @@ def open_screen(request: Request, options: Mapping[str, Any]) -> int:
     _claim_terminal()
     worker = Worker()  # first, so that it reads the graph while Textual loads
     if not request.picking:
-        worker.send("open", request)
+        worker.send(Open(request))
     try:
         from tui_olg.tui.app import Explorer
 

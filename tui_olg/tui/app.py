@@ -4,39 +4,34 @@ import os
 import string
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Size
-from textual.message import Message
 
 from tui_olg.base.errors import InputError
 from tui_olg.study.request import Request
-from tui_olg.tui import asking, bars, looking, terminal
-from tui_olg.tui.actions import actions_for
-from tui_olg.tui.board import Board
-from tui_olg.tui.controls import Controls
-from tui_olg.tui.desk import Desk, Redraw
-from tui_olg.tui.dialogs import Dialog
+from tui_olg.tui.actions import files, navigation
+from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.actions.player import Player
+from tui_olg.tui.actions.table import actions_for
 from tui_olg.tui.drawing.ink import Line, use_ascii
-from tui_olg.tui.frame import Frame
+from tui_olg.tui.layout import footer, header
+from tui_olg.tui.layout.frame import Frame
+from tui_olg.tui.layout.workspace import Redraw
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.wire import Wire
+from tui_olg.tui.state import State
+from tui_olg.tui.terminal import link
+from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.worker import messages
 from tui_olg.worker.client import Worker
-from tui_olg.worker.messages import Busy, Notice, Watch
+from tui_olg.worker.commands import Answer, Step, Watch
+from tui_olg.worker.messages import Busy, Notice, Scene, Snapshot
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.15
 QUICKLY_INSPECTED = 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 DIGITS = frozenset(string.digits)
-
-
-class Heard(Message):
-    def __init__(self, message: messages.Message) -> None:
-        super().__init__()
-        self.message = message
 
 
 class Explorer(App[None]):
@@ -46,57 +41,38 @@ class Explorer(App[None]):
 
     def __init__(self, worker: Worker, request: Request, ascii_only: bool = False) -> None:
         # Left to Textual, NO_COLOR would turn the terminal's default colours black.
-        self._wire = Wire(ascii_only, colourless=bool(os.environ.pop("NO_COLOR", "")))
-        super().__init__(terminal.sparing(self.get_driver_class(), self._wire))
+        self._diff = CellDiff(ascii_only, colourless=bool(os.environ.pop("NO_COLOR", "")))
+        super().__init__(link.sparing(self.get_driver_class(), self._diff))
         use_ascii(ascii_only)
         self.theme = "ansi-dark"
         self.animation_level = "none"
-        self.request = request
-        self.board: Board | None = None
-        self.dialog: Dialog | None = None
-        self.busy: dict[str, Busy] = {}
         self.stopped_by = 0
-        self.desk: Desk = Desk(request.labelling)
-        self.controls = Controls(self)
-        headings = {name: pane.heading for name, pane in self.desk.panes.items()}
-        self.actions = actions_for(request.labelling, headings)
-        self._worker = worker
-        self._pace = terminal.Pace(self._write_directly)
+        player = Player(self.set_interval, self._caught_up, self._play)
+        self.ui: Controller = Controller(self, worker, request, player)
+        self._actions = actions_for(self.ui)
+        self._pace = link.Pace(self._write_directly)
         self._frame = Frame()
-        self._coming: messages.Scene | None = None
-        self._early: list[messages.Message] = []
-        self._notice: Notice | None = None
+        self._coming: tuple[Scene, list[messages.Message]] | None = None
         self._watch: Watch | None = None
-        self._awaited = 0
         self._leaving = False
 
     def compose(self) -> ComposeResult:
-        yield from self.desk
-        yield from self._frame
+        yield from self.ui.workspace.panes.values()
+        yield from self._frame.widgets
 
     def on_mount(self) -> None:
-        if not self.is_headless:
-            terminal.on_being_ended(self._end)
-        if self.request.picking:
-            asking.ask_for_graph(self.controls)
-        self._worker.listen(lambda message: self.post_message(Heard(message)))
+        link.on_being_ended(self._end)
+        if self.ui.request.picking:
+            files.pick_graph(self.ui)
+        self.ui.worker.listen(partial(self.call_later, self._hear))
         self.draw()
 
-    def send(self, name: str, *arguments: Any) -> None:
-        self._worker.send(name, *arguments)
-        self._awaited = self._worker.commands_sent
-        if self.board:
-            self.board.cursor_claimed = False
+    def _play(self, trials: int) -> None:
+        self.ui.send(Step(trials), playing=True)
 
-    def say(self, text: str) -> None:
-        self._notice = Notice(text)
-
-    def caught_up(self) -> bool:
+    def _caught_up(self) -> bool:
         """Whether the worker has answered every command, and the terminal has drawn the answer."""
-        computed = self.board is not None and self.board.now.commands_done >= self._awaited
-        if not computed or self.is_headless:
-            return computed
-        ready = self._pace.keeping_up
+        ready = self.ui.answered and self._pace.keeping_up
         if ready:
             self._pace.ask()
         return ready
@@ -108,7 +84,7 @@ class Explorer(App[None]):
     def leave(self) -> None:
         """An answer that is still on its way from the terminal would land in the shell."""
         self._leaving = True
-        self.controls.player.pause()
+        self.ui.player.pause()
         if self._pace.behind:
             self.set_timer(REPLY_PATIENCE, self.exit)
         else:
@@ -128,7 +104,7 @@ class Explorer(App[None]):
         if isinstance(event, events.Key):
             self._press(event.key, event.character if event.is_printable else None)
         elif isinstance(event, events.Paste):
-            if self.dialog:
+            if self.ui.dialog:
                 self._press("paste", " ".join(event.text.split()))
         else:
             await super().on_event(event)
@@ -136,60 +112,60 @@ class Explorer(App[None]):
     def _press(self, key: str, character: str | None) -> None:
         if self._leaving:
             return
-        self._notice = None
-        cursor = self.board.cursor if self.board else None
-        sent = self._worker.commands_sent
+        self.ui.notice = None
+        cursor = self.ui.opened.cursor if self.ui.opened else None
+        sent = self.ui.worker.commands_sent
         try:
             if run := self._meaning(key, character):
                 run()
         except InputError as error:
-            self._notice = Notice(str(error), error=True)
-        if self.board and cursor != self.board.cursor:
-            self.board.cursor_claimed = True
-            self._draw_moved_cursor(self.board)
-        elif self._worker.commands_sent > sent:
+            self.ui.notice = Notice(str(error), error=True)
+        if self.ui.opened and cursor != self.ui.opened.cursor:
+            self.ui.opened.cursor_claimed = True
+            self._draw_moved_cursor(self.ui.opened)
+        elif self.ui.worker.commands_sent > sent:
             self.draw(Redraw.NONE)  # the panes wait for the command's snapshot
         else:
             self.draw()
 
-    def _draw_moved_cursor(self, board: Board) -> None:
+    def _draw_moved_cursor(self, state: State) -> None:
         """Where the worker's inspection is quick, drawing without it would only flicker."""
-        if len(board.scene.names) > QUICKLY_INSPECTED:
+        if len(state.scene.names) > QUICKLY_INSPECTED:
             self.draw(Redraw.CURSOR)
         else:
             self.draw(Redraw.CURSOR_BUT_INSPECTOR)
             self.set_timer(INSPECTION_PATIENCE, self._draw_if_uninspected)
 
     def _draw_if_uninspected(self) -> None:
-        if self.board and self.board.inspected is None and "inspector" in self.desk.showing:
+        if self.ui.state.inspected is None and "inspector" in self.ui.workspace.showing:
             self.draw(Redraw.CURSOR)
 
     def _meaning(self, key: str, character: str | None) -> Callable[[], object] | None:
-        nothing_to_go_back_to = self.request.picking and not self._awaited
+        nothing_to_go_back_to = self.ui.request.picking and not self.ui.awaited
         if key == "ctrl+c" or (key == "escape" and nothing_to_go_back_to):
             return self.leave
-        if self.dialog:
-            run = None if key == "escape" else self.dialog.press(key, character)
+        if self.ui.dialog:
+            run = None if key == "escape" else self.ui.dialog.press(key, character)
             if run or key == "escape":
-                self.dialog = None
+                self.ui.dialog = None
             return run
         name = key if character in (None, " ") else character
         if name in DIGITS:
-            return partial(self.controls.answer, name)
-        action = next((action for action in self.actions if name in action.keys), None)
-        return partial(action.run, self.controls) if action else None
+            return partial(self.ui.send, Answer(name, self.ui.question_shown))
+        action = next((action for action in self._actions if name in action.keys), None)
+        return partial(action.run, self.ui) if action else None
 
-    def on_heard(self, heard: Heard) -> None:
+    def _hear(self, message: messages.Message) -> None:
         redraw = Redraw.NONE
-        match message := heard.message:
+        match message:
             case messages.Farewell():
                 self.exit()
             case Busy() if message.task:
-                self.busy[message.thread] = message
+                self.ui.busy[message.thread] = message
             case Busy():
-                self.busy.pop(message.thread, None)
+                self.ui.busy.pop(message.thread, None)
             case Notice():
-                self._notice = message
+                self.ui.notice = message
                 if message.error:
                     self._recover()
             case _:
@@ -198,45 +174,43 @@ class Explorer(App[None]):
         self.draw(redraw)
 
     def _recover(self) -> None:
-        self.controls.player.pause()
-        if self.request.picking and self.board is None:
-            self._awaited = 0
-            asking.ask_for_graph(self.controls)
+        self.ui.player.pause()
+        if self.ui.request.picking and self.ui.opened is None:
+            self.ui.awaited = 0
+            files.pick_graph(self.ui)
 
     def _take(self, message: messages.Message) -> None:
-        """A board is made at a graph's first snapshot; what comes before that waits for it."""
-        if isinstance(message, messages.Scene):
-            self._coming = message
-            self._early = []
+        """A state is made at a graph's first snapshot; what comes before that waits for it."""
+        if isinstance(message, Scene):
+            self._coming = message, []
         elif self._coming:
-            self._early.append(message)
-            if isinstance(message, messages.Snapshot):
-                self._open_board(self._coming, message)
-        elif self.board:
-            self.board.take(message)
-            if isinstance(message, messages.Snapshot):
+            self._coming[1].append(message)
+            if isinstance(message, Snapshot):
+                self._open(*self._coming, message)
+        elif state := self.ui.opened:
+            state.take(message)
+            if isinstance(message, Snapshot):
                 self._watch = None  # the worker may have followed where the cursor has not
-            if self.board.at_a_stop and self.board.now.commands_done >= self._awaited:
-                self.controls.player.pause()
+            if state.at_a_stop and self.ui.answered:
+                self.ui.player.pause()
 
-    def _open_board(self, scene: messages.Scene, first: messages.Snapshot) -> None:
-        self.board = Board(scene, first)
-        for message in self._early:
-            self.board.take(message)
-        self._early = []
+    def _open(self, scene: Scene, early: list[messages.Message], first: Snapshot) -> None:
+        self.ui.opened = State(scene, first)
+        for message in early:
+            self.ui.opened.take(message)
         self._coming = self._watch = None
-        self.desk.picture.reset_view()
-        if scene.has_images and not self.request.labelling:
-            self.desk.bring_up("inspector")
-        self._notice = bars.opening_notice(scene.notes)
+        self.ui.workspace.picture.reset_view()
+        if scene.has_images and not self.ui.request.labelling:
+            self.ui.workspace.bring_up("inspector")
+        self.ui.notice = footer.opening_notice(scene.notes)
 
     def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
-        if self.board and not self.dialog:
-            self.desk.select(str(pointed.pane.id))
+        if self.ui.opened and not self.ui.dialog:
+            self.ui.workspace.select(str(pointed.pane.id))
             if pointed.row is None:
-                looking.move(self.controls, pointed.wheel)
+                navigation.move(self.ui, pointed.wheel)
             else:
-                pointed.pane.point(self.board, pointed.row)
+                pointed.pane.point(self.ui.opened, pointed.row)
             self.draw()
 
     def on_vertex_table_sorted(self) -> None:
@@ -246,34 +220,27 @@ class Explorer(App[None]):
         self.call_after_refresh(self.repaint)
 
     def repaint(self) -> None:
-        self._wire.forget()
+        self._diff.forget()
         self.draw()
         self.screen.refresh(layout=True)
 
     def draw(self, redraw: Redraw = Redraw.ALL) -> None:
-        """The bars, the dialog, and some of the panes."""
+        """The header and footer, the dialog, and some of the panes."""
         size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
-        top = bars.top_bars(self.board, self.request, size.width)
-        area = self._frame.show_bars(top, self._bottom_bars(size.width), size)
-        if self.board or not self.request.picking:
-            moved = self.desk.lay_out(area)
-            self.desk.redraw(self.board, Redraw.ALL if moved else redraw)
-        self._frame.show_dialog(self.dialog, size)
-        self._update_watch()
-
-    def _bottom_bars(self, width: int) -> list[Line]:
-        player = self.controls.player
-        busy = self.busy.get("trials") or next(iter(self.busy.values()), None)
-        speed = player.speed if player.playing else None
-        status = bars.status_bar(self.board, self._notice, busy, speed, width)
-        hints = [(each.shown_keys.split()[0], each.hint) for each in self.actions if each.hint]
-        return [*status, [] if self.dialog else bars.key_bar(hints, width)]
-
-    def _update_watch(self) -> None:
-        """Tell the worker which extras are on screen, so that it computes no others."""
-        if self.board is None:
-            return
-        watch = self.desk.watch(self.board)
-        if watch != self._watch:
+        top = header.header_lines(self.ui.opened, self.ui.request, size.width)
+        area = self._frame.show_lines(top, self._footer(size.width), size)
+        if self.ui.opened or not self.ui.request.picking:
+            moved = self.ui.workspace.lay_out(area)
+            self.ui.workspace.redraw(self.ui.opened, Redraw.ALL if moved else redraw)
+        self._frame.show_dialog(self.ui.dialog, size)
+        if self.ui.opened and (watch := self.ui.workspace.watch(self.ui.opened)) != self._watch:
             self._watch = watch
-            self._worker.send("watch", watch)
+            self.ui.worker.send(watch)  # so that it computes no extras but those on screen
+
+    def _footer(self, width: int) -> list[Line]:
+        player = self.ui.player
+        busy = self.ui.busy.get("trials") or next(iter(self.ui.busy.values()), None)
+        speed = player.speed if player.playing else None
+        status = footer.status_lines(self.ui.opened, self.ui.notice, busy, speed, width)
+        hints = [(each.shown_keys.split()[0], each.hint) for each in self._actions if each.hint]
+        return [*status, [] if self.ui.dialog else footer.key_line(hints, width)]

@@ -12,7 +12,8 @@ from tui_olg.learning.structure import Structure
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
 from tui_olg.worker.channel import Channel, Pulse, Stopped
-from tui_olg.worker.messages import Command, Diagonal, Facts, Message, Notice
+from tui_olg.worker.commands import Do
+from tui_olg.worker.messages import Diagonal, Facts, Message, Notice
 
 
 class Background:
@@ -56,7 +57,7 @@ class Background:
             self._diagonal = diagonal
         elif self._kernel is kernel:
             self._diagonal = diagonal
-            self._channel.commands.put(Command("refresh"))
+            self._channel.commands.put(Do.REFRESH)
         return diagonal
 
     def _start(self, name: str, *jobs: Callable[[], Message]) -> None:

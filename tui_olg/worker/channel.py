@@ -10,7 +10,8 @@ import time
 from contextlib import suppress
 from queue import SimpleQueue
 
-from tui_olg.worker.messages import Busy, Command, Message
+from tui_olg.worker.commands import Command, Do, Save
+from tui_olg.worker.messages import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
@@ -42,8 +43,8 @@ class Channel:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 command = pickle.load(sys.stdin.buffer)
-                self.stop_requested |= command.name == "stop"
-                if command.name.startswith("save"):
+                self.stop_requested |= command is Do.STOP
+                if isinstance(command, Save):
                     self.saves_waiting.put(None)
                 self.commands.put(command)
         self.commands.put(None)

@@ -8,9 +8,9 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any
 
-from tui_olg.worker.messages import Command, Farewell, Message
+from tui_olg.worker.commands import Command
+from tui_olg.worker.messages import Farewell, Message
 
 
 class Worker:
@@ -28,26 +28,26 @@ class Worker:
         self.commands_sent = 0
         self._farewell: Farewell | None = None
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
-        self._reader: threading.Thread | None = None
+        self._reader = threading.Thread(target=self._read, daemon=True)
         self._deliver: Callable[[Message], object] = lambda _: None
         threading.Thread(target=self._write, daemon=True).start()
 
-    def send(self, name: str, *arguments: Any) -> None:
+    def send(self, command: Command) -> int:
+        """Returns the command's number."""
         self.commands_sent += 1
-        self._outbox.put(Command(name, arguments))
+        self._outbox.put(command)
+        return self.commands_sent
 
     def listen(self, deliver: Callable[[Message], object]) -> None:
         """`deliver` is called on another thread, last of all with a Farewell."""
         self._deliver = deliver
-        if self._reader is None:
-            self._reader = threading.Thread(target=self._read, daemon=True)
+        if self._reader.ident is None:
             self._reader.start()
 
     def close(self) -> Farewell:
         """Let the worker save what was asked for, and wait until it has gone."""
         self.listen(lambda _: None)
         self._outbox.put(None)
-        assert self._reader is not None
         self._reader.join()
         assert self._farewell is not None
         return self._farewell

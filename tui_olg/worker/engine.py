@@ -1,46 +1,42 @@
 """The worker's loop: obey every waiting command, send one snapshot, then use the idle time."""
 
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import listening
-from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.files.exports.writing import WrittenFiles
 from tui_olg.study.opening.explorations import open_exploration
 from tui_olg.study.opening.labellings import open_labelling, spares_predictions
-from tui_olg.study.readouts import measures
 from tui_olg.study.request import Request
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.sessions.labelling import Labelling
 from tui_olg.study.sessions.saving import save_requested
-from tui_olg.study.sessions.session import Session
 from tui_olg.study.settings import Settings
 from tui_olg.worker.background import Background
 from tui_olg.worker.channel import Channel, Pulse, Stopped
-from tui_olg.worker.commands import commands_for
-from tui_olg.worker.messages import Command, Farewell, Notice, Watch
-from tui_olg.worker.snapshots import Photographer
+from tui_olg.worker.commands import Command, Do, GoTo, Open, Save, Step, Watch
+from tui_olg.worker.handlers import handle
+from tui_olg.worker.messages import Farewell, Notice
+from tui_olg.worker.race import RaceScheduler
+from tui_olg.worker.snapshots import SnapshotMaker
 
-IDLE_SLICE, LONGEST_SLICE = 0.15, 0.3
-RACE_REPORT_INTERVAL = 0.2
-LONGEST_STRIDE = 256
 LAST_KEYS = 256  # a save plays up to this many trials that the screen never showed
 
 
-class Stage:
+class OpenGraph:
     """One opened graph, and what the screen has been shown of it."""
 
     def __init__(self, channel: Channel, session: Exploration | Labelling) -> None:
         self.session = session
-        self.camera = Photographer(session)
-        self.commands = commands_for(session)
+        self.snapshots = SnapshotMaker(session)
+        self.race = RaceScheduler(channel, session)
+        self.written = WrittenFiles()
         self.shown_position = session.position
-        self.shown_focus: tuple[int | None, int] | None = None
-        channel.send(self.camera.scene())
+        channel.send(self.snapshots.scene())
         if not (session.waiting or session.position):
-            channel.send(self.camera.outline(0))
+            channel.send(self.snapshots.outline(0))
         self.background = Background(channel, session.dataset.structure)
 
     def stop_playing(self, keep_shown: bool) -> None:
@@ -50,14 +46,14 @@ class Stage:
         session = self.session
         if session.position - session.reached(session.settings.learner) > LAST_KEYS:
             self.stop_playing(keep_shown=True)
-        return save_requested(session, request, self.commands.written)
+        return save_requested(session, request, self.written)
 
 
 class Engine:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._pulse = Pulse(channel, "trials")
-        self._stage: Stage | None = None
+        self._graph: OpenGraph | None = None
         self._request = Request()
         self._saved: list[str] = []
         self._watch = Watch()
@@ -66,36 +62,35 @@ class Engine:
         self._inspection_stale = False
         self._race_stale = False
         self._shown_settings: Settings | None = None
-        self._stride = 1
-        self._next_race_report = 0.0
+        self._jumping = False  # whether trials are being played, which Do.STOP may end
         self._failure: str | None = None
 
     def serve(self) -> Farewell:
         commands = self._channel.commands
         while self._failure is None:
-            if commands.empty() and (chore := self._next_chore()):
-                self._attempt(chore)
+            if self._graph and commands.empty() and (chore := self._next_chore()):
+                self._attempt(partial(chore, self._graph), publishing=self._stale)
             elif command := commands.get():
                 self._obey(command)
             else:
                 return self._leave()
         return Farewell(self._failure.splitlines(), 2)
 
-    def _next_chore(self) -> Callable[[], None] | None:
-        if self._stage is None:
-            return None
+    def _next_chore(self) -> Callable[[OpenGraph], None] | None:
         if self._stale:
             return self._publish
         if self._inspection_stale:
             return self._inspect
-        return self._advance_rivals if self._race_stale else None
+        return self._advance_race if self._race_stale else None
 
-    def _attempt(self, work: Callable[[], object], stoppable: bool = True) -> None:
+    def _attempt(
+        self, work: Callable[[], object], stoppable: bool = True, publishing: bool = False
+    ) -> None:
         """Do it with progress, and turn a refusal into a notice."""
         channel = self._channel
 
         def listen(task: str, share_done: float | None) -> None:
-            skippable = task.startswith("playing") and not self._request.labelling
+            skippable = self._jumping and not self._request.labelling
             if stoppable and (channel.closing or (channel.stop_requested and skippable)):
                 raise Stopped
             self._pulse.beat(task, share_done)
@@ -106,20 +101,21 @@ class Engine:
                 if isinstance(said := work(), str):
                     channel.send(Notice(said))
         except Stopped:
-            if self._stage:
-                self._stage.stop_playing(keep_shown=channel.closing)
+            if self._graph:
+                self._graph.stop_playing(keep_shown=channel.closing)
                 self._stale = True
         except (InputError, MemoryError) as error:
             cause = str(error) or "there is not enough memory for that"
-            self._recover(cause, while_publishing=work == self._publish)
+            self._recover(cause, publishing)
+        self._jumping = False
 
     def _recover(self, cause: str, while_publishing: bool) -> None:
         """Settings that cannot be computed with give way to the last ones that could."""
-        if self._stage is None:
+        if self._graph is None:
             if not self._request.picking:
                 self._failure = cause
         elif while_publishing:
-            session, shown = self._stage.session, self._shown_settings
+            session, shown = self._graph.session, self._shown_settings
             if shown is None:
                 self._failure = cause
             elif shown != session.settings:
@@ -128,30 +124,28 @@ class Engine:
         self._channel.send(Notice(cause, error=True))
 
     def _obey(self, command: Command) -> None:
-        if command.name != "refresh":
-            self._commands_done += 1
-        if command.name == "watch":
-            (watch,) = command.arguments
-            self._race_stale |= watch.race and not self._watch.race
-            self._inspection_stale |= watch != self._watch
-            self._watch = watch
-            return
-        if command.name == "stop":
-            self._channel.stop_requested = False
-        saving = command.name.startswith("save")
-        if command.name == "open":
-            self._attempt(lambda: self._open(*command.arguments))
-        elif self._stage and command.name != "refresh":
-            handler = getattr(self._stage.commands, command.name)
-            self._attempt(lambda: handler(*command.arguments), stoppable=not saving)
-        if saving:
+        self._commands_done += command is not Do.REFRESH
+        self._stale |= not isinstance(command, Watch)
+        match command:
+            case Watch():
+                self._race_stale |= command.race and not self._watch.race
+                self._inspection_stale |= command != self._watch
+                self._watch = command
+            case Do.STOP:
+                self._channel.stop_requested = False
+            case Open(request):
+                self._attempt(lambda: self._open(request))
+            case _ if graph := self._graph:
+                self._jumping = isinstance(command, Step | GoTo)
+                work = partial(handle, graph.session, command, graph.written)
+                self._attempt(work, stoppable=not isinstance(command, Save))
+        if isinstance(command, Save):
             self._channel.saves_waiting.get()
-        self._stale = True
 
     def _open(self, request: Request) -> str | None:
         self._pulse.announce("reading")
-        if self._stage:
-            return self._switch(self._stage, request)
+        if self._graph:
+            return self._switch(self._graph, request)
         self._request = request
         session = open_labelling(request) if request.labelling else open_exploration(request)
         if spares_predictions(request):
@@ -159,7 +153,7 @@ class Engine:
         self._show(session)
         return None
 
-    def _switch(self, old: Stage, request: Request) -> str | None:
+    def _switch(self, old: OpenGraph, request: Request) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
         session = open_exploration(request)
         try:
@@ -175,84 +169,42 @@ class Engine:
 
     def _show(self, session: Exploration | Labelling) -> None:
         self._channel.saves_at_exit = bool(self._request.outputs)
-        self._stage = Stage(self._channel, session)
+        self._graph = OpenGraph(self._channel, session)
 
-    def _publish(self) -> None:
-        stage = self._stage
-        assert stage is not None
+    def _publish(self, graph: OpenGraph) -> None:
         self._stale = False
-        session = stage.session
-        largest = stage.background.largest_diagonal(session.setup.kernel)
-        snapshot = stage.camera.snapshot(self._commands_done, largest)
-        focus = snapshot.focus, snapshot.trial
-        if self._watch.following and focus != stage.shown_focus and snapshot.focus is not None:
-            self._watch = self._watch._replace(vertex=snapshot.focus)
-        stage.shown_focus = focus
+        session = graph.session
+        largest = graph.background.largest_diagonal(session.setup.kernel)
+        self._jumping = True
+        session.catch_up()
+        self._jumping = False
+        snapshot = graph.snapshots.snapshot(self._commands_done, largest)
+        if self._watch.following and snapshot.new_focus is not None:
+            self._watch = self._watch._replace(vertex=snapshot.new_focus)
         self._shown_settings = session.settings
         # Where an inspection is slow, the step goes out without waiting for it.
         quick = session.setup.kernel.covariance.inverse.core.name == "dense"
         if quick:
-            snapshot = replace(snapshot, inspection=stage.camera.inspection(self._watch))
+            snapshot = replace(snapshot, inspection=graph.snapshots.inspection(self._watch))
         self._channel.send(snapshot)
-        stage.camera.sent(snapshot)
-        stage.shown_position = session.position
+        graph.snapshots.sent(snapshot)
+        graph.shown_position = session.position
         self._inspection_stale = not quick
         self._race_stale = not self._request.labelling
 
-    def _inspect(self) -> None:
-        assert self._stage is not None
+    def _inspect(self, graph: OpenGraph) -> None:
         self._inspection_stale = False
-        if inspection := self._stage.camera.inspection(self._watch):
+        if inspection := graph.snapshots.inspection(self._watch):
             self._channel.send(inspection)
 
-    def _advance_rivals(self) -> None:
-        """Play a few trials for a learner that the race or the bound's curve is waiting for."""
-        assert self._stage is not None
-        self._race_stale = False
-        session = self._stage.session
-        racing = _racers(session) if self._watch.race else []
-        for_bound = _bound_needs_mni(session)
-        wanted = [*racing, "mni"] if for_bound else racing
-        behind = [name for name in wanted if session.reached(name) < session.position]
-        if behind:
-            learner = min(behind, key=session.reached)
-            self._take_stride(session, learner)
-            self._race_stale = True
-            caught_up = session.reached(learner) == session.position
-            self._stale = for_bound and learner == "mni" and caught_up
-        if racing and (not behind or time.monotonic() > self._next_race_report):
-            self._next_race_report = time.monotonic() + RACE_REPORT_INTERVAL
-            self._channel.send(self._stage.camera.race(racing))
-
-    def _take_stride(self, session: Session, learner: str) -> None:
-        """The stride adapts to take about one idle slice, so that no key waits longer."""
-        started = time.monotonic()
-
-        def give_way(task: str, share_done: float | None) -> None:
-            """A single trial can take seconds, as in a long C-Proj cycle."""
-            if time.monotonic() - started > LONGEST_SLICE and not self._channel.commands.empty():
-                raise Stopped
-            self._pulse.beat(f"racing {learner}", None)
-
-        with listening(give_way), suppress(Stopped):
-            session.follow(learner, min(session.position, session.reached(learner) + self._stride))
-        if time.monotonic() - started < IDLE_SLICE:
-            self._stride = min(LONGEST_STRIDE, self._stride * 2)
-        else:
-            self._stride = max(1, self._stride * 3 // 4)
+    def _advance_race(self, graph: OpenGraph) -> None:
+        self._race_stale = False  # and stays so if a learner fails
+        self._race_stale = graph.race.advance(self._watch.race, self._pulse)
 
     def _leave(self) -> Farewell:
-        if self._stage is None:
+        if self._graph is None:
             return Farewell([])
         try:
-            return Farewell(self._saved + self._stage.save(self._request))
+            return Farewell(self._saved + self._graph.save(self._request))
         except InputError as error:
             return Farewell([str(error)], 2)
-
-
-def _racers(session: Session) -> list[str]:
-    return list(dict.fromkeys([*PAPERS_LEARNERS, session.settings.learner]))
-
-
-def _bound_needs_mni(session: Session) -> bool:
-    return measures.compares_with_interpolant(session) and not measures.why_no_bound(session)

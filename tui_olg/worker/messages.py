@@ -1,8 +1,7 @@
-"""What passes between the screen and its worker. Nothing here imports scipy."""
+"""What the worker tells the screen. Nothing here imports scipy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.notes import Level, Note
@@ -13,23 +12,6 @@ from tui_olg.learning.trial import Outcome
 from tui_olg.study.readouts.figures import CutReadout, Figure, RunReadout
 from tui_olg.study.sessions.standing import Standing
 from tui_olg.study.settings import Settings
-
-
-class Command(NamedTuple):
-    """A method of `Commands`, and its arguments."""
-
-    name: str
-    arguments: tuple[Any, ...] = ()
-
-
-class Watch(NamedTuple):
-    """The extras that the screen is showing. While `following`, a trial moves `vertex`."""
-
-    vertex: int = 0
-    following: bool = True
-    inspector: bool = False
-    column: bool = False
-    race: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,6 +117,7 @@ class Snapshot:
     log_new: list[Outcome]
     cuts: CutReadout
     focus: int | None = None
+    new_focus: int | None = None  # the focus if it has moved: a following cursor goes there
     prompt: Prompt | None = None
     belief: Belief | None = None
     run: RunReadout | None = None

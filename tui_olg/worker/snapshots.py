@@ -14,29 +14,22 @@ from tui_olg.learning.trial import Outcome
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
 from tui_olg.study.sessions.session import Session
-from tui_olg.worker.commands import keys_of
-from tui_olg.worker.messages import (
-    Belief,
-    Curves,
-    Inspection,
-    Prompt,
-    Race,
-    Scene,
-    Snapshot,
-    Watch,
-)
+from tui_olg.worker.commands import Watch
+from tui_olg.worker.handlers import keys_of
+from tui_olg.worker.messages import Belief, Curves, Inspection, Prompt, Race, Scene, Snapshot
 
 CURVE_POINTS = 300
 CONTENDERS = 4
 STRONGEST_PULLS = 6
 
 
-class Photographer:
+class SnapshotMaker:
     """Takes snapshots of one session, sending each trial's record only once."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
         self._logged: list[Outcome] = []
+        self._sent_focus: tuple[int | None, int] | None = None
 
     def scene(self) -> Scene:
         dataset, graph = self.session.dataset, self.session.graph
@@ -76,6 +69,7 @@ class Photographer:
 
     def sent(self, snapshot: Snapshot) -> None:
         self._logged[snapshot.log_kept :] = snapshot.log_new
+        self._sent_focus = snapshot.focus, snapshot.trial
 
     def snapshot(self, commands_done: int, largest: Figure | None) -> Snapshot:
         """`largest` is max Kᵢᵢ, or None while it is pending."""
@@ -83,7 +77,9 @@ class Photographer:
         outline = self.outline(commands_done)
         prompt = self._prompt()
         belief = self._belief(outline.active, largest is not None)
-        outline = replace(outline, prompt=prompt, belief=belief, focus=self._focus(prompt))
+        focus = self._focus(prompt)
+        moved = None if (focus, outline.trial) == self._sent_focus else focus
+        outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
         if standing := session.standing():
             return replace(outline, standing=standing)
         if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
@@ -143,17 +139,17 @@ class Photographer:
         other_pull = float(pulls.sum() - pulls[strongest].sum())
         return replace(inspection, pulls=shares, other_pull=other_pull)
 
-    def race(self, learners: list[str]) -> Race:
-        session = self.session
-        mistakes = {}
-        for learner in learners:
-            reached = session.reached(learner)
-            if reached >= session.given:
-                tally = session.follow(learner, reached).tally
-                positions = _sampled(session.given, reached)
-                made = tally.mistakes(positions) - tally.mistakes(session.given)
-                mistakes[learner] = positions - session.given, made
-        return Race(mistakes)
+
+def race_of(session: Session, learners: list[str]) -> Race:
+    mistakes = {}
+    for learner in learners:
+        reached = session.reached(learner)
+        if reached >= session.given:
+            tally = session.follow(learner, reached).tally
+            positions = _sampled(session.given, reached)
+            made = tally.mistakes(positions) - tally.mistakes(session.given)
+            mistakes[learner] = positions - session.given, made
+    return Race(mistakes)
 
 
 def _contenders(values: Floats) -> list[int]:

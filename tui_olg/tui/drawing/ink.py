@@ -34,7 +34,7 @@ _spell = str
 
 
 def use_ascii(wanted: bool) -> None:
-    """Spell symbols out before text is measured. Single cells are replaced on the wire."""
+    """Spell symbols out before text is measured. Single cells are replaced as they are sent."""
     global _spell
     _spell = spelled if wanted else str  # type: ignore[assignment]
 

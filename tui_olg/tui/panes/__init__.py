@@ -1,1 +1,1 @@
-"""One pane a file."""
+"""One pane a file or folder. `layout/workspace.py` names them; `layout/plans.py` places them."""

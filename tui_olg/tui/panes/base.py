@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual import events
@@ -14,8 +15,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_olg.base.text import PENDING
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import DIM, Line, cell, line
+from tui_olg.tui.state import State
 
 FAR = 10**9
 WHEEL_ROWS = 3
@@ -61,19 +62,18 @@ class Lines(Widget):
 
 
 class Pane(Lines):
-    """A framed view of the board. Text that is too long for it scrolls."""
+    """A framed view of the state. Text that is too long for it scrolls."""
 
     heading: ClassVar[str]
     follows_cursor: ClassVar[bool] = False
 
+    @dataclass
     class Pointed(Message):
         """The mouse clicked a row, or turned its wheel by some rows."""
 
-        def __init__(self, pane: Pane, row: int | None = None, wheel: int = 0) -> None:
-            super().__init__()
-            self.pane = pane
-            self.row = row
-            self.wheel = wheel
+        pane: Pane
+        row: int | None = None
+        wheel: int = 0
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
@@ -81,14 +81,14 @@ class Pane(Lines):
         self.page = 1
         self.footnote = ""
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
-    def redraw(self, board: Board | None, width: int, height: int, behind: str) -> None:
+    def redraw(self, state: State | None, width: int, height: int, behind: str) -> None:
         """`behind` names the pane that tab would bring into this place."""
         self.footnote = ""
         self.page = max(1, height - 1)
-        lines = self.draw(board, width, height) if board else [line((PENDING, DIM))]
+        lines = self.draw(state, width, height) if state else [line((PENDING, DIM))]
         if len(lines) > height:
             self.top = max(0, min(self.top, len(lines) - height))
             self.footnote = "↑ ↓ more" if self.top else "↓ more"
@@ -99,10 +99,10 @@ class Pane(Lines):
         self.caption(self.heading, below)
         self.show(lines, width)
 
-    def move(self, board: Board, rows: int) -> None:
+    def move(self, state: State, rows: int) -> None:
         self.top = max(0, self.top + rows)
 
-    def point(self, board: Board, row: int) -> None:
+    def point(self, state: State, row: int) -> None:
         """A click on this row of the pane."""
 
     def on_click(self, event: events.Click) -> None:

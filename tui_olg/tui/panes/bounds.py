@@ -2,9 +2,9 @@
 
 from tui_olg.base.text import PENDING, counted, figure
 from tui_olg.study.readouts.figures import Progress, RunReadout, marked
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BOLD, DIM, WARNING, Line, first_fitting, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.state import State
 
 
 def bound_text(run: RunReadout) -> str:
@@ -14,33 +14,33 @@ def bound_text(run: RunReadout) -> str:
     return f"≈{figure(bound)}" if "bound" in run.estimated else figure(bound)
 
 
-def cut_factors(board: Board) -> tuple[str, str, str] | None:
+def cut_factors(state: State) -> tuple[str, str, str] | None:
     """Cut, balance and structure, where there is one cut."""
-    cuts, structure = board.now.cuts.cuts, board.structure
+    cuts, structure = state.now.cuts.cuts, state.structure
     if len(cuts) != 1 or cuts[0].balance is None or structure is None:
         return None
     return figure(cuts[0].cut_size), figure(cuts[0].balance, 3), marked(structure, 3)
 
 
-def cut_verdict(board: Board) -> str:
-    if board.now.cuts.why_no_bound:
+def cut_verdict(state: State) -> str:
+    if state.now.cuts.why_no_bound:
         return "does not apply"
-    run, bound = board.now.run, board.cut_bound
+    run, bound = state.now.run, state.cut_bound
     return "vacuous" if run and bound and run.is_vacuous(bound.value) else ""
 
 
 class Bounds(Pane):
     heading = "Bounds"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        run = board.now.run
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        run = state.now.run
         if run is None:
             return [line((PENDING, DIM))]
         advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
         parts = [
             self._mistake_bound(run, width) + advice,
-            self._cut_bound(board, run, width),
-            self._norms(board, run, width),
+            self._cut_bound(state, run, width),
+            self._norms(state, run, width),
         ]
         if run.per_class and run.overall.bound is not None:
             parts.append([self._of_class(name, own, width) for name, own in run.per_class.items()])
@@ -65,31 +65,30 @@ class Bounds(Pane):
             items.append(self._vacuous(run))
         return flow(items, width, gap=1, indent=2)
 
-    def _cut_bound(self, board: Board, run: RunReadout, width: int) -> list[Line]:
-        if why_not := board.now.cuts.why_no_bound:
+    def _cut_bound(self, state: State, run: RunReadout, width: int) -> list[Line]:
+        if why_not := state.now.cuts.why_no_bound:
             return wrap(line("cut-size bound ", (f"does not apply: {why_not}", DIM)), width, 2)
-        bound = marked(board.cut_bound) if board.cut_bound else PENDING
+        bound = marked(state.cut_bound) if state.cut_bound else PENDING
         items = [line("cut-size bound ", (bound, BOLD))]
-        if factors := cut_factors(board):
+        if factors := cut_factors(state):
             words = zip("=××", ("cut", "balance", "structure"), factors, strict=True)
             items += [line((f"{sign} {word} ", DIM), value) for sign, word, value in words]
-        elif board.structure:
+        elif state.structure:
             items += [
                 line(("= Σ cut × balance", DIM)),
-                line(("× structure ", DIM), marked(board.structure, 3)),
+                line(("× structure ", DIM), marked(state.structure, 3)),
             ]
-        if cut_verdict(board):
+        if cut_verdict(state):
             items.append(self._vacuous(run))
         return flow(items, width, gap=1, indent=2)
 
     @staticmethod
     def _vacuous(run: RunReadout) -> Line:
-        return line(
-            ("vacuous", WARNING), (f": {counted(run.passive_trials, 'passive trial')}", DIM)
-        )
+        trials = counted(run.passive_trials, "passive trial")
+        return line(("vacuous", WARNING), (f": {trials}", DIM))
 
-    def _norms(self, board: Board, run: RunReadout, width: int) -> list[Line]:
-        cuts = board.now.cuts.cuts
+    def _norms(self, state: State, run: RunReadout, width: int) -> list[Line]:
+        cuts = state.now.cuts.cuts
         norms = {
             "‖g‖² of the learner": run.overall.norm_sq,
             "labelling": sum(cut.labelling_norm_sq for cut in cuts) if cuts else None,

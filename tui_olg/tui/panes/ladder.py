@@ -5,20 +5,9 @@ from typing import NamedTuple
 
 from tui_olg.base.text import PENDING, figure
 from tui_olg.study.readouts.figures import Figure, RunReadout, marked
-from tui_olg.tui.board import Board
-from tui_olg.tui.drawing.ink import (
-    BAD,
-    BLUE,
-    BOLD,
-    DIM,
-    Line,
-    bar,
-    cell,
-    line,
-    spread,
-    wrap,
-)
+from tui_olg.tui.drawing.ink import BAD, BLUE, BOLD, DIM, Line, bar, cell, line, spread, wrap
 from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.state import State
 
 LOSS_WIDTH = 15
 
@@ -36,11 +25,11 @@ class Rung(NamedTuple):
         return PENDING if self.applies and not self.found else marked(self.found)
 
 
-def _rungs(board: Board, run: RunReadout) -> list[Rung]:
+def _rungs(state: State, run: RunReadout) -> list[Rung]:
     bound = run.overall.bound
     tight = None if bound is None else Figure(bound, "bound" not in run.estimated)
-    why_no_cut = board.now.cuts.why_no_bound
-    cut_bound = None if why_no_cut else board.cut_bound
+    why_no_cut = state.now.cuts.why_no_bound
+    cut_bound = None if why_no_cut else state.cut_bound
     return [
         Rung("passive mistakes", Figure(run.overall.passive_mistakes)),
         Rung("≤ (‖g*‖² − Z_A)·B", tight, not run.why_no_bound, run.why_no_bound),
@@ -52,10 +41,10 @@ def _rungs(board: Board, run: RunReadout) -> list[Rung]:
 class Ladder(Pane):
     heading = "Ladder of bounds"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        if board.now.run is None:
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        if state.now.run is None:
             return [line((PENDING, DIM))]
-        rungs = _rungs(board, board.now.run)
+        rungs = _rungs(state, state.now.run)
         top = max(1, *(rung.found.value for rung in rungs if rung.found))
         lines = []
         below = 0.0
@@ -71,10 +60,10 @@ class Ladder(Pane):
             elif rung.why_not:
                 lines += wrap(line((f"  {rung.why_not}", DIM)), width, 2)
         self.footnote = "log scale"
-        return lines + self._structure(board, width)
+        return lines + self._structure(state, width)
 
-    def _structure(self, board: Board, width: int) -> list[Line]:
-        lambda2, diameter = board.facts.lambda2, board.facts.diameter
+    def _structure(self, state: State, width: int) -> list[Line]:
+        lambda2, diameter = state.facts.lambda2, state.facts.diameter
         if not (lambda2 and diameter and lambda2.value):
             return []
         sides = [

@@ -5,18 +5,18 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BAD, BLUE, COLOURS, DIM, GOOD, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.bounds import bound_text
+from tui_olg.tui.state import State
 
 SHORTEST_AXIS = 10
 LOGARITHMIC_FROM = 8  # times the mistakes, when a linear scale would flatten them
 
 
-def _least_trials(board: Board) -> int:
-    return max(board.now.trial, min(SHORTEST_AXIS, board.now.total), 1)
+def _least_trials(state: State) -> int:
+    return max(state.now.trial, min(SHORTEST_AXIS, state.now.total), 1)
 
 
 def _limit(name: str, trials: Ints, values: Floats, mark: str) -> Series:
@@ -26,8 +26,8 @@ def _limit(name: str, trials: Ints, values: Floats, mark: str) -> Series:
 class MistakePlot(Pane):
     heading = "Mistakes by trial"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        curves, run = board.now.curves, board.now.run
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        curves, run = state.now.curves, state.now.run
         if not (curves and run):
             return [line((PENDING, DIM))]
         made = run.overall.passive_mistakes
@@ -48,7 +48,7 @@ class MistakePlot(Pane):
             height,
             log_y=logarithmic,
             whole_y=True,
-            least_x=_least_trials(board),
+            least_x=_least_trials(state),
             marked_x=active,
             marked_name="active",
         )
@@ -57,8 +57,8 @@ class MistakePlot(Pane):
 class ProgressPlot(Pane):
     heading = "Progress by trial"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        curves, run = board.now.curves, board.now.run
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        curves, run = state.now.curves, state.now.run
         if not (curves and run):
             return [line((PENDING, DIM))]
         if run.overall.progress is None:
@@ -70,21 +70,21 @@ class ProgressPlot(Pane):
             series.insert(0, _limit(name, curves.trials, curves.comparator, "*"))
         logarithmic = bool(limit and progress > 1 and limit > 4 * LOGARITHMIC_FROM * progress)
         self.footnote = "log scale" if logarithmic else ""
-        return plot(series, width, height, log_y=logarithmic, least_x=_least_trials(board))
+        return plot(series, width, height, log_y=logarithmic, least_x=_least_trials(state))
 
 
 class RacePlot(Pane):
     heading = "Race: mistakes"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        if board.race is None:
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        if state.race is None:
             return [line((PENDING, DIM))]
         series = []
-        for number, (learner, (trials, mistakes)) in enumerate(board.race.mistakes.items()):
+        for number, (learner, (trials, mistakes)) in enumerate(state.race.mistakes.items()):
             title = LEARNERS[learner].title
-            shown = trials <= board.now.trial
+            shown = trials <= state.now.trial
             name = f"{title} {mistakes[shown][-1]:,}"
-            if trials[-1] < board.now.trial:
+            if trials[-1] < state.now.trial:
                 name += PENDING
             series.append(Series(name, trials[shown], mistakes[shown], COLOURS[number], title[0]))
-        return plot(series, width, height, whole_y=True, least_x=_least_trials(board))
+        return plot(series, width, height, whole_y=True, least_x=_least_trials(state))

@@ -1,38 +1,36 @@
 """The question put to someone who is labelling."""
 
 from tui_olg.base.text import PENDING, vertex_count
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.image import beside
 from tui_olg.tui.drawing.ink import BOLD, DIM, WARNING, Line, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.inspector import field_lines, neighbour_lines, picture_of
+from tui_olg.tui.state import State
 
 
 class QuestionPane(Pane):
     heading = "Question"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        prompt, standing = board.now.prompt, board.now.standing
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        prompt, standing = state.now.prompt, state.now.standing
         if standing is None:
             return [line((PENDING, DIM))]
         if prompt is None:
-            skipped = (
-                f" but the {vertex_count(standing.skipped)} skipped" if standing.skipped else ""
-            )
+            skipped = f" but the {vertex_count(standing.skipped)} skipped" * bool(standing.skipped)
             keys = " Press e to export, or enter to answer the selected vertex."
             return wrap(line(f"Everything{skipped} has its label.", keys), width)
         vertex = prompt.vertex
         picture, room = picture_of(prompt.row, width, height)
-        lines = wrap(line("What is ", (board.scene.names[vertex], BOLD), "?"), room, 2)
+        lines = wrap(line("What is ", (state.scene.names[vertex], BOLD), "?"), room, 2)
         if prompt.spot_check:
             lines += wrap(line(("spot check", WARNING), (": drawn at random", DIM)), room, 2)
-        if board.now.revealed[vertex]:
-            earlier = board.class_text(int(board.now.labels[vertex]))
+        if state.now.revealed[vertex]:
+            earlier = state.class_text(int(state.now.labels[vertex]))
             lines += wrap(line(("correcting", WARNING), " the answer ", earlier), room, 2)
         else:
-            lines += wrap(line(("guess ", DIM), board.guess_text(prompt)), room, 2)
-        lines += flow(board.class_keys(), room, gap=3)
-        details = field_lines(prompt.row, room) + neighbour_lines(board, vertex, room)
+            lines += wrap(line(("guess ", DIM), state.guess_text(prompt)), room, 2)
+        lines += flow(state.class_keys(), room, gap=3)
+        details = field_lines(prompt.row, room) + neighbour_lines(state, vertex, room)
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details

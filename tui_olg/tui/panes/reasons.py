@@ -5,8 +5,8 @@ import numpy as np
 from tui_olg.base.text import PENDING, figure, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.ties import uncertainty_at
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import DIM, Line, cell, centred_bar, class_colour, line, restyled
+from tui_olg.tui.state import State
 
 LEAST_PULL = 5e-4  # less would show as 0.000
 PULL_WIDTH, WIDEST_HALF_BAR = 8, 8
@@ -15,15 +15,15 @@ FULL_TITLES = {"uncertainty": 12, "centrality": 11, "score": 9}
 SHORT_TITLES = {"uncert.": 8, "centr.": 7, "score": 9}
 
 
-def reason_lines(board: Board, width: int) -> list[Line]:
-    return _contenders(board, width) + _pulls(board, width)
+def reason_lines(state: State, width: int) -> list[Line]:
+    return _contenders(state, width) + _pulls(state, width)
 
 
-def _pulls(board: Board, width: int) -> list[Line]:
-    inspected = board.inspected
+def _pulls(state: State, width: int) -> list[Line]:
+    inspected = state.inspected
     if not (inspected and inspected.pulls):
         return []
-    names = board.scene.names
+    names = state.scene.names
     scale = max(abs(inspected.other_pull), *(abs(share) for _, share in inspected.pulls))
     longest = max(len(names[other]) + 2 for other, _ in inspected.pulls)
     name_width = min(width // 3, max(len("the rest"), longest))
@@ -37,15 +37,15 @@ def _pulls(board: Board, width: int) -> list[Line]:
 
     lines = [line(("its score is pulled by", DIM))]
     for other, share in inspected.pulls:
-        label = int(board.now.labels[other])
-        lines.append(entry(line(board.glyph(label), " ", names[other]), share, label))
+        label = int(state.now.labels[other])
+        lines.append(entry(line(state.glyph(label), " ", names[other]), share, label))
     if abs(inspected.other_pull) >= LEAST_PULL:
         lines.append(entry(line(("the rest", DIM)), inspected.other_pull, UNKNOWN))
     return lines
 
 
-def _contenders(board: Board, width: int) -> list[Line]:
-    belief = board.now.belief
+def _contenders(state: State, width: int) -> list[Line]:
+    belief = state.now.belief
     if not (belief and belief.contenders and belief.active_values is not None):
         return []
     titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
@@ -55,21 +55,21 @@ def _contenders(board: Board, width: int) -> list[Line]:
         sized = zip(texts, titles.values(), strict=True)
         return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
 
-    marks = {board.cursor: "▸", belief.contenders[0]: "◎"}
+    marks = {state.cursor: "▸", belief.contenders[0]: "◎"}
     lines = [restyled(entry("next pick", *titles), DIM)]
-    for vertex in dict.fromkeys([*belief.contenders, board.cursor]):
+    for vertex in dict.fromkeys([*belief.contenders, state.cursor]):
         value = float(belief.active_values[vertex])
         if np.isnan(value):
             continue
-        name = f"{marks.get(vertex, ' ')} {board.scene.names[vertex]}"
+        name = f"{marks.get(vertex, ' ')} {state.scene.names[vertex]}"
         uncertainty = f"{uncertainty_at(belief.margins[vertex]):.3f}"
         score = figure(value, 3) if abs(value) >= 0.01 else f"{value:.1e}"
-        lines.append(entry(name, uncertainty, _centrality(board, vertex), score))
+        lines.append(entry(name, uncertainty, _centrality(state, vertex), score))
     return lines
 
 
-def _centrality(board: Board, vertex: int) -> str:
-    if board.diagonal is None:
+def _centrality(state: State, vertex: int) -> str:
+    if state.diagonal is None:
         return PENDING
-    own = float(board.diagonal.values[vertex])
+    own = float(state.diagonal.values[vertex])
     return figure(1 / own if own else np.inf, 3)

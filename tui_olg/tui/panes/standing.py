@@ -7,7 +7,6 @@ from tui_olg.base.arrays import Ints
 from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.study.sessions.standing import Standing
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -21,6 +20,7 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.state import State
 
 LOPSIDED_SHARE, LOPSIDED_FROM = 0.9, 3
 COUNTS_TITLE = " answers predicted"
@@ -30,38 +30,38 @@ NARROWEST_BAR, WIDEST_BAR = 3, 16
 class StandingPane(Pane):
     heading = "How it is going"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        now = board.now
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        now = state.now
         if not (now.standing and now.belief):
             return [line((PENDING, DIM))]
         answers = np.bincount(now.labels[now.revealed], minlength=len(now.classes))
         guesses = now.belief.predicted[~now.revealed]
         predicted = np.bincount(guesses[guesses != UNKNOWN], minlength=len(now.classes))
-        table = self._table(board, answers, predicted, width)
-        notes = self._lopsided(board, answers, predicted, width)
+        table = self._table(state, answers, predicted, width)
+        notes = self._lopsided(state, answers, predicted, width)
         notes += self._accuracy(now.standing, width)
         notes += self._changes(now.standing, width)
         return table + notes if len(table + notes) <= height else notes + table
 
-    def _table(self, board: Board, answers: Ints, predicted: Ints, width: int) -> list[Line]:
+    def _table(self, state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
         room = width - len(COUNTS_TITLE)
-        name_width = max(4, min(room, 2 + max(map(cell_len, board.now.classes.names))))
+        name_width = max(4, min(room, 2 + max(map(cell_len, state.now.classes.names))))
         bar_width = min(WIDEST_BAR, room - name_width - 1)
         table = [line(cell("", name_width), (COUNTS_TITLE, DIM))]
         for label, share in enumerate((predicted / max(1, predicted.sum())).tolist()):
             counts = f"{answers[label]:>8,}{predicted[label]:>10,}"
-            row = line(cell(board.class_text(label), name_width), counts)
+            row = line(cell(state.class_text(label), name_width), counts)
             if bar_width >= NARROWEST_BAR:
                 row += line((f" {bar(share, bar_width)}", class_colour(label)))
             table.append(row)
         return table
 
-    def _lopsided(self, board: Board, answers: Ints, predicted: Ints, width: int) -> list[Line]:
+    def _lopsided(self, state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
         if answers.sum() < LOPSIDED_FROM:
             return []
         for kind, counts in (("predictions", predicted), ("answers", answers)):
             if counts.max() >= LOPSIDED_SHARE * counts.sum() >= 2:
-                name = board.now.classes.names[int(counts.argmax())]
+                name = state.now.classes.names[int(counts.argmax())]
                 warning = f"Nearly all {kind} are {name}.", WARNING
                 return wrap(line(warning, " Try answering some of another class."), width)
         return []

@@ -7,9 +7,9 @@ from rich.cells import cell_len
 
 from tui_olg.base.notes import Level
 from tui_olg.base.text import counted, signed
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, WARNING, Line, cell, line, width_of, wrap
 from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.state import State
 
 WORDY_FROM = 56
 SCORE_WIDTH = 7
@@ -18,47 +18,43 @@ SCORE_WIDTH = 7
 class TrialLog(Pane):
     heading = "Trials"
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        notes = [
-            part
-            for note in board.scene.notes
-            for part in wrap(
-                line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2
-            )
-        ]
-        if not board.log:
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        notes = []
+        for note in state.scene.notes:
+            notes += wrap(line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2)
+        if not state.log:
             hint = "Press space for the first trial, or p to play."
-            if board.now.standing:
+            if state.now.standing:
                 hint = "Each answer will be listed here."
             return notes or wrap(line((hint, DIM)), width)
-        self.top = min(self.top, max(0, len(board.log) + len(notes) - 1))
+        self.top = min(self.top, max(0, len(state.log) + len(notes) - 1))
         self.footnote = f"{self.top:,} newer above" if self.top else ""
-        lines = list(islice(self._entries(board, width, height), height))
-        return (lines + notes[max(0, self.top - len(board.log)) :])[:height]
+        lines = list(islice(self._entries(state, width, height), height))
+        return (lines + notes[max(0, self.top - len(state.log)) :])[:height]
 
-    def _entries(self, board: Board, width: int, height: int) -> Iterator[Line]:
-        newest = len(board.log) - self.top
+    def _entries(self, state: State, width: int, height: int) -> Iterator[Line]:
+        newest = len(state.log) - self.top
         numbers = range(newest, max(0, newest - height), -1)
-        names = [board.scene.names[board.log[number - 1].move.vertex] for number in numbers]
+        names = [state.scene.names[state.log[number - 1].move.vertex] for number in numbers]
         digits = len(str(newest))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
         before, after = (" predicted ", " revealed ") if width >= WORDY_FROM else (" ", " was ")
         room = width - indent - name_width - len(before) - SCORE_WIDTH - len(after) - 1
-        class_width = max(3, min(2 + max(map(cell_len, board.now.classes.names)), room // 2))
+        class_width = max(3, min(2 + max(map(cell_len, state.now.classes.names)), room // 2))
         for number, name in zip(numbers, names, strict=True):
-            outcome = board.log[number - 1]
+            outcome = state.log[number - 1]
             entry = line(
                 (f"{number:>{digits}} ", DIM),
                 ("✗ ", BAD) if outcome.mistake else ("✓ ", GOOD),
                 cell(name, name_width),
                 (before, DIM),
-                cell(board.class_text(outcome.prediction, revealed=False), class_width),
+                cell(state.class_text(outcome.prediction, revealed=False), class_width),
                 cell((signed(outcome.score), DIM), SCORE_WIDTH, right=True),
                 (after, DIM),
-                cell(board.class_text(outcome.move.label), class_width),
+                cell(state.class_text(outcome.move.label), class_width),
             )
-            if kind := _kind(board, number - 1):
+            if kind := _kind(state, number - 1):
                 fits = width_of(entry) + len(kind) < width
                 entry += line((f" {kind if fits else kind[0]}", DIM))
             yield entry
@@ -69,7 +65,7 @@ class TrialLog(Pane):
                 yield from wrap(line(" " * indent, (outcome.notice, WARNING)), width, indent)
 
 
-def _kind(board: Board, place: int) -> str:
-    if standing := board.now.standing:
+def _kind(state: State, place: int) -> str:
+    if standing := state.now.standing:
         return "spot check" if place in standing.spot_checks else ""
-    return "active" if board.log[place].move.active else ""
+    return "active" if state.log[place].move.active else ""

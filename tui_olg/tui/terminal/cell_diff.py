@@ -42,7 +42,7 @@ def _shows_on_a_space(code: str) -> bool:
     return code in ("4", "7") or (len(code) > 1 and code[0] in "41")
 
 
-class Wire:
+class CellDiff:
     def __init__(self, ascii_only: bool = False, colourless: bool = False) -> None:
         self._ascii_only = ascii_only
         self._colourless = colourless

@@ -1,12 +1,10 @@
-"""What lies around and over the panes: the bars and the dialog."""
-
-from collections.abc import Iterator
+"""What lies around and over the panes: the header, the footer and the dialog."""
 
 from textual.geometry import Region, Size
 
-from tui_olg.tui.desk import place
-from tui_olg.tui.dialogs import Dialog
+from tui_olg.tui.dialogs.boxes import Dialog
 from tui_olg.tui.drawing.ink import Line
+from tui_olg.tui.layout.workspace import place
 from tui_olg.tui.panes.base import Lines
 
 BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
@@ -20,11 +18,9 @@ class Frame:
         self._top = Lines("top")
         self._bottom = Lines("bottom")
         self._box = Lines("dialog")
+        self.widgets = self._top, self._bottom, self._box
 
-    def __iter__(self) -> Iterator[Lines]:
-        return iter((self._top, self._bottom, self._box))
-
-    def show_bars(self, top: list[Line], bottom: list[Line], size: Size) -> Region:
+    def show_lines(self, top: list[Line], bottom: list[Line], size: Size) -> Region:
         """Returns the area that is left for the panes."""
         width, height = size
         place(self._top, Region(0, 0, width, len(top)))

@@ -12,20 +12,20 @@ from contextlib import suppress
 
 from textual.driver import Driver
 
-from tui_olg.tui.wire import Wire
+from tui_olg.tui.terminal.cell_diff import CellDiff
 
 WHERE_IS_THE_CURSOR = "\x1b[6n"
 LOST_REPLY, LAST_RESORT = 10.0, 2.0
 SCREEN = 2  # Textual draws on standard error
 
 
-def sparing(driver: type[Driver], wire: Wire) -> type[Driver]:
-    """The driver, with all that it writes going through the wire."""
+def sparing(driver: type[Driver], diff: CellDiff) -> type[Driver]:
+    """The driver, with all that it writes going through the diff."""
 
     def write(self: Driver, data: str) -> None:
         with suppress(OSError):  # no terminal is left to measure
             columns, rows = os.get_terminal_size(SCREEN)
-            if changes := wire.translate(data, (columns or 80, rows or 25)):
+            if changes := diff.translate(data, (columns or 80, rows or 25)):
                 driver.write(self, changes)
 
     return type("SparingDriver", (driver,), {"write": write})
@@ -54,11 +54,8 @@ class Pace:
 
     @property
     def behind(self) -> bool:
-        return (
-            self._answers
-            and self._asked_at is not None
-            and time.monotonic() - self._asked_at < LOST_REPLY
-        )
+        asked = self._asked_at
+        return self._answers and asked is not None and time.monotonic() - asked < LOST_REPLY
 
     @property
     def keeping_up(self) -> bool:

@@ -9,7 +9,6 @@ from rich.segment import Segment
 from tui_olg.base.arrays import Floats
 from tui_olg.base.text import PENDING, printable
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
     BAD,
@@ -25,16 +24,9 @@ from tui_olg.tui.drawing.ink import (
     restyled,
 )
 from tui_olg.tui.panes.base import Pane, same_objects
-from tui_olg.tui.panes.shading import (
-    SHADINGS,
-    class_legend,
-    missing_legend,
-    paint_classes,
-    paint_values,
-    shading_values,
-    value_legend,
-)
-from tui_olg.tui.panes.viewpoint import CELLS_A_VERTEX, Projection, neighbourhood, project
+from tui_olg.tui.panes.graph import shading
+from tui_olg.tui.panes.graph.viewpoint import CELLS_A_VERTEX, Projection, neighbourhood, project
+from tui_olg.tui.state import State
 from tui_olg.worker.messages import Scene
 
 CUT = YELLOW
@@ -52,7 +44,7 @@ class Picture(Pane):
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
-        self.shading = SHADINGS[0]
+        self.shading = shading.SHADINGS[0]
         self.reset_view()
         self._view: tuple[Scene, object, Projection] | None = None
         self._painted: tuple[tuple[object, ...], list[Line]] | None = None
@@ -67,11 +59,11 @@ class Picture(Pane):
     def can_pan(self) -> bool:
         return self.zoom > 1 and not self.local
 
-    def zoom_by(self, board: Board, factor: float) -> None:
+    def zoom_by(self, state: State, factor: float) -> None:
         self.zoom = int(min(DEEPEST_ZOOM, max(1, self.zoom * factor)))
         self.local = False
-        if board.facts.layout is not None:
-            self._look_at(*board.facts.layout[board.cursor])
+        if state.facts.layout is not None:
+            self._look_at(*state.facts.layout[state.cursor])
 
     def pan(self, across: int, down: int) -> None:
         x, y = self.centre
@@ -82,20 +74,20 @@ class Picture(Pane):
         half = 0.5 / self.zoom
         self.centre = min(1 - half, max(half, x)), min(1 - half, max(half, y))
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        if board.facts.layout is None and not self.local:
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        if state.facts.layout is None and not self.local:
             return [line((f"laying out{PENDING}", DIM))]
-        values = None if self.shading == "g" else shading_values(board, self.shading)
-        legend = self._legend(board, values, width, height)
+        values = None if self.shading == "g" else shading.values_of(state, self.shading)
+        legend = self._legend(state, values, width, height)
         height -= len(legend)
         if height < 2 or width < 4:
             return legend
-        view = self._projection(board, width, height)
-        basis = (view, board.now, values, board.labels_hidden)
+        view = self._projection(state, width, height)
+        basis = (view, state.now, values, state.labels_hidden)
         if self._painted is None or not same_objects(basis, self._painted[0]):
-            self._painted = basis, self._paint(board, view, values, Canvas(width, height))
+            self._painted = basis, self._paint(state, view, values, Canvas(width, height))
         lines = list(self._painted[1])
-        if (at := view.cell_of(board.cursor)) is not None:
+        if (at := view.cell_of(state.cursor)) is not None:
             row, column = divmod(at, width)
             before, glyph, *after = Segment.divide(lines[row], [column, column + 1, width])
             lines[row] = line(before, restyled(glyph, CURSOR + BOLD), *after)
@@ -107,65 +99,67 @@ class Picture(Pane):
             self.footnote = "+ zoom, m close-up"
         return lines + legend
 
-    def _legend(self, board: Board, values: Floats | None, width: int, height: int) -> list[Line]:
+    def _legend(self, state: State, values: Floats | None, width: int, height: int) -> list[Line]:
         cells = width * height * self.zoom**2
-        edges_shown = self.local or len(board.scene.names) * CELLS_A_VERTEX <= cells
+        edges_shown = self.local or len(state.scene.names) * CELLS_A_VERTEX <= cells
         upcoming = line(("◎", BOLD), " next")
         cut = [line(("≠", CUT), " cut")] if edges_shown else []
         if values is not None:
-            return flow([*value_legend(self.shading, values), upcoming], width)
+            return flow([*shading.value_legend(self.shading, values), upcoming], width)
         if self.shading != "g":
-            return [missing_legend(board, self.shading)]
-        legend = flow([*class_legend(board), line(("✗", BAD), " mistake"), upcoming, *cut], width)
+            return [shading.missing_legend(state, self.shading)]
+        legend = flow(
+            [*shading.class_legend(state), line(("✗", BAD), " mistake"), upcoming, *cut], width
+        )
         if len(legend) <= height // 6:
             return legend
         # The table names each class beside its shape, so a small pane can do without.
-        hollow = class_glyph(0, len(board.now.classes), revealed=False)
+        hollow = class_glyph(0, len(state.now.classes), revealed=False)
         return flow([line(f"{hollow} guess"), line(("✗", BAD), " wrong"), upcoming, *cut], width)
 
-    def _projection(self, board: Board, width: int, height: int) -> Projection:
-        layout = board.facts.layout
-        if layout is not None and board.cursor != self._seen_cursor:
-            self._seen_cursor = board.cursor
-            if np.abs(layout[board.cursor] - self.centre).max() * self.zoom > 0.5:
-                self._look_at(*layout[board.cursor])
-        key = width, height, board.cursor if self.local else (self.zoom, self.centre)
+    def _projection(self, state: State, width: int, height: int) -> Projection:
+        layout = state.facts.layout
+        if layout is not None and state.cursor != self._seen_cursor:
+            self._seen_cursor = state.cursor
+            if np.abs(layout[state.cursor] - self.centre).max() * self.zoom > 0.5:
+                self._look_at(*layout[state.cursor])
+        key = width, height, state.cursor if self.local else (self.zoom, self.centre)
         if self._view:
             scene, old_key, view = self._view
-            if scene is board.scene and old_key == key:
+            if scene is state.scene and old_key == key:
                 return view
         if self.local or layout is None:
             most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
-            points = neighbourhood(board.scene, board.cursor, most)
+            points = neighbourhood(state.scene, state.cursor, most)
         else:
             points = (layout - self.centre) * (self.zoom * INSET) + 0.5
-        view = project(board.scene, points, width, height)
-        self._view = board.scene, key, view
+        view = project(state.scene, points, width, height)
+        self._view = state.scene, key, view
         return view
 
     def _paint(
-        self, board: Board, view: Projection, values: Floats | None, canvas: Canvas
+        self, state: State, view: Projection, values: Floats | None, canvas: Canvas
     ) -> list[Line]:
         if len(view.edges):
-            self._draw_edges(board, view, canvas, tinted=values is None)
+            self._draw_edges(state, view, canvas, tinted=values is None)
         if values is None:
-            paint_classes(canvas, board, view)
-            self._mark_mistakes(board, view, canvas)
+            shading.paint_classes(canvas, state, view)
+            self._mark_mistakes(state, view, canvas)
         else:
-            paint_values(canvas, view, values)
-        if board.now.prompt and (at := view.cell_of(board.now.prompt.vertex)) is not None:
+            shading.paint_values(canvas, view, values)
+        if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
             canvas.write(at % canvas.width, at // canvas.width, "◎", BOLD)
         if len(view.vertices) * CELLS_A_NAME <= canvas.width * canvas.height:
-            self._name_vertices(board, view, canvas)
+            self._name_vertices(state, view, canvas)
         return canvas.lines()
 
-    def _draw_edges(self, board: Board, view: Projection, canvas: Canvas, tinted: bool) -> None:
+    def _draw_edges(self, state: State, view: Projection, canvas: Canvas, tinted: bool) -> None:
         """Cut edges are solid and marked. Others are dotted, in the colour their ends share."""
-        one, other = board.labels[view.edges].T
+        one, other = state.labels[view.edges].T
         cut = (one != other) & (one != UNKNOWN) & (other != UNKNOWN)
         shared = np.full(len(cut), UNKNOWN)
-        if tinted and board.now.belief:
-            one, other = board.now.belief.predicted[view.edges].T
+        if tinted and state.now.belief:
+            one, other = state.now.belief.predicted[view.edges].T
             shared = np.where(one == other, one, UNKNOWN)
         for label in np.unique(shared).tolist():
             chosen = ~cut & (shared == label)
@@ -176,21 +170,21 @@ class Picture(Pane):
             if 0 <= x < canvas.width and 0 <= y < canvas.height:
                 canvas.write(int(x), int(y), "≠", CUT)
 
-    def _mark_mistakes(self, board: Board, view: Projection, canvas: Canvas) -> None:
+    def _mark_mistakes(self, state: State, view: Projection, canvas: Canvas) -> None:
         """In a crowd only the latest, which would otherwise hide the regions."""
         if view.crowded:
-            newest_first = reversed(board.log[-RECENT_TRIALS:])
+            newest_first = reversed(state.log[-RECENT_TRIALS:])
             wrong = (done.move.vertex for done in newest_first if done.mistake)
             places = map(view.cell_of, islice(wrong, RECENT_MISTAKES))
             cells = np.array([at for at in places if at is not None], dtype=int)
         else:
-            cells = view.cells[board.mistakes_at[view.vertices] > 0]
+            cells = view.cells[state.mistakes_at[view.vertices] > 0]
         canvas.stamp(cells, ord("✗"), canvas.style_number(BAD))
 
-    def _name_vertices(self, board: Board, view: Projection, canvas: Canvas) -> None:
+    def _name_vertices(self, state: State, view: Projection, canvas: Canvas) -> None:
         """Beside each vertex, where there is room."""
         for vertex, at in zip(view.vertices.tolist(), view.cells.tolist(), strict=True):
-            name = printable(board.scene.names[vertex][:LONGEST_NAME])
+            name = printable(state.scene.names[vertex][:LONGEST_NAME])
             if any(cell_len(char) != 1 for char in name):
                 continue
             row, column = divmod(at, canvas.width)

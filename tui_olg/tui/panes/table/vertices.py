@@ -10,11 +10,11 @@ from textual.message import Message
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted
 from tui_olg.learning.ties import TIE
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, restyled
 from tui_olg.tui.panes.base import Pane, same_objects
-from tui_olg.tui.panes.columns import COLUMNS, Column, Values, score_bar
-from tui_olg.tui.panes.widths import Widths
+from tui_olg.tui.panes.table.columns import COLUMNS, Column, Values, score_bar
+from tui_olg.tui.panes.table.widths import Widths
+from tui_olg.tui.state import State
 
 SORTED_AT_ONCE = 50_000
 
@@ -45,17 +45,17 @@ class VertexTable(Pane):
     def _descending(self) -> bool:
         return self.reversed != self.sorted_by.largest_first
 
-    def _keep_sorted(self, board: Board) -> tuple[Ints, Ints]:
+    def _keep_sorted(self, state: State) -> tuple[Ints, Ints]:
         """The vertex in each row, and the row of each vertex."""
-        size = len(board.scene.names)
+        size = len(state.scene.names)
         if self._order is None or len(self._order[0]) != size:
             self._order = np.arange(size), np.arange(size)
-        basis: tuple[object, ...] = (board.scene,)
+        basis: tuple[object, ...] = (state.scene,)
         if self.sorted_by is not COLUMNS[0]:
-            basis += (board.now, board.facts, board.diagonal, board.labels_hidden)
+            basis += (state.now, state.facts, state.diagonal, state.labels_hidden)
         if not same_objects(basis, self._order_basis) and not self._sorting:
             self._order_basis = basis
-            values = self.sorted_by.values(board)
+            values = self.sorted_by.values(state)
             sort = partial(_order, values, size, self._descending)
             if size <= SORTED_AT_ONCE or values is None:
                 self._order = sort()
@@ -69,35 +69,35 @@ class VertexTable(Pane):
         self._sorting = False
         self.post_message(self.Sorted())
 
-    def move(self, board: Board, rows: int) -> None:
-        vertices, places = self._keep_sorted(board)
-        place = max(0, min(len(vertices) - 1, int(places[board.cursor]) + rows))
-        board.cursor = int(vertices[place])
+    def move(self, state: State, rows: int) -> None:
+        vertices, places = self._keep_sorted(state)
+        place = max(0, min(len(vertices) - 1, int(places[state.cursor]) + rows))
+        state.cursor = int(vertices[place])
         if abs(rows) == self.page:
             self._first_row += rows
 
-    def point(self, board: Board, row: int) -> None:
-        vertices, _ = self._keep_sorted(board)
+    def point(self, state: State, row: int) -> None:
+        vertices, _ = self._keep_sorted(state)
         if 0 < row <= len(vertices) - self._first_row:
-            board.cursor = int(vertices[self._first_row + row - 1])
+            state.cursor = int(vertices[self._first_row + row - 1])
 
-    def draw(self, board: Board, width: int, height: int) -> list[Line]:
-        vertices, places = self._keep_sorted(board)
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        vertices, places = self._keep_sorted(state)
         room = max(1, height - 1)
-        self._keep_in_view(int(places[board.cursor]), room, len(vertices))
-        if self._widths is None or not self._widths.are_for(board):
-            self._widths = Widths(board)
+        self._keep_in_view(int(places[state.cursor]), room, len(vertices))
+        if self._widths is None or not self._widths.are_for(state):
+            self._widths = Widths(state)
         title_width = len(self.sorted_by.title + self._arrow)
         columns, bar_width = self._widths.fit(width, self.sorted_by.name, title_width)
         folded = len(COLUMNS) - len(columns)
         notes = {
             "sorting…": self._sorting,
-            "pinned": not board.following,
+            "pinned": not state.following,
             f"z: {counted(folded, 'more column')}": folded,
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
         visible = vertices[self._first_row : self._first_row + room].tolist()
-        rows = [_row(board, vertex, columns, bar_width) for vertex in visible]
+        rows = [_row(state, vertex, columns, bar_width) for vertex in visible]
         return [self._titles(columns, bar_width), *rows]
 
     def _keep_in_view(self, place: int, room: int, size: int) -> None:
@@ -123,16 +123,16 @@ class VertexTable(Pane):
         return "↓" if self._descending else "↑"
 
 
-def _row(board: Board, vertex: int, columns: list[Column], bar_width: int) -> Line:
+def _row(state: State, vertex: int, columns: list[Column], bar_width: int) -> Line:
     name, *others = columns
-    selected = vertex == board.cursor
-    row = line("▸" if selected else " ", cell(name.text(board, vertex), name.width))
+    selected = vertex == state.cursor
+    row = line("▸" if selected else " ", cell(name.text(state, vertex), name.width))
     if selected:
         row = restyled(row, CURSOR + BOLD)
     for column in others:
-        row += line(" ", cell(column.text(board, vertex), column.width, column.right))
+        row += line(" ", cell(column.text(state, vertex), column.width, column.right))
         if column.name == "g" and bar_width:
-            row += line(" ", cell(score_bar(board, vertex, bar_width), bar_width))
+            row += line(" ", cell(score_bar(state, vertex, bar_width), bar_width))
     return row
 
 

@@ -1,24 +1,23 @@
 """The panes on the screen: which show, which is current, and where each is."""
 
-from collections.abc import Iterator
 from enum import Enum, auto
 
 from textual.geometry import Region
 from textual.widget import Widget
 
-from tui_olg.tui.arrangement import arrange
-from tui_olg.tui.board import Board
+from tui_olg.tui.layout.plans import arrange
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.bounds import Bounds
+from tui_olg.tui.panes.graph.picture import Picture
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.ladder import Ladder
-from tui_olg.tui.panes.picture import Picture
 from tui_olg.tui.panes.plots import MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import QuestionPane
 from tui_olg.tui.panes.standing import StandingPane
+from tui_olg.tui.panes.table.vertices import VertexTable
 from tui_olg.tui.panes.trials import TrialLog
-from tui_olg.tui.panes.vertices import VertexTable
-from tui_olg.worker.messages import Watch
+from tui_olg.tui.state import State
+from tui_olg.worker.commands import Watch
 
 FRAME = 2
 PANES: dict[str, type[Pane]] = {
@@ -51,7 +50,7 @@ def place(widget: Widget, region: Region | None) -> None:
         widget.styles.width, widget.styles.height = region.size
 
 
-class Desk:
+class Workspace:
     def __init__(self, labelling: bool) -> None:
         self._labelling = labelling
         self._area = Region()
@@ -64,9 +63,6 @@ class Desk:
         self.enlarged = False
         self._brought_up: list[str] = []
         self.showing: dict[str, tuple[Region, str]] = {}
-
-    def __iter__(self) -> Iterator[Pane]:
-        return iter(self.panes.values())
 
     @property
     def _order(self) -> list[str]:
@@ -111,22 +107,20 @@ class Desk:
             showing[name] = region, f"tab: {behind}" if behind != name else ""
         return showing
 
-    def watch(self, board: Board) -> Watch:
+    def watch(self, state: State) -> Watch:
         return Watch(
-            board.cursor,
-            board.following,
+            state.cursor,
+            state.following,
             inspector="inspector" in self.showing,
             column="graph" in self.showing and self.picture.shading == "kernel column",
             race="race" in self.showing,
         )
 
-    def redraw(self, board: Board | None, which: Redraw) -> None:
+    def redraw(self, state: State | None, which: Redraw) -> None:
         for name, (region, behind) in self.showing.items():
             pane = self.panes[name]
-            if which is Redraw.NONE or (
-                name == "inspector" and which is Redraw.CURSOR_BUT_INSPECTOR
-            ):
-                continue
-            if which is Redraw.ALL or pane.follows_cursor:
+            waits = name == "inspector" and which is Redraw.CURSOR_BUT_INSPECTOR
+            follows = pane.follows_cursor and which is not Redraw.NONE and not waits
+            if which is Redraw.ALL or follows:
                 width, height = (max(1, length - FRAME) for length in region.size)
-                pane.redraw(board, width, height, behind)
+                pane.redraw(state, width, height, behind)

@@ -12,20 +12,12 @@ from tui_olg.learning.ties import TIE
 from tui_olg.learning.trial import Outcome
 from tui_olg.study.readouts.figures import Figure, kernel_ceiling
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
-from tui_olg.worker.messages import (
-    Diagonal,
-    Facts,
-    Inspection,
-    Message,
-    Prompt,
-    Race,
-    Scene,
-    Snapshot,
-)
+from tui_olg.worker import messages
+from tui_olg.worker.messages import Diagonal, Facts, Inspection, Prompt, Race, Scene, Snapshot
 
 
 @dataclass
-class Board:
+class State:
     """There is one for each opened graph, from its first snapshot on."""
 
     scene: Scene
@@ -39,28 +31,24 @@ class Board:
     following: bool = True
     cursor_claimed: bool = False  # moved by hand since the last command, whose answer may be late
     labels_hidden: bool = False
-    _focus: object = None
 
     @cached_property
     def mistakes_at(self) -> Ints:
         return np.zeros(len(self.scene.names), dtype=np.int32)
 
-    def take(self, message: Message) -> None:
+    def take(self, message: messages.Message) -> None:
         match message:
             case Snapshot():
                 self._take_snapshot(message)
             case Facts():
-                self._take_facts(message)
+                arrived = {name: fact for name, fact in vars(message).items() if fact is not None}
+                self.facts = replace(self.facts, **arrived)
             case Diagonal():
                 self.latest_diagonal = message
             case Inspection():
                 self.inspection = message
             case Race():
                 self.race = message
-
-    def _take_facts(self, facts: Facts) -> None:
-        arrived = {name: value for name, value in vars(facts).items() if value is not None}
-        self.facts = replace(self.facts, **arrived)
 
     def _count_mistakes(self, outcomes: list[Outcome], change: int) -> None:
         for outcome in outcomes:
@@ -73,11 +61,8 @@ class Board:
         self.log[snapshot.log_kept :] = snapshot.log_new
         self.now = snapshot
         self.inspection = snapshot.inspection
-        focus = snapshot.focus, snapshot.trial
-        free = self.following and not self.cursor_claimed
-        if free and focus != self._focus and snapshot.focus is not None:
-            self.cursor = snapshot.focus
-        self._focus = focus
+        if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
+            self.cursor = snapshot.new_focus
 
     @property
     def diagonal(self) -> Diagonal | None:

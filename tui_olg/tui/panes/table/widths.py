@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.ink import width_of
-from tui_olg.tui.panes.columns import COLUMNS, Column, Values
+from tui_olg.tui.panes.table.columns import COLUMNS, Column, Values
+from tui_olg.tui.state import State
 
 BAR, WIDEST_BAR = "bar", 11
 NAMES_SAMPLED = 2000
@@ -16,13 +16,13 @@ IMPORTANCE.insert(IMPORTANCE.index("g") + 1, BAR)
 
 
 class Widths:
-    """For one board and its classes. They only grow, so that columns do not jump during a run."""
+    """For one state and its classes. They only grow, so that columns do not jump during a run."""
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
-        self._classes = board.now.classes
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._classes = state.now.classes
         self._measured: dict[str, Values] = {}
-        names = board.scene.names
+        names = state.scene.names
         class_width = 2 + max(map(cell_len, self._classes.names))
         self._natural = {column.name: column.width for column in COLUMNS} | {
             "name": max(6, *map(cell_len, names[:: 1 + len(names) // NAMES_SAMPLED])),
@@ -31,8 +31,8 @@ class Widths:
             BAR: WIDEST_BAR,
         }
 
-    def are_for(self, board: Board) -> bool:
-        return board is self._board and board.now.classes == self._classes
+    def are_for(self, state: State) -> bool:
+        return state is self._state and state.now.classes == self._classes
 
     def fit(self, width: int, sorted_by: str, title_width: int) -> tuple[list[Column], int]:
         """The columns that fit, at their widths, and the width of g's bar."""
@@ -59,12 +59,12 @@ class Widths:
         return [replace(column, width=widths[column.name]) for column in shown], widths.get(BAR, 0)
 
     def _measure(self) -> None:
-        board = self._board
+        state = self._state
         for column in COLUMNS:
             numeric = column.right and column.width > 1
-            values = column.values(board) if numeric else None
+            values = column.values(state) if numeric else None
             if values is not None and values is not self._measured.get(column.name):
                 self._measured[column.name] = values
-                extremes = int(values.argmin()), int(values.argmax()), board.cursor
-                widest = max(width_of(column.text(board, vertex)) for vertex in extremes)
+                extremes = int(values.argmin()), int(values.argmax()), state.cursor
+                widest = max(width_of(column.text(state, vertex)) for vertex in extremes)
                 self._natural[column.name] = max(self._natural[column.name], widest)

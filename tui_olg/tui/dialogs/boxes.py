@@ -26,6 +26,7 @@ from tui_olg.tui.drawing.ink import (
 
 MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1, "pageup": -10, "pagedown": 10}
 SCROLLS = {**MOVES, "j": 1, "k": -1, "space": 10}
+CARET_MOVES = {"left": -1, "right": 1, "home": -(10**9), "end": 10**9}
 MOST_CHOICES_SHOWN = 16
 LONGEST_ASIDE = 12  # a longer detail is a description, and has a column of its own
 
@@ -67,31 +68,39 @@ class Entry(Dialog):
     text: str = ""
     explanation: str = ""
     _edited: bool = False
+    _behind_caret: int = 0
     _complaint: str = ""
 
     def press(self, key: str, character: str | None) -> Callable[[], object] | None:
         self._complaint = ""
+        caret = len(self.text) - self._behind_caret
+        before, after = self.text[:caret], self.text[caret:]
         if key == "enter":
             try:
                 return self.accept(self.text.strip())
             except InputError as error:
                 self._complaint = str(error)
+        elif key in CARET_MOVES:
+            caret = max(0, caret + CARET_MOVES[key])
+            before, after = self.text[:caret], self.text[caret:]
         elif key in ("backspace", "ctrl+h"):
-            self.text = self.text[:-1]
-        elif key == "ctrl+u":
-            self.text = ""
-        elif key == "ctrl+w":
-            self.text = self.text.rstrip().rpartition(" ")[0]
+            before = before[:-1]
+        elif key == "delete":
+            after = after[1:]
+        elif key in ("ctrl+u", "ctrl+w"):
+            before = before.rstrip().rpartition(" ")[0] if key == "ctrl+w" else ""
         elif character and character.isprintable():
-            self.text = self.text + character if self._edited else character
-        self._edited = True
+            before = before + character if self._edited else character
+        self.text, self._behind_caret, self._edited = before + after, len(after), True
         return None
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
-        typed = self.text
+        caret = len(self.text) - self._behind_caret
+        typed, after = self.text[:caret], self.text[caret:] or " "
         while width_of(line(typed)) > max(1, width - 3):
             typed = typed[max(1, len(typed) - width) :]
-        entry = line(("> ", DIM), (typed, BOLD if self._edited else CURSOR), (" ", CURSOR))
+        style = BOLD if self._edited else CURSOR
+        entry = line(("> ", DIM), (typed, style), (after[0], CURSOR), (after[1:], style))
         remark = line((self._complaint, BAD) if self._complaint else (self.explanation, DIM))
         return [entry, *(wrap(remark, width) if remark else [])]
 

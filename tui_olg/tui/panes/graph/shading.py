@@ -6,20 +6,10 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.tui.board import Board
 from tui_olg.tui.drawing.canvas import Canvas
-from tui_olg.tui.drawing.ink import (
-    BOLD,
-    COLOURS,
-    CYAN,
-    DIM,
-    FILLED,
-    PLAIN,
-    Line,
-    class_glyph,
-    line,
-)
-from tui_olg.tui.panes.viewpoint import Projection
+from tui_olg.tui.drawing.ink import BOLD, COLOURS, CYAN, DIM, FILLED, PLAIN, Line, class_glyph, line
+from tui_olg.tui.panes.graph.viewpoint import Projection
+from tui_olg.tui.state import State
 
 SHADINGS = ("g", "Kᵢᵢ", "active score", "kernel column")
 STRENGTHS = (DIM, PLAIN, BOLD)
@@ -30,18 +20,18 @@ CLASS_STYLES = [
 RAMP = "·░▒▓█"
 
 
-def shading_values(board: Board, shading: str) -> Floats | None:
+def values_of(state: State, shading: str) -> Floats | None:
     if shading == "Kᵢᵢ":
-        return board.diagonal.values if board.diagonal else None
+        return state.diagonal.values if state.diagonal else None
     if shading == "active score":
-        return board.active_values
+        return state.active_values
     # The last column stays up until the next arrives, so that the picture does not blink.
-    return board.inspection.column if board.inspection else None
+    return state.inspection.column if state.inspection else None
 
 
-def paint_classes(canvas: Canvas, board: Board, view: Projection) -> None:
+def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     """Each cell shows its commonest class: filled if mostly revealed, and dim if g is weak."""
-    now, vertices, count = board.now, view.vertices, len(board.now.classes)
+    now, vertices, count = state.now, view.vertices, len(state.now.classes)
     revealed = now.revealed[vertices]
     predicted = now.belief.predicted[vertices] if now.belief else UNKNOWN
     shown = np.where(revealed, now.labels[vertices], predicted) + 1  # 0 is undecided
@@ -80,12 +70,12 @@ def _style_table(canvas: Canvas) -> Ints:
     return np.array([[canvas.style_number(style) for style in row] for row in CLASS_STYLES])
 
 
-def class_legend(board: Board) -> list[Line]:
-    count = len(board.now.classes)
+def class_legend(state: State) -> list[Line]:
+    count = len(state.now.classes)
     if count > len(FILLED):
         return [line(("a letter a class; capital if revealed", DIM))]
     hollow = class_glyph(0, count, revealed=False)
-    return [*map(board.class_text, range(count)), line((f"{hollow} predicted", DIM))]
+    return [*map(state.class_text, range(count)), line((f"{hollow} predicted", DIM))]
 
 
 def paint_values(canvas: Canvas, view: Projection, values: Floats) -> None:
@@ -112,9 +102,9 @@ def value_legend(name: str, values: Floats) -> list[Line]:
     return legend
 
 
-def missing_legend(board: Board, shading: str) -> Line:
+def missing_legend(state: State, shading: str) -> Line:
     """A costly strategy's scores are computed for active trials only, so they are not pending."""
-    costly = not STRATEGIES[board.now.settings.strategy].cheap
-    if shading == "active score" and costly and not board.now.active:
+    costly = not STRATEGIES[state.now.settings.strategy].cheap
+    if shading == "active score" and costly and not state.now.active:
         return line(("active score: press a to compute", DIM))
     return line((f"{shading}{PENDING}", DIM))

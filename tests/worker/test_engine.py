@@ -1,0 +1,125 @@
+"""What the worker saves of a session, whenever it is told to go."""
+
+import json
+import threading
+from pathlib import Path
+from queue import SimpleQueue
+
+import pytest
+
+from tui_olg import InputError
+from tui_olg.study.opening.labellings import open_labelling
+from tui_olg.study.request import Request
+from tui_olg.worker.commands import Do, GoTo, Open, Save, Step
+from tui_olg.worker.engine import Engine
+from tui_olg.worker.messages import Notice, Snapshot
+
+RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
+QUIT = "quit"
+
+
+class Screen:
+    """Stands in for the worker's channel. Each batch of commands waits for the last's snapshot."""
+
+    def __init__(self, request, *batches):
+        self.commands = self
+        self.saves_waiting = SimpleQueue()
+        self.sending = threading.RLock()
+        self.stop_requested = self.closing = self.saves_at_exit = False
+        self.messages = []
+        self._batches = [[Open(request)], *map(list, batches)]
+        self._waiting = []
+        self.farewell = Engine(self).serve()
+
+    def send(self, message):
+        self.messages.append(message)
+
+    def empty(self):
+        if self._waiting == [QUIT] and not self.closing:
+            self.closing = True  # the engine starts on its snapshot, and is stopped
+            return True
+        return not self._waiting
+
+    def get(self):
+        if not self._waiting and self._batches:
+            self._waiting = self._batches.pop(0)
+        command = self._waiting.pop(0) if self._waiting else QUIT
+        if command == QUIT:
+            return None
+        if callable(command):
+            command()
+            return Do.REFRESH
+        if isinstance(command, Save):
+            self.saves_waiting.put(None)
+        return command
+
+    @property
+    def notices(self):
+        return [message.text for message in self.messages if isinstance(message, Notice)]
+
+
+def recorded():
+    header, *events = map(json.loads, RECORD.read_text().splitlines())
+    return header["graph"]["bundled"], len(events)
+
+
+def labelling(**flags):
+    return Request("karate", record=RECORD, labelling=True, classes=("a", "b"), **flags)
+
+
+def test_opening_another_graph_saves_the_first_and_nothing_more():
+    screen = Screen(
+        Request("karate", record=RECORD, predictions=PREDICTIONS),
+        [Step(2), Open(Request("nowhere")), Step(1)],
+        [Open(Request("k-out-6"))],
+        [Step(5)],
+    )
+    assert recorded() == ("karate", 3)
+    assert len(PREDICTIONS.read_text().splitlines()) == 35
+    said = ["karate: recorded to r.jsonl", "karate: predictions written to out.csv"]
+    assert screen.notices[-1] == "; ".join(said)
+    assert (screen.farewell.lines, screen.farewell.status) == (said, 0)
+    assert not screen.saves_at_exit
+
+
+def test_a_graph_whose_run_cannot_be_saved_stays_open():
+    screen = Screen(
+        Request("karate", record=RECORD),
+        [Step(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
+    )
+    assert screen.notices[-1].startswith("karate stays open: r.jsonl")
+    assert recorded() == ("karate", 2)
+
+
+def test_a_file_that_the_run_wrote_is_written_again_unless_it_has_been_edited():
+    request = Request("karate", record=RECORD, predictions=PREDICTIONS)
+    keys = [Save(RECORD.resolve(), recording=True), Save(PREDICTIONS, recording=False)]
+    assert Screen(request, [*keys, Step(4)]).farewell.status == 0
+    assert recorded() == ("karate", 4)
+
+    RECORD.unlink()
+    PREDICTIONS.unlink()
+    assert Screen(request, [*keys, lambda: PREDICTIONS.write_text("mine")]).farewell.status == 2
+    assert PREDICTIONS.read_text() == "mine"
+
+
+def test_a_labelling_resumes_beside_its_predictions_and_leaves_them():
+    PREDICTIONS.write_text("mine")
+    with pytest.raises(InputError, match="the file exists"):
+        open_labelling(labelling(predictions=PREDICTIONS))
+    assert not RECORD.exists()
+
+    open_labelling(labelling()).journal.close()
+    screen = Screen(labelling(predictions=PREDICTIONS))
+    scene = next(message for message in screen.messages if hasattr(message, "notes"))
+    assert "warning: out.csv exists, and will not be replaced without --force" in scene.notes
+    assert (screen.farewell.lines, screen.farewell.status) == ([], 0)
+    assert PREDICTIONS.read_text() == "mine"
+
+
+@pytest.mark.parametrize("ending", [[QUIT], [Do.REFRESH, Do.STOP, QUIT]])
+def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
+    screen = Screen(Request("k-out-26", record=RECORD), [GoTo(400)], [Do.NEXT_LEARNER, *ending])
+    last = [message for message in screen.messages if isinstance(message, Snapshot)][-1]
+    assert (last.trial, last.settings.learner) == (400, "1-proj")
+    assert recorded() == ("k-out-26", 400)

@@ -1,0 +1,95 @@
+"""The actions that ask for a setting, a trial's number or a class."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
+from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.dialogs.boxes import Choice, Chooser, Entry
+from tui_olg.worker.commands import AddClass, Answer, Command, Configure, GoTo
+
+RIDGE_TO_NORMALIZE = 0.1  # the normalized kernel needs one
+KERNEL_NUMBERS = {
+    "bias": "Added to all of K; lifts the zero sum. 0 is off.",
+    "noise": "Added to K's diagonal; lets a label disagree with its neighbours. 0 is off.",
+    "ridge": "Makes the kernel the inverse of L + ridge·I. 0 is off.",
+}
+
+
+def _entry(
+    ui: Controller, title: str, read: Callable[[str], Command], text: str, about: str
+) -> None:
+    ui.dialog = Entry(title, lambda typed: partial(ui.send, read(typed)), text, about)
+
+
+def _whole_number(typed: str) -> int:
+    if not re.fullmatch(r"[0-9][0-9,_]{0,17}", typed):
+        raise InputError(f"{quoted(typed)} is not a whole number from 0")
+    return int(typed.replace(",", "").replace("_", ""))
+
+
+def go_to_trial(ui: Controller) -> None:
+    last = f" to {ui.opened.now.total:,}" if ui.opened else ""
+    _entry(ui, "Go to a trial", lambda typed: GoTo(_whole_number(typed)), "", f"From 0{last}.")
+
+
+def answer_by_name(ui: Controller) -> None:
+    choices = [
+        Choice(name, partial(ui.send, Answer(label, ui.question_shown)))
+        for label, name in enumerate(ui.state.now.classes.names)
+    ]
+    ui.dialog = Chooser.among("Answer", choices)
+
+
+def add_class(ui: Controller) -> None:
+    _entry(ui, "Add a class", AddClass, "", "Its name.")
+
+
+def set_seed(ui: Controller) -> None:
+    explanation = "For random choices. A random order of trials starts again."
+    seed = str(ui.state.now.settings.seed)
+    _entry(ui, "Seed", lambda typed: Configure({"seed": _whole_number(typed)}), seed, explanation)
+
+
+def set_kernel(ui: Controller, name: str) -> None:
+    settings = ui.state.now.settings
+
+    def read(typed: str) -> Configure:
+        try:
+            change: dict[str, Any] = {name: float(typed)}
+        except ValueError:
+            raise InputError(f"{quoted(typed)} is not a number") from None
+        if change == {"ridge": 0}:
+            change["normalized"] = False
+        settings.updated(change)
+        return Configure(change)
+
+    _entry(ui, name.capitalize(), read, f"{getattr(settings, name):g}", KERNEL_NUMBERS[name])
+
+
+def toggle_normalized(ui: Controller) -> None:
+    settings = ui.state.now.settings
+    ridge = settings.ridge or RIDGE_TO_NORMALIZE
+    ui.send(Configure({"normalized": not settings.normalized, "ridge": ridge}))
+
+
+def choose(ui: Controller, setting: str) -> None:
+    table = LEARNERS if setting == "learner" else STRATEGIES
+    choices = [
+        Choice(name, partial(ui.send, Configure({setting: name})), kind.summary)
+        for name, kind in table.items()
+    ]
+    ui.dialog = Chooser.among(setting.capitalize(), choices)
+
+
+def choose_positive(ui: Controller) -> None:
+    choices = [
+        Choice(name or "(all classes)", partial(ui.send, Configure({"positive": name})))
+        for name in (*ui.state.scene.class_names, None)
+    ]
+    ui.dialog = Chooser.among("Positive class", choices)

@@ -1,0 +1,113 @@
+"""The lines above the panes: the graph, the learner, the counters and the main readouts."""
+
+from pathlib import Path
+
+from tui_olg.base.text import PENDING, counted, figure, vertex_count
+from tui_olg.learning.learners import LEARNERS
+from tui_olg.study.readouts.figures import marked
+from tui_olg.study.request import Request
+from tui_olg.tui.drawing.ink import (
+    BAD,
+    BOLD,
+    DIM,
+    WARNING,
+    Line,
+    cut,
+    first_fitting,
+    flow,
+    line,
+    spread,
+    width_of,
+)
+from tui_olg.tui.panes.bounds import cut_factors, cut_verdict
+from tui_olg.tui.state import State
+
+SHORTEST_NAME = 8
+
+
+def header_lines(state: State | None, request: Request, width: int) -> list[Line]:
+    if state is None and request.picking:
+        return [cut(line(("olg", BOLD), (" · online learning over graphs", DIM)), width)]
+    title = _title_line(state, request.labelling, width) if state else _opening_line(request, width)
+    if request.labelling and request.record:
+        return [title, _saved_line(state, request.record, width)]
+    return [title, *_readout_line(state, width)]
+
+
+def _opening_line(request: Request, width: int) -> Line:
+    name = line((request.graph or request.trials or "", BOLD))
+    count = PENDING if request.labelling else "0"  # a resumed labelling must never seem to be at 0
+    return spread(name, line(f"trial {count}  mistakes {count}"), width)
+
+
+def _title_line(state: State, labelling: bool, width: int) -> Line:
+    now, scene = state.now, state.scene
+    total = "" if labelling else f"/{now.total}"
+    counters = line(
+        ("trial ", DIM),
+        (str(now.trial), BOLD),
+        (f"{total}  mistakes ", DIM),
+        (str(now.mistakes), BAD if now.mistakes else BOLD),
+    )
+    learner = LEARNERS[now.settings.learner]
+    how = briefly = line((learner.title, BOLD), f" · {_mode(state)}")
+    if learner.norm_bound and not now.settings.kernel.plain:
+        how = line((learner.title, BOLD), f" · {now.settings.kernel} · {_mode(state)}")
+    name = line((scene.name, BOLD))
+    vertices = f" · {vertex_count(len(scene.names))}"
+    edges = f" · {counted(len(scene.neighbours) // 2, 'edge')}"
+    gap = "   "
+    room = width - width_of(counters) - 2
+    short_name = cut(name, max(SHORTEST_NAME, room - width_of(briefly) - len(gap)))
+    choices = [
+        line(name, (vertices + edges, DIM), gap, how),
+        line(name, (vertices, DIM), gap, how),
+        line(name, gap, how),
+        line(short_name, gap, briefly),
+    ]
+    return spread(first_fitting(choices, room), counters, width)
+
+
+def _mode(state: State) -> str:
+    if not state.now.active:
+        return "passive"
+    strategy = state.now.settings.strategy
+    return "active" if strategy == "progress" else f"active, {strategy}"
+
+
+def _readout_line(state: State | None, width: int) -> list[Line]:
+    """‖g‖², λ₂, the diameter and the cut-size bound, which are always on screen."""
+    run = state.now.run if state else None
+    values = {
+        "‖g‖² ": figure(run.overall.norm_sq) if run else PENDING,
+        "λ₂ ": marked(state.facts.lambda2) if state and state.facts.lambda2 else PENDING,
+        "diameter ": marked(state.facts.diameter) if state and state.facts.diameter else PENDING,
+    }
+    items = [line((name, DIM), value) for name, value in values.items()]
+    for bound in _cut_bound_wordings(state):
+        lines = flow([*items, line(("cut-size bound ", DIM), bound)], width)
+        if len(lines) == 1:
+            break
+    return lines
+
+
+def _cut_bound_wordings(state: State | None) -> list[Line]:
+    """The fullest first."""
+    if state is None or (state.now.cuts.cuts and not state.structure):
+        return [line(PENDING)]
+    bound = marked(state.cut_bound)
+    remark: Line = []
+    if verdict := cut_verdict(state):
+        remark = line((f" {verdict}", DIM if state.now.cuts.why_no_bound else WARNING))
+    if state.cut_bound and (factors := cut_factors(state)):
+        return [line(bound, " = " + " × ".join(factors), remark), line(bound, remark)]
+    return [line(bound, remark)]
+
+
+def _saved_line(state: State | None, record: Path, width: int) -> Line:
+    standing = state.now.standing if state else None
+    if not (state and standing):
+        return []
+    counts = [(standing.known, "known before"), (standing.skipped, "skipped")]
+    others = "".join(f" · {count:,} {kind}" for count, kind in counts if count)
+    return cut(line((f"{counted(state.now.trial, 'answer')} in {record.name}{others}", DIM)), width)

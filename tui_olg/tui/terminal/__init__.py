@@ -1,0 +1,1 @@
+"""The terminal itself: the bytes to and from it, and its signals."""
