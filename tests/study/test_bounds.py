@@ -169,7 +169,7 @@ def test_bias_is_suggested_only_where_it_helps(olg, write):
 def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
     for name in ("ALWAYS_DENSE", "LARGEST_DENSE", "LARGEST_ENVELOPE_WORK"):
         monkeypatch.setattr(choice, name, 10)
-    monkeypatch.setattr(eccentricity.Eccentricities.__init__, "__defaults__", (1.0,))
+    monkeypatch.setattr(eccentricity, "BUDGET", 1.0)
     nx.write_edgelist(nx.cycle_graph(1000), "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 500}\n" for vertex in range(1000)))
     report = olg("bounds g.edges --json").json

@@ -12,7 +12,7 @@ from tui_olg.files.recordings.format import (
     parse_recording,
 )
 from tui_olg.files.source import Source
-from tui_olg.files.vertices.labels import read_trial_list
+from tui_olg.files.vertices.trials import read_trial_list
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.loading import load_dataset, open_source, reading_from
 from tui_olg.study.opening.recorded_graph import recorded_dataset

@@ -22,7 +22,7 @@ Figures = dict[str, Floats]  # a value for each problem, under its name in `Prog
 
 
 def lambda2_figure(structure: Structure) -> Figure:
-    return Figure(*structure.lambda2)
+    return Figure(structure.lambda2.value, structure.lambda2.exact)
 
 
 def diameter_figure(structure: Structure) -> Figure:
