@@ -164,8 +164,6 @@ def test_a_recording_resumes_from_any_byte_at_which_it_was_cut(olg, folder):
         for _ in range(2):
             ask(run, 1)
             questions.append(run.suggest())
-        with pytest.raises(InputError, match="in use"):
-            Run(KARATE, CLASSES, record="a.jsonl")
     data = (folder / "a.jsonl").read_bytes()
     for length in [*range(0, len(data) - 240, 37), *range(len(data) - 240, len(data) + 1)]:
         (folder / "cut.jsonl").write_bytes(data[:length])
@@ -196,3 +194,49 @@ def test_reading(write):
     assert tui_olg.bounds(graph)["diameter"] == 0.75
     nx.write_gml(nx.karate_club_graph(), "k.gml")
     assert tui_olg.read_labels(tui_olg.read_graph("k.gml"), attribute="club")["33"] == "Officer"
+
+
+def test_a_recording_of_all_components_resumes():
+    graph = Graph.from_networkx(nx.Graph(["ab", "bc", "xy"]))
+    with Run(graph, "pq", component="all", ridge=0.1, record="a.jsonl") as run:
+        run.learn("x", "p")
+    for again in ({}, {"component": "all"}):
+        assert Run(graph, record="a.jsonl", **again).predict("y") == "p"
+
+
+def test_a_suggestion_that_was_skipped_is_not_active():
+    run = Run(KARATE, CLASSES)
+    run.skip(vertex := run.suggest())
+    assert not run.learn(vertex, CLUBS[vertex]).active
+
+
+def test_a_learner_with_no_kernel_needs_no_connected_graph():
+    graph, labels = (
+        Graph.from_networkx(nx.Graph(["ab", "xy"])),
+        dict(zip("abxy", "ppqq", strict=True)),
+    )
+    run = Run(graph, "pq", "vote", component="all")
+    run.learn("x", "p")
+    assert (run.predict("y"), run.bound) == ("p", None)
+    (result,) = tui_olg.compare(graph, labels, learners="vote", component="all")["results"]
+    assert result["mistakes"]["mean"] == 1
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda: Run(KARATE, "a"), "as in classes=…"),
+        (
+            lambda: Run(KARATE, "ab", normalized=True),
+            "normalized=True needs a ridge; try ridge=0.1",
+        ),
+        (lambda: Run(KARATE, "ab", bias=-1), "`bias` is 0 or"),
+        (lambda: Run(KARATE, "ab").export("."), "a folder"),
+        (lambda: Run(KARATE, "ab").learn(0, "a --bias"), "'a --bias'"),
+        (lambda: tui_olg.compare(KARATE, CLUBS, strategies="random,margin"), "add active=…"),
+    ],
+)
+def test_errors_name_arguments_rather_than_flags(attempt, message):
+    with pytest.raises(InputError) as raised:
+        attempt()
+    assert message in str(raised.value)

@@ -143,3 +143,19 @@ def test_the_wheel_works_outside_the_checkout(folder):
     with Terminal("replay", "abcd", command=["site/bin/olg"], env=installed) as terminal:
         terminal.wait("next is")
         terminal.press("   ").wait("trial 3/3  mistakes 1")
+
+
+def test_closed_streams():
+    def bounds(redirection):
+        command = ["sh", "-c", f'"$@" {redirection}', "sh", *OLG, "bounds", "karate"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    no_result, no_notices = bounds(">&-"), bounds("2>&-")
+    assert (no_result.returncode, no_result.stderr) == (2, "olg: Bad file descriptor\n")
+    assert no_notices.returncode == 0 and "93.9" in no_notices.stdout
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    broken = subprocess.run([*OLG, "run", "karate"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (broken.returncode, broken.stderr) == (141, b"")

@@ -92,7 +92,7 @@ def test_a_plain_list_replays_on_a_named_graph(olg, write, square):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2', ("version 2", "newer", "upgrade")),
+        ('"version": 1', '"version": 3', ("version 3", "newer", "upgrade")),
         ('"vertex": "d"', '"vertex": "d', ("line 3", "damaged")),
         ('"vertex": "c"', '"vertex": c', ("line 4", "damaged")),
         ('"vertex": "d"', '"vertex": 4', ("line 3", "'vertex'")),
@@ -100,6 +100,7 @@ def test_a_plain_list_replays_on_a_named_graph(olg, write, square):
         ('"label": "no"', '"label": "maybe"', ("event 2", "no class 'maybe'")),
         ('"type": "trial"', '"type": "dance"', ("line 2", "'dance'")),
         ('"bias": 0.0', '"bias": "x"', ("line 1", "--bias")),
+        ('"bias": 0.0', f'"bias": {"9" * 400}', ("line 1", "--bias")),
         ('"columns": null', '"columns": 3', ("line 1", "damaged")),
     ],
 )

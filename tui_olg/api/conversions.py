@@ -1,10 +1,10 @@
 """Between a caller's own vertices, classes and warnings, and olg's names and notes."""
 
-import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, Literal
 
-from tui_olg.base.notes import WARNING_PREFIX, Level, Note, warning
+from tui_olg.api.wording import warn_of as warn_of
+from tui_olg.base.notes import warning
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.study.dataset import Dataset
@@ -37,9 +37,3 @@ def present(labels: Mapping[Any, Hashable] | None) -> dict[Any, Hashable]:
 def position_of(graph: Graph, vertex: Hashable) -> int:
     position = graph.key_positions.get(vertex)
     return graph.position(clean_name(str(vertex))) if position is None else position
-
-
-def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
-    for note in notes:
-        if note.level is Level.WARNING:
-            warnings.warn(note.removeprefix(WARNING_PREFIX), stacklevel=depth)

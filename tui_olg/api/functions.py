@@ -4,7 +4,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from tui_olg.api.conversions import Component, dataset_of, warn_of
+from tui_olg.api.conversions import Component, dataset_of
+from tui_olg.api.wording import public, warn_of
+from tui_olg.files.reading import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.study.comparing.contests import compare_on
@@ -14,6 +16,7 @@ from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.settings import Settings
 
 
+@public
 def bounds(
     graph: Graph,
     labels: Mapping[Any, Hashable] | None = None,
@@ -32,6 +35,7 @@ def bounds(
     return GraphReport.of(session).as_json()
 
 
+@public
 def compare(
     graph: Graph,
     labels: Mapping[Any, Hashable],
@@ -54,9 +58,14 @@ def compare(
     settings = Settings(bias=bias, noise=noise, ridge=ridge, normalized=normalized)
     settings = settings.updated({"positive": positive, "component": component})
     settings = settings.updated({"seed": seed, "active": active, "steps": steps})
+    settings = settings.updated({"learner": next(iter(_listed(learners)), settings.learner)})
     session = _exploration(graph, labels, settings)
     require_labels(session)
-    return compare_on(session, learners, strategies, repeats, executor)
+    return compare_on(session, _listed(learners), _listed(strategies), repeats, executor)
+
+
+def _listed(names: Sequence[str]) -> Sequence[str]:
+    return split_list(names) if isinstance(names, str) else names
 
 
 def _exploration(

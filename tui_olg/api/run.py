@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from tui_olg.api.conversions import Component, dataset_of, position_of, present, warn_of
+from tui_olg.api.conversions import Component, dataset_of, position_of, present
+from tui_olg.api.wording import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
+from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
+from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.labellings import start, start_or_resume
 from tui_olg.study.readouts.reports import final_readout
 from tui_olg.study.sessions.saving import export_predictions
@@ -42,6 +45,7 @@ class Run:
     the recording's value, or else `olg run`'s default.
     """
 
+    @public
     def __init__(
         self,
         graph: Graph,
@@ -54,7 +58,7 @@ class Run:
         ridge: float | None = None,
         normalized: bool | None = None,
         positive: Hashable | None = None,
-        component: Component = "largest",
+        component: Component | None = None,
         seed: int | None = None,
         labels: Mapping[Any, Hashable] | None = None,
         record: str | os.PathLike[str] | None = None,
@@ -68,34 +72,37 @@ class Run:
             "normalized": normalized,
             "positive": positive,
             "seed": seed,
+            "component": component,
         }
         flags = {name: value for name, value in options.items() if value is not None}
         declared = list(dict.fromkeys(classes))
         every_class = list(dict.fromkeys([*declared, *present(labels).values()]))
         self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
-        settings = Settings(component=str(component))
-        dataset = dataset_of(graph, labels, settings.component)
-        if record is None:
-            self._session = start(dataset, settings.updated(flags), names_of(declared))
-        else:
-            self._session = start_or_resume(
-                Path(record),
-                lambda old: (dataset, settings if old else settings.updated(flags)),
-                names_of(declared),
-                flags,
-            )
-        self._suggested: int | None = None
-        warn_of(dataset.notes)
 
+        def load(recording: Recording | None) -> tuple[Dataset, Settings]:
+            recorded = recording.header.settings if recording else {}
+            settings = Settings().updated({**recorded, **flags})
+            return dataset_of(graph, labels, settings.component), settings
+
+        if record is None:
+            self._session = start(*load(None), names_of(declared))
+        else:
+            self._session = start_or_resume(Path(record), load, names_of(declared), flags)
+        self._suggested: int | None = None
+        warn_of(self._session.dataset.notes)
+
+    @public
     def suggest(self) -> Any:
         """The vertex that an active trial would ask, or None if none is left."""
         self._suggested = self._session.suggest()
         return self._vertex(self._suggested)
 
+    @public
     def predict(self, vertex: Hashable) -> Any:
         """The class that a trial on this vertex would predict now."""
         return self._class(self._session.catch_up().guess(self._position(vertex))[0])
 
+    @public
     def learn(self, vertex: Hashable, label: Hashable) -> Trial:
         """Play a trial. It is active if `suggest` has just named this vertex."""
         session = self._session
@@ -106,18 +113,25 @@ class Run:
         self._suggested = None
         return self._trial(session.catch_up().outcomes[session.position - 1])
 
+    @public
     def correct(self, vertex: Hashable, label: Hashable) -> None:
         """Replace an earlier label, and play the run again."""
         self._session.correct(self._position(vertex), self._name(label))
 
+    @public
     def skip(self, vertex: Hashable) -> None:
         """Never suggest this vertex."""
-        self._session.skip(self._position(vertex))
+        position = self._position(vertex)
+        self._session.skip(position)
+        if position == self._suggested:
+            self._suggested = None
 
+    @public
     def add_class(self, label: Hashable) -> None:
         self._session.add_class(str(label))
         self._class_keys[clean_name(str(label))] = label
 
+    @public
     def undo(self) -> None:
         """Take back the last `learn`, `correct`, `skip` or `add_class`."""
         self._session.undo()
@@ -150,6 +164,7 @@ class Run:
         predicted = map(self._class, self._session.predictions().tolist())
         return dict(zip(self._session.graph.vertices, predicted, strict=True))
 
+    @public
     def export(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write every vertex's prediction, score and label as CSV, whole or not at all."""
         export_predictions(self._session, Path(path), force)

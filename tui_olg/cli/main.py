@@ -3,7 +3,9 @@
 import os
 import signal
 import sys
-from typing import NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
 
 import click
 
@@ -19,8 +21,26 @@ from tui_olg.cli.output import BAD_INPUT
 from tui_olg.cli.replay import replay
 from tui_olg.cli.run import run
 
+BROKEN_PIPE = 128 + 13
+
+
+@contextmanager
+def _quiet_on_broken_pipe() -> Iterator[None]:
+    """click and Rich would exit with 1, which here means a failed check."""
+    try:
+        yield
+    except (BrokenPipeError, SystemExit) as error:
+        if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):
+            os._exit(BROKEN_PIPE)
+        raise
+
 
 class Olg(click.Group):
+    @_quiet_on_broken_pipe()
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
+
+    @_quiet_on_broken_pipe()
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that is not a command is for `explore`."""
         if not args or args[0] not in (*self.commands, "-h", "--help", "--version"):
@@ -46,6 +66,7 @@ def olg() -> None:
 
 
 def main() -> None:
+    _reopen_closed_streams()
     output.prepare_streams()
     try:
         status = olg.main(prog_name="olg", standalone_mode=False)
@@ -68,6 +89,14 @@ def main() -> None:
         output.notice(f"olg: {error.strerror or error}")
         os._exit(BAD_INPUT)  # standard output may be the trouble, and must not be flushed again
     sys.exit(status or 0)
+
+
+def _reopen_closed_streams() -> None:
+    """Notices to a closed stream are dropped, and a result fails with the system's own error."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
 def _fail(message: str) -> NoReturn:

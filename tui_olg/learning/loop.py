@@ -36,8 +36,10 @@ class TrialLoop:
     Trials ahead of the position are kept, so going forward again costs no more than going back.
     """
 
-    def __init__(self, learner: type[Learner], setup: Setup) -> None:
+    def __init__(self, learner: type[Learner], setup: Setup, given: int = 0) -> None:
+        """The first `given` moves are labels known beforehand, whose predictions nobody reads."""
         require_room(setup)
+        self.given = given
         self.kind = learner
         self.setup = setup
         self.position = 0
@@ -115,8 +117,9 @@ class TrialLoop:
             self._reveal(self.outcomes[self.position].move)
 
     def _trial(self, learner: Learner, move: Move) -> None:
-        scores = learner.score(move.vertex)
         targets = self._targets[move.label]
+        unread = self.position < self.given and not self.kind.norm_bound
+        scores = targets if unread else learner.score(move.vertex)
         prediction, score = _decide(scores)
         update = learner.learn(move.vertex, targets)
 

@@ -13,6 +13,7 @@ from tui_olg.base.notes import Level, Note
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.recordings.format import GraphStamp
 from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
 from tui_olg.learning.structure import Structure
 
@@ -28,6 +29,8 @@ class Dataset:
     notes: list[Note] = field(default_factory=list)
     rows: VertexRows | None = None
     rows_path: Path | None = None
+    features: Features | None = None
+    features_path: Path | None = None
     graph: Graph = field(init=False)
 
     def __post_init__(self) -> None:

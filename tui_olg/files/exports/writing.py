@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tui_olg.base.errors import InputError, explaining_failure
-from tui_olg.files.recordings.format import holds_answers
+from tui_olg.files.recordings.reader import holds_answers
 
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
 _FORMULA = re.compile(r"'*(?![+-][0-9]+(\.[0-9]+)?\Z)[=+\-@\t\r＝＋－＠]")

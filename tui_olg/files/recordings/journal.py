@@ -1,13 +1,18 @@
 """A recording that is appended to, by one process, with every line on disk before it counts."""
 
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import IO, ClassVar
+from weakref import WeakValueDictionary
 
 import portalocker
 
 from tui_olg.base.errors import InputError, explaining_failure
-from tui_olg.files.recordings.format import OPENING, parse_recording
+from tui_olg.base.notes import Note, warning
+from tui_olg.files.recordings.format import OPENING, VERSION, Event, Header
+from tui_olg.files.recordings.reader import parse_recording
 
 LOCK_PATIENCE = 1.0  # a process that was just killed may hold its lock a moment longer
 
@@ -15,71 +20,117 @@ LOCK_PATIENCE = 1.0  # a process that was just killed may hold its lock a moment
 class Journal:
     """`recording` is what the file held, or None if it is new. Opening changes nothing in it."""
 
+    _open: ClassVar[WeakValueDictionary[Path, "Journal"]] = WeakValueDictionary()
+
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.notes: list[Note] = []
+        self._why_closed = "the recording has been closed"
         with explaining_failure(path):
+            self._place = path.resolve()
             if path.exists() and not path.is_file():
                 raise InputError(f"{path}: answers cannot be saved there; name an ordinary file")
+            if earlier := self._open.get(self._place):  # as when a notebook's cell is run again
+                earlier._why_closed = "a newer run has taken the recording over"
+                earlier.close()
             self._created = not path.exists()
-            self._lock = portalocker.Lock(path, "a+b", LOCK_PATIENCE, 0.05, buffering=0)
-            try:
-                self._file = self._lock.acquire()
-            except portalocker.AlreadyLocked:
-                raise InputError(
-                    f"{path}: the recording is in use by another olg; quit that one first"
-                ) from None
-            except portalocker.LockException as error:
-                raise InputError(f"{path}: the recording cannot be locked: {error}") from None
+            self._file = self._open_locked()
         try:
             self._file.seek(0)
             data = self._file.read()
             self.recording = None if _is_unfinished(data) else parse_recording(str(path), data)
         except BaseException:
-            self._lock.release()
+            self._file.close()
             raise
+        self._open[self._place] = self
+        self._size_on_disk = len(data)
         self._size = self.recording.whole_bytes if self.recording else 0
         self._line_open = self._size > 0 and not data[: self._size].endswith(b"\n")
+        self._version = self.recording.version if self.recording else VERSION
 
-    def append(self, line: str) -> None:
+    def _open_locked(self) -> IO[bytes]:
+        try:
+            self._lock = portalocker.Lock(self.path, "a+b", LOCK_PATIENCE, 0.05, buffering=0)
+            return self._lock.acquire()
+        except portalocker.AlreadyLocked:
+            raise InputError(
+                f"{self.path}: the recording is in use by another olg; quit that one first"
+            ) from None
+        except portalocker.LockException:
+            self.notes.append(
+                warning(f"{self.path} cannot be locked on this file system; open it only once")
+            )
+            return self.path.open("a+b", buffering=0)
+
+    def append(self, entry: Header | Event) -> None:
         """Return only once the line is on disk. On failure the file is as it was."""
         if self._file.closed:
-            raise InputError(f"{self.path}: not saved: the recording has been closed")
-        data = (f"\n{line}" if self._line_open else line).encode()
+            raise InputError(f"{self.path}: not saved: {self._why_closed}")
+        text = "\n" if self._line_open else ""
+        version = max(self._version, entry.least_version)
+        if version > self._version:
+            text += Event("version", version=version).line()
+        data = (text + entry.line()).encode()
         with explaining_failure(self.path):
-            if not os.fstat(self._file.fileno()).st_nlink:
-                raise InputError(f"{self.path}: not saved: the file has been deleted or replaced")
-            try:
-                self._file.truncate(self._size)  # drops a torn line
-                written = 0
-                while written < len(data):
-                    written += self._file.write(data[written:])
-                os.fsync(self._file.fileno())
-            except OSError:
-                with suppress(OSError):
-                    self._file.truncate(self._size)
-                raise
+            if not self._is_as_left():
+                raise InputError(
+                    f"{self.path}: not saved: the file has been deleted, replaced or edited; "
+                    "quit, and resume from it"
+                )
+            self._write(data)
         if not self._size:
             self._sync_folder()
         self._size += len(data)
         self._line_open = False
+        self._version = version
+
+    def _is_as_left(self) -> bool:
+        """Whether the path still names the file that is open, and nobody else has written it."""
+        held = os.fstat(self._file.fileno())
+        same = self._place.exists() and os.path.samestat(held, self._place.stat())
+        return same and held.st_size == self._size_on_disk
+
+    def _write(self, data: bytes) -> None:
+        try:
+            self._file.truncate(self._size)  # drops a torn line
+            written = 0
+            while written < len(data):
+                written += self._file.write(data[written:])
+            os.fsync(self._file.fileno())
+        except BaseException:
+            with suppress(OSError):
+                self._file.truncate(self._size)
+            raise
+        finally:
+            self._size_on_disk = os.fstat(self._file.fileno()).st_size
 
     def _sync_folder(self) -> None:
         """A new file's name is on disk only once its folder is. Some systems cannot do this."""
         with suppress(OSError):
-            folder = os.open(self.path.resolve().parent, os.O_RDONLY)
+            folder = os.open(self._place.parent, os.O_RDONLY)
             try:
                 os.fsync(folder)
             finally:
                 os.close(folder)
 
     def close(self) -> None:
-        if self._created and not self._size and not self.recording:
+        if not self._file.closed and self._created and not self._size:
             with suppress(OSError):
-                self.path.unlink()
+                if self._is_as_left():
+                    self._place.unlink()
         self._lock.release()
+        self._file.close()
 
 
 def _is_unfinished(data: bytes) -> bool:
     """Whether this is nothing, or a header that was cut short. Neither holds an answer."""
     opens_right = OPENING.startswith(data[: len(OPENING)])
-    return opens_right and b"\n" not in data and not data.endswith(b"null}")
+    return opens_right and b"\n" not in data and not _is_json(data)
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    return True

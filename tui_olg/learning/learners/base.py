@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.options import KernelOptions
 
 if TYPE_CHECKING:
+    from tui_olg.graph.features import Features
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import Kernel, Kernels
 
@@ -29,6 +30,8 @@ class Setup:
     classes: Classes
     seed: int = 0
     cycle_limit: int = CYCLE_LIMIT
+    experts: tuple[str, ...] = ()
+    features: Features | None = None
 
     @property
     def graph(self) -> Graph:
@@ -75,6 +78,7 @@ class Learner(ABC):
     summary: ClassVar[str]
     norm_bound: ClassVar[NormBound | None] = None
     uses_kernel: ClassVar[bool] = False
+    uses_features: ClassVar[bool] = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -109,6 +113,10 @@ class Learner(ABC):
 
     def expect(self, vertices: Sequence[int]) -> None:  # noqa: B027 (a hint may be ignored)
         """A hint that these vertices come next, so that they can be solved together."""
+
+    def own_bound(self, labels: Ints) -> float | None:
+        """For a learner with no `norm_bound`: the most mistakes it can make on these labels."""
+        return None
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats | None:
         """Each vertex's share of g[vertex], where g is a sum over the labels."""

@@ -49,9 +49,10 @@ def play_contest(contest: Contest) -> Result:
     if dataset is None or dataset.whole.fingerprint != contest.graph.fingerprint:
         dataset = _latest.dataset = Dataset(contest.graph, "all")
     session = Exploration(dataset, contest.settings, contest.class_names, contest.oracle)
-    kernel = session.setup.kernel
-    if session.learner.uses_kernel and kernel.exact_diagonal:
-        kernel.diagonal_at(0)  # set-up is shared by all runs, so none is timed with it
+    if session.learner.uses_kernel and session.setup.kernel.exact_diagonal:
+        session.setup.kernel.diagonal_at(
+            0
+        )  # set-up is shared by all runs, so none is timed with it
     errors: list[float] = []
     seconds = 0.0
     for count in [*contest.counts, session.total]:

@@ -7,10 +7,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.files.bundled import locate
-from tui_olg.files.recordings.format import (
-    is_recording,
-    parse_recording,
-)
+from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.trials import read_trial_list
 from tui_olg.study.dataset import Dataset

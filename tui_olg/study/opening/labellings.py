@@ -8,8 +8,9 @@ from typing import Any
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.notes import Level, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.recordings.format import LABELLING, Recording
+from tui_olg.files.recordings.format import LABELLING
 from tui_olg.files.recordings.journal import Journal
+from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.loading import load_dataset, reading_from
@@ -91,10 +92,11 @@ def start_or_resume(
         if journal.recording and journal.recording.header.kind != LABELLING:
             raise InputError(f"{path}: this records a run, not a labelling; name another file")
         dataset, settings = load(journal.recording)
+        dataset.notes += journal.notes
         if journal.recording:
             return _resume(dataset, journal, class_names, flags)
         session = start(dataset, settings, class_names)
-        journal.append(session.header(LABELLING, path, dataset.labels).line())
+        journal.append(session.header(LABELLING, path, dataset.labels))
         session.journal = journal
         return session
     except BaseException:

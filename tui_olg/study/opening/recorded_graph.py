@@ -6,7 +6,8 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note
 from tui_olg.files.bundled import FOLDER
-from tui_olg.files.recordings.format import GraphStamp, Header, Recording
+from tui_olg.files.recordings.format import GraphStamp, Header
+from tui_olg.files.recordings.reader import Recording
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.loading import load_dataset, reading_from
 from tui_olg.study.request import Request

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note
 from tui_olg.base.text import quoted
-from tui_olg.files.recordings.format import Event, is_recording, parse_recording
+from tui_olg.files.recordings.format import Event
+from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.study.opening.explorations import trials_source
 from tui_olg.study.opening.recorded_graph import recorded_dataset
 from tui_olg.study.opening.recordings import Replayer

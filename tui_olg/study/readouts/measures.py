@@ -103,7 +103,7 @@ def run_readout(
     return RunReadout(
         overall=_overall(session, figures),
         per_class=_per_class(session, totals, figures),
-        passive_trials=_passive_trials(session),
+        passive_trials=session.passive_total,
         comparator=_describe_comparator(session),
         loose_bound=_loose_bound(totals, figures, top),
         why_no_bound=why_not,
@@ -154,12 +154,6 @@ def _per_class(session: Session, totals: Totals, figures: Figures) -> dict[str, 
         own = {key: float(values[at]) for key, values in figures.items()}
         per_class[name] = Progress(int(mistakes[at]), int(passive[at]), **own)
     return per_class
-
-
-def _passive_trials(session: Session) -> int:
-    """How many the whole run has, if no more are active."""
-    planned = session.total
-    return planned + session.given - int(session.catch_up().tally.active_trials(session.position))
 
 
 def _loose_bound(totals: Totals, figures: Figures, top: Figure | None) -> Figure | None:

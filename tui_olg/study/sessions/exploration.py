@@ -84,6 +84,16 @@ class Exploration(Session):
         return int(max(planned, len(self.steps))) - self.given
 
     @property
+    def passive_total(self) -> int:
+        ahead = self.given + self.total - len(self.steps)
+        # Trials that the user has made active go on for no known time, and count once played.
+        picks = 0 if math.isinf(self._active_until) else int(self._active_until) - len(self.steps)
+        passive = ahead - min(ahead, max(0, picks))
+        if self._listed is not None:
+            passive -= sum(step.active for step in self._remaining(passive))
+        return super().passive_total + passive
+
+    @property
     def active(self) -> bool:
         if self.position < len(self.steps):
             return self.steps[self.position].active

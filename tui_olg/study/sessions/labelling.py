@@ -123,7 +123,7 @@ class Labelling(History):
 
     def _commit(self, event: Event) -> None:
         if self.journal:
-            self.journal.append(event.line())
+            self.journal.append(event)
         self.apply(event)
 
     def _adopt(self, settings: Settings) -> None:

@@ -76,10 +76,16 @@ class Session:
         classes = Classes.among(names, settings.positive)
         problems = len(classes.problems)
         kernels = self.dataset.structure.kernels
-        kernels(settings.kernel)  # refuses options that do not suit the graph
+        if LEARNERS[settings.learner].uses_kernel:
+            kernels(settings.kernel)  # refuses options that do not suit the graph
         STRATEGIES[settings.strategy].check_scale(len(self.graph), self.graph.edge_count, problems)
         return classes, Setup(
-            kernels, settings.kernel, classes, settings.seed, settings.cycle_limit
+            kernels,
+            settings.kernel,
+            classes,
+            settings.seed,
+            settings.cycle_limit,
+            features=self.dataset.features,
         )
 
     def _adopt(self, settings: Settings) -> None:
@@ -109,12 +115,20 @@ class Session:
 
     @property
     def learner(self) -> type[Learner]:
-        return LEARNERS[self.settings.learner]
+        return self.learner_named(self.settings.learner)
+
+    def learner_named(self, name: str) -> type[Learner]:
+        return LEARNERS[name]
 
     @property
     def total(self) -> int:
         """How many trials the run will have if it goes on as planned."""
         return self.trial_count
+
+    @property
+    def passive_total(self) -> int:
+        """How many of those are passive."""
+        return sum(not step.active for step in self.steps[self.given :])
 
     @property
     def active(self) -> bool:
@@ -150,7 +164,7 @@ class Session:
     def follow(self, learner: str, position: int) -> TrialLoop:
         """Any learner, brought to a position among the same steps."""
         if learner not in self._followers:
-            loop = TrialLoop(LEARNERS[learner], self.setup)
+            loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
             self._followers[learner] = _Follower(loop)
         follower = self._followers[learner]
         follower.loop.seek(min(position, follower.agreed))
@@ -195,6 +209,8 @@ class Session:
         loop = self.follow(self.settings.learner, self.position if position is None else position)
         components = self.graph.components
         reachable = np.bincount(components, loop.revealed != UNKNOWN) > 0
+        if self.setup.features and self.learner.uses_features:
+            reachable[:] = reachable.any()
         if not reachable.any():
             return np.full(len(self.graph), UNKNOWN)
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
@@ -219,7 +235,11 @@ class Session:
         return Header(
             kind,
             dataset.stamp(path),
-            dict(dataset.whole.origin.reading),
+            {
+                key: value
+                for key, value in dataset.whole.origin.reading.items()
+                if value is not None
+            },
             asdict(self.settings),
             list(self.class_names),
             dict(sorted(labels.items())),
