@@ -16,6 +16,7 @@ from scipy.sparse import csgraph
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted, quoted, suggestion, vertex_count
+from tui_olg.graph.edge_rows import numbered_edges
 from tui_olg.graph.names import name_order, names_of
 
 # Wider than this, products of weights leave the range of a double.
@@ -52,6 +53,12 @@ class Graph:
             raise InputError(f"a weight is not a number ({error}); pass weight=None") from None
         sources = np.array([position[source] for source, _, _ in edges], dtype=np.int64)
         targets = np.array([position[target] for _, target, _ in edges], dtype=np.int64)
+        return build_graph(names_of(keys), sources, targets, weights, keys)
+
+    @classmethod
+    def from_edges(cls, rows: Any) -> Graph:
+        """Copy rows of (source, target) or (source, target, weight): a list, array or DataFrame."""
+        keys, sources, targets, weights = numbered_edges(rows)
         return build_graph(names_of(keys), sources, targets, weights, keys)
 
     @classmethod
