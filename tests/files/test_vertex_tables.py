@@ -1,16 +1,19 @@
 import csv
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_formats import AWKWARD
 
 from tui_olg.base.errors import InputError
+from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.features import read_features
+from tui_olg.files.vertices.images import are_images
 from tui_olg.files.vertices.labels import read_labels
 from tui_olg.files.vertices.rows import VertexRows
 from tui_olg.files.vertices.trials import read_trial_list
@@ -226,3 +229,30 @@ def test_a_made_graph_reads_back_with_its_labels(olg, write):
     assert olg("make knn f.csv --k 1 --out near.edges").status == 0
     bounds = olg("bounds near.edges --json").json
     assert (bounds["vertices"], bounds["edges"], bounds["cut_size"]) == (4, 3, 1)
+
+
+def test_a_column_gives_titles_and_others_are_chosen():
+    text = table('id,title,year,town\nAnn,"On\nTrees",1999,Oslo\nBob,,2001,Rome\n')
+    assert VertexRows(text, None, KNOWN).titles(["Ann"]) is None
+    rows = VertexRows(text, None, KNOWN, "Title")
+    assert rows.titles(["Ann", "Bob", "0"]) == ["On Trees", "Bob", "0"]
+    assert rows.texts(["Ann", "0"]) == ["1999 Oslo", ""]
+    assert (rows.holding("on trees"), rows.holding("ROM")) == (["Ann"], ["Bob"])
+    chosen = VertexRows(text, None, KNOWN, show="town,3")
+    assert chosen["Bob"].fields == (("town", "Rome"), ("year", "2001"))
+    with pytest.raises(InputError, match="--show: there is no column 'age'"):
+        VertexRows(text, None, KNOWN, show="age")
+
+
+@pytest.mark.parametrize("draw", ["normal", "random"])
+def test_an_embedding_is_not_an_image(draw):
+    numbers = getattr(np.random.default_rng(0), draw)(size=(3, 64))
+    text = csv_text([[name, "note", *row] for name, row in zip("012", numbers, strict=True)])
+    rows = VertexRows(table(text), None, KNOWN)
+    assert not rows.has_images and rows["1"].fields == (("2", "note"),)
+
+
+def test_digits_are_images_whatever_their_grey_scale():
+    pixels = np.loadtxt(FOLDER / "digits-3-8.vertices", delimiter=",", skiprows=1)[:, 1:]
+    assert are_images(pixels) and are_images(pixels / 8 - 1)
+    assert not are_images(np.random.default_rng(0).permutation(pixels / 8 - 1, axis=1))

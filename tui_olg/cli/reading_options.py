@@ -7,7 +7,9 @@ header = click.option(
     "--header/--no-header", default=None, help="Whether the first row names the columns."
 )
 VERTEX_ROWS = [
-    click.option("--vertices", metavar="FILE", help="A table of things to show for each vertex.")
+    click.option("--vertices", metavar="FILE", help="A table of things to show for each vertex."),
+    click.option("--name-column", metavar="COLUMN", help="Its column of titles, to name them by."),
+    click.option("--show", metavar="A,B", help="Its columns to show."),
 ]
 FILES = [
     click.option("--labels", metavar="FILE", help="A table of vertices and their classes."),

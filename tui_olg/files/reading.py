@@ -22,6 +22,8 @@ class Reading:
     na: str | None = None
     label_columns: str | None = None
     label_attribute: str | None = None
+    name_column: str | None = None
+    show: str | None = None
 
     def __post_init__(self) -> None:
         if self.columns is not None and len(split_list(self.columns)) not in (2, 3):

@@ -10,7 +10,6 @@ from tui_olg.files.reading import Reading, split_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS
 from tui_olg.files.vertices.columns import VertexTable, class_column, read_vertex_table
-from tui_olg.files.vertices.trials import read_trial_list as read_trial_list
 
 
 def read_labels(

@@ -91,6 +91,8 @@ def load_dataset(
 
     if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
         _add_rows(dataset, row_table, request, reading)
+    elif not request.flags.keys().isdisjoint(("name_column", "show")):
+        raise InputError("--name-column and --show choose columns of a table; add --vertices FILE")
     return dataset
 
 
@@ -106,7 +108,8 @@ def _add_labels(
 
 def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
-    dataset.rows = VertexRows(source, table.reading(reading).encoding, dataset.whole.positions)
+    encoding, known = table.reading(reading).encoding, dataset.whole.positions
+    dataset.rows = VertexRows(source, encoding, known, reading.name_column, reading.show)
     if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
         dataset.rows_path = Path(table.name)
     if not table.bundled:
