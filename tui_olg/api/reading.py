@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from tui_olg.api.conversions import warn_of
+from tui_olg.api.wording import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import companion, locate
 from tui_olg.files.reading import Reading
@@ -16,6 +16,7 @@ from tui_olg.study.opening.loading import load_dataset, load_graph
 from tui_olg.study.request import Request
 
 
+@public
 def read_graph(
     path: str | os.PathLike[str],
     *,
@@ -33,6 +34,7 @@ def read_graph(
     return read.graph
 
 
+@public
 def read_labels(
     graph: Graph,
     path: str | os.PathLike[str] | None = None,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import suggestion
+from tui_olg.files.packing import PACKED_SUFFIXES, plain_name
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has them inside the package, and a checkout beside it.
@@ -11,6 +12,8 @@ FOLDER = _PACKAGE / "graphs" if (_PACKAGE / "graphs").is_dir() else _PACKAGE.par
 GRAPH_SUFFIXES = {
     *(".edges", ".edgelist", ".el", ".csv", ".tsv", ".txt", ".cites", ".ncol"),
     *(".graphml", ".gml", ".gexf", ".net", ".mtx", ".sif"),
+    *(".adjlist", ".graph", ".metis", ".gr", ".col", ".clq", ".dimacs"),
+    *(".json", ".npy", ".npz", ".xlsx"),
 }
 
 
@@ -42,7 +45,7 @@ def locate(given: str, suffix: str = ".edges") -> tuple[Path, bool]:
 
 
 def stem(path: Path) -> str:
-    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    plain = path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path
     if plain.name.startswith("out.") and plain.suffix not in GRAPH_SUFFIXES:  # KONECT's out.NAME
         return plain.name.removeprefix("out.")
     return plain.stem
@@ -50,7 +53,8 @@ def stem(path: Path) -> str:
 
 def companion(path: Path, suffix: str) -> Path | None:
     """NAME.labels or NAME.vertices beside a graph, packed or not."""
-    candidates = (path.with_name(f"{stem(path)}{suffix}{packing}") for packing in ("", ".gz"))
+    names = (f"{stem(path)}{suffix}{packing}" for packing in ("", *PACKED_SUFFIXES))
+    candidates = map(path.with_name, names)
     return next((other for other in candidates if other != path and other.is_file()), None)
 
 
@@ -58,7 +62,7 @@ def graph_files(folder: Path) -> list[Path]:
     """The files in a folder whose names suggest a graph."""
 
     def suggests_graph(path: Path) -> bool:
-        name = path.name.lower().removesuffix(".gz")
+        name = plain_name(path.name).lower()
         konect = name.startswith("out.") and not name.endswith((".labels", ".vertices"))
         return (Path(name).suffix in GRAPH_SUFFIXES or konect) and path.is_file()
 

@@ -2,39 +2,34 @@
 
 from __future__ import annotations
 
-import gzip
-import io
-import re
-import zlib
+import codecs
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.progress import report
+from tui_olg.files import packing
+from tui_olg.files.foreign import binary_kind, not_data
 
 LARGEST_FILE = 2**30
 LONGEST_LINE = 2**20
-CHUNK = 2**24
 MEMORY_PER_BYTE = 20
-GZIP_MARK = b"\x1f\x8b"
 STANDARD_INPUT = "standard input"
-
-NOT_DATA = {
-    rb"version https://git-lfs": "a Git LFS pointer, not the data; fetch it with `git lfs pull`",
-    rb"(?i)<!doctype html|<html": "a web page, not the data; download the raw file",
-    rb"PK\x03\x04": "a binary zip archive or workbook; unpack it, or save the sheet as CSV",
-    rb"\xd0\xcf\x11\xe0": "a binary workbook; save the sheet as CSV",
-    rb"BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd": "a binary archive other than gzip; unpack it",
-    rb"(?s).{257}ustar[\x00 ]{1,2}[0\x00]": "a binary tar archive; unpack it",
-}
 
 
 @dataclass(frozen=True)
 class Source:
+    """`members` are the parts of a workbook or a .npz. `inner_name` is a zipped file's own name.
+
+    `sheet` names the worksheet that `data` was written out from, as CSV in UTF-8.
+    """
+
     name: str
     data: bytes
+    members: tuple[str, ...] = ()
+    inner_name: str = ""
+    sheet: str | None = None
 
     @classmethod
     def open(cls, path: Path) -> Source:
@@ -48,44 +43,49 @@ class Source:
 
     @classmethod
     def unpack(cls, name: str, stream: BinaryIO) -> Source:
-        data = _read_within_limit(name, stream)
-        if data.startswith(GZIP_MARK):
-            try:
-                data = _read_within_limit(name, gzip.GzipFile(fileobj=io.BytesIO(data)))
-            except (EOFError, zlib.error, gzip.BadGzipFile):
-                raise InputError(
-                    f"{name}: the gzip data is truncated or damaged; download it again"
-                ) from None
-        elif data and name.lower().endswith(".gz"):
-            kind = _foreign_kind(data) or "plain; if it has been unpacked, drop .gz from its name"
+        packed = packing.read_within(LARGEST_FILE, name, stream.read)
+        data, inner_name, members = packing.unpack(LARGEST_FILE, name, packed)
+        if data and data is packed and name.lower().endswith(".gz"):
+            kind = not_data(data) or "plain; if it has been unpacked, drop .gz from its name"
             raise InputError(f"{name}: not a gzip file. It is {kind}")
-        if foreign := _foreign_kind(data):
+        if foreign := not_data(data):
             raise InputError(f"{name}: this is {foreign}")
         if not data or data.isspace():
             raise InputError(f"{name}: the file is empty")
-        return cls(name, data)
+        return cls(name, data, members, inner_name)
 
     @property
     def suffix(self) -> str:
-        return Path(self.name.lower().removesuffix(".gz")).suffix
+        return Path(packing.plain_name(self.inner_name or self.name).lower()).suffix
 
     def text(self, encoding: str | None) -> str:
         """The text, with every line ending in a line feed."""
+        encoding = None if self.sheet else encoding
         try:
             text = self.data.decode(encoding or "utf-8").removeprefix("\ufeff")
         except UnicodeError as error:
             line = self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise self.error(
-                f"not {encoding or 'UTF-8'} text. Unless the file is binary, name its encoding, "
-                "such as --encoding cp1252 or --encoding utf-16",
-                line,
-            ) from None
+            raise self._not_text(f"not {encoding or 'UTF-8'} text", line) from None
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         text = text.replace("\n\ufeff", "\n")  # files joined end to end keep their BOMs
         if (nul := text.find("\0")) >= 0:
-            cause = "a NUL byte: the file is binary, or needs --encoding utf-16"
-            raise self.error(cause, text.count("\n", 0, nul) + 1)
+            raise self._not_text("a NUL byte", text.count("\n", 0, nul) + 1)
         return text
+
+    def _not_text(self, cause: str, line: int) -> InputError:
+        """Offer --encoding only for a file that may be text."""
+        if kind := binary_kind(self.data, self.members):
+            return self.error(f"this is {kind}")
+        if b"\0" not in self.data:
+            return self.error(f"{cause}; name its encoding, such as --encoding cp1252", line)
+        if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            wide = "utf-32" if self.data.startswith(codecs.BOM_UTF32_LE) else "utf-16"
+            return self.error(f"{cause}; add --encoding {wide}", line)
+        for encoding in ("utf-16-le", "utf-16-be"):
+            start = self.data[:400].decode(encoding, errors="replace")
+            if "\n" in start and "".join(start.split()).isprintable() and "\ufffd" not in start:
+                return self.error(f"{cause}; add --encoding {encoding}", line)
+        return self.error(f"{cause}: the file is binary, or damaged; save its table as CSV", line)
 
     def lines_text(self, encoding: str | None) -> str:
         """`text` for the formats that go line by line, where a huge line is a sign of trouble."""
@@ -103,20 +103,9 @@ class Source:
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.name}{f', line {line}' if line else ''}: {cause}")
 
-
-def _read_within_limit(name: str, stream: BinaryIO | gzip.GzipFile) -> bytes:
-    chunks, size = [], 0
-    while chunk := stream.read(CHUNK):
-        report("reading")
-        chunks.append(chunk)
-        size += len(chunk)
-        if size > LARGEST_FILE:
-            raise InputError(
-                f"{name}: larger than the limit of {LARGEST_FILE >> 20:,} MiB unpacked"
-            )
-    return b"".join(chunks)
-
-
-def _foreign_kind(data: bytes) -> str | None:
-    start = data[:300].lstrip()
-    return next((kind for mark, kind in NOT_DATA.items() if re.match(mark, start)), None)
+    def unreadable(self, kind: str, error: Exception) -> InputError:
+        """What to say when a library's parser gives up."""
+        if isinstance(error, InputError):
+            return error
+        cause = str(error).partition("\n")[0][:160]
+        return self.error(f"not readable as {kind}, perhaps truncated: {cause}")
