@@ -5,16 +5,31 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tui_olg.api.functions import bounds, compare
+    from tui_olg.api.kernel import Kernel
     from tui_olg.api.reading import read_graph, read_labels
     from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
+    from tui_olg.learning.learners.public import Learner
 
-__all__ = ["Graph", "InputError", "Run", "Trial", "bounds", "compare", "read_graph", "read_labels"]
+__all__ = [
+    "Graph",
+    "InputError",
+    "Kernel",
+    "Learner",
+    "Run",
+    "Trial",
+    "bounds",
+    "compare",
+    "read_graph",
+    "read_labels",
+]
 
 _HOMES = {
     "Graph": "graph.graph",
     "InputError": "base.errors",
+    "Kernel": "api.kernel",
+    "Learner": "learning.learners.public",
     "Run": "api.run",
     "Trial": "api.run",
     "bounds": "api.functions",

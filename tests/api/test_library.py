@@ -25,6 +25,8 @@ def test_the_public_names():
     assert tui_olg.__all__ == [
         "Graph",
         "InputError",
+        "Kernel",
+        "Learner",
         "Run",
         "Trial",
         "bounds",

@@ -1,6 +1,8 @@
+import csv
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,10 @@ def test_the_json_keys_of_a_run(olg):
         "comparator_norm_sq",
         "bound",
         "per_class",
+        "risk_bound",
+        "true_error",
+        "confusion",
+        "settings",
         "trials",
     }
     assert set(report["trials"][0]) == {
@@ -159,3 +165,16 @@ def test_closed_streams():
     broken = subprocess.run([*OLG, "run", "karate"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (broken.returncode, broken.stderr) == (141, b"")
+
+
+def test_the_log_and_the_confusion_agree_with_the_trials(olg, folder):
+    olg("make k-out --size 6 --classes 3 --out g")
+    report = olg("run g.edges --json --log t.csv").json
+    rows = list(csv.DictReader((folder / "t.csv").read_text().splitlines()))
+    assert [row["vertex"] for row in rows] == [trial["vertex"] for trial in report["trials"]]
+    assert (rows[-1]["trial"], rows[-1]["mistakes"]) == ("36", str(report["mistakes"]))
+    cells = report["confusion"].items()
+    assert Counter((row["label"], row["prediction"]) for row in rows) == {
+        (label, guess): count for label, row in cells for guess, count in row.items()
+    }
+    assert olg("run g.edges --log t.csv").refuses("--force")

@@ -27,6 +27,7 @@ def test_each_repeat_is_a_run_with_the_next_seed(olg, folder):
     mistakes = [olg(command, seed).json["mistakes"] for seed in (4, 5, 6)]
     half = 4.302653 * statistics.stdev(mistakes) / 3**0.5
     mean = statistics.mean(mistakes)
+    del result["mistakes"]["over_best"]
     assert result["mistakes"] == {
         "mean": pytest.approx(mean),
         "low": pytest.approx(mean - half),
@@ -82,3 +83,37 @@ def test_one_repeat_has_no_interval(olg):
         is None
     )
     assert "±" not in olg("compare abcd --repeats 1 --jobs 1").out
+
+
+def test_options_are_swept_and_every_result_carries_its_settings(olg, folder):
+    learners = "--learners 1-proj,mni:bias=1:noise=0.1/10 --ridge 0.5 --order crawl"
+    report = olg(f"compare karate {learners} --repeats 3 --jobs 1 --json --csv c.csv").json
+    names = [result["learner"] for result in report["results"]]
+    assert names == ["1-proj", "mni:bias=1:noise=0.1", "mni:bias=1:noise=10"]
+    alone = olg(
+        "run karate --learner mni --bias 1 --noise 10 --ridge 0.5 --order crawl --json"
+    ).json
+    last = report["results"][-1]
+    assert last["settings"] == alone["settings"]
+    assert (last["mistakes"]["values"][0], last["bound"]["values"][0]) == (
+        alone["mistakes"],
+        pytest.approx(alone["bound"]),
+    )
+    best = min((result["mistakes"] for result in report["results"]), key=lambda it: it["mean"])
+    paired = zip(last["mistakes"]["values"], best["values"], strict=True)
+    assert last["mistakes"]["over_best"]["values"] == [ours - theirs for ours, theirs in paired]
+    assert [(run["noise"], run["seed"]) for run in report["runs"][-4:-1]] == [
+        (0.1, 2),
+        (10, 0),
+        (10, 1),
+    ]
+    row = list(csv.DictReader((folder / "c.csv").read_text().splitlines()))[-1]
+    assert (row["noise"], row["ridge"], row["order"]) == ("10.0", "0.5", "crawl")
+    assert olg("compare karate --learners mni:nose=1").refuses("no option 'nose'")
+    assert olg("run karate --learner mni:noise=1/2").refuses("for compare")
+
+
+def test_every_learner_can_be_given_the_same_listed_trials(olg):
+    report = olg("compare abcd --trials abcd --jobs 1 --json").json
+    assert (report["trials"], report["repeats"]) == (3, 1)
+    assert [run["mistakes"] for run in report["runs"]] == [1, 1, 1]

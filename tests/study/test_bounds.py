@@ -7,9 +7,11 @@ import tui_olg
 from tui_olg.graph import eccentricity
 from tui_olg.kernel.solvers import choice
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.orders import ORDERS
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.explorations import explore
-from tui_olg.study.readouts.reports import GraphReport, final_readout
+from tui_olg.study.readouts.graph_report import GraphReport
+from tui_olg.study.readouts.reports import final_readout
 from tui_olg.study.settings import Settings
 
 SLACK = 1 + 1e-9
@@ -28,8 +30,9 @@ def test_the_theorems_hold_after_every_trial(learner, seed):
     labels = dict(enumerate(random.permutation(np.arange(14) ** 2 % 7 % (2 + seed % 3)).tolist()))
     if seed % 5 == 4:
         labels = dict(list(labels.items())[:10])
+    order = list(ORDERS)[seed // 2 % 3]
     session = session_on(
-        graph, labels, learner=learner, seed=seed, active=seed % 4, **vars(options)
+        graph, labels, learner=learner, seed=seed, active=seed % 4, order=order, **vars(options)
     )
     report = GraphReport.of(session)
     for trial in range(len(labels) + 1):
@@ -124,7 +127,9 @@ def test_the_cut_size_bound_says_where_it_does_not_apply(olg, flags, reason):
     assert reason in olg(f"bounds karate {flags}").out
 
 
-@pytest.mark.parametrize("learner", [name for name in LEARNERS if not LEARNERS[name].norm_bound])
+@pytest.mark.parametrize(
+    "learner", [name for name in LEARNERS if name != "spine" and not LEARNERS[name].norm_bound]
+)
 def test_no_theorem_means_no_bound(olg, learner):
     report = olg(f"run karate --json --learner {learner}").json
     assert report["bound"] is report["norm_sq"] is report["harmonic_mean"] is None
@@ -178,3 +183,12 @@ def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
     assert "500–" in olg("bounds g.edges").out
     assert olg("run g.edges --json --steps 0").json["estimated"] == ["harmonic_mean", "bound"]
     assert olg("run g.edges --json --steps 20").json["estimated"] == []
+
+
+def test_a_bias_that_hurts_is_named(olg, write):
+    nx.write_edgelist(
+        nx.stochastic_block_model([90, 90], [[0.5, 0.03], [0.03, 0.5]], seed=0), "g.edges"
+    )
+    write("g.labels", "".join(f"{vertex},{vertex >= 90}\n" for vertex in range(180)))
+    assert "the bias is hurting 1-Proj: try --bias 0" in olg("run g.edges --bias 1").err
+    assert olg("run g.edges --json --bias 0").json["mistakes"] < 20

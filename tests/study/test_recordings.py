@@ -7,6 +7,9 @@ import pytest
 import tui_olg
 from tui_olg.files.bundled import bundled_graphs
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.study.opening.explorations import open_exploration
+from tui_olg.study.request import Request
+from tui_olg.study.sessions.saving import save_recording
 
 VERSION_1 = Path(__file__).parents[1] / "recordings" / "version-1"
 SQUARE = "a,b,1\nb,c,2\nc,d,1\nd,a,0.5\nx,y,1\n"
@@ -28,6 +31,8 @@ def test_a_recording_replays_to_the_same_run(olg, learner):
         olg("run karate --trials r.jsonl --json").json,
     ):
         assert again.pop("trials") == [pytest.approx(trial) for trial in original["trials"]]
+        assert again.pop("confusion") == original["confusion"]
+        assert again.pop("settings") == original["settings"] | {"active": 0, "steps": None}
         assert all(value == pytest.approx(original[key]) for key, value in again.items())
 
 
@@ -159,3 +164,28 @@ def test_an_export_that_fails_leaves_the_old_file(olg, write, folder, monkeypatc
     monkeypatch.setattr(os, "fsync", full)
     assert olg("run karate --force --predictions", write("p.csv", "old")).refuses("No space left")
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"p.csv": "old"}
+
+
+def test_a_second_learner_s_disagreements_are_listed(olg):
+    ours = olg("run karate --json --record r.jsonl").json["trials"]
+    theirs = olg("replay r.jsonl --json --learner vote").json
+    pairs = enumerate(zip(ours, theirs["trials"], strict=True), 1)
+    expected = [at for at, (one, other) in pairs if one["prediction"] != other["prediction"]]
+    against = olg("replay r.jsonl --against vote --json").json["against"]
+    assert [row["trial"] for row in against["disagreements"]] == expected != []
+    assert against["mistakes"] == theirs["mistakes"]
+    listing = olg("replay r.jsonl --against vote").out.splitlines()
+    assert [int(line.split()[0]) for line in listing[3:]] == expected
+
+
+def test_notes_stay_with_their_trials(olg):
+    session = open_exploration(Request("karate"))
+    for trial, text in ((0, "First."), (2, "Zoë's\nturn"), (5, "")):
+        session.go_to(trial)
+        session.annotate(text)
+    save_recording(session, Path("r.jsonl"), force=False)
+    assert olg("replay r.jsonl --check").out.startswith("5 predictions")
+    again = open_exploration(Request(trials="r.jsonl"))
+    assert (again.annotations(), again.next_annotation()) == ({0: "First."}, 2)
+    again.finish()
+    assert (again.annotations(), again.next_annotation()) == ({0: "First.", 2: "Zoë's\nturn"}, None)

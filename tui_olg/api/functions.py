@@ -1,17 +1,17 @@
 """`bounds` and `compare`, which return what the commands print as JSON."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from tui_olg.api.conversions import Component, dataset_of
+from tui_olg.api.conversions import Component, dataset_of, steps_of
 from tui_olg.api.wording import public, warn_of
 from tui_olg.files.reading import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.study.comparing.contests import compare_on
+from tui_olg.study.comparing.sweep import LEAST_DEMANDING, compare_on, variants_among
 from tui_olg.study.opening.explorations import explore, require_labels
-from tui_olg.study.readouts.reports import GraphReport
+from tui_olg.study.readouts.graph_report import GraphReport
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.settings import Settings
 
@@ -40,12 +40,14 @@ def compare(
     graph: Graph,
     labels: Mapping[Any, Hashable],
     *,
-    learners: Sequence[str] = PAPERS_LEARNERS,
+    learners: Sequence[str | type] | type = PAPERS_LEARNERS,
     strategies: Sequence[str] = ("progress",),
     active: int = 0,
     steps: int | None = None,
     repeats: int = 5,
     seed: int = 0,
+    order: str = "random",
+    trials: Iterable[Hashable] | None = None,
     positive: Hashable | None = None,
     component: Component = "largest",
     bias: float = 0.0,
@@ -57,14 +59,20 @@ def compare(
     """What `olg compare --json` prints. The runs go to `executor`, or else are played here."""
     settings = Settings(bias=bias, noise=noise, ridge=ridge, normalized=normalized)
     settings = settings.updated({"positive": positive, "component": component})
-    settings = settings.updated({"seed": seed, "active": active, "steps": steps})
-    settings = settings.updated({"learner": next(iter(_listed(learners)), settings.learner)})
-    session = _exploration(graph, labels, settings)
+    settings = settings.updated({"seed": seed, "active": active, "steps": steps, "order": order})
+    variants = variants_among(_listed(learners))
+    session = _exploration(graph, labels, settings.updated(LEAST_DEMANDING))
+    if trials is not None:
+        steps_given = steps_of(session, trials)
+        session = explore(session.dataset, session.settings, steps_given)
     require_labels(session)
-    return compare_on(session, _listed(learners), _listed(strategies), repeats, executor)
+    return compare_on(session, variants, _listed(strategies), repeats, executor)
 
 
-def _listed(names: Sequence[str]) -> Sequence[str]:
+def _listed(names: Any) -> Any:
+    """One name, or one class, is a list of one."""
+    if isinstance(names, type):
+        return [names]
     return split_list(names) if isinstance(names, str) else names
 
 

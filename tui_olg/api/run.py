@@ -17,11 +17,12 @@ from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.labellings import start, start_or_resume
-from tui_olg.study.readouts.reports import final_readout
+from tui_olg.study.readouts.reports import final_bound
 from tui_olg.study.sessions.saving import export_predictions
 from tui_olg.study.sessions.standing import Accuracy
 from tui_olg.study.sessions.steps import Question
 from tui_olg.study.settings import Settings
+from tui_olg.study.variants import one_variant
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Run:
         self,
         graph: Graph,
         classes: Iterable[Hashable] = (),
-        learner: str | None = None,
+        learner: str | type | None = None,
         *,
         strategy: str | None = None,
         bias: float | None = None,
@@ -74,7 +75,11 @@ class Run:
             "seed": seed,
             "component": component,
         }
-        flags = {name: value for name, value in options.items() if value is not None}
+        flags: dict[str, Any] = {
+            name: value for name, value in options.items() if value is not None
+        }
+        if learner is not None:
+            flags |= one_variant(learner)
         declared = list(dict.fromkeys(classes))
         every_class = list(dict.fromkeys([*declared, *present(labels).values()]))
         self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
@@ -153,7 +158,7 @@ class Run:
     @property
     def bound(self) -> float | None:
         """(‖g*‖² − Z_A)·B, which limits the passive mistakes; None where there is no theorem."""
-        return final_readout(self._session).overall.bound
+        return final_bound(self._session)
 
     @property
     def trials(self) -> list[Trial]:

@@ -6,15 +6,29 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.notes import WARNING_PREFIX, Level, Note
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-SWITCHES = {"force", "header", "unweighted", "normalized", "bipartite", "changed", "exact"}
-RENAMED = {"label-columns": "columns", "label-attribute": "attribute"}
-NUMBERS = {"bias", "noise", "ridge", "active", "steps", "seed", "component"}
+SWITCHES = {
+    "force",
+    "header",
+    "unweighted",
+    "normalized",
+    "bipartite",
+    "changed",
+    "exact",
+    "hash-names",
+}
+RENAMED = {
+    "label-columns": "columns",
+    "label-attribute": "attribute",
+    "label-shift": "shift",
+    "label-sheet": "sheet",
+}
+NUMBERS = {"bias", "noise", "ridge", "active", "steps", "seed", "component", "label-shift"}
 _PROSE = r"(?:a|and|cannot|for|has|if|is|names|needs|on|or|takes|that|to|with)\b"
 _VALUE = rf"(?!{_PROSE})(?:'[^']*'|[\w+-][\w.,+\[\]-]*(?<![.,]))"
 # Quoted text is the user's own, and is passed over.
@@ -33,7 +47,7 @@ def in_python(message: str) -> str:
             return f"`{name}`"
         if re.fullmatch(r"[A-Z][A-Z,\[\]]*", value):  # a placeholder, such as FILE
             return f"{name}=…"
-        is_number = flag in NUMBERS and value[0].isdigit()
+        is_number = flag in NUMBERS and value.lstrip("+-")[:1].isdigit()
         return f"{name}={value}" if is_number else f"{name}={value.strip(chr(39))!r}"
 
     return _FLAG.sub(argument, message)
@@ -46,6 +60,8 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     def reworded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         try:
             return function(*arguments, **keywords)
+        except LearnerError as error:
+            raise error.__cause__ or error from None
         except InputError as error:
             error.args = (in_python(str(error)),)
             raise

@@ -15,3 +15,7 @@ def explaining_failure(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path}: not saved: {error.strerror or error}") from None
+
+
+class LearnerError(InputError):
+    """The user's own learner raised an error. The message's lines are its traceback."""

@@ -10,7 +10,7 @@ from tui_olg.cli import options, output
 from tui_olg.study.readouts.figures import Figure, marked
 
 if TYPE_CHECKING:
-    from tui_olg.study.readouts.reports import GraphReport
+    from tui_olg.study.readouts.graph_report import GraphReport
     from tui_olg.study.sessions.session import Session
 
 DIGITS = 7
@@ -25,7 +25,7 @@ DIGITS = 7
 def bounds(as_json: bool, **given: Any) -> None:
     """Print a graph's readouts and its cut-size bound."""
     from tui_olg.study.opening.explorations import open_exploration
-    from tui_olg.study.readouts.reports import GraphReport
+    from tui_olg.study.readouts.graph_report import GraphReport
 
     request = options.request_from(given)
     with output.progress_bar():

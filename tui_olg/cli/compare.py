@@ -10,18 +10,24 @@ from tui_olg.learning.learners import PAPERS_LEARNERS
 
 @click.command()
 @click.argument("graph")
-@click.option("--learners", metavar="A,B,...", default=",".join(PAPERS_LEARNERS), show_default=True)
+@click.option(
+    "--learners",
+    metavar="A,B,...",
+    default=",".join(PAPERS_LEARNERS),
+    show_default=True,
+    help="Each may have options, and / sweeps them: mni:noise=0.1/1.",
+)
 @click.option("--strategies", metavar="A,B,...", default="progress", show_default=True)
 @click.option(
     "--repeats",
     type=click.IntRange(min=1),
     metavar="R",
-    default=5,
-    help="How many orders.  [default: 5]",
+    help="How many orders.  [default: 5, or 1 with --trials]",
 )
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one a core]"
 )
+@options.trial_list
 @options.sequence
 @options.files
 @options.positive
@@ -39,7 +45,7 @@ from tui_olg.learning.learners import PAPERS_LEARNERS
 def compare(
     learners: str,
     strategies: str,
-    repeats: int,
+    repeats: int | None,
     jobs: int | None,
     as_json: bool,
     csv: Path | None,
@@ -47,14 +53,16 @@ def compare(
     **given: Any,
 ) -> None:
     """Learners and strategies side by side, over many orders."""
-    from tui_olg.cli.compare_report import print_curves, print_table
     from tui_olg.cli.pool import process_pool
+    from tui_olg.cli.reports.comparison import print_curves, print_table
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import check_writable, write_whole
-    from tui_olg.study.comparing.contests import compare_on
+    from tui_olg.study.comparing.sweep import LEAST_DEMANDING, compare_on, variants_among
     from tui_olg.study.opening.explorations import open_exploration, require_labels
 
-    request = options.request_from(given)
+    request = options.request_from(given, **LEAST_DEMANDING)
+    variants = variants_among(split_list(learners))
+    repeats = repeats or (1 if request.trials else 5)
     for path in filter(None, (csv, picture)):
         check_writable(path, request.force)
     if picture:
@@ -63,11 +71,10 @@ def compare(
         session = open_exploration(request)
     require_labels(session)
     output.notices(session.dataset.notes)
-    learner_names = split_list(learners)
     strategy_names = split_list(strategies)
-    runs = len(learner_names) * len(strategy_names) * repeats
+    runs = len(variants) * len(strategy_names) * repeats
     with output.progress_bar(), process_pool(jobs, runs) as executor:
-        report = compare_on(session, learner_names, strategy_names, repeats, executor)
+        report = compare_on(session, variants, strategy_names, repeats, executor)
     if csv:
         write_whole(csv, comparisons.as_csv(report), request.force)
     if picture:

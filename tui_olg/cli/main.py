@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import click
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import work_abandoned
 from tui_olg.cli import output
 from tui_olg.cli.bounds import bounds
@@ -76,6 +76,9 @@ def main() -> None:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "olg"
         _fail(f"{' '.join(error.format_message().split())}\nSee `{command} --help`.")
+    except LearnerError as error:
+        output.notices(f"olg: {error}".splitlines())
+        status = BAD_INPUT
     except InputError as error:
         _fail(str(error))
     except MemoryError:

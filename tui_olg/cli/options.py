@@ -12,9 +12,11 @@ from tui_olg.cli import reading_options
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.study.request import Request
 from tui_olg.study.settings import Settings, own_fields
+from tui_olg.study.variants import one_variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]
@@ -53,11 +55,13 @@ kernel = together(
     ),
 )
 learner = together(
-    click.option("--learner", metavar="NAME", help=f"{', '.join(LEARNERS)}."), kernel
+    click.option("--learner", metavar="NAME", help=f"{', '.join(LEARNERS)}, or FILE.py:CLASS."),
+    kernel,
 )
 strategy = click.option("--strategy", metavar="NAME", help=f"How to pick: {', '.join(STRATEGIES)}.")
 sequence = together(
     seed,
+    click.option("--order", metavar="|".join(ORDERS), help="How Nature picks.  [default: random]"),
     click.option(
         "--active", type=COUNT, metavar="N", help="The learner picks the first N vertices."
     ),
@@ -69,12 +73,14 @@ trial_list = click.option(
 predictions = click.option(
     "--predictions", type=OUTPUT, metavar="FILE", help="Write predictions as CSV at the end."
 )
+log = click.option("--log", type=OUTPUT, metavar="FILE", help="Write a row for each trial as CSV.")
 results = together(
     click.option("--record", type=OUTPUT, metavar="FILE", help="Write a recording at the end."),
     predictions,
     force,
 )
-playing = together(files, positive, learner, strategy, sequence, results)
+against = click.option("--against", metavar="LEARNER", help="A second learner on the same trials.")
+playing = together(files, positive, learner, strategy, sequence, against, results)
 screen = together(
     *reading_options.VERTEX_ROWS,
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII only."),
@@ -87,6 +93,10 @@ screen = together(
 def request_from(options: Mapping[str, Any], **fixed: Any) -> Request:
     """Check the options' values, and read standard input if a file is named -."""
     given = {name: value for name, value in {**options, **fixed}.items() if value is not None}
+    if "learner" in given:
+        given |= one_variant(given["learner"])
+    if "against" in given:
+        given["against"] = _rival(given["against"])
     flags = own_fields(Reading, given) | own_fields(Settings, given)
     _check_flags(flags, recorded=bool(given.get("trials") or given.get("labelling")))
     given |= {name: "-" for name in INPUTS if given.get(name) == "/dev/stdin"}
@@ -101,6 +111,13 @@ def request_from(options: Mapping[str, Any], **fixed: Any) -> Request:
             raise InputError("standard input is closed")
         given["piped"] = Source.unpack(STANDARD_INPUT, sys.stdin.buffer)
     return Request(**own_fields(Request, given), flags=flags)
+
+
+def _rival(name: str) -> str:
+    changes = one_variant(name)
+    if len(changes) > 1:
+        raise InputError("--against shares the run's kernel; to vary that, use olg compare")
+    return Settings().updated(changes).learner
 
 
 def _check_flags(flags: dict[str, Any], recorded: bool) -> None:

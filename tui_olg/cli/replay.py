@@ -18,17 +18,19 @@ from tui_olg.study.request import Request
     "--graph", metavar="FILE", help="The graph, if it has moved or for a plain trial list."
 )
 @options.playing
+@options.log
 @options.as_json
 @options.screen
 def replay(check: bool, as_json: bool, **given: Any) -> int:
     """Play a recording again. A flag wins over its settings."""
     request = options.request_from(given)
-    if not (check or as_json):
+    if not (check or as_json or request.log or request.against):
         return open_screen(request, given)
     differs = check and not _check(request, as_json)
-    if as_json or request.record or request.predictions:
-        play(request, as_json, quiet=check)
-    return output.FAILED_CHECK if differs else 0
+    status = 0
+    if as_json or request.outputs or request.against:
+        status = play(request, as_json, quiet=check)
+    return output.FAILED_CHECK if differs else status
 
 
 def _check(request: Request, as_json: bool) -> bool:

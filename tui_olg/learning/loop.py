@@ -12,6 +12,7 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.risk import measuring_stride
 from tui_olg.learning.tally import Tally, Totals
 from tui_olg.learning.ties import predictions, signs
 from tui_olg.learning.trial import Move, Outcome
@@ -40,6 +41,8 @@ class TrialLoop:
         """The first `given` moves are labels known beforehand, whose predictions nobody reads."""
         require_room(setup)
         self.given = given
+        self.truth: Ints | None = None  # if set, `errors` is measured against it along the way
+        self.errors: dict[int, float] = {}
         self.kind = learner
         self.setup = setup
         self.position = 0
@@ -63,7 +66,10 @@ class TrialLoop:
         was_at, self._learner_position = self._learner_position, None
         if was_at is None:
             self._learner = self.kind(self.setup)
-        if was_at != self.position:
+        if was_at is not None and was_at < self.position and self.kind.restore is Learner.restore:
+            for update in self._updates[was_at : self.position]:  # no need to start again
+                self._learner.learn(update.vertex, update.targets)
+        elif was_at != self.position:
             self._learner.restore(self._updates[: self.position])
         yield self._learner
         self._learner_position = self.position
@@ -82,6 +88,17 @@ class TrialLoop:
         with self._current_learner() as learner:
             return _decide(learner.score(vertex))
 
+    def error(self, truth: Ints) -> float | None:
+        """The share that is predicted wrong, of the unrevealed vertices whose label is known."""
+        unrevealed = (self.revealed == UNKNOWN) & (truth != UNKNOWN)
+        if not unrevealed.any():
+            return None
+        return float((predictions(self.scores()) != truth)[unrevealed].mean())
+
+    def own_bound(self, labels: Ints) -> float | None:
+        with self._current_learner() as learner:
+            return learner.own_bound(labels)
+
     def pulls(self, vertex: int, problem: int) -> Floats | None:
         with self._current_learner() as learner:
             return learner.pulls(vertex, self._updates[: self.position], problem)
@@ -96,14 +113,26 @@ class TrialLoop:
             return
         self._forget_ahead()
         stride = self._learner.block_size
-        for start in range(known, len(moves), stride):
-            block = moves[start : start + stride]
+        start = known
+        while start < len(moves):
+            block = moves[start : start + min(stride, self._measure_if_due(stride))]
             share = start / len(moves)
             with as_part_of("playing trials", share), self._current_learner() as learner:
                 if len(block) > 1:
                     learner.expect([move.vertex for move in block])
                 for move in block:
                     self._trial(learner, move)
+            start += len(block)
+
+    def _measure_if_due(self, stride: int) -> int:
+        """Returns how many trials may be played before the next measure."""
+        if self.truth is None or self.position < self.given:
+            return stride if self.truth is None else self.given - self.position
+        trials = self.position - self.given
+        every = measuring_stride(trials, self.setup.size)
+        if trials % every == 0 and (error := self.error(self.truth)) is not None:
+            self.errors[self.position] = error
+        return every - trials % every
 
     def seek(self, position: int) -> None:
         """Move to a point that has been played. The learner follows when it is next needed."""
@@ -169,6 +198,8 @@ class TrialLoop:
         with self._current_learner():  # it may stand among the trials that are about to go
             for record in (self.outcomes, self._updates, self._earlier_labels):
                 del record[self.position :]
+        while self.errors and next(reversed(self.errors)) > self.position:
+            self.errors.popitem()
         if self.consistent:
             self._first_conflict = None
 

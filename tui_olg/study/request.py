@@ -21,6 +21,8 @@ class Request:
     piped: Source | None = None
     record: Path | None = None
     predictions: Path | None = None
+    log: Path | None = None
+    against: str | None = None  # a second learner, on the same trials
     force: bool = False
     labelling: bool = False
     picking: bool = False  # chosen on screen, where a bad file is no reason to exit
@@ -30,4 +32,4 @@ class Request:
     def outputs(self) -> list[Path]:
         """The files to write at the end. A labelling's recording is written as it goes."""
         record = None if self.labelling else self.record
-        return [path for path in (self.predictions, record) if path]
+        return [path for path in (self.predictions, record, self.log) if path]

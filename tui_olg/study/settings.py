@@ -13,6 +13,7 @@ from tui_olg.graph.names import clean_name
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import CYCLE_LIMIT
+from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 
 
@@ -29,13 +30,14 @@ class Settings:
     seed: int = 0
     active: int = 0
     steps: int | None = None
+    order: str = "random"
     cycle_limit: int = CYCLE_LIMIT
 
     def __post_init__(self) -> None:
         """Values come from flags, recordings and callers, so each is checked and made plain."""
         kernel = self.kernel
         tidied = {
-            "learner": _choice("learner", self.learner, LEARNERS),
+            "learner": _learner(self.learner),
             "strategy": _choice("strategy", self.strategy, STRATEGIES),
             "bias": float(kernel.bias),
             "noise": float(kernel.noise),
@@ -46,6 +48,7 @@ class Settings:
             "seed": _count("seed", self.seed),
             "active": _count("active", self.active),
             "steps": None if self.steps is None else _count("steps", self.steps),
+            "order": _choice("order", self.order, ORDERS),
             "cycle_limit": _count("cycle_limit", self.cycle_limit),
         }
         for name, value in tidied.items():
@@ -54,6 +57,9 @@ class Settings:
     @property
     def kernel(self) -> KernelOptions:
         return KernelOptions(self.bias, self.noise, self.ridge, self.normalized)
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "learner": str(self.learner)}
 
     def updated(self, changes: Mapping[str, Any]) -> Settings:
         return replace(self, **own_fields(Settings, changes))
@@ -64,11 +70,19 @@ def own_fields(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
     return {part.name: values[part.name] for part in fields(kind) if part.name in values}
 
 
-def _choice(option: str, given: object, choices: Collection[str]) -> str:
+def _choice(option: str, given: object, choices: Collection[str], others: str = "") -> str:
     name = str(given).strip().lower()
     if name not in choices:
-        raise InputError(f"there is no {option} {quoted(name)}; choose from {', '.join(choices)}")
+        known = ", ".join(choices) + others
+        raise InputError(f"there is no {option} {quoted(name)}; choose from {known}")
     return name
+
+
+def _learner(given: object) -> str:
+    """The name of a user's own learner stays as it is: see `learning.learners.names`."""
+    if isinstance(given, str) and ":" in given:
+        return given
+    return _choice("learner", given, LEARNERS, ", or FILE.py:CLASS")
 
 
 def _count(option: str, given: object) -> int:

@@ -1,8 +1,8 @@
 """A comparison's report as CSV, and as a figure for a paper."""
 
 import io
+from collections.abc import Iterator
 from importlib.util import find_spec
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,26 @@ from tui_olg.learning.learners import LEARNERS
 Report = dict[str, Any]
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 STATISTICS = ("mean", "low", "high")
+DASHES = ("-", "--", "-.", ":")
 TOTALS = ("mistakes", "passive_mistakes", "seconds")
 
 
 def entry_name(result: Report) -> str:
-    return ", ".join(filter(None, (LEARNERS[result["learner"]].title, result["strategy"])))
+    name = result["learner"]
+    title = LEARNERS[name].title if name in LEARNERS else name
+    own_strategy = ":strategy=" in name
+    return title if own_strategy else ", ".join(filter(None, (title, result["strategy"])))
+
+
+def shared_settings(report: Report) -> str:
+    """The order and the seed, and any other setting that is in use and that no name shows."""
+    results = report["results"]
+    parts = [f"order {results[0]['settings']['order']}", f"seed {report['seed']}"]
+    for key in ("positive", "bias", "noise", "ridge", "normalized"):
+        unnamed = (each for each in results if f":{key}=" not in each["learner"])
+        if value := next((each["settings"][key] for each in unnamed), None):
+            parts.append(key if value is True else f"{key} {value}")
+    return ", ".join(parts)
 
 
 def curve_points(report: Report, result: Report) -> list[Report]:
@@ -27,14 +42,30 @@ def curve_points(report: Report, result: Report) -> list[Report]:
 
 
 def as_csv(report: Report) -> str:
-    rows: list[tuple[object, ...]] = [("learner", "strategy", "measure", "labels", *STATISTICS)]
+    """A row for each figure, with the settings that made it."""
+    keys = [key for key in report["results"][0]["settings"] if key not in ("learner", "strategy")]
+    rows: list[tuple[object, ...]] = [
+        ("learner", "strategy", "measure", "labels", *STATISTICS, *keys)
+    ]
     for result in report["results"]:
-        totals = [(name, report["trials"], result[name]) for name in TOTALS]
-        errors = [("error", point["labels"], point) for point in result["error"]]
-        for measure, labels, summary in totals + errors:
+        settings = [result["settings"][key] for key in keys]
+        cells = ["+".join(value) if isinstance(value, list) else value for value in settings]
+        for measure, labels, summary in _measures(result, report["trials"]):
             statistics = [summary[key] for key in STATISTICS]
-            rows.append((result["learner"], result["strategy"], measure, labels, *statistics))
+            rows.append(
+                (result["learner"], result["strategy"], measure, labels, *statistics, *cells)
+            )
     return csv_text(rows)
+
+
+def _measures(result: Report, trials: int) -> Iterator[tuple[str, int, Report]]:
+    yield from ((name, trials, result[name]) for name in TOTALS)
+    yield from (("error", point["labels"], point) for point in result["error"])
+    if result["bound"]:
+        yield "bound", trials, result["bound"]
+    yield "mistakes_over_best", trials, result["mistakes"]["over_best"]
+    yield from (("error_over_best", at["labels"], at["over_best"]) for at in result["error"])
+    yield from (("cumulative", point["trials"], point) for point in result["cumulative"])
 
 
 def check_figure(path: Path) -> None:
@@ -47,21 +78,33 @@ def check_figure(path: Path) -> None:
 def as_figure(report: Report, suffix: str) -> bytes:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(5.5, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for result, dashes in zip(report["results"], cycle(["-", "--", "-.", ":"]), strict=False):
-        points = curve_points(report, result)
-        labels = [point["labels"] for point in points]
-        means = [100 * point["mean"] for point in points]
-        (line,) = axes.plot(labels, means, dashes, label=entry_name(result))
-        if report["repeats"] > 1:
-            low, high = ([100 * point[end] for point in points] for end in ("low", "high"))
-            axes.fill_between(labels, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
-    axes.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
-    axes.set_xscale("linear" if report["active"] else "log")
-    axes.set_ylim(0, min(100, axes.get_ylim()[1]))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure = Figure(figsize=(9, 3.9), layout="constrained")
+    errors, mistakes = figure.subplots(1, 2)
+    for number, result in enumerate(report["results"]):
+        style = {"color": f"C{number}", "linestyle": DASHES[number % len(DASHES)]}
+        name = entry_name(result).replace("$", r"\$")  # or matplotlib would read mathematics
+        _draw_curve(errors, curve_points(report, result), "labels", 100, **style)
+        _draw_curve(mistakes, result["cumulative"], "trials", 1, label=f" {name}", **style)
+        bound = result["bound"]
+        if bound and bound["mean"] < report["trials"] - report["active"]:
+            level = {"color": style["color"], "linewidth": 0.8, "label": f" bound of {name}"}
+            mistakes.axhline(bound["mean"], **level)
+    errors.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
+    errors.set_xscale("linear" if report["active"] else "log")
+    errors.set_ylim(0, min(100, errors.get_ylim()[1]))
+    mistakes.set(xlabel="trials", ylabel="mistakes so far", xlim=(0, None), ylim=(0, None))
+    for axes in (errors, mistakes):
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=4)
+    figure.suptitle(shared_settings(report), fontsize="small", parse_math=False)
     image = io.BytesIO()
     figure.savefig(image, format=suffix[1:].lower(), dpi=300)
     return image.getvalue()
+
+
+def _draw_curve(axes: Any, points: list[Report], along: str, scale: float, **style: Any) -> None:
+    x = [point[along] for point in points]
+    axes.plot(x, [scale * point["mean"] for point in points], **style)
+    if points and points[0]["low"] is not None:
+        low, high = ([scale * point[end] for point in points] for end in ("low", "high"))
+        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)

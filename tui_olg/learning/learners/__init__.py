@@ -1,10 +1,12 @@
 """The learners, by the name that `--learner` takes."""
 
+from tui_olg.learning.learners.adapter import adapted
 from tui_olg.learning.learners.base import Learner
 from tui_olg.learning.learners.blend import Blend
 from tui_olg.learning.learners.cyclic import CyclicProj
 from tui_olg.learning.learners.interpolation import MinimumNorm
 from tui_olg.learning.learners.projection import OneProj, Perceptron
+from tui_olg.learning.learners.spine import Spine
 from tui_olg.learning.learners.vote import Vote
 
 LEARNERS: dict[str, type[Learner]] = {
@@ -14,5 +16,6 @@ LEARNERS: dict[str, type[Learner]] = {
     "perceptron": Perceptron,
     "vote": Vote,
     "blend": Blend,
+    "spine": adapted(Spine),
 }
 PAPERS_LEARNERS = ("1-proj", "mni", "c-proj")

@@ -7,18 +7,19 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.files.bundled import locate
+from tui_olg.files.recordings.format import RUN
 from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.trials import read_trial_list
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.loading import load_dataset, open_source, reading_from
-from tui_olg.study.opening.recorded_graph import recorded_dataset
+from tui_olg.study.opening.recorded_graph import recorded_dataset, recorded_settings
 from tui_olg.study.opening.recordings import Replayer
 from tui_olg.study.request import Request
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.sessions.history import History
 from tui_olg.study.sessions.saving import check_outputs
-from tui_olg.study.sessions.steps import Step
+from tui_olg.study.sessions.steps import Step, mark_drawn
 from tui_olg.study.settings import Settings
 
 NO_CLASSES = ("-1", "+1")
@@ -27,6 +28,8 @@ NO_CLASSES = ("-1", "+1")
 def open_exploration(request: Request) -> Exploration:
     check_outputs(request)
     source = trials_source(request)
+    if source and request.flags.get("order", "random") != "random":
+        raise InputError(f"{source.name} fixes the order of the trials; leave --order out")
     if source and is_recording(source.data):
         return _replay(request, source)
     if request.graph is None:
@@ -93,7 +96,12 @@ def _replay(request: Request, source: Source) -> Exploration:
     # The recording's trials already show what --active and --steps did.
     settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
     given, trials = past.steps[: past.given], past.steps[past.given :]
-    return explore(dataset, settings, trials, given, past.class_names)
+    if recording.header.kind == RUN and past.settings.order == "random":
+        seed = recorded_settings(recording.header, source.name).seed
+        trials = list(mark_drawn(trials, dataset.in_use(recording.header.labels), seed))
+    session = explore(dataset, settings, trials, given, past.class_names)
+    session.preface = past.preface
+    return session
 
 
 def _note_outside(dataset: Dataset, count: int) -> None:

@@ -14,7 +14,7 @@ from tui_olg.study.opening.recordings import Replayer
 from tui_olg.study.request import Request
 from tui_olg.study.sessions.history import History
 
-LEAVE_TRIALS_ALONE = ("trial", "ask", "skip")
+LEAVE_TRIALS_ALONE = ("trial", "ask", "skip", "note")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The figures that the screen, the commands and the library report. None means: does not apply."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_olg.base.text import figure
@@ -77,6 +77,18 @@ class Progress:
     bound: float | None = None
 
 
+class Risk(NamedTuple):
+    """At 95%, `bound` is above `mean_error`: the mean of `error` before each passive trial.
+
+    `error` is the share now predicted wrong, of the unrevealed vertices whose label is known.
+    """
+
+    bound: float | None = None
+    why_not: str = ""
+    mean_error: Figure | None = None
+    error: float | None = None
+
+
 @dataclass(frozen=True)
 class RunReadout:
     """`loose_bound` is ‖g*‖²·max Kᵢᵢ. A bound is vacuous from `passive_trials`, the whole run's."""
@@ -90,6 +102,14 @@ class RunReadout:
     estimated: tuple[str, ...] = ()
     advice: str = ""
     unfitted: int = 0
+    risk: Risk = field(default_factory=Risk)
+    own_bound: bool = False  # the learner states it, and it has no factors
+    so_far: bool = False  # it is for the labels seen, and grows with them
+
+    @property
+    def violated(self) -> bool:
+        bound = self.overall.bound
+        return self.own_bound and bound is not None and self.overall.passive_mistakes > bound
 
     def is_vacuous(self, bound: float | None) -> bool:
         return bound is not None and bound >= self.passive_trials

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from tui_olg.kernel.kernel import Kernel
 from tui_olg.learning import bounds
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.tally import Totals
+from tui_olg.study.readouts.advice import advice_on
 from tui_olg.study.readouts.figures import Cut, CutReadout, Figure, Progress, RunReadout
+from tui_olg.study.readouts.risk import risk_of
 from tui_olg.study.sessions.session import Session
 
 INTERPOLANT = "the smallest g through the labels seen"
 CHEAP_CATCH_UP = 256
-TRIALS_FOR_ADVICE = 1000
 
 Figures = dict[str, Floats]  # a value for each problem, under its name in `Progress`
 
@@ -53,7 +55,7 @@ def interpolates(session: Session) -> bool:
 
 
 def compares_with_interpolant(session: Session) -> bool:
-    return interpolates(session) or session.cuts() is None
+    return bool(session.learner.norm_bound) and (interpolates(session) or session.cuts() is None)
 
 
 def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
@@ -78,16 +80,24 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
 def why_no_bound(session: Session) -> str:
     learner = session.learner
     cuts = session.cuts()
-    if not learner.norm_bound:
+    if not learner.norm_bound and session.catch_up().own_bound(session.labels()) is None:
         return f"{learner.title} has no theorem"
     if not session.catch_up().consistent:
         return "a vertex has had two labels, so no g* fits"
-    if cuts and not cuts.defined and session.setup.options.plain and not interpolates(session):
+    by_labelling = learner.norm_bound and not interpolates(session)
+    if by_labelling and cuts and not cuts.defined and session.setup.options.plain:
         return "one class is empty, so no sum-zero g* fits"
     return ""
 
 
 def run_readout(
+    session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
+) -> RunReadout:
+    readout = bound_readout(session, largest, with_loose)
+    return replace(readout, risk=risk_of(session), advice=advice_on(session, live=with_loose))
+
+
+def bound_readout(
     session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
 ) -> RunReadout:
     """`largest` gives max Kᵢᵢ, or None while that is pending. It is called only if needed."""
@@ -100,16 +110,19 @@ def run_readout(
         if with_loose or _needs_largest(totals):
             top = largest()
         figures = _figures(totals, top, None if why_not else comparator_norms(session))
+    overall = _overall(session, figures)
+    own = None if why_not else loop.own_bound(session.labels())
     return RunReadout(
-        overall=_overall(session, figures),
+        overall=overall if own is None else replace(overall, bound=own),
         per_class=_per_class(session, totals, figures),
         passive_trials=session.passive_total,
         comparator=_describe_comparator(session),
         loose_bound=_loose_bound(totals, figures, top),
         why_no_bound=why_not,
         estimated=_estimated(session, totals, figures, top),
-        advice=_advice(session),
         unfitted=int(totals.unfitted.sum()),
+        own_bound=own is not None,
+        so_far=not why_not and (session.cuts() is None or interpolates(session)),
     )
 
 
@@ -180,17 +193,3 @@ def _describe_comparator(session: Session) -> str:
     if session.setup.options.plain:
         return "the labelling, centred and scaled"
     return "the ±1 labelling"
-
-
-def _advice(session: Session) -> str:
-    loop = session.catch_up()
-    first = max(session.given, session.position - TRIALS_FOR_ADVICE)
-    recent = loop.outcomes[first : session.position]
-    if not interpolates(session) or not recent:
-        return ""
-    labels = np.array([outcome.move.label for outcome in recent])
-    predicted = np.array([outcome.prediction for outcome in recent])
-    if not bounds.bias_would_help(session.setup.options, labels, predicted, len(session.classes)):
-        return ""
-    bias = 1 / session.graph.mean_weight
-    return f"unbalanced classes are hurting MNI; bias would help: try --bias {bias:.2g}"

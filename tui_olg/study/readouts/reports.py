@@ -1,108 +1,103 @@
-"""What `olg bounds` and `olg run` report, and the same as JSON."""
+"""What `olg run` reports, and the same as JSON."""
 
 from __future__ import annotations
 
-import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from tui_olg.base.progress import meanwhile
+from tui_olg.learning.confusion import confusion
 from tui_olg.study.readouts import measures
-from tui_olg.study.readouts.figures import Cut, CutReadout, Figure, RunReadout, kernel_ceiling
+from tui_olg.study.readouts.figures import Figure, Risk, RunReadout
 from tui_olg.study.sessions.session import Session
 
 
-@dataclass(frozen=True)
-class GraphReport:
-    vertices: int
-    edges: int
-    components: int
-    lambda2: Figure
-    diameter: Figure
-    largest_diagonal: Figure
-    cuts: CutReadout
-
-    @classmethod
-    def of(cls, session: Session) -> GraphReport:
-        structure = session.dataset.structure
-        # The readouts share the factorisation. After it, they can be computed side by side.
-        structure.kernels.inverse(session.setup.options)
-        diameter = meanwhile("diameter", lambda: measures.diameter_figure(structure))
-        lambda2 = meanwhile("λ₂", lambda: measures.lambda2_figure(structure))
-        return cls(
-            len(session.graph),
-            session.graph.edge_count,
-            session.dataset.whole.component_count,
-            largest_diagonal=measures.largest_diagonal(session.setup.kernel),
-            lambda2=lambda2(),
-            diameter=diameter(),
-            cuts=measures.cut_readout(session),
-        )
-
-    @property
-    def structure(self) -> Figure:
-        return kernel_ceiling(self.lambda2, self.diameter)
-
-    def bound(self, cut: Cut | None = None) -> Figure | None:
-        return None if self.cuts.why_no_bound else self.cuts.bound(self.structure, cut)
-
-    def as_json(self) -> dict[str, Any]:
-        cuts = self.cuts.cuts
-        only_cut = cuts[0] if len(cuts) == 1 else None
-        per_class = {cut.name: self._cut_json(cut) for cut in cuts} if len(cuts) > 1 else None
-        figures = {
-            "lambda2": self.lambda2,
-            "diameter": self.diameter,
-            "max_kernel_diagonal": self.largest_diagonal,
-        }
-        marked = {**figures, "cut_bound": self.bound()}
-        return {
-            "vertices": self.vertices,
-            "edges": self.edges,
-            "components": self.components,
-            **{name: _finite(found) for name, found in figures.items()},
-            **self._cut_json(only_cut),
-            "per_class": per_class,
-            "estimated": [name for name, found in marked.items() if found and not found.exact],
-        }
-
-    def _cut_json(self, cut: Cut | None) -> dict[str, float | None]:
-        return {
-            "cut_size": cut.cut_size if cut else None,
-            "labelling_norm_sq": cut.labelling_norm_sq if cut else None,
-            "balance": cut.balance if cut else None,
-            "cut_bound": _finite(self.bound(cut)) if cut else None,
-        }
-
-
-def _finite(found: Figure | None) -> float | None:
-    return None if found is None or math.isinf(found.value) else found.value
-
-
 def final_readout(session: Session) -> RunReadout:
-    return measures.run_readout(session, lambda: measures.largest_diagonal(session.setup.kernel))
+    return measures.run_readout(session, partial(_largest_diagonal, session))
+
+
+def final_bound(session: Session) -> float | None:
+    """The bound alone, without the work of the risk and the advice."""
+    return measures.bound_readout(session, partial(_largest_diagonal, session)).overall.bound
+
+
+def _largest_diagonal(session: Session) -> Figure:
+    return measures.largest_diagonal(session.setup.kernel)
 
 
 def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
-    names, classes = session.graph.names, session.classes.names
+    classes, outcomes = session.classes.names, session.outcomes()
     return {
         "vertices": len(session.graph),
         "edges": session.graph.edge_count,
-        "learner": session.settings.learner,
+        "learner": str(session.settings.learner),
         **asdict(readout.overall),
         "per_class": {name: asdict(own) for name, own in readout.per_class.items()} or None,
         "estimated": list(readout.estimated),
-        "trials": [
+        "risk_bound": readout.risk.bound,
+        "true_error": _true_error(readout.risk),
+        "confusion": {
+            label: {guess: count for guess, count in zip(classes, row, strict=True) if count}
+            for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
+        },
+        "settings": session.settings.as_json(),
+        "trials": trial_rows(session),
+    }
+
+
+def _true_error(risk: Risk) -> dict[str, Any]:
+    mean = risk.mean_error
+    return {
+        "mean": mean and mean.value,
+        "sampled": bool(mean and not mean.exact),
+        "last": risk.error,
+    }
+
+
+def trial_rows(session: Session) -> list[dict[str, Any]]:
+    names, classes = session.graph.names, session.classes.names
+    return [
+        {
+            "vertex": names[outcome.move.vertex],
+            "label": classes[outcome.move.label],
+            "prediction": classes[outcome.prediction],
+            "score": outcome.score + 0.0,
+            "mistake": outcome.mistake,
+            "active": outcome.move.active,
+            "norm_sq": outcome.norm_sq,
+        }
+        for outcome in session.outcomes()
+    ]
+
+
+def trial_log(session: Session) -> list[list[object]]:
+    """A header, then a row for each trial, with the mistakes so far."""
+    keys = ["vertex", "label", "prediction", "score", "mistake", "active", "norm_sq"]
+    table: list[list[object]] = [["trial", *keys, "mistakes"]]
+    mistakes = 0
+    for number, row in enumerate(trial_rows(session), 1):
+        mistakes += row["mistake"]
+        table.append([number, *(row[key] for key in keys), mistakes])
+    return table
+
+
+def disagreements(session: Session, rival: str) -> dict[str, Any]:
+    """Where another learner, on the same trials, predicts otherwise."""
+    theirs = session.follow(rival, session.position).outcomes[session.given : session.position]
+    classes = session.classes.names
+    pairs = enumerate(zip(trial_rows(session), theirs, strict=True), 1)
+    return {
+        "learner": str(rival),
+        "mistakes": sum(other.mistake for other in theirs),
+        "disagreements": [
             {
-                "vertex": names[outcome.move.vertex],
-                "label": classes[outcome.move.label],
-                "prediction": classes[outcome.prediction],
-                "score": outcome.score + 0.0,
-                "mistake": outcome.mistake,
-                "active": outcome.move.active,
-                "norm_sq": outcome.norm_sq,
+                "trial": number,
+                **{key: row[key] for key in ("vertex", "label", "prediction", "score")},
+                "against_prediction": classes[other.prediction],
+                "against_score": other.score + 0.0,
             }
-            for outcome in session.outcomes()
+            for number, (row, other) in pairs
+            if row["prediction"] != classes[other.prediction]
         ],
     }
 

@@ -10,17 +10,21 @@ from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.orders import crawl_order, least_instructive, random_order
+from tui_olg.learning.ties import predictions
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.sessions.session import Session
-from tui_olg.study.sessions.steps import UNPLANNED, Question, Step, random_order
+from tui_olg.study.sessions.steps import UNPLANNED, Question, Step
 from tui_olg.study.settings import Settings
 
 
 class Exploration(Session):
-    """Without `listed` trials, the sequence is every labelled vertex in a random order.
+    """Without `listed` trials, the sequence is every labelled vertex, in the settings' order.
 
-    A vertex that the learner or the user picks, or that is skipped, leaves the sequence.
+    A vertex that anyone picks, or that is skipped, leaves the sequence.
     """
+
+    measures_error = True
 
     def __init__(
         self,
@@ -32,7 +36,7 @@ class Exploration(Session):
         given: Sequence[Step] = (),
     ) -> None:
         super().__init__(dataset, settings, class_names, oracle, given)
-        self._listed = listed
+        self.listed = None if listed is None else list(listed)
         self._active_until: float = self.given + settings.active
         self.held: Question | None = None
         self._sequence = self._plan()
@@ -40,9 +44,22 @@ class Exploration(Session):
         self._next_planned = 0
 
     def _plan(self) -> Ints:
-        if self._listed is None:
-            return random_order(self.oracle, self.settings.seed)
-        return np.array([step.vertex for step in self._listed], dtype=np.intp)
+        if self.listed is not None:
+            return np.array([step.vertex for step in self.listed], dtype=np.intp)
+        if self.settings.order == "crawl":
+            return crawl_order(self.graph, self.oracle, self.settings.seed)
+        return random_order(self.oracle, self.settings.seed)
+
+    @property
+    def _adversarial(self) -> bool:
+        return self.listed is None and self.settings.order == "adversary"
+
+    def _worst_vertex(self) -> int | None:
+        """The adversary's pick, unless the learner has every unrevealed vertex right."""
+        scores = self.catch_up().scores()
+        wrong = self.askable() & (self.known != UNKNOWN) & (predictions(scores) != self.known)
+        diagonal = self.setup.kernel.diagonal if self.learner.norm_bound else np.ones(len(scores))
+        return least_instructive(scores, self.classes.targets(self.known), diagonal, wrong)
 
     def _drop_from(self, first: int) -> None:
         del self.steps[first:]
@@ -61,10 +78,11 @@ class Exploration(Session):
     def _remaining(self, most: int) -> list[Step]:
         """The next steps of the sequence."""
         places = self._next_planned + np.flatnonzero(self._unplayed())[:most]
-        if self._listed is not None:
-            return [self._listed[place]._replace(planned=place) for place in places.tolist()]
+        if self.listed is not None:
+            return [self.listed[place]._replace(planned=place) for place in places.tolist()]
         pairs = zip(self._sequence[places].tolist(), places.tolist(), strict=True)
-        return [Step(vertex, self.oracle[vertex], planned=place) for vertex, place in pairs]
+        drawn = self.settings.order == "random" and not self.skipped.any()
+        return [Step(vertex, self.oracle[vertex], planned=at, drawn=drawn) for vertex, at in pairs]
 
     def _append(self, steps: Sequence[Step]) -> None:
         self.steps += steps
@@ -89,7 +107,7 @@ class Exploration(Session):
         # Trials that the user has made active go on for no known time, and count once played.
         picks = 0 if math.isinf(self._active_until) else int(self._active_until) - len(self.steps)
         passive = ahead - min(ahead, max(0, picks))
-        if self._listed is not None:
+        if self.listed is not None:
             passive -= sum(step.active for step in self._remaining(passive))
         return super().passive_total + passive
 
@@ -99,7 +117,7 @@ class Exploration(Session):
             return self.steps[self.position].active
         if self.position < self._active_until:
             return True
-        return self._listed is not None and any(step.active for step in self._remaining(1))
+        return self.listed is not None and any(step.active for step in self._remaining(1))
 
     @property
     def waiting(self) -> bool:
@@ -124,6 +142,8 @@ class Exploration(Session):
             return None
         if self.position < self._active_until and (vertex := self.suggest()) is not None:
             return Step(vertex, self.oracle.get(vertex, ""), active=True)
+        if self._adversarial and (vertex := self._worst_vertex()) is not None:
+            return Step(vertex, self.oracle[vertex])
         return next(iter(self._remaining(1)), None)
 
     def go_to(self, trial: int) -> None:
@@ -142,11 +162,13 @@ class Exploration(Session):
         return at_end and self.held is not None and self.held.vertex not in self.oracle
 
     def _extend(self, start: int, target: int) -> None:
-        """Add steps up to the target: active ones singly, as each depends on the last."""
+        """Add steps up to the target: singly where each depends on the learner's last."""
         while self.position < target and not self.held:
-            if self.position < self._active_until and self.askable().any():
-                share = (self.position - start) / (min(target, self._active_until) - start)
-                with as_part_of("playing active trials", share):
+            active = self.position < self._active_until
+            if (active or self._adversarial) and self.askable().any() and (active or self.oracle):
+                last = min(target, self._active_until if active else self.given + self.total)
+                task = "playing active trials" if active else "playing the adversary"
+                with as_part_of(task, (self.position - start) / (last - start)):
                     step = self.upcoming()
                 assert step is not None
                 self._take(step)
@@ -179,7 +201,7 @@ class Exploration(Session):
             return
         self._branch()
         name = self.lasting_name(self.classes.names[label])
-        self._append([step._replace(label=name)])
+        self._append([step._replace(label=name, drawn=False)])
 
     def pick(self, vertex: int) -> None:
         """A passive trial on the user's own vertex."""
@@ -195,8 +217,8 @@ class Exploration(Session):
         active = not self.active
         self._drop_from(self.position)
         self._active_until = math.inf if active else 0
-        if not active and self._listed is not None:
-            self._listed = [step._replace(active=False) for step in self._listed]
+        if not active and self.listed is not None:
+            self.listed = [step._replace(active=False) for step in self.listed]
 
     def _branch(self) -> None:
         """Drop the trials ahead, and go on as passive or active as the screen said."""
@@ -205,21 +227,52 @@ class Exploration(Session):
         self._drop_from(self.position)
 
     def configure(self, changes: Mapping[str, Any]) -> None:
-        seed = self.settings.seed
+        before = self.settings
+        if self.listed is not None and changes.get("order", before.order) != before.order:
+            raise InputError("these trials come from a file, which fixes their order")
         super().configure(changes)
-        if self.settings.seed != seed and self._listed is None:
+        if self.settings.seed != before.seed and self.listed is None:
             self.position = self.given
             self.skipped[:] = False
-            self._sequence = self._plan()
-            self._drop_from(self.position)
-            return
-        # The picks ahead were made under the old settings.
+            self._plan_again()
+        elif self.settings.order != before.order:
+            self._plan_again()
+        else:
+            self._drop_stale_picks()
+
+    def _plan_again(self) -> None:
+        """The trials so far stand, and leave the new sequence."""
+        self.steps = [step._replace(planned=UNPLANNED) for step in self.steps]
+        self._sequence = self._plan()
+        self._drop_from(self.position)
+
+    def _drop_stale_picks(self) -> None:
+        """Those ahead were made under other settings."""
         for place in range(self.position, len(self.steps)):
-            if self.steps[place].active and self.steps[place].planned == UNPLANNED:
+            step = self.steps[place]
+            if self._adversarial or (step.active and step.planned == UNPLANNED):
                 self._drop_from(place)
                 break
-        if self.held and self.held.active and self.held.vertex in self.oracle:
+        if (
+            self.held
+            and (self.held.active or self._adversarial)
+            and self.held.vertex in self.oracle
+        ):
             self.hold()
+
+    def annotate(self, text: str) -> None:
+        super().annotate(text)
+        step = self.steps[self.position - 1] if self.trial_count else None
+        if self.listed is not None and step and step.planned != UNPLANNED:
+            self.listed[step.planned] = self.listed[step.planned]._replace(annotation=text)
+
+    def next_annotation(self) -> int | None:
+        """The next trial that has a note, where playing should pause."""
+        ahead = self.steps[self.position :]
+        if self.listed is not None and any(step.annotation for step in self.listed):
+            ahead += self._remaining(len(self.listed))
+        numbered = enumerate(ahead, self.trial_count + 1)
+        return next((trial for trial, step in numbered if step.annotation), None)
 
     def stop_where_played(self, keep: int = 0) -> None:
         reached = self.reached(self.settings.learner)

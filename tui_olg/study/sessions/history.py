@@ -6,9 +6,10 @@ from typing import NamedTuple
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.recordings.format import Event
+from tui_olg.learning.orders import random_order
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.sessions.session import Session
-from tui_olg.study.sessions.steps import Question, Step, random_order
+from tui_olg.study.sessions.steps import Question, Step
 from tui_olg.study.settings import Settings
 
 Undo = Callable[[], None]
@@ -44,6 +45,8 @@ class History(Session):
                 last = self._undos.pop()
                 self.asked = last.asked
                 last.undo()
+        elif event.type == "note":
+            self.annotate(event.text)
         elif event.type == "ask":
             vertex = self.graph.positions.get(event.vertex)
             self.asked = None if vertex is None else Question(vertex, False, event.spot_check)

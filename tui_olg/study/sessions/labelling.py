@@ -117,6 +117,7 @@ class Labelling(History):
         before, after = vars(self.settings), vars(settings)
         if changed := {name: value for name, value in after.items() if value != before[name]}:
             self._commit(Event("settings", settings=changed))
+        self.settings = settings  # a learner that the user has named again may now be loaded
 
     def _check_playable(self, settings: Settings, class_names: Iterable[str]) -> None:
         require_room(self.checked(settings, class_names)[1])

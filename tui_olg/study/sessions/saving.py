@@ -1,5 +1,6 @@
 """Writing a session out: its recording, and its predictions."""
 
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +25,28 @@ Row = tuple[str, str, float | str, str]
 
 
 def save_recording(session: Session, path: Path, force: bool) -> None:
+    write_whole(path, recording_of(session, path), force)
+
+
+def recording_of(session: Session, path: Path) -> str:
     """The trials up to the position, as the present learner played them."""
     names, classes = session.graph.names, session.classes.names
     played = zip(session.steps[: session.position], session.catch_up().outcomes, strict=False)
-    events = []
+    events = [Event("note", text=session.preface)] if session.preface else []
     for step, done in played:
         guess = classes[done.prediction]
         events.append(
             Event("trial", names[step.vertex], step.label, guess, done.score, step.active)
         )
+        if step.annotation:
+            events.append(Event("note", text=step.annotation))
     oracle = {names[vertex]: label for vertex, label in session.oracle.items()}
     header = session.header(RUN, path, session.dataset.labels | oracle)
     if session.classes.positive is None:  # "rest", answered under --positive, is now a class
-        header.classes.extend(sorted({event.label for event in events} - set(header.classes)))
-    write_whole(path, recording_text(header, events), force)
+        header.classes.extend(
+            sorted({event.label for event in events if event.label} - set(header.classes))
+        )
+    return recording_text(header, events)
 
 
 def export_predictions(session: Session, path: Path, force: bool) -> None:
@@ -77,9 +86,11 @@ def _label_outside(session: Session, vertex: str) -> str:
 
 def check_outputs(request: Request) -> None:
     """Refuse now what `save_requested` would refuse after the work."""
-    record, predictions = request.record, request.predictions
-    if record and predictions and record.resolve() == predictions.resolve():
-        raise InputError(f"{record}: --record and --predictions name the same file")
+    named = {"record": request.record, "predictions": request.predictions, "log": request.log}
+    given = [(flag, path) for flag, path in named.items() if path]
+    for (one, path), (other, other_path) in combinations(given, 2):
+        if path.resolve() == other_path.resolve():
+            raise InputError(f"{path}: --{one} and --{other} name the same file")
     for path in request.outputs:
         check_writable(path, request.force)
 

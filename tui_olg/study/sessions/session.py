@@ -5,7 +5,7 @@ trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,8 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.files.recordings.format import Header, Kind
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
-from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Learner, Setup
+from tui_olg.learning.learners.names import is_at_hand, learner_named
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.strategies.base import Strategy
@@ -40,6 +40,8 @@ class Session:
     `oracle` holds the classes that need no asking, and `position` counts the steps taken.
     """
 
+    measures_error = False  # whether learners are held against the oracle as they play
+
     def __init__(
         self,
         dataset: Dataset,
@@ -53,6 +55,7 @@ class Session:
         self.class_names = list(dict.fromkeys(class_names))
         self.oracle = oracle
         self.steps = list(given)
+        self.preface = ""  # the note before the first trial
         self.given = self.position = len(given)
         self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
         self.settings = settings
@@ -76,7 +79,7 @@ class Session:
         classes = Classes.among(names, settings.positive)
         problems = len(classes.problems)
         kernels = self.dataset.structure.kernels
-        if LEARNERS[settings.learner].uses_kernel:
+        if is_at_hand(settings.learner) and learner_named(settings.learner).uses_kernel:
             kernels(settings.kernel)  # refuses options that do not suit the graph
         STRATEGIES[settings.strategy].check_scale(len(self.graph), self.graph.edge_count, problems)
         return classes, Setup(
@@ -118,7 +121,7 @@ class Session:
         return self.learner_named(self.settings.learner)
 
     def learner_named(self, name: str) -> type[Learner]:
-        return LEARNERS[name]
+        return learner_named(name)
 
     @property
     def total(self) -> int:
@@ -157,6 +160,21 @@ class Session:
     def stop_where_played(self, keep: int = 0) -> None:
         """After an interruption, give up what was only planned, but for the first `keep` steps."""
 
+    def annotate(self, text: str) -> None:
+        """Attach a note to the last trial played, in place of any that it had."""
+        if self.trial_count:
+            self.steps[self.position - 1] = self.steps[self.position - 1]._replace(annotation=text)
+        else:
+            self.preface = text
+
+    def annotations(self) -> dict[int, str]:
+        """The notes up to the position, by trial. That of trial 0 comes before the first."""
+        texts = [
+            self.preface,
+            *(step.annotation for step in self.steps[self.given : self.position]),
+        ]
+        return {trial: text for trial, text in enumerate(texts) if text}
+
     def catch_up(self) -> TrialLoop:
         """Play the trials that the chosen learner has not yet, and return it at the position."""
         return self.follow(self.settings.learner, self.position)
@@ -165,6 +183,7 @@ class Session:
         """Any learner, brought to a position among the same steps."""
         if learner not in self._followers:
             loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
+            loop.truth = self.known if self.measures_error and self.oracle else None
             self._followers[learner] = _Follower(loop)
         follower = self._followers[learner]
         follower.loop.seek(min(position, follower.agreed))
@@ -240,7 +259,7 @@ class Session:
                 for key, value in dataset.whole.origin.reading.items()
                 if value is not None
             },
-            asdict(self.settings),
+            self.settings.as_json(),
             list(self.class_names),
             dict(sorted(labels.items())),
             relative_to(path, dataset.rows_path),

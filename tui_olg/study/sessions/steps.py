@@ -1,11 +1,9 @@
 """Trials as a session keeps them: labels by name, so that they outlive a change of classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from tui_olg.base.arrays import Ints
+from tui_olg.learning.orders import random_order
 
 UNPLANNED = -1
 
@@ -18,6 +16,8 @@ class Step(NamedTuple):
     active: bool = False
     spot_check: bool = False
     planned: int = UNPLANNED
+    drawn: bool = False  # uniformly at random, as the risk bound needs
+    annotation: str = ""
 
 
 class Question(NamedTuple):
@@ -28,5 +28,11 @@ class Question(NamedTuple):
     spot_check: bool = False
 
 
-def random_order(vertices: Iterable[int], seed: int) -> Ints:
-    return np.random.default_rng(seed).permutation(np.array(sorted(vertices), dtype=np.intp))
+def mark_drawn(steps: Iterable[Step], vertices: Iterable[int], seed: int) -> Iterator[Step]:
+    """Tell which recorded trials the seed's random order drew, as a recording does not say."""
+    order = iter(random_order(vertices, seed).tolist())
+    seen: set[int] = set()
+    for step in steps:
+        unseen = (vertex for vertex in order if vertex not in seen)
+        yield step._replace(drawn=not step.active and step.vertex == next(unseen, None))
+        seen.add(step.vertex)

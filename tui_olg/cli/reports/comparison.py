@@ -1,4 +1,4 @@
-"""Printing a comparison: a table, then curves. Only `olg compare` loads this, as it needs Rich."""
+"""Printing a comparison: a table, then curves."""
 
 import sys
 from string import ascii_uppercase
@@ -11,7 +11,7 @@ from rich.segment import Segment, Segments
 from tui_olg.base.ascii import in_ascii
 from tui_olg.base.text import counted, figure
 from tui_olg.cli import output
-from tui_olg.files.exports.comparisons import curve_points, entry_name
+from tui_olg.files.exports.comparisons import curve_points, entry_name, shared_settings
 from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 
@@ -24,22 +24,32 @@ def print_table(report: dict[str, Any]) -> None:
     orders = f"{counted(report['repeats'], 'order')} of {counted(report['trials'], 'trial')}"
     active = f", the first {report['active']:,} active" if report["active"] else ""
     interval = "; ± is a 95% interval" if report["repeats"] > 1 else ""
-    output.say(f"Means of {orders}{active}{interval}.")
+    output.say(f"Means of {orders}{active} ({shared_settings(report)}){interval}.")
     output.say("'at N' is the error on the unlabelled vertices after N labels, in percent.")
+    active_count = report["active"] if report["active"] in _measured(report) else 0
+    paired = f"the error at {active_count:,}" if active_count else "the mistakes"
+    output.say(f"'over best' is how far {paired} lay above the best row's, order by order.")
     output.say()
-    measured = [point["labels"] for point in report["results"][0]["error"]]
+    measured = _measured(report)
     wanted = (*TABLE_COUNTS, report["active"])
     counts = [count for count in measured if count in wanted] or measured[-1:]
-    heading = ["", "mistakes", *(f"at {count:,}" for count in counts), "seconds"]
-    rows = [_row(result, counts) for result in report["results"]]
+    heading = ["", "mistakes", *(f"at {count:,}" for count in counts), "over best", "seconds"]
+    rows = [_row(result, counts, active_count) for result in report["results"]]
     output.say_table([heading, *rows], right=range(1, len(heading)), heading=True)
 
 
-def _row(result: dict[str, Any], counts: list[int]) -> list[str]:
+def _measured(report: dict[str, Any]) -> list[int]:
+    return [point["labels"] for point in report["results"][0]["error"]]
+
+
+def _row(result: dict[str, Any], counts: list[int], active: int) -> list[str]:
     mistakes = _with_interval(result["mistakes"])
     points = [point for point in result["error"] if point["labels"] in counts]
     errors = [_with_interval(point, PERCENT) for point in points]
-    return [entry_name(result), mistakes, *errors, figure(result["seconds"]["mean"], 2)]
+    last = next((point for point in points if point["labels"] == active), None)
+    gap = last["over_best"] if last else result["mistakes"]["over_best"]
+    over = f"+{_with_interval(gap, PERCENT if last else 1)}" if any(gap["values"]) else "best"
+    return [entry_name(result), mistakes, *errors, over, figure(result["seconds"]["mean"], 2)]
 
 
 def _with_interval(summary: dict[str, Any], scale: float = 1) -> str:

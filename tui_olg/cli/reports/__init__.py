@@ -1,0 +1,1 @@
+"""The commands' results as text. Each is loaded only by its own command."""

@@ -1,0 +1,132 @@
+"""Printing a run."""
+
+from typing import Any
+
+from tui_olg.base.text import counted, figure, signed
+from tui_olg.cli import output
+from tui_olg.learning.confusion import commonest_mistakes, confusion
+from tui_olg.study.readouts.figures import Risk, RunReadout
+from tui_olg.study.sessions.session import Session
+
+DIGITS = 7
+LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8
+
+
+def print_run(session: Session, readout: RunReadout) -> None:
+    active = sum(outcome.move.active for outcome in session.outcomes())
+    learner = session.learner
+    kernel = f", {session.settings.kernel}" if learner.norm_bound else ""
+    picked = f", {active:,} of them active" if active else ""
+    order = {"crawl": ", in a crawl", "adversary": ", against the adversary"}.get(
+        session.settings.order, ""
+    )
+    output.say(session.dataset.headline, bold=True)
+    output.say(f"{learner.title}{kernel}: {counted(session.trial_count, 'trial')}{picked}{order}")
+    output.say_table(_rows(readout, session.trial_count, any_active=active > 0), right=[1])
+    if session.trial_count:
+        output.say()
+        _print_confusion(session)
+    if readout.per_class and readout.overall.bound is not None and not readout.own_bound:
+        output.say()
+        _print_classes(readout)
+
+
+def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row]:
+    overall = readout.overall
+    rows: list[output.Row] = []
+
+    def add(name: str, key: str, note: str) -> None:
+        if (value := getattr(overall, key)) is not None:
+            mark = "≈" if key in readout.estimated else ""
+            rows.append((name, mark + figure(value, DIGITS), note))
+
+    add("mistakes", "mistakes", f"{1 - overall.mistakes / trials:.1%} right" if trials else "")
+    if any_active:
+        add("passive mistakes", "passive_mistakes", "the ones that the bound limits")
+    if overall.bound is None or (readout.so_far and not trials):
+        rows.append(("bound", "n/a", readout.why_no_bound or "it grows from the labels seen"))
+    else:
+        add("bound", "bound", _bound_note(readout))
+    add("‖g*‖²", "comparator_norm_sq", readout.comparator)
+    add("B", "harmonic_mean", "harmonic mean of K[v,v] over the passive mistakes")
+    add("Z", "progress", "progress")
+    if any_active:
+        add("Z_A", "active_progress", "progress in active trials")
+    add("‖g‖²", "norm_sq", "the learner's, at the end")
+    return rows + _risk_rows(readout.risk)
+
+
+def _bound_note(readout: RunReadout) -> str:
+    note = "the learner's own" if readout.own_bound else "(‖g*‖² − Z_A)·B"
+    if readout.per_class and not readout.own_bound:
+        note += ", summed over the classes"
+    if readout.so_far:
+        note += ", for the labels seen"
+    if readout.is_vacuous(readout.overall.bound):
+        note += f"; vacuous: there are {counted(readout.passive_trials, 'passive trial')}"
+    return note
+
+
+def _print_classes(readout: RunReadout) -> None:
+    rows = [["is it this class or not?", "wrong answers", "bound", "‖g*‖²", "B"]]
+    for name, own in readout.per_class.items():
+        figures = map(figure, (own.bound, own.comparator_norm_sq, own.harmonic_mean))
+        rows.append([name, f"{own.passive_mistakes:,}", *figures])
+    output.say_table(rows, right=[1, 2, 3, 4], heading=True)
+
+
+def _risk_rows(risk: Risk) -> list[output.Row]:
+    rows = [("risk bound", "n/a", f"does not apply: {risk.why_not}")]
+    if risk.bound is not None:
+        meaning = "with 95% confidence, above the run's mean error on the unrevealed vertices"
+        rows = [("risk bound", f"{risk.bound:.1%}", meaning)]
+    if mean := risk.mean_error:
+        mark = "" if mean.exact else "≈"
+        rows.append(("true error", f"{mark}{mean.value:.1%}", "that mean, from their labels"))
+    if risk.error is not None:
+        rows.append(("error at the end", f"{risk.error:.1%}", "on the vertices still unrevealed"))
+    return rows
+
+
+def _print_confusion(session: Session) -> None:
+    """The whole matrix, or with many classes its fullest cells."""
+    names = session.classes.names
+    counts = confusion(session.outcomes(), len(names))
+    if len(names) > LARGEST_MATRIX:
+        rows = [["label", "taken for", "mistakes", "of its trials"]]
+        for label, guess in commonest_mistakes(counts, MOST_CONFUSIONS):
+            share = counts[label, guess] / counts[label].sum()
+            rows.append([names[label], names[guess], f"{counts[label, guess]:,}", f"{share:.0%}"])
+        output.say_table(rows, right=[2, 3], heading=True)
+        return
+    numbered = sum(map(len, names)) > 5 * LARGEST_MATRIX  # long names would make it too wide
+    keys = [f"({at + 1})" if numbered else name for at, name in enumerate(names)]
+    rows = [["label ↓  predicted →", *keys, "wrong"]]
+    for label, row in enumerate(counts):
+        wrong = f"{1 - row[label] / row.sum():.0%}" if row.any() else ""
+        name = f"{keys[label]} {names[label]}" if numbered else names[label]
+        rows.append([name, *(f"{count:,}" if count else "·" for count in row), wrong])
+    output.say_table(rows, right=range(1, len(names) + 2), heading=True)
+
+
+def print_disagreements(session: Session, rival: str, against: dict[str, Any]) -> None:
+    ours, theirs = session.learner.title, session.learner_named(rival).title
+    found = against["disagreements"]
+    output.say(session.dataset.headline, bold=True)
+    output.say(
+        f"In {counted(session.trial_count, 'trial')}, {ours} makes "
+        f"{counted(session.mistakes(), 'mistake')} and {theirs} {against['mistakes']:,}. "
+        f"They disagree on {len(found):,}."
+    )
+
+    def guess(row: dict[str, Any], prefix: str) -> list[str]:
+        name = row[f"{prefix}prediction"]
+        return [f"{'✓' if name == row['label'] else '✗'} {name}", signed(row[f"{prefix}score"])]
+
+    rows = [
+        [f"{row['trial']:,}", row["vertex"], row["label"], *guess(row, ""), *guess(row, "against_")]
+        for row in found
+    ]
+    if rows:
+        heading = ["trial", "vertex", "label", ours, "g", theirs, "g"]
+        output.say_table([heading, *rows], right=[0, 4, 6], heading=True)

@@ -1,0 +1,105 @@
+"""Playing a learner that was written on the public base class, and checking what it gives."""
+
+import inspect
+import math
+import traceback
+from collections.abc import Callable
+from numbers import Real
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.errors import InputError, LearnerError
+from tui_olg.learning.learners import public
+from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.public_kernel import PublicKernel
+
+Result = TypeVar("Result")
+NEEDED = ("start", "learn", "scores")
+
+
+def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Result:
+    """Run the user's code, so that an error in it shows its own frames and none of olg's."""
+    try:
+        return call(*arguments)
+    except (InputError, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        frames = error.__traceback__.tb_next if error.__traceback__ else None
+        while frames and frames.tb_frame.f_globals.get("__name__", "").startswith("importlib"):
+            frames = frames.tb_next
+        told = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+        raise LearnerError(f"the learner {name} failed:\n{told}") from error
+
+
+class Adapter(Learner):
+    kind: ClassVar[type]
+
+    def start(self) -> None:
+        setup = self.setup
+        self._own: public.Learner = guarded(self.title, self.kind)
+        self._own.graph = setup.graph
+        self._own.classes = setup.classes.names
+        self._own.kernel = PublicKernel(setup.kernels, setup.options)
+        self._own.seed = setup.seed
+        self._scores: Floats | None = None
+        self._scores_singly = getattr(self.kind, "score", public.Learner.score) is not (
+            public.Learner.score
+        )
+        guarded(self.title, self._own.start)
+
+    def learn(self, vertex: int, targets: Floats) -> Update:
+        label = int(targets[0] > 0) if len(targets) == 1 else int(targets.argmax())
+        self._scores = None
+        guarded(self.title, self._own.learn, int(vertex), label)
+        return Update(vertex, targets)
+
+    def scores(self) -> Floats:
+        if self._scores is None:
+            given = guarded(self.title, self._own.scores)
+            self._scores = self._by_problem(given, "scores()", len(self.graph))
+        return self._scores
+
+    def score(self, vertex: int) -> Floats:
+        if not self._scores_singly:
+            return super().score(vertex)
+        given = guarded(self.title, self._own.score, int(vertex))
+        return self._by_problem(given, "score(vertex)")
+
+    def own_bound(self, labels: Ints) -> float | None:
+        state = getattr(self._own, "bound", None)
+        bound = guarded(self.title, state, labels.copy()) if state else None
+        if bound is not None and not (isinstance(bound, Real) and float(bound) >= 0):
+            raise InputError(
+                f"{self.title}.bound gave {bound!r}; it gives a number from 0, or None"
+            )
+        return None if bound is None or math.isinf(bound) else float(bound)
+
+    def _by_problem(self, given: Any, method: str, *rows: int) -> Floats:
+        """A checked copy. Two classes make one problem, whose g is half their scores' gap."""
+        shape = (*rows, len(self.setup.classes))
+        layout = "a row for each vertex and a column" if rows else "a number"
+        wanted = f"it has to give an array of shape {shape}: {layout} for each class"
+        try:
+            scores = np.array(given, dtype=float)
+        except (TypeError, ValueError):
+            scores = np.empty(())
+        if scores.shape != shape:
+            found = f"shape {scores.shape}" if scores.shape else f"a {type(given).__name__}"
+            raise InputError(f"{self.title}.{method} gave {found}; {wanted}")
+        if not np.isfinite(scores).all():
+            odd = "NaN" if np.isnan(scores).any() else "infinity"
+            raise InputError(f"{self.title}.{method} gave {odd}; every score has to be finite")
+        return np.diff(scores) / 2 if shape[-1] == 2 else scores
+
+
+def adapted(kind: type) -> type[Learner]:
+    """Any class with `start`, `learn` and `scores`, as a learner that the trial loop can play."""
+    abstract = getattr(kind, "__abstractmethods__", ())
+    lacking = [name for name in NEEDED if name in abstract or not hasattr(kind, name)]
+    if lacking:
+        raise InputError(f"{kind.__name__} is no learner: it has no {' or '.join(lacking)} method")
+    summary = inspect.cleandoc(kind.__doc__ or "").partition("\n")[0].rstrip(".")
+    members = {"kind": kind, "title": kind.__name__, "summary": summary[:1].lower() + summary[1:]}
+    return type(kind.__name__, (Adapter,), members)

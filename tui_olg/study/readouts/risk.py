@@ -1,0 +1,34 @@
+"""A session's risk bound, and the true error that it bounds."""
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.learning.risk import risk_bound
+from tui_olg.study.readouts.figures import Figure, Risk
+from tui_olg.study.sessions.session import Session
+
+
+def risk_of(session: Session) -> Risk:
+    loop = session.catch_up()
+    steps = session.steps[: session.position]
+    passive = [place for place, step in enumerate(steps) if not step.active]
+    error = loop.error(session.known) if session.oracle and session.position else None
+    if not passive:
+        return Risk(None, "there has been no passive trial", error=error)
+    if not all(steps[place].drawn for place in passive):
+        return Risk(None, "the order was not random", error=error)
+    bound = risk_bound(len(passive), int(loop.tally.passive_mistakes(session.position)))
+    if not loop.errors:
+        return Risk(bound, error=error)
+    positions, errors = error_curve(session)
+    mean = float(np.interp(passive, positions + session.given, errors).mean())
+    return Risk(bound, "", Figure(mean, all(place in loop.errors for place in passive)), error)
+
+
+def error_curve(session: Session) -> tuple[Ints, Floats]:
+    """Some numbers of trials up to the position, and the error on the unrevealed after each."""
+    loop = session.catch_up()
+    errors = {at: error for at, error in loop.errors.items() if at < session.position}
+    if session.oracle and session.position and (now := loop.error(session.known)) is not None:
+        errors[session.position] = now
+    return np.array(list(errors), dtype=int) - session.given, np.array(list(errors.values()))
