@@ -4,6 +4,7 @@ from tui_olg.learning.learners.adapter import adapted
 from tui_olg.learning.learners.base import Learner
 from tui_olg.learning.learners.blend import Blend
 from tui_olg.learning.learners.cyclic import CyclicProj
+from tui_olg.learning.learners.gp import GaussianProcess
 from tui_olg.learning.learners.interpolation import MinimumNorm
 from tui_olg.learning.learners.projection import OneProj, Perceptron
 from tui_olg.learning.learners.spine import Spine
@@ -17,5 +18,6 @@ LEARNERS: dict[str, type[Learner]] = {
     "vote": Vote,
     "blend": Blend,
     "spine": adapted(Spine),
+    "gp": GaussianProcess,
 }
 PAPERS_LEARNERS = ("1-proj", "mni", "c-proj")

@@ -13,6 +13,8 @@ from tui_olg.learning.learners.interpolation import MinimumNorm
 from tui_olg.learning.learners.projection import ColumnSum
 from tui_olg.learning.ties import TIE
 
+FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
+EXPERTS = FIRST_EXPERTS
 FIRST_WEIGHTS = (0.3, 0.5, 1.0, 0.5)
 FIRST_CONFIDENCE = 10.0
 SOFTNESS = 0.1

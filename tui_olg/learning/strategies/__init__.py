@@ -1,6 +1,7 @@
 """The active strategies, by the name that `--strategy` takes."""
 
 from tui_olg.learning.strategies.base import Strategy
+from tui_olg.learning.strategies.coverage import UncertainSigmaOptimal
 from tui_olg.learning.strategies.pointwise import Margin, Progress, Random
 from tui_olg.learning.strategies.risk import ExpectedRisk
 from tui_olg.learning.strategies.variance import SigmaOptimal, UncertainVOptimal, VOptimal
@@ -13,4 +14,5 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "sigma-opt": SigmaOptimal,
     "weighted-v-opt": UncertainVOptimal,
     "expected-risk": ExpectedRisk,
+    "weighted-sigma-opt": UncertainSigmaOptimal,
 }

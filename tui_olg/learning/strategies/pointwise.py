@@ -24,6 +24,7 @@ class Margin(Strategy):
     """1 − |gᵢ|."""
 
     summary = "the score nearest to a tie"
+    uses_kernel = False
 
     def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
         return snapped(1 - margins(scores))
@@ -33,6 +34,7 @@ class Random(Strategy):
     """A lot drawn once for each vertex, so that stepping back and resuming ask the same."""
 
     summary = "any vertex, as a baseline"
+    uses_kernel = False
 
     @cached_property
     def _lots(self) -> Floats:

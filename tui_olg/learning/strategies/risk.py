@@ -21,7 +21,8 @@ class ExpectedRisk(Strategy):
     """How many vertices are expected to be right after the answer, which is n minus the risk.
 
     A class's probability is p = (g + 1)/2, clipped. Answer y at vertex k would move g by
-    (y − g[k])·C[:,k]/C[k,k], and vertex i is then right with probability max p[i].
+    (y − g[k])·C[:,k]/C[k,k], and vertex i is then right with probability max p[i]. The paper's
+    g is the harmonic function, so this is its rule only for MNI with a large bias.
     """
 
     summary = "leaves the fewest expected errors; small graphs only"

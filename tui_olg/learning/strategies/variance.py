@@ -16,7 +16,11 @@ MOST_COLUMN_WORK = 2e10
 
 
 class VOptimal(Strategy):
-    """‖Cᵢ‖² / Cᵢᵢ: the total variance that the answer removes (Ji and Han, 2012)."""
+    """‖Cᵢ‖² / Cᵢᵢ: the total variance that the answer removes (Ji and Han, 2012).
+
+    Their C is the inverse of L on the unlabelled vertices, so this is their rule only with a
+    large bias.
+    """
 
     summary = "removes the most variance from all vertices"
     cheap = False

@@ -1,0 +1,129 @@
+"""The Gaussian field behind `gp`, given noisy labels, by conjugate gradients alone.
+
+With S = D^-½ A D^-½ and Q = (1 + ridge)·I − S, the field's prior covariance is K = Q⁻¹ + FFᵀ, F
+being the vertices' features, if any. Let P keep the labelled vertices' rows, and let
+Z = F (noise·I + FᵀPF)^-½. By Woodbury's identity, the covariance given the labels is
+
+    C = H M⁻¹ Hᵀ + noise·ZZᵀ      H = I − ZZᵀP      M = Q + P (I − ZZᵀ) P / noise
+
+and the mean is C P y / noise. M's eigenvalues lie between the ridge and 2 + ridge + 1/noise on
+every graph, so a solve takes a hundred sparse products at most, and fewer as labels come.
+"""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import solve_triangular
+from scipy.sparse.linalg import LinearOperator, cg
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.progress import report
+from tui_olg.graph.graph import Graph
+
+RIDGE, NOISE = 0.03, 2.0
+EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
+COLUMNS_AT_ONCE = 16
+
+_walks: WeakKeyDictionary[Graph, sparse.csr_array] = WeakKeyDictionary()
+
+
+def normalized_adjacency(graph: Graph) -> sparse.csr_array:
+    """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
+    if graph not in _walks:
+        isolated = graph.degrees == 0
+        scale = sparse.diags_array(1 / np.sqrt(graph.degrees + isolated))
+        loops = sparse.diags_array(isolated.astype(float))
+        _walks[graph] = sparse.csr_array(scale @ graph.adjacency @ scale + loops)
+    return _walks[graph]
+
+
+def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
+    units = np.zeros((size, len(vertices)))
+    units[vertices, np.arange(len(vertices))] = 1
+    return units
+
+
+class Field:
+    """C for one set of labelled vertices. With none, it is K. `walk` is S."""
+
+    def __init__(
+        self,
+        walk: sparse.csr_array,
+        labelled: Sequence[int] | Ints = (),
+        features: Floats | None = None,
+        ridge: float = RIDGE,
+        noise: float = NOISE,
+    ) -> None:
+        size = walk.shape[0]
+        self._noise = noise
+        self._labelled = np.asarray(labelled, dtype=np.intp)
+        pivots = np.full(size, 1 + ridge)
+        pivots[self._labelled] += 1 / noise
+        # The solver sees M scaled to a unit diagonal, as I − links − VVᵀ.
+        self._scale = 1 / np.sqrt(pivots)[:, None]
+        self._links = links = walk.copy()
+        links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
+        self._z = np.empty((size, 0))
+        if features is not None:
+            seen = features[self._labelled]
+            root = np.linalg.cholesky(noise * np.eye(features.shape[1]) + seen.T @ seen)
+            self._z = features @ solve_triangular(root, np.eye(len(root)), lower=True).T
+        self._z_seen = self._z[self._labelled]
+        self._v = self._scale[self._labelled] * self._z_seen / np.sqrt(noise)
+
+    def times(self, vectors: Floats, tolerance: float = EXACT, single: bool = False) -> Floats:
+        """C · vectors. `single` precision is quicker, but can break a tie."""
+        currents, loadings = self._split(vectors)
+        product = self._scale * self._solve(currents, tolerance, single)
+        if len(loadings):
+            product += self._z @ (self._noise * loadings - self._z_seen.T @ product[self._labelled])
+        return np.asarray(product)
+
+    def between(self, vectors: Floats, width: int) -> Floats:
+        """vectors[:, :width]ᵀ · C · vectors, to twelve digits from solves that have six.
+
+        If X solves MX = B but for a residual R, then BᵀM⁻¹B = BᵀX + XᵀR + RᵀM⁻¹R, and the
+        last term is of second order.
+        """
+        currents, loadings = self._split(vectors)
+        rough = self._solve(currents, ROUGH, single=True)
+        residuals = currents - self._product(rough, self._links, self._v)
+        forms = currents[:, :width].T @ rough + rough[:, :width].T @ residuals
+        return np.asarray(forms + self._noise * loadings[:, :width].T @ loadings)
+
+    def _split(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """Hᵀ·vectors, scaled for the solver, and Zᵀ·vectors."""
+        loadings = self._z.T @ vectors
+        currents = self._scale * vectors
+        currents[self._labelled] -= np.sqrt(self._noise) * self._v @ loadings
+        return currents, loadings
+
+    def _product(self, vectors: Floats, links: sparse.csr_array, v: Floats) -> Floats:
+        product: Floats = links @ vectors
+        np.subtract(vectors, product, out=product)
+        if v.size:
+            product[self._labelled] -= v @ (v.T @ vectors[self._labelled])
+        return product
+
+    def _solve(self, currents: Floats, tolerance: float, single: bool) -> Floats:
+        """Several columns make one long system, so that each sparse product serves them all."""
+        precision = np.float32 if single else np.float64
+        links, v = self._links.astype(precision, copy=False), self._v.astype(precision)
+        size = len(currents)
+
+        def product(flat: Floats) -> Floats:
+            report("solving")
+            return self._product(flat.reshape(size, -1), links, v).ravel()
+
+        potentials = np.zeros(currents.shape)
+        lengths = np.sqrt(np.einsum("ik,ik->k", currents, currents))
+        needed = np.flatnonzero(lengths)
+        for start in range(0, len(needed), COLUMNS_AT_ONCE):
+            part = needed[start : start + COLUMNS_AT_ONCE]
+            flat = (currents.take(part, axis=1) / lengths[part]).astype(precision).ravel()
+            system = LinearOperator((len(flat), len(flat)), product, dtype=precision)
+            solved, _ = cg(system, flat, rtol=tolerance)
+            potentials[:, part] = solved.reshape(size, -1) * lengths[part]
+        return potentials

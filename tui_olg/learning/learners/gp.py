@@ -1,0 +1,220 @@
+"""The learner for labelling: one setting for every graph, and no factorisation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.features import embedding, tells_classes
+from tui_olg.learning.field import NOISE, Field, normalized_adjacency, unit_vectors
+from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.ties import TIE, predictions
+
+BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64
+FIRST_FEATURE_TEST = 16
+OWN_COMPONENTS, OWN_WEIGHT = 64, 0.7
+
+
+class _Solved(NamedTuple):
+    """The means at every vertex, and the labels and features that they came from."""
+
+    labels: Ints
+    features: Floats | None
+    means: Floats
+
+
+@dataclass
+class _Block:
+    """The means and the covariance at the vertices that come next, kept current label by label."""
+
+    places: dict[int, int]
+    means: Floats
+    covariance: Floats
+
+    def learn(self, vertex: int, label: int) -> None:
+        place = self.places.pop(vertex)
+        surprise = -self.means[place]
+        surprise[label] += 1
+        response = self.covariance[place] / (self.covariance[place, place] + NOISE)
+        self.means += np.outer(response, surprise)
+        self.covariance -= np.outer(response, self.covariance[place])
+
+
+class GaussianProcess(Learner):
+    """g = K[:,S] (K[S,S] + noise·I)⁻¹ (y − β·ȳ) off the labelled vertices S, with `field`'s K.
+
+    On a well-mixed graph, every label reaches every vertex, and the class with the most labels
+    would win everywhere. Taking a share β of the labels' mean ȳ out prevents that. ȳ weighs a
+    label by its reach, √degree. β = 1 − Σ π², π being the classes' shares of the labels with
+    one more for each: near 1 for many classes, and small where one really is most of the graph.
+
+    The means are those of the one-hot labels, of which g is a mixture. They are solved for only
+    when a score is wanted, so any number of labels can be learnt at the cost of one solve.
+    """
+
+    title = "GP"
+    summary = "for few labels, some of them wrong; needs no tuning and no factorisation"
+    uses_features = True
+
+    def start(self) -> None:
+        classes, degrees = len(self.setup.classes), self.graph.degrees
+        self._reach = np.sqrt(np.where(degrees > 0, degrees / self.graph.mean_weight, 1))
+        self._labels: dict[int, int] = {}
+        self._counts, self._masses = np.zeros(classes), np.zeros(classes)
+        self._expected: dict[int, None] = {}
+        self._block: _Block | None = None
+        self._solved: _Solved | None = None
+        self._scores: Floats | None = None
+        self._chosen: tuple[int, Floats | None] | None = None
+
+    def learn(self, vertex: int, targets: Floats) -> Update:
+        label, earlier = int(predictions(targets)), self._labels.get(vertex)
+        if earlier != label:
+            if self._block and vertex in self._block.places:
+                self._block.learn(vertex, label)
+            else:
+                self._block = None
+            if earlier is not None:
+                self._counts[earlier] -= 1
+                self._masses[earlier] -= self._reach[vertex]
+                self._chosen = None
+            self._labels[vertex] = label
+            self._counts[label] += 1
+            self._masses[label] += self._reach[vertex]
+            self._scores = None
+            if self.setup.features and len(self._labels) == self._tested_labels:
+                self._block = None
+        return Update(vertex, targets)
+
+    def restore(self, history: Sequence[Update]) -> None:
+        solved = self._solved
+        super().restore(history)
+        self._solved = solved
+
+    @property
+    def block_size(self) -> int:
+        wanted = max(LARGEST_BLOCK, 2 * len(self._counts))  # each class costs as much as a trial
+        return max(1, min(wanted, BLOCK_ENTRIES // self.setup.size))
+
+    def expect(self, vertices: Sequence[int]) -> None:
+        self._expected, self._block = dict.fromkeys(vertices), None
+
+    def scores(self) -> Floats:
+        if self._scores is None:
+            self._scores = self._centred(self._means())
+            self._scores[list(self._labels)] = self.setup.classes.targets([*self._labels.values()])
+        return self._scores
+
+    def score(self, vertex: int) -> Floats:
+        if vertex in self._labels:
+            return self.setup.classes.targets(self._labels[vertex])
+        if vertex in self._expected:
+            if not self._block:
+                self._block = self._solve_block()
+            score = self._centred(self._block.means[self._block.places[vertex]])
+        else:
+            score = super().score(vertex)
+        behind = -score if len(score) == 1 else score.max() - score
+        if (np.abs(behind - TIE) < TIE / 2).any():
+            # The last digits depend on the way here. At the edge of a tie they must not decide.
+            return self._centred(self._field().times(self._currents())[vertex])
+        return score
+
+    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
+        pulls = unit_vectors(self.setup.size, [vertex])
+        if vertex in self._labels:
+            return np.asarray(pulls[:, 0] * self.score(vertex)[problem])
+        weights = self._field().times(pulls)[:, 0]
+        return np.asarray(weights * self._centred(self._currents())[:, problem])
+
+    def left_out(self, graph_kernel: Floats) -> Floats:
+        """Each labelled vertex's scores from the other labels, given Q⁻¹ among them.
+
+        With G = (K[S,S] + noise·I)⁻¹, the mean at i without its label is yᵢ − (Gy)ᵢ/Gᵢᵢ.
+        """
+        vertices = list(self._labels)
+        kernel = graph_kernel + NOISE * np.eye(len(vertices))
+        if (features := self._features()) is not None:
+            kernel += features[vertices] @ features[vertices].T
+        inverse = np.linalg.inv(kernel)
+        one_hot = np.eye(len(self._counts))[list(self._labels.values())]
+        means = one_hot - inverse @ one_hot / inverse.diagonal()[:, None]
+        return self._centred(means, one_hot, one_hot * self._reach[vertices, None])
+
+    def _centred(
+        self, means: Floats, less_counts: Floats | int = 0, less_masses: Floats | int = 0
+    ) -> Floats:
+        """g from the one-hot means, whose last axis runs over the classes."""
+        counts, masses = self._counts - less_counts + 1, self._masses - less_masses
+        shares = counts / counts.sum(axis=-1, keepdims=True)
+        beta = 1 - (shares**2).sum(axis=-1, keepdims=True)
+        mean_label = masses / np.maximum(masses.sum(axis=-1, keepdims=True), 1e-300)
+        excess = mean_label - mean_label.mean(axis=-1, keepdims=True)
+        g = 2 * means - (1 + 2 * beta * excess) * means.sum(axis=-1, keepdims=True)
+        return np.asarray(g[..., -self.setup.problems :])
+
+    def _means(self) -> Floats:
+        """From the last solve, if fewer labels have changed since than there are classes.
+
+        The means move by C·δ, where δ is what those changes add to P(y − means)/noise.
+        """
+        labels = np.full(self.setup.size, UNKNOWN)
+        labels[list(self._labels)] = list(self._labels.values())
+        last, features = self._solved, self._features()
+        changed = np.flatnonzero(labels != last.labels) if last else labels
+        if last and last.features is features and len(changed) < len(self._counts):
+            now, before = (
+                self._misfit(at[changed], last.means[changed]) for at in (labels, last.labels)
+            )
+            columns = self._field().times(unit_vectors(len(labels), changed))
+            means = last.means + columns @ (now - before) / NOISE
+        else:
+            means = self._field().times(self._currents())
+        self._solved = _Solved(labels, features, means)
+        return means
+
+    @staticmethod
+    def _misfit(labels: Ints, means: Floats) -> Floats:
+        one_hot = labels[:, None] == np.arange(means.shape[1])
+        return np.where(labels[:, None] == UNKNOWN, 0, one_hot - means)
+
+    def _solve_block(self) -> _Block:
+        coming = [vertex for vertex in self._expected if vertex not in self._labels]
+        vectors = np.hstack([unit_vectors(self.setup.size, coming), self._currents()])
+        covariance, means = np.hsplit(self._field().between(vectors, len(coming)), [len(coming)])
+        return _Block({vertex: place for place, vertex in enumerate(coming)}, means, covariance)
+
+    def _currents(self) -> Floats:
+        """P·y / noise, for the one-hot labels y."""
+        currents = np.zeros((self.setup.size, len(self._counts)))
+        currents[list(self._labels), list(self._labels.values())] = 1 / NOISE
+        return currents
+
+    def _field(self) -> Field:
+        return Field(normalized_adjacency(self.graph), list(self._labels), self._features())
+
+    @property
+    def _tested_labels(self) -> int:
+        """The features are tested again each time that the labels have doubled."""
+        count = len(self._labels)
+        return 1 << count.bit_length() - 1 if count >= FIRST_FEATURE_TEST else 0
+
+    def _features(self) -> Floats | None:
+        """The smooth features, and the vertices' own once the labels have shown them of use."""
+        if self.setup.features is None:
+            return None
+        count = self._tested_labels
+        if self._chosen is None or self._chosen[0] != count:
+            found = embedding(self.graph, self.setup.features)
+            chosen, own = found.smooth, found.own[:, :OWN_COMPONENTS]
+            vertices = list(islice(self._labels, count))
+            if count and tells_classes(
+                own[vertices], np.array([self._labels[at] for at in vertices])
+            ):
+                chosen = np.hstack([chosen, OWN_WEIGHT * own])
+            self._chosen = count, chosen
+        return self._chosen[1]
