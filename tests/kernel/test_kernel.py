@@ -54,7 +54,7 @@ def test_closed_forms(form, solver):
     assert_allclose(found.covariance.columns(some), expected[:, some], atol=1e-10 * expected.max())
     if found.exact_diagonal:
         assert_allclose(found.diagonal, expected.diagonal(), rtol=1e-9)
-    assert algebraic_connectivity(kernels) == (pytest.approx(lambda2, rel=1e-8), True)
+    assert algebraic_connectivity(kernels)[:2] == (pytest.approx(lambda2, rel=1e-8), True)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -152,13 +152,13 @@ def test_a_ridge_so_large_that_the_factor_underflows():
 
 
 def test_a_core_too_large_to_factorise_is_solved_iteratively(monkeypatch):
-    for name in ("ALWAYS_DENSE", "LARGEST_DENSE", "LARGEST_ENVELOPE_WORK"):
-        monkeypatch.setattr(choice, name, 10)
+    monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
+    monkeypatch.setattr(choice, "fits", lambda size: False)
     graph = Graph.from_networkx(nx.barabasi_albert_graph(500, 3, seed=0))
     kernels = Kernels(graph)
     assert not kernels(PLAIN).exact_diagonal
     lambda2 = np.linalg.eigvalsh(laplacian(graph))[1]
-    assert algebraic_connectivity(kernels) == (pytest.approx(lambda2, rel=1e-9), True)
+    assert algebraic_connectivity(kernels)[:2] == (pytest.approx(lambda2, rel=1e-9), True)
 
 
 def test_work_that_would_not_fit_is_refused_with_its_size(monkeypatch):

@@ -1,16 +1,24 @@
 """Refusing work that would not fit, before it starts."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
 
 ALWAYS_FITS = 64e6
-CGROUP = Path("/sys/fs/cgroup")
+CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# A group's limit, its use, and the parts of that use which the system can take back.
+VERSION_2 = "memory.max", "memory.current", ("active_file", "inactive_file")
+VERSION_1 = (
+    "memory.limit_in_bytes",
+    "memory.usage_in_bytes",
+    ("total_active_file", "total_inactive_file"),
+)
 
 
 def available_bytes() -> float:
-    """What this process may still take: the least of free memory, ulimit -v and its container."""
+    """What this process may still take: the least of free memory, ulimit -v and its cgroups."""
     import psutil
 
     process = psutil.Process()
@@ -19,9 +27,36 @@ def available_bytes() -> float:
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_space != psutil.RLIM_INFINITY:
             limits.append(address_space - process.memory_info().vms)
-    with suppress(OSError, ValueError):
-        limits.append(int((CGROUP / "memory.max").read_text()) - process.memory_info().rss)
+    with suppress(OSError):  # Linux only
+        limits.extend(_room_in_cgroups(own_use=process.memory_info().rss))
     return max(0, min(limits))
+
+
+def _room_in_cgroups(own_use: int) -> Iterator[int]:
+    """In this process's group and each above it: Slurm limits the job, and runs it further down.
+
+    A container sees its own group at the root, under a path that is not there, so the root counts.
+    """
+    for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
+        _, controllers, path = line.split(":", 2)
+        if not controllers:
+            root, (limit, use, cache) = CGROUPS, VERSION_2
+        elif "memory" in controllers.split(","):
+            root, (limit, use, cache) = CGROUPS / "memory", VERSION_1
+        else:
+            continue
+        own = Path(path.lstrip("/"))
+        for group in (root / part for part in (own, *own.parents)):
+            with suppress(OSError, ValueError):  # no such group, or its limit is "max"
+                yield int((group / limit).read_text()) - max(own_use, _in_use(group, use, cache))
+
+
+def _in_use(group: Path, use: str, cache: tuple[str, ...]) -> int:
+    """What all the group's processes hold, or 0 where it does not say."""
+    with suppress(OSError, ValueError):
+        figures = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
+        return int((group / use).read_text()) - sum(int(figures.get(name, 0)) for name in cache)
+    return 0
 
 
 def fits(size: float) -> bool:

@@ -9,9 +9,11 @@ from contextvars import ContextVar
 from typing import TypeAlias, TypeVar
 
 Listener: TypeAlias = Callable[[str, float | None], None]
+State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
 Result = TypeVar("Result")
 
 ASIDE = "olg library call"
+POLL = 0.05
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -63,23 +65,43 @@ def ctrl_c_at_reports() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def wait_for(outcome: Future[Result], state: Callable[[], State]) -> Result:
+    """Another thread's result. The listener hears of `state` meanwhile, and can stop the wait."""
+    report(*state())
+    while not wait([outcome], timeout=POLL).done:
+        report(*state())
+    return outcome.result()
+
+
+@contextmanager
+def holding(lock: threading.Lock, task: str) -> Iterator[None]:
+    """Take a lock that is held through long work, in a wait that can be stopped."""
+    while not lock.acquire(timeout=POLL):
+        report(task)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def meanwhile(task: str, call: Callable[[], Result]) -> Callable[[], Result]:
-    """Start the call on a thread. The function returned waits for its result."""
+    """Start the call on a thread. The function returned waits, and passes on what it reports."""
     outcome: Future[Result] = Future()
+    latest: State = task, None
+
+    def listen(task: str, share_done: float | None) -> None:
+        nonlocal latest
+        latest = task, share_done
 
     def work() -> None:
         try:
-            outcome.set_result(call())
+            with listening(listen):
+                outcome.set_result(call())
         except BaseException as error:
             outcome.set_exception(error)
 
-    def result() -> Result:
-        while not wait([outcome], timeout=0.05).done:
-            report(task)
-        return outcome.result()
-
     threading.Thread(target=work, name=ASIDE, daemon=True).start()
-    return result
+    return lambda: wait_for(outcome, lambda: latest)
 
 
 def interruptibly(task: str, call: Callable[[], Result]) -> Result:
@@ -89,4 +111,4 @@ def interruptibly(task: str, call: Callable[[], Result]) -> Result:
 
 def work_abandoned() -> bool:
     """Whether a call that was interrupted is still running."""
-    return any(thread.name == ASIDE for thread in threading.enumerate())
+    return any(thread.name.startswith(ASIDE) for thread in threading.enumerate())

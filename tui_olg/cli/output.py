@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
@@ -52,7 +52,7 @@ def error(message: str) -> None:
     notices(f"olg: {message}".split("\n", 1))
 
 
-def say_json(report: dict[str, Any]) -> None:
+def say_json(report: object) -> None:
     click.echo(json.dumps(report, allow_nan=False))
 
 

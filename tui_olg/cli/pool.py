@@ -14,6 +14,7 @@ import threadpoolctl
 import tui_olg.study.comparing.contests  # noqa: F401 (loads the BLAS libraries that a worker limits)
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
+from tui_olg.base.threads import THREADS, cores
 
 
 def _start_worker(stop: Event) -> None:
@@ -27,15 +28,16 @@ def _start_worker(stop: Event) -> None:
             os._exit(1)
 
     listen_from_now_on(stop_if_asked)
-    threadpoolctl.threadpool_limits(1)  # the pool has a process on every core already
+    # The pool has a process on every core already.
+    threadpoolctl.threadpool_limits(1)
+    os.environ[THREADS] = "1"
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 @contextmanager
 def process_pool(jobs: int | None, tasks: int) -> Iterator[Executor | None]:
     """None where one process is enough."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(jobs or cores or 1, tasks)
+    workers = min(jobs or cores(), tasks)
     if workers <= 1:
         yield None
         return

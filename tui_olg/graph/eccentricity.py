@@ -52,7 +52,7 @@ class Eccentricities:
 
     def diameter(self) -> Interval:
         """The diameter: equal ends where it is exact."""
-        limit = self._spent + self._budget
+        start, limit = self._spent, self._spent + self._budget
         far = self._hubs_first
         while True:
             longest = self._lower.max()
@@ -64,7 +64,7 @@ class Eccentricities:
             if not len(far) or (self._searches and self._spent >= limit):
                 upper = reach.max() if len(far) else longest
                 return Interval(float(longest * self._unit), float(upper * self._unit))
-            report("diameter", 1 - (limit - self._spent) / self._budget)
+            report("diameter", (self._spent - start) / self._budget or None)
             self._tighten(far)
 
     def all(self) -> tuple[Floats, Floats]:

@@ -1,11 +1,16 @@
 """Whole kernel columns, for a learner that comes back to the same ones."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.kernel.covariance import Covariance
+
+if TYPE_CHECKING:
+    from tui_olg.kernel.covariance import Covariance
 
 CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000
 

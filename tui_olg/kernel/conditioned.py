@@ -13,12 +13,15 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.kernel.covariance import Covariance
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.solvers.costs import Demand
+
+ONE_ANSWER = Demand(solves=10)
 
 
 class Conditioned:
     """`covariance` is C, valid off S. With plain L⁺, S has to leave a vertex out."""
 
-    def __init__(self, kernel: Kernel, vertices: Ints) -> None:
+    def __init__(self, kernel: Kernel, vertices: Ints, demand: Demand = ONE_ANSWER) -> None:
         graph, options = kernel.graph, kernel.options
         self._kernel = kernel
         self._vertices = vertices
@@ -30,7 +33,7 @@ class Conditioned:
             ground, clamped = kernel.ground + ties, np.zeros_like(given)
         else:
             ground, clamped = kernel.ground, given
-        self._inverse = Inverse(graph.adjacency, ground, clamped, kernel.solver)
+        self._inverse = Inverse(graph, ground, clamped, demand, kernel.solver)
 
         ones = np.ones((len(graph), 1))
         if not options.ridge:

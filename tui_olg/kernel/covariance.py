@@ -23,6 +23,10 @@ class Covariance:
     def _latest_column(self) -> dict[int, Floats]:
         return {}
 
+    @cached_property
+    def _latest_variances(self) -> dict[int, float]:
+        return {}
+
     def apply(self, vectors: Floats) -> Floats:
         """C · vectors."""
         scale = self.scale[:, None]
@@ -57,13 +61,25 @@ class Covariance:
 
     def block(self, rows: Ints, width: int) -> Floats:
         """C[rows, rows[-width:]], at far less than the cost of those columns."""
-        columns = rows[-width:]
         if width == 1:
-            return self.column(int(columns[0]))[rows, None]
+            return self.column(int(rows[-1]))[rows, None]
+        return self._block(rows, width)
+
+    def variance(self, vertex: int) -> float:
+        """C[v,v], from the latest block or column if that has it."""
+        if (column := self._latest_column.get(vertex)) is not None:
+            return float(column[vertex])
+        variance = self._latest_variances.get(vertex)
+        return float(self._block(np.array([vertex]), 1)[0, 0]) if variance is None else variance
+
+    def _block(self, rows: Ints, width: int) -> Floats:
+        columns = rows[-width:]
         block = self.scale[rows, None] * self.inverse.block(rows, width) * self.scale[columns]
         block += self.directions[rows] @ self.mixing @ self.directions[columns].T
         if self.noise:
             block += self.noise * (rows[:, None] == columns)
+        self._latest_variances.clear()
+        self._latest_variances.update(zip(columns.tolist(), block[-width:].diagonal(), strict=True))
         return block
 
     def low_rank_diagonal(self) -> Floats:

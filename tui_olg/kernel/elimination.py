@@ -3,8 +3,9 @@
 Each round removes an independent set, so its Schur complement is one sparse product.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -22,62 +23,85 @@ LUBY_PASSES = 3
 PARITY_FROM = 10_000
 
 
+class Round(NamedTuple):
+    """How each removed vertex's current divides: `shares` to `receivers`, and `leaks` to ground."""
+
+    removed: Ints
+    pivots: Floats
+    leaks: Floats
+    shares: sparse.csr_array
+    receivers: Ints
+
+
+class Shrunk(NamedTuple):
+    """The rounds so far, and the core that they leave, whose vertices are `left`."""
+
+    rounds: tuple[Round, ...]
+    core: Network
+    left: Ints
+
+
 @dataclass(frozen=True)
 class Elimination:
     """M = (I − F)ᵀ · diag(pivots, core) · (I − F), with the vertices taken in `order`.
 
-    Row i of F, `shares`, says how vertex i's current divides among the vertices after it.
-    Round r removes the positions from `starts[r]` up to `starts[r + 1]`.
+    Row i of F, `shares`, says how vertex i's current divides among the vertices after it, and
+    `leaks` has the share that goes to ground. Each of `rounds` is the positions that it removes.
     """
 
     order: Ints
-    starts: list[int]
+    rounds: list[slice]
     pivots: Floats
+    leaks: Floats
     shares: sparse.csr_array
     core: Network
 
+    @classmethod
+    def of(cls, shrunk: Shrunk) -> Self:
+        rounds, core, left = shrunk
+        order = np.concatenate([*(step.removed for step in rounds), left])
+        size = len(order)
+        position = np.empty(size, dtype=np.int32)
+        position[order] = np.arange(size)
+        blocks = [
+            sparse.csr_array(
+                (step.shares.data, position[step.receivers], step.shares.indptr),
+                shape=(len(step.removed), size),
+            )
+            for step in rounds
+        ]
+        shares = sparse.csr_array(sparse.vstack([*blocks, sparse.csr_array((len(left), size))]))
+        shares.sort_indices()
+        starts = np.cumsum([0, *(len(step.removed) for step in rounds)]).tolist()
+        pivots = np.concatenate([np.empty(0), *(step.pivots for step in rounds)])
+        leaks = np.concatenate([np.empty(0), *(step.leaks for step in rounds)])
+        return cls(order, [slice(*ends) for ends in pairwise(starts)], pivots, leaks, shares, core)
 
-def eliminate(
-    network: Network, worth_filling: Callable[[Network], bool], smallest_core: int = SMALL_CORE
-) -> Elimination:
-    """Rounds go on while they pay. `worth_filling` is asked once, before they add many edges."""
-    size = len(network)
+
+def untouched(network: Network) -> Shrunk:
+    return Shrunk((), network, np.arange(len(network), dtype=np.int32))
+
+
+def shrink(start: Shrunk, filling: bool, smallest_core: int = SMALL_CORE) -> Shrunk:
+    """More rounds, while they pay. Unless `filling`, they stop before they add many edges."""
+    rounds, network, left = start
+    size = len(left) + sum(len(step.removed) for step in rounds)
     most_edges = 3 * network.weights.nnz + MOST_NEW_EDGES
-    filling = False
     random = np.random.default_rng(0)
-    left = np.arange(size)
-    removed, pivots, shares, receivers = [], [], [], []
-    while len(left) > smallest_core:
+    while len(left) > smallest_core and network.weights.nnz <= most_edges:
         report("eliminating", 1 - len(left) / size)
         if not filling and np.median(np.diff(network.weights.indptr)) > FREE_DEGREE + 1:
-            filling = worth_filling(network)
-            if not filling:
-                break
+            break
         lots = random.random(len(left))
         if len(left) == size >= PARITY_FROM:
             lots = (lots + _parity(network.weights)) / 2
         chosen = _independent_set(network.weights, lots)
-        too_few = chosen.sum() < max(1, LEAST_SHARE_REMOVED * len(left))
-        if too_few or network.weights.nnz > most_edges:
+        if chosen.sum() < max(1, LEAST_SHARE_REMOVED * len(left)):
             break
-        network, round_pivots, round_shares = _remove(network, chosen)
-        removed.append(left[chosen])
-        left = left[~chosen]
-        pivots.append(round_pivots)
-        shares.append(round_shares)
-        receivers.append(left[round_shares.indices])
-
-    order = np.concatenate([*removed, left])
-    position = np.empty(size, dtype=np.int32)
-    position[order] = np.arange(size)
-    blocks = [
-        sparse.csr_array((block.data, position[to], block.indptr), shape=(block.shape[0], size))
-        for block, to in zip(shares, receivers, strict=True)
-    ]
-    stacked = sparse.csr_array(sparse.vstack([*blocks, sparse.csr_array((len(left), size))]))
-    stacked.sort_indices()
-    starts = np.cumsum([0, *map(len, removed)]).tolist()
-    return Elimination(order, starts, np.concatenate([np.empty(0), *pivots]), stacked, network)
+        ground, removed, left = network.ground[chosen], left[chosen], left[~chosen]
+        network, pivots, shares = _remove(network, chosen)
+        rounds = (*rounds, Round(removed, pivots, ground / pivots, shares, left[shares.indices]))
+    return Shrunk(rounds, network, left)
 
 
 def _parity(weights: sparse.csr_array) -> Floats:

@@ -8,6 +8,7 @@ recent vertices P are held in a Cholesky factor C[P,P] = UᵀU of bounded size, 
 When the factor is full, everything moves into a new anchor.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,10 +17,16 @@ from scipy.linalg.lapack import dtrtrs
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.kernel.conditioned import Conditioned
 from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.solvers.costs import Demand
 
 FEWEST_RECENT, MOST_RECENT = 512, 4096
 # A pivot this far below its variance has lost digits; a new anchor gets them back.
 CANCELLED = 1e-5
+WIDE_BLOCK = 64
+STEPS_AHEAD = 300
+# A trial's seconds for each entry of the factor, in a block and alone.
+IN_A_BLOCK, ALONE = 5e-11, 8e-10
+WORTH_ANOTHER_LOOK = 0.85  # the share of the core that is left
 
 
 class Interpolant:
@@ -28,29 +35,48 @@ class Interpolant:
     def __init__(self, kernel: Kernel, problems: int) -> None:
         self._kernel = kernel
         self._problems = problems
-        # An anchor costs about core³, so a large core earns a longer wait between them.
-        room = np.clip(kernel.covariance.inverse.core_size // 2, FEWEST_RECENT, MOST_RECENT)
-        self._room = int(min(room, len(kernel.graph)))
-        self._factor = np.zeros((self._room, self._room), order="F")
-        self._innovations = np.zeros((self._room, problems))
-        self._values = np.zeros((self._room, problems))
+        self._declined: tuple[Demand, int] | None = None
         self.fitted: dict[int, Floats] = {}
         self._anchor()
 
     def _anchor(self) -> None:
+        self._conditioned: Conditioned | None = None
+        for name in ("_covariance", "_factor"):  # or two of each would be in memory at once
+            vars(self).pop(name, None)
+        self._anchored = _indices(self.fitted)
         if self.fitted:
-            self._conditioned: Conditioned | None = Conditioned(self._kernel, _indices(self.fitted))
+            self._conditioned = self._condition()
             self._covariance = self._conditioned.covariance
             values = np.array(list(self.fitted.values()))
             self._mean, self._mean_norm_sq = self._conditioned.interpolate(values)
         else:
-            self._conditioned = None
             self._covariance = self._kernel.covariance
             self._mean = np.zeros((len(self._kernel.graph), self._problems))
             self._mean_norm_sq = np.zeros(self._problems)
-        self._anchored = _indices(self.fitted)
+        room = self._room()
+        self._factor = np.zeros((room, room), order="F")
+        self._innovations = np.zeros((room, self._problems))
+        self._values = np.zeros((room, self._problems))
         self._recent: list[int] = []
         self._keep_recent(0)
+
+    def _condition(self) -> Conditioned:
+        """Weighing a factor takes time, so one that was declined waits for the core to shrink."""
+        ahead = min(self._kernel.trials_ahead, MOST_RECENT)
+        demand = Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
+        free = len(self._kernel.graph) - (0 if self._kernel.options.noise else len(self.fitted))
+        before = self._declined
+        if before and before[0] == demand and free > WORTH_ANOTHER_LOOK * before[1]:
+            return Conditioned(self._kernel, self._anchored, Demand())
+        conditioned = Conditioned(self._kernel, self._anchored, demand)
+        self._declined = None if conditioned.covariance.inverse.direct else (demand, free)
+        return conditioned
+
+    def _room(self) -> int:
+        """The r at which a trial's anchor/r + rate·r²/3 is least."""
+        rate = IN_A_BLOCK if self._kernel.trials_ahead >= WIDE_BLOCK else ALONE
+        best = (1.5 * self._covariance.inverse.cost.set_up / rate) ** (1 / 3)
+        return int(min(np.clip(best, FEWEST_RECENT, MOST_RECENT), len(self._kernel.graph)))
 
     def _keep_recent(self, count: int) -> None:
         del self._recent[count:]
@@ -63,14 +89,20 @@ class Interpolant:
         fresh = [vertex for vertex in dict.fromkeys(vertices) if vertex not in self.fitted]
         if not fresh:
             return
-        if len(self._recent) + len(fresh) > self._room:
+        # An iterative solver takes half as long on a block that has no earlier rows.
+        halved = len(fresh) >= WIDE_BLOCK and self._recent and not self._covariance.inverse.direct
+        if halved or len(self._recent) + len(fresh) > len(self._factor):
             self._anchor()
         count = len(self._recent)
         block = self._covariance.block(_indices(self._recent + fresh), len(fresh))
-        self._block = block[count:]
-        self._whitened = np.empty((count + len(fresh), len(fresh)))
-        self._whitened[:count] = self._solve(block[:count], transposed=True)
-        self._nearby = self._mean[fresh] + self._whitened[:count].T @ self._innovations[:count]
+        directions = self._covariance.directions[fresh]
+        low_rank = ((directions @ self._covariance.mixing) * directions).sum(axis=1)
+        self._least_pivots = CANCELLED * (block[count:].diagonal() + np.abs(low_rank))
+        # U⁻ᵀ C[P,fresh] in two parts: the rows of P as it is now, and those that `fit` adds.
+        self._whitened = self._solve(block[:count], transposed=True)
+        self._whitened_since = np.empty((len(fresh), len(fresh)))
+        self._block = block[count:] - self._whitened.T @ self._whitened
+        self._nearby = self._mean[fresh] + self._whitened.T @ self._innovations[:count]
         self._expected = {vertex: place for place, vertex in enumerate(fresh)}
 
     def at(self, vertex: int) -> Floats:
@@ -110,32 +142,28 @@ class Interpolant:
             return self._refit(vertex, values)
         residual = values - self.at(vertex)
         place, count = self._expected[vertex], len(self._recent)
-        overlap = self._whitened[:count, place]
-        covariances = self._block[:, place] - overlap @ self._whitened[:count]
+        earlier = len(self._whitened)
+        since = self._whitened_since[: count - earlier]
+        covariances = self._block[place] - since[:, place] @ since
         pivot = covariances[place]
         self.fitted[vertex] = values
-        if pivot <= CANCELLED * self._largest_term(vertex, place):
+        if pivot <= self._least_pivots[place]:
             before, waiting = self.norm_sq, list(self._expected)
             self._anchor()
             self.expect(waiting)
             return np.maximum(0, self.norm_sq - before)
-        root = np.sqrt(pivot)
-        self._factor[:count, count] = overlap
+        root = math.sqrt(pivot)
+        self._factor[:earlier, count] = self._whitened[:, place]
+        self._factor[earlier:count, count] = since[:, place]
         self._factor[count, count] = root
-        self._whitened[count] = covariances / root
+        self._whitened_since[count - earlier] = whitened = covariances / root
         self._innovations[count] = innovation = residual / root
-        self._nearby += self._whitened[count, :, None] * innovation
+        self._nearby += whitened[:, None] * innovation
         self._values[count] = values
         self._recent.append(vertex)
-        self.norm_sq = self.norm_sq + innovation**2
-        return np.asarray(innovation**2)
-
-    def _largest_term(self, vertex: int, place: int) -> float:
-        """About the largest number that went into this vertex's pivot."""
-        direction = self._covariance.directions[vertex]
-        return float(
-            self._block[place, place] + abs(direction @ self._covariance.mixing @ direction)
-        )
+        progress: Floats = innovation * innovation
+        self.norm_sq = self.norm_sq + progress
+        return progress
 
     def _refit(self, vertex: int, values: Floats) -> Floats:
         change = values - self.fitted[vertex]
@@ -154,9 +182,9 @@ class Interpolant:
             if one != other or (old is not new and (old != new).any()):
                 break
             shared += 1
-        points, stride = list(fitted.items()), self._kernel.block_size
+        points = list(fitted.items())
         # A new anchor stops a little short, so that the next steps back need no other.
-        margin = min(stride, 128)
+        margin = min(self._kernel.block_size, 128 if self._covariance.inverse.direct else 8)
         if shared >= len(self._anchored) and len(points) - shared <= margin:
             self.fitted = dict(points[:shared])
             self._keep_recent(shared - len(self._anchored))

@@ -1,22 +1,32 @@
 """Z = M⁻¹ for a grounded graph: set up once, then asked for products, blocks and its diagonal."""
 
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.memory import require_memory
-from tui_olg.base.progress import report
+from tui_olg.base.progress import holding
 from tui_olg.base.text import counted
-from tui_olg.kernel.elimination import SMALL_CORE, eliminate
+from tui_olg.graph.graph import Graph
+from tui_olg.kernel.elimination import Elimination
 from tui_olg.kernel.network import Network
-from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, may_be_factorised, solver_for
+from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, WAY_ROUND, choose, prefers_factor
+from tui_olg.kernel.solvers.costs import Demand
 from tui_olg.kernel.solvers.iterative import IterativeSolver
+from tui_olg.kernel.takahashi import selected_inverse
 
-PAIRS_AT_ONCE = 2_000_000
 BYTES_PER_EDGE = 200
+
+
+class Resistances(NamedTuple):
+    """The effective resistance of each edge, in the order of `Graph.edges`."""
+
+    values: Floats
+    exact: bool
 
 
 class Inverse:
@@ -26,20 +36,18 @@ class Inverse:
     """
 
     def __init__(
-        self, adjacency: sparse.csr_array, ground: Floats, clamped: Mask, solver: str | None = None
+        self, graph: Graph, ground: Floats, clamped: Mask, demand: Demand, solver: str | None = None
     ) -> None:
-        require_memory(
-            BYTES_PER_EDGE * adjacency.nnz / 2,
-            f"the kernel of {counted(adjacency.nnz // 2, 'edge')}",
-            "use a smaller --component, fewer edges, or a larger machine",
-        )
+        work = f"the kernel of {counted(graph.edge_count, 'edge')}"
+        require_memory(BYTES_PER_EDGE * graph.edge_count, work, WAY_ROUND)
+        self.graph, self.ground, self.clamped = graph, ground, clamped
         free = np.flatnonzero(~clamped)
-        grounded = ground + adjacency @ clamped.astype(float)
-        network = Network(adjacency[free][:, free], grounded[free])
-        steps = eliminate(network, may_be_factorised, len(free) // 2 if solver else SMALL_CORE)
-        self.core = solver_for(steps.core, solver)
-        self.core_size = len(steps.core)
-        self._steps = steps
+        grounded = ground + graph.adjacency @ clamped.astype(float)
+        weights = graph.adjacency[free][:, free] if clamped.any() else graph.adjacency
+        network = Network(weights, grounded[free])
+        shrunk, self.core, self.cost, self._factor_cost = choose(network, demand, solver)
+        self.core_size = len(shrunk.core)
+        self._steps = steps = Elimination.of(shrunk)
         self._vertices = free[steps.order]
         # Clamped vertices all share one last position, which stays zero.
         self._position = np.full(len(clamped), len(free))
@@ -50,10 +58,11 @@ class Inverse:
             shape=(len(free) + 1, len(free) + 1),
         )
         received = self._shares.T.tocsr()
-        rounds = [slice(start, end) for start, end in pairwise(steps.starts)]
-        self._core = slice(steps.starts[-1], len(free))
-        self._downward = [(part, received[part]) for part in [*rounds[1:], self._core]]
-        self._upward = [(part, self._shares[part]) for part in reversed(rounds)]
+        self._core = slice(len(steps.pivots), len(free))
+        self._downward = [(part, received[part]) for part in [*steps.rounds[1:], self._core]]
+        self._upward = [(part, self._shares[part]) for part in reversed(steps.rounds)]
+        self._selecting = threading.Lock()
+        self._selected: tuple[Floats, Resistances] | None = None
 
     @property
     def direct(self) -> bool:
@@ -64,6 +73,10 @@ class Inverse:
     def rounded(self) -> bool:
         """Whether the solver loses digits that would be shown."""
         return self.core.error > EXACT_ENOUGH
+
+    def suits(self, demand: Demand) -> bool:
+        """False if it has no factor, and one would pay for itself on this work."""
+        return not prefers_factor(self._factor_cost, self.cost, demand)
 
     def apply(self, currents: Floats, rough: bool = False) -> Floats:
         """Z · currents."""
@@ -102,55 +115,28 @@ class Inverse:
         outer, inner = spread[:, : self._core.start], spread[:, self._core]
         scaled = outer[count - width :].copy()
         scaled.data /= self._steps.pivots[scaled.indices]
-        through_core = inner @ np.ascontiguousarray(self.core.solve_sparse(inner[count - width :]))
-        block: Floats = (outer @ scaled.T).toarray() + through_core
+        block: Floats = (outer @ scaled.T).toarray() + self.core.between(inner, width)
         return block
 
     def diagonal(self) -> Floats:
-        """Every Zᵢᵢ, exactly: the Takahashi recurrences, from the core back through the rounds.
+        """Every Zᵢᵢ, exactly. It needs a factor."""
+        return self._select()[0]
 
-        For a removed vertex e with shares f:  Zₑⱼ = Σᵢ fᵢ Zᵢⱼ  and  Zₑₑ = 1/pivot + Σⱼ fⱼ Zₑⱼ.
-        """
-        shares, size = self._shares, self._shares.shape[0]
-        diagonal, above = self._core_entries()
-        owners = np.repeat(np.arange(size), np.diff(shares.indptr))
-        for part, _ in self._upward:
-            report("kernel diagonal", 1 - part.start / size)
-            span = slice(shares.indptr[part.start], shares.indptr[part.stop])
-            fractions, receivers = shares.data[span], shares.indices[span]
-            row_ends = shares.indptr[owners[span] + 1] - span.start
-            entries = fractions * diagonal[receivers]
-            for one, other in _pairs_in_rows(row_ends):
-                between = above[receivers[one], receivers[other]]
-                entries += np.bincount(one, fractions[other] * between, len(entries))
-                entries += np.bincount(other, fractions[one] * between, len(entries))
-            above.data[span] = entries
-            diagonal += np.bincount(owners[span], fractions * entries, size)
-        return np.asarray(diagonal[self._position])
+    def resistances(self) -> Resistances:
+        """From the same pass as the diagonal."""
+        return self._select()[1]
 
-    def _core_entries(self) -> tuple[Floats, sparse.csr_array]:
-        """Z's diagonal, and Z above it on the pattern of the shares and of the core.
-
-        Only the core's part is filled in; the diagonal starts at 1/pivot elsewhere.
-        """
+    def _select(self) -> tuple[Floats, Resistances]:
         assert not isinstance(self.core, IterativeSolver)
-        shares, offset = self._shares, self._core.start
-        mesh = sparse.triu(self._steps.core.weights, format="csr")
-        mesh.sort_indices()
-        own = np.arange(self.core_size, dtype=mesh.indices.dtype)
-        rows = np.repeat(own, np.diff(mesh.indptr))
-        found = self.core.entries(np.append(own, rows), np.append(own, mesh.indices))
-        diagonal = np.concatenate([1 / self._steps.pivots, found[: len(own)], [0.0]])
-        data = np.append(np.zeros(shares.nnz), found[len(own) :])
-        columns = np.append(shares.indices, mesh.indices + offset)
-        starts = np.concatenate([shares.indptr[:offset], mesh.indptr + shares.nnz, [len(data)]])
-        return diagonal, sparse.csr_array((data, columns, starts), shape=shares.shape)
-
-
-def _pairs_in_rows(row_ends: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """Every two positions in one row, in batches, given where each position's row ends."""
-    positions = np.arange(len(row_ends))
-    partners = row_ends - positions - 1
-    for batch in np.array_split(positions, 1 + int(partners.sum()) // PAIRS_AT_ONCE):
-        if partners[batch].any():
-            yield np.repeat(batch, partners[batch]), concatenated_ranges(batch + 1, partners[batch])
+        with holding(self._selecting, "kernel diagonal"):
+            if self._selected is None:
+                selected = selected_inverse(self._steps, self.core)
+                diagonal = np.append(selected.diagonal, 0.0)
+                one, other = (self._position[ends] for ends in self.graph.edges[:2])
+                earlier, later = np.minimum(one, other), np.maximum(one, other)
+                values = diagonal[earlier]  # right as it is where the later end is clamped
+                if (free := later < len(self._vertices)).any():
+                    values[free] = selected.above[earlier[free], later[free]]
+                exact = not (self.rounded or selected.cancelled)
+                self._selected = diagonal[self._position], Resistances(values, exact)
+            return self._selected

@@ -1,8 +1,6 @@
 """The kernel of a graph, under any options."""
 
-from __future__ import annotations
-
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +8,20 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.covariance import Covariance
-from tui_olg.kernel.inverse import Inverse
+from tui_olg.kernel.inverses import Inverses, scale_and_ground
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import estimate_diagonal
+from tui_olg.kernel.solvers.costs import Demand
 
-BLOCK_ENTRIES = 10_000_000
-LARGEST_BLOCK = 256
+STEPPING = Demand(solves=200, patience=1.5)
+WHOLE_DIAGONAL = Demand(solves=40, patience=15.0)
+MISTAKE_SHARE = 0.2
+LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000
+
+
+class Diagonal(NamedTuple):
+    values: Floats
+    exact: bool
 
 
 class Kernel:
@@ -25,54 +31,86 @@ class Kernel:
     With one, Z = (L + ridge·S²)⁻¹ and K = SZS, where S is D^½ if normalized and otherwise I.
     """
 
-    def __init__(self, kernels: Kernels, options: KernelOptions) -> None:
-        self.graph = kernels.graph
+    def __init__(self, inverses: Inverses, options: KernelOptions) -> None:
+        self.graph = inverses.graph
         self.options = options
-        self.solver = kernels.solver
-        self.scale, self.ground = _scale_and_ground(self.graph, options)
-        self._kernels = kernels
+        self.solver = inverses.solver
+        self.scale, self.ground = scale_and_ground(self.graph, options)
+        self._inverses = inverses
+        self._covariance: Covariance | None = None
+        self._diagonal: Diagonal | None = None
 
-    @cached_property
+    @property
+    def trials_ahead(self) -> int:
+        return self._inverses.trials_ahead
+
+    @property
     def covariance(self) -> Covariance:
-        inverse = self._kernels.inverse(self.options)
+        """K, by a solver that suits stepping, unless other work has paid for a factor."""
+        return self.covariance_for(STEPPING)
+
+    def covariance_for(self, demand: Demand) -> Covariance:
+        known = self._covariance
+        if known and known.inverse.direct:
+            return known
+        inverse = self._inverses(self.options, demand)
+        if known and known.inverse is inverse:
+            return known
         ones = np.ones((len(self.graph), 1))
         directions, mixing = ones, np.array([[self.options.bias]])
         if not self.options.ridge:
             row_means = inverse.apply(ones / len(ones))
             directions = np.hstack([ones, row_means])
             mixing = np.array([[row_means.mean() + self.options.bias, -1], [-1, 0]])
-        return Covariance(inverse, self.scale, directions, mixing, self.options.noise)
+        self._covariance = Covariance(inverse, self.scale, directions, mixing, self.options.noise)
+        return self._covariance
 
     @property
-    def exact_diagonal(self) -> bool:
-        return self.covariance.inverse.direct and not self.rounded
+    def covariance_for_trials(self) -> Covariance:
+        """K, by a solver that suits a column for each of the trials ahead."""
+        return self.covariance_for(STEPPING._replace(trials=self.trials_ahead))
 
     @property
     def rounded(self) -> bool:
         """Whether even the columns are short of digits."""
         return self.covariance.inverse.rounded
 
-    @cached_property
+    @property
     def diagonal(self) -> Floats:
         """Every Kᵢᵢ: an estimate unless `exact_diagonal`."""
-        covariance = self.covariance
-        if not covariance.inverse.direct:
-            return estimate_diagonal(self.graph, self.options, covariance)
-        base = self.scale**2 * covariance.inverse.diagonal()
-        return base + covariance.low_rank_diagonal() + covariance.noise
+        return self.diagonal_for(WHOLE_DIAGONAL).values
+
+    @property
+    def exact_diagonal(self) -> bool:
+        inverse = self.covariance_for(WHOLE_DIAGONAL).inverse
+        return inverse.direct and not inverse.rounded
+
+    def diagonal_for(self, demand: Demand) -> Diagonal:
+        covariance = self.covariance_for(demand)
+        inverse, known = covariance.inverse, self._diagonal
+        if known and (known.exact or not inverse.direct or inverse.rounded):
+            return known
+        if inverse.direct:
+            values = self.scale**2 * inverse.diagonal() + covariance.low_rank_diagonal()
+            self._diagonal = Diagonal(values + covariance.noise, not inverse.rounded)
+        else:
+            self._diagonal = Diagonal(estimate_diagonal(self.options, covariance), False)
+        return self._diagonal
 
     def diagonal_at(self, vertex: int) -> float:
-        """K[v,v], never an estimate."""
-        direct = self.covariance.inverse.direct
-        return float((self.diagonal if direct else self.covariance.column(vertex))[vertex])
+        """K[v,v], never an estimate. A run asks for it at each mistake."""
+        demand = STEPPING._replace(trials=MISTAKE_SHARE * self.trials_ahead)
+        covariance = self.covariance_for(demand)
+        if covariance.inverse.direct:
+            return float(self.diagonal_for(demand).values[vertex])
+        return covariance.variance(vertex)
 
     @property
     def block_size(self) -> int:
         """How many trials of a known sequence are worth solving together."""
-        inverse = self.covariance.inverse
-        if not inverse.direct:
-            return 1
-        return max(1, min(LARGEST_BLOCK, BLOCK_ENTRIES // max(1, inverse.core_size)))
+        return max(
+            1, min(LARGEST_BLOCK, BLOCK_ENTRIES // max(1, self.covariance.inverse.core_size))
+        )
 
 
 class Kernels:
@@ -82,9 +120,8 @@ class Kernels:
 
     def __init__(self, graph: Graph, solver: str | None = None) -> None:
         self.graph = graph
-        self.solver = solver
+        self.inverses = Inverses(graph, solver)
         self._kernels: dict[KernelOptions, Kernel] = {}
-        self._inverses: dict[tuple[float, bool], Inverse] = {}
 
     def __call__(self, options: KernelOptions) -> Kernel:
         """The kernel with these options. Nothing is computed until it is used."""
@@ -96,23 +133,14 @@ class Kernels:
         kernel = self._kernels.get(options)
         if kernel is None:
             if len(self._kernels) >= self.KEPT:
-                self._kernels, self._inverses = {}, {}
-            kernel = self._kernels[options] = Kernel(self, options)
+                self._kernels = {}
+                self.inverses.forget()
+            kernel = self._kernels.setdefault(options, Kernel(self.inverses, options))
         return kernel
 
-    def inverse(self, options: KernelOptions) -> Inverse:
-        key = options.ridge, options.normalized
-        inverse = self._inverses.get(key)
-        if inverse is None:
-            clamped = np.zeros(len(self.graph), dtype=bool)
-            clamped[self.graph.degrees.argmax()] = not options.ridge
-            _, ground = _scale_and_ground(self.graph, options)
-            inverse = Inverse(self.graph.adjacency, ground, clamped, self.solver)
-            self._inverses[key] = inverse
-        return inverse
+    def expect(self, trials: int) -> None:
+        """Say how many trials are about to be played, so that the solvers can suit them."""
+        self.inverses.trials_ahead = trials
 
-
-def _scale_and_ground(graph: Graph, options: KernelOptions) -> tuple[Floats, Floats]:
-    # An isolated vertex has a zero row in the normalized Laplacian, so any scale serves.
-    squares = np.where(options.normalized & (graph.degrees > 0), graph.degrees, 1.0)
-    return np.sqrt(squares), options.ridge * squares
+    def inverse(self, options: KernelOptions) -> object:
+        return self(options).covariance.inverse

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
 
 SMALLEST, LARGEST = 1e-150, 1e150
 
@@ -23,12 +24,10 @@ class KernelOptions:
     def __post_init__(self) -> None:
         for name in ("bias", "noise", "ridge"):
             value = getattr(self, name)
-            if not isinstance(value, Real) or not (
-                value == 0 or SMALLEST <= float(value) <= LARGEST
-            ):
-                raise InputError(
-                    f"--{name} is 0 or a number from {SMALLEST:g} to {LARGEST:g}, not {value}"
-                )
+            real = isinstance(value, Real)
+            if not (real and (value == 0 or SMALLEST <= value <= LARGEST)):
+                span = f"from {SMALLEST:g} to {LARGEST:g}"
+                raise InputError(f"--{name} is 0 or a number {span}, not {quoted(value)}")
         if self.normalized and not self.ridge:
             raise InputError("--normalized needs a ridge; try --ridge 0.1")
 

@@ -1,47 +1,94 @@
-"""Estimating K's diagonal where there is no factor to read it from.
+"""Estimating K's diagonal and the edges' resistances, where there is no factor to read them from.
 
 With B the incidence matrix and q random signs, z = Z·Bᵀq has covariance Z. One step of the
 equation M z = Bᵀq is then taken exactly, which leaves only the neighbours' share to chance:
 
     Zᵢᵢ = 1/dᵢ + Var((Az)ᵢ / dᵢ),   and for L⁺ the first term is (1 − 2/n)/dᵢ.
+
+An edge of weight w takes that step at both its ends together. With aᵢ = dᵢ − w the rest of the
+degree, sᵢ = (Az)ᵢ − w·zⱼ the rest of the pull, and Δ = aᵢaⱼ + w(aᵢ + aⱼ):
+
+    Rᵢⱼ = (aᵢ + aⱼ)/Δ + Var((aⱼsᵢ − aᵢsⱼ)/Δ)
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.base.progress import as_part_of
+from tui_olg.base.progress import as_part_of, report
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.covariance import Covariance
+from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.options import KernelOptions
 
-DRAWS, DRAWS_AT_ONCE = 64, 8
-LARGEST_SOLVED = 4
+DRAWS, DRAWS_AT_ONCE = 64, 16
+ENTRIES_AT_ONCE = 8_000_000
+EDGES_AT_ONCE = 2_048
+LARGEST_SOLVED, JUST_BELOW = 8, 1 - 1e-6
 
 
-def estimate_diagonal(graph: Graph, options: KernelOptions, covariance: Covariance) -> Floats:
-    size, ground = len(graph), options.ridge * covariance.scale**2
-    pivots = graph.degrees + ground
+def draws(inverse: Inverse, count: int, task: str) -> Iterator[Floats]:
+    """Samples of z, a few columns at a time."""
     random = np.random.default_rng(0)
-    variance = np.zeros(size)
-    for done in range(0, DRAWS, DRAWS_AT_ONCE):
-        with as_part_of("estimating the kernel diagonal", done / DRAWS):
-            draws = [_random_currents(graph, ground, random) for _ in range(DRAWS_AT_ONCE)]
-            samples = covariance.inverse.apply(np.column_stack(draws), rough=True)
-        if not options.ridge:
-            samples -= samples.mean(axis=0)
-        variance += ((graph.adjacency @ samples) ** 2).sum(axis=1) / pivots**2 / DRAWS
-    own = (1 if options.ridge else 1 - 2 / size) / pivots
-    diagonal: Floats = covariance.scale**2 * (own + variance) + options.bias + options.noise
-    # The largest estimates are the luckiest draws, and the maximum enters a bound.
+    step = DRAWS_AT_ONCE // (2 if DRAWS_AT_ONCE * len(inverse.graph) > ENTRIES_AT_ONCE else 1)
+    for done in range(0, count, step):
+        with as_part_of(task, done / count):
+            currents = np.column_stack([_random_currents(inverse, random) for _ in range(step)])
+            samples = inverse.apply(currents, rough=True)
+        yield samples
+
+
+def estimate_diagonal(options: KernelOptions, covariance: Covariance) -> Floats:
+    inverse = covariance.inverse
+    batches = draws(inverse, DRAWS, "estimating the kernel diagonal")
+    total = sum(samples.shape[1] * sampled_diagonal(inverse, samples) for samples in batches)
+    diagonal: Floats = covariance.scale**2 * total / DRAWS + options.bias + options.noise
+    # The largest estimates are the luckiest draws, so the maximum is taken from solves.
     largest = np.argsort(diagonal)[-LARGEST_SOLVED:]
-    diagonal[largest] = covariance.columns(largest)[largest].diagonal()
+    solved = covariance.block(largest, len(largest)).diagonal()
+    np.minimum(diagonal, JUST_BELOW * solved.max(), out=diagonal)
+    diagonal[largest] = solved
     return diagonal
 
 
-def _random_currents(graph: Graph, ground: Floats, random: np.random.Generator) -> Floats:
-    """Bᵀq, with the resistors to ground counted among the edges."""
+def sampled_diagonal(inverse: Inverse, samples: Floats) -> Floats:
+    """Z's diagonal if there is a ridge, and otherwise that of L⁺ on a connected graph."""
+    graph, centred = inverse.graph, inverse.clamped.any()
+    pivots = graph.degrees + inverse.ground
+    pulls = graph.adjacency @ (samples - samples.mean(axis=0) if centred else samples)
+    variance = np.einsum("ik,ik->i", pulls, pulls) / samples.shape[1] / pivots**2
+    return np.asarray((1 - 2 / len(graph) if centred else 1) / pivots + variance)
+
+
+def sampled_resistances(graph: Graph, samples: Floats) -> Floats:
+    """Scaled so that Σ w·R is n less the number of components, as Foster's theorem says it is."""
     lower, upper, weights = graph.edges
-    size = len(graph)
+    lower_rest, upper_rest = (np.maximum(0, graph.degrees[end] - weights) for end in (lower, upper))
+    rests = lower_rest + upper_rest
+    alone = rests == 0
+    determinants = np.where(alone, 1, lower_rest * upper_rest + weights * rests)
+    own = np.where(alone, 1 / weights, rests / determinants)
+    of_lower, of_upper = upper_rest / determinants, lower_rest / determinants
+
+    pulls = graph.adjacency @ samples
+    variance = np.empty(len(weights))
+    for start in range(0, len(weights), EDGES_AT_ONCE):
+        report("estimating resistances", start / len(weights))
+        part = slice(start, start + EDGES_AT_ONCE)
+        i, j, w = lower[part], upper[part], weights[part, None]
+        drops = of_lower[part, None] * (pulls.take(i, axis=0) - w * samples.take(j, axis=0))
+        drops -= of_upper[part, None] * (pulls.take(j, axis=0) - w * samples.take(i, axis=0))
+        variance[part] = np.einsum("ek,ek->e", drops, drops)
+    if drawn := weights @ variance:
+        variance *= max(0, len(graph) - graph.component_count - float(weights @ own)) / drawn
+    return np.asarray(np.minimum(own + variance, 1 / weights))
+
+
+def _random_currents(inverse: Inverse, random: np.random.Generator) -> Floats:
+    """Bᵀq, with the resistors to ground counted among the edges."""
+    lower, upper, weights = inverse.graph.edges
+    size = len(inverse.graph)
     flows = np.sqrt(weights) * random.choice([-1.0, 1.0], len(weights))
-    leaks = np.sqrt(ground) * random.choice([-1.0, 1.0], size)
+    leaks = np.sqrt(inverse.ground) * random.choice([-1.0, 1.0], size)
     return np.asarray(np.bincount(lower, flows, size) - np.bincount(upper, flows, size) + leaks)

@@ -1,35 +1,159 @@
 """The readouts that depend on the graph alone, each computed when first asked for."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.base.errors import InputError
+from tui_olg.base.progress import meanwhile
 from tui_olg.graph.eccentricity import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.kernel import Kernels
+from tui_olg.kernel.inverse import Resistances
+from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
+from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.peak import highest_vertices
+from tui_olg.kernel.sampling import draws, sampled_diagonal, sampled_resistances
+from tui_olg.kernel.solvers.costs import Demand
 from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
+from tui_olg.learning.ties import TIE
+
+Readout = TypeVar("Readout")
+
+PLAIN = KernelOptions()
+READOUTS = Demand(solves=40, patience=2.0)
+UNSETTLED_PEAK = Demand(solves=40, patience=5.0)
+AT_ANY_COST = Demand(solves=40, patience=math.inf)
+RESISTANCE_DRAWS = 16
+
+
+class Peak(NamedTuple):
+    """max Kᵢᵢ, and the first vertex that has it."""
+
+    vertex: int
+    value: float
+    exact: bool
+
+
+class Typical(NamedTuple):
+    """The harmonic mean of Kᵢᵢ under plain L⁺."""
+
+    value: float
+    exact: bool
 
 
 class Structure:
-    def __init__(self, graph: Graph) -> None:
+    """A readout is estimated where the exact one would take far longer, unless `exact`."""
+
+    def __init__(self, graph: Graph, exact: bool = False) -> None:
         self.graph = graph
+        self.exact = exact
         self.kernels = Kernels(graph)
+        self._found: dict[Hashable, Any] = {}
+        self._started: dict[Hashable, Callable[[], Any]] = {}
 
-    @cached_property
+    def start_readouts(self, options: KernelOptions, resistances: bool = True) -> None:
+        """Start λ₂, the diameter, the peak and the resistances side by side, and return at once."""
+        self.kernels(options)  # refused here, rather than after the others have been printed
+        jobs: list[tuple[Hashable, str, Callable[[], Any]]] = [
+            ("lambda2", "λ₂", self._lambda2),
+            ("diameter", "diameter", self._diameter),
+        ]
+        peaks = [options] if options.ridge else [PLAIN, options]
+        jobs += [(kernel, "max Kᵢᵢ", partial(self._peak, kernel)) for kernel in peaks]
+        if resistances:
+            jobs.append(("survey", "resistances", self._survey))
+        for key, task, work in jobs:
+            if key not in self._found and key not in self._started:
+                self._started[key] = meanwhile(task, work)
+
+    def _once(self, key: Hashable, work: Callable[[], Readout]) -> Readout:
+        if key not in self._found:
+            self._found[key] = self._started.get(key, work)()
+        return cast("Readout", self._found[key])
+
+    @property
     def lambda2(self) -> Connectivity:
-        return algebraic_connectivity(self.kernels)
+        return self._once("lambda2", self._lambda2)
 
-    @cached_property
-    def _search(self) -> Eccentricities:
-        return Eccentricities(self.graph)
-
-    @cached_property
+    @property
     def diameter(self) -> Interval:
+        return self._once("diameter", self._diameter)
+
+    def peak(self, options: KernelOptions) -> Peak:
+        return self._once(options, partial(self._peak, options))
+
+    @property
+    def resistances(self) -> Resistances:
+        """Each edge's effective resistance, within its own component."""
+        return self._once("survey", self._survey)[0]
+
+    @property
+    def typical_diagonal(self) -> Typical | None:
+        """None on a disconnected graph."""
+        return self._once("survey", self._survey)[1]
+
+    def _lambda2(self) -> Connectivity:
+        found = algebraic_connectivity(self.kernels, READOUTS)
+        if self.exact and not found.exact:
+            return algebraic_connectivity(self.kernels, self._demand(PLAIN, READOUTS))
+        return found
+
+    def _diameter(self) -> Interval:
         if self.graph.component_count > 1:
             return Interval(math.inf, math.inf)
         return self._search.diameter()
+
+    def _peak(self, options: KernelOptions) -> Peak:
+        kernel = self.kernels(options)
+        if options.ridge:  # only the whole diagonal gives this one exactly
+            return _highest(*kernel.diagonal_for(self._demand(options, WHOLE_DIAGONAL)))
+        if not options.plain:
+            plain = self.peak(PLAIN)
+            return plain._replace(value=plain.value + options.bias + options.noise)
+        covariance = kernel.covariance_for(READOUTS)
+        if not covariance.inverse.direct and (solved := highest_vertices(covariance)):
+            values = np.zeros(len(self.graph))
+            values[list(solved)] = list(solved.values())
+            return _highest(values, exact=True)
+        return _highest(*kernel.diagonal_for(self._demand(PLAIN, UNSETTLED_PEAK)))
+
+    def _survey(self) -> tuple[Resistances, Typical | None]:
+        """The resistances and the typical Kᵢᵢ, which come from one pass or one set of draws."""
+        graph = self.graph
+        if graph.component_count == 1 and not self.kernels.inverses(PLAIN, READOUTS).direct:
+            self.peak(PLAIN)  # it may pay for a factor
+        demand = self._demand(PLAIN, READOUTS)
+        inverse = self.kernels.inverses(PLAIN, demand)
+        if inverse.direct:
+            resistances = inverse.resistances()
+        else:
+            samples = np.hstack(list(draws(inverse, RESISTANCE_DRAWS, "estimating resistances")))
+            resistances = Resistances(sampled_resistances(graph, samples), False)
+        if graph.component_count > 1:
+            return resistances, None
+        if inverse.direct:
+            diagonal, exact = self.kernels(PLAIN).diagonal_for(demand)
+        else:
+            diagonal, exact = sampled_diagonal(inverse, samples), False
+        return resistances, Typical(float(1 / np.mean(1 / diagonal)), exact)
+
+    def _demand(self, options: KernelOptions, usual: Demand) -> Demand:
+        if not self.exact:
+            return usual
+        if not self.kernels.inverses(options, AT_ANY_COST).direct:
+            raise InputError(
+                "exact figures need a factor of this graph, and none fits in the free memory or "
+                "keeps its digits; accept estimates, or use a smaller --component"
+            )
+        return AT_ANY_COST
+
+    @cached_property
+    def _search(self) -> Eccentricities:
+        return Eccentricities(self.graph, math.inf if self.exact else 1.0)
 
     @cached_property
     def eccentricities(self) -> tuple[Floats, Floats]:
@@ -46,3 +170,8 @@ class Structure:
                 share = len(members) / len(graph)
                 lower[members], upper[members] = Eccentricities(part, share).all()
         return lower, upper
+
+
+def _highest(diagonal: Floats, exact: bool) -> Peak:
+    value = float(diagonal.max())
+    return Peak(int((diagonal >= value * (1 - TIE)).argmax()), value, exact)

@@ -1,1 +1,1 @@
-"""The three solvers of a network's core, and the choice among them."""
+"""The solvers of a network's core, what each costs, and the choice among them."""

@@ -6,14 +6,18 @@ With A the inverse of the first half, T = A·W₁₂, and S the inverse of the S
            [S Tᵀ,        S  ]].
 
 Every matrix here is non-negative, so nothing cancels and each entry has full relative accuracy,
-which LAPACK's Cholesky cannot give. The products go in strips, so the work can be stopped.
+which LAPACK's Cholesky cannot give. The products go in strips, which threads can share, and
+between which the work can be stopped.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.progress import report
+from tui_olg.base.progress import State, report
+from tui_olg.base.threads import share_out
 from tui_olg.kernel.network import Network
 
 LEAF = 32
@@ -29,20 +33,17 @@ class DenseSolver:
         self._work_done = 0.0
         self._invert(self._inverse, network.ground.copy())
 
-    @staticmethod
-    def bytes_needed(size: int) -> float:
-        return 8 * 1.5 * size**2
-
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
         fed = np.flatnonzero(currents.any(axis=1))
         rows = fed if len(fed) < len(currents) // 4 else slice(None)
         potentials: Floats = currents[rows].T @ self._inverse[rows]
         return potentials.T
 
-    def solve_sparse(self, currents: sparse.csr_array) -> Floats:
-        crowded = currents.nnz > currents.shape[0] * currents.shape[1] // 16
-        potentials: Floats = (currents.toarray() if crowded else currents) @ self._inverse
-        return potentials.T
+    def between(self, currents: sparse.csr_array, width: int) -> Floats:
+        last = currents[-width:]
+        crowded = last.nnz > last.shape[0] * last.shape[1] // 16
+        potentials = (last.toarray() if crowded else last) @ self._inverse
+        return np.asarray(currents @ np.ascontiguousarray(potentials.T))
 
     def entries(self, rows: Ints, columns: Ints) -> Floats:
         return self._inverse[rows, columns]
@@ -64,21 +65,34 @@ class DenseSolver:
         block[half:, :half] = links.T
 
     def _multiply(self, left: Floats, right: Floats, product: Floats) -> None:
-        for top in range(0, len(left), STRIP):
-            strip = slice(top, top + STRIP)
-            product[strip] = left[strip] @ right
-            self._count(product[strip].size * len(right))
+        def multiply(strip: slice) -> int:
+            np.matmul(left[strip], right, out=product[strip])
+            return product[strip].size * len(right)
+
+        self._by_strips(multiply, len(left))
 
     def _add_symmetric(self, left: Floats, right: Floats, total: Floats) -> None:
-        for top in range(0, len(left), STRIP):
-            end = top + STRIP
-            total[top:end, :end] += left[top:end] @ right[:, :end]
-            total[:top, top:end] = total[top:end, :top].T
-            self._count(total[top:end, :end].size * len(right))
+        def add(strip: slice) -> int:
+            top, end = strip.start, strip.stop
+            total[strip, :end] += left[strip] @ right[:, :end]
+            total[:top, strip] = total[strip, :top].T
+            return total[strip, :end].size * len(right)
 
-    def _count(self, multiplications: int) -> None:
-        self._work_done += multiplications
-        report("factorising", min(1.0, self._work_done / (len(self._inverse) ** 3 / 2)))
+        self._by_strips(add, len(left))
+
+    def _by_strips(self, work: Callable[[slice], int], rows: int) -> None:
+        """`work` returns the multiplications that it made."""
+
+        def counted(strip: slice) -> None:
+            multiplications = work(strip)
+            self._work_done += multiplications
+            report(*state())
+
+        def state() -> State:
+            return "factorising", min(1.0, self._work_done / (len(self._inverse) ** 3 / 2))
+
+        strips = [slice(top, top + STRIP) for top in reversed(range(0, rows, STRIP))]
+        share_out(counted, strips, state)
 
 
 def _sweep(weights: Floats, ground: Floats) -> Floats:

@@ -1,94 +1,176 @@
 """The core solved by conjugate gradients, for graphs whose factor would fill in.
 
-On a well-knit graph the diagonal is preconditioner enough, and far the cheapest. Any other graph
-gets the approximate Cholesky factor of Gao, Kyng and Spielman (2023).
+A well-knit graph is preconditioned by `sweeps`, which is far the cheapest. Any other gets the
+approximate Cholesky factor of Gao, Kyng and Spielman (2023).
 """
 
 import threading
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
-import approx_chol
 import numpy as np
 from scipy import sparse
 
-from tui_olg.base.arrays import Floats, Mask
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import interruptibly, report
+from tui_olg.base.threads import share_out
 from tui_olg.kernel.network import Network
 
 TOLERANCE, ROUGH_TOLERANCE = 1e-12, 3e-3
 MOST_ITERATIONS = 1000
-TRIAL_TOLERANCE, TRIAL_ITERATIONS = 1e-6, 40
-COLUMNS_AT_ONCE = 8  # a cache line of doubles, so a product costs little more than with one
 
 
-class IterativeSolver:
+class Solution(NamedTuple):
+    found: Floats
+    residual: Floats
+    iterations: int
+
+
+class IterativeSolver(ABC):
+    """M⁻¹ = Tᵀ Â⁻¹ T, where a subclass gives T, Â and Â's preconditioner."""
+
     name = "iterative"
+    columns_at_once = 1
+    # M·1 = ground, so currents in proportion to `ground` raise every vertex alike. Where this is
+    # 1/Σ ground, that part of the currents is taken out and solved exactly.
+    _ground_resistance = 0.0
+    _half_tolerance = TOLERANCE**0.5
 
     def __init__(self, network: Network) -> None:
-        self._matrix = network.matrix()
-        self._reciprocal_pivots = 1 / network.pivots()[:, None]
-        self._factor: approx_chol.Factor | None = None
-        self._one_at_a_time = threading.Lock()
-        trial = np.random.default_rng(0).standard_normal((len(network), 1))
-        if self._converge(trial, TRIAL_TOLERANCE, TRIAL_ITERATIONS) is None:
-            self._factor = interruptibly("factorising", lambda: approx_chol.factorize(self._matrix))
-        self.error = network.error_of(self.solve)
+        self._network = network
+        self.error = 0.0
 
-    @staticmethod
-    def bytes_needed(network: Network) -> float:
-        return 80.0 * network.weights.nnz + 600.0 * len(network)
-
+    @abstractmethod
     def precondition(self, currents: Floats) -> Floats:
         """A cheap, linear and symmetric stand-in for `solve`."""
-        if self._factor is None:
-            return np.asarray(currents * self._reciprocal_pivots)
-        with self._one_at_a_time:
-            return np.column_stack([self._factor.solve(column) for column in currents.T.copy()])
+
+    @abstractmethod
+    def _enter(self, currents: Floats) -> Floats:
+        """T · currents."""
+
+    @abstractmethod
+    def _leave(self, found: Floats) -> Floats:
+        """Tᵀ · found."""
+
+    @abstractmethod
+    def _product(self, direction: Floats) -> Floats:
+        """Â · direction."""
+
+    def _correction(self, residual: Floats) -> Floats:
+        return residual
+
+    def measure_error(self) -> None:
+        self.error = self._network.error_of(
+            lambda currents: self._leave(self._converge(self._enter(currents), TOLERANCE).found)
+        )
 
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
-        tolerance = ROUGH_TOLERANCE if rough else TOLERANCE
         potentials = np.empty(currents.shape)
-        for start in range(0, currents.shape[1], COLUMNS_AT_ONCE):
-            part = slice(start, start + COLUMNS_AT_ONCE)
-            solved = self._converge(currents[:, part], tolerance, MOST_ITERATIONS)
-            if solved is None:
-                raise InputError(
-                    "the iterative solver did not converge, because the weights spread too far; "
-                    "try --ridge or --unweighted"
-                )
-            potentials[:, part] = solved
+
+        def solve_part(part: slice) -> None:
+            target, rise = self._target(currents[:, part])
+            solution = self._converge(target, ROUGH_TOLERANCE if rough else TOLERANCE)
+            potentials[:, part] = self._leave(solution.found) + rise
+
+        share_out(solve_part, self._parts(currents.shape[1]), lambda: ("solving", None))
         return potentials
 
-    def solve_sparse(self, currents: sparse.csr_array) -> Floats:
-        return self.solve(currents.toarray().T)
+    def between(self, currents: sparse.csr_array, width: int) -> Floats:
+        """B M⁻¹ B[-width:]ᵀ, for the rows B.
 
-    def _converge(self, currents: Floats, tolerance: float, most_iterations: int) -> Floats | None:
-        """Conjugate gradients on every column side by side, which scipy's `cg` cannot do."""
-        residual = np.array(currents, order="C")
-        potentials = np.zeros_like(residual)
-        direction = self.precondition(residual)
-        error = _dots(residual, direction)
-        small_enough = tolerance**2 * error
-        for _ in range(most_iterations):
-            unfinished = error > small_enough
-            if not unfinished.any():
-                return potentials
+        A square block needs half the iterations. With solutions X, their errors E and their
+        residuals R, the true block is (B + Rᵀ)X + EᵀME, and the last term is an error squared.
+        """
+        if width < currents.shape[0]:
+            return np.asarray(currents @ self.solve(currents[-width:].toarray().T))
+
+        def solve_part(part: slice) -> tuple[Floats, Floats]:
+            target, _ = self._target(currents[part].T.toarray(order="C"))
+            solution = self._converge(target, self._half_tolerance)
+            return (target + solution.residual).T, solution.found.T
+
+        corrected, found = zip(
+            *share_out(solve_part, self._parts(width), lambda: ("solving", None)), strict=True
+        )
+        totals = currents.sum(axis=1)
+        block = np.vstack(corrected) @ np.vstack(found).T
+        return np.asarray(block + self._ground_resistance * np.outer(totals, totals))
+
+    def _parts(self, columns: int) -> list[slice]:
+        step = self.columns_at_once
+        return [slice(start, start + step) for start in range(0, columns, step)]
+
+    def _target(self, currents: Floats) -> tuple[Floats, Floats]:
+        """The right-hand side for Â, and how far the part taken out raises every vertex."""
+        rise = self._ground_resistance * np.einsum("ik->k", currents)
+        return self._enter(currents - np.outer(self._network.ground, rise)), rise
+
+    def _converge(self, target: Floats, tolerance: float) -> Solution:
+        solution = self._attempt(target, tolerance, MOST_ITERATIONS)
+        if solution is None:
+            raise InputError(
+                "the iterative solver did not converge, because the weights spread too far; "
+                "try --ridge or --unweighted"
+            )
+        return solution
+
+    def _attempt(self, target: Floats, tolerance: float, most_iterations: int) -> Solution | None:
+        """Conjugate gradients, with the columns scaled alike and taken as one long vector.
+
+        They share a spectrum, so they converge together. The test is on rᵀPr, with P the
+        preconditioner, which means the same under any weights; scipy's `cg` tests on rᵀr.
+        """
+        sizes = np.sqrt(np.einsum("ik,ik->k", target, target))
+        sizes[sizes == 0] = 1
+        residual = np.divide(target, sizes, order="C")
+        found = np.zeros_like(residual)
+        direction = self._correction(residual).copy()
+        error = _dot(residual, direction)
+        small_enough = tolerance**2 * error / len(sizes)
+        for iterations in range(most_iterations):
+            if error <= small_enough:
+                return Solution(found * sizes, residual * sizes, iterations)
             report("solving")
-            response = self._matrix @ direction
-            step = _ratio(error, _dots(direction, response), unfinished)
+            response = self._product(direction)
+            step = error / _dot(direction, response)
             response *= step
             residual -= response
-            potentials += np.multiply(direction, step, out=response)
-            correction = self.precondition(residual)
-            last_error, error = error, _dots(residual, correction)
-            direction *= _ratio(error, last_error, unfinished)
+            found += np.multiply(direction, step, out=response)
+            correction = self._correction(residual)
+            last_error, error = error, _dot(residual, correction)
+            direction *= error / last_error
             direction += correction
         return None
 
 
-def _dots(one: Floats, other: Floats) -> Floats:
-    return np.asarray(np.einsum("ik,ik->k", one, other))
+class ApproximateFactorSolver(IterativeSolver):
+    """Â is M itself."""
+
+    def __init__(self, network: Network) -> None:
+        import approx_chol
+
+        super().__init__(network)
+        self._matrix = matrix = network.matrix()
+        self._factor = interruptibly("factorising", lambda: approx_chol.factorize(matrix))
+        self._one_at_a_time = threading.Lock()
+
+    def precondition(self, currents: Floats) -> Floats:
+        with self._one_at_a_time:
+            return np.column_stack([self._factor.solve(column) for column in currents.T.copy()])
+
+    def _enter(self, currents: Floats) -> Floats:
+        return currents
+
+    def _leave(self, found: Floats) -> Floats:
+        return found
+
+    def _product(self, direction: Floats) -> Floats:
+        return np.asarray(self._matrix @ direction)
+
+    def _correction(self, residual: Floats) -> Floats:
+        return self.precondition(residual)
 
 
-def _ratio(above: Floats, below: Floats, where: Mask) -> Floats:
-    return np.asarray(np.divide(above, below, out=np.zeros_like(above), where=where))
+def _dot(one: Floats, other: Floats) -> float:
+    return float(np.vdot(one, other))

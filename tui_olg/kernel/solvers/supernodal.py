@@ -14,42 +14,51 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.progress import interruptibly, report
+from tui_olg.base.progress import report
+from tui_olg.base.threads import share_out
 from tui_olg.kernel.network import Network
+from tui_olg.kernel.solvers.keeper import Keeper
 
 ALWAYS_MERGED = 16
+COLUMNS_AT_ONCE = 32
 
 
 class SupernodalSolver:
     name = "sparse"
 
     def __init__(self, network: Network) -> None:
-        matrix = network.matrix().tocsc()
         # SuperLU's default ordering and pivoting ignore symmetry, at many times the cost.
-        self._factors = interruptibly(
-            "factorising",
+        self._keeper = Keeper(
             lambda: splu(
-                matrix,
+                network.matrix().tocsc(),
                 permc_spec="MMD_AT_PLUS_A",
                 diag_pivot_thresh=0,
                 options={"SymmetricMode": True},
-            ),
+            )
         )
         self.error = network.error_of(self.solve)
 
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
-        return self._factors.solve(currents)
+        return self._keeper.factor.solve(currents)
 
-    def solve_sparse(self, currents: sparse.csr_array) -> Floats:
-        return self.solve(currents.toarray().T)
+    def between(self, currents: sparse.csr_array, width: int) -> Floats:
+        last = currents[-width:]
+
+        def solve_part(start: int) -> Floats:
+            potentials = self.solve(last[start : start + COLUMNS_AT_ONCE].toarray().T)
+            return np.asarray(currents @ potentials)
+
+        return np.hstack(
+            share_out(solve_part, range(0, width, COLUMNS_AT_ONCE), lambda: ("solving", None))
+        )
 
     def entries(self, rows: Ints, columns: Ints) -> Floats:
-        place = self._factors.perm_c
+        place = self._keeper.factor.perm_c.copy()
         earlier = np.minimum(place[rows], place[columns])
         later = np.maximum(place[rows], place[columns])
         asked = np.argsort(earlier)
-        pivots = self._factors.U.diagonal()
-        lower = sparse.csc_array(self._factors.L)
+        pivots = self._keeper.factor.U.diagonal()
+        lower = sparse.csc_array(self._keeper.factor.L)
         starts = _block_starts(lower)
         first_asked = np.searchsorted(earlier[asked], starts).tolist()
         fronts, children = _fronts(lower, starts, later[asked], first_asked)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.kernel.interpolant import Interpolant
 from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
@@ -19,6 +18,8 @@ class MinimumNorm(KernelLearner):
     norm_bound = NormBound(by_interpolant=True)
 
     def start(self) -> None:
+        from tui_olg.kernel.interpolant import Interpolant  # listing the learners needs no scipy
+
         setup = self.setup
         self._g = Interpolant(setup.kernel, setup.problems)
         # With plain L⁺, K[S,S] is singular once S is everything.

@@ -1,15 +1,20 @@
 """Learners whose g is a running sum of kernel columns: g = Kα."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
 from tui_olg.learning.ties import signs
+
+if TYPE_CHECKING:
+    from tui_olg.kernel.covariance import Covariance
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,7 +39,7 @@ class ColumnSum(KernelLearner):
 
     def start(self) -> None:
         setup = self.setup
-        self._covariance = setup.kernel.covariance
+        self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
         self._unapplied: list[Update] = []
@@ -42,6 +47,10 @@ class ColumnSum(KernelLearner):
         self._expected: dict[int, int] = {}
         self._nearby: Floats = np.empty((0, setup.problems))
         self._block: Floats = np.empty((0, 0))
+
+    @property
+    def _covariance(self) -> Covariance:
+        return self._kernel.covariance_for_trials
 
     @abstractmethod
     def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:

@@ -1,0 +1,55 @@
+"""Using several cores, without BLAS's own threads.
+
+Those spin while they wait for each other, which on a busy machine costs more than they gain.
+olg's commands give BLAS one thread, and share large work out among threads that sleep instead.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from tui_olg.base.progress import ASIDE, State, wait_for
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+THREADS = "OLG_THREADS"
+BLAS_THREADS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+MOST_THREADS = 8  # sparse products are bound by memory long before a large server runs out of cores
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def take_over_from_blas() -> None:
+    """Call it before numpy loads. Threads that the user has given to BLAS are left to it."""
+    if "numpy" not in sys.modules and not any(name in os.environ for name in BLAS_THREADS):
+        os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+        os.environ.setdefault(THREADS, str(min(cores(), MOST_THREADS)))
+
+
+def share_out(
+    work: Callable[[Part], Result], parts: Sequence[Part], state: Callable[[], State]
+) -> list[Result]:
+    """work(part) for each part, on OLG_THREADS threads. Meanwhile it reports `state`."""
+    asked = os.environ.get(THREADS, "")
+    threads = min(len(parts), int(asked) if asked.isdecimal() else 1)
+    if threads <= 1:
+        return [work(part) for part in parts]
+    pool = ThreadPoolExecutor(threads, ASIDE)
+    try:
+        outcomes = [pool.submit(work, part) for part in parts]
+        results = [wait_for(outcome, state) for outcome in outcomes]
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown()
+    return results
