@@ -26,6 +26,7 @@ WORKED = {
 def small_windows(monkeypatch):
     """So that small graphs cross the seams between blocks and anchors."""
     monkeypatch.setattr(interpolant, "FEWEST_RECENT", 8)
+    monkeypatch.setattr(interpolant, "MOST_RECENT", 8)
     monkeypatch.setattr(kernel_module, "LARGEST_BLOCK", 5)
 
 

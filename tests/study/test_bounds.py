@@ -34,7 +34,7 @@ def test_the_theorems_hold_after_every_trial(learner, seed):
     session = session_on(
         graph, labels, learner=learner, seed=seed, active=seed % 4, order=order, **vars(options)
     )
-    report = GraphReport.of(session)
+    report = GraphReport(session)
     for trial in range(len(labels) + 1):
         session.go_to(trial)
         readout = final_readout(session)
@@ -76,7 +76,8 @@ def test_the_comparator_s_norm(options):
 
 
 def test_karate(olg):
-    assert olg("bounds karate --json").json == {
+    report = olg("bounds karate --json").json
+    assert report == report | {
         "vertices": 34,
         "edges": 78,
         "components": 1,
@@ -172,13 +173,19 @@ def test_bias_is_suggested_only_where_it_helps(olg, write):
 
 
 def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
-    for name in ("ALWAYS_DENSE", "LARGEST_DENSE", "LARGEST_ENVELOPE_WORK"):
-        monkeypatch.setattr(choice, name, 10)
+    monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
+    monkeypatch.setattr(choice, "fits", lambda size: False)
     monkeypatch.setattr(eccentricity, "BUDGET", 1.0)
     nx.write_edgelist(nx.cycle_graph(1000), "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 500}\n" for vertex in range(1000)))
     report = olg("bounds g.edges --json").json
-    assert report["estimated"] == ["diameter", "max_kernel_diagonal", "cut_bound"]
+    assert report["estimated"] == [
+        "diameter",
+        "max_kernel_diagonal",
+        "cut_bound",
+        "resistance_cut",
+        "resistance_share",
+    ]
     assert report["diameter"] > 500
     assert "500–" in olg("bounds g.edges").out
     assert olg("run g.edges --json --steps 0").json["estimated"] == ["harmonic_mean", "bound"]

@@ -11,6 +11,7 @@ from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.study.comparing.sweep import LEAST_DEMANDING, compare_on, variants_among
 from tui_olg.study.opening.explorations import explore, require_labels
+from tui_olg.study.readouts.graph_json import graph_json
 from tui_olg.study.readouts.graph_report import GraphReport
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.settings import Settings
@@ -27,12 +28,14 @@ def bounds(
     noise: float = 0.0,
     ridge: float = 0.0,
     normalized: bool = False,
+    exact: bool = False,
 ) -> dict[str, Any]:
     """What `olg bounds --json` prints."""
     settings = Settings(bias=bias, noise=noise, ridge=ridge, normalized=normalized)
     settings = settings.updated({"positive": positive, "component": component})
     session = _exploration(graph, labels, settings)
-    return GraphReport.of(session).as_json()
+    session.dataset.structure.exact = exact
+    return graph_json(GraphReport(session))
 
 
 @public

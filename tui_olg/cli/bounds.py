@@ -1,94 +1,78 @@
-from __future__ import annotations
-
-import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import click
 
-from tui_olg.base.text import figure
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import counted
 from tui_olg.cli import options, output
-from tui_olg.study.readouts.figures import Figure, marked
+from tui_olg.study.request import Request
 
-if TYPE_CHECKING:
-    from tui_olg.study.readouts.graph_report import GraphReport
-    from tui_olg.study.sessions.session import Session
-
-DIGITS = 7
+NESTED = ("per_class", "classes", "hardest_vertices", "hardest_edges", "ladder", "split")
 
 
 @click.command()
-@click.argument("graph")
+@click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
 @options.files
 @options.positive
 @options.learner
+@click.option("--exact", is_flag=True, help="Wait for exact figures, even if that takes minutes.")
 @options.as_json
-def bounds(as_json: bool, **given: Any) -> None:
-    """Print a graph's readouts and its cut-size bound."""
+@click.option("--csv", type=options.OUTPUT, metavar="FILE", help="Write a row for each graph.")
+@options.force
+def bounds(
+    graphs: Sequence[str], exact: bool, as_json: bool, csv: Path | None, **given: Any
+) -> None:
+    """Print a graph's bounds, and how hard its labels are to learn.
+
+    Several graphs make one table. Give --labels once for all of them, or once for each.
+    """
+    from tui_olg.cli.reports.graph import print_report, print_table, table_row
+    from tui_olg.files.exports.writing import check_writable, csv_text, write_whole
     from tui_olg.study.opening.explorations import open_exploration
+    from tui_olg.study.readouts.graph_json import graph_json
     from tui_olg.study.readouts.graph_report import GraphReport
 
-    request = options.request_from(given)
-    with output.progress_bar():
-        session = open_exploration(request)
-    output.notices(session.dataset.notes)
-    with output.progress_bar():
-        report = GraphReport.of(session)
-    if as_json:
-        output.say_json(report.as_json())
-    else:
-        _print(session, report)
-
-
-def _print(session: Session, report: GraphReport) -> None:
-    output.say(session.dataset.headline, bold=True)
-    output.say_table(_rows(session, report), right=[1])
-    if len(report.cuts.cuts) > 1:
-        output.say()
-        _print_classes(report)
-
-
-def _row(name: str, value: Figure | None, note: str) -> output.Row:
-    if value and not value.exact and value.lower is None:
-        note = f"{note}; an estimate"
-    return name, marked(value, DIGITS), note
-
-
-def _rows(session: Session, report: GraphReport) -> list[output.Row]:
-    weighted = bool((session.graph.adjacency.data != 1).any())
-    rows = [
-        _row("λ₂", report.lambda2, "algebraic connectivity"),
-        _row("diameter", report.diameter, "an edge's length is 1/weight" if weighted else "hops"),
-        _row("max Kᵢᵢ", report.largest_diagonal, str(session.settings.kernel)),
-    ]
-    if len(report.cuts.cuts) == 1:
-        (cut,) = report.cuts.cuts
-        balance = None if cut.balance is None else Figure(cut.balance)
-        rows += [
-            _row("cut", Figure(cut.cut_size), " against ".join(reversed(session.classes.names))),
-            _row("labelling's ‖g‖²", Figure(cut.labelling_norm_sq), "4 × cut"),
-            _row("balance", balance, "(n / min(n₊, n₋))²"),
+    if csv:
+        check_writable(csv, given["force"])
+    rows, table = [], []
+    stems_clash = len({Path(graph).stem for graph in graphs}) < len(graphs)
+    for graph, request in zip(graphs, _requests(graphs, given), strict=True):
+        with output.progress_bar():
+            session = open_exploration(request)
+        output.notices(session.dataset.notes)
+        session.dataset.structure.exact = exact
+        report = GraphReport(session)
+        if len(graphs) == 1 and not as_json:
+            print_report(report)
+        with output.progress_bar():
+            rows.append(graph_json(report))
+        table.append(table_row(graph if stems_clash else session.dataset.name, report))
+    named = [{"graph": graph, **row} for graph, row in zip(graphs, rows, strict=True)]
+    if csv:
+        keys = [key for key in named[0] if key not in NESTED]
+        cells = [
+            [{**row, "estimated": " ".join(row["estimated"])}[key] for key in keys] for row in named
         ]
-    if math.isfinite(report.structure.value):
-        smaller = "the diameter" if report.structure.value == report.diameter.value else "1/λ₂"
-        rows.append(_row("structure", report.structure, f"min(1/λ₂, diameter), here {smaller}"))
-    return [*rows, _bound_row(report)]
+        write_whole(csv, csv_text([keys, *cells]), given["force"])
+    if as_json:
+        output.say_json(rows[0] if len(rows) == 1 else named)
+    elif len(rows) > 1:
+        print_table(table)
 
 
-def _bound_row(report: GraphReport) -> output.Row:
-    bound = report.bound()
-    if bound is None:
-        return _row("cut-size bound", None, f"does not apply: {report.cuts.why_no_bound}")
-    note = "cut × balance × structure"
-    if len(report.cuts.cuts) > 1:
-        note += ", summed over the classes"
-    if bound.value >= report.vertices:
-        note += f"; vacuous: a pass has {report.vertices:,} trials"
-    return _row("cut-size bound", bound, note)
+def _requests(graphs: Sequence[str], given: dict[str, Any]) -> list[Request]:
+    labels = list(given["labels"]) or [None]
+    if len(labels) == 1 or len(graphs) == 1:
+        labels = labels[-1:] * len(graphs)
+    if len(labels) != len(graphs):
+        raise InputError(
+            f"--labels is given {counted(len(labels), 'time')} for {len(graphs)} graphs; "
+            "give it once for all of them, or once for each"
+        )
+    pairs = zip(graphs, labels, strict=True)
+    return [options.request_from(given, graph=graph, labels=file) for graph, file in pairs]
 
 
-def _print_classes(report: GraphReport) -> None:
-    rows = [("class", "cut", "balance", "cut-size bound")]
-    for cut in report.cuts.cuts:
-        bound = marked(report.bound(cut), DIGITS)
-        rows.append((cut.name, figure(cut.cut_size, DIGITS), figure(cut.balance), bound))
-    output.say_table(rows, right=[1, 2, 3], heading=True)
+next(option for option in bounds.params if option.name == "labels").multiple = True

@@ -86,12 +86,10 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         output.notice("olg: interrupted")
         status = 128 + signal.SIGINT
-        if work_abandoned():  # a normal exit would unload BLAS under it
-            os._exit(status)
     except OSError as error:
         output.notice(f"olg: {error.strerror or error}")
         os._exit(BAD_INPUT)  # standard output may be the trouble, and must not be flushed again
-    sys.exit(status or 0)
+    _leave(status or 0)
 
 
 def _reopen_closed_streams() -> None:
@@ -104,4 +102,11 @@ def _reopen_closed_streams() -> None:
 
 def _fail(message: str) -> NoReturn:
     output.error(message)
-    sys.exit(BAD_INPUT)
+    _leave(BAD_INPUT)
+
+
+def _leave(status: int) -> NoReturn:
+    if work_abandoned():  # a normal exit would unload BLAS under it
+        sys.stdout.flush()
+        os._exit(status)
+    sys.exit(status)

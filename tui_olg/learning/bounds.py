@@ -27,7 +27,7 @@ UNBALANCED_SHARE = 0.35
 
 @dataclass(frozen=True)
 class Cuts:
-    """Each problem's weight cut, and its smaller side, under a complete labelling."""
+    """Each problem's weight cut, and its smaller side."""
 
     sizes: Floats
     smaller_sides: Floats
@@ -37,13 +37,20 @@ class Cuts:
     def of(cls, graph: Graph, labels: Ints, classes: Classes) -> Cuts | None:
         if not len(classes) or (labels == UNKNOWN).any():
             return None
+        return cls.of_labelled(graph, labels, classes)
+
+    @classmethod
+    def of_labelled(cls, graph: Graph, labels: Ints, classes: Classes) -> Cuts:
+        """The same, of the labelled vertices and the edges between them."""
         lower, upper, weights = graph.edges
-        crossing = labels[lower] != labels[upper]
+        known = labels != UNKNOWN
+        crossing = (labels[lower] != labels[upper]) & known[lower] & known[upper]
         ends = np.concatenate([labels[lower[crossing]], labels[upper[crossing]]])
         sizes = np.bincount(ends, np.tile(weights[crossing], 2), len(classes)).astype(float)
-        members = np.bincount(labels, minlength=len(classes)).astype(float)
+        members = np.bincount(labels[known], minlength=len(classes)).astype(float)
+        size = int(known.sum())
         own = slice(-len(classes.problems), None)
-        return cls(sizes[own], np.minimum(members, len(graph) - members)[own], len(graph))
+        return cls(sizes[own], np.minimum(members, size - members)[own], size)
 
     @property
     def balances(self) -> Floats:

@@ -54,7 +54,7 @@ class PublicKernel:
         kernels = self._of_component(int(self.graph.components[one]))
         currents = np.zeros((len(kernels.graph), 1))
         currents[[kernels.graph.positions[name] for name in names], 0] = 1, -1
-        potentials = kernels(KernelOptions()).covariance.inverse.apply(currents)
+        potentials = kernels(KernelOptions()).covariance.apply(currents)
         return float(currents[:, 0] @ potentials[:, 0])
 
     @property

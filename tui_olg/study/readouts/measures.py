@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
+from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.conditioned import Conditioned
 from tui_olg.kernel.kernel import Kernel
 from tui_olg.learning import bounds
+from tui_olg.learning.resistance_cut import ResistanceCut
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.tally import Totals
 from tui_olg.study.readouts.advice import advice_on
@@ -49,6 +51,14 @@ def cut_readout(session: Session) -> CutReadout:
     return CutReadout(tuple(found), why_not)
 
 
+def resistance_readout(session: Session, labels: Ints) -> ResistanceCut | None:
+    """It waits for the resistances, unless there are no labels."""
+    if not (labels != UNKNOWN).any():
+        return None
+    resistances = session.dataset.structure.resistances
+    return ResistanceCut.of(session.graph, labels, len(session.classes), *resistances)
+
+
 def interpolates(session: Session) -> bool:
     theorem = session.learner.norm_bound
     return theorem is not None and theorem.by_interpolant
@@ -68,7 +78,8 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
         return session.follow("mni", session.reached("mni")).tally.totals(positions).norm_sq
     if not session.position:
         return np.zeros(session.setup.problems)
-    if session.position - session.reached("mni") <= min(CHEAP_CATCH_UP, kernel.block_size):
+    cheap = min(CHEAP_CATCH_UP, kernel.block_size) if kernel.covariance.inverse.direct else 1
+    if session.position - session.reached("mni") <= cheap:
         return session.follow("mni", session.position).tally.totals(session.position).norm_sq
     loop = session.catch_up()
     seen = np.array(loop.labelled)
