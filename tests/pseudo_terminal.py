@@ -15,7 +15,7 @@ import psutil
 import pyte
 
 OLG = [sys.executable, "-m", "tui_olg"]
-PATIENCE, CALM_LOOKS = 60, 8
+PATIENCE, CALM_LOOKS = 15, 8
 UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 PAGE_DOWN, ESCAPE, PALETTE = "\x1b[6~", "\x1b[27u", "\x10"
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
@@ -61,7 +61,7 @@ class Terminal:
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
     def press(self, keys):
-        os.write(self.master, keys.encode())
+        os.write(self.master, keys if isinstance(keys, bytes) else keys.encode())
         return self
 
     def receive(self, timeout, most=2**16):

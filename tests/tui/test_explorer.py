@@ -2,30 +2,12 @@
 
 import csv
 import json
-import re
 from itertools import pairwise
 
 import networkx as nx
 import pytest
+from explorer import SEVENS, opened, rows_of
 from pseudo_terminal import DOWN, ESCAPE, LEFT, PALETTE, RIGHT, Terminal
-
-SEVENS = "".join(f"{7 * trial % 34}\n" for trial in range(34))
-
-
-def opened(*arguments, **options):
-    terminal = Terminal(*arguments, **options)
-    try:
-        terminal.wait(r"‖g‖² [\dn].*λ₂ \d.*diameter [\d∞]")
-    except BaseException:
-        terminal.__exit__()
-        raise
-    return terminal
-
-
-def rows_of(text):
-    """The names in the vertex table, from the top."""
-    table = text[text.index("predicts") : text.index("╰")]
-    return re.findall(r"\n│[ ▸](\S+)", table)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
@@ -35,7 +17,7 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
         terminal.wait(
             r"‖g‖² 29\.62  λ₂ 0\.4685  diameter 5  cut-size bound 93\.91 = 11 × 4 × 2\.13 vacuous"
         )
-        terminal.wait(r"▸29 +▲ Officer ✓ △ Officer \+1\.\d\d +│━+")
+        terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer \+1\.\d\d +│━+")
         terminal.wait(r"mistakes 2 ≤ \d")
         terminal.press("l").wait(r"MNI.*trial 10/34.*\n‖g‖² 22\.18.*does not apply")
         terminal.press(":34\r").wait("trial 34/34  mistakes 4")
@@ -92,8 +74,8 @@ def test_sorting_moving_and_pinning():
 def test_the_worked_recording_shows_the_extra_projection():
     with opened("replay", "abcd", size=(80, 24)) as terminal:
         terminal.press("   ").wait(r"3 ✗ c.*\n.*\+1 extra projection")
-        terminal.wait(r"a +▲ yes ✓ △ yes +\+1\.00")
-        terminal.press(f"{PALETTE}choose learner\r1-proj\r").wait(r"a +▲ yes ✓ ○ no +−0\.27")
+        terminal.wait(r"a +▲ yes ✓ +△ yes +\+1\.00")
+        terminal.press(f"{PALETTE}choose learner\r1-proj\r").wait(r"a +▲ yes ✓ +○ no +−0\.27")
         terminal.press(" ").wait("that was the last trial")
 
 
@@ -101,7 +83,7 @@ def test_every_pane_can_be_reached_on_a_small_screen():
     expected = [
         r"Trials",
         r"○ guess  ✗ wrong  ◎ next  ≠ cut",
-        r"Kᵢᵢ \S+ ≤ \S+[\s\S]*pulled by",
+        r"at trial 8[\s\S]*pulled by[\s\S]*Kᵢᵢ \S+ ≤ \S+",
         r"bound \S+  ✗ mistakes 2",
         r"‖g\*‖² 44  Z progress",
         r"1-Proj 2  M MNI \d  C C-Proj 2",
@@ -114,13 +96,13 @@ def test_every_pane_can_be_reached_on_a_small_screen():
         terminal.press("z").wait("z back")
         assert "Vertices" not in terminal.settle()
         terminal.press(ESCAPE).wait("Vertices")
-        terminal.press("v").wait(r"Kᵢᵢ 0\.09 ·░▒▓█ 1")
-        terminal.press("v").wait(r"active score \S+ ·░▒▓█")
-        terminal.press("v").wait(r"kernel column \S+ ·░▒▓█")
-        terminal.press(f"v+{RIGHT}").wait("zoom ×2")
+        terminal.press("v").wait(r"Kᵢᵢ 0\.09 ░▒▓█ 1")
+        terminal.press("v").wait(r"active score \S+ ░▒▓█")
+        terminal.press("v").wait(r"kernel column \S+ ░▒▓█")
+        terminal.press(f"vv+{RIGHT}").wait("zoom ×2")
         terminal.press("m").wait("neighbourhood")
         terminal.press("?").wait("Next trial")
-        terminal.press(" " * 5).wait("algebraic connectivity")
+        terminal.press(" " * 7).wait("algebraic connectivity")
 
 
 def test_settings_and_graphs_change_without_leaving(folder):
@@ -209,7 +191,7 @@ def test_an_arrow_that_cannot_pan_says_why():
 def test_a_costly_active_score_is_not_left_pending():
     with opened("karate", "--strategy", "v-opt") as terminal:
         terminal.press("vv").wait("active score: press a")
-        terminal.press("a").wait(r"active score \S+ ·░▒▓█")
+        terminal.press("a").wait(r"active score \S+ ░▒▓█")
 
 
 def test_a_hidden_picture_shows_the_graph_that_was_opened_last():

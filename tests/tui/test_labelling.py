@@ -114,7 +114,7 @@ def test_a_second_process_is_refused(folder):
 
 
 def test_an_answer_that_cannot_be_written_is_not_shown_as_saved(folder):
-    limited = ["sh", "-c", 'ulimit -f 2; exec "$@"', "sh", *OLG]
+    limited = ["sh", "-c", 'ulimit -f 4; exec "$@"', "sh", *OLG]
     # Python would cut its own cached bytecode short at the limit, and then fail to load it.
     with Terminal(*COMMAND, command=limited, env={"PYTHONDONTWRITEBYTECODE": "1"}) as terminal:
         trial = 0
@@ -136,6 +136,18 @@ def test_a_key_typed_before_its_question_labels_nothing(folder):
         worker.resume()
         terminal.wait("that key came before this question was shown")
     assert [(event["vertex"], event["label"]) for event in events(folder)] == [("33", "Hi")]
+
+
+def test_a_stalled_mouse_report_and_a_held_key_are_not_answers(folder):
+    with Terminal(*COMMAND) as terminal:
+        terminal.wait(QUESTION)
+        terminal.press("\x1b[<35;12").receive(0.3)
+        terminal.press(";2MG").wait("▸33")
+        assert not events(folder)
+        answer(terminal, "1", 1)
+        terminal.press("1" * 40).wait("1 is held down")
+        terminal.at_rest()
+    assert len(events(folder)) == 1
 
 
 @pytest.mark.parametrize(
@@ -163,7 +175,7 @@ def test_known_labels_rows_and_a_lopsided_outcome(folder, write):
     flags = "--classes 7,x --record a.jsonl --labels known.csv --vertices rows.csv --bias 1"
     with Terminal("label", "g.edges", *flags.split()) as terminal:
         terminal.wait(r"trial 0 [\s\S]*3 known before[\s\S]*What is (\d+)\?[\s\S]*title Page \1")
-        terminal.wait(r"1 x +7 is 7[\s\S]*Nearly all predictions are 7")
+        terminal.wait(r"1 x +7 ●[\s\S]*Nearly all predictions are 7")
         answer(terminal, "7", 1)
     with Terminal("label", "g.edges", "--classes", "a,b", "--record", "b.jsonl") as terminal:
         terminal.wait(r"bias 0\.0002 ")

@@ -53,15 +53,54 @@ def test_no_process_is_left_behind(ending):
         assert len(family) == 2 and not survivors(family)
 
 
-def test_keys_work_while_the_worker_is_stuck_and_its_death_is_an_error():
-    with Terminal("karate") as terminal:
+def test_keys_work_while_the_worker_is_stuck_and_its_death_loses_no_trial(olg):
+    with Terminal("karate", "--record", "r.jsonl", "--predictions", "p.csv") as terminal:
         terminal.wait(READY)
+        terminal.press("   ").wait("trial 3/")
+        terminal.at_rest()
         worker = terminal.family()[1]
         worker.suspend()
         terminal.press(" G").wait("▸33")
         worker.kill()
         assert terminal.ended() == 1
         assert restored(terminal) and b"the worker process ended" in terminal.output
+        assert b"p.csv was not written" in terminal.output
+        assert b"r.jsonl holds the run as far as it was saved: 3 trials" in terminal.output
+    assert olg("replay r.jsonl --check").out == "3 predictions checked, all as recorded\n"
+
+
+def test_odd_bytes_and_exported_sizes_do_no_harm(write):
+    name = "می\u200cروم"
+    write("g.csv", f"a,b\nb,{name}\n")
+    with Terminal("g.csv", env={"COLUMNS": "120", "LINES": "40"}) as terminal:
+        terminal.wait("3 vertices")
+        terminal.press(b"\xe9\x1b[M \xe9\xffG").wait("▸م")
+        terminal.resize(80, 24)
+        terminal.wait(r"q quit\Z")
+        assert terminal.press("q").ended() == 0
+    assert name.encode() in terminal.output and b"\x1b[?1003h" not in terminal.output
+
+
+def test_ctrl_z_gives_the_terminal_back_until_fg():
+    with Terminal("karate") as terminal:
+        terminal.wait(READY)
+        terminal.press("\x1a")
+        while terminal.family()[0].status() != "stopped":
+            terminal.receive(0.05)
+        terminal.settle(0.1)
+        assert restored(terminal)
+        terminal.screen.reset()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.wait(r"karate[\s\S]*Vertices[\s\S]*q quit")
+        terminal.press(" ").wait("trial 1/")
+
+
+def test_a_light_background_gets_darker_colours():
+    with Terminal("karate") as terminal:
+        terminal.wait("vacuous")
+        assert b"\x1b]11;?" in terminal.output
+        terminal.press("\x1b]11;rgb:ffff/ffff/ffff\x07").at_rest()
+        assert b"38;5;130" in terminal.output
 
 
 def test_a_long_jump_can_be_stopped(write):
@@ -106,7 +145,12 @@ def tour(terminal):
 
 @pytest.mark.parametrize(
     ("flags", "env"),
-    [(["--ascii"], {}), ([], {"PYTHONIOENCODING": "latin-1"}), ([], {"LC_ALL": "C"})],
+    [
+        (["--ascii"], {}),
+        ([], {"PYTHONIOENCODING": "latin-1"}),
+        ([], {"LC_ALL": "C"}),
+        ([], {"LC_ALL": "", "LC_CTYPE": "", "LANG": "C"}),
+    ],
 )
 def test_ascii(flags, env):
     with Terminal("karate", *flags, env=env, size=(80, 24)) as terminal:

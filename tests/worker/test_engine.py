@@ -2,17 +2,21 @@
 
 import json
 import threading
+import time
 from pathlib import Path
 from queue import SimpleQueue
 
 import pytest
 
 from tui_olg import InputError
+from tui_olg.base.progress import report
+from tui_olg.kernel.kernel import Kernels
 from tui_olg.study.opening.labellings import open_labelling
+from tui_olg.study.readouts import measures
 from tui_olg.study.request import Request
-from tui_olg.worker.commands import Do, GoTo, Open, Save, Step
+from tui_olg.worker.commands import Do, GoTo, Open, Save, Step, Watch
 from tui_olg.worker.engine import Engine
-from tui_olg.worker.messages import Notice, Snapshot
+from tui_olg.worker.messages import Failure, Notice, Readout, Snapshot
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
@@ -21,13 +25,13 @@ QUIT = "quit"
 class Screen:
     """Stands in for the worker's channel. Each batch of commands waits for the last's snapshot."""
 
-    def __init__(self, request, *batches):
+    def __init__(self, request, *batches, first=()):
         self.commands = self
         self.saves_waiting = SimpleQueue()
         self.sending = threading.RLock()
         self.stop_requested = self.closing = self.saves_at_exit = False
         self.messages = []
-        self._batches = [[Open(request)], *map(list, batches)]
+        self._batches = [[Open(request), *first], *map(list, batches)]
         self._waiting = []
         self.farewell = Engine(self).serve()
 
@@ -40,7 +44,7 @@ class Screen:
             return True
         return not self._waiting
 
-    def get(self):
+    def get(self, timeout=None):
         if not self._waiting and self._batches:
             self._waiting = self._batches.pop(0)
         command = self._waiting.pop(0) if self._waiting else QUIT
@@ -52,6 +56,9 @@ class Screen:
         if isinstance(command, Save):
             self.saves_waiting.put(None)
         return command
+
+    def received(self, kind):
+        return [message for message in self.messages if isinstance(message, kind)]
 
     @property
     def notices(self):
@@ -123,3 +130,38 @@ def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
     last = [message for message in screen.messages if isinstance(message, Snapshot)][-1]
     assert (last.trial, last.settings.learner) == (400, "1-proj")
     assert recorded() == ("k-out-26", 400)
+
+
+@pytest.mark.parametrize("keys", [[Step(1)], [Do.NEXT_LEARNER, Step(3)]])
+def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
+    def factorise(*_):
+        report("factorising")
+        raise AssertionError("it was not stopped")
+
+    monkeypatch.setattr(Kernels, "inverse", factorise)
+    request = Request("karate", record=RECORD, predictions=PREDICTIONS)
+    screen = Screen(request, first=[*keys, QUIT])
+    assert screen.farewell.status == 0
+    assert recorded() == ("karate", 0) and PREDICTIONS.exists()
+
+
+def test_a_learner_without_a_kernel_steps_without_a_factor(monkeypatch, write):
+    factorised_on = []
+    monkeypatch.setattr(Kernels, "inverse", lambda *_: factorised_on.append(threading.get_ident()))
+    write("g.labels", "a,1\nc,2\nx,1\n")
+    for graph in ("karate", write("g.edges", "a,b\nb,c\nx,y\n")):
+        request = Request(graph, flags={"learner": "vote", "component": "all"})
+        screen = Screen(request, [Watch(inspector=True), Step(2)])
+        assert (screen.received(Snapshot)[-1].trial, screen.notices) == (2, [])
+    assert threading.get_ident() not in factorised_on
+
+
+def test_a_readout_that_fails_says_so_and_leaves_its_traceback(monkeypatch, capsys):
+    monkeypatch.setattr(measures, "diameter_figure", lambda _: 1 / 0)
+    screen = Screen(Request("karate"))
+    deadline = time.monotonic() + 30
+    while not screen.received(Failure) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    cause = "ZeroDivisionError: division by zero"
+    assert screen.received(Failure) == [Failure(Readout.DIAMETER, cause)]
+    assert "Traceback" in capsys.readouterr().err

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 PENDING = "…"
+JOINERS = "\u200c\u200d"  # invisible, and part of the spelling in Persian and other scripts
 
 
 def printable(text: str) -> str:
@@ -16,6 +17,8 @@ def printable(text: str) -> str:
 
 
 def _stand_in(char: str) -> str:
+    if char in JOINERS:
+        return char
     return " " if char.isspace() else "�"
 
 

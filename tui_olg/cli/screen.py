@@ -20,9 +20,12 @@ NO_TERMINAL = (
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:
     _claim_terminal()
-    worker = Worker()  # first, so that it reads the graph while Textual loads
+    worker = Worker(request.outputs)  # first, so that it reads the graph while Textual loads
     if not request.picking:
         worker.send(Open(request))
+    for name in ("COLUMNS", "LINES"):  # Textual would believe them even after a resize
+        os.environ.pop(name, None)
+    os.environ.setdefault("TEXTUAL_FPS", "500")  # a frame waits for the next tick; idle, none ticks
     try:
         from tui_olg.tui.app import Explorer
 
@@ -30,10 +33,10 @@ def open_screen(request: Request, options: Mapping[str, Any]) -> int:
         app = Explorer(worker, request, ascii_only)
         app.run(mouse=options["mouse"])
     finally:
-        farewell = worker.close()
+        farewell = worker.close(_tell)
     with suppress(OSError):  # after a hang-up there is nobody to tell
         if farewell.status == output.BAD_INPUT:
-            output.error("\n".join(farewell.lines))
+            output.notices("olg: {}".format("\n".join(farewell.lines)).splitlines())
         else:
             output.notices(farewell.lines)
     if app.stopped_by:
@@ -41,9 +44,15 @@ def open_screen(request: Request, options: Mapping[str, Any]) -> int:
     return app.return_code or farewell.status
 
 
+def _tell(line: str) -> None:
+    with suppress(OSError):
+        output.notice(line)
+
+
 def _c_locale() -> bool:
-    """Python claims UTF-8 under LC_ALL=C, though the user has said otherwise."""
-    return os.environ.get("LC_ALL") in ("C", "POSIX")
+    """Python turns to UTF-8 mode in the C locale, even where the user has asked for C."""
+    asked_for = os.environ.get("LC_ALL") or (os.environ.get("LANG") if sys.flags.utf8_mode else "")
+    return asked_for in ("C", "POSIX")
 
 
 def _claim_terminal() -> None:

@@ -1,21 +1,20 @@
 """The app: keys and the worker's messages come in, and the screen is drawn."""
 
 import os
-import string
-from collections.abc import Callable
 from functools import partial
 
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Size
 
-from tui_olg.base.errors import InputError
 from tui_olg.study.request import Request
 from tui_olg.tui.actions import files, navigation
-from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.actions.controller import LONG_WAIT, Controller
+from tui_olg.tui.actions.keys import Keys
 from tui_olg.tui.actions.player import Player
-from tui_olg.tui.actions.table import actions_for
-from tui_olg.tui.drawing.ink import Line, use_ascii
+from tui_olg.tui.actions.repeats import RepeatGuard
+from tui_olg.tui.drawing.ink import use_ascii
+from tui_olg.tui.inbox import Inbox
 from tui_olg.tui.layout import footer, header
 from tui_olg.tui.layout.frame import Frame
 from tui_olg.tui.layout.workspace import Redraw
@@ -23,15 +22,16 @@ from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
+from tui_olg.tui.terminal.driver import our_driver
+from tui_olg.tui.terminal.keyboard import BackgroundColour
 from tui_olg.worker import messages
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Answer, Step, Watch
-from tui_olg.worker.messages import Busy, Notice, Scene, Snapshot
+from tui_olg.worker.commands import Step
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.15
 QUICKLY_INSPECTED = 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
-DIGITS = frozenset(string.digits)
+ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
 
 
 class Explorer(App[None]):
@@ -42,18 +42,17 @@ class Explorer(App[None]):
     def __init__(self, worker: Worker, request: Request, ascii_only: bool = False) -> None:
         # Left to Textual, NO_COLOR would turn the terminal's default colours black.
         self._diff = CellDiff(ascii_only, colourless=bool(os.environ.pop("NO_COLOR", "")))
-        super().__init__(link.sparing(self.get_driver_class(), self._diff))
+        super().__init__(our_driver(self.get_driver_class(), self._diff))
         use_ascii(ascii_only)
-        self.theme = "ansi-dark"
+        self.theme = next(name for name in ANSI_THEMES if name in self.available_themes)
         self.animation_level = "none"
         self.stopped_by = 0
         player = Player(self.set_interval, self._caught_up, self._play)
         self.ui: Controller = Controller(self, worker, request, player)
-        self._actions = actions_for(self.ui)
+        self._keys = Keys(self.ui, RepeatGuard(self.set_timer))
+        self._inbox = Inbox(self.ui)
         self._pace = link.Pace(self._write_directly)
         self._frame = Frame()
-        self._coming: tuple[Scene, list[messages.Message]] | None = None
-        self._watch: Watch | None = None
         self._leaving = False
 
     def compose(self) -> ComposeResult:
@@ -62,6 +61,9 @@ class Explorer(App[None]):
 
     def on_mount(self) -> None:
         link.on_being_ended(self._end)
+        self.app_resume_signal.subscribe(self, lambda _: self.repaint())
+        self._write_directly(link.WHAT_IS_THE_BACKGROUND)
+        self._slow_answer = self.set_interval(LONG_WAIT, self._show_the_wait)
         if self.ui.request.picking:
             files.pick_graph(self.ui)
         self.ui.worker.listen(partial(self.call_later, self._hear))
@@ -102,34 +104,37 @@ class Explorer(App[None]):
     async def on_event(self, event: events.Event) -> None:
         """Keys are handled here and at once, so that they act in the order typed."""
         if isinstance(event, events.Key):
-            self._press(event.key, event.character if event.is_printable else None)
+            self._press(event.key, event.character if event.is_printable else None, event.time)
         elif isinstance(event, events.Paste):
             if self.ui.dialog:
-                self._press("paste", " ".join(event.text.split()))
+                self._press("paste", " ".join(event.text.split()), event.time)
         else:
             await super().on_event(event)
 
-    def _press(self, key: str, character: str | None) -> None:
+    def _press(self, key: str, character: str | None, time: float) -> None:
         if self._leaving:
             return
-        self.ui.notice = None
-        cursor = self.ui.opened.cursor if self.ui.opened else None
-        sent = self.ui.worker.commands_sent
-        try:
-            if run := self._meaning(key, character):
-                run()
-        except InputError as error:
-            self.ui.notice = Notice(str(error), error=True)
-        if self.ui.opened and cursor != self.ui.opened.cursor:
-            self.ui.opened.cursor_claimed = True
-            self._draw_moved_cursor(self.ui.opened)
-        elif self.ui.worker.commands_sent > sent:
-            self.draw(Redraw.NONE)  # the panes wait for the command's snapshot
+        ui = self.ui
+        cursor, awaited = ui.opened and ui.opened.cursor, ui.awaited
+        view = ui.view
+        self._keys.press(key, character, time)
+        moved = ui.opened is not None and cursor != ui.opened.cursor
+        if ui.opened and moved:
+            ui.opened.cursor_claimed = True
+        if ui.awaited > awaited:
+            self.draw(
+                Redraw.NONE if view == ui.view else Redraw.ALL
+            )  # the panes await its snapshot
+            self._slow_answer.reset()
+            self._slow_answer.resume()
+        elif moved and view == ui.view and ui.opened:
+            self._draw_moved_cursor(ui.opened)
         else:
             self.draw()
 
     def _draw_moved_cursor(self, state: State) -> None:
         """Where the worker's inspection is quick, drawing without it would only flicker."""
+        self.ui.tell_what_is_shown()
         if len(state.scene.names) > QUICKLY_INSPECTED:
             self.draw(Redraw.CURSOR)
         else:
@@ -138,71 +143,19 @@ class Explorer(App[None]):
 
     def _draw_if_uninspected(self) -> None:
         if self.ui.state.inspected is None and "inspector" in self.ui.workspace.showing:
-            self.draw(Redraw.CURSOR)
+            self.draw(Redraw.INSPECTION)
 
-    def _meaning(self, key: str, character: str | None) -> Callable[[], object] | None:
-        nothing_to_go_back_to = self.ui.request.picking and not self.ui.awaited
-        if key == "ctrl+c" or (key == "escape" and nothing_to_go_back_to):
-            return self.leave
-        if self.ui.dialog:
-            run = None if key == "escape" else self.ui.dialog.press(key, character)
-            if run or key == "escape":
-                self.ui.dialog = None
-            return run
-        name = key if character in (None, " ") else character
-        if name in DIGITS:
-            return partial(self.ui.send, Answer(name, self.ui.question_shown))
-        action = next((action for action in self._actions if name in action.keys), None)
-        return partial(action.run, self.ui) if action else None
+    def _show_the_wait(self) -> None:
+        if self.ui.answered or (self.ui.request.picking and not self.ui.awaited):
+            self._slow_answer.pause()
+        else:
+            self.draw(Redraw.NONE)
 
     def _hear(self, message: messages.Message) -> None:
-        redraw = Redraw.NONE
-        match message:
-            case messages.Farewell():
-                self.exit()
-            case Busy() if message.task:
-                self.ui.busy[message.thread] = message
-            case Busy():
-                self.ui.busy.pop(message.thread, None)
-            case Notice():
-                self.ui.notice = message
-                if message.error:
-                    self._recover()
-            case _:
-                self._take(message)
-                redraw = Redraw.CURSOR if isinstance(message, messages.Inspection) else Redraw.ALL
-        self.draw(redraw)
-
-    def _recover(self) -> None:
-        self.ui.player.pause()
-        if self.ui.request.picking and self.ui.opened is None:
-            self.ui.awaited = 0
-            files.pick_graph(self.ui)
-
-    def _take(self, message: messages.Message) -> None:
-        """A state is made at a graph's first snapshot; what comes before that waits for it."""
-        if isinstance(message, Scene):
-            self._coming = message, []
-        elif self._coming:
-            self._coming[1].append(message)
-            if isinstance(message, Snapshot):
-                self._open(*self._coming, message)
-        elif state := self.ui.opened:
-            state.take(message)
-            if isinstance(message, Snapshot):
-                self._watch = None  # the worker may have followed where the cursor has not
-            if state.at_a_stop and self.ui.answered:
-                self.ui.player.pause()
-
-    def _open(self, scene: Scene, early: list[messages.Message], first: Snapshot) -> None:
-        self.ui.opened = State(scene, first)
-        for message in early:
-            self.ui.opened.take(message)
-        self._coming = self._watch = None
-        self.ui.workspace.picture.reset_view()
-        if scene.has_images and not self.ui.request.labelling:
-            self.ui.workspace.bring_up("inspector")
-        self.ui.notice = footer.opening_notice(scene.notes)
+        if isinstance(message, messages.Farewell):
+            self.exit()
+        else:
+            self.draw(self._inbox.take(message))
 
     def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
         if self.ui.opened and not self.ui.dialog:
@@ -216,6 +169,11 @@ class Explorer(App[None]):
     def on_vertex_table_sorted(self) -> None:
         self.draw(Redraw.CURSOR)
 
+    def on_background_colour(self, colour: BackgroundColour) -> None:
+        if colour.light:
+            self._diff.light = True
+            self.repaint()
+
     def on_resize(self) -> None:
         self.call_after_refresh(self.repaint)
 
@@ -226,21 +184,16 @@ class Explorer(App[None]):
 
     def draw(self, redraw: Redraw = Redraw.ALL) -> None:
         """The header and footer, the dialog, and some of the panes."""
+        ui = self.ui
         size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
-        top = header.header_lines(self.ui.opened, self.ui.request, size.width)
-        area = self._frame.show_lines(top, self._footer(size.width), size)
-        if self.ui.opened or not self.ui.request.picking:
-            moved = self.ui.workspace.lay_out(area)
-            self.ui.workspace.redraw(self.ui.opened, Redraw.ALL if moved else redraw)
-        self._frame.show_dialog(self.ui.dialog, size)
-        if self.ui.opened and (watch := self.ui.workspace.watch(self.ui.opened)) != self._watch:
-            self._watch = watch
-            self.ui.worker.send(watch)  # so that it computes no extras but those on screen
-
-    def _footer(self, width: int) -> list[Line]:
-        player = self.ui.player
-        busy = self.ui.busy.get("trials") or next(iter(self.ui.busy.values()), None)
-        speed = player.speed if player.playing else None
-        status = footer.status_lines(self.ui.opened, self.ui.notice, busy, speed, width)
-        hints = [(each.shown_keys.split()[0], each.hint) for each in self._actions if each.hint]
-        return [*status, [] if self.ui.dialog else footer.key_line(hints, width)]
+        top = header.header_lines(ui.opened, ui.request, size.width)
+        note = footer.note_lines(ui.opened, size)
+        speed = ui.player.speed if ui.player.playing else None
+        status = footer.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
+        keys = [] if ui.dialog else footer.key_line(self._keys.hints, size.width)
+        area = self._frame.show_lines(top, [*note, *status, keys], len(note), size)
+        if ui.opened or not ui.request.picking:
+            moved = ui.workspace.lay_out(area)
+            ui.workspace.redraw(ui.opened, Redraw.ALL if moved else redraw)
+        self._frame.show_dialog(ui.dialog, size)
+        ui.tell_what_is_shown()

@@ -1,19 +1,51 @@
 """Everything that the screen knows: the worker's latest word, and what the user is looking at."""
 
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.ties import TIE
-from tui_olg.learning.trial import Outcome
-from tui_olg.study.readouts.figures import Figure, kernel_ceiling
+from tui_olg.study.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
+from tui_olg.tui.trial_log import Cell, Log
 from tui_olg.worker import messages
-from tui_olg.worker.messages import Diagonal, Facts, Inspection, Prompt, Race, Scene, Snapshot
+from tui_olg.worker.messages import (
+    Diagonal,
+    Facts,
+    Failure,
+    Inspection,
+    Matches,
+    Prompt,
+    Race,
+    Readout,
+    Scene,
+    Snapshot,
+)
+
+STRUCTURE = (Readout.LAMBDA2, Readout.DIAMETER)
+
+
+def same_objects(these: Sequence[object], those: Sequence[object]) -> bool:
+    """For caches. They keep the objects themselves, since a freed object's id is used again."""
+    return len(these) == len(those) and all(map(operator.is_, these, those))
+
+
+class Filter(NamedTuple):
+    """One of a `kind` replaces another. `filters.py` has them all."""
+
+    name: str
+    test: Callable[[State], Mask]
+    kind: str = ""
+    of_mistakes: bool = False
+    cell: Cell | None = None
 
 
 @dataclass
@@ -23,18 +55,21 @@ class State:
     scene: Scene
     now: Snapshot
     facts: Facts = field(default_factory=Facts)
+    failures: dict[Readout, str] = field(default_factory=dict)
     latest_diagonal: Diagonal | None = None
     race: Race | None = None
     inspection: Inspection | None = None
-    log: list[Outcome] = field(default_factory=list)
+    matches: Matches | None = None
+    filters: tuple[Filter, ...] = ()
+    trail: list[int] = field(default_factory=list)  # the vertices that a walk has left
     cursor: int = 0
     following: bool = True
     cursor_claimed: bool = False  # moved by hand since the last command, whose answer may be late
     labels_hidden: bool = False
+    _listed: tuple[tuple[object, ...], Mask] | None = None
 
-    @cached_property
-    def mistakes_at(self) -> Ints:
-        return np.zeros(len(self.scene.names), dtype=np.int32)
+    def __post_init__(self) -> None:
+        self.log, self.rival_log = Log(len(self.scene.names)), Log(len(self.scene.names))
 
     def take(self, message: messages.Message) -> None:
         match message:
@@ -43,26 +78,41 @@ class State:
             case Facts():
                 arrived = {name: fact for name, fact in vars(message).items() if fact is not None}
                 self.facts = replace(self.facts, **arrived)
+            case Failure(readout, cause):
+                self.failures[readout] = cause
             case Diagonal():
+                self.failures.pop(Readout.DIAGONAL, None)
                 self.latest_diagonal = message
             case Inspection():
                 self.inspection = message
+            case Matches():
+                self.matches = message
             case Race():
                 self.race = message
 
-    def _count_mistakes(self, outcomes: list[Outcome], change: int) -> None:
-        for outcome in outcomes:
-            if outcome.mistake:
-                self.mistakes_at[outcome.move.vertex] += change
-
     def _take_snapshot(self, snapshot: Snapshot) -> None:
-        self._count_mistakes(self.log[snapshot.log_kept :], -1)
-        self._count_mistakes(snapshot.log_new, 1)
-        self.log[snapshot.log_kept :] = snapshot.log_new
+        self.log.update(snapshot.log_kept, snapshot.log_new)
+        if rival := snapshot.rival:
+            self.rival_log.update(rival.log_kept, rival.log_new)
+        if snapshot.classes != self.now.classes:  # filters know a class by its position
+            self.filters = ()
+            self.facts = replace(self.facts, share=None)
         self.now = snapshot
         self.inspection = snapshot.inspection
         if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
             self.cursor = snapshot.new_focus
+
+    def missing(self, *readouts: Readout) -> str:
+        """What stands in for a figure that needs these."""
+        return "failed" if any(map(self.failures.__contains__, readouts)) else PENDING
+
+    def shown(self, found: Figure | None, *readouts: Readout) -> str:
+        return marked(found) if found else self.missing(*readouts)
+
+    @property
+    def expects_diagonal(self) -> bool:
+        """Otherwise Kᵢᵢ is computed only for a view that asks for it."""
+        return self.diagonal is not None or (self.now.learner.uses_kernel and not self.now.standing)
 
     @property
     def diagonal(self) -> Diagonal | None:
@@ -73,6 +123,10 @@ class State:
     def inspected(self) -> Inspection | None:
         latest = self.inspection
         return latest if latest and latest.vertex == self.cursor else None
+
+    @property
+    def note(self) -> str:
+        return self.now.notes.get(self.now.trial, "")
 
     @property
     def at_a_stop(self) -> bool:
@@ -98,6 +152,26 @@ class State:
         now = self.now
         return np.where(now.revealed, now.labels, UNKNOWN) if self.labels_hidden else now.labels
 
+    @property
+    def predicted(self) -> Ints:
+        belief = self.now.belief
+        return belief.predicted if belief else np.full_like(self.now.labels, UNKNOWN)
+
+    @property
+    def listed(self) -> Mask | None:
+        """The vertices that pass every filter, if there is one."""
+        if not self.filters:
+            return None
+        basis = self.now, self.filters, self.matches, self.labels_hidden
+        if self._listed is None or not same_objects(basis, self._listed[0]):
+            self._listed = basis, np.logical_and.reduce([each.test(self) for each in self.filters])
+        return self._listed[1]
+
+    def seen_around(self, vertex: int) -> Ints:
+        """Each neighbour's label, if it is revealed."""
+        around = self.neighbours(vertex)
+        return np.where(self.now.revealed[around], self.now.labels[around], UNKNOWN)
+
     def label_of(self, vertex: int) -> int:
         shown = self.now.revealed[vertex] or not self.labels_hidden
         return int(self.now.labels[vertex]) if shown else UNKNOWN
@@ -112,13 +186,14 @@ class State:
     def glyph(self, label: int, revealed: bool = True) -> Line:
         if label == UNKNOWN:
             return line(("·", DIM))
-        return line((class_glyph(label, len(self.now.classes), revealed), class_colour(label)))
+        return line((class_glyph(label, revealed), class_colour(label)))
 
     def class_text(self, label: int, revealed: bool = True, unknown: str = "undecided") -> Line:
         if label == UNKNOWN:
             return line((unknown, DIM))
-        glyph = class_glyph(label, len(self.now.classes), revealed)
-        return line((f"{glyph} {self.now.classes.names[label]}", class_colour(label)))
+        return line(
+            (f"{class_glyph(label, revealed)} {self.now.classes.names[label]}", class_colour(label))
+        )
 
     def prediction_text(self, vertex: int) -> Line:
         belief = self.now.belief
@@ -135,8 +210,12 @@ class State:
         names = self.now.classes.names
         keys = []
         for key, label in sorted(self.now.keys.items()):
-            name = f"is {key}" if names[label] == key else names[label]  # not a puzzling "3 3"
-            keys.append(line((key, KEY), " ", (name, class_colour(label) + BOLD)))
+            shown = (
+                self.glyph(label)
+                if names[label] == key
+                else line((names[label], class_colour(label) + BOLD))
+            )
+            keys.append(line((key, KEY), " ", shown))  # not a puzzling "3 3"
         if len(keys) < len(names):
             keys.append(line(("c", KEY), " others"))
         return keys

@@ -1,19 +1,36 @@
 """The slow readouts of a graph, computed beside the trials."""
 
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
 from tui_olg.graph.layout import layout
 from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.structure import Structure
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
 from tui_olg.worker.channel import Channel, Pulse, Stopped
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages import Diagonal, Facts, Message, Notice
+from tui_olg.worker.messages import Diagonal, Facts, Failure, Message, Readout
+
+Jobs = dict[Readout, Callable[[], Message]]
+
+
+def failure_of(readout: Readout, error: Exception) -> Failure:
+    """An error that nobody expected also leaves its traceback, which is printed at the end."""
+    if isinstance(error, MemoryError):
+        return Failure(readout, "there is not enough memory for it")
+    if isinstance(error, LearnerError):
+        print(error, file=sys.stderr)
+    if isinstance(error, InputError):
+        return Failure(readout, str(error).splitlines()[-1])
+    traceback.print_exception(error)
+    return Failure(readout, f"{type(error).__name__}: {error}")
 
 
 class Background:
@@ -23,58 +40,75 @@ class Background:
         self._channel = channel
         self._structure = structure
         self._abandoned = False
-        self._kernel: Kernel | None = None
+        self._measuring: threading.Thread | None = None
+        self._options: KernelOptions | None = None
         self._diagonal: Diagonal | None = None
-        self._start(
-            "distances",
-            lambda: Facts(layout=layout(structure.graph)),
-            lambda: Facts(diameter=measures.diameter_figure(structure)),
-            lambda: Facts(eccentricities=structure.eccentricities),
-        )
+        self._started: set[Readout] = set()
+        self._jobs: Jobs = {
+            Readout.LAYOUT: lambda: Facts(layout=layout(structure.graph)),
+            Readout.DIAMETER: lambda: Facts(diameter=measures.diameter_figure(structure)),
+            Readout.ECCENTRICITIES: lambda: Facts(eccentricities=structure.eccentricities),
+            Readout.LAMBDA2: lambda: Facts(lambda2=measures.lambda2_figure(structure)),
+        }
 
     def abandon(self) -> None:
         with self._channel.sending:
             self._abandoned = True
 
-    def largest_diagonal(self, kernel: Kernel) -> Figure | None:
-        """max Kᵢᵢ. An exact diagonal is waited for, since trials use it; an estimate is not."""
-        if self._kernel is None or kernel.options != self._kernel.options:
-            jobs: list[Callable[[], Message]] = []
-            if kernel.covariance.inverse.direct:
-                self._channel.send(self._measure(kernel))
-            else:
-                jobs.append(lambda: self._measure(kernel))
-            if self._kernel is None:
-                jobs.append(lambda: Facts(lambda2=measures.lambda2_figure(self._structure)))
-            self._kernel = kernel
-            self._start("spectrum", *jobs)
-        diagonal = self._diagonal
-        return diagonal.largest if diagonal and diagonal.options == kernel.options else None
+    def compute(self, *readouts: Readout) -> None:
+        """Start on those that have not been started, one after another."""
+        if jobs := {each: self._jobs[each] for each in readouts if each not in self._started}:
+            self._start(jobs)
+        self._started.update(readouts)
 
-    def _measure(self, kernel: Kernel) -> Diagonal:
-        diagonal = Diagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))
-        if kernel.covariance.inverse.direct:
-            self._diagonal = diagonal
-        elif self._kernel is kernel:
+    def measure_diagonal(self, options: KernelOptions, in_use: bool) -> None:
+        """An exact diagonal is waited for if trials use its kernel anyway; no other is."""
+        if options == self._options:
+            return
+        kernels = self._structure.kernels
+        if in_use and kernels(options).covariance.inverse.direct:
+            self._diagonal = _diagonal_of(kernels(options))
+            self._channel.send(self._diagonal)
+            self._options = options
+        else:
+            self._options = options
+            job: Jobs = {Readout.DIAGONAL: lambda: self._measure_aside(kernels(options))}
+            self._measuring = self._start(job)
+
+    def largest_diagonal(self, options: KernelOptions) -> Figure | None:
+        """max Kᵢᵢ, or None while it is pending."""
+        diagonal = self._diagonal
+        return diagonal.largest if diagonal and diagonal.options == options else None
+
+    def _measure_aside(self, kernel: Kernel) -> Diagonal:
+        diagonal = _diagonal_of(kernel)
+        if kernel.options == self._options:
             self._diagonal = diagonal
             self._channel.commands.put(Do.REFRESH)
         return diagonal
 
-    def _start(self, name: str, *jobs: Callable[[], Message]) -> None:
-        threading.Thread(target=self._work, args=(name, jobs), daemon=True).start()
+    def _start(self, jobs: Jobs) -> threading.Thread:
+        thread = threading.Thread(target=self._work, args=(jobs,), daemon=True)
+        thread.start()
+        return thread
 
-    def _work(self, name: str, jobs: tuple[Callable[[], Message], ...]) -> None:
+    def _work(self, jobs: Jobs) -> None:
         def listen(task: str, share_done: float | None) -> None:
             if self._abandoned:
                 raise Stopped
             pulse.beat(task, share_done)
 
-        with Pulse(self._channel, name) as pulse, listening(listen), suppress(Stopped):
-            for job in jobs:
+        pulse = Pulse(self._channel, threading.current_thread().name)
+        with pulse, listening(listen), suppress(Stopped):
+            for readout, job in jobs.items():
                 try:
                     message = job()
-                except (InputError, MemoryError) as error:
-                    message = Notice(str(error) or "a readout ran out of memory", error=True)
+                except Exception as error:
+                    message = failure_of(readout, error)
                 with self._channel.sending:
                     if not self._abandoned:
                         self._channel.send(message)
+
+
+def _diagonal_of(kernel: Kernel) -> Diagonal:
+    return Diagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))

@@ -7,19 +7,22 @@ import pickle
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
+from tui_olg.base.progress import listening
 from tui_olg.worker.commands import Command, Do, Save
 from tui_olg.worker.messages import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
 REPORT_INTERVAL = 0.1
+LONGEST_SLICE = 0.3
 
 
-class Stopped(Exception):
-    """Raised inside a computation that is no longer wanted."""
+class Stopped(BaseException):
+    """Raised inside a computation that is no longer wanted. Like Ctrl-C, it is not an error."""
 
 
 class Channel:
@@ -80,3 +83,17 @@ class Pulse:
     def __exit__(self, *_: object) -> None:
         if self._told:
             self._channel.send(Busy(self._thread))
+
+
+@contextmanager
+def giving_way(channel: Channel, pulse: Pulse, task: str) -> Iterator[None]:
+    """For work in idle time: it is dropped if it keeps a command waiting."""
+    started = time.monotonic()
+
+    def listen(_: str, share_done: float | None) -> None:
+        if time.monotonic() - started > LONGEST_SLICE and not channel.commands.empty():
+            raise Stopped
+        pulse.beat(task, None)
+
+    with listening(listen), suppress(Stopped):
+        yield

@@ -4,28 +4,43 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import counted
+from tui_olg.files.exports.writing import write_whole
 from tui_olg.worker.commands import Command
-from tui_olg.worker.messages import Farewell, Message
+from tui_olg.worker.messages import REFUSED, Draft, Farewell, Message, Owed
+
+QUIET_WAIT = 0.8
+MOST_PRINTED_LINES = 60
 
 
 class Worker:
-    def __init__(self) -> None:
+    """`outputs` are the files that it is to write at the end."""
+
+    def __init__(self, outputs: Sequence[Path] = ()) -> None:
+        self._printed = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (see close)
         # Its own session spares it the terminal's signals: it ends when its input closes.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tui_olg.worker.server"],
+            [sys.executable, "-P", "-u", "-m", "tui_olg.worker.server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=self._printed,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             close_fds=False,  # for files given as <(command)
             start_new_session=True,
         )
         self.commands_sent = 0
+        self._owed = outputs
+        self._opened = False
+        self._draft: Draft | None = None
         self._farewell: Farewell | None = None
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -44,18 +59,45 @@ class Worker:
         if self._reader.ident is None:
             self._reader.start()
 
-    def close(self) -> Farewell:
-        """Let the worker save what was asked for, and wait until it has gone."""
+    def close(self, tell: Callable[[str], object]) -> Farewell:
+        """Let the worker save what was asked for, and wait until it has gone.
+
+        `tell` is given what it printed meanwhile, and a word if the wait is long.
+        """
         self.listen(lambda _: None)
         self._outbox.put(None)
-        self._reader.join()
-        assert self._farewell is not None
-        return self._farewell
+        try:
+            self._reader.join(QUIET_WAIT)
+            if self._reader.is_alive() and self._owed:
+                tell(f"writing {' and '.join(map(str, self._owed))}; ctrl+c gives up")
+            self._reader.join()
+        except KeyboardInterrupt:
+            self._process.kill()
+            self._reader.join()
+        with self._printed as printed:
+            printed.seek(0)
+            for line in deque(printed, MOST_PRINTED_LINES):
+                tell(line.rstrip("\n"))
+        farewell = self._farewell or Farewell([])
+        if farewell.saved or (farewell.status == REFUSED and not self._opened):
+            return farewell
+        return Farewell(farewell.lines + list(map(self._rescue, self._owed)), farewell.status)
+
+    def _rescue(self, path: Path) -> str:
+        """What became of a file that the worker did not live to write."""
+        draft = self._draft
+        if draft is None or draft.path != path:
+            return f"{path} was not written"
+        try:
+            write_whole(path, draft.text, draft.force)
+        except InputError as error:
+            return f"not written: {error}"
+        return f"{path} holds the run as far as it was saved: {counted(draft.trials, 'trial')}"
 
     def _write(self) -> None:
         assert self._process.stdin is not None
         with suppress(OSError), self._process.stdin as pipe:
-            while command := self._outbox.get():
+            while (command := self._outbox.get()) is not None:
                 pickle.dump(command, pipe)
                 pipe.flush()
 
@@ -63,11 +105,15 @@ class Worker:
         assert self._process.stdout is not None
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
             while True:
-                message = pickle.load(pipe)
-                if isinstance(message, Farewell):
-                    self._farewell = message
-                else:
-                    self._deliver(message)
+                match message := pickle.load(pipe):
+                    case Farewell():
+                        self._farewell = message
+                    case Owed(outputs):
+                        self._owed, self._opened = outputs, True
+                    case Draft():
+                        self._draft = message
+                    case _:
+                        self._deliver(message)
         status = self._process.wait()
         if self._farewell is None:
             died = f"the worker process ended with status {status}; it may have run out of memory"

@@ -26,11 +26,33 @@ class Open(NamedTuple):
 
 
 class Step(NamedTuple):
+    """Several trials end early at one that has a note."""
+
     trials: int = 1
 
 
 class GoTo(NamedTuple):
     trial: int
+
+
+class Seek(NamedTuple):
+    """To a mistake, perhaps only of one label and prediction, or to where two learners differ."""
+
+    direction: int
+    disagreement: bool = False
+    cell: tuple[int, int] | None = None
+
+
+class Against(NamedTuple):
+    learner: str | None
+
+
+class Annotate(NamedTuple):
+    text: str
+
+
+class Search(NamedTuple):
+    text: str
 
 
 class Pick(NamedTuple):
@@ -70,6 +92,25 @@ class Watch(NamedTuple):
     inspector: bool = False
     column: bool = False
     race: bool = False
+    diagonal: bool = False
+    playing: bool = False
 
 
-Command = Do | Open | Step | GoTo | Pick | Skip | Answer | AddClass | Configure | Save | Watch
+JUMPS = (Step, GoTo, Seek, Against)  # which Do.STOP may end
+Command = (
+    Do
+    | Open
+    | Step
+    | GoTo
+    | Seek
+    | Against
+    | Annotate
+    | Search
+    | Pick
+    | Skip
+    | Answer
+    | AddClass
+    | Configure
+    | Save
+    | Watch
+)

@@ -1,10 +1,13 @@
 """What each command does to a session. It may return a few words to show."""
 
+import numpy as np
+
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import WrittenFiles
 from tui_olg.graph.classes import answer_keys
-from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.learning.trial import Outcome
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.sessions.labelling import Labelling
 from tui_olg.study.sessions.saving import export_predictions, save_recording
@@ -12,6 +15,8 @@ from tui_olg.study.sessions.session import Session
 from tui_olg.study.sessions.steps import Question
 from tui_olg.worker.commands import (
     AddClass,
+    Against,
+    Annotate,
     Answer,
     Command,
     Configure,
@@ -19,9 +24,13 @@ from tui_olg.worker.commands import (
     GoTo,
     Pick,
     Save,
+    Search,
+    Seek,
     Skip,
     Step,
 )
+from tui_olg.worker.jumps import go_to_next, go_to_previous
+from tui_olg.worker.messages import Matches
 
 
 def keys_of(session: Session) -> dict[str, int]:
@@ -29,24 +38,79 @@ def keys_of(session: Session) -> dict[str, int]:
     return {key: session.classes.label(name) for key, name in keys.items()}
 
 
-def handle(session: Exploration | Labelling, command: Command, written: WrittenFiles) -> str | None:
-    match command:
-        case Configure(changes):
-            session.configure(changes)
-        case Do.NEXT_LEARNER:
-            names = list(LEARNERS)
-            following = names[(names.index(session.settings.learner) + 1) % len(names)]
-            session.configure({"learner": following})
-        case Save(path, recording, force):
-            (save_recording if recording else export_predictions)(session, path, force)
-            written.add(path)
-            trials = counted(session.trial_count, "trial")
-            return f"{trials} recorded to {path}" if recording else f"predictions written to {path}"
-        case _ if isinstance(session, Exploration):
-            return _explore(session, command)
-        case _:
-            return _label(session, command)
-    return None
+class Handler:
+    """It also holds the second learner, and which files have been written."""
+
+    def __init__(self, session: Exploration | Labelling, rival: str | None) -> None:
+        self.session = session
+        self.written = WrittenFiles()
+        self.rival = rival
+        self._other_learner: list[str] = []  # the last in use that is not one of the paper's
+
+    def handle(self, command: Command) -> str | Matches | None:
+        session = self.session
+        match command:
+            case Configure(changes):
+                session.configure(changes)
+            case Do.NEXT_LEARNER:
+                self._next_learner()
+            case Against(learner):
+                if learner:
+                    session.follow(learner, session.position).scores()  # it may be refused
+                self.rival = learner
+            case Search(text):
+                return _search(session, text)
+            case Save(path, recording, force):
+                (save_recording if recording else export_predictions)(session, path, force)
+                self.written.add(path)
+                trials = counted(session.trial_count, "trial")
+                return (
+                    f"{trials} recorded to {path}"
+                    if recording
+                    else f"predictions written to {path}"
+                )
+            case Seek() if isinstance(session, Exploration):
+                return self._seek(session, command)
+            case _ if isinstance(session, Exploration):
+                return _explore(session, command)
+            case _:
+                return _label(session, command)
+        return None
+
+    def _next_learner(self) -> None:
+        current = self.session.settings.learner
+        if current not in PAPERS_LEARNERS:
+            self._other_learner = [current]
+        names = [*PAPERS_LEARNERS, *self._other_learner]
+        self.session.configure({"learner": names[(names.index(current) + 1) % len(names)]})
+
+    def _seek(self, session: Exploration, seek: Seek) -> str | None:
+        def wanted(own: Outcome, *others: Outcome) -> bool:
+            if others:
+                return own.prediction != others[0].prediction
+            return own.mistake and seek.cell in (None, (own.move.label, own.prediction))
+
+        learners = [session.settings.learner]
+        if seek.disagreement:
+            if self.rival is None:
+                raise InputError("there is no second learner; V chooses one")
+            learners.append(self.rival)
+        if (go_to_next if seek.direction > 0 else go_to_previous)(session, learners, wanted):
+            return None
+        kind = "disagreement" if seek.disagreement else "such mistake" if seek.cell else "mistake"
+        return f"there is no {kind} {'after' if seek.direction > 0 else 'before'} this trial"
+
+
+def _search(session: Session, text: str) -> Matches:
+    graph, rows, wanted = session.graph, session.dataset.rows, text.casefold()
+    in_rows = set(rows.holding(text) if rows else ())
+    found = (wanted in name.casefold() or name in in_rows for name in graph.names)
+    return Matches(text, np.fromiter(found, bool, len(graph)))
+
+
+def _title(session: Session, vertex: int) -> str:
+    name, rows = session.graph.names[vertex], session.dataset.rows
+    return ((rows and rows.titles([name])) or [name])[0]
 
 
 def _chosen_label(session: Session, choice: int | str) -> int:
@@ -59,6 +123,8 @@ def _chosen_label(session: Session, choice: int | str) -> int:
 def _explore(session: Exploration, command: Command) -> str | None:
     match command:
         case Step(trials):
+            if trials > 1 and (noted := session.next_annotation()):
+                trials = min(trials, noted - session.trial_count)
             return _step(session, trials)
         case Do.BACK if not session.held:
             return _step(session, -1)
@@ -75,7 +141,13 @@ def _explore(session: Exploration, command: Command) -> str | None:
         case Answer(choice):
             session.answer(_chosen_label(session, choice))
         case Pick(vertex):
+            ahead = len(session.steps) - session.position
             session.pick(vertex)
+            dropped = f", in place of the {counted(ahead, 'trial')} ahead" if ahead else ""
+            if not session.held:
+                return f"trial {session.trial_count:,} was your own pick{dropped}; b takes it back"
+        case Annotate(text):
+            session.annotate(text)
         case Do.TOGGLE_ACTIVE:
             session.toggle_active()
     return None
@@ -105,7 +177,7 @@ def _label(session: Labelling, command: Command) -> str | None:
             vertex = _asked(session, shown).vertex
             if not session.is_answered(vertex):
                 session.skip(vertex)
-                return f"skipped {session.graph.names[vertex]}"
+                return f"skipped {_title(session, vertex)}"
             session.ask(None)
         case Do.BACK:
             undone = session.undo()
@@ -138,6 +210,6 @@ def _answer(session: Labelling, question: Question, name: str) -> str:
     vertex = question.vertex
     if not session.is_answered(vertex):
         session.answer(question, name)
-        return f"saved: {session.graph.names[vertex]} is {name}"
+        return f"saved: {_title(session, vertex)} is {name}"
     session.correct(vertex, name)
-    return f"saved the correction: {session.graph.names[vertex]} is {name}"
+    return f"saved the correction: {_title(session, vertex)} is {name}"

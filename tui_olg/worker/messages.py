@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.notes import Level, Note
@@ -13,10 +16,35 @@ from tui_olg.study.readouts.figures import CutReadout, Figure, RunReadout
 from tui_olg.study.sessions.standing import Standing
 from tui_olg.study.settings import Settings
 
+TRIALS_THREAD = "trials"
+REFUSED = 2  # the exit status for bad input
+
+
+class Readout(Enum):
+    """What is computed beside the trials, and so may come late or fail."""
+
+    LAYOUT = "the picture"
+    DIAMETER = "the diameter"
+    ECCENTRICITIES = "the eccentricities"
+    LAMBDA2 = "λ₂"
+    DIAGONAL = "Kᵢᵢ"
+    RACE = "the race"
+    SHARE = "the share"
+    INSPECTION = "the inspector"
+
+
+@dataclass(frozen=True)
+class Failure:
+    readout: Readout
+    cause: str
+
 
 @dataclass(frozen=True)
 class Scene:
-    """A newly opened graph. Vertex v's neighbours lie from starts[v] up to starts[v + 1]."""
+    """A newly opened graph. Vertex v's neighbours lie from starts[v] up to starts[v + 1].
+
+    Where `names` are titles from a table, `ids` are the names in the graph's own file.
+    """
 
     name: str
     names: tuple[str, ...]
@@ -26,6 +54,19 @@ class Scene:
     class_names: list[str]
     notes: list[Note]
     has_images: bool
+    labelled: bool
+    learners: dict[str, str]  # those to choose from, each with its summary
+    ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Share:
+    """The resistance cut's. It has no `value` where no edge is labelled at both ends."""
+
+    value: float | None = None
+    exact: bool = True
+    chance: float = 0.0
+    by_vertex: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +77,7 @@ class Facts:
     diameter: Figure | None = None
     eccentricities: tuple[Floats, Floats] | None = None
     layout: Floats | None = None
+    share: Share | None = None
 
 
 @dataclass(frozen=True)
@@ -68,24 +110,79 @@ class Curves:
     bound: Floats
     progress: Floats
     comparator: Floats
+    errors: tuple[Ints, Floats]  # on the unrevealed vertices, at trials of its own
 
 
 @dataclass(frozen=True)
 class Race:
-    """For each learner, its mistakes at the trials that it has reached."""
+    """For each learner, by title, its mistakes at the trials that it has reached."""
 
     mistakes: Mapping[str, tuple[Ints, Ints]]
 
 
+class Pull(NamedTuple):
+    """A labelled vertex's share of another's score."""
+
+    vertex: int
+    label: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """The labels seen around a vertex, those with the largest shares of its score, and the rest.
+
+    Pulls towards the prediction come first. `by_class` adds up the pulls of each class's labels.
+    """
+
+    neighbour_labels: Ints
+    pulls: list[Pull] = field(default_factory=list)
+    other_pull: float = 0.0
+    by_class: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Why:
+    """A trial's reasons before its update, its label's score, and the other predictions that the
+    update `changed`: of those, how many became right, and how many had been."""
+
+    reasons: Reasons
+    score_before: float
+    score_after: float
+    changed: int
+    mended: int
+    spoilt: int
+
+
 @dataclass(frozen=True)
 class Inspection:
-    """`pulls` holds the labels with the largest shares of the score, and `other_pull` the rest."""
+    """A vertex that has had a trial has `why`, unless that would be slow; any other, `reasons`."""
 
     vertex: int
     row: VertexRow
-    pulls: list[tuple[int, float]] | None = None
-    other_pull: float = 0.0
     column: Floats | None = None
+    reasons: Reasons | None = None
+    why: Why | None = None
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The vertices whose names or rows hold the text."""
+
+    text: str
+    mask: Mask
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A second learner on the same trials, with its log as in a snapshot."""
+
+    title: str
+    predicted: Ints
+    scores: Floats
+    mistakes: int
+    log_kept: int
+    log_new: list[Outcome]
 
 
 @dataclass(frozen=True)
@@ -100,11 +197,20 @@ class Belief:
 
 
 @dataclass(frozen=True)
+class LearnerInfo:
+    """The screen never looks a learner up by its name, since it may be the user's own."""
+
+    title: str
+    uses_kernel: bool
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """The session after `commands_done` commands. The log keeps `log_kept` and adds `log_new`."""
 
     commands_done: int
     settings: Settings
+    learner: LearnerInfo
     classes: Classes
     keys: dict[str, int]
     trial: int
@@ -123,6 +229,8 @@ class Snapshot:
     run: RunReadout | None = None
     curves: Curves | None = None
     standing: Standing | None = None
+    rival: Rival | None = None
+    notes: Mapping[int, str] = field(default_factory=dict)  # by trial
     inspection: Inspection | None = None
 
 
@@ -143,11 +251,30 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Owed:
+    """The files that are to be written at the end."""
+
+    outputs: list[Path]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The recording so far, for the screen to write should the worker die."""
+
+    path: Path
+    text: str
+    trials: int
+    force: bool
+
+
+@dataclass(frozen=True)
 class Farewell:
-    """The worker's last word: lines for standard error, and an exit status."""
+    """The worker's last word. If `saved`, its lines tell what became of the files owed."""
 
     lines: list[str]
     status: int = 0
+    saved: bool = False
 
 
-Message = Scene | Facts | Diagonal | Snapshot | Race | Inspection | Busy | Notice | Farewell
+GraphMessage = Scene | Facts | Diagonal | Failure | Snapshot | Race | Inspection | Matches
+Message = GraphMessage | Busy | Notice | Owed | Draft | Farewell

@@ -1,17 +1,15 @@
 """Playing the other learners in idle time, for the race and for the bound's curve."""
 
 import time
-from contextlib import suppress
 
-from tui_olg.base.progress import listening
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.study.readouts import measures
 from tui_olg.study.sessions.session import Session
-from tui_olg.worker.channel import Channel, Pulse, Stopped
+from tui_olg.worker.channel import Channel, Pulse, giving_way
 from tui_olg.worker.commands import Do
 from tui_olg.worker.snapshots import race_of
 
-IDLE_SLICE, LONGEST_SLICE = 0.15, 0.3
+IDLE_SLICE = 0.15
 REPORT_INTERVAL = 0.2
 LONGEST_STRIDE = 256
 
@@ -26,7 +24,9 @@ class RaceScheduler:
     def advance(self, race_shown: bool, pulse: Pulse) -> bool:
         """Play a few trials for the learner that is furthest behind. Returns whether any was."""
         session = self._session
-        racing = list(dict.fromkeys([*PAPERS_LEARNERS, session.settings.learner] * race_shown))
+        has_kernel = session.graph.component_count == 1 or session.settings.ridge
+        rivals = PAPERS_LEARNERS if has_kernel else ()
+        racing = list(dict.fromkeys([*rivals, session.settings.learner])) if race_shown else []
         for_bound = measures.compares_with_interpolant(session) and not measures.why_no_bound(
             session
         )
@@ -45,14 +45,7 @@ class RaceScheduler:
     def _take_stride(self, learner: str, pulse: Pulse) -> None:
         """The stride adapts to take about one idle slice, so that no key waits longer."""
         session, started = self._session, time.monotonic()
-
-        def give_way(task: str, share_done: float | None) -> None:
-            """A single trial can take seconds, as in a long C-Proj cycle."""
-            if time.monotonic() - started > LONGEST_SLICE and not self._channel.commands.empty():
-                raise Stopped
-            pulse.beat(f"racing {learner}", None)
-
-        with listening(give_way), suppress(Stopped):
+        with giving_way(self._channel, pulse, f"racing {learner}"):
             session.follow(learner, min(session.position, session.reached(learner) + self._stride))
         quick = time.monotonic() - started < IDLE_SLICE
         self._stride = (

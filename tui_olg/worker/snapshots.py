@@ -7,20 +7,29 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
-from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning import bounds, ties
+from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
+from tui_olg.study.readouts.risk import error_curve
 from tui_olg.study.sessions.session import Session
-from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import keys_of
-from tui_olg.worker.messages import Belief, Curves, Inspection, Prompt, Race, Scene, Snapshot
+from tui_olg.worker.inspections import row_of
+from tui_olg.worker.messages import (
+    Belief,
+    Curves,
+    LearnerInfo,
+    Prompt,
+    Race,
+    Rival,
+    Scene,
+    Snapshot,
+)
 
 CURVE_POINTS = 300
 CONTENDERS = 4
-STRONGEST_PULLS = 6
 
 
 class SnapshotMaker:
@@ -29,31 +38,35 @@ class SnapshotMaker:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._logged: list[Outcome] = []
+        self._rival_logged: list[Outcome] = []
         self._sent_focus: tuple[int | None, int] | None = None
 
     def scene(self) -> Scene:
         dataset, graph = self.session.dataset, self.session.graph
+        learners = [*LEARNERS, self.session.settings.learner]
+        titles = dataset.rows.titles(graph.names) if dataset.rows else None
         return Scene(
             dataset.name,
-            graph.names,
+            tuple(titles or graph.names),
             graph.adjacency.indptr,
             graph.adjacency.indices,
             graph.degrees,
             list(sorted_names(self.session.class_names)),
             dataset.notes,
             bool(dataset.rows and dataset.rows.has_images),
+            bool(self.session.oracle),
+            {name: self.session.learner_named(name).summary for name in learners},
+            graph.names if titles else (),
         )
 
     def outline(self, commands_done: int) -> Snapshot:
         """What is known without the learner's scores."""
         session = self.session
-        outcomes = session.outcomes()
-        kept = min(len(outcomes), len(self._logged))
-        while kept and outcomes[kept - 1] is not self._logged[kept - 1]:
-            kept -= 1
+        kept, new = _news(session.outcomes(), self._logged)
         return Snapshot(
             commands_done=commands_done,
             settings=session.settings,
+            learner=LearnerInfo(session.learner.title, session.learner.uses_kernel),
             classes=session.classes,
             keys=keys_of(session),
             trial=session.trial_count,
@@ -63,15 +76,18 @@ class SnapshotMaker:
             labels=session.labels(),
             revealed=session.catch_up().revealed != UNKNOWN,
             log_kept=kept,
-            log_new=outcomes[kept:],
+            log_new=new,
             cuts=measures.cut_readout(session),
+            notes=session.annotations(),
         )
 
     def sent(self, snapshot: Snapshot) -> None:
         self._logged[snapshot.log_kept :] = snapshot.log_new
+        if rival := snapshot.rival:
+            self._rival_logged[rival.log_kept :] = rival.log_new
         self._sent_focus = snapshot.focus, snapshot.trial
 
-    def snapshot(self, commands_done: int, largest: Figure | None) -> Snapshot:
+    def snapshot(self, commands_done: int, largest: Figure | None, rival: str | None) -> Snapshot:
         """`largest` is max Kᵢᵢ, or None while it is pending."""
         session = self.session
         outline = self.outline(commands_done)
@@ -80,6 +96,8 @@ class SnapshotMaker:
         focus = self._focus(prompt)
         moved = None if (focus, outline.trial) == self._sent_focus else focus
         outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
+        if rival:
+            outline = replace(outline, rival=self._rival(rival))
         if standing := session.standing():
             return replace(outline, standing=standing)
         if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
@@ -101,12 +119,8 @@ class SnapshotMaker:
             return None
         waiting = session.waiting
         guess = session.catch_up().guess(upcoming.vertex)
-        row = self._row(upcoming.vertex)
+        row = row_of(session, upcoming.vertex)
         return Prompt(upcoming.vertex, *guess, upcoming.active, waiting, upcoming.spot_check, row)
-
-    def _row(self, vertex: int) -> VertexRow:
-        rows = self.session.dataset.rows
-        return rows[self.session.graph.names[vertex]] if rows else VertexRow()
 
     def _belief(self, active: bool, diagonal_ready: bool) -> Belief:
         session = self.session
@@ -120,24 +134,24 @@ class SnapshotMaker:
         winning = ties.winning_scores(scores, np.maximum(predicted, 0))
         return Belief(predicted.astype(np.int32), winning, ties.margins(scores), values, contenders)
 
-    def inspection(self, watch: Watch) -> Inspection | None:
+    def _rival(self, learner: str) -> Rival:
         session = self.session
-        vertex = watch.vertex
-        if not (watch.inspector or watch.column) or vertex >= len(session.graph):
-            return None
-        column = session.setup.kernel.covariance.column(vertex) if watch.column else None
-        inspection = Inspection(vertex, self._row(vertex), column=column)
-        if not (watch.inspector and session.position):
-            return inspection
-        problem = session.catch_up().guess(vertex)[0] if session.setup.problems > 1 else 0
-        pulls = session.catch_up().pulls(vertex, problem)
-        if pulls is None:
-            return inspection
-        pulling = np.flatnonzero(np.abs(pulls) > ties.TIE)
-        strongest = pulling[np.argsort(-np.abs(pulls[pulling]), kind="stable")[:STRONGEST_PULLS]]
-        shares = list(zip(strongest.tolist(), pulls[strongest].tolist(), strict=True))
-        other_pull = float(pulls.sum() - pulls[strongest].sum())
-        return replace(inspection, pulls=shares, other_pull=other_pull)
+        loop = session.follow(learner, session.position)
+        scores = loop.scores()
+        undecided = session.predictions() == UNKNOWN
+        predicted = np.where(undecided, UNKNOWN, ties.predictions(scores)).astype(np.int32)
+        winning = ties.winning_scores(scores, np.maximum(predicted, 0))
+        mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))
+        news = _news(loop.outcomes[session.given : session.position], self._rival_logged)
+        return Rival(session.learner_named(learner).title, predicted, winning, mistakes, *news)
+
+
+def _news(outcomes: list[Outcome], logged: list[Outcome]) -> tuple[int, list[Outcome]]:
+    """How many of those logged still stand, and what follows them."""
+    kept = min(len(outcomes), len(logged))
+    while kept and outcomes[kept - 1] is not logged[kept - 1]:
+        kept -= 1
+    return kept, outcomes[kept:]
 
 
 def race_of(session: Session, learners: list[str]) -> Race:
@@ -148,7 +162,7 @@ def race_of(session: Session, learners: list[str]) -> Race:
             tally = session.follow(learner, reached).tally
             positions = _sampled(session.given, reached)
             made = tally.mistakes(positions) - tally.mistakes(session.given)
-            mistakes[learner] = positions - session.given, made
+            mistakes[session.learner_named(learner).title] = positions - session.given, made
     return Race(mistakes)
 
 
@@ -175,7 +189,7 @@ def _curves(session: Session, largest: Figure | None) -> Curves:
     comparator, progress = bound.copy(), bound.copy()
     if loop.kind.norm_bound:
         progress = loop.tally.totals(positions).progress.sum(axis=1)
-    if largest and not measures.why_no_bound(session):
+    if loop.kind.norm_bound and largest and not measures.why_no_bound(session):
         known = positions
         if measures.compares_with_interpolant(session):
             known = positions[positions <= session.reached("mni")]
@@ -191,4 +205,5 @@ def _curves(session: Session, largest: Figure | None) -> Curves:
         bound,
         progress,
         comparator,
+        error_curve(session),
     )

@@ -1,5 +1,6 @@
 """What every action is given: the state, the panes, the dialog, and the way to the worker."""
 
+import time
 from typing import Protocol
 
 from tui_olg.base.errors import InputError
@@ -9,10 +10,11 @@ from tui_olg.tui.dialogs.boxes import Dialog
 from tui_olg.tui.layout.workspace import Workspace
 from tui_olg.tui.state import State
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Step
-from tui_olg.worker.messages import Busy, Notice
+from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Seek, Step, Watch
+from tui_olg.worker.messages import TRIALS_THREAD, Busy, Notice
 
-BY_HAND = (Step, GoTo, Pick, Open)  # these take over from playing
+LONG_WAIT = 0.8
+BY_HAND = (Step, GoTo, Seek, Pick, Open)  # these take over from playing
 
 
 class Host(Protocol):
@@ -20,6 +22,7 @@ class Host(Protocol):
 
     def leave(self) -> None: ...
     def repaint(self) -> None: ...
+    def action_suspend_process(self) -> None: ...
 
 
 class Controller:
@@ -33,6 +36,8 @@ class Controller:
         self.dialog: Dialog | None = None
         self.notice: Notice | None = None
         self.busy: dict[str, Busy] = {}
+        self.watched: Watch | None = None
+        self.awaited_since = time.monotonic()
         self.awaited = 0  # the last command, by number, that a snapshot will answer
 
     @property
@@ -51,12 +56,36 @@ class Controller:
         waiting = self.opened.waiting if self.opened else None
         return waiting.vertex if waiting else None
 
+    @property
+    def view(self) -> object:
+        """What, besides the cursor, a key may change without the worker's help."""
+        return self.workspace.current, self.opened and self.opened.filters
+
     def send(self, command: Command, playing: bool = False) -> None:
         if not playing and (isinstance(command, BY_HAND) or command in (Do.BACK, Do.HOLD)):
             self.player.pause()
+        if self.answered:
+            self.awaited_since = time.monotonic()
         self.awaited = self.worker.send(command)
         if self.opened:
             self.opened.cursor_claimed = False
+
+    def tell_what_is_shown(self) -> None:
+        """So that the worker computes no extras but those on screen."""
+        watch = self.opened and self.workspace.watch(self.opened, self.player.playing)
+        if watch and watch != self.watched:
+            self.watched = watch
+            self.worker.send(watch)
+
+    @property
+    def activity(self) -> Busy | None:
+        """What the worker is at. One that is long in answering and says nothing is at something."""
+        waiting = not self.answered and bool(self.awaited or not self.request.picking)
+        silent = Busy(TRIALS_THREAD, "working" if self.opened else "starting")
+        overdue = waiting and time.monotonic() - self.awaited_since >= LONG_WAIT
+        return self.busy.get(TRIALS_THREAD) or (
+            silent if overdue else next(iter(self.busy.values()), None)
+        )
 
     def say(self, text: str) -> None:
         self.notice = Notice(text)

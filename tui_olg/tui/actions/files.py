@@ -13,6 +13,7 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.boxes import Choice, Chooser, Entry, matching
 from tui_olg.worker.commands import Open, Save
 
+TOUR, TOUR_SUMMARY = "tour", "new here? A narrated walk through the ideas"
 CARRIED_OVER = ("learner", "strategy", "bias", "noise", "ridge", "normalized", "seed")
 
 

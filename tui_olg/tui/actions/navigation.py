@@ -1,21 +1,21 @@
 """The actions that change what is looked at, and leave the run alone."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TypeVar
 
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.finder import vertex_finder
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.graph.shading import SHADINGS
-from tui_olg.tui.panes.table.columns import COLUMNS
+from tui_olg.tui.panes.table.columns import BY_NAME, columns_for
 from tui_olg.worker.commands import Do
+from tui_olg.worker.messages import TRIALS_THREAD
 
 Item = TypeVar("Item")
 
 
 def _after(item: Item, items: Sequence[Item]) -> Item:
-    return items[(items.index(item) + 1) % len(items)]
+    return items[(items.index(item) + 1) % len(items) if item in items else 0]
 
 
 def _moving(ui: Controller) -> Pane:
@@ -35,37 +35,43 @@ def turn_page(ui: Controller, direction: int) -> None:
     move(ui, direction * _moving(ui).page)
 
 
-def pan(ui: Controller, across: int) -> None:
-    if not ui.workspace.picture.can_pan:
-        ui.say("the graph pans once it is zoomed in; press +")
-        return
-    ui.workspace.picture.pan(across, 0)
-    ui.workspace.bring_up("graph")
-
-
-def move_or_pan(ui: Controller, down: int) -> None:
+def arrow(ui: Controller, across: int, down: int) -> None:
     workspace = ui.workspace
-    if workspace.current == "graph" and workspace.picture.can_pan:
-        workspace.picture.pan(0, down)
-    else:
+    if workspace.panes[workspace.current].shift(ui.state, across, down):
+        return
+    if down:
         move(ui, down)
+    elif workspace.picture.shift(ui.state, across, down):
+        workspace.bring_up("graph")
+    else:
+        ui.say("the graph pans once it is zoomed in; press +")
 
 
 def find(ui: Controller) -> None:
     state = ui.state
-    ui.dialog = vertex_finder(state.scene.names, partial(setattr, state, "cursor"))
+
+    def select(vertex: int) -> None:
+        state.cursor = vertex
+        if state.listed is not None and not state.listed[vertex]:
+            state.filters = ()
+
+    ui.dialog = vertex_finder(state.scene.names, state.scene.ids, select)
 
 
 def back_out(ui: Controller) -> None:
     workspace = ui.workspace
     if ui.player.playing:
         ui.player.pause()
-    elif ui.busy.get("trials"):
+    elif TRIALS_THREAD in ui.busy:
         ui.send(Do.STOP)
     elif workspace.enlarged:
         workspace.enlarged = False
+        if workspace.current == "confusion":
+            workspace.select("vertices")
     elif workspace.picture.local or workspace.picture.zoom > 1:
         workspace.picture.reset_view()
+    elif ui.opened and ui.opened.filters:
+        ui.opened.filters = ()
     else:
         workspace.select("vertices")
         ui.send(Do.WITHDRAW)
@@ -76,7 +82,9 @@ def enlarge(ui: Controller) -> None:
 
 
 def sort_by_next(ui: Controller) -> None:
-    ui.workspace.table.sort_by(_after(ui.workspace.table.sorted_by, COLUMNS))
+    table = ui.workspace.table
+    names = [column.name for column in columns_for(ui.state)]
+    table.sort_by(BY_NAME[_after(table.sorted_by.name, names)])
 
 
 def reverse_sort(ui: Controller) -> None:
@@ -103,7 +111,7 @@ def shade_by(ui: Controller, name: str) -> None:
 
 
 def shade_by_next(ui: Controller) -> None:
-    shade_by(ui, _after(ui.workspace.picture.shading, SHADINGS))
+    shade_by(ui, _after(ui.workspace.picture.shading, list(SHADINGS)))
 
 
 def zoom(ui: Controller, factor: float) -> None:

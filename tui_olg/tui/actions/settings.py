@@ -7,11 +7,11 @@ from typing import Any
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.boxes import Choice, Chooser, Entry
-from tui_olg.worker.commands import AddClass, Answer, Command, Configure, GoTo
+from tui_olg.worker.commands import AddClass, Against, Annotate, Answer, Command, Configure, GoTo
 
 RIDGE_TO_NORMALIZE = 0.1  # the normalized kernel needs one
 KERNEL_NUMBERS = {
@@ -50,6 +50,18 @@ def add_class(ui: Controller) -> None:
     _entry(ui, "Add a class", AddClass, "", "Its name.")
 
 
+def annotate(ui: Controller) -> None:
+    trial = ui.state.now.trial
+    title = f"A note on trial {trial:,}" if trial else "A note before the first trial"
+    _entry(
+        ui,
+        title,
+        Annotate,
+        ui.state.note,
+        "w writes it into a recording, where play pauses for it.",
+    )
+
+
 def set_seed(ui: Controller) -> None:
     explanation = "For random choices. A random order of trials starts again."
     seed = str(ui.state.now.settings.seed)
@@ -79,12 +91,22 @@ def toggle_normalized(ui: Controller) -> None:
 
 
 def choose(ui: Controller, setting: str) -> None:
-    table = LEARNERS if setting == "learner" else STRATEGIES
+    strategies = {name: kind.summary for name, kind in STRATEGIES.items()}
+    table = {"learner": ui.state.scene.learners, "strategy": strategies, "order": ORDERS}[setting]
     choices = [
-        Choice(name, partial(ui.send, Configure({setting: name})), kind.summary)
-        for name, kind in table.items()
+        Choice(name, partial(ui.send, Configure({setting: name})), summary)
+        for name, summary in table.items()
     ]
     ui.dialog = Chooser.among(setting.capitalize(), choices)
+
+
+def choose_rival(ui: Controller) -> None:
+    now = ui.state.now
+    choices = [Choice("(none)", partial(ui.send, Against(None)))] if now.rival else []
+    for name, summary in ui.state.scene.learners.items():
+        if name != now.settings.learner:
+            choices.append(Choice(name, partial(ui.send, Against(name)), summary))
+    ui.dialog = Chooser.among(f"A second learner, beside {now.learner.title}", choices)
 
 
 def choose_positive(ui: Controller) -> None:

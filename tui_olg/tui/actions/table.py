@@ -1,32 +1,33 @@
 """The one table of actions, which the keys, the palette, the key bar and the help all read."""
 
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from tui_olg.tui.actions import files, navigation, settings
+from tui_olg.tui.actions import files, mistakes, navigation, settings
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.boxes import Choice, Chooser, Page
 from tui_olg.tui.dialogs.help import help_page
 from tui_olg.tui.panes.base import FAR
 from tui_olg.tui.panes.graph.shading import SHADINGS
 from tui_olg.tui.panes.table.columns import BY_NAME
-from tui_olg.worker.commands import Command, Do, GoTo, Pick, Skip, Step
+from tui_olg.worker.commands import Command, Do, GoTo, Skip, Step
 
-EXPLORING, LABELLING = "exploring", "labelling"
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
 
 @dataclass(frozen=True)
 class Action:
-    """With a `hint` it is in the key bar. `only` confines it to one mode."""
+    """With a `hint` it is in the key bar. With `once`, holding its key down does not repeat it."""
 
     title: str
     run: Callable[[Controller], object]
     keys: tuple[str, ...] = ()
     hint: str = ""
-    only: str = ""
+    once: bool = False
+    shared_title: str = ""
 
     @property
     def shown_keys(self) -> str:
@@ -35,10 +36,6 @@ class Action:
 
 def _sending(command: Command) -> Callable[[Controller], None]:
     return lambda ui: ui.send(command)
-
-
-def _pick(ui: Controller) -> None:
-    ui.send(Pick(ui.state.cursor))
 
 
 def _inspect(ui: Controller) -> None:
@@ -62,98 +59,173 @@ def _palette(ui: Controller) -> None:
 
 
 def _help(ui: Controller) -> None:
-    keys = [("1…9", "Answer with the class shown beside that key")]
-    keys += [(action.shown_keys, action.title) for action in actions_for(ui) if action.keys]
-    ui.dialog = Page("Help", partial(help_page, keys, ui.opened.scene.notes if ui.opened else []))
+    tasks = {}
+    for task, actions in _tasks_for(ui).items():
+        rows: dict[str, list[str]] = {}
+        for action in actions:
+            if action.keys:
+                rows.setdefault(action.shared_title or action.title, []).append(action.shown_keys)
+        tasks[task] = [(" ".join(keys), title) for title, keys in rows.items()]
+    answering = "Answer" if ui.request.labelling else "Choose the trials yourself"
+    tasks[answering].insert(0, ("1…9", "Answer with the class shown beside that key"))
+    ui.dialog = Page("Help", partial(help_page, tasks, ui.opened.scene.notes if ui.opened else []))
+
+
+def _both(
+    title: str, run: Callable[[Controller, int], object], keys: str, hint: str = ""
+) -> list[Action]:
+    """On and back. The title has their two words as {on/back}, and they share a row of the help."""
+    before, on, back, after = re.split("[{/}]", title)
+    shared = f"{before}{on} or {back.lower()}{after}"
+    forwards, backwards = (tuple(names.split()) for names in keys.split(" | "))
+    return [
+        Action(before + on + after, lambda ui: run(ui, 1), forwards, hint, shared_title=shared),
+        Action(before + back + after, lambda ui: run(ui, -1), backwards, shared_title=shared),
+    ]
 
 
 def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
     return [Action(title.format(name), partial(run, name=name)) for name in names]
 
 
-def _only(mode: str, *actions: Action) -> list[Action]:
-    return [replace(action, only=mode) for action in actions]
+def _next_pane(ui: Controller, direction: int) -> None:
+    ui.workspace.select_next(direction)
 
 
-TRIALS = [
-    *_only(
-        EXPLORING,
+BY_NAME_OF_CLASS = Action("Answer with a class by name", settings.answer_by_name, ("c",))
+FILTER = Action("Filter the table and the picture", mistakes.choose_filter, ("F",))
+INSPECTING = [
+    Action("Inspect the selected vertex", _inspect, ("i",)),
+    Action("Walk to a neighbour, or to a label that pulls", mistakes.walk, (".",)),
+    Action("Walk back", mistakes.walk_back, (",",)),
+]
+Tasks = dict[str, list[Action]]
+EXPLORING: Tasks = {
+    "Play the trials": [
         Action("Next trial", _sending(Step()), ("space",), "step"),
         Action("One trial back", _sending(Do.BACK), ("b",), "back"),
         Action("Play or pause", lambda ui: ui.player.toggle(), ("p",), "play"),
-        Action("Play slower", lambda ui: _change_speed(ui, -1), ("[",)),
-        Action("Play faster", lambda ui: _change_speed(ui, 1), ("]",)),
-        Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
-        Action("Passive or active from here on", _sending(Do.TOGGLE_ACTIVE), ("a",), "active"),
-        Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",), "hold"),
-        Action("Try the selected vertex next", _pick, ("enter",)),
+        *_both("Play {faster/slower}", _change_speed, "] | ["),
+        Action("Run to the end", _sending(GoTo(FAR)), ("R",)),
         Action("Restart", _sending(GoTo(0)), ("r",)),
         Action("Go to a trial", settings.go_to_trial, (":",)),
+    ],
+    "Follow a mistake to its cause": [
+        *_both(
+            "{Next/Previous} mistake, and why it was made",
+            mistakes.seek_mistake,
+            "> | <",
+            "mistake",
+        ),
+        Action("Confusion of the classes; enter lists a cell", mistakes.show_confusion, ("C",)),
+        FILTER,
+        Action("Go to the selected vertex's trial", mistakes.go_to_its_trial, ("t",)),
+        *INSPECTING,
+    ],
+    "Compare learners": [
+        Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
+        Action("Choose the learner", partial(settings.choose, setting="learner"), ("L",)),
+        Action("Versus: a second learner beside it", settings.choose_rival, ("V",)),
+        *_both("Their {next/previous} disagreement", mistakes.seek_disagreement, "d | D"),
+    ],
+    "Choose the trials yourself": [
+        BY_NAME_OF_CLASS,
+        Action("Passive or active from here on", _sending(Do.TOGGLE_ACTIVE), ("a",), "active"),
+        Action(
+            "Nature's order: random, crawl or adversary",
+            partial(settings.choose, setting="order"),
+            ("O",),
+        ),
+        Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",), "hold"),
+        Action("Try the selected vertex, or open the selected row", mistakes.enter, ("enter",)),
         Action("Skip the next vertex", _skip, ("x",)),
-    ),
-    *_only(
-        LABELLING,
-        Action("Skip this question", _skip, ("x",), "skip"),
-        Action("Undo", _sending(Do.BACK), ("b", "u"), "undo"),
-        Action("Answer or correct the selected vertex", _pick, ("enter",), "answer selected"),
-        Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
+        Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
+        Action("Choose the positive class", settings.choose_positive),
+    ],
+    "Recordings and files": [
+        Action("Attach a note to this trial", settings.annotate, ("N",)),
+        Action("Write a recording", files.record, ("w",)),
+        Action("Export predictions", files.export, ("e",)),
+        Action("Open another graph", files.pick_graph, ("o",)),
+    ],
+}
+LABELLING: Tasks = {
+    "Answer": [
+        BY_NAME_OF_CLASS,
+        Action("Skip this question", _skip, ("x",), "skip", once=True),
+        Action("Undo", _sending(Do.BACK), ("b", "u"), "undo", once=True),
+        Action(
+            "Answer or correct the selected vertex", mistakes.enter, ("enter",), "answer selected"
+        ),
         Action("Add a class", settings.add_class, ("a",)),
-    ),
-    Action("Answer with a class by name", settings.answer_by_name, ("c",)),
-]
-FILES = [
-    Action("Export predictions", files.export, ("e",), "export", LABELLING),
-    Action("Export predictions", files.export, ("e",), only=EXPLORING),
-    Action("Write a recording", files.record, ("w",)),
-    Action("Open another graph", files.pick_graph, ("o",), only=EXPLORING),
-]
-LOOKING = [
-    Action("Find a vertex", navigation.find, ("/",), "find"),
-    Action("Next pane", lambda ui: ui.workspace.select_next(1), ("tab",), "pane"),
-    Action("Previous pane", lambda ui: ui.workspace.select_next(-1), ("shift+tab",)),
-    Action("Enlarge the pane, or put it back", navigation.enlarge, ("z",), "enlarge"),
-    Action("Sort by the next column", navigation.sort_by_next, ("s",), "sort"),
-    Action("Reverse the sort", navigation.reverse_sort, ("S",)),
-    Action("Move down", lambda ui: navigation.move(ui, 1), ("j",)),
-    Action("Move up", lambda ui: navigation.move(ui, -1), ("k",)),
-    Action("Move down, or pan the graph", lambda ui: navigation.move_or_pan(ui, 1), ("down",)),
-    Action("Move up, or pan the graph", lambda ui: navigation.move_or_pan(ui, -1), ("up",)),
-    Action("Pan the graph left", lambda ui: navigation.pan(ui, -1), ("left",)),
-    Action("Pan the graph right", lambda ui: navigation.pan(ui, 1), ("right",)),
-    Action("Page down", lambda ui: navigation.turn_page(ui, 1), ("pagedown",)),
-    Action("Page up", lambda ui: navigation.turn_page(ui, -1), ("pageup",)),
-    Action("First row", lambda ui: navigation.move(ui, -FAR), ("g", "home")),
-    Action("Last row", lambda ui: navigation.move(ui, FAR), ("G", "end")),
-    Action("Follow the trials, or pin the cursor", navigation.toggle_following, ("f",)),
-    Action("Inspect the selected vertex", _inspect, ("i",), "inspect"),
-    Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",), only=EXPLORING),
-    Action("Shade the graph by the next value", navigation.shade_by_next, ("v",), "shade"),
-    Action("Zoom the graph in", lambda ui: navigation.zoom(ui, 2), ("+", "=")),
-    Action("Zoom the graph out", lambda ui: navigation.zoom(ui, 0.5), ("-",)),
-    Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
-    Action("Redraw the screen", lambda ui: ui.host.repaint(), ("ctrl+l",)),
-]
-PALETTE_ONLY = [
-    Action("Choose the learner", lambda ui: settings.choose(ui, "learner")),
-    Action("Choose the active strategy", lambda ui: settings.choose(ui, "strategy")),
-    *_each("Kernel: set the {}", settings.set_kernel, settings.KERNEL_NUMBERS),
-    Action("Kernel: normalized or not", settings.toggle_normalized),
-    Action("Choose the positive class", settings.choose_positive, only=EXPLORING),
-    Action("Set the seed", settings.set_seed),
-    *_each("Sort by {}", lambda ui, name: ui.workspace.table.sort_by(BY_NAME[name]), BY_NAME),
-    *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
-]
-ALWAYS = [
-    Action("Back out, or stop a long jump", navigation.back_out, ("escape",)),
-    Action("Command palette: every action and setting", _palette, ("ctrl+p",)),
-    Action("Help", _help, ("?", "f1"), "help"),
-    Action("Quit", lambda ui: ui.host.leave(), ("q", "ctrl+c"), "quit"),
-]
+    ],
+    "Check the answers": [
+        Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
+        FILTER,
+        *INSPECTING,
+        Action("Choose the learner", partial(settings.choose, setting="learner")),
+    ],
+    "Files": [
+        Action("Export predictions", files.export, ("e",), "export"),
+        Action("Say where the answers are kept", files.record, ("w",)),
+    ],
+}
+ALWAYS: Tasks = {
+    "Move about": [
+        Action("Find a vertex", navigation.find, ("/",), "find"),
+        *_both("{Next/Previous} pane", _next_pane, "tab | shift+tab", "pane"),
+        Action("Enlarge the pane, or put it back", navigation.enlarge, ("z",), "enlarge"),
+        *_both("Move {down/up}", navigation.move, "j | k"),
+        *_both(
+            "Move or pan {down/up}", lambda ui, down: navigation.arrow(ui, 0, down), "down | up"
+        ),
+        *_both(
+            "Pan {right/left}", lambda ui, right: navigation.arrow(ui, right, 0), "right | left"
+        ),
+        *_both("Page {down/up}", navigation.turn_page, "pagedown | pageup"),
+        *_both(
+            "{Last/First} row", lambda ui, way: navigation.move(ui, way * FAR), "G end | g home"
+        ),
+        Action("Sort by the next column", navigation.sort_by_next, ("s",), "sort"),
+        Action("Reverse the sort", navigation.reverse_sort, ("S",)),
+        Action("Follow the trials, or pin the cursor", navigation.toggle_following, ("f",)),
+        *_each("Sort by {}", lambda ui, name: ui.workspace.table.sort_by(BY_NAME[name]), BY_NAME),
+    ],
+    "Look at the graph": [
+        Action(
+            "Shade it by the next value, such as error rate",
+            navigation.shade_by_next,
+            ("v",),
+            "shade",
+        ),
+        *_both("Zoom the graph {in/out}", lambda ui, way: navigation.zoom(ui, 2**way), "+ = | -"),
+        Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
+        *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
+    ],
+    "At any time": [
+        Action("Back out, or stop a long jump", navigation.back_out, ("escape",)),
+        Action("Command palette: every action and setting", _palette, ("ctrl+p",)),
+        Action("Choose the active strategy", partial(settings.choose, setting="strategy")),
+        *_each("Kernel: set the {}", settings.set_kernel, settings.KERNEL_NUMBERS),
+        Action("Kernel: normalized or not", settings.toggle_normalized),
+        Action("Set the seed", settings.set_seed),
+        Action("Redraw the screen", lambda ui: ui.host.repaint(), ("ctrl+l",)),
+        Action(
+            "Suspend, until the shell's fg",
+            lambda ui: ui.host.action_suspend_process(),
+            ("ctrl+z",),
+        ),
+        Action("Help", _help, ("?", "f1"), "help"),
+        Action("Quit", lambda ui: ui.host.leave(), ("q", "ctrl+c"), "quit"),
+    ],
+}
+
+
+def _tasks_for(ui: Controller) -> Tasks:
+    return (LABELLING if ui.request.labelling else EXPLORING) | ALWAYS
 
 
 def actions_for(ui: Controller) -> list[Action]:
     panes = {pane.heading: name for name, pane in ui.workspace.panes.items()}
     showing = _each("Show pane: {}", lambda ui, name: ui.workspace.select(panes[name]), panes)
-    every = [*TRIALS, *FILES, *LOOKING, *PALETTE_ONLY, *showing, *ALWAYS]
-    mode = LABELLING if ui.request.labelling else EXPLORING
-    return [action for action in every if action.only in ("", mode)]
+    return [*(action for actions in _tasks_for(ui).values() for action in actions), *showing]

@@ -1,4 +1,4 @@
-"""Finding a vertex by its name."""
+"""Finding a vertex by its name or title."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,9 +10,11 @@ from tui_olg.tui.dialogs.boxes import Choice, Chooser
 MOST_MATCHES = 50
 
 
-def vertex_finder(names: tuple[str, ...], select: Callable[[int], object]) -> Chooser:
+def vertex_finder(
+    names: tuple[str, ...], ids: tuple[str, ...], select: Callable[[int], object]
+) -> Chooser:
     # One long string is searched in milliseconds, where a million short ones are not.
-    exact = "\0" + "\0".join(names) + "\0"
+    exact = "\0" + "\0".join(names + ids) + "\0"
     folded = exact.casefold()
 
     def search(typed: str) -> list[Choice]:
@@ -23,8 +25,8 @@ def vertex_finder(names: tuple[str, ...], select: Callable[[int], object]) -> Ch
         starting = _holding(folded, f"\0{name.casefold()}")
         containing = _holding(folded, name.casefold())
         best = (islice(found, MOST_MATCHES) for found in (equal, starting, containing))
-        vertices = dict.fromkeys(chain.from_iterable(best))
-        return [Choice(names[vertex], partial(select, vertex)) for vertex in vertices]
+        vertices = dict.fromkeys(place % len(names) for place in chain.from_iterable(best))
+        return [Choice(names[at], partial(select, at), ids[at] if ids else "") for at in vertices]
 
     return Chooser("Find a vertex", search)
 

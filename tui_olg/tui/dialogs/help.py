@@ -1,6 +1,6 @@
-"""The help page: every key, and every symbol in a line."""
+"""The help page: every key by its task, and every symbol in a line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from tui_olg.tui.drawing.ink import BOLD, KEY, Line, cell, line, wrap
@@ -21,34 +21,40 @@ SYMBOLS = [
     ("balance", "(n / the smaller class)²"),
     ("structure", "the smaller of 1/λ₂ and the diameter"),
     ("vacuous", "a bound that is no less than the number of passive trials"),
+    ("share", "the part of a random spanning tree's edges that are cut: a forecast of the error"),
+    ("chance", "the share if the labels were shuffled"),
+    ("risk", "the error on the unrevealed, averaged over the trials; bounded at 95% confidence"),
+    ("pull", "a revealed label's part of a score; with many classes, of the predicted one's"),
     ("active", "the strategy's score; by default uncertainty² × centrality 1/Kᵢᵢ"),
+    ("then, now", "a vertex's result at its trial, with the wrong guess; its present prediction"),
     ("● ○", "a shape for each class: filled once revealed; dim in the graph if g is weak"),
     ("✓ ✗ ◎ ≠", "revealed and right; a mistake; the next vertex; a cut edge"),
     ("≈ ≤ …", "an estimate; the upper end of an interval; still being computed"),
 ]
-NAME_WIDTH, NARROWEST_TEXT = 10, 8
-KEYS_WIDTH, TWO_COLUMNS_FROM = 56, 130
+NAME_WIDTH, NARROWEST_TEXT = 14, 8
+TWO_COLUMNS_FROM = 110
+Entries = Sequence[tuple[str, str]]
 
 
-def help_page(keys: Sequence[tuple[str, str]], notes: Sequence[str], width: int) -> list[Line]:
+def help_page(tasks: Mapping[str, Entries], notes: Sequence[str], width: int) -> list[Line]:
     two_columns = width >= TWO_COLUMNS_FROM
-    left, right = (KEYS_WIDTH, width - KEYS_WIDTH) if two_columns else (width, width)
-    account = [part for note in notes for part in wrap(line(note), right, indent=2)]
-    first = _section("Keys", _entries(keys, left))
-    second = _section("Symbols", _entries(SYMBOLS, right)) + _section("What was read", account)
-    if two_columns:
-        rows = zip_longest(first, second, fillvalue=line())
-        page = [cell(one, left) + other for one, other in rows]
-    else:
-        page = first + second
-    return page[:-1]  # without the last section's blank line
+    half = width // 2 - 1 if two_columns else width
+    sections = [_section(task, _entries(keys, half)) for task, keys in tasks.items()]
+    account = [part for note in notes for part in wrap(line(note), width, indent=2)]
+    rest = _section("Symbols", _entries(SYMBOLS, width)) + _section("What was read", account)
+    columns: list[list[Line]] = [[], []] if two_columns else [[]]
+    for section in sections:
+        min(columns, key=len).extend(section)
+    rows = zip_longest(*columns, fillvalue=line())
+    keys = [line(*(cell(part, half + 2) for part in row[:-1]), row[-1]) for row in rows]
+    return (keys + rest)[:-1]  # without the last section's blank line
 
 
 def _section(title: str, body: list[Line]) -> list[Line]:
     return [line((title, BOLD)), *body, []] if body else []
 
 
-def _entries(pairs: Sequence[tuple[str, str]], width: int) -> list[Line]:
+def _entries(pairs: Entries, width: int) -> list[Line]:
     lines = []
     for name, text in pairs:
         first, *others = wrap(line(text), max(NARROWEST_TEXT, width - NAME_WIDTH))

@@ -22,12 +22,11 @@ GOOD = Style(color="green")
 BAD = Style(color="red", bold=True)
 WARNING = Style(color="yellow", bold=True)
 KEY = Style(color="blue", bold=True)
-COLOURS = [
-    Style(color=name) for name in ("magenta", "cyan", "green", "yellow", "blue", "default", "red")
-]
+# Red is for mistakes alone. Fourteen shapes in six colours tell 42 classes apart.
+COLOURS = [Style(color=name) for name in ("magenta", "cyan", "green", "yellow", "blue", "default")]
 CYAN, YELLOW, BLUE = (Style(color=name) for name in ("cyan", "yellow", "blue"))
 
-FILLED, HOLLOW = "●▲■◆▼★►◄", "○△□◇▽☆▻◅"
+FILLED, HOLLOW = "●▲■◆▼★►◄◢◣◤◥▰▮", "○△□◇▽☆▻◅◿◺◸◹▱▯"
 SHADES = " ░▒▓█"
 
 _spell = str
@@ -129,11 +128,9 @@ def class_colour(label: int) -> Style:
     return COLOURS[label % len(COLOURS)]
 
 
-def class_glyph(label: int, classes: int, revealed: bool = True) -> str:
-    """A shape for each class, filled once revealed; letters where shapes would run out."""
-    if classes <= len(FILLED):
-        return (FILLED if revealed else HOLLOW)[label]
-    return chr(ord("A" if revealed else "a") + label % 26)
+def class_glyph(label: int, revealed: bool = True) -> str:
+    """A shape for each class, filled once revealed."""
+    return (FILLED if revealed else HOLLOW)[label % len(FILLED)]
 
 
 def bar(share: float, width: int) -> str:

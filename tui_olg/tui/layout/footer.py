@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from textual.geometry import Size
+
 from tui_olg.base.notes import Level, Note
 from tui_olg.base.text import PENDING, counted
 from tui_olg.tui.drawing.ink import (
@@ -34,6 +36,14 @@ def opening_notice(notes: Sequence[Note]) -> Notice | None:
     """Those notes on what was read that must not be missed."""
     pressing = [note for note in notes if note.level is not Level.DETAIL]
     return Notice("; ".join(pressing), level=pressing[0].level) if pressing else None
+
+
+def note_lines(state: State | None, size: Size) -> list[Line]:
+    """The note on the present trial."""
+    if not (state and state.note):
+        return []
+    lines = wrap(line((state.note, BOLD)), size.width - 2)[: size.height // 3]
+    return [line(("│ ", KEY), part) for part in lines]
 
 
 def status_lines(

@@ -20,14 +20,14 @@ class Frame:
         self._box = Lines("dialog")
         self.widgets = self._top, self._bottom, self._box
 
-    def show_lines(self, top: list[Line], bottom: list[Line], size: Size) -> Region:
-        """Returns the area that is left for the panes."""
+    def show_lines(self, top: list[Line], bottom: list[Line], noted: int, size: Size) -> Region:
+        """Returns the area that is left for the panes. They make room for `noted` more rows."""
         width, height = size
         place(self._top, Region(0, 0, width, len(top)))
         self._top.show(top, width)
         place(self._bottom, Region(0, height - len(bottom), width, len(bottom)))
         self._bottom.show(bottom, width)
-        return Region(0, len(top), width, max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS))
+        return Region(0, len(top), width, max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS - noted))
 
     def show_dialog(self, dialog: Dialog | None, size: Size) -> None:
         if dialog is None:

@@ -3,8 +3,6 @@
 from pathlib import Path
 
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
-from tui_olg.learning.learners import LEARNERS
-from tui_olg.study.readouts.figures import marked
 from tui_olg.study.request import Request
 from tui_olg.tui.drawing.ink import (
     BAD,
@@ -19,8 +17,9 @@ from tui_olg.tui.drawing.ink import (
     spread,
     width_of,
 )
-from tui_olg.tui.panes.bounds import cut_factors, cut_verdict
-from tui_olg.tui.state import State
+from tui_olg.tui.panes.bounds import cut_factors, cut_is_vacuous
+from tui_olg.tui.state import STRUCTURE, State
+from tui_olg.worker.messages import Readout
 
 SHORTEST_NAME = 8
 
@@ -49,9 +48,11 @@ def _title_line(state: State, labelling: bool, width: int) -> Line:
         (f"{total}  mistakes ", DIM),
         (str(now.mistakes), BAD if now.mistakes else BOLD),
     )
-    learner = LEARNERS[now.settings.learner]
+    learner = now.learner
+    if now.rival:
+        counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
     how = briefly = line((learner.title, BOLD), f" · {_mode(state)}")
-    if learner.norm_bound and not now.settings.kernel.plain:
+    if learner.uses_kernel and not now.settings.kernel.plain:
         how = line((learner.title, BOLD), f" · {now.settings.kernel} · {_mode(state)}")
     name = line((scene.name, BOLD))
     vertices = f" · {vertex_count(len(scene.names))}"
@@ -70,7 +71,8 @@ def _title_line(state: State, labelling: bool, width: int) -> Line:
 
 def _mode(state: State) -> str:
     if not state.now.active:
-        return "passive"
+        order = state.now.settings.order
+        return "passive" if order == "random" else f"passive, {order}"
     strategy = state.now.settings.strategy
     return "active" if strategy == "progress" else f"active, {strategy}"
 
@@ -80,8 +82,8 @@ def _readout_line(state: State | None, width: int) -> list[Line]:
     run = state.now.run if state else None
     values = {
         "‖g‖² ": figure(run.overall.norm_sq) if run else PENDING,
-        "λ₂ ": marked(state.facts.lambda2) if state and state.facts.lambda2 else PENDING,
-        "diameter ": marked(state.facts.diameter) if state and state.facts.diameter else PENDING,
+        "λ₂ ": state.shown(state.facts.lambda2, Readout.LAMBDA2) if state else PENDING,
+        "diameter ": state.shown(state.facts.diameter, Readout.DIAMETER) if state else PENDING,
     }
     items = [line((name, DIM), value) for name, value in values.items()]
     for bound in _cut_bound_wordings(state):
@@ -93,12 +95,12 @@ def _readout_line(state: State | None, width: int) -> list[Line]:
 
 def _cut_bound_wordings(state: State | None) -> list[Line]:
     """The fullest first."""
-    if state is None or (state.now.cuts.cuts and not state.structure):
+    if state is None:
         return [line(PENDING)]
-    bound = marked(state.cut_bound)
-    remark: Line = []
-    if verdict := cut_verdict(state):
-        remark = line((f" {verdict}", DIM if state.now.cuts.why_no_bound else WARNING))
+    if state.now.cuts.why_no_bound:
+        return [line(("does not apply" if state.now.cuts.cuts else "n/a", DIM))]
+    bound = state.shown(state.cut_bound, *STRUCTURE)
+    remark = line((" vacuous" if cut_is_vacuous(state) else "", WARNING))
     if state.cut_bound and (factors := cut_factors(state)):
         return [line(bound, " = " + " × ".join(factors), remark), line(bound, remark)]
     return [line(bound, remark)]

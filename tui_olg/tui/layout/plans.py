@@ -18,7 +18,7 @@ Plan = list[tuple[int, list[Place]]]  # columns, each with its share of the widt
 
 
 # The least width and height for each plan. Below the last there is one column.
-LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 17)
+LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
 
 
 def _holds(area: Region, least: tuple[int, int]) -> bool:
@@ -29,18 +29,28 @@ def _exploring(area: Region) -> Plan:
     table = Place(("vertices",), -5)
     if _holds(area, LARGE):
         pictures = [Place(("graph",), -5), Place(("mistakes",), -2), Place(("race",), -2)]
-        bounds = [Place(("bounds",), 13), Place(("ladder",), 11)]
+        bounds = [Place(("bounds",), 15), Place(("ladder",), 11)]
         return [
             (40, [table, Place(("trials",), -2)]),
             (35, pictures),
-            (26, [*bounds, Place(("inspector",), -3), Place(("progress",), -2)]),
+            (
+                26,
+                [*bounds, Place(("inspector",), -3), Place(("progress", "error", "confusion"), -2)],
+            ),
         ]
     if _holds(area, MEDIUM):
         return [
             (59, [table, Place(("inspector",), -4), Place(("trials",), 7)]),
-            (41, [Place(("graph",), -5), Place((*PLOTS, "ladder"), -3), Place(("bounds",), 8)]),
+            (
+                41,
+                [
+                    Place(("graph",), -5),
+                    Place((*PLOTS, "ladder", "error", "confusion"), -3),
+                    Place(("bounds",), 8),
+                ],
+            ),
         ]
-    views = ("graph", "inspector", *PLOTS, "ladder")
+    views = ("graph", "inspector", *PLOTS, "ladder", "error", "confusion")
     if _holds(area, SMALL):
         return [
             (56, [table, Place(("trials",), 6)]),

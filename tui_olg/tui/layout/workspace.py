@@ -8,10 +8,11 @@ from textual.widget import Widget
 from tui_olg.tui.layout.plans import arrange
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.bounds import Bounds
+from tui_olg.tui.panes.confusion import Confusion
 from tui_olg.tui.panes.graph.picture import Picture
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.ladder import Ladder
-from tui_olg.tui.panes.plots import MistakePlot, ProgressPlot, RacePlot
+from tui_olg.tui.panes.plots import ErrorPlot, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import QuestionPane
 from tui_olg.tui.panes.standing import StandingPane
 from tui_olg.tui.panes.table.vertices import VertexTable
@@ -19,15 +20,15 @@ from tui_olg.tui.panes.trials import TrialLog
 from tui_olg.tui.state import State
 from tui_olg.worker.commands import Watch
 
-FRAME = 2
+FRAME, CRAMPED = 2, 16
 PANES: dict[str, type[Pane]] = {
-    "trials": TrialLog,
     "inspector": Inspector,
     "bounds": Bounds,
     "ladder": Ladder,
     "mistakes": MistakePlot,
     "progress": ProgressPlot,
     "race": RacePlot,
+    "error": ErrorPlot,
     "question": QuestionPane,
     "standing": StandingPane,
 }
@@ -39,6 +40,7 @@ class Redraw(Enum):
     ALL = auto()
     CURSOR = auto()
     CURSOR_BUT_INSPECTOR = auto()
+    INSPECTION = auto()
     NONE = auto()
 
 
@@ -57,7 +59,9 @@ class Workspace:
         self._places = arrange(self._area, labelling)
         self.table = VertexTable("vertices")
         self.picture = Picture("graph")
-        own: dict[str, Pane] = {"vertices": self.table, "graph": self.picture}
+        self.trials = TrialLog("trials")
+        self.confusion = Confusion("confusion")
+        own = {pane.id: pane for pane in (self.table, self.picture, self.trials, self.confusion)}
         self.panes = {name: own[name] if name in own else PANES[name](name) for name in self._order}
         self.current = "vertices"
         self.enlarged = False
@@ -74,6 +78,13 @@ class Workspace:
         covers_current = any(name in names and self.current in names for names, _ in self._places)
         if self.enlarged or covers_current:
             self.current = name
+
+    def show_inspector(self) -> None:
+        """Unless that would take away the pane that the user is working in."""
+        current = self.current
+        self.bring_up("inspector")
+        if self.current != current and (self.enlarged or current != "vertices"):
+            self.select(current)
 
     def select(self, name: str) -> None:
         self.bring_up(name)
@@ -105,22 +116,37 @@ class Workspace:
             name = next(name for name in (self.current, *self._brought_up, *names) if name in names)
             behind = names[(names.index(name) + 1) % len(names)]
             showing[name] = region, f"tab: {behind}" if behind != name else ""
+        if {"inspector", "bounds"} <= showing.keys() and self.current != "bounds":
+            (above, hint), (below, _) = showing["inspector"], showing["bounds"]
+            if above.bottom == below.y and above.x == below.x and above.height < CRAMPED:
+                showing["inspector"] = above.union(below), hint  # it has more to say
+                del showing["bounds"]
         return showing
 
-    def watch(self, state: State) -> Watch:
+    def watch(self, state: State, playing: bool) -> Watch:
         return Watch(
             state.cursor,
             state.following,
             inspector="inspector" in self.showing,
-            column="graph" in self.showing and self.picture.shading == "kernel column",
+            column=self._shows_column,
             race="race" in self.showing,
+            diagonal="Kᵢᵢ" in (self.picture.shading, self.table.sorted_by.name),
+            playing=playing,
         )
 
     def redraw(self, state: State | None, which: Redraw) -> None:
         for name, (region, behind) in self.showing.items():
-            pane = self.panes[name]
-            waits = name == "inspector" and which is Redraw.CURSOR_BUT_INSPECTOR
-            follows = pane.follows_cursor and which is not Redraw.NONE and not waits
-            if which is Redraw.ALL or follows:
+            if self._is_among(name, which):
                 width, height = (max(1, length - FRAME) for length in region.size)
-                pane.redraw(state, width, height, behind)
+                self.panes[name].redraw(state, width, height, behind)
+
+    def _is_among(self, name: str, which: Redraw) -> bool:
+        if which is Redraw.INSPECTION:
+            return name == "inspector" or (name == "graph" and self._shows_column)
+        if which in (Redraw.ALL, Redraw.NONE):
+            return which is Redraw.ALL
+        return self.panes[name].follows_cursor and (name != "inspector" or which is Redraw.CURSOR)
+
+    @property
+    def _shows_column(self) -> bool:
+        return "graph" in self.showing and self.picture.shading == "kernel column"

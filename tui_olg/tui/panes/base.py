@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,11 +19,6 @@ from tui_olg.tui.state import State
 FAR = 10**9
 WHEEL_ROWS = 3
 CAPTION_MARGIN = 4
-
-
-def same_objects(these: Sequence[object], those: Sequence[object]) -> bool:
-    """For caches. They keep the objects themselves, since a freed object's id is used again."""
-    return len(these) == len(those) and all(map(operator.is_, these, those))
 
 
 class Lines(Widget):
@@ -101,6 +94,13 @@ class Pane(Lines):
 
     def move(self, state: State, rows: int) -> None:
         self.top = max(0, self.top + rows)
+
+    def shift(self, state: State, across: int, down: int) -> bool:
+        """An arrow key. Returns whether the pane had a use of its own for it."""
+        return False
+
+    def reset_view(self) -> None:
+        """Another graph has been opened."""
 
     def point(self, state: State, row: int) -> None:
         """A click on this row of the pane."""

@@ -7,7 +7,9 @@ from tui_olg.base.text import PENDING, figure
 from tui_olg.study.readouts.figures import Figure, RunReadout, marked
 from tui_olg.tui.drawing.ink import BAD, BLUE, BOLD, DIM, Line, bar, cell, line, spread, wrap
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.state import State
+from tui_olg.tui.panes.bounds import has_no_bound_yet
+from tui_olg.tui.state import STRUCTURE, State
+from tui_olg.worker.messages import Readout
 
 LOSS_WIDTH = 15
 
@@ -20,18 +22,19 @@ class Rung(NamedTuple):
     applies: bool = True
     why_not: str = ""
 
-    @property
-    def text(self) -> str:
-        return PENDING if self.applies and not self.found else marked(self.found)
-
 
 def _rungs(state: State, run: RunReadout) -> list[Rung]:
     bound = run.overall.bound
     tight = None if bound is None else Figure(bound, "bound" not in run.estimated)
     why_no_cut = state.now.cuts.why_no_bound
     cut_bound = None if why_no_cut else state.cut_bound
+    made = Rung("passive mistakes", Figure(run.overall.passive_mistakes))
+    if run.own_bound:
+        return [made, Rung(f"≤ {state.now.learner.title}'s own bound", tight)]
+    if has_no_bound_yet(run):
+        return [made, Rung("≤ (‖g*‖² − Z_A)·B", None, False, "it grows with the labels seen")]
     return [
-        Rung("passive mistakes", Figure(run.overall.passive_mistakes)),
+        made,
         Rung("≤ (‖g*‖² − Z_A)·B", tight, not run.why_no_bound, run.why_no_bound),
         Rung("≤ ‖g*‖²·max Kᵢᵢ", run.loose_bound, not run.why_no_bound),
         Rung("≤ cut-size bound", cut_bound, not why_no_cut, why_no_cut),
@@ -49,7 +52,8 @@ class Ladder(Pane):
         lines = []
         below = 0.0
         for rung in rungs:
-            lines.append(spread(line(rung.name), line((rung.text, BOLD)), width))
+            text = state.shown(rung.found, *STRUCTURE, Readout.DIAGONAL) if rung.applies else "n/a"
+            lines.append(spread(line(rung.name), line((text, BOLD)), width))
             if rung.found:
                 value = rung.found.value
                 loss = f"×{figure(value / below, 2)} looser" if below else ""

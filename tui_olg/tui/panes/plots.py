@@ -1,18 +1,19 @@
-"""The run as curves: mistakes, progress, and the race."""
+"""The run as curves: mistakes, progress, the error, and the race."""
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
-from tui_olg.learning.learners import LEARNERS
 from tui_olg.tui.drawing.ink import BAD, BLUE, COLOURS, DIM, GOOD, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.bounds import bound_text
+from tui_olg.tui.panes.bounds import bound_text, has_no_bound_yet
 from tui_olg.tui.state import State
+from tui_olg.worker.messages import Readout
 
 SHORTEST_AXIS = 10
-LOGARITHMIC_FROM = 8  # times the mistakes, when a linear scale would flatten them
+HEADROOM, FEWEST_MISTAKES = 5, 3
+LOGARITHMIC_FROM = 32  # times the progress, when a linear scale would flatten it
 
 
 def _least_trials(state: State) -> int:
@@ -33,20 +34,21 @@ class MistakePlot(Pane):
         made = run.overall.passive_mistakes
         name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
         series = [Series(f"{name} {made:,}", curves.trials, curves.passive_mistakes, BAD, "✗")]
-        latest = run.overall.bound or 0
-        logarithmic = latest > LOGARITHMIC_FROM * max(made, 3)
-        self.footnote = "log scale" if logarithmic else ""
-        if not run.why_no_bound:
-            # Until the first mistake B is max Kᵢᵢ, which must not set the scale for good.
-            ceiling = np.inf if logarithmic or not made else 2 * max(latest, made)
-            bound = np.where(curves.bound <= ceiling, curves.bound, np.nan)
-            series.insert(0, _limit(f"bound {bound_text(run)}", curves.trials, bound, "≤"))
+        if not (run.why_no_bound or has_no_bound_yet(run)):
+            # Only as much of the bound as leaves the mistakes a good part of the height.
+            ceiling, latest = HEADROOM * max(made, FEWEST_MISTAKES), run.overall.bound or 0
+            bound = np.full(len(curves.trials), latest) if run.own_bound else curves.bound
+            if latest > ceiling:
+                self.footnote = "the bound is far above"
+            drawn = np.where(
+                np.maximum(bound, latest) <= min(ceiling, 2 * max(latest, made)), bound, np.nan
+            )
+            series.insert(0, _limit(f"bound {bound_text(state, run)}", curves.trials, drawn, "≤"))
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
         return plot(
             series,
             width,
             height,
-            log_y=logarithmic,
             whole_y=True,
             least_x=_least_trials(state),
             marked_x=active,
@@ -62,15 +64,34 @@ class ProgressPlot(Pane):
         if not (curves and run):
             return [line((PENDING, DIM))]
         if run.overall.progress is None:
-            return wrap(line((f"{run.why_no_bound}, and no progress to measure", DIM)), width)
+            return wrap(line((f"{state.now.learner.title} has no progress to measure", DIM)), width)
         progress, limit = run.overall.progress, run.overall.comparator_norm_sq
         series = [Series(f"progress {figure(progress)}", curves.trials, curves.progress, GOOD, "Z")]
         if limit is not None:
             name = f"‖g*‖² {figure(limit)}"
             series.insert(0, _limit(name, curves.trials, curves.comparator, "*"))
-        logarithmic = bool(limit and progress > 1 and limit > 4 * LOGARITHMIC_FROM * progress)
+        logarithmic = bool(limit and progress > 1 and limit > LOGARITHMIC_FROM * progress)
         self.footnote = "log scale" if logarithmic else ""
         return plot(series, width, height, log_y=logarithmic, least_x=_least_trials(state))
+
+
+class ErrorPlot(Pane):
+    heading = "Error on the unrevealed, %"
+
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        curves, run = state.now.curves, state.now.run
+        if not (curves and run):
+            return [line((PENDING, DIM))]
+        trials, errors = curves.errors
+        if not len(trials):
+            return wrap(
+                line(("It is measured from the first trial, if labels are known.", DIM)), width
+            )
+        series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, BAD, "✗")]
+        if (bound := run.risk.bound) is not None:
+            name, ends = f"bound on its mean {bound:.0%}", np.array([0, state.now.trial])
+            series.append(_limit(name, ends, np.full(2, 100 * bound), "≤"))
+        return plot(series, width, height, least_x=_least_trials(state))
 
 
 class RacePlot(Pane):
@@ -78,10 +99,9 @@ class RacePlot(Pane):
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         if state.race is None:
-            return [line((PENDING, DIM))]
+            return wrap(line((state.failures.get(Readout.RACE, PENDING), DIM)), width)
         series = []
-        for number, (learner, (trials, mistakes)) in enumerate(state.race.mistakes.items()):
-            title = LEARNERS[learner].title
+        for number, (title, (trials, mistakes)) in enumerate(state.race.mistakes.items()):
             shown = trials <= state.now.trial
             name = f"{title} {mistakes[shown][-1]:,}"
             if trials[-1] < state.now.trial:

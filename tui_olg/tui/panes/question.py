@@ -4,7 +4,8 @@ from tui_olg.base.text import PENDING, vertex_count
 from tui_olg.tui.drawing.image import beside
 from tui_olg.tui.drawing.ink import BOLD, DIM, WARNING, Line, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.inspector import field_lines, neighbour_lines, picture_of
+from tui_olg.tui.panes.inspector import field_lines, picture_of
+from tui_olg.tui.panes.reasons import neighbour_names, neighbour_tally
 from tui_olg.tui.state import State
 
 
@@ -30,7 +31,9 @@ class QuestionPane(Pane):
         else:
             lines += wrap(line(("guess ", DIM), state.guess_text(prompt)), room, 2)
         lines += flow(state.class_keys(), room, gap=3)
-        details = field_lines(prompt.row, room) + neighbour_lines(state, vertex, room)
+        seen = state.seen_around(vertex)
+        details = field_lines(state, vertex, prompt.row, room) + neighbour_tally(state, seen, room)
+        details += neighbour_names(state, vertex, seen, room)
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details

@@ -1,58 +1,107 @@
-"""The inspector's two tables: what pulls a vertex's score, and who may be picked next."""
+"""The inspector's parts: what pulls a score, the neighbours, and who may be picked next."""
 
 import numpy as np
 
-from tui_olg.base.text import PENDING, figure, signed
+from tui_olg.base.arrays import Ints
+from tui_olg.base.text import counted, figure, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.ties import uncertainty_at
-from tui_olg.tui.drawing.ink import DIM, Line, cell, centred_bar, class_colour, line, restyled
+from tui_olg.tui.drawing.ink import (
+    DIM,
+    Line,
+    cell,
+    centred_bar,
+    class_colour,
+    cut,
+    flow,
+    line,
+    restyled,
+    width_of,
+)
 from tui_olg.tui.state import State
+from tui_olg.worker.messages import Readout, Reasons
 
 LEAST_PULL = 5e-4  # less would show as 0.000
-PULL_WIDTH, WIDEST_HALF_BAR = 8, 8
+PULL_WIDTH, WIDEST_HALF_BAR, NARROWEST_HALF_BAR = 8, 8, 3
+MOST_NEIGHBOURS = 200
 FULL_TITLES_FROM = 46
 FULL_TITLES = {"uncertainty": 12, "centrality": 11, "score": 9}
 SHORT_TITLES = {"uncert.": 8, "centr.": 7, "score": 9}
 
 
-def reason_lines(state: State, width: int) -> list[Line]:
-    return _contenders(state, width) + _pulls(state, width)
-
-
-def _pulls(state: State, width: int) -> list[Line]:
-    inspected = state.inspected
-    if not (inspected and inspected.pulls):
+def pull_lines(state: State, reasons: Reasons, title: str, width: int, most: int) -> list[Line]:
+    """At most `most` labels by name; the others join the rest."""
+    if not reasons.pulls:
         return []
-    names = state.scene.names
-    scale = max(abs(inspected.other_pull), *(abs(share) for _, share in inspected.pulls))
-    longest = max(len(names[other]) + 2 for other, _ in inspected.pulls)
-    name_width = min(width // 3, max(len("the rest"), longest))
-    bar_room = width - name_width - PULL_WIDTH - 4  # the indent, a space and the axis
-    half = max(1, min(WIDEST_HALF_BAR, bar_room // 2))
-
-    def entry(name: Line, share: float, label: int) -> Line:
+    pulls = reasons.pulls[:most]
+    rows = [
+        (line(state.glyph(label), " ", state.scene.names[other]), label, share)
+        for other, label, share in pulls
+    ]
+    rest = reasons.other_pull + sum(pull.share for pull in reasons.pulls[most:])
+    if abs(rest) >= LEAST_PULL:
+        rows.append((line(("the rest", DIM)), UNKNOWN, rest))
+    scale = max(abs(share) for _, _, share in rows)
+    room = width - PULL_WIDTH - 4  # the indent, a space and the axis
+    name_width = min(room - 2 * NARROWEST_HALF_BAR, max(width_of(name) for name, _, _ in rows))
+    half = min(WIDEST_HALF_BAR, (room - name_width) // 2)
+    lines = [line((title, DIM))]
+    for name, label, share in rows:
         number = cell(signed(share, 3), PULL_WIDTH, right=True)
         bar = centred_bar(share / scale, half, DIM if label == UNKNOWN else class_colour(label))
-        return line("  ", cell(name, name_width), number, " ", bar)
+        lines.append(line("  ", cell(name, max(1, name_width)), number, " ", bar))
+    return lines + _by_class(state, reasons, width)
 
-    lines = [line(("its score is pulled by", DIM))]
-    for other, share in inspected.pulls:
-        label = int(state.now.labels[other])
-        lines.append(entry(line(state.glyph(label), " ", names[other]), share, label))
-    if abs(inspected.other_pull) >= LEAST_PULL:
-        lines.append(entry(line(("the rest", DIM)), inspected.other_pull, UNKNOWN))
+
+def _by_class(state: State, reasons: Reasons, width: int) -> list[Line]:
+    """On a large graph the rest outweighs any one label, so its classes are what explains."""
+    if abs(reasons.other_pull) < LEAST_PULL:
+        return []
+    ranked = sorted(enumerate(reasons.by_class), key=lambda each: -abs(each[1]))
+    sums = [line(state.glyph(label), f" {signed(share)}") for label, share in ranked if share]
+    return flow([line(("  by class", DIM)), *sums], width, gap=1)[:1]
+
+
+def neighbour_tally(state: State, seen: Ints, width: int, when: str = "") -> list[Line]:
+    """`seen` has the label of each neighbour that is revealed."""
+    counts = np.bincount(seen[seen != UNKNOWN], minlength=len(state.now.classes))
+    present = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
+    total = counted(len(seen), "neighbour") + when
+    if not present:
+        return [line((f"{total}, none seen" if len(seen) and state.log else total, DIM))]
+    for text in (state.class_text, state.glyph):
+        tally = [line(text(label), f" ×{counts[label]:,}") for label in present]
+        lines = flow([line((f"{total}:", DIM)), *tally], width, gap=1, indent=2)
+        if len(lines) == 1 or (len(lines) == 2 and not when):
+            break
     return lines
 
 
-def _contenders(state: State, width: int) -> list[Line]:
+def neighbour_names(state: State, vertex: int, seen: Ints, width: int) -> list[Line]:
+    """Those revealed first."""
+    neighbours = state.neighbours(vertex)
+    names = []
+    for place in np.argsort(seen == UNKNOWN, kind="stable")[:MOST_NEIGHBOURS].tolist():
+        other, revealed = int(neighbours[place]), bool(seen[place] != UNKNOWN)
+        glyph = state.glyph(int(seen[place]) if revealed else state.label_of(other), revealed)
+        names.append(line(glyph, " ", cut(line(state.scene.names[other]), width - 4)))
+    if unlisted := len(neighbours) - len(names):
+        names.append(line((f"and {unlisted:,} more", DIM)))
+    return [line("  ", row) for row in flow(names, width - 2)]
+
+
+def contender_lines(state: State, width: int) -> list[Line]:
     belief = state.now.belief
     if not (belief and belief.contenders and belief.active_values is not None):
         return []
     titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
-    name_width = max(4, min(16, width - sum(titles.values())))
+    sizes = list(titles.values())
+    if not state.expects_diagonal:
+        sizes[1] = 0
+    name_width = max(4, min(16, width - sum(sizes)))
 
     def entry(name: str, *texts: str) -> Line:
-        sized = zip(texts, titles.values(), strict=True)
+        sized = zip(texts, sizes, strict=True)
         return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
 
     marks = {state.cursor: "▸", belief.contenders[0]: "◎"}
@@ -70,6 +119,6 @@ def _contenders(state: State, width: int) -> list[Line]:
 
 def _centrality(state: State, vertex: int) -> str:
     if state.diagonal is None:
-        return PENDING
+        return state.missing(Readout.DIAGONAL)
     own = float(state.diagonal.values[vertex])
     return figure(1 / own if own else np.inf, 3)

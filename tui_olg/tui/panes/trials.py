@@ -1,13 +1,26 @@
 """The trial log, newest first, down to the account of what was read."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from rich.cells import cell_len
 
 from tui_olg.base.notes import Level
 from tui_olg.base.text import counted, signed
-from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, WARNING, Line, cell, line, width_of, wrap
+from tui_olg.tui.drawing.ink import (
+    BAD,
+    BOLD,
+    CURSOR,
+    DIM,
+    GOOD,
+    KEY,
+    WARNING,
+    Line,
+    cell,
+    cut,
+    line,
+    width_of,
+    wrap,
+)
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import State
 
@@ -16,37 +29,73 @@ SCORE_WIDTH = 7
 
 
 class TrialLog(Pane):
+    """Its selection and its top are counted in rows from the newest trial."""
+
     heading = "Trials"
+    follows_cursor = True
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._row = self._trials = 0
+        self._numbers: list[int] = []  # the trial on each line that is shown
+
+    def selected(self, state: State) -> int:
+        """The trial's number. Any change in the trials selects the newest."""
+        if len(state.log) != self._trials:
+            self._trials, self._row, self.top = len(state.log), 0, 0
+        return max(1, len(state.log) - self._row)
+
+    def move(self, state: State, rows: int) -> None:
+        if not state.log:
+            super().move(state, rows)
+            return
+        self.selected(state)
+        self._row = max(0, min(self._row + rows, len(state.log) - 1 + len(state.scene.notes)))
+        state.cursor = state.log.outcomes[self.selected(state) - 1].move.vertex
+
+    def point(self, state: State, row: int) -> None:
+        if 0 <= row < len(self._numbers):
+            self.move(state, self.selected(state) - self._numbers[row])
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        notes = []
-        for note in state.scene.notes:
-            notes += wrap(line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2)
+        notes = [
+            wrap(line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2)
+            for note in state.scene.notes
+        ]
+        selected = self.selected(state)
         if not state.log:
             hint = "Press space for the first trial, or p to play."
             if state.now.standing:
                 hint = "Each answer will be listed here."
-            return notes or wrap(line((hint, DIM)), width)
-        self.top = min(self.top, max(0, len(state.log) + len(notes) - 1))
-        self.footnote = f"{self.top:,} newer above" if self.top else ""
-        lines = list(islice(self._entries(state, width, height), height))
-        return (lines + notes[max(0, self.top - len(state.log)) :])[:height]
-
-    def _entries(self, state: State, width: int, height: int) -> Iterator[Line]:
+            return [part for note in notes for part in note] or wrap(line((hint, DIM)), width)
+        self.top = max(min(self.top, self._row), self._row - height + 1)
         newest = len(state.log) - self.top
         numbers = range(newest, max(0, newest - height), -1)
-        names = [state.scene.names[state.log[number - 1].move.vertex] for number in numbers]
-        digits = len(str(newest))
+        marked = selected if self.has_class("current") else 0
+        rows = [*self._entries(state, numbers, marked, width), *notes[max(0, -newest) :]]
+        while self.top < self._row and sum(map(len, rows[: self._row - self.top + 1])) > height:
+            self.top, rows, numbers = self.top + 1, rows[1:], numbers[1:]
+        self._numbers = [number for number, row in zip(numbers, rows, strict=False) for _ in row]
+        self.footnote = f"{self.top:,} newer above" if self.top else ""
+        if marked and not state.now.standing:
+            self.footnote = f"enter goes to trial {selected:,}"
+        return [part for row in rows for part in row][:height]
+
+    def _entries(
+        self, state: State, numbers: range, marked: int, width: int
+    ) -> Iterator[list[Line]]:
+        outcomes = [state.log.outcomes[number - 1] for number in numbers]
+        names = [state.scene.names[outcome.move.vertex] for outcome in outcomes]
+        digits = len(str(numbers.start))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
         before, after = (" predicted ", " revealed ") if width >= WORDY_FROM else (" ", " was ")
         room = width - indent - name_width - len(before) - SCORE_WIDTH - len(after) - 1
         class_width = max(3, min(2 + max(map(cell_len, state.now.classes.names)), room // 2))
-        for number, name in zip(numbers, names, strict=True):
-            outcome = state.log[number - 1]
+        for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             entry = line(
-                (f"{number:>{digits}} ", DIM),
-                ("✗ ", BAD) if outcome.mistake else ("✓ ", GOOD),
+                (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
+                (" ✗ ", BAD) if outcome.mistake else (" ✓ ", GOOD),
                 cell(name, name_width),
                 (before, DIM),
                 cell(state.class_text(outcome.prediction, revealed=False), class_width),
@@ -57,15 +106,28 @@ class TrialLog(Pane):
             if kind := _kind(state, number - 1):
                 fits = width_of(entry) + len(kind) < width
                 entry += line((f" {kind if fits else kind[0]}", DIM))
-            yield entry
-            if outcome.extra_projections:
-                extra = counted(outcome.extra_projections, "extra projection")
-                yield line(" " * indent, (f"+{extra}", DIM))
-            if outcome.notice:
-                yield from wrap(line(" " * indent, (outcome.notice, WARNING)), width, indent)
+            remarks = (
+                line(" " * indent, remark) for remark in _remarks(state, number, width - indent)
+            )
+            yield [entry, *(part for remark in remarks for part in wrap(remark, width, indent))]
 
 
 def _kind(state: State, place: int) -> str:
     if standing := state.now.standing:
         return "spot check" if place in standing.spot_checks else ""
-    return "active" if state.log[place].move.active else ""
+    return "active" if state.log.outcomes[place].move.active else ""
+
+
+def _remarks(state: State, number: int, width: int) -> Iterator[Line]:
+    outcome = state.log.outcomes[number - 1]
+    if note := state.now.notes.get(number):
+        yield cut(line(("│ ", KEY), (note, DIM)), width)
+    if state.now.rival:
+        other = state.rival_log.outcomes[number - 1]
+        if other.prediction != outcome.prediction:
+            guess = state.class_text(other.prediction, revealed=False)
+            yield line((f"{state.now.rival.title} predicted ", DIM), guess)
+    if outcome.extra_projections:
+        yield line((f"+{counted(outcome.extra_projections, 'extra projection')}", DIM))
+    if outcome.notice:
+        yield line((outcome.notice, WARNING))

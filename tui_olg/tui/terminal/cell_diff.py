@@ -18,23 +18,30 @@ _TOKEN = re.compile(
 # Latin, Greek, and the punctuation, arrows, mathematics, shapes and braille that olg draws with.
 _ONE_CELL_EACH = re.compile(
     r"[ -~\xa1-\xac\xae-\u02ff\u0370-\u03ff\u1d62\u2010-\u2027\u2070-\u208e\u2190-\u22ff"
-    r"\u2500-\u25fc\u2605\u2606\u2713\u2717\u2800-\u28ff]*"
+    r"\u2500-\u25fc\u25ff\u2605\u2606\u2713\u2717\u2800-\u28ff]*"
 )
 _COLOUR = re.compile(r"\b(?:[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|(?:3|4|9|10)\d)\b")
+_FOREGROUND = re.compile(r"38;5;\d+")
+# Most terminals' green, yellow and cyan can hardly be read on white.
+DARKER = {"32": "38;5;28", "33": "38;5;130", "36": "38;5;31"}
 SWITCH_SCREEN = ("\x1b[?1049h", "\x1b[?1049l")
 LONGEST_BRIDGE = 3  # unchanged cells that cost less to send again than to skip
 
 
 @lru_cache(maxsize=1024)
-def _simplified(codes: str, colourless: bool = False) -> tuple[str, str]:
+def _simplified(codes: str, colourless: bool = False, light: bool = False) -> tuple[str, str]:
     """A style without its default colours, and the same as it shows on a space."""
     if colourless:
         codes = _COLOUR.sub("", codes)
+    elif light:
+        codes = _COLOUR.sub(lambda colour: DARKER.get(colour[0], colour[0]), codes)
     parts = [code for code in codes.split(";") if code not in ("", "0", "39", "49")]
-    if "38" in parts or "48" in parts:
+    if "48" in parts:
         return codes, codes
     style = ";".join(parts)
-    return style, style if any(map(_shows_on_a_space, parts)) else ""
+    return style, style if any(
+        map(_shows_on_a_space, _FOREGROUND.sub("", style).split(";"))
+    ) else ""
 
 
 def _shows_on_a_space(code: str) -> bool:
@@ -46,6 +53,7 @@ class CellDiff:
     def __init__(self, ascii_only: bool = False, colourless: bool = False) -> None:
         self._ascii_only = ascii_only
         self._colourless = colourless
+        self.light = False  # whether the background is
         self._size = (0, 0)
         self._row = self._column = 0
         self._style = _simplified("")
@@ -66,7 +74,7 @@ class CellDiff:
             if token.lastgroup == "text":
                 self._text(token[0])
             elif token.lastgroup == "style":
-                self._style = _simplified(token["style"], self._colourless)
+                self._style = _simplified(token["style"], self._colourless, self.light)
             elif token.lastgroup == "column":
                 self._row, self._column = int(token["row"]) - 1, int(token["column"]) - 1
             elif token[0] == "\n":

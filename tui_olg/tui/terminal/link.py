@@ -1,4 +1,4 @@
-"""The terminal at the far end of a link: what is sent to it, its pace, and its going away."""
+"""The terminal at the far end of a link: its pace, and its going away."""
 
 import asyncio
 import os
@@ -10,25 +10,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from textual.driver import Driver
-
-from tui_olg.tui.terminal.cell_diff import CellDiff
-
-WHERE_IS_THE_CURSOR = "\x1b[6n"
+WHERE_IS_THE_CURSOR, WHAT_IS_THE_BACKGROUND = "\x1b[6n", "\x1b]11;?\x07"
 LOST_REPLY, LAST_RESORT = 10.0, 2.0
 SCREEN = 2  # Textual draws on standard error
-
-
-def sparing(driver: type[Driver], diff: CellDiff) -> type[Driver]:
-    """The driver, with all that it writes going through the diff."""
-
-    def write(self: Driver, data: str) -> None:
-        with suppress(OSError):  # no terminal is left to measure
-            columns, rows = os.get_terminal_size(SCREEN)
-            if changes := diff.translate(data, (columns or 80, rows or 25)):
-                driver.write(self, changes)
-
-    return type("SparingDriver", (driver,), {"write": write})
 
 
 class Pace:

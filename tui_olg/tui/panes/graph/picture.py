@@ -1,5 +1,6 @@
 """The graph, drawn."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -22,18 +23,21 @@ from tui_olg.tui.drawing.ink import (
     flow,
     line,
     restyled,
+    wrap,
 )
-from tui_olg.tui.panes.base import Pane, same_objects
+from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.graph import shading
 from tui_olg.tui.panes.graph.viewpoint import CELLS_A_VERTEX, Projection, neighbourhood, project
-from tui_olg.tui.state import State
-from tui_olg.worker.messages import Scene
+from tui_olg.tui.state import State, same_objects
+from tui_olg.worker.messages import Readout, Scene
 
 CUT = YELLOW
 PAN_STEP = 0.25  # of the view
 INSET = 0.999  # so that rounding loses no vertex at the edge
 DEEPEST_ZOOM = 4096
 RECENT_MISTAKES, RECENT_TRIALS = 8, 500
+FEW_LISTED = 100
+TALL = 14  # rows, from which a third may go to the legend
 CELLS_A_NAME, LONGEST_NAME = 24, 12
 LARGEST_NEIGHBOURHOOD = 60
 
@@ -44,7 +48,7 @@ class Picture(Pane):
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
-        self.shading = shading.SHADINGS[0]
+        self.shading = shading.BY_CLASS
         self.reset_view()
         self._view: tuple[Scene, object, Projection] | None = None
         self._painted: tuple[tuple[object, ...], list[Line]] | None = None
@@ -70,20 +74,27 @@ class Picture(Pane):
         step = PAN_STEP / self.zoom
         self._look_at(x + across * step, y + down * step)
 
+    def shift(self, state: State, across: int, down: int) -> bool:
+        if self.can_pan:
+            self.pan(across, down)
+        return self.can_pan
+
     def _look_at(self, x: float, y: float) -> None:
         half = 0.5 / self.zoom
         self.centre = min(1 - half, max(half, x)), min(1 - half, max(half, y))
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         if state.facts.layout is None and not self.local:
-            return [line((f"laying out{PENDING}", DIM))]
-        values = None if self.shading == "g" else shading.values_of(state, self.shading)
+            return wrap(
+                line((state.failures.get(Readout.LAYOUT, f"laying out{PENDING}"), DIM)), width
+            )
+        values = shading.SHADINGS[self.shading].values(state)
         legend = self._legend(state, values, width, height)
         height -= len(legend)
         if height < 2 or width < 4:
             return legend
         view = self._projection(state, width, height)
-        basis = (view, state.now, values, state.labels_hidden)
+        basis = (view, state.now, values, state.labels_hidden, state.listed)
         if self._painted is None or not same_objects(basis, self._painted[0]):
             self._painted = basis, self._paint(state, view, values, Canvas(width, height))
         lines = list(self._painted[1])
@@ -106,16 +117,14 @@ class Picture(Pane):
         cut = [line(("≠", CUT), " cut")] if edges_shown else []
         if values is not None:
             return flow([*shading.value_legend(self.shading, values), upcoming], width)
-        if self.shading != "g":
+        if self.shading != shading.BY_CLASS:
             return [shading.missing_legend(state, self.shading)]
-        legend = flow(
-            [*shading.class_legend(state), line(("✗", BAD), " mistake"), upcoming, *cut], width
-        )
-        if len(legend) <= height // 6:
-            return legend
+        hollow = class_glyph(0, revealed=False)
+        marks = [line((f"{hollow} predicted", DIM)), line(("✗", BAD), " mistake"), upcoming, *cut]
+        most_rows = height // 3 if height >= TALL else height // 6
         # The table names each class beside its shape, so a small pane can do without.
-        hollow = class_glyph(0, len(state.now.classes), revealed=False)
-        return flow([line(f"{hollow} guess"), line(("✗", BAD), " wrong"), upcoming, *cut], width)
+        brief = [line(f"{hollow} guess"), line(("✗", BAD), " wrong"), upcoming, *cut]
+        return shading.class_legend(state, marks, width, most_rows) or flow(brief, width)
 
     def _projection(self, state: State, width: int, height: int) -> Projection:
         layout = state.facts.layout
@@ -142,14 +151,20 @@ class Picture(Pane):
     ) -> list[Line]:
         if len(view.edges):
             self._draw_edges(state, view, canvas, tinted=values is None)
+        if (listed := state.listed) is not None:
+            canvas.stamp(view.cells, ord("·"), canvas.style_number(DIM))
+            kept = listed[view.vertices]
+            view = replace(view, vertices=view.vertices[kept], cells=view.cells[kept])
+        zero_apart = shading.SHADINGS[self.shading].zero_apart
         if values is None:
             shading.paint_classes(canvas, state, view)
-            self._mark_mistakes(state, view, canvas)
         else:
-            shading.paint_values(canvas, view, values)
+            shading.paint_values(canvas, view, values, zero_apart)
+        if not (zero_apart and view.crowded):  # which shows where they lie better than marks
+            self._mark_mistakes(state, view, canvas)
         if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
             canvas.write(at % canvas.width, at // canvas.width, "◎", BOLD)
-        if len(view.vertices) * CELLS_A_NAME <= canvas.width * canvas.height:
+        if not view.crowded and len(view.vertices) * CELLS_A_NAME <= canvas.width * canvas.height:
             self._name_vertices(state, view, canvas)
         return canvas.lines()
 
@@ -172,13 +187,13 @@ class Picture(Pane):
 
     def _mark_mistakes(self, state: State, view: Projection, canvas: Canvas) -> None:
         """In a crowd only the latest, which would otherwise hide the regions."""
-        if view.crowded:
-            newest_first = reversed(state.log[-RECENT_TRIALS:])
+        if view.crowded and len(view.vertices) > FEW_LISTED:
+            newest_first = reversed(state.log.outcomes[-RECENT_TRIALS:])
             wrong = (done.move.vertex for done in newest_first if done.mistake)
             places = map(view.cell_of, islice(wrong, RECENT_MISTAKES))
             cells = np.array([at for at in places if at is not None], dtype=int)
         else:
-            cells = view.cells[state.mistakes_at[view.vertices] > 0]
+            cells = view.cells[state.log.mistakes_at[view.vertices] > 0]
         canvas.stamp(cells, ord("✗"), canvas.style_number(BAD))
 
     def _name_vertices(self, state: State, view: Projection, canvas: Canvas) -> None:

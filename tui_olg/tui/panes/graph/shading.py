@@ -1,40 +1,72 @@
 """Painting vertices on the picture, by g or by some other value, with the legend for it."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.text import PENDING, figure
-from tui_olg.graph.classes import UNKNOWN
+from tui_olg.base.text import figure
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
-from tui_olg.tui.drawing.ink import BOLD, COLOURS, CYAN, DIM, FILLED, PLAIN, Line, class_glyph, line
+from tui_olg.tui.drawing.ink import (
+    BOLD,
+    CYAN,
+    DIM,
+    PLAIN,
+    Line,
+    class_colour,
+    class_glyph,
+    cut,
+    flow,
+    line,
+)
 from tui_olg.tui.panes.graph.viewpoint import Projection
 from tui_olg.tui.state import State
+from tui_olg.worker.messages import Readout
 
-SHADINGS = ("g", "Kᵢᵢ", "active score", "kernel column")
 STRENGTHS = (DIM, PLAIN, BOLD)
-CLASS_STYLES = [
-    [DIM for _ in STRENGTHS],
-    *([colour + strength for strength in STRENGTHS] for colour in COLOURS),
-]
-RAMP = "·░▒▓█"
+RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"
+SHORTEST_CLASS_NAME = 8
 
 
-def values_of(state: State, shading: str) -> Floats | None:
-    if shading == "Kᵢᵢ":
-        return state.diagonal.values if state.diagonal else None
-    if shading == "active score":
-        return state.active_values
-    # The last column stays up until the next arrives, so that the picture does not blink.
+class Shading(NamedTuple):
+    """`values` are NaN where they do not apply, which `unknown` words; None while pending."""
+
+    values: Callable[[State], Floats | None]
+    unknown: str = ""
+    zero_apart: bool = False  # most vertices have none of it
+
+
+def _error_rates(state: State) -> Floats:
+    trials = state.log.trials_at
+    return np.where(trials > 0, state.log.mistakes_at / np.maximum(trials, 1), np.nan)
+
+
+def _kernel_column(state: State) -> Floats | None:
+    """The last column stays up until the next arrives, so that the picture does not blink."""
     return state.inspection.column if state.inspection else None
+
+
+def _parts_of_the_cut(state: State) -> Floats | None:
+    return state.facts.share.by_vertex if state.facts.share else None
+
+
+BY_CLASS = "g"
+SHADINGS = {
+    BY_CLASS: Shading(lambda _: None),
+    "Kᵢᵢ": Shading(lambda state: state.diagonal.values if state.diagonal else None),
+    "active score": Shading(lambda state: state.active_values, "labelled"),
+    "kernel column": Shading(_kernel_column),
+    "error rate": Shading(_error_rates, "no trial", zero_apart=True),
+}
 
 
 def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     """Each cell shows its commonest class: filled if mostly revealed, and dim if g is weak."""
     now, vertices, count = state.now, view.vertices, len(state.now.classes)
     revealed = now.revealed[vertices]
-    predicted = now.belief.predicted[vertices] if now.belief else UNKNOWN
-    shown = np.where(revealed, now.labels[vertices], predicted) + 1  # 0 is undecided
+    shown = np.where(revealed, now.labels[vertices], state.predicted[vertices]) + 1  # 0: undecided
     size = canvas.width * canvas.height
     members = np.bincount(view.cells, minlength=size)
     cells = np.flatnonzero(members)
@@ -47,8 +79,7 @@ def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
         totals = np.bincount(view.cells, np.minimum(now.belief.margins[vertices], 1), size)
         strength = _strengths(totals[cells] / members[cells])
     glyphs = _glyph_table(count)[winners, filled.astype(int)]
-    colours = np.where(winners, (winners - 1) % len(COLOURS) + 1, 0)
-    canvas.stamp(cells, glyphs, _style_table(canvas)[colours, strength])
+    canvas.stamp(cells, glyphs, _style_table(canvas, count)[winners, strength])
 
 
 def _strengths(margins: Floats) -> Ints:
@@ -59,52 +90,67 @@ def _strengths(margins: Floats) -> Ints:
 
 def _glyph_table(count: int) -> Ints:
     """Code points, hollow and filled: for the undecided, then for each class."""
-    table = [[ord("·"), ord("·")]]
-    for label in range(count):
-        table.append([ord(class_glyph(label, count, filled)) for filled in (False, True)])
-    return np.array(table)
+    pairs = ([class_glyph(label, filled) for filled in (False, True)] for label in range(count))
+    return np.array([list(map(ord, pair)) for pair in (["·", "·"], *pairs)])
 
 
-def _style_table(canvas: Canvas) -> Ints:
-    """Style numbers by strength: for the undecided, then for each colour."""
-    return np.array([[canvas.style_number(style) for style in row] for row in CLASS_STYLES])
+def _style_table(canvas: Canvas, count: int) -> Ints:
+    """Style numbers by strength: for the undecided, then for each class."""
+    rows = ([class_colour(label) + strength for strength in STRENGTHS] for label in range(count))
+    undecided = [DIM] * len(STRENGTHS)
+    return np.array([list(map(canvas.style_number, row)) for row in (undecided, *rows)])
 
 
-def class_legend(state: State) -> list[Line]:
+def class_legend(state: State, others: list[Line], width: int, most_rows: int) -> list[Line] | None:
+    """Names are shortened, and then the smallest classes left out, until it fits."""
     count = len(state.now.classes)
-    if count > len(FILLED):
-        return [line(("a letter a class; capital if revealed", DIM))]
-    hollow = class_glyph(0, count, revealed=False)
-    return [*map(state.class_text, range(count)), line((f"{hollow} predicted", DIM))]
+    names = list(map(state.class_text, range(count)))
+    short = [cut(name, SHORTEST_CLASS_NAME + 2) for name in names]
+    for classes in (names, [cut(name, width // 3 - 2) for name in names], short):
+        if len(legend := flow([*classes, *others], width)) <= most_rows:
+            return legend
+    sizes = np.bincount(state.labels + 1, minlength=count + 1)[1:]
+    largest = [short[label] for label in np.argsort(-sizes, kind="stable").tolist()]
+    for shown in range(min(count - 1, most_rows * width // 5), 2, -1):
+        more = line((f"+{count - shown} more", DIM))
+        if len(legend := flow([*largest[:shown], more, *others], width)) <= most_rows:
+            return legend
+    return None
 
 
-def paint_values(canvas: Canvas, view: Projection, values: Floats) -> None:
-    """Each cell shows its mean, in five bands of equal numbers."""
+def paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: bool) -> None:
+    """Each cell shows its mean, in four bands of equal numbers."""
     known = ~np.isnan(values[view.vertices])
     size = canvas.width * canvas.height
     members = np.bincount(view.cells[known], minlength=size)
-    cells = np.flatnonzero(members)
-    canvas.stamp(view.cells, ord("●"), canvas.style_number(DIM))
-    if len(cells):
-        totals = np.bincount(view.cells[known], values[view.vertices][known], size)
+    totals = np.bincount(view.cells[known], values[view.vertices][known], size)
+    canvas.stamp(view.cells, ord(NO_VALUE), canvas.style_number(DIM))
+    canvas.stamp(np.flatnonzero(members), ord(NOTHING), canvas.style_number(DIM))
+    if len(cells := np.flatnonzero(totals if zero_apart else members)):
         means = totals[cells] / members[cells]
         levels = np.round(means / (np.abs(means).max() or 1), 9)  # so that twins share a band
-        bands = np.searchsorted(np.quantile(levels, (0.2, 0.4, 0.6, 0.8)), levels)
+        limits = np.quantile(levels, (0.25, 0.5, 0.75))
+        bands = np.where(levels == 1, len(limits), np.searchsorted(limits, levels))
         canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(CYAN))
 
 
 def value_legend(name: str, values: Floats) -> list[Line]:
-    known = values[~np.isnan(values)]
+    shading, known = SHADINGS[name], values[~np.isnan(values)]
     low, high = (figure(float(end(known)), 2) if len(known) else "" for end in (np.min, np.max))
-    legend = [line(f"{name} {low} ", (RAMP, CYAN), f" {high}")]
+    nothing = NOTHING * shading.zero_apart
+    legend = [line(f"{name} {low} ", (nothing, DIM), (RAMP, CYAN), f" {high}")]
     if len(known) < len(values):
-        legend.append(line(("● labelled", DIM)))
+        legend.append(line((f"{NO_VALUE} {shading.unknown}", DIM)))
     return legend
 
 
-def missing_legend(state: State, shading: str) -> Line:
+def missing_legend(state: State, name: str) -> Line:
     """A costly strategy's scores are computed for active trials only, so they are not pending."""
-    costly = not STRATEGIES[state.now.settings.strategy].cheap
-    if shading == "active score" and costly and not state.now.active:
+    strategy = STRATEGIES[state.now.settings.strategy]
+    costly = not strategy.cheap or (strategy.uses_diagonal and not state.expects_diagonal)
+    if name == "active score" and costly and not state.now.active:
         return line(("active score: press a to compute", DIM))
-    return line((f"{shading}{PENDING}", DIM))
+    if name == "part of the cut" and (state.facts.share or state.now.standing):
+        return line((f"{name}: too few labels", DIM))
+    missing = state.missing(Readout.DIAGONAL, Readout.INSPECTION, Readout.SHARE)
+    return line((f"{name} {missing}", DIM))

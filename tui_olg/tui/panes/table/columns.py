@@ -1,16 +1,19 @@
 """The columns of the vertex table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure, signed
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, Line, bar, centred_bar, class_colour, line
+from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, Line, centred_bar, class_colour, line
 from tui_olg.tui.state import State
+from tui_olg.worker.messages import Readout
 
+RIVAL, RIVALS_G = "the second learner's prediction", "the second learner's g"
+SCORES_SAMPLED = 500
 Values = Floats | Ints | Mask
 
 
@@ -46,8 +49,8 @@ def _label(state: State, vertex: int) -> Line:
 
 
 def _seen(state: State, vertex: int) -> Line:
-    if state.mistakes_at[vertex]:
-        return line(("✗", BAD))
+    if (trial := state.log.latest(vertex)) and trial.mistake:
+        return line(("✗ ", BAD), state.class_text(trial.prediction, revealed=False))
     if state.now.prompt and state.now.prompt.vertex == vertex:
         return line("◎")
     return line(("✓", GOOD) if state.now.revealed[vertex] else "")
@@ -57,27 +60,34 @@ def _score(state: State, vertex: int) -> Line:
     return line(signed(float(state.now.belief.scores[vertex])) if state.now.belief else PENDING)
 
 
-def score_bar(state: State, vertex: int, width: int) -> Line:
-    """g about zero; with more classes, the winner's margin."""
+def bar_scale(state: State) -> float:
+    """1, or a power of 2 where most scores lie beyond it, as 1-Proj's do among many classes."""
+    if state.now.belief is None:
+        return 1
+    scores = state.now.belief.scores
+    usual = np.quantile(np.abs(scores[:: 1 + len(scores) // SCORES_SAMPLED]), 0.8)
+    return float(2 ** np.floor(np.log2(max(1, usual * 4 / 3))))
+
+
+def score_bar(state: State, vertex: int, width: int, scale: float) -> Line:
+    """g about zero."""
     belief = state.now.belief
     if belief is None or belief.predicted[vertex] == UNKNOWN:
         return []
     style = class_colour(int(belief.predicted[vertex]))
-    if len(state.now.classes) > 2:
-        return line((bar(float(belief.margins[vertex]), width), style))
-    return centred_bar(float(belief.scores[vertex]), width // 2, style)
+    return centred_bar(float(belief.scores[vertex]) / scale, width // 2, style)
 
 
 def _diagonal(state: State, vertex: int) -> Line:
     if (diagonal := state.diagonal) is None:
-        return line(PENDING)
+        return line(state.missing(Readout.DIAGONAL))
     text = _brief(float(diagonal.values[vertex]))
     return line(text if diagonal.largest.exact else f"≈{text}")
 
 
 def _eccentricity(state: State, vertex: int) -> Line:
     if state.facts.eccentricities is None:
-        return line(PENDING)
+        return line(state.missing(Readout.ECCENTRICITIES))
     lower, upper = (float(end[vertex]) for end in state.facts.eccentricities)
     return line(f"≤{_brief(upper)}" if lower < upper else _brief(upper))
 
@@ -95,8 +105,29 @@ def _predictions(state: State) -> Floats | None:
     return _unknown_last(state.now.belief.predicted) if state.now.belief else None
 
 
+def _outcomes(state: State) -> Ints:
+    return state.now.revealed + state.log.mistakes_at
+
+
+def _rival(state: State, vertex: int) -> Line:
+    rival = state.now.rival
+    return state.class_text(int(rival.predicted[vertex]), revealed=False) if rival else []
+
+
+def _rivals_score(state: State, vertex: int) -> Line:
+    return line(signed(float(state.now.rival.scores[vertex])) if state.now.rival else "")
+
+
+def _rivals(state: State) -> Floats | None:
+    return _unknown_last(state.now.rival.predicted) if state.now.rival else None
+
+
 def _scores(state: State) -> Floats | None:
     return state.now.belief.scores if state.now.belief else None
+
+
+def _rivals_scores(state: State) -> Floats | None:
+    return state.now.rival.scores if state.now.rival else None
 
 
 def _diagonals(state: State) -> Floats | None:
@@ -110,12 +141,28 @@ def _eccentricities(state: State) -> Floats | None:
 COLUMNS = [
     Column("name", "vertex", 6, lambda s, v: line(s.scene.names[v]), lambda _: None, right=False),
     Column("label", "label", 5, _label, lambda s: _unknown_last(s.labels), right=False),
-    Column("revealed", "✓", 1, _seen, lambda s: s.now.revealed + s.mistakes_at, largest_first=True),
-    Column("prediction", "predicts", 8, State.prediction_text, _predictions, right=False),
+    Column("revealed", "✓", 1, _seen, _outcomes, largest_first=True, right=False),
+    Column("prediction", "predicts", 6, State.prediction_text, _predictions, right=False),
     Column("g", "g", 5, _score, _scores, largest_first=True),
+    Column(RIVAL, "", 6, _rival, _rivals, right=False),
+    Column(RIVALS_G, "g", 5, _rivals_score, _rivals_scores, largest_first=True),
     Column("Kᵢᵢ", "Kᵢᵢ", 5, _diagonal, _diagonals),
     Column("eccentricity", "ecc", 3, _eccentricity, _eccentricities),
     Column("degree", "deg", 3, _degree, lambda state: state.scene.degrees, largest_first=True),
     Column("active score", "active", 6, _active, lambda b: b.active_values, largest_first=True),
 ]
 BY_NAME = {column.name: column for column in COLUMNS}
+
+
+def columns_for(state: State, sorted_by: str = "") -> list[Column]:
+    """Those whose values are there or on their way, under the titles that suit the moment."""
+    rival = state.now.rival
+    absent = {"Kᵢᵢ": not state.expects_diagonal, "eccentricity": state.now.standing is not None}
+    absent |= dict.fromkeys((RIVAL, RIVALS_G), rival is None)
+    titles = {"revealed": "then", "prediction": "now"} if state.log.mistakes_at.any() else {}
+    if rival:
+        titles |= {"prediction": state.now.learner.title, RIVAL: rival.title}
+    present = (
+        column for column in COLUMNS if column.name == sorted_by or not absent.get(column.name)
+    )
+    return [replace(each, title=titles.get(each.name, each.title)) for each in present]

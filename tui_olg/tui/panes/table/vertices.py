@@ -2,20 +2,30 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from rich.segment import Segment
 from textual.message import Message
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted
 from tui_olg.learning.ties import TIE
-from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, restyled
-from tui_olg.tui.panes.base import Pane, same_objects
-from tui_olg.tui.panes.table.columns import COLUMNS, Column, Values, score_bar
+from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, restyled, width_of, wrap
+from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.panes.table.columns import (
+    COLUMNS,
+    Column,
+    Values,
+    bar_scale,
+    columns_for,
+    score_bar,
+)
 from tui_olg.tui.panes.table.widths import Widths
-from tui_olg.tui.state import State
+from tui_olg.tui.state import State, same_objects
 
+SHORTEST_GUESS = 8
 SORTED_AT_ONCE = 50_000
 
 
@@ -34,6 +44,7 @@ class VertexTable(Pane):
         self._order_basis: tuple[object, ...] = ()
         self._sorting = False
         self._first_row = 0
+        self._lines_above = 1
         self._widths: Widths | None = None
 
     def sort_by(self, column: Column, reverse: bool = False) -> None:
@@ -51,7 +62,7 @@ class VertexTable(Pane):
         if self._order is None or len(self._order[0]) != size:
             self._order = np.arange(size), np.arange(size)
         basis: tuple[object, ...] = (state.scene,)
-        if self.sorted_by is not COLUMNS[0]:
+        if self.sorted_by.name != "name":
             basis += (state.now, state.facts, state.diagonal, state.labels_hidden)
         if not same_objects(basis, self._order_basis) and not self._sorting:
             self._order_basis = basis
@@ -69,36 +80,62 @@ class VertexTable(Pane):
         self._sorting = False
         self.post_message(self.Sorted())
 
-    def move(self, state: State, rows: int) -> None:
+    def _rows(self, state: State) -> tuple[Ints, int]:
+        """The vertices listed, and the cursor's row or, if it is not listed, the next one's."""
         vertices, places = self._keep_sorted(state)
-        place = max(0, min(len(vertices) - 1, int(places[state.cursor]) + rows))
-        state.cursor = int(vertices[place])
+        place = int(places[state.cursor])
+        if (listed := state.listed) is None:
+            return vertices, place
+        kept = listed[vertices]
+        return vertices[kept], int(np.count_nonzero(kept[:place]))
+
+    def keep_cursor_listed(self, state: State) -> None:
+        vertices, _ = self._rows(state)
+        if len(vertices) and state.listed is not None and not state.listed[state.cursor]:
+            state.cursor = int(vertices[0])
+
+    def move(self, state: State, rows: int) -> None:
+        vertices, place = self._rows(state)
+        if not len(vertices):
+            return
+        between_rows = place == len(vertices) or vertices[place] != state.cursor
+        place += rows - (between_rows and rows > 0)
+        state.cursor = int(vertices[max(0, min(len(vertices) - 1, place))])
         if abs(rows) == self.page:
             self._first_row += rows
 
     def point(self, state: State, row: int) -> None:
-        vertices, _ = self._keep_sorted(state)
-        if 0 < row <= len(vertices) - self._first_row:
-            state.cursor = int(vertices[self._first_row + row - 1])
+        vertices, _ = self._rows(state)
+        row -= self._lines_above
+        if 0 <= row < len(vertices) - self._first_row:
+            state.cursor = int(vertices[self._first_row + row])
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        vertices, places = self._keep_sorted(state)
-        room = max(1, height - 1)
-        self._keep_in_view(int(places[state.cursor]), room, len(vertices))
+        vertices, place = self._rows(state)
+        above = _filter_lines(state, len(vertices), width)
+        self._lines_above = 1 + len(above)
+        room = max(1, height - self._lines_above)
+        self._keep_in_view(min(place, len(vertices) - 1), room, len(vertices))
         if self._widths is None or not self._widths.are_for(state):
             self._widths = Widths(state)
-        title_width = len(self.sorted_by.title + self._arrow)
-        columns, bar_width = self._widths.fit(width, self.sorted_by.name, title_width)
-        folded = len(COLUMNS) - len(columns)
+        sorting = self.sorted_by.name
+        present = [
+            replace(each, title=each.title + self._arrow) if each.name == sorting else each
+            for each in columns_for(state, sorting)
+        ]
+        columns, bar_width = self._widths.fit(present, width, sorting)
+        folded = len(present) - len(columns)
         notes = {
             "sorting…": self._sorting,
             "pinned": not state.following,
+            "esc: all": state.filters,
             f"z: {counted(folded, 'more column')}": folded,
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
         visible = vertices[self._first_row : self._first_row + room].tolist()
-        rows = [_row(state, vertex, columns, bar_width) for vertex in visible]
-        return [self._titles(columns, bar_width), *rows]
+        scale = bar_scale(state) if bar_width else 1
+        rows = [_row(state, vertex, columns, bar_width, scale) for vertex in visible]
+        return [*above, self._titles(columns, bar_width), *rows]
 
     def _keep_in_view(self, place: int, room: int, size: int) -> None:
         """A step off the edge scrolls by a row, and a jump lands in the middle."""
@@ -110,7 +147,7 @@ class VertexTable(Pane):
         titles: Line = []
         for column in columns:
             sorting = column.name == self.sorted_by.name
-            title = (column.title + self._arrow, BOLD) if sorting else (column.title, DIM)
+            title = column.title, BOLD if sorting else DIM
             titles += line(" ", cell(title, column.width, column.right))
             if column.name == "g" and bar_width:
                 titles += cell("", bar_width + 1)
@@ -118,21 +155,33 @@ class VertexTable(Pane):
 
     @property
     def _arrow(self) -> str:
-        if self.sorted_by is COLUMNS[0] and not self.reversed:
+        if self.sorted_by.name == "name" and not self.reversed:
             return ""
         return "↓" if self._descending else "↑"
 
 
-def _row(state: State, vertex: int, columns: list[Column], bar_width: int) -> Line:
+def _filter_lines(state: State, count: int, width: int) -> list[Line]:
+    if not state.filters:
+        return []
+    names = ", ".join(each.name for each in state.filters)
+    return wrap(
+        line((f"{count:,}", BOLD), (f" of {len(state.scene.names):,}: ", DIM), names), width, 2
+    )
+
+
+def _row(state: State, vertex: int, columns: list[Column], bar_width: int, scale: float) -> Line:
     name, *others = columns
     selected = vertex == state.cursor
     row = line("▸" if selected else " ", cell(name.text(state, vertex), name.width))
     if selected:
         row = restyled(row, CURSOR + BOLD)
     for column in others:
-        row += line(" ", cell(column.text(state, vertex), column.width, column.right))
+        text = column.text(state, vertex)
+        if column.name == "revealed" and width_of(text) > column.width < SHORTEST_GUESS:
+            text = Segment.adjust_line_length(text, 3)  # the mark, and the guess's shape
+        row += line(" ", cell(text, column.width, column.right))
         if column.name == "g" and bar_width:
-            row += line(" ", cell(score_bar(state, vertex, bar_width), bar_width))
+            row += line(" ", cell(score_bar(state, vertex, bar_width, scale), bar_width))
     return row
 
 

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from tui_olg.tui.drawing.ink import width_of
-from tui_olg.tui.panes.table.columns import COLUMNS, Column, Values
+from tui_olg.tui.drawing.ink import line, width_of
+from tui_olg.tui.panes.table.columns import RIVAL, RIVALS_G, Column, Values
 from tui_olg.tui.state import State
 
-BAR, WIDEST_BAR = "bar", 11
+BAR, NARROWEST_BAR, WIDEST_BAR = "bar", 5, 11
 NAMES_SAMPLED = 2000
-# The order in which columns are let in as the pane widens. The bar follows g.
-IMPORTANCE = [column.name for column in COLUMNS]
-IMPORTANCE.insert(IMPORTANCE.index("g") + 1, BAR)
+LONGEST_CLASS, LONGEST_NAME = 24, 40
+CLASSES = ("label", "prediction", RIVAL)
+# These are let in first, in this order, and have their full widths before any other is.
+ESSENTIAL = ("name", "label", "prediction", "g", RIVAL, RIVALS_G, "revealed")
 
 
 class Widths:
@@ -23,48 +24,61 @@ class Widths:
         self._classes = state.now.classes
         self._measured: dict[str, Values] = {}
         names = state.scene.names
-        class_width = 2 + max(map(cell_len, self._classes.names))
-        self._natural = {column.name: column.width for column in COLUMNS} | {
-            "name": max(6, *map(cell_len, names[:: 1 + len(names) // NAMES_SAMPLED])),
-            "label": max(5, class_width),
-            "prediction": max(9, class_width),
-            BAR: WIDEST_BAR,
-        }
+        longest = max(map(cell_len, names[:: 1 + len(names) // NAMES_SAMPLED]))
+        self._class_width = min(LONGEST_CLASS, 2 + max(map(cell_len, self._classes.names)))
+        self._natural = dict.fromkeys(CLASSES, max(len("undecided"), self._class_width))
+        self._natural["label"] = self._class_width
+        self._natural |= {"name": min(LONGEST_NAME, longest), BAR: WIDEST_BAR}
 
     def are_for(self, state: State) -> bool:
         return state is self._state and state.now.classes == self._classes
 
-    def fit(self, width: int, sorted_by: str, title_width: int) -> tuple[list[Column], int]:
+    def fit(self, columns: list[Column], width: int, sorted_by: str) -> tuple[list[Column], int]:
         """The columns that fit, at their widths, and the width of g's bar."""
-        self._measure()
-        natural = self._natural | {sorted_by: max(self._natural[sorted_by], title_width)}
-        narrowest = {"name": max(7, width // 6), "label": 9, "prediction": 9, BAR: 5}
+        self._measure(columns)
+        least = {each.name: max(each.width, width_of(line(each.title))) for each in columns}
+        natural = {name: max(size, self._natural.get(name, 0)) for name, size in least.items()}
+        natural[BAR] = WIDEST_BAR
+        squeezed = {"name": max(7, width // 6), **dict.fromkeys(CLASSES, 0)}
         widths: dict[str, int] = {}
-        room = width
-        for name in dict.fromkeys(["name", sorted_by, *IMPORTANCE]):
-            size = min(natural[name], narrowest.get(name, natural[name]))
-            if size + 1 > room and widths:
-                break
-            widths[name] = size
-            room -= size + 1
-        # What is left goes round the columns that were squeezed. The bar grows on both sides.
-        squeezed = [name for name in narrowest if name in widths]
-        for _ in range(room):
-            for name in squeezed:
-                growth = 2 if name == BAR else 1
-                if growth <= room and widths[name] < natural[name]:
-                    widths[name] += growth
-                    room -= growth
-        shown = [column for column in COLUMNS if column.name in widths]
-        return [replace(column, width=widths[column.name]) for column in shown], widths.get(BAR, 0)
 
-    def _measure(self) -> None:
+        def room() -> int:
+            return width - sum(widths.values()) - len(widths)
+
+        def let_in(names: list[str]) -> bool:
+            for name in names:
+                size = max(least.get(name, 0), min(natural[name], squeezed.get(name, width)))
+                if widths and size >= room():
+                    return False
+                widths[name] = size
+            return True
+
+        def share_out(limits: dict[str, int]) -> None:
+            """The bar grows on both sides."""
+            for _ in range(room()):
+                for name, limit in limits.items():
+                    growth = 2 if name == BAR else 1
+                    if growth <= room() and widths.get(name, limit) < limit:
+                        widths[name] += growth
+
+        first = [name for name in dict.fromkeys(["name", sorted_by, *ESSENTIAL]) if name in natural]
+        all_in = let_in(first)
+        share_out({name: natural[name] for name in ("name", *CLASSES) if name in natural})
+        if all_in:
+            squeezed[BAR] = NARROWEST_BAR if room() > NARROWEST_BAR else 3
+            let_in([BAR, *(name for name in least if name not in widths)])
+        share_out({BAR: WIDEST_BAR})
+        if least["revealed"] > 1:  # there are mistakes, and room is left for their predictions
+            share_out({"revealed": 2 + self._class_width})
+        shown = [replace(each, width=widths[each.name]) for each in columns if each.name in widths]
+        return shown, widths.get(BAR, 0)
+
+    def _measure(self, columns: list[Column]) -> None:
         state = self._state
-        for column in COLUMNS:
-            numeric = column.right and column.width > 1
-            values = column.values(state) if numeric else None
+        for column in columns:
+            values = column.values(state) if column.right else None
             if values is not None and values is not self._measured.get(column.name):
                 self._measured[column.name] = values
                 extremes = int(values.argmin()), int(values.argmax()), state.cursor
                 widest = max(width_of(column.text(state, vertex)) for vertex in extremes)
-                self._natural[column.name] = max(self._natural[column.name], widest)
+                self._natural[column.name] = max(self._natural.get(column.name, 0), widest)

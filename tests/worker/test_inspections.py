@@ -1,0 +1,65 @@
+"""What the inspector says of a played trial is what a run stopped just before it would say."""
+
+import numpy as np
+import pytest
+
+from tui_olg.study.opening.explorations import open_exploration
+from tui_olg.study.request import Request
+from tui_olg.worker.commands import Watch
+from tui_olg.worker.inspections import Inspector
+from tui_olg.worker.jumps import go_to_next, go_to_previous
+
+
+def session_at(trial, graph="karate", labels=None, **flags):
+    session = open_exploration(Request(graph, labels=labels, flags=flags))
+    session.go_to(trial)
+    return session
+
+
+@pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
+    labels = write("l.csv", "".join(f"{v},{v * classes // 34}\n" for v in range(34)))
+    session = session_at(20, labels=labels, learner=learner)
+    inspector = Inspector(session)
+    for trial in (19, 4, 11):
+        outcome = session.outcomes()[trial]
+        vertex = outcome.move.vertex
+        why = inspector.inspect(Watch(vertex, inspector=True)).why
+        reasons = why.reasons
+        total = reasons.other_pull + sum(pull.share for pull in reasons.pulls)
+        assert total == pytest.approx(outcome.score) == sum(reasons.by_class)
+
+        before, after = (
+            session_at(at, labels=labels, learner=learner) for at in (trial, trial + 1)
+        )
+        seen = before.catch_up().revealed
+        assert all(seen[pull.vertex] == pull.label for pull in reasons.pulls)
+        assert np.array_equal(reasons.neighbour_labels, seen[session.graph.neighbours(vertex)[0]])
+        changed = np.delete(before.predictions() != after.predictions(), vertex)
+        assert why.changed == changed.sum() >= why.mended + why.spoilt
+    np.testing.assert_allclose(
+        session.catch_up().scores(),
+        session_at(20, labels=labels, learner=learner).catch_up().scores(),
+        atol=1e-9,
+    )
+
+
+def test_a_moment_taken_ahead_does_not_outlive_its_learner():
+    session = session_at(9)
+    inspector, vertex = Inspector(session), session.upcoming().vertex
+    inspector.look_ahead(vertex)
+    session.configure({"learner": "mni"})
+    session.go_to(10)
+    why = inspector.inspect(Watch(vertex, inspector=True)).why
+    assert why.score_before == pytest.approx(session.outcomes()[-1].score)
+
+
+def test_jumps_visit_every_mistake_and_no_other_trial():
+    outcomes = session_at(10**6, "digits-even-odd").outcomes()
+    mistakes = [trial for trial, outcome in enumerate(outcomes, 1) if outcome.mistake]
+    session, visited = session_at(0, "digits-even-odd"), []
+    for jump in (go_to_next, go_to_previous):
+        while jump(session, ["1-proj"], lambda outcome: outcome.mistake):
+            visited.append(session.trial_count)
+    assert len(mistakes) > 10 and visited == mistakes + mistakes[-2::-1]

@@ -1,0 +1,141 @@
+"""The actions that find a mistake and follow it to its cause."""
+
+from functools import partial
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import signed
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.tui import filters
+from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.dialogs.boxes import Choice, Chooser, matching
+from tui_olg.tui.drawing.ink import class_glyph
+from tui_olg.tui.state import Filter
+from tui_olg.worker.commands import Command, GoTo, Pick, Search, Seek
+
+MOST_NEIGHBOURS_OFFERED = 5000
+
+
+def _jump(ui: Controller, command: Command) -> None:
+    """To a trial, with its vertex selected and explained."""
+    ui.send(command)
+    ui.state.following = True
+    ui.workspace.show_inspector()
+
+
+def seek_mistake(ui: Controller, direction: int) -> None:
+    """While the table lists one cell of the confusion, only the mistakes in that cell count."""
+    cell = next((each.cell for each in ui.state.filters if each.cell and each.of_mistakes), None)
+    _jump(ui, Seek(direction, cell=cell))
+
+
+def seek_disagreement(ui: Controller, direction: int) -> None:
+    _jump(ui, Seek(direction, disagreement=True))
+
+
+def go_to_its_trial(ui: Controller) -> None:
+    trial = int(ui.state.log.trial_of[ui.state.cursor])
+    if not trial:
+        raise InputError("this vertex has had no trial so far")
+    _jump(ui, GoTo(trial))
+
+
+def enter(ui: Controller) -> None:
+    """It acts on the selected row of the current pane."""
+    state, workspace = ui.state, ui.workspace
+    if workspace.current == "confusion":
+        _list_the_cell(ui)
+    elif ui.request.labelling:
+        ui.send(Pick(state.cursor))
+    elif workspace.current == "trials":
+        if state.log:
+            _jump(ui, GoTo(workspace.trials.selected(state)))
+    elif any(each.of_mistakes for each in state.filters):
+        go_to_its_trial(ui)
+    else:
+        ui.send(Pick(state.cursor))
+
+
+def show_confusion(ui: Controller) -> None:
+    workspace = ui.workspace
+    workspace.enlarged = not (workspace.enlarged and workspace.current == "confusion")
+    workspace.select("confusion" if workspace.enlarged else "vertices")
+
+
+def _list_the_cell(ui: Controller) -> None:
+    state, workspace = ui.state, ui.workspace
+    cell = workspace.confusion.selected(state)
+    if not state.log.confusion[cell]:
+        raise InputError("no trial is in that cell")
+    state.filters = ()
+    _apply(ui, filters.confused(state, *cell))
+    workspace.show_inspector()
+    ui.say("j and k move through them, enter goes to the trial, esc lists every vertex")
+
+
+def choose_filter(ui: Controller) -> None:
+    state = ui.state
+    offered = {
+        each: about
+        for each, about in filters.EXPLAINED.items()
+        if state.now.rival or each is not filters.DISPUTED
+    }
+    for of_class in (filters.labelled, filters.predicted):
+        offered |= {of_class(state, label): "" for label in range(len(state.now.classes))}
+    choices = [
+        Choice(each.name, partial(_apply, ui, each), about) for each, about in offered.items()
+    ]
+    if state.filters:
+        choices.insert(0, Choice("everything", partial(setattr, state, "filters", ())))
+
+    def search(typed: str) -> list[Choice]:
+        text = Choice(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
+        return matching(choices, typed) + ([text] if typed else [])
+
+    ui.dialog = Chooser("Filter the vertices" + " further" * bool(state.filters), search)
+
+
+def _search(ui: Controller, text: str) -> None:
+    ui.send(Search(text))
+    _apply(ui, filters.holding(text))
+
+
+def _apply(ui: Controller, new: Filter) -> None:
+    """Filters narrow each other, but for those of one kind, which take turns."""
+    state, workspace = ui.state, ui.workspace
+    others = (each for each in state.filters if (each.kind or each.name) != (new.kind or new.name))
+    state.filters = (*others, new)
+    workspace.enlarged &= workspace.current in ("vertices", "graph")
+    if workspace.current != "graph":
+        workspace.select("vertices")
+    workspace.table.keep_cursor_listed(state)
+
+
+def walk(ui: Controller) -> None:
+    state = ui.state
+    start, names = state.cursor, state.scene.names
+
+    def go(vertex: int) -> None:
+        state.trail.append(start)
+        state.cursor = vertex
+        ui.workspace.show_inspector()
+
+    def choice(vertex: int, how: str) -> Choice:
+        label = state.label_of(vertex)
+        glyph = class_glyph(label, bool(state.now.revealed[vertex]))
+        of_class = "" if label == UNKNOWN else f"{glyph} {state.now.classes.names[label]}"
+        return Choice(names[vertex], partial(go, vertex), f"{how:<13} {of_class}")
+
+    found = state.inspected
+    reasons = found and (found.why.reasons if found.why else found.reasons)
+    hows = {
+        pull.vertex: f"pulls {signed(pull.share, 3)}" for pull in (reasons.pulls if reasons else ())
+    }
+    for other in state.neighbours(start)[:MOST_NEIGHBOURS_OFFERED].tolist():
+        hows.setdefault(other, "a neighbour")
+    ui.dialog = Chooser.among(f"Walk from {names[start]}", [choice(*each) for each in hows.items()])
+
+
+def walk_back(ui: Controller) -> None:
+    if not ui.state.trail:
+        raise InputError("there is nowhere to walk back to; . walks on")
+    ui.state.cursor = ui.state.trail.pop()

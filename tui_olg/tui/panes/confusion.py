@@ -1,0 +1,117 @@
+"""Label against prediction, over the trials so far."""
+
+from rich.cells import cell_len
+
+from tui_olg.base.text import counted
+from tui_olg.tui.drawing.image import beside
+from tui_olg.tui.drawing.ink import (
+    BAD,
+    BOLD,
+    CURSOR,
+    DIM,
+    PLAIN,
+    Line,
+    cell,
+    class_colour,
+    line,
+    width_of,
+    wrap,
+)
+from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.state import State
+from tui_olg.tui.trial_log import Cell
+
+LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 3
+
+
+class Confusion(Pane):
+    """Until a cell is chosen by hand, the cursor is on the worst."""
+
+    heading = "Confusion"
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._chosen: Cell | None = None
+
+    def reset_view(self) -> None:
+        self._chosen = None
+
+    def selected(self, state: State) -> Cell:
+        if self._chosen and max(self._chosen) < len(state.now.classes):
+            return self._chosen
+        return next(iter(state.log.confusions()), (0, 0))
+
+    def move(self, state: State, rows: int) -> None:
+        """Down the cells from the worst."""
+        if ranked := state.log.confusions():
+            at = self.selected(state)
+            place = ranked.index(at) + rows if at in ranked else 0
+            self._chosen = ranked[max(0, min(len(ranked) - 1, place))]
+
+    def shift(self, state: State, across: int, down: int) -> bool:
+        label, prediction = self.selected(state)
+        last = len(state.now.classes) - 1
+        self._chosen = max(0, min(last, label + down)), max(0, min(last, prediction + across))
+        return True
+
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        if not state.log:
+            return wrap(line(("No trials yet. R plays them all.", DIM)), width)
+        self.footnote = "j k worst first · arrows · enter lists them" if width > 50 else "C opens"
+        at = self.selected(state)
+        label, prediction = at
+        count = counted(state.log.confusion[at], "trial")
+        taken = line(state.class_text(label), " taken for ", state.class_text(prediction, False))
+        lines = wrap(line(taken, ": ", (count, BOLD)), width, 2)
+        room = height - len(lines)
+        table = self._table(state, at, width, room)
+        spare = width - width_of(table[0]) - 2
+        if room - len(table) > FEWEST_LISTED:
+            return [*lines, *table, [], *self._pairs(state, at, width, room - len(table) - 1)]
+        if spare >= NARROWEST_LIST:
+            table = beside([line(row, " ") for row in table], self._pairs(state, at, spare, room))
+        return lines + table
+
+    def _table(self, state: State, at: Cell, width: int, height: int) -> list[Line]:
+        """As many rows and columns around the cursor as fit."""
+        names, counts = state.now.classes.names, state.log.confusion
+        step = 1 + max(2, len(str(max(counts.values()))))
+        longest = min(LONGEST_NAME, 2 + max(map(cell_len, names)))
+        margin = max(min(longest, max(width // 4, width - step * len(names))), min(7, width // 3))
+        labels = _window(at[0], len(names), height - 1)
+        predictions = _window(at[1], len(names), (width - margin) // step)
+        short = all(cell_len(name) < step for name in names)
+        table = [cell(("label ↓ predicted" if margin >= 17 else "label", DIM), margin)]
+        for other in predictions:
+            head = line((names[other], class_colour(other))) if short else state.glyph(other, False)
+            table[0] += cell(head, step, right=True)
+        for label in labels:
+            row = cell(state.class_text(label), margin)
+            for other in predictions:
+                count = counts[label, other]
+                style = DIM if not count else PLAIN if label == other else BAD
+                text = str(count or "·"), CURSOR + BOLD if (label, other) == at else style
+                row += cell(text, step, right=True)
+            table.append(row)
+        return table
+
+    def _pairs(self, state: State, at: Cell, width: int, height: int) -> list[Line]:
+        counts = state.log.confusion
+        pairs = list(dict.fromkeys(frozenset(each) for each in state.log.confusions()))
+        place = pairs.index(frozenset(at)) if frozenset(at) in pairs else -1
+        lines = [line(("most confused, both ways together" if pairs else "no mistakes", DIM))]
+        for number in _window(max(0, place), len(pairs), height - 1):
+            one, other = sorted(pairs[number])
+            total = (
+                f"{'▸' if number == place else ' '}{counts[one, other] + counts[other, one]:>5,} "
+            )
+            names = line(state.class_text(one), (" and ", DIM), state.class_text(other))
+            lines.append(cell(line((total, BOLD if number == place else PLAIN), names), width))
+        return lines
+
+
+def _window(centre: int, count: int, room: int) -> range:
+    """The page that holds the centre, so that moving within it redraws little."""
+    room = max(1, room)
+    first = max(0, min(centre // room * room, count - room))
+    return range(first, min(count, first + room))

@@ -1,0 +1,146 @@
+"""Why a vertex scores as it does or, if it has had its trial, why it scored as it did then."""
+
+import time
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.vertex_row import VertexRow
+from tui_olg.learning.ties import TIE
+from tui_olg.study.sessions.session import Session
+from tui_olg.worker.commands import Watch
+from tui_olg.worker.messages import Inspection, Pull, Reasons, Why
+
+STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
+MOMENTS_KEPT = 4
+SMALL_GRAPH = 5000
+QUICK, COSTLY = 0.01, 1.0  # seconds
+
+
+class _Moment(NamedTuple):
+    """A vertex after some steps. It holds for as long as `anchor` is the last one's outcome."""
+
+    anchor: object
+    reasons: Reasons
+    scores: Floats
+    predicted: Ints
+
+
+def row_of(session: Session, vertex: int) -> VertexRow:
+    rows = session.dataset.rows
+    return rows[session.graph.names[vertex]] if rows else VertexRow()
+
+
+class Inspector:
+    """Going back to a trial costs a solve, so the moment before the next one is taken ahead."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._moments: dict[tuple[int, int], _Moment] = {}
+        self._takes = 0.0 if len(session.graph) <= SMALL_GRAPH else COSTLY
+        self._rewinding_takes: dict[str, float] = {}
+
+    def is_quick(self, watch: Watch) -> bool:
+        """Whether a step can wait for its inspection."""
+        place = self._session.position - 1
+        just_played = place >= 0 and self._session.steps[place].vertex == watch.vertex
+        if just_played and not watch.column and self._kept(place, watch.vertex):
+            return True
+        return self._takes <= QUICK or not (watch.inspector or watch.column)
+
+    def look_ahead(self, vertex: int) -> None:
+        self._moment(self._session.position, vertex)
+
+    def inspect(self, watch: Watch) -> Inspection | None:
+        session, vertex = self._session, watch.vertex
+        if not (watch.inspector or watch.column) or vertex >= len(session.graph):
+            return None
+        started = time.monotonic()
+        column = session.setup.kernel.covariance.column(vertex) if watch.column else None
+        found = Inspection(vertex, row_of(session, vertex), column)
+        if not watch.inspector:
+            return found
+        place = self._place_of(vertex)
+        at_hand = place is not None and self._kept(place, vertex) is not None
+        if place is None:
+            found = replace(found, reasons=self._moment(session.position, vertex).reasons)
+        elif at_hand or self._may_rewind(place, watch):
+            found = replace(found, why=self._why(place, vertex))
+        if not at_hand:
+            self._takes = time.monotonic() - started
+        return found
+
+    def _place_of(self, vertex: int) -> int | None:
+        """Where among the steps its latest trial is."""
+        session = self._session
+        if session.catch_up().revealed[vertex] == UNKNOWN:
+            return None
+        places = range(session.position - 1, session.given - 1, -1)
+        return next((place for place in places if session.steps[place].vertex == vertex), None)
+
+    def _may_rewind(self, place: int, watch: Watch) -> bool:
+        """A learner that has to play everything again does so only for the latest trial."""
+        session = self._session
+        takes = self._rewinding_takes.get(session.settings.learner, 0)
+        return not watch.playing and (takes < COSTLY or place == session.position - 1)
+
+    def _why(self, place: int, vertex: int) -> Why:
+        session, started = self._session, time.monotonic()
+        labels, learner = session.labels(), session.settings.learner
+        try:
+            before = self._moment(place, vertex)
+            predicted = session.predictions(place + 1)
+            scores = np.array(session.follow(learner, place + 1).scores()[vertex])
+        finally:
+            if place < session.position - 1 or time.monotonic() - started > COSTLY:
+                self._rewinding_takes[learner] = time.monotonic() - started
+        changed = predicted != before.predicted
+        changed[vertex] = False
+        mended = int((changed & (predicted == labels)).sum())
+        spoilt = int((changed & (before.predicted == labels) & (labels != UNKNOWN)).sum())
+        problem = session.classes.label(session.steps[place].label) if len(scores) > 1 else 0
+        moved = float(before.scores[problem]), float(scores[problem])
+        return Why(before.reasons, *moved, int(changed.sum()), mended, spoilt)
+
+    def _anchor(self, position: int) -> object:
+        loop = self._session.catch_up()
+        return loop.outcomes[position - 1] if position else loop
+
+    def _kept(self, position: int, vertex: int) -> _Moment | None:
+        moment = self._moments.get((position, vertex))
+        return moment if moment and moment.anchor is self._anchor(position) else None
+
+    def _moment(self, position: int, vertex: int) -> _Moment:
+        if moment := self._kept(position, vertex):
+            return moment
+        session, anchor = self._session, self._anchor(position)
+        predicted = session.predictions(position)
+        loop = session.follow(session.settings.learner, position)
+        scores = np.array(loop.scores()[vertex])
+        guess, _ = loop.guess(vertex)
+        problem, way = (guess, 1) if len(scores) > 1 else (0, 1 if guess else -1)
+        pulls = loop.pulls(vertex, problem) if position else None
+        around = loop.revealed[session.graph.neighbours(vertex)[0]]
+        moment = _Moment(anchor, _reasons(pulls, way, loop.revealed, around), scores, predicted)
+        self._moments = dict([*self._moments.items()][1 - MOMENTS_KEPT :])
+        self._moments[position, vertex] = moment
+        return moment
+
+
+def _reasons(pulls: Floats | None, way: float, labels: Ints, neighbour_labels: Ints) -> Reasons:
+    """`way` is the sign of a pull towards the prediction."""
+    if pulls is None:
+        return Reasons(neighbour_labels)
+    pulling = np.flatnonzero(np.abs(pulls) > TIE)
+    ranked = pulling[np.argsort(-way * pulls[pulling], kind="stable")]
+    towards = ranked[way * pulls[ranked] > 0][:STRONGEST_TOWARDS]
+    away = ranked[way * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
+    named = [
+        Pull(at, int(labels[at]), float(pulls[at])) for at in (*towards.tolist(), *away.tolist())
+    ]
+    rest = float(pulls.sum() - sum(pull.share for pull in named))
+    by_class = np.bincount(labels[pulling], pulls[pulling]).tolist() if len(pulling) else []
+    return Reasons(neighbour_labels, named, rest, by_class)
