@@ -1,16 +1,22 @@
 """From the user's features to a few columns F, whose FFᵀ is a kernel that needs no tuning."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of, report
 from tui_olg.graph.features import Features
-from tui_olg.graph.graph import Graph
 from tui_olg.learning.field import Field, normalized_adjacency
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from tui_olg.graph.graph import Graph
 
 COMPONENTS, SMOOTH_COMPONENTS = 128, 32
 POWER_STEPS = 6
@@ -58,6 +64,8 @@ def _weighed(matrix: Floats | sparse.csr_array) -> Floats | sparse.csr_array:
 
     Counts are told by what they hold, not by how they are stored: no negatives, and mostly zeros.
     """
+    from scipy import sparse
+
     size, width = matrix.shape
     used_by = np.bincount(matrix.nonzero()[1], minlength=width)
     if matrix.min() >= 0 and used_by.sum() < size * width / 2 and width > SMOOTH_COMPONENTS:
@@ -95,8 +103,8 @@ def _smoothed(graph: Graph, own: Floats) -> Floats:
     A column f's agreement is fᵀSf / fᵀf. The best of r random columns reaches about
     2√r·‖S‖/n, and only what lies beyond that counts, so useless features come to nothing.
     """
-    walk = normalized_adjacency(graph)
-    walk = walk - sparse.diags_array(walk.diagonal())
+    walk = normalized_adjacency(graph).copy()
+    walk.data[walk.indptr[:-1][graph.degrees == 0]] = 0  # agreeing with oneself does not count
     products, rotation = np.linalg.eigh(own.T @ (walk @ own))
     directions = own @ rotation
     by_chance = (2 * np.sqrt(own.shape[1]) + 2) * np.linalg.norm(walk.data) / len(graph)

@@ -1,26 +1,30 @@
 """The Gaussian field behind `gp`, given noisy labels, by conjugate gradients alone.
 
 With S = D^-½ A D^-½ and Q = (1 + ridge)·I − S, the field's prior covariance is K = Q⁻¹ + FFᵀ, F
-being the vertices' features, if any. Let P keep the labelled vertices' rows, and let
-Z = F (noise·I + FᵀPF)^-½. By Woodbury's identity, the covariance given the labels is
+being the vertices' features, if any. Let P be diagonal, with 1/noise at the labelled vertices, and
+Z = F (I + FᵀPF)^-½. By Woodbury's identity, the covariance given the labels is
 
-    C = H M⁻¹ Hᵀ + noise·ZZᵀ      H = I − ZZᵀP      M = Q + P (I − ZZᵀ) P / noise
+    C = H M⁻¹ Hᵀ + ZZᵀ      H = I − ZZᵀP      M = Q + P − PZZᵀP
 
-and the mean is C P y / noise. M's eigenvalues lie between the ridge and 2 + ridge + 1/noise on
+and the mean is C P y. M's eigenvalues lie between the ridge and 2 + ridge + 1/noise on
 every graph, so a solve takes a hundred sparse products at most, and fewer as labels come.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import solve_triangular
-from scipy.sparse.linalg import LinearOperator, cg
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
-from tui_olg.graph.graph import Graph
+
+if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
+    from scipy import sparse
+
+    from tui_olg.graph.graph import Graph
 
 RIDGE, NOISE = 0.03, 2.0
 EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
@@ -31,6 +35,8 @@ _walks: WeakKeyDictionary[Graph, sparse.csr_array] = WeakKeyDictionary()
 
 def normalized_adjacency(graph: Graph) -> sparse.csr_array:
     """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
+    from scipy import sparse
+
     if graph not in _walks:
         isolated = graph.degrees == 0
         scale = sparse.diags_array(1 / np.sqrt(graph.degrees + isolated))
@@ -54,11 +60,11 @@ class Field:
         labelled: Sequence[int] | Ints = (),
         features: Floats | None = None,
         ridge: float = RIDGE,
-        noise: float = NOISE,
+        noise: Floats | float = NOISE,
     ) -> None:
         size = walk.shape[0]
-        self._noise = noise
         self._labelled = np.asarray(labelled, dtype=np.intp)
+        root_noise = np.sqrt(np.broadcast_to(noise, self._labelled.shape))[:, None]
         pivots = np.full(size, 1 + ridge)
         pivots[self._labelled] += 1 / noise
         # The solver sees M scaled to a unit diagonal, as I − links − VVᵀ.
@@ -67,18 +73,18 @@ class Field:
         links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
         self._z = np.empty((size, 0))
         if features is not None:
-            seen = features[self._labelled]
-            root = np.linalg.cholesky(noise * np.eye(features.shape[1]) + seen.T @ seen)
-            self._z = features @ solve_triangular(root, np.eye(len(root)), lower=True).T
-        self._z_seen = self._z[self._labelled]
-        self._v = self._scale[self._labelled] * self._z_seen / np.sqrt(noise)
+            seen = features[self._labelled] / root_noise
+            root = np.linalg.cholesky(np.eye(features.shape[1]) + seen.T @ seen)
+            self._z = features @ np.linalg.inv(root).T
+        self._v = self._scale[self._labelled] * self._z[self._labelled] / root_noise**2
 
     def times(self, vectors: Floats, tolerance: float = EXACT, single: bool = False) -> Floats:
         """C · vectors. `single` precision is quicker, but can break a tie."""
         currents, loadings = self._split(vectors)
-        product = self._scale * self._solve(currents, tolerance, single)
+        solved = self._solve(currents, tolerance, single)
+        product = self._scale * solved
         if len(loadings):
-            product += self._z @ (self._noise * loadings - self._z_seen.T @ product[self._labelled])
+            product += self._z @ (loadings - self._v.T @ solved[self._labelled])
         return np.asarray(product)
 
     def between(self, vectors: Floats, width: int) -> Floats:
@@ -91,13 +97,13 @@ class Field:
         rough = self._solve(currents, ROUGH, single=True)
         residuals = currents - self._product(rough, self._links, self._v)
         forms = currents[:, :width].T @ rough + rough[:, :width].T @ residuals
-        return np.asarray(forms + self._noise * loadings[:, :width].T @ loadings)
+        return np.asarray(forms + loadings[:, :width].T @ loadings)
 
     def _split(self, vectors: Floats) -> tuple[Floats, Floats]:
         """Hᵀ·vectors, scaled for the solver, and Zᵀ·vectors."""
         loadings = self._z.T @ vectors
         currents = self._scale * vectors
-        currents[self._labelled] -= np.sqrt(self._noise) * self._v @ loadings
+        currents[self._labelled] -= self._v @ loadings
         return currents, loadings
 
     def _product(self, vectors: Floats, links: sparse.csr_array, v: Floats) -> Floats:
@@ -109,6 +115,8 @@ class Field:
 
     def _solve(self, currents: Floats, tolerance: float, single: bool) -> Floats:
         """Several columns make one long system, so that each sparse product serves them all."""
+        from scipy.sparse.linalg import LinearOperator, cg
+
         precision = np.float32 if single else np.float64
         links, v = self._links.astype(precision, copy=False), self._v.astype(precision)
         size = len(currents)

@@ -7,17 +7,16 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.learners.base import KernelLearner, Learner, Update
+from tui_olg.learning.learners import refitted
+from tui_olg.learning.learners.base import Learner, Setup, Update
 from tui_olg.learning.learners.interpolation import MinimumNorm
 from tui_olg.learning.learners.projection import ColumnSum
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.softmax import by_class, rescaled, softmax
 
-FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
-EXPERTS = FIRST_EXPERTS
-FIRST_WEIGHTS = (0.3, 0.5, 1.0, 0.5)
 FIRST_CONFIDENCE = 10.0
-SOFTNESS = 0.1
 SPREAD_MEMORY = 50
 
 
@@ -26,6 +25,36 @@ class LabelSum(ColumnSum):
 
     def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
         return targets
+
+
+class Expert(NamedTuple):
+    kind: type[Learner]
+    first_weight: float
+    options: KernelOptions = KernelOptions()
+
+    def started(self, setup: Setup) -> Learner:
+        options, graph = self.options, setup.graph
+        if self.kind.uses_kernel and not options.normalized:  # L's options have a unit
+            unit = 1 / graph.mean_weight
+            ridge = (setup.options.ridge or 0.01 / unit) if graph.component_count > 1 else 0.0
+            options = KernelOptions(options.bias * unit, options.noise * unit, ridge)
+        return self.kind(replace(setup, options=options))
+
+
+# Recordings hold these names, so an entry must never change: a better expert gets a new name.
+KNOWN_EXPERTS = {
+    "mni-bias": Expert(MinimumNorm, 0.3, KernelOptions(bias=1)),
+    "mni-noise": Expert(MinimumNorm, 0.5, KernelOptions(noise=1)),
+    "mni-normalized": Expert(MinimumNorm, 1.0, KernelOptions(noise=4, ridge=0.1, normalized=True)),
+    "label-sum": Expert(LabelSum, 0.5, KernelOptions(ridge=0.1, normalized=True)),
+    "smooth": Expert(refitted.Smooth, 1.5),
+    "contrast": Expert(refitted.Contrast, 0.8),
+    "two-hop": Expert(refitted.TwoHop, 0.0),
+    "smooth-features": Expert(refitted.SmoothFeatures, 1.0),
+    "own-features": Expert(refitted.OwnFeatures, 0.2),
+}
+FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
+EXPERTS = ("smooth", "contrast", "two-hop", "smooth-features", "own-features")
 
 
 class Weighing(NamedTuple):
@@ -41,13 +70,19 @@ class BlendUpdate(Update):
     experts: list[Update]
 
 
-def _first_weighing() -> Weighing:
-    count = len(FIRST_WEIGHTS)
-    return Weighing(np.array(FIRST_WEIGHTS), FIRST_CONFIDENCE * np.eye(count), np.zeros(count), 0)
+def _chosen_experts(setup: Setup) -> list[Expert]:
+    """Those that need features are left out where there are none."""
+    if unknown := [name for name in setup.experts if name not in KNOWN_EXPERTS]:
+        raise InputError(f"blend has no expert {quoted(unknown[0])}; a newer olg may have it")
+    named = [KNOWN_EXPERTS[name] for name in setup.experts or EXPERTS]
+    chosen = [expert for expert in named if setup.features or not expert.kind.uses_features]
+    if not chosen:
+        raise InputError("blend's experts all need --features")
+    return chosen
 
 
-class Blend(KernelLearner):
-    """Logistic regression on four experts' scores, fitted by one Newton step a trial.
+class Blend(Learner):
+    """Logistic regression on the experts' scores, fitted by one Newton step a trial.
 
     The experts' scores grow and shrink over a run, each in its own way, so they are rescaled at
     every vertex to span about ±1. The weights w are shared by all classes. With x_c the experts'
@@ -59,72 +94,63 @@ class Blend(KernelLearner):
     """
 
     title = "Blend"
-    summary = "weighs four kernels by their record so far; needs no tuning"
+    summary = "weighs several kernels by their record so far; needs no tuning"
+    uses_features = True
 
     def start(self) -> None:
-        setup, graph = self.setup, self.graph
-        unit = 1 / graph.mean_weight
-        ridge = setup.options.ridge if graph.component_count > 1 else 0.0
-        experts: list[tuple[type[Learner], KernelOptions]] = [
-            (MinimumNorm, KernelOptions(bias=unit, ridge=ridge)),
-            (MinimumNorm, KernelOptions(noise=unit, ridge=ridge)),
-            (MinimumNorm, KernelOptions(noise=4, ridge=0.1, normalized=True)),
-            (LabelSum, KernelOptions(ridge=0.1, normalized=True)),
-        ]
-        self._experts = [kind(replace(setup, options=options)) for kind, options in experts]
-        self._weighing = _first_weighing()
+        chosen = _chosen_experts(self.setup)
+        self._experts = [expert.started(self.setup) for expert in chosen]
+        weights = np.array([expert.first_weight for expert in chosen])
+        curvature = FIRST_CONFIDENCE * np.eye(len(chosen))
+        self._weighing = self._first = Weighing(weights, curvature, np.zeros(len(chosen)), 0)
+        self._asked: tuple[int, Floats, Floats] | None = None
+
+    @property
+    def block_size(self) -> int:
+        return self._experts[0].block_size
 
     def expect(self, vertices: Sequence[int]) -> None:
         for expert in self._experts:
             expert.expect(vertices)
 
     def scores(self) -> Floats:
-        return self._blend([expert.scores().T for expert in self._experts]).T
+        weights, _, usual_spreads, _ = self._weighing
+        logits = sum(
+            weight * rescaled(by_class(expert.scores().T), usual)
+            for weight, expert, usual in zip(weights, self._experts, usual_spreads, strict=True)
+        )
+        return self._from_logits(np.asarray(logits)).T
 
     def score(self, vertex: int) -> Floats:
-        return self._blend([expert.score(vertex) for expert in self._experts])
+        _, x = self._opinions(vertex)
+        return self._from_logits(x @ self._weighing.weights)
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         weights, curvature, usual_spreads, trials = self._weighing
-        opinions = [_by_class(expert.score(vertex)) for expert in self._experts]
-        features = np.array(list(map(_rescaled, opinions, usual_spreads)))
-        chances = _softmax(weights @ features)
-        surprises = features - (features @ chances)[:, None]
-        curvature = curvature + (surprises * chances) @ surprises.T
-        weights = weights + np.linalg.solve(curvature, surprises[:, _by_class(targets).argmax()])
-        drift = (np.ptp(opinions, axis=1) - usual_spreads) / min(trials + 1, SPREAD_MEMORY)
+        opinions, x = self._opinions(vertex)
+        chances = softmax(x @ weights)
+        surprises = x - chances @ x
+        curvature = curvature + (surprises.T * chances) @ surprises
+        weights = weights + np.linalg.solve(curvature, surprises[by_class(targets).argmax()])
+        drift = (np.ptp(opinions, axis=0) - usual_spreads) / min(trials + 1, SPREAD_MEMORY)
         self._weighing = Weighing(weights, curvature, usual_spreads + drift, trials + 1)
+        self._asked = None
         updates = [expert.learn(vertex, targets) for expert in self._experts]
         return BlendUpdate(vertex, targets, weighing=self._weighing, experts=updates)
 
     def restore(self, history: Sequence[Update]) -> None:
         updates = cast("Sequence[BlendUpdate]", history)
-        self._weighing = updates[-1].weighing if updates else _first_weighing()
+        self._weighing = updates[-1].weighing if updates else self._first
+        self._asked = None
         for place, expert in enumerate(self._experts):
             expert.restore([update.experts[place] for update in updates])
 
-    def _blend(self, opinions: list[Floats]) -> Floats:
-        """Problems run along the first axis here."""
-        weights, _, usual_spreads, _ = self._weighing
-        logits = sum(
-            weight * _rescaled(_by_class(opinion), usual)
-            for weight, opinion, usual in zip(weights, opinions, usual_spreads, strict=True)
-        )
-        return (2 * _softmax(np.asarray(logits)) - 1)[-self.setup.problems :]
+    def _opinions(self, vertex: int) -> tuple[Floats, Floats]:
+        """The scores and x, a row a class and a column an expert. A trial asks for them twice."""
+        if self._asked is None or self._asked[0] != vertex:
+            opinions = by_class(np.array([expert.score(vertex) for expert in self._experts]).T)
+            self._asked = vertex, opinions, rescaled(opinions, self._weighing.usual_spreads)
+        return self._asked[1:]
 
-
-def _by_class(scores: Floats) -> Floats:
-    return np.concatenate([-scores, scores]) if len(scores) == 1 else np.ascontiguousarray(scores)
-
-
-def _rescaled(scores: Floats, usual_spread: float) -> Floats:
-    """A spread far below the usual stays small, so that doubt still shows."""
-    spread = np.ptp(scores, axis=0)
-    softened = np.maximum(spread, TIE) + SOFTNESS * usual_spread
-    scale = np.where(spread > TIE, 2 / softened, 0.0)
-    return np.asarray((scores - scores.mean(axis=0)) * scale)
-
-
-def _softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=0))
-    return np.asarray(odds / odds.sum(axis=0))
+    def _from_logits(self, logits: Floats) -> Floats:
+        return (2 * softmax(logits) - 1)[-self.setup.problems :]

@@ -160,7 +160,7 @@ class GaussianProcess(Learner):
     def _means(self) -> Floats:
         """From the last solve, if fewer labels have changed since than there are classes.
 
-        The means move by C·δ, where δ is what those changes add to P(y − means)/noise.
+        The means move by C·δ, where δ is what those changes add to P(y − means).
         """
         labels = np.full(self.setup.size, UNKNOWN)
         labels[list(self._labels)] = list(self._labels.values())
@@ -189,7 +189,7 @@ class GaussianProcess(Learner):
         return _Block({vertex: place for place, vertex in enumerate(coming)}, means, covariance)
 
     def _currents(self) -> Floats:
-        """P·y / noise, for the one-hot labels y."""
+        """P·y, for the one-hot labels y."""
         currents = np.zeros((self.setup.size, len(self._counts)))
         currents[list(self._labels), list(self._labels.values())] = 1 / NOISE
         return currents
