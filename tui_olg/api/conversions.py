@@ -1,15 +1,23 @@
 """Between a caller's own vertices, classes and warnings, and olg's names and notes."""
 
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
 
 from tui_olg.api.wording import warn_of as warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import warning
-from tui_olg.base.text import quoted
+from tui_olg.base.text import listed, quoted
+from tui_olg.files.vertices.feature_matrix import checked_matrix
+from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.study.dataset import Dataset
+from tui_olg.study.opening.features import load_features
+from tui_olg.study.request import Request
 from tui_olg.study.sessions.session import Session
 from tui_olg.study.sessions.steps import Step
 
@@ -23,7 +31,9 @@ def require_graph(graph: object) -> None:
         )
 
 
-def dataset_of(graph: Graph, labels: Mapping[Any, Hashable] | None, component: str) -> Dataset:
+def dataset_of(
+    graph: Graph, labels: Mapping[Any, Hashable] | None, component: str, features: Any = None
+) -> Dataset:
     require_graph(graph)
     given = present(labels)
     classes = dict.fromkeys(given.values())
@@ -33,7 +43,35 @@ def dataset_of(graph: Graph, labels: Mapping[Any, Hashable] | None, component: s
     }
     dataset = Dataset(graph, component, by_name)
     dataset.notes = [warning(note) for note in dataset.notes if component == "largest"]
+    if isinstance(features, str | os.PathLike):
+        load_features(dataset, Request(features=os.fspath(features)))
+    elif features is not None:
+        _add_features(dataset, features)
     return dataset
+
+
+def _add_features(dataset: Dataset, given: Any) -> None:
+    """A matrix has its rows in the order of `graph.vertices`. A data frame or a dict names them."""
+    graph = dataset.whole
+    if hasattr(given, "iloc"):
+        given = dict(zip(given.index, given.to_numpy(), strict=True))
+    if isinstance(given, Mapping):
+        rows = {position_of(graph, vertex): row for vertex, row in given.items()}
+        if lacking := [name for at, name in enumerate(graph.names) if at not in rows]:
+            raise InputError(f"there are no features for {listed(lacking)}")
+        given = [rows[at] for at in range(len(graph))]
+    try:
+        array = given if sparse.issparse(given) else np.asarray(given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the features are not a table of numbers: {error}") from None
+    matrix, notes = checked_matrix(array, InputError)
+    if matrix.shape[0] != len(graph):
+        raise InputError(
+            f"the features need a row for each of the {len(graph):,} vertices, "
+            f"and have {matrix.shape[0]:,}"
+        )
+    dataset.add_features(Features(matrix))
+    dataset.notes += notes
 
 
 def present(labels: Mapping[Any, Hashable] | None) -> dict[Any, Hashable]:

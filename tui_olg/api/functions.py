@@ -57,6 +57,7 @@ def compare(
     noise: float = 0.0,
     ridge: float = 0.0,
     normalized: bool = False,
+    features: Any = None,
     executor: Executor | None = None,
 ) -> dict[str, Any]:
     """What `olg compare --json` prints. The runs go to `executor`, or else are played here."""
@@ -64,7 +65,7 @@ def compare(
     settings = settings.updated({"positive": positive, "component": component})
     settings = settings.updated({"seed": seed, "active": active, "steps": steps, "order": order})
     variants = variants_among(_listed(learners))
-    session = _exploration(graph, labels, settings.updated(LEAST_DEMANDING))
+    session = _exploration(graph, labels, settings.updated(LEAST_DEMANDING), features)
     if trials is not None:
         steps_given = steps_of(session, trials)
         session = explore(session.dataset, session.settings, steps_given)
@@ -80,8 +81,8 @@ def _listed(names: Any) -> Any:
 
 
 def _exploration(
-    graph: Graph, labels: Mapping[Any, Hashable] | None, settings: Settings
+    graph: Graph, labels: Mapping[Any, Hashable] | None, settings: Settings, features: Any = None
 ) -> Exploration:
-    dataset = dataset_of(graph, labels, settings.component)
+    dataset = dataset_of(graph, labels, settings.component, features)
     warn_of(dataset.notes, depth=4)
     return explore(dataset, settings)

@@ -3,12 +3,17 @@
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from tui_olg.api.conversions import Component, dataset_of, position_of, present
 from tui_olg.api.wording import public, warn_of
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import warning
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.classes import UNKNOWN
@@ -16,13 +21,17 @@ from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
 from tui_olg.study.dataset import Dataset
+from tui_olg.study.opening.features import load_recorded_features, warn_if_unused
 from tui_olg.study.opening.labellings import start, start_or_resume
 from tui_olg.study.readouts.reports import final_bound
+from tui_olg.study.request import Request
 from tui_olg.study.sessions.saving import export_predictions
 from tui_olg.study.sessions.standing import Accuracy
 from tui_olg.study.sessions.steps import Question
 from tui_olg.study.settings import Settings
 from tui_olg.study.variants import one_variant
+
+LABELS_CHANGED = "the known labels have changed; the recording's own still stand"
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,9 @@ class Run:
         component: Component | None = None,
         seed: int | None = None,
         labels: Mapping[Any, Hashable] | None = None,
+        features: Any = None,
         record: str | os.PathLike[str] | None = None,
+        changed: bool = False,
     ) -> None:
         options = {
             "learner": learner,
@@ -87,13 +98,20 @@ class Run:
         def load(recording: Recording | None) -> tuple[Dataset, Settings]:
             recorded = recording.header.settings if recording else {}
             settings = Settings().updated({**recorded, **flags})
-            return dataset_of(graph, labels, settings.component), settings
+            dataset = dataset_of(graph, labels, settings.component, features)
+            if recording and features is None:
+                load_recorded_features(dataset, Request(), recording.header, str(record))
+            if recording and dataset.labels and dataset.labels != recording.header.labels:
+                dataset.notes.append(warning(LABELS_CHANGED))
+            return dataset, settings
 
         if record is None:
             self._session = start(*load(None), names_of(declared))
         else:
-            self._session = start_or_resume(Path(record), load, names_of(declared), flags)
+            self._session = start_or_resume(Path(record), load, names_of(declared), flags, changed)
         self._suggested: int | None = None
+        self._batch: set[int] = set()
+        warn_if_unused(self._session)
         warn_of(self._session.dataset.notes)
 
     @public
@@ -101,6 +119,15 @@ class Run:
         """The vertex that an active trial would ask, or None if none is left."""
         self._suggested = self._session.suggest()
         return self._vertex(self._suggested)
+
+    @public
+    def questions(self, count: int) -> list[Any]:
+        """A varied batch of vertices to ask next. To `learn` them makes active trials."""
+        if not isinstance(count, Integral) or count < 0:
+            raise InputError(f"the number of questions is a whole number from 0, not {count!r}")
+        vertices = self._session.questions(int(count))
+        self._batch = set(vertices)
+        return list(map(self._vertex, vertices))
 
     @public
     def predict(self, vertex: Hashable) -> Any:
@@ -113,9 +140,10 @@ class Run:
         session = self._session
         position = self._position(vertex)
         spot_check = session.asked == Question(position, spot_check=True)
-        active = position == self._suggested and not spot_check
+        active = (position == self._suggested or position in self._batch) and not spot_check
         session.answer(Question(position, active, spot_check), self._name(label))
         self._suggested = None
+        self._batch.discard(position)
         return self._trial(session.catch_up().outcomes[session.position - 1])
 
     @public
@@ -128,6 +156,7 @@ class Run:
         """Never suggest this vertex."""
         position = self._position(vertex)
         self._session.skip(position)
+        self._batch.discard(position)
         if position == self._suggested:
             self._suggested = None
 
@@ -164,15 +193,41 @@ class Run:
     def trials(self) -> list[Trial]:
         return list(map(self._trial, self._session.outcomes()))
 
+    @property
+    def vertices(self) -> tuple[Any, ...]:
+        """Those in use, in the order of the rows of `scores` and `probabilities`."""
+        return self._session.graph.vertices
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """In the order of the columns of `scores` and `probabilities`."""
+        return tuple(map(self._class, range(len(self._session.classes))))
+
+    @public
+    def scores(self) -> Floats:
+        """g, with a row for each vertex and a column for each class. Two classes have −g and g."""
+        scores = self._session.catch_up().scores()
+        return np.hstack([-scores, scores]) + 0.0 if scores.shape[1] == 1 else scores.copy()
+
+    @public
+    def probabilities(self) -> Floats:
+        """Each class's chance at each vertex. It warns where the labels cannot calibrate them."""
+        found = self._session.probabilities()
+        warn_of([warning(found.caveat)] if found.caveat else [])
+        return found.chances.copy()
+
+    @public
     def predictions(self) -> dict[Any, Any]:
         """The class of each vertex in use, or None where no label can reach it."""
         predicted = map(self._class, self._session.predictions().tolist())
         return dict(zip(self._session.graph.vertices, predicted, strict=True))
 
     @public
-    def export(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write every vertex's prediction, score and label as CSV, whole or not at all."""
-        export_predictions(self._session, Path(path), force)
+    def export(
+        self, path: str | os.PathLike[str], *, force: bool = False, probabilities: bool = False
+    ) -> None:
+        """Write every vertex's prediction, score and label, whole or not at all."""
+        export_predictions(self._session, Path(path), force, probabilities)
 
     def close(self) -> None:
         """Let go of the recording, so that another run may take it up."""

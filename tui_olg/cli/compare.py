@@ -30,6 +30,7 @@ from tui_olg.learning.learners import PAPERS_LEARNERS
 @options.trial_list
 @options.sequence
 @options.files
+@options.features
 @options.positive
 @options.kernel
 @options.as_json

@@ -1,12 +1,14 @@
+from contextlib import closing
 from typing import Any
 
 import click
 
 from tui_olg.base.errors import InputError
-from tui_olg.cli import options
+from tui_olg.cli import options, output
 from tui_olg.cli.screen import open_screen
 from tui_olg.files.reading import split_list
 from tui_olg.graph.names import clean_name
+from tui_olg.study.request import Request
 
 
 @click.command()
@@ -15,20 +17,57 @@ from tui_olg.graph.names import clean_name
 @click.option(
     "--record", type=options.OUTPUT, metavar="FILE", required=True, help="Where answers are kept."
 )
+@click.option(
+    "--questions", type=options.COUNT, metavar="N", help="No screen: print the next N as CSV."
+)
+@click.option("--answers", metavar="FILE", help="No screen: add a table of answers.")
+@click.option("--changed", is_flag=True, help="Go on although the graph has changed.")
 @options.files
+@options.features
 @options.learner
 @options.strategy
 @options.seed
 @options.predictions
 @options.force
 @options.screen
-def label(classes: str, **given: Any) -> int:
+def label(classes: str, questions: int | None, **given: Any) -> int:
     """The learner asks, and you answer.
 
-    Every answer is saved at once, and the same command resumes. The default learner is MNI with
-    a bias of 0.01 over the mean edge weight. --labels gives what is already known.
+    Every answer is saved at once, and the same command resumes. --labels gives what is already
+    known. The defaults are the learner gp and the strategy weighted-sigma-opt, on all components.
     """
     names = tuple(map(clean_name, split_list(classes)))
     if not all(names) or len(set(names)) < len(names):
         raise InputError("--classes: each class needs a name of its own, as in --classes A,B")
-    return open_screen(options.request_from(given, labelling=True, classes=names), given)
+    on_screen = questions is None and given["answers"] is None
+    request = options.request_from(given, labelling=True, classes=names, on_screen=on_screen)
+    return open_screen(request, given) if on_screen else _by_batch(request, questions)
+
+
+def _by_batch(request: Request, questions: int | None) -> int:
+    from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
+    from tui_olg.study.opening.labellings import open_labelling, spares_predictions
+    from tui_olg.study.opening.loading import open_source, reading_from
+    from tui_olg.study.sessions.batches import add_answers, question_table
+    from tui_olg.study.sessions.saving import save_requested
+
+    if questions and STANDARD_OUTPUT in request.outputs:
+        raise InputError("--questions and --predictions - would both print; name a file")
+    answers = open_source(request.answers, request) if request.answers else None
+    with output.progress_bar():
+        session = open_labelling(request)
+    assert session.journal is not None
+    with closing(session.journal):
+        output.notices(session.dataset.notes)
+        if answers:
+            with output.progress_bar():
+                account = add_answers(session, answers, reading_from(request.flags))
+            output.notice(account)
+        with output.progress_bar():
+            table = question_table(session, questions) if questions else []
+            saved = [] if spares_predictions(request) else save_requested(session, request)
+    output.notices(saved)
+    if len(table) == 1:
+        output.notice("no question is left")
+    write_whole(STANDARD_OUTPUT, csv_text(table), force=False)
+    return 0

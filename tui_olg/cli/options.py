@@ -20,7 +20,7 @@ from tui_olg.study.variants import one_variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]
-INPUTS = ("graph", "labels", "vertices", "trials")
+INPUTS = ("graph", "labels", "vertices", "trials", "features", "answers")
 COUNT = click.IntRange(min=0)
 OUTPUT = click.Path(path_type=Path, readable=False)
 
@@ -70,8 +70,17 @@ sequence = together(
 trial_list = click.option(
     "--trials", metavar="FILE", help="A recording, or rows of vertex[,label]."
 )
-predictions = click.option(
-    "--predictions", type=OUTPUT, metavar="FILE", help="Write predictions as CSV at the end."
+features = click.option(
+    "--features", metavar="FILE", help="Numbers about each vertex, for gp and blend."
+)
+predictions = together(
+    click.option(
+        "--predictions",
+        type=OUTPUT,
+        metavar="FILE",
+        help="Write predictions at the end: CSV, .graphml, .gexf, or - to print them.",
+    ),
+    click.option("--probabilities", is_flag=True, help="Add each one's probability and runner-up."),
 )
 log = click.option("--log", type=OUTPUT, metavar="FILE", help="Write a row for each trial as CSV.")
 results = together(
@@ -80,7 +89,7 @@ results = together(
     force,
 )
 against = click.option("--against", metavar="LEARNER", help="A second learner on the same trials.")
-playing = together(files, positive, learner, strategy, sequence, against, results)
+playing = together(files, features, positive, learner, strategy, sequence, against, results)
 screen = together(
     *reading_options.VERTEX_ROWS,
     click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII only."),

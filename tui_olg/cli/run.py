@@ -1,3 +1,6 @@
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -20,11 +23,12 @@ def run(as_json: bool, **given: Any) -> int:
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the account of the files, and the summary. Returns the exit status."""
     from tui_olg.cli.reports.run import print_disagreements, print_run
-    from tui_olg.files.exports.writing import csv_text, write_whole
+    from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
     from tui_olg.study.opening.explorations import open_exploration, require_labels
     from tui_olg.study.readouts import reports
     from tui_olg.study.sessions.saving import save_requested
 
+    request = replace(request, on_screen=False)
     with output.progress_bar():
         session = open_exploration(request)
     require_labels(session)
@@ -44,14 +48,15 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     if readout.advice:
         output.notice(readout.advice)
     output.notices(saved)
-    if as_json:
-        output.say_json(
-            reports.run_json(session, readout) | ({"against": against} if against else {})
-        )
-    elif against and request.against:
-        print_disagreements(session, request.against, against)
-    elif not quiet:
-        print_run(session, readout)
+    with redirect_stdout(sys.stderr if STANDARD_OUTPUT in request.outputs else sys.stdout):
+        if as_json:
+            output.say_json(
+                reports.run_json(session, readout) | ({"against": against} if against else {})
+            )
+        elif against and request.against:
+            print_disagreements(session, request.against, against)
+        elif not quiet:
+            print_run(session, readout)
     if readout.violated:
         output.error(f"{session.learner.title} made more mistakes than the bound that it states")
     return output.FAILED_CHECK if readout.violated else 0

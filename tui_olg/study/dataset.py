@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Level, Note
 from tui_olg.base.text import counted, vertex_count
-from tui_olg.files.recordings.format import GraphStamp
+from tui_olg.files.recordings.format import FeatureStamp, GraphStamp
 from tui_olg.files.vertices.rows import VertexRows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
@@ -29,8 +30,8 @@ class Dataset:
     notes: list[Note] = field(default_factory=list)
     rows: VertexRows | None = None
     rows_path: Path | None = None
-    features: Features | None = None
-    features_path: Path | None = None
+    features: Features | None = None  # of the component in use
+    features_origin: FeatureStamp | None = None  # of the whole graph
     graph: Graph = field(init=False)
 
     def __post_init__(self) -> None:
@@ -73,20 +74,40 @@ class Dataset:
     def structure(self) -> Structure:
         return Structure(self.graph)
 
-    def stamp(self, recording: Path) -> GraphStamp:
-        whole, origin = self.whole, self.whole.origin
-        path = relative_to(recording, origin.path)
-        return GraphStamp(whole.fingerprint, len(whole), whole.edge_count, origin.bundled, path)
+    def add_features(self, whole: Features, path: Path | None = None) -> None:
+        self.features = whole
+        if self.graph is not self.whole:
+            rows = [self.whole.positions[name] for name in self.graph.names]
+            self.features = Features(whole.matrix[rows])
+        self.features_origin = FeatureStamp(
+            whole.fingerprint, str(path.resolve()) if path else None
+        )
 
-    def check_stamp(self, stamp: GraphStamp, recording: str) -> None:
-        if stamp.fingerprint != self.whole.fingerprint:
-            recorded = describe_size(stamp.vertices, stamp.edges)
-            found = describe_size(len(self.whole), self.whole.edge_count)
-            how = "; their names, edges or weights differ" if recorded == found else ""
-            raise InputError(
-                f"{recording}: recorded on a different graph ({recorded}) "
-                f"than {self.name} ({found}){how}"
-            )
+    def description(self, recording: Path, with_names: bool) -> dict[str, Any]:
+        """What a recording needs to find these files again, under the keys that it uses."""
+        whole, origin, features = self.whole, self.whole.origin, self.features_origin
+        return {
+            "graph": GraphStamp(
+                whole.fingerprint,
+                len(whole),
+                whole.edge_count,
+                origin.bundled,
+                relative_to(recording, origin.path),
+                list(whole.names) if with_names else None,
+            ),
+            "reading": {key: value for key, value in origin.reading.items() if value is not None},
+            "vertex_rows": relative_to(recording, self.rows_path),
+            "features": features and replace(features, path=relative_to(recording, features.path)),
+        }
+
+    def difference_from(self, stamp: GraphStamp) -> str:
+        """Empty if this is the graph that was stamped."""
+        if stamp.fingerprint == self.whole.fingerprint:
+            return ""
+        recorded = describe_size(stamp.vertices, stamp.edges)
+        found = describe_size(len(self.whole), self.whole.edge_count)
+        how = "; their names, edges or weights differ" if recorded == found else ""
+        return f"recorded on a different graph ({recorded}) than {self.name} ({found}){how}"
 
 
 def relative_to(recording: Path, file: str | Path | None) -> str | None:

@@ -17,13 +17,18 @@ class Request:
     labels: str | None = None
     vertices: str | None = None
     trials: str | None = None
+    features: str | None = None
+    answers: str | None = None
     flags: Mapping[str, Any] = field(default_factory=dict)
     piped: Source | None = None
     record: Path | None = None
     predictions: Path | None = None
     log: Path | None = None
     against: str | None = None  # a second learner, on the same trials
+    probabilities: bool = False
     force: bool = False
+    changed: bool = False  # a labelling may go on although its graph has changed
+    on_screen: bool = True
     labelling: bool = False
     picking: bool = False  # chosen on screen, where a bad file is no reason to exit
     classes: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from tui_olg.graph.names import clean_name
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import CYCLE_LIMIT
+from tui_olg.learning.learners.blend import EXPERTS, KNOWN_EXPERTS
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 
@@ -32,6 +33,7 @@ class Settings:
     steps: int | None = None
     order: str = "random"
     cycle_limit: int = CYCLE_LIMIT
+    experts: tuple[str, ...] = EXPERTS
 
     def __post_init__(self) -> None:
         """Values come from flags, recordings and callers, so each is checked and made plain."""
@@ -50,6 +52,7 @@ class Settings:
             "steps": None if self.steps is None else _count("steps", self.steps),
             "order": _choice("order", self.order, ORDERS),
             "cycle_limit": _count("cycle_limit", self.cycle_limit),
+            "experts": _experts(self.experts),
         }
         for name, value in tidied.items():
             object.__setattr__(self, name, value)
@@ -59,7 +62,7 @@ class Settings:
         return KernelOptions(self.bias, self.noise, self.ridge, self.normalized)
 
     def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "learner": str(self.learner)}
+        return {**vars(self), "learner": str(self.learner), "experts": list(self.experts)}
 
     def updated(self, changes: Mapping[str, Any]) -> Settings:
         return replace(self, **own_fields(Settings, changes))
@@ -83,6 +86,12 @@ def _learner(given: object) -> str:
     if isinstance(given, str) and ":" in given:
         return given
     return _choice("learner", given, LEARNERS, ", or FILE.py:CLASS")
+
+
+def _experts(given: object) -> tuple[str, ...]:
+    if not isinstance(given, list | tuple) or not given:
+        raise InputError(f"blend's experts are a list of names, not {quoted(given)}")
+    return tuple(_choice("expert", name, KNOWN_EXPERTS) for name in given)
 
 
 def _count(option: str, given: object) -> int:

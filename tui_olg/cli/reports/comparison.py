@@ -12,6 +12,7 @@ from tui_olg.base.ascii import in_ascii
 from tui_olg.base.text import counted, figure
 from tui_olg.cli import output
 from tui_olg.files.exports.comparisons import curve_points, entry_name, shared_settings
+from tui_olg.learning.ties import TIE
 from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 
@@ -48,7 +49,7 @@ def _row(result: dict[str, Any], counts: list[int], active: int) -> list[str]:
     errors = [_with_interval(point, PERCENT) for point in points]
     last = next((point for point in points if point["labels"] == active), None)
     gap = last["over_best"] if last else result["mistakes"]["over_best"]
-    over = f"+{_with_interval(gap, PERCENT if last else 1)}" if any(gap["values"]) else "best"
+    over = f"+{_with_interval(gap, PERCENT if last else 1)}" if gap["mean"] > TIE else "best"
     return [entry_name(result), mistakes, *errors, over, figure(result["seconds"]["mean"], 2)]
 
 

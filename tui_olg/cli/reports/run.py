@@ -78,7 +78,7 @@ def _print_classes(readout: RunReadout) -> None:
 def _risk_rows(risk: Risk) -> list[output.Row]:
     rows = [("risk bound", "n/a", f"does not apply: {risk.why_not}")]
     if risk.bound is not None:
-        meaning = "with 95% confidence, above the run's mean error on the unrevealed vertices"
+        meaning = "95% sure to be above the mean error on unrevealed vertices"
         rows = [("risk bound", f"{risk.bound:.1%}", meaning)]
     if mean := risk.mean_error:
         mark = "" if mean.exact else "≈"

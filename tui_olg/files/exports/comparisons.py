@@ -88,7 +88,8 @@ def as_figure(report: Report, suffix: str) -> bytes:
         bound = result["bound"]
         if bound and bound["mean"] < report["trials"] - report["active"]:
             level = {"color": style["color"], "linewidth": 0.8, "label": f" bound of {name}"}
-            mistakes.axhline(bound["mean"], **level)
+            when_active = result["mistakes"]["mean"] - result["passive_mistakes"]["mean"]
+            mistakes.axhline(bound["mean"] + when_active, **level)  # it limits the passive ones
     errors.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
     errors.set_xscale("linear" if report["active"] else "log")
     errors.set_ylim(0, min(100, errors.get_ylim()[1]))

@@ -5,12 +5,15 @@ import io
 import os
 import re
 import secrets
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tui_olg.base.errors import InputError, explaining_failure
+from tui_olg.base.text import printable
 from tui_olg.files.recordings.reader import holds_answers
 
+STANDARD_OUTPUT = Path("-")
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
 _FORMULA = re.compile(r"'*(?![+-][0-9]+(\.[0-9]+)?\Z)[=+\-@\t\r＝＋－＠]")
 # Unquoted, these would read back as a comment or as other separators.
@@ -42,6 +45,8 @@ def csv_text(rows: Iterable[Sequence[object]], *, for_spreadsheets: bool = True)
 
 def check_writable(path: Path, force: bool) -> None:
     """Refuse now what would be refused after the work."""
+    if path == STANDARD_OUTPUT:
+        return
     with explaining_failure(path):
         if path.is_dir():
             raise InputError(f"{path}: this is a folder; name a file")
@@ -59,6 +64,9 @@ def check_writable(path: Path, force: bool) -> None:
 def write_whole(path: Path, content: str | bytes, force: bool) -> None:
     check_writable(path, force)
     data = content.encode() if isinstance(content, str) else content
+    if path == STANDARD_OUTPUT:
+        _print(data)
+        return
     with explaining_failure(path):
         if path.exists() and not path.is_file():  # a pipe or a device
             path.write_bytes(data)
@@ -75,6 +83,15 @@ def write_whole(path: Path, content: str | bytes, force: bool) -> None:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _print(data: bytes) -> None:
+    """Files are UTF-8 in any locale. A terminal must not be sent a name's control codes."""
+    if sys.stdout.isatty():
+        data = "\n".join(map(printable, data.decode().split("\n"))).encode()
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)
+    sys.stdout.flush()
 
 
 class WrittenFiles:

@@ -101,6 +101,11 @@ class Event:
     def least_version(self) -> int:
         return 1 if self.type in VERSION_1_EVENTS else 2
 
+    @property
+    def parts(self) -> tuple[Event, ...]:
+        """A batch's events, or else this one alone."""
+        return self.events or (self,)
+
     def as_json(self) -> dict[str, Any]:
         parts = {name: getattr(self, name) for name in ("type", *EVENT_FIELDS[self.type])}
         if not self.spot_check:

@@ -18,8 +18,8 @@ from tui_olg.study.variants import Variant, variants_of
 
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
-# The session that holds the labels plays nothing itself, and must suit any graph.
-LEAST_DEMANDING = {"learner": "vote"}
+# The session that holds the labels plays nothing itself, and must suit any graph and features.
+LEAST_DEMANDING = {"learner": "gp"}
 
 
 class Entry(NamedTuple):

@@ -12,6 +12,7 @@ from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.trials import read_trial_list
 from tui_olg.study.dataset import Dataset
+from tui_olg.study.opening.features import load_features, load_recorded_features, warn_if_unused
 from tui_olg.study.opening.loading import load_dataset, open_source, reading_from
 from tui_olg.study.opening.recorded_graph import recorded_dataset, recorded_settings
 from tui_olg.study.opening.recordings import Replayer
@@ -27,6 +28,12 @@ NO_CLASSES = ("-1", "+1")
 
 def open_exploration(request: Request) -> Exploration:
     check_outputs(request)
+    session = _open(request)
+    warn_if_unused(session)
+    return session
+
+
+def _open(request: Request) -> Exploration:
     source = trials_source(request)
     if source and request.flags.get("order", "random") != "random":
         raise InputError(f"{source.name} fixes the order of the trials; leave --order out")
@@ -39,6 +46,7 @@ def open_exploration(request: Request) -> Exploration:
     reading = reading_from(request.flags)
     settings = Settings().updated(request.flags)
     dataset = load_dataset(request, reading, settings.component)
+    load_features(dataset, request)
     if source is None:
         return explore(dataset, settings)
     trials, warnings = read_trial_list(source, reading, dataset.whole.positions, dataset.labels)
@@ -90,7 +98,8 @@ def trials_source(request: Request) -> Source | None:
 def _replay(request: Request, source: Source) -> Exploration:
     recording = parse_recording(source.name, source.data)
     dataset = recorded_dataset(request, recording, source.name)
-    replayer = Replayer(History, dataset, recording.header, source.name, request.flags)
+    load_recorded_features(dataset, request, recording.header, source.name)
+    replayer = Replayer(History, dataset, recording, source.name, request.flags)
     past = replayer.apply_all(recording.events)
     _note_outside(dataset, past.answers_outside)
     # The recording's trials already show what --active and --steps did.

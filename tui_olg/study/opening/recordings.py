@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.recordings.format import LABELLING, Event, Header
+from tui_olg.files.recordings.format import LABELLING, Event
+from tui_olg.files.recordings.reader import Recording
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.recorded_graph import recorded_settings
 from tui_olg.study.sessions.history import History, known_beforehand
@@ -21,11 +22,14 @@ class Replayer(Generic[Kind]):
         self,
         kind: type[Kind],
         dataset: Dataset,
-        header: Header,
+        recording: Recording,
         name: str,
         flags: Mapping[str, Any],
     ) -> None:
-        dataset.check_stamp(header.graph, name)
+        header = recording.header
+        if difference := dataset.difference_from(header.graph):
+            way_on = "\nIf the graph has changed, --changed goes on labelling with the same answers"
+            raise InputError(f"{name}: {difference}{way_on if header.kind == LABELLING else ''}")
         self._name = name
         self._flags = own_fields(Settings, flags)
         recorded = recorded_settings(header, name)
@@ -33,6 +37,7 @@ class Replayer(Generic[Kind]):
         given = known_beforehand(dataset, known, recorded.seed)
         names = [*header.classes, *known.values()]
         self.session = kind(dataset, recorded.updated(self._flags), names, given)
+        self.session.graph_changed = recording.graph_changed
 
     def apply(self, event: Event, number: int) -> None:
         if event.type == "settings":

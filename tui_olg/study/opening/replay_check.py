@@ -1,6 +1,6 @@
 """Playing a recording again, to see whether it makes the same predictions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tui_olg.base.errors import InputError
@@ -9,12 +9,13 @@ from tui_olg.base.text import quoted
 from tui_olg.files.recordings.format import Event
 from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.study.opening.explorations import trials_source
+from tui_olg.study.opening.features import load_recorded_features
 from tui_olg.study.opening.recorded_graph import recorded_dataset
 from tui_olg.study.opening.recordings import Replayer
 from tui_olg.study.request import Request
 from tui_olg.study.sessions.history import History
 
-LEAVE_TRIALS_ALONE = ("trial", "ask", "skip", "note")
+LEAVE_TRIALS_ALONE = ("trial", "ask", "skip", "note", "version")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,12 @@ def check_recording(request: Request) -> Check:
         raise InputError(f"{source.name}: not a recording, so it holds no predictions to check")
     recording = parse_recording(source.name, source.data)
     dataset = recorded_dataset(request, recording, source.name)
-    replayer = Replayer(History, dataset, recording.header, source.name, request.flags)
+    load_recorded_features(dataset, request, recording.header, source.name)
+    if recording.graph_changed:
+        dataset.notes.append(
+            Note("the predictions from before the graph changed cannot be checked")
+        )
+    replayer = Replayer(History, dataset, recording, source.name, request.flags)
     session = replayer.session
     checked = 0
     for place, trial in _recorded_predictions(replayer, recording.events):
@@ -49,7 +55,7 @@ def check_recording(request: Request) -> Check:
 
 
 def _recorded_predictions(
-    replayer: Replayer[History], events: Iterable[Event]
+    replayer: Replayer[History], events: Sequence[Event]
 ) -> Iterator[tuple[int, Event]]:
     """Each trial that holds a prediction, with its place among the session's steps.
 
@@ -57,12 +63,16 @@ def _recorded_predictions(
     """
     session = replayer.session
     batch: list[tuple[int, Event]] = []
+    changes = (number for number, event in enumerate(events, 1) if event.type == "graph")
+    last_change = max(changes, default=0)
     for number, event in enumerate(events, 1):
         if event.type not in LEAVE_TRIALS_ALONE:
             yield from batch
             batch = []
         place = session.position
         replayer.apply(event, number)
-        if session.position > place and event.prediction is not None:
-            batch.append((place, event))
+        if number > last_change:
+            trials = (part for part in event.parts if part.type == "trial")
+            in_use = (trial for trial in trials if trial.vertex in session.graph.positions)
+            batch += [pair for pair in enumerate(in_use, place) if pair[1].prediction is not None]
     yield from batch

@@ -35,6 +35,7 @@ class History(Session):
         super().__init__(dataset, settings, class_names, {}, given)
         self.asked: Question | None = None
         self.answers_outside = 0
+        self.graph_changed = False  # if so, an event may name a vertex that has gone
         self._undos: list[_Done] = []
 
     def apply(self, event: Event) -> None:
@@ -47,6 +48,8 @@ class History(Session):
                 last.undo()
         elif event.type == "note":
             self.annotate(event.text)
+        elif event.type in ("graph", "version"):
+            pass  # the recording's reader has taken these in
         elif event.type == "ask":
             vertex = self.graph.positions.get(event.vertex)
             self.asked = None if vertex is None else Question(vertex, False, event.spot_check)
@@ -58,14 +61,15 @@ class History(Session):
         self.position = len(self.steps)
 
     def _labels_replaced_by(self, event: Event) -> list[str]:
-        if event.type != "correction":
-            return []
-        vertex = self.graph.positions.get(event.vertex)
-        return [step.label for step in self.steps if step.vertex == vertex]
+        corrections = (part for part in event.parts if part.type == "correction")
+        vertices = {self.graph.positions.get(part.vertex) for part in corrections}
+        return [step.label for step in self.steps if step.vertex in vertices] if vertices else []
 
     def _change(self, event: Event) -> Undo:
         if event.type == "class":
             return self._add_class(event.label)
+        if event.type == "batch":
+            return self._change_all(event.events)
         if event.type != "skip":
             self._check_class(event.label)
         vertex = self.graph.positions.get(event.vertex)
@@ -80,9 +84,23 @@ class History(Session):
         self.steps.append(Step(vertex, event.label, event.active, event.spot_check))
         return self._take_back
 
+    def _change_all(self, events: Iterable[Event]) -> Undo:
+        undos = [self._change(event) for event in events]
+
+        def undo() -> None:
+            for take_back in reversed(undos):
+                take_back()
+
+        return undo
+
+    def standing_events(self) -> list[Event]:
+        """Those that have not been undone, with batches taken apart."""
+        return [part for done in self._undos for part in done.event.parts]
+
     def _pass_over(self, event: Event) -> Undo:
         """An event outside the component in use is only counted."""
-        self.dataset.whole.position(event.vertex)  # refuses a vertex that is nowhere
+        if not self.graph_changed:
+            self.dataset.whole.position(event.vertex)  # refuses a vertex that is nowhere
         before = self.answers_outside
         if event.type == "trial":
             self.answers_outside += 1

@@ -1,6 +1,7 @@
 """A session whose labels come from a person. Every change is an event, saved before it counts."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from tui_olg.files.recordings.journal import Journal
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.loop import require_room
+from tui_olg.learning.probabilities import Suspect
 from tui_olg.study.sessions.history import History
 from tui_olg.study.sessions.standing import Accuracy, Standing
 from tui_olg.study.sessions.steps import Question
@@ -63,11 +65,43 @@ class Labelling(History):
         self._commit(event)
 
     def correct(self, vertex: int, label: str) -> None:
-        """Replace an earlier answer, as if it had been this all along."""
+        """Replace an earlier answer, as if it had been this all along. The same one confirms it."""
         self._check_class(label)
         if not self.is_answered(vertex):
             raise InputError(f"{quoted(self.graph.names[vertex])} has no answer to correct")
         self._commit(Event("correction", self.graph.names[vertex], self.lasting_name(label)))
+
+    def answer_all(self, answers: Mapping[int, str]) -> Event | None:
+        """Save these as one event, which is undone as one. Returns it, unless nothing was new."""
+        revealed = self.catch_up().revealed
+        corrections, trials = [], []
+        for vertex, label in answers.items():
+            self._check_class(label)
+            name, label = self.graph.names[vertex], self.lasting_name(label)
+            if revealed[vertex] == UNKNOWN:
+                trials.append(Event("trial", name, label, active=True))
+            elif revealed[vertex] != self.classes.label(label):
+                corrections.append(Event("correction", name, label))
+        if not (corrections or trials):
+            return None
+        self.apply(Event("batch", events=(*corrections, *trials)))  # to see what is predicted
+        try:
+            outcomes = self.outcomes()[self.trial_count - len(trials) :]
+        finally:
+            self.apply(Event("undo"))
+        played = (
+            replace(trial, prediction=self.classes.names[done.prediction], score=done.score)
+            for trial, done in zip(trials, outcomes, strict=True)
+        )
+        batch = Event("batch", events=(*corrections, *played))
+        self._commit(batch)
+        return batch
+
+    def suspects(self) -> list[Suspect]:
+        """The labels that the others contradict, but for those confirmed or corrected since."""
+        looked_at = {event.vertex for event in self.standing_events() if event.type == "correction"}
+        suspects = self.probabilities().suspects
+        return [each for each in suspects if self.graph.names[each.vertex] not in looked_at]
 
     def ask(self, vertex: int | None) -> None:
         """Make this vertex the question or, with None, leave the choice to the learner again."""
@@ -106,7 +140,7 @@ class Labelling(History):
             raise InputError(
                 f"{quoted(last.event.label)} is the positive class; choose another to undo it"
             )
-        if last.event.type in ("class", "correction"):
+        if last.event.type in ("class", "correction", "batch"):
             self._check_playable(self.settings, last.class_names)
         self._commit(Event("undo"))
         return last.event

@@ -1,14 +1,18 @@
 """Writing a session out: its recording, and its predictions."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.files.exports.graphs import GRAPH_SUFFIXES, graph_bytes
 from tui_olg.files.exports.writing import (
     PREDICTION_COLUMNS,
+    STANDARD_OUTPUT,
     WrittenFiles,
     check_writable,
     csv_text,
@@ -21,7 +25,6 @@ from tui_olg.study.request import Request
 from tui_olg.study.sessions.session import Session
 
 UNDECIDED = "undecided"
-Row = tuple[str, str, float | str, str]
 
 
 def save_recording(session: Session, path: Path, force: bool) -> None:
@@ -49,33 +52,49 @@ def recording_of(session: Session, path: Path) -> str:
     return recording_text(header, events)
 
 
-def export_predictions(session: Session, path: Path, force: bool) -> None:
-    """A row for every vertex of the file. Those outside the component in use are undecided."""
-    undecided = "" if UNDECIDED in session.classes.names else UNDECIDED
-    in_use = _rows_in_use(session, undecided)
-    table: list[Row] = [PREDICTION_COLUMNS]
-    for name in session.dataset.whole.names:
-        table.append(in_use.get(name) or (name, undecided, "", _label_outside(session, name)))
-    write_whole(path, csv_text(table), force)
+def export_predictions(
+    session: Session, path: Path, force: bool, probabilities: bool = False
+) -> None:
+    """As CSV or, by the name's ending, as the graph with these columns on its vertices."""
+    columns = _prediction_columns(session, probabilities)
+    if path.suffix.lower() in GRAPH_SUFFIXES:
+        del columns["vertex"]
+        write_whole(path, graph_bytes(session.dataset.whole, columns, path.suffix.lower()), force)
+    else:
+        write_whole(path, csv_text([list(columns), *zip(*columns.values(), strict=True)]), force)
 
 
-def _rows_in_use(session: Session, undecided: str) -> dict[str, Row]:
-    classes = session.classes.names
-    predicted = session.predictions()
+def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list[Any]]:
+    """A cell for every vertex of the file. Those outside the component in use are undecided."""
+    classes, names = session.classes.names, session.dataset.whole.names
+    predicted, labels = session.predictions(), session.labels().tolist()
+    places = [session.graph.positions.get(name) for name in names]
+    decided = [None if at is None or predicted[at] == UNKNOWN else at for at in places]
+
+    def column(values: Sequence[Any], otherwise: str | None = None) -> list[Any]:
+        return [otherwise if at is None else values[at] for at in decided]
+
     scores: Floats = np.zeros(len(predicted))
     if session.position:  # otherwise there may be no kernel yet, and no need of one
         scores = (
             winning_scores(session.catch_up().scores(), np.maximum(predicted, 0)) + 0.0
         )  # no −0
-    columns = session.graph.names, predicted.tolist(), scores.tolist(), session.labels().tolist()
-    rows: dict[str, Row] = {}
-    for name, guess, score, label in zip(*columns, strict=True):
-        given = "" if label == UNKNOWN else classes[label]
-        if guess == UNKNOWN:
-            rows[name] = name, undecided, "", given
-        else:
-            rows[name] = name, classes[guess], score, given
-    return rows
+    named = np.array([*classes, ""], dtype=object)  # UNKNOWN takes the last
+    cells = (
+        list(names),
+        column(named[predicted].tolist(), "" if UNDECIDED in classes else UNDECIDED),
+        column(scores.tolist()),
+        [
+            _label_outside(session, name) if at is None else named[labels[at]]
+            for name, at in zip(names, places, strict=True)
+        ],
+    )
+    columns: dict[str, list[Any]] = dict(zip(PREDICTION_COLUMNS, cells, strict=True))
+    if probabilities:
+        found = session.probabilities()
+        columns["probability"] = column(found.probability.tolist())
+        columns["runner_up"] = column(named[found.runner_up].tolist())
+    return columns
 
 
 def _label_outside(session: Session, vertex: str) -> str:
@@ -91,6 +110,10 @@ def check_outputs(request: Request) -> None:
     for (one, path), (other, other_path) in combinations(given, 2):
         if path.resolve() == other_path.resolve():
             raise InputError(f"{path}: --{one} and --{other} name the same file")
+    if request.on_screen and STANDARD_OUTPUT in request.outputs:
+        raise InputError("the screen has standard output to itself; name a file to write")
+    if request.labelling and request.record == STANDARD_OUTPUT:
+        raise InputError("answers cannot be kept in standard output; name a file with --record")
     for path in request.outputs:
         check_writable(path, request.force)
 
@@ -106,7 +129,11 @@ def save_requested(
         written.add(path)
         saved.append(f"recorded to {path}")
     if path := request.predictions:
-        export_predictions(session, path, request.force or path in written)
+        export_predictions(session, path, request.force or path in written, request.probabilities)
         written.add(path)
-        saved.append(f"predictions written to {path}")
+        saved.append(
+            f"predictions written to {'standard output' if path == STANDARD_OUTPUT else path}"
+        )
+        if request.probabilities and (caveat := session.probabilities().caveat):
+            saved.append(caveat)
     return saved

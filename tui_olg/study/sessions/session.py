@@ -12,17 +12,18 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.files.recordings.format import Header, Kind
+from tui_olg.files.recordings.format import LABELLING, Header, Kind
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners.base import Learner, Setup
 from tui_olg.learning.learners.names import is_at_hand, learner_named
 from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.strategies.base import Strategy
 from tui_olg.learning.ties import first_best, predictions
 from tui_olg.learning.trial import Move, Outcome
-from tui_olg.study.dataset import Dataset, relative_to
+from tui_olg.study.dataset import Dataset
 from tui_olg.study.sessions.standing import Standing
 from tui_olg.study.sessions.steps import Question, Step
 from tui_olg.study.settings import Settings
@@ -63,6 +64,7 @@ class Session:
         self.known = self._oracle_labels()
         self._followers: dict[str, _Follower] = {}
         self._strategies: dict[tuple[str, int], Strategy] = {}
+        self._probabilities: tuple[object, Probabilities] | None = None
         self._cuts: tuple[Ints, Cuts | None] | None = None
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -88,7 +90,8 @@ class Session:
             classes,
             settings.seed,
             settings.cycle_limit,
-            features=self.dataset.features,
+            settings.experts,
+            self.dataset.features,
         )
 
     def _adopt(self, settings: Settings) -> None:
@@ -234,12 +237,29 @@ class Session:
             return np.full(len(self.graph), UNKNOWN)
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
 
-    def active_values(self) -> Floats:
+    def probabilities(self) -> Probabilities:
+        """It is kept until the trials change, since most learners are fitted again for it."""
+        loop = self.catch_up()
+        basis = loop.outcomes[self.position - 1] if self.position else loop
+        if self._probabilities is None or self._probabilities[0] is not basis:
+            self._probabilities = basis, Probabilities.of(loop)
+        return self._probabilities[1]
+
+    def _strategy(self) -> Strategy:
         name, seed = self.settings.strategy, self.settings.seed
         if (name, seed) not in self._strategies:  # only the latest is kept, as some are large
             self._strategies = {(name, seed): STRATEGIES[name](self.setup, seed)}
+        return self._strategies[name, seed]
+
+    def active_values(self) -> Floats:
         loop = self.catch_up()
-        return self._strategies[name, seed].values(loop.scores(), loop.labelled)
+        return self._strategy().values(loop.scores(), loop.labelled)
+
+    def questions(self, count: int) -> list[int]:
+        """Vertices that are worth asking together. The first is what `suggest` gives."""
+        loop, askable = self.catch_up(), self.askable()
+        count = min(count, int(askable.sum()))
+        return self._strategy().batch(loop.scores(), loop.labelled, askable, count) if count else []
 
     def askable(self) -> Mask:
         """The vertices that an active trial may pick."""
@@ -250,17 +270,10 @@ class Session:
         return first_best(self.active_values(), askable) if askable.any() else None
 
     def header(self, kind: Kind, path: Path, labels: Mapping[str, str]) -> Header:
-        dataset = self.dataset
         return Header(
             kind,
-            dataset.stamp(path),
-            {
-                key: value
-                for key, value in dataset.whole.origin.reading.items()
-                if value is not None
-            },
-            self.settings.as_json(),
-            list(self.class_names),
-            dict(sorted(labels.items())),
-            relative_to(path, dataset.rows_path),
+            settings=self.settings.as_json(),
+            classes=list(self.class_names),
+            labels=dict(sorted(labels.items())),
+            **self.dataset.description(path, with_names=kind == LABELLING),
         )
