@@ -23,6 +23,7 @@ PYTHON
 printf '# The worked example: the path a-b-c-d\nsource,target\na,b\nb,c\nc,d\n' >abcd.edges
 printf 'vertex,label\na,yes\nb,yes\nc,yes\nd,no\n' >abcd.labels
 printf 'a\nd\nc\n' | olg run abcd --trials - --learner c-proj --record abcd.jsonl --force
+python tour.py
 
 make barbell --size 10 --out two-cliques.edges --title "Two joined 10-cliques, where the cut-size bound bites"
 make path --size 20 --out path.edges --title "A path of 20, cut in the middle"

@@ -1,6 +1,7 @@
 import doctest
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,31 +11,48 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "graphs/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WITH_EXAMPLES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("explorer", "commands", "labelling", "recordings")),
+    *(
+        f"docs/{name}.md"
+        for name in ("explorer", "commands", "bounds", "labelling", "recordings", "learners")
+    ),
 ]
-HEADLESS = re.compile(r"olg (bounds|run|compare|make) |.* --check")
+HEADLESS = re.compile(
+    r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers)|olg replay .* --against"
+)
 
 
-def test_the_library_s_examples_run():
-    result = doctest.testfile(
-        str(ROOT / "docs/library.md"), module_relative=False, encoding="utf-8"
-    )
-    assert result.attempted > 10 and not result.failed
+def save_the_files_of(page, write):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    for name, code in re.findall(r"Save this as `(\S+)`:\n\n```python\n(.*?)```", text, re.DOTALL):
+        write(name, code)
+
+
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/learners.md"])
+def test_the_python_examples_run(page, write, folder, monkeypatch):
+    save_the_files_of(page, write)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.delitem(sys.modules, "pull", raising=False)
+    result = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
+    assert result.attempted > 5 and not result.failed
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_the_commands_run(olg, write, page):
     write("edges.csv", "a,b\nb,c\n")
     write("labels.csv", "a,x\nb,x\nc,y\n")
+    save_the_files_of(page, write)
     commands = re.findall(r"^    (olg .*)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert commands
     for command in commands:
+        command, _, target = command.partition(" > ")
         words = shlex.split(command, comments=True)[1:]
         if HEADLESS.match(command):
-            assert olg("", *words, *["--jobs", 1] * (words[0] == "compare")).status == 0, command
+            result = olg("", *words, *["--jobs", 1] * (words[0] == "compare"))
+            assert result.status == 0, command
+            write(target or "printed", result.out)
         else:
             with Terminal(*words) as terminal:
-                terminal.wait("next is|picks|What is")
+                terminal.wait(r"next is|picks|What is|Press space")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
