@@ -131,7 +131,9 @@ def test_a_recording_holds_to_its_features(olg, write):
         "run karate --learner gp --json --record r.jsonl --features", write("f.csv", rows(1))
     )
     assert played.json["trials"] != olg("run karate --learner gp --json").json["trials"]
-    assert olg("replay r.jsonl --json").json["trials"] == pytest.approx(played.json["trials"])
+    assert olg("replay r.jsonl --json").json["trials"] == list(
+        map(pytest.approx, played.json["trials"])
+    )
     assert "1-Proj ignores --features" in olg("run karate --features f.csv").err
     labelling = "label karate --classes a,b --record a.jsonl --questions 1"
     olg(f"{labelling} --features f.csv")

@@ -66,13 +66,19 @@ class TrialLoop:
         was_at, self._learner_position = self._learner_position, None
         if was_at is None:
             self._learner = self.kind(self.setup)
-        if was_at is not None and was_at < self.position and self.kind.restore is Learner.restore:
-            for update in self._updates[was_at : self.position]:  # no need to start again
+        if was_at is not None and self._quicker_to_learn_on(was_at):
+            for update in self._updates[was_at : self.position]:
                 self._learner.learn(update.vertex, update.targets)
         elif was_at != self.position:
             self._learner.restore(self._updates[: self.position])
         yield self._learner
         self._learner_position = self.position
+
+    def _quicker_to_learn_on(self, was_at: int) -> bool:
+        """Whether a learner that is behind should learn the labels between, or be restored."""
+        if was_at == self.position - 1 and not self._updates[was_at].extra_projections:
+            return True
+        return was_at < self.position and self.kind.restore is Learner.restore
 
     @property
     def consistent(self) -> bool:

@@ -10,12 +10,12 @@ from tui_olg.study.sessions.session import Session
 
 def risk_of(session: Session) -> Risk:
     loop = session.catch_up()
-    steps = session.steps[: session.position]
-    passive = [place for place, step in enumerate(steps) if not step.active]
+    marks = session.marks()
+    passive = np.flatnonzero(marks.passive)
     error = loop.error(session.known) if session.oracle and session.position else None
-    if not passive:
+    if not len(passive):
         return Risk(None, "there has been no passive trial", error=error)
-    if not all(steps[place].drawn for place in passive):
+    if not marks.drawn[passive].all():
         return Risk(None, "the order was not random", error=error)
     bound = risk_bound(len(passive), int(loop.tally.passive_mistakes(session.position)))
     if not loop.errors:

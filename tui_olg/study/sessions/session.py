@@ -25,7 +25,7 @@ from tui_olg.learning.ties import first_best, predictions
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.sessions.standing import Standing
-from tui_olg.study.sessions.steps import Question, Step
+from tui_olg.study.sessions.steps import MarkIndex, Marks, Question, Step
 from tui_olg.study.settings import Settings
 
 
@@ -56,6 +56,7 @@ class Session:
         self.class_names = list(dict.fromkeys(class_names))
         self.oracle = oracle
         self.steps = list(given)
+        self._marks = MarkIndex()
         self.preface = ""  # the note before the first trial
         self.given = self.position = len(given)
         self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
@@ -134,7 +135,7 @@ class Session:
     @property
     def passive_total(self) -> int:
         """How many of those are passive."""
-        return sum(not step.active for step in self.steps[self.given :])
+        return int(self._marks.of(self.steps, len(self.steps)).passive.sum())
 
     @property
     def active(self) -> bool:
@@ -167,16 +168,20 @@ class Session:
         """Attach a note to the last trial played, in place of any that it had."""
         if self.trial_count:
             self.steps[self.position - 1] = self.steps[self.position - 1]._replace(annotation=text)
+            self._marks.forget_from(self.position - 1)
         else:
-            self.preface = text
+            self._marks = MarkIndex()
+        self.preface = text
 
     def annotations(self) -> dict[int, str]:
         """The notes up to the position, by trial. That of trial 0 comes before the first."""
-        texts = [
-            self.preface,
-            *(step.annotation for step in self.steps[self.given : self.position]),
-        ]
-        return {trial: text for trial, text in enumerate(texts) if text}
+        places = np.flatnonzero(self.marks().annotated).tolist()
+        notes = {place + 1 - self.given: self.steps[place].annotation for place in places}
+        return {0: self.preface, **notes} if self.preface else notes
+
+    def marks(self) -> Marks:
+        """Of the steps up to the position."""
+        return self._marks.of(self.steps, self.position)
 
     def catch_up(self) -> TrialLoop:
         """Play the trials that the chosen learner has not yet, and return it at the position."""
@@ -205,6 +210,7 @@ class Session:
         return min(self.position, follower.agreed if follower else 0)
 
     def _steps_changed(self, first: int) -> None:
+        self._marks.forget_from(first)
         for follower in self._followers.values():
             follower.agreed = min(follower.agreed, first)
 

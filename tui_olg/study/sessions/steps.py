@@ -1,8 +1,11 @@
 """Trials as a session keeps them: labels by name, so that they outlive a change of classes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from tui_olg.base.arrays import Mask
 from tui_olg.learning.orders import random_order
 
 UNPLANNED = -1
@@ -26,6 +29,31 @@ class Question(NamedTuple):
     vertex: int
     active: bool = False
     spot_check: bool = False
+
+
+class Marks(NamedTuple):
+    """A flag for each step."""
+
+    passive: Mask
+    drawn: Mask
+    annotated: Mask
+
+
+class MarkIndex:
+    """Keeps the marks of a long list of steps, so that a snapshot need not go through it."""
+
+    def __init__(self) -> None:
+        self._flags = np.zeros((len(Marks._fields), 0), dtype=bool)
+
+    def forget_from(self, first: int) -> None:
+        self._flags = self._flags[:, :first]
+
+    def of(self, steps: Sequence[Step], count: int) -> Marks:
+        """Those of the first `count` steps."""
+        if new := steps[self._flags.shape[1] : count]:
+            flags = [(not step.active, step.drawn, bool(step.annotation)) for step in new]
+            self._flags = np.hstack([self._flags, np.transpose(flags)])
+        return Marks(*self._flags[:, :count])
 
 
 def mark_drawn(steps: Iterable[Step], vertices: Iterable[int], seed: int) -> Iterator[Step]:
