@@ -105,10 +105,6 @@ def duration(value):
     return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
 
-def verdict(met):
-    return "met" if met else "**missed**"
-
-
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 

@@ -12,8 +12,8 @@ Listener: TypeAlias = Callable[[str, float | None], None]
 State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
 Result = TypeVar("Result")
 
-ASIDE = "olg library call"
 POLL = 0.05
+_unfinished: set[object] = set()
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -95,12 +95,14 @@ def meanwhile(task: str, call: Callable[[], Result]) -> Callable[[], Result]:
 
     def work() -> None:
         try:
-            with listening(listen):
-                outcome.set_result(call())
+            with listening(listen), aside():
+                result = call()
         except BaseException as error:
             outcome.set_exception(error)
+        else:
+            outcome.set_result(result)
 
-    threading.Thread(target=work, name=ASIDE, daemon=True).start()
+    threading.Thread(target=work, daemon=True).start()
     return lambda: wait_for(outcome, lambda: latest)
 
 
@@ -109,6 +111,16 @@ def interruptibly(task: str, call: Callable[[], Result]) -> Result:
     return meanwhile(task, call)()
 
 
+@contextmanager
+def aside() -> Iterator[None]:
+    """Mark work that may outlast the wait for it. Its result must show only after the block."""
+    _unfinished.add(token := object())
+    try:
+        yield
+    finally:
+        _unfinished.discard(token)
+
+
 def work_abandoned() -> bool:
-    """Whether a call that was interrupted is still running."""
-    return any(thread.name.startswith(ASIDE) for thread in threading.enumerate())
+    """Whether a call that nobody waits for any more is still running."""
+    return bool(_unfinished)

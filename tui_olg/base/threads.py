@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from tui_olg.base.progress import ASIDE, State, wait_for
+from tui_olg.base.progress import State, aside, wait_for
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -44,9 +44,9 @@ def share_out(
     threads = min(len(parts), int(asked) if asked.isdecimal() else 1)
     if threads <= 1:
         return [work(part) for part in parts]
-    pool = ThreadPoolExecutor(threads, ASIDE)
+    pool = ThreadPoolExecutor(threads)
     try:
-        outcomes = [pool.submit(work, part) for part in parts]
+        outcomes = [pool.submit(aside()(work), part) for part in parts]
         results = [wait_for(outcome, state) for outcome in outcomes]
     except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -4,18 +4,21 @@ import io
 import json
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 import click
 
 from tui_olg.base.ascii import in_ascii
+from tui_olg.base.forecast import Forecast
 from tui_olg.base.progress import listening
 from tui_olg.base.text import printable
 
 FAILED_CHECK, BAD_INPUT = 1, 2
 QUIET_START, BAR_INTERVAL = 0.5, 0.1
+FIRST_LINE_AFTER, LONGEST_SILENCE = 30.0, 600.0
 FIRST_WIDE_CHARACTER = "\u2e80"
 Row = tuple[str, str, str]  # a readout's name, its value and a note
 
@@ -76,50 +79,56 @@ def say_table(
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """On a terminal, a bar for work that lasts."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    bar = _Bar()
-    bar.start()
+    """For work that lasts: a bar on a terminal, and in a log a line now and then."""
+    forecast, finished = Forecast(), threading.Event()
+    show = _draw_bar if sys.stderr.isatty() else _log_progress
+    thread = threading.Thread(target=show, args=(forecast, finished), daemon=True)
+    thread.start()
     try:
-        with listening(bar.listen):
+        with listening(lambda task, share: forecast.hear(task, share, time.monotonic())):
             yield
     finally:
-        bar.finished.set()
-        bar.join()
+        finished.set()
+        thread.join()
 
 
-class _Bar(threading.Thread):
-    def __init__(self) -> None:
-        super().__init__(daemon=True)
-        self.finished = threading.Event()
-        self._latest: tuple[str, float | None] = "working", None
+def _log_progress(forecast: Forecast, finished: threading.Event) -> None:
+    interval = FIRST_LINE_AFTER
+    with suppress(OSError):  # the work's own output will meet the same error, and report it
+        while not finished.wait(interval):
+            share = forecast.share
+            done = "" if share is None else f"{share:.0%}"
+            parts = forecast.task, done, forecast.time_left(time.monotonic())
+            notice(", ".join(filter(None, parts)))
+            interval = min(2 * interval, LONGEST_SILENCE)
 
-    def listen(self, task: str, share_done: float | None) -> None:
-        self._latest = task, share_done
 
-    def run(self) -> None:
-        if self.finished.wait(QUIET_START):
-            return
-        from rich import console, progress  # loaded only if it comes to this
+def _draw_bar(forecast: Forecast, finished: threading.Event) -> None:
+    if finished.wait(QUIET_START):
+        return
+    from rich import console, progress  # loaded only if it comes to this
 
-        display = progress.Progress(
-            progress.TextColumn("{task.description:<32}"),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeElapsedColumn(),
-            console=console.Console(stderr=True),
-            transient=True,
-            auto_refresh=False,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
-        with display:
-            task = display.add_task("")
-            while not self.finished.wait(BAR_INTERVAL):
-                name, share = self._latest
-                display.tasks[0].total = None if share is None else 1
-                done = min(share or 0, 0.99)  # at 1, Rich would stop the clock
-                display.update(task, description=_shown(name, sys.stderr), completed=done)
-                display.refresh()
+    display = progress.Progress(
+        progress.TextColumn("{task.description:<30}", markup=False),
+        progress.BarColumn(bar_width=16),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[left]}"),
+        console=console.Console(stderr=True),
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    with display:
+        task = display.add_task("", left="")
+        while not finished.wait(BAR_INTERVAL):
+            share = forecast.share
+            display.tasks[0].total = None if share is None else 1
+            display.update(
+                task,
+                description=_shown(forecast.task, sys.stderr),
+                completed=min(share or 0, 0.99),  # at 1, Rich would stop the clock
+                left=forecast.time_left(time.monotonic()),
+                refresh=True,
+            )

@@ -23,14 +23,26 @@ class ColumnCache:
         self._size = len(covariance.scale)
         self._columns: dict[int, Floats] = {}
 
+    def __contains__(self, vertex: int) -> bool:
+        return vertex in self._columns
+
     def __getitem__(self, vertex: int) -> Floats:
         column = self._columns.pop(vertex, None)
         return self._keep(vertex, self._covariance.column(vertex) if column is None else column)
 
+    def combine(self, vertices: Sequence[int], amounts: Floats) -> Floats:
+        """K[:, vertices] · amounts."""
+        step = max(1, BATCH_ENTRIES // self._size)
+        total = np.zeros((self._size, amounts.shape[1]))
+        for start in range(0, len(vertices), step):
+            columns = np.array([self[vertex] for vertex in vertices[start : start + step]])
+            total += columns.T.dot(amounts[start : start + step])
+        return total
+
     def solve_together(self, vertices: Sequence[int]) -> None:
         missing = np.array([vertex for vertex in vertices if vertex not in self._columns])
         pieces = 1 + len(missing) * self._size // BATCH_ENTRIES
-        if 1 < len(missing) <= CACHED_ENTRIES // self._size:
+        if 0 < len(missing) <= CACHED_ENTRIES // self._size:
             for batch in np.array_split(missing, min(pieces, len(missing))):
                 for vertex, column in zip(batch, self._covariance.columns(batch).T, strict=True):
                     self._keep(int(vertex), column.copy())

@@ -141,6 +141,3 @@ class Kernels:
     def expect(self, trials: int) -> None:
         """Say how many trials are about to be played, so that the solvers can suit them."""
         self.inverses.trials_ahead = trials
-
-    def inverse(self, options: KernelOptions) -> object:
-        return self(options).covariance.inverse

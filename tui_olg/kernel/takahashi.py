@@ -71,6 +71,10 @@ def _of_core(steps: Elimination, core: DenseSolver | SupernodalSolver) -> Select
     cancelled = bool((resistances < CANCELLED * sums).any())
     if cancelled and len(own) <= LARGEST_BY_ROWS:
         resistances, cancelled = _by_rows(steps.core)[rows, columns], False
+    elif cancelled:  # each lies between that of all an end's edges together, and the edge's own
+        pivots = steps.core.pivots()
+        least = 1 / np.minimum(pivots[rows], pivots[columns])
+        resistances = np.clip(resistances, least, 1 / mesh.data)
 
     data = np.append(np.zeros(shares.nnz), resistances)
     starts = np.append(shares.indptr[:offset], mesh.indptr + shares.nnz)

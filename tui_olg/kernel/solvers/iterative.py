@@ -80,7 +80,8 @@ class IterativeSolver(ABC):
         """B M⁻¹ B[-width:]ᵀ, for the rows B.
 
         A square block needs half the iterations. With solutions X, their errors E and their
-        residuals R, the true block is (B + Rᵀ)X + EᵀME, and the last term is an error squared.
+        residuals R, the true block is BX + XᵀR + EᵀME, and the last term is an error squared.
+        The first two are the symmetric part of (B + Rᵀ)X.
         """
         if width < currents.shape[0]:
             return np.asarray(currents @ self.solve(currents[-width:].toarray().T))
@@ -95,7 +96,9 @@ class IterativeSolver(ABC):
         )
         totals = currents.sum(axis=1)
         block = np.vstack(corrected) @ np.vstack(found).T
-        return np.asarray(block + self._ground_resistance * np.outer(totals, totals))
+        return np.asarray(
+            (block + block.T) / 2 + self._ground_resistance * np.outer(totals, totals)
+        )
 
     def _parts(self, columns: int) -> list[slice]:
         step = self.columns_at_once

@@ -13,14 +13,14 @@ from concurrent.futures import Future
 
 from scipy.sparse.linalg import SuperLU
 
-from tui_olg.base.progress import ASIDE, holding, wait_for
+from tui_olg.base.progress import aside, holding, wait_for
 
 PATIENCE = 1.0  # the collector may call `release` while it holds a lock that the thread needs
 
 
 class _Home(threading.Thread):
     def __init__(self, make: Callable[[], SuperLU]) -> None:
-        super().__init__(name=ASIDE, daemon=True)
+        super().__init__(name="olg factor", daemon=True)
         self._make = make
         self._unwanted = threading.Event()
         self.made: Future[None] = Future()
@@ -28,11 +28,11 @@ class _Home(threading.Thread):
 
     def run(self) -> None:
         try:
-            self.factor = self._make()
+            with aside():
+                self.factor = self._make()
         except BaseException as error:
             self.made.set_exception(error)
             return
-        self.name = "olg factor"
         self.made.set_result(None)
         self._unwanted.wait()
         self.factor = None

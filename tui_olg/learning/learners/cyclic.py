@@ -7,9 +7,42 @@ import numpy as np
 from tui_olg.base.arrays import Floats
 from tui_olg.base.progress import report
 from tui_olg.kernel.column_cache import ColumnCache
+from tui_olg.kernel.gram import Gram
 from tui_olg.learning.learners.base import Update
 from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
 from tui_olg.learning.ties import TIE
+
+PROJECTIONS_A_REPORT = 16
+
+
+class _Margins:
+    """One problem's margins m = y·g on the labelled vertices, through one trial's projections.
+
+    Projecting onto v adds α·K[:,v] to g, with α = yᵥ(1 − mᵥ)/K[v,v], so mᵤ gains α·yᵤ·K[u,v].
+    """
+
+    def __init__(self, g: Floats, labels: Floats, gram: Gram) -> None:
+        self.labels = labels
+        self.values = labels * g[gram.vertices]
+        self.amounts: dict[int, float] = {}  # α, summed by place
+        self.progress = self.norm_sq_gained = 0.0
+        self._gram = gram
+
+    def next_wrong(self, after: int) -> int:
+        """The next place with m ≤ 0, wrapping into a new pass, or −1 if there is none."""
+        wrong = (self.values <= TIE).tobytes()  # searching bytes is several times quicker
+        place = wrong.find(1, after + 1)
+        return place if place >= 0 else wrong.find(1)
+
+    def project(self, place: int) -> None:
+        row = self._gram.row(place)
+        margin, variance = self.values.item(place), row.item(place)
+        step = (1 - margin) / variance
+        amount = step * self.labels.item(place)
+        self.values += amount * (self.labels * row)
+        self.amounts[place] = self.amounts.get(place, 0.0) + amount
+        self.progress += step * step * variance
+        self.norm_sq_gained += step * (2 * margin + step * variance)
 
 
 class CyclicProj(OneProj):
@@ -23,75 +56,56 @@ class CyclicProj(OneProj):
 
     def start(self) -> None:
         super().start()
-        setup = self.setup
         self._columns = ColumnCache(self._covariance)
-        self._places: dict[int, int] = {}  # each labelled vertex's, in the order first seen
-        self._seen = np.empty(setup.size, dtype=np.intp)
-        self._seen_targets = np.empty((setup.problems, setup.size))
-        self._trial_progress: Floats = np.zeros(setup.problems)
-        self._trial_amounts: dict[int, Floats] = {}
+        self._gram = Gram(self._columns, self.setup.size)  # in the order first seen
+        self._labels = np.empty((self.setup.problems, self.setup.size))
 
     def restore(self, history: Sequence[Update]) -> None:
         super().restore(history)
-        self._places = {}
+        self._gram = Gram(self._columns, self.setup.size)
         for update in history:
-            self._remember(update.vertex, update.targets)
+            self._labels[:, self._gram.add(update.vertex)] = update.targets
 
     def expect(self, vertices: Sequence[int]) -> None:
         # Every trial reads g on all the labels, so whole columns are needed, not a block.
         self._columns.solve_together(vertices)
 
     def learn(self, vertex: int, targets: Floats) -> Update:
-        self._remember(vertex, targets)
-        g = np.array(self.scores().T, order="C")
-        self._trial_progress = np.zeros(len(targets))
-        self._trial_amounts = {vertex: np.zeros(len(targets))}
-        self._norm_sq = self._norm_sq.copy()
-        extra = 0
-        notice = ""
-        for problem, target in enumerate(targets):
-            if target * g[problem, vertex] < 1:
-                self._project(g[problem], problem, vertex, target)
-            projections, problem_notice = self._cycle(g[problem], problem)
+        self._columns.solve_together([vertex])
+        latest = self._gram.add(vertex)
+        self._labels[:, latest] = targets
+        g, seen = self.scores(), self._gram.vertices
+        amounts = np.zeros((len(seen), len(targets)))
+        progress, norm_sq = np.zeros(len(targets)), self._norm_sq.copy()
+        extra, notice = 0, ""
+        for problem, labels in enumerate(self._labels[:, : len(seen)]):
+            margins = _Margins(g[:, problem], labels, self._gram)
+            if margins.values[latest] < 1:
+                margins.project(latest)
+            projections, problem_notice = self._cycle(margins)
             extra += projections
             notice = notice or problem_notice
-        self._g = g.T
+            progress[problem] = margins.progress
+            norm_sq[problem] += margins.norm_sq_gained
+            amounts[list(margins.amounts), problem] = list(margins.amounts.values())
+        used = amounts.any(axis=1)
+        vertices, amounts = seen[used].tolist(), amounts[used]
+        self._g, self._norm_sq = g + self._columns.combine(vertices, amounts), norm_sq
+        added = dict(zip(vertices, amounts, strict=True))
         return ColumnUpdate(
-            vertex,
-            targets,
-            self._trial_progress,
-            self._norm_sq,
-            extra_projections=extra,
-            notice=notice,
-            added=self._trial_amounts,
+            vertex, targets, progress, norm_sq, extra_projections=extra, notice=notice, added=added
         )
 
-    def _cycle(self, g: Floats, problem: int) -> tuple[int, str]:
-        count = len(self._places)
-        seen, targets = self._seen[:count], self._seen_targets[problem, :count]
-        if count == len(g) and self.setup.options.plain and (targets == targets[0]).all():
+    def _cycle(self, margins: _Margins) -> tuple[int, str]:
+        labels, limit = margins.labels, self.setup.cycle_limit
+        if len(labels) == self.setup.size and self.setup.options.plain and np.ptp(labels) == 0:
             return 0, "every vertex is in one class, which no sum-zero g fits; the cycle is skipped"
-        projections = resume = 0
-        while len(wrong := np.flatnonzero(targets * g[seen] <= TIE)):
-            if projections == self.setup.cycle_limit:
+        projections, place = 0, -1
+        while (place := margins.next_wrong(after=place)) >= 0:
+            if projections == limit:
                 return projections, f"C-Proj's cycle was stopped after {projections:,} projections"
-            place = wrong[wrong.searchsorted(resume) % len(wrong)]  # wraps into the next pass
-            self._project(g, problem, int(seen[place]), targets[place])
+            margins.project(place)
             projections += 1
-            resume = place + 1
-            report("cycling")
+            if not projections % PROJECTIONS_A_REPORT:
+                report("cycling")
         return projections, ""
-
-    def _project(self, g: Floats, problem: int, vertex: int, target: float) -> None:
-        column = self._columns[vertex]
-        amount = (target - g[vertex]) / column[vertex]
-        progress = amount**2 * column[vertex]
-        self._trial_progress[problem] += progress
-        self._norm_sq[problem] += 2 * amount * g[vertex] + progress
-        self._trial_amounts.setdefault(vertex, np.zeros(self.setup.problems))[problem] += amount
-        g += amount * column
-
-    def _remember(self, vertex: int, targets: Floats) -> None:
-        place = self._places.setdefault(vertex, len(self._places))
-        self._seen[place] = vertex
-        self._seen_targets[:, place] = targets

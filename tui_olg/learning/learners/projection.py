@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -30,6 +31,29 @@ def coefficients(history: Sequence[Update], problems: int) -> tuple[Ints, Floats
     return vertices, amounts.reshape(-1, problems)
 
 
+class _Ledger:
+    """`coefficients` of the longest history so far, since stepping back asks for its beginnings."""
+
+    def __init__(self, problems: int) -> None:
+        self._updates: list[Update] = []
+        self._ends = [0]
+        self._vertices, self._amounts = coefficients([], problems)
+
+    def of(self, history: Sequence[Update]) -> tuple[Ints, Floats]:
+        shared = min(len(history), len(self._updates))
+        if shared and history[shared - 1] is not self._updates[shared - 1]:
+            shared = 0
+        if new := cast("Sequence[ColumnUpdate]", history[shared:]):
+            kept = self._ends[shared]
+            vertices, amounts = coefficients(new, self._amounts.shape[1])
+            self._vertices = np.concatenate([self._vertices[:kept], vertices])
+            self._amounts = np.concatenate([self._amounts[:kept], amounts])
+            self._updates[shared:] = new
+            self._ends[shared:] = accumulate((len(update.added) for update in new), initial=kept)
+        end = self._ends[len(history)]
+        return self._vertices[:end], self._amounts[:end]
+
+
 class ColumnSum(KernelLearner):
     """Adds α·K[:,v] on each trial; a subclass says how much.
 
@@ -42,6 +66,8 @@ class ColumnSum(KernelLearner):
         self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
+        self._ledger = _Ledger(setup.problems)
+        self._restored: Sequence[Update] = ()  # a history that g has yet to be rebuilt from
         self._unapplied: list[Update] = []
         # The expected vertices' places in the block, and g and K on them.
         self._expected: dict[int, int] = {}
@@ -63,6 +89,9 @@ class ColumnSum(KernelLearner):
         self._expected = {vertex: place for place, vertex in enumerate(distinct.tolist())}
 
     def scores(self) -> Floats:
+        if self._restored:
+            self._g = self._covariance.combine(*self._ledger.of(self._restored))
+            self._restored = ()
         if self._unapplied:
             vertices, amounts = coefficients(self._unapplied, self.setup.problems)
             self._g = self._g + self._covariance.combine(vertices, amounts)
@@ -89,13 +118,13 @@ class ColumnSum(KernelLearner):
 
     def restore(self, history: Sequence[Update]) -> None:
         self._g = np.zeros((self.setup.size, self.setup.problems))
-        self._unapplied = list(history)
+        self._restored, self._unapplied = list(history), []
         self._expected = {}
         norm_sq = history[-1].norm_sq if history else None
         self._norm_sq = np.zeros(self.setup.problems) if norm_sq is None else norm_sq
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
-        vertices, amounts = coefficients(history, self.setup.problems)
+        vertices, amounts = self._ledger.of(history)
         duals = np.bincount(vertices, amounts[:, problem], self.setup.size)
         return duals * self._covariance.column(vertex)
 
