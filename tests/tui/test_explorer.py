@@ -99,7 +99,7 @@ def test_every_pane_can_be_reached_on_a_small_screen():
         terminal.press("v").wait(r"Kᵢᵢ 0\.09 ░▒▓█ 1")
         terminal.press("v").wait(r"active score \S+ ░▒▓█")
         terminal.press("v").wait(r"kernel column \S+ ░▒▓█")
-        terminal.press(f"vv+{RIGHT}").wait("zoom ×2")
+        terminal.press(f"vvv+{RIGHT}").wait("zoom ×2")
         terminal.press("m").wait("neighbourhood")
         terminal.press("?").wait("Next trial")
         terminal.press(" " * 7).wait("algebraic connectivity")

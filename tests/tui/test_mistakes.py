@@ -26,7 +26,7 @@ class Frail(tui_olg.Learner):
 
 def test_going_to_mistakes_and_reading_why(write):
     with opened("karate", "--trials", write("order", SEVENS), size=SMALL) as terminal:
-        terminal.wait(r"risk bound")
+        terminal.wait(r"share 12% \(chance 52%\)[\s\S]*risk bound")
         terminal.press(">").wait(r"trial 1/34[\s\S]*0  ✗ at trial 1[\s\S]*g \+0\.00 → −1\.00")
         terminal.press(">").wait(r"8  ✗ at trial 7 [\s\S]*predicted △ Officer[\s\S]*pulled by")
         terminal.press(">").wait(r"30  ✗ at trial 15")
@@ -68,6 +68,7 @@ def test_filters_narrow_each_other(write):
         terminal.press(f"{ESCAPE}Fon the cut\r").wait("13 of 34")
         terminal.press("Fclass Mr\r").wait("6 of 34: on the cut, class Mr. Hi")
         terminal.press("vvvv").wait("error rate 0 ○░▒▓█ 1")
+        terminal.press("v").wait("part of the cut 0 ○░▒▓█")
 
 
 def test_two_learners_on_the_same_trials(write):

@@ -8,15 +8,18 @@ from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
+from tui_olg.graph.classes import Classes
 from tui_olg.graph.layout import layout
 from tui_olg.kernel.kernel import Kernel
 from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.resistance_cut import Baselines
 from tui_olg.learning.structure import Structure
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
+from tui_olg.study.sessions.session import Session
 from tui_olg.worker.channel import Channel, Pulse, Stopped
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages import Diagonal, Facts, Failure, Message, Readout
+from tui_olg.worker.messages import Diagonal, Facts, Failure, Message, Readout, Share
 
 Jobs = dict[Readout, Callable[[], Message]]
 
@@ -43,6 +46,7 @@ class Background:
         self._measuring: threading.Thread | None = None
         self._options: KernelOptions | None = None
         self._diagonal: Diagonal | None = None
+        self._classes: Classes | None = None
         self._started: set[Readout] = set()
         self._jobs: Jobs = {
             Readout.LAYOUT: lambda: Facts(layout=layout(structure.graph)),
@@ -54,6 +58,25 @@ class Background:
     def abandon(self) -> None:
         with self._channel.sending:
             self._abandoned = True
+
+    def measure_share(self, session: Session) -> None:
+        """Again whenever the classes change."""
+        labels, classes = session.known, len(session.classes)
+
+        def measure() -> Facts:
+            if self._measuring:
+                self._measuring.join()  # with the diagonal's factor the share is exact
+            cut = measures.resistance_readout(session, labels)
+            chance = Baselines.of(labels, classes).chance or 0.0
+            return Facts(
+                share=Share(cut.share, cut.exact, chance, cut.by_vertex) if cut else Share()
+            )
+
+        if session.classes != self._classes:
+            self._classes = session.classes
+            self._jobs[Readout.SHARE] = measure
+            self._started.discard(Readout.SHARE)
+            self.compute(Readout.LAMBDA2, Readout.SHARE)
 
     def compute(self, *readouts: Readout) -> None:
         """Start on those that have not been started, one after another."""

@@ -85,7 +85,7 @@ class OpenGraph:
         self._upcoming = snapshot.prompt.vertex if exploring and snapshot.prompt else None
         self._draft_owed = exploring and self.request.record is not None
         if exploring:
-            self.background.compute(Readout.LAMBDA2)
+            self.background.measure_share(session)
         else:
             self.background.compute(Readout.LAYOUT)
 

@@ -42,7 +42,7 @@ class Bounds(Pane):
         run = state.now.run
         if run is None:
             return [line((PENDING, DIM))]
-        forecasts = _risk(run, width)
+        forecasts = _share(state, width) + _risk(run, width)
         advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
         full = [_mistake_bound(state, run, width, True), _cut_bound(state, run, width, True)]
         brief = [_mistake_bound(state, run, width, False), _cut_bound(state, run, width, False)]

@@ -59,6 +59,7 @@ SHADINGS = {
     "active score": Shading(lambda state: state.active_values, "labelled"),
     "kernel column": Shading(_kernel_column),
     "error rate": Shading(_error_rates, "no trial", zero_apart=True),
+    "part of the cut": Shading(_parts_of_the_cut, zero_apart=True),
 }
 
 
