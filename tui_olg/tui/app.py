@@ -6,6 +6,7 @@ from functools import partial
 from textual import events
 from textual.app import App, ComposeResult
 from textual.geometry import Size
+from textual.timer import Timer
 
 from tui_olg.study.request import Request
 from tui_olg.tui.actions import files, navigation
@@ -28,8 +29,8 @@ from tui_olg.worker import messages
 from tui_olg.worker.client import Worker
 from tui_olg.worker.commands import Step
 
-REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.15
-QUICKLY_INSPECTED = 50_000  # vertices
+REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
+AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
 
@@ -53,6 +54,7 @@ class Explorer(App[None]):
         self._inbox = Inbox(self.ui)
         self._pace = link.Pace(self._write_directly)
         self._frame = Frame()
+        self._awaiting_inspection: Timer | None = None
         self._leaving = False
 
     def compose(self) -> ComposeResult:
@@ -133,17 +135,23 @@ class Explorer(App[None]):
             self.draw()
 
     def _draw_moved_cursor(self, state: State) -> None:
-        """Where the worker's inspection is quick, drawing without it would only flicker."""
+        """The inspector waits a little for the worker, since drawing it twice would flicker.
+        On a small graph the answer is so quick that everything waits, and one frame does."""
         self.ui.tell_what_is_shown()
-        if len(state.scene.names) > QUICKLY_INSPECTED:
+        size = len(state.scene.names)
+        if size > SOON_INSPECTED or "inspector" not in self.ui.workspace.showing:
             self.draw(Redraw.CURSOR)
-        else:
+            return
+        if size > AT_ONCE_INSPECTED or self._awaiting_inspection:
             self.draw(Redraw.CURSOR_BUT_INSPECTOR)
-            self.set_timer(INSPECTION_PATIENCE, self._draw_if_uninspected)
+        if not self._awaiting_inspection:
+            self._awaiting_inspection = self.set_timer(INSPECTION_PATIENCE, self._draw_inspected)
 
-    def _draw_if_uninspected(self) -> None:
-        if self.ui.state.inspected is None and "inspector" in self.ui.workspace.showing:
-            self.draw(Redraw.INSPECTION)
+    def _draw_inspected(self) -> None:
+        if self._awaiting_inspection:
+            self._awaiting_inspection.stop()
+        self._awaiting_inspection = None
+        self.draw(Redraw.CURSOR)
 
     def _show_the_wait(self) -> None:
         if self.ui.answered or (self.ui.request.picking and not self.ui.awaited):
@@ -154,8 +162,10 @@ class Explorer(App[None]):
     def _hear(self, message: messages.Message) -> None:
         if isinstance(message, messages.Farewell):
             self.exit()
-        else:
-            self.draw(self._inbox.take(message))
+        elif (redraw := self._inbox.take(message)) is not Redraw.CURSOR:
+            self.draw(redraw)
+        elif self.ui.opened and self.ui.opened.inspected:  # or the cursor has moved on
+            self._draw_inspected()
 
     def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
         if self.ui.opened and not self.ui.dialog:

@@ -47,7 +47,7 @@ class Inbox:
                 self._open(self._coming, message)
         elif ui.opened:
             self._update(ui.opened, message)
-        return Redraw.INSPECTION if isinstance(message, Inspection) else Redraw.ALL
+        return Redraw.CURSOR if isinstance(message, Inspection) else Redraw.ALL
 
     def _notify(self, notice: Notice) -> None:
         ui = self._ui

@@ -19,7 +19,7 @@ class Keys:
         self._repeats = repeats
         actions = actions_for(ui)
         self._actions = {key: action for action in actions for key in action.keys}
-        self.hints = [(each.shown_keys.split()[0], each.hint) for each in actions if each.hint]
+        self.hints = tuple((each.shown_keys.split()[0], each.hint) for each in actions if each.hint)
 
     def press(self, key: str, character: str | None, time: float) -> None:
         self._ui.notice = None

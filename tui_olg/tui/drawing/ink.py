@@ -1,6 +1,8 @@
 """Styles, and lines of styled text. All text enters through `line`, so none is ever markup."""
 
 from collections.abc import Iterable
+from functools import lru_cache
+from operator import attrgetter
 from typing import TypeAlias
 
 from rich.cells import cell_len, chop_cells
@@ -30,12 +32,22 @@ FILLED, HOLLOW = "●▲■◆▼★►◄◢◣◤◥▰▮", "○△□◇▽�
 SHADES = " ░▒▓█"
 
 _spell = str
+_TEXT = attrgetter("text")
 
 
 def use_ascii(wanted: bool) -> None:
     """Spell symbols out before text is measured. Single cells are replaced as they are sent."""
     global _spell
     _spell = spelled if wanted else str  # type: ignore[assignment]
+    _shown.cache_clear()
+
+
+@lru_cache(maxsize=8192)
+def _shown(text: str) -> str:
+    return _spell(printable(text))
+
+
+_cells = lru_cache(maxsize=8192)(cell_len)
 
 
 def line(*parts: Part) -> Line:
@@ -46,12 +58,12 @@ def line(*parts: Part) -> Line:
             continue
         text, style = (part, PLAIN) if isinstance(part, str) else part
         if text:
-            segments.append(Segment(_spell(printable(text)), style))
+            segments.append(Segment(_shown(text), style))
     return segments
 
 
 def width_of(segments: Line) -> int:
-    return sum(cell_len(segment.text) for segment in segments)
+    return sum(map(_cells, map(_TEXT, segments)))
 
 
 def cut(segments: Line, width: int) -> Line:
@@ -66,8 +78,11 @@ def cut(segments: Line, width: int) -> Line:
 
 def cell(part: Part, width: int, right: bool = False) -> Line:
     """Exactly `width` wide."""
-    segments = cut(line(part), width)
-    gap = line(" " * (width - width_of(segments)))
+    segments = line(part)
+    spare = width - width_of(segments)
+    if spare < 0:
+        return cut(segments, width)
+    gap = [Segment(" " * spare, PLAIN)] if spare else []
     return gap + segments if right else segments + gap
 
 

@@ -1,6 +1,7 @@
 """The lines below the panes: a notice or the next trial, and the keys."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from textual.geometry import Size
 
@@ -98,7 +99,8 @@ def _next_trial(state: State, width: int) -> list[Line]:
     return flow(items, width)
 
 
-def key_line(hints: Sequence[tuple[str, str]], width: int) -> Line:
+@lru_cache(maxsize=1)
+def key_line(hints: tuple[tuple[str, str], ...], width: int) -> Line:
     """As many keys as fit, with the last ones always at the right."""
     items = [line((key, KEY), (f" {meaning}", DIM)) for key, meaning in hints]
     right = flow(items[-ALWAYS_HINTED:], width)[0]

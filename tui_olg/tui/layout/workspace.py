@@ -40,7 +40,6 @@ class Redraw(Enum):
     ALL = auto()
     CURSOR = auto()
     CURSOR_BUT_INSPECTOR = auto()
-    INSPECTION = auto()
     NONE = auto()
 
 
@@ -128,7 +127,7 @@ class Workspace:
             state.cursor,
             state.following,
             inspector="inspector" in self.showing,
-            column=self._shows_column,
+            column="graph" in self.showing and self.picture.shading == "kernel column",
             race="race" in self.showing,
             diagonal="Kᵢᵢ" in (self.picture.shading, self.table.sorted_by.name),
             playing=playing,
@@ -141,12 +140,7 @@ class Workspace:
                 self.panes[name].redraw(state, width, height, behind)
 
     def _is_among(self, name: str, which: Redraw) -> bool:
-        if which is Redraw.INSPECTION:
-            return name == "inspector" or (name == "graph" and self._shows_column)
         if which in (Redraw.ALL, Redraw.NONE):
             return which is Redraw.ALL
-        return self.panes[name].follows_cursor and (name != "inspector" or which is Redraw.CURSOR)
-
-    @property
-    def _shows_column(self) -> bool:
-        return "graph" in self.showing and self.picture.shading == "kernel column"
+        follows = self.panes[name].follows_cursor or name == self.current
+        return follows and (name != "inspector" or which is Redraw.CURSOR)

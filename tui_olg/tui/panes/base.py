@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual import events
 from textual.content import Content
 from textual.geometry import Region
@@ -13,12 +14,25 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_olg.base.text import PENDING
-from tui_olg.tui.drawing.ink import DIM, Line, cell, line
+from tui_olg.tui.drawing.ink import DIM, PLAIN, Line, cell, line
 from tui_olg.tui.state import State
 
 FAR = 10**9
 WHEEL_ROWS = 3
 CAPTION_MARGIN = 4
+
+
+def _joined(segments: Line) -> Line:
+    """In as few runs as look the same, since Textual's time goes by the run."""
+    runs: Line = []
+    for segment in segments:
+        last = runs[-1] if runs else None
+        blank = segment.style is PLAIN and segment.text.isspace()
+        if last and (last.style is segment.style or (blank and not (last.style or PLAIN).reverse)):
+            runs[-1] = Segment(last.text + segment.text, last.style)
+        else:
+            runs.append(segment)
+    return runs
 
 
 class Lines(Widget):
@@ -51,7 +65,8 @@ class Lines(Widget):
 
     def render_line(self, y: int) -> Strip:
         segments = self._lines[y] if y < len(self._lines) else []
-        return Strip(cell(segments, self.size.width), self.size.width)
+        width = self.size.width
+        return Strip(_joined(cell(segments, width)), width)
 
 
 class Pane(Lines):

@@ -32,7 +32,6 @@ class TrialLog(Pane):
     """Its selection and its top are counted in rows from the newest trial."""
 
     heading = "Trials"
-    follows_cursor = True
 
     def __init__(self, id: str) -> None:
         super().__init__(id)

@@ -2,30 +2,25 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from rich.segment import Segment
 from textual.message import Message
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted
 from tui_olg.learning.ties import TIE
-from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, restyled, width_of, wrap
+from tui_olg.tui.drawing.ink import BOLD, DIM, Line, line, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.table.columns import (
     COLUMNS,
     Column,
     Values,
-    bar_scale,
-    columns_for,
-    score_bar,
 )
+from tui_olg.tui.panes.table.sheet import Sheet
 from tui_olg.tui.panes.table.widths import Widths
 from tui_olg.tui.state import State, same_objects
 
-SHORTEST_GUESS = 8
 SORTED_AT_ONCE = 50_000
 
 
@@ -46,6 +41,7 @@ class VertexTable(Pane):
         self._first_row = 0
         self._lines_above = 1
         self._widths: Widths | None = None
+        self._sheet: tuple[tuple[object, ...], object, Sheet] | None = None
 
     def sort_by(self, column: Column, reverse: bool = False) -> None:
         self.sorted_by = column
@@ -116,42 +112,35 @@ class VertexTable(Pane):
         self._lines_above = 1 + len(above)
         room = max(1, height - self._lines_above)
         self._keep_in_view(min(place, len(vertices) - 1), room, len(vertices))
-        if self._widths is None or not self._widths.are_for(state):
-            self._widths = Widths(state)
-        sorting = self.sorted_by.name
-        present = [
-            replace(each, title=each.title + self._arrow) if each.name == sorting else each
-            for each in columns_for(state, sorting)
-        ]
-        columns, bar_width = self._widths.fit(present, width, sorting)
-        folded = len(present) - len(columns)
+        sheet = self._sheet_for(state, width)
         notes = {
             "sorting…": self._sorting,
             "pinned": not state.following,
             "esc: all": state.filters,
-            f"z: {counted(folded, 'more column')}": folded,
+            f"z: {counted(sheet.folded, 'more column')}": sheet.folded,
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
         visible = vertices[self._first_row : self._first_row + room].tolist()
-        scale = bar_scale(state) if bar_width else 1
-        rows = [_row(state, vertex, columns, bar_width, scale) for vertex in visible]
-        return [*above, self._titles(columns, bar_width), *rows]
+        return [*above, sheet.titles, *map(sheet.row, visible)]
+
+    def _sheet_for(self, state: State, width: int) -> Sheet:
+        if self._widths is None or not self._widths.are_for(state):
+            self._widths = Widths(state)
+        basis = self._widths, state.now, state.facts, state.diagonal
+        options = width, self.sorted_by.name, self._arrow, state.labels_hidden, len(state.failures)
+        if (
+            self._sheet is None
+            or options != self._sheet[1]
+            or not same_objects(basis, self._sheet[0])
+        ):
+            self._sheet = basis, options, Sheet(state, self._widths, *options[:3])
+        return self._sheet[2]
 
     def _keep_in_view(self, place: int, room: int, size: int) -> None:
         """A step off the edge scrolls by a row, and a jump lands in the middle."""
         if not self._first_row - 1 <= place <= self._first_row + room:
             self._first_row = place - room // 2
         self._first_row = max(0, place - room + 1, min(self._first_row, place, size - room))
-
-    def _titles(self, columns: list[Column], bar_width: int) -> Line:
-        titles: Line = []
-        for column in columns:
-            sorting = column.name == self.sorted_by.name
-            title = column.title, BOLD if sorting else DIM
-            titles += line(" ", cell(title, column.width, column.right))
-            if column.name == "g" and bar_width:
-                titles += cell("", bar_width + 1)
-        return titles
 
     @property
     def _arrow(self) -> str:
@@ -167,22 +156,6 @@ def _filter_lines(state: State, count: int, width: int) -> list[Line]:
     return wrap(
         line((f"{count:,}", BOLD), (f" of {len(state.scene.names):,}: ", DIM), names), width, 2
     )
-
-
-def _row(state: State, vertex: int, columns: list[Column], bar_width: int, scale: float) -> Line:
-    name, *others = columns
-    selected = vertex == state.cursor
-    row = line("▸" if selected else " ", cell(name.text(state, vertex), name.width))
-    if selected:
-        row = restyled(row, CURSOR + BOLD)
-    for column in others:
-        text = column.text(state, vertex)
-        if column.name == "revealed" and width_of(text) > column.width < SHORTEST_GUESS:
-            text = Segment.adjust_line_length(text, 3)  # the mark, and the guess's shape
-        row += line(" ", cell(text, column.width, column.right))
-        if column.name == "g" and bar_width:
-            row += line(" ", cell(score_bar(state, vertex, bar_width, scale), bar_width))
-    return row
 
 
 def _order(values: Values | None, size: int, largest_first: bool) -> tuple[Ints, Ints]:
