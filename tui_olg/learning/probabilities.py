@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,14 +10,14 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import counted
-from tui_olg.learning.calibration import calibrated
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.calibration import calibrated, given_labels, reordered, with_slips
 from tui_olg.learning.held_out import held_out_scores
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.ties import predictions
 
-SLIPS = 0.05  # the share of labels that is taken to be wrong, before looking at them
 SUSPICIOUS = 0.1
-FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 100
+FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
 COLLAPSED_SHARE, VARIED_ANSWERS = 0.95, 0.6
 
 
@@ -42,35 +43,38 @@ class Probabilities:
     collapsed: bool  # nearly all predictions are of one class, though the labels are not
 
     @classmethod
-    def of(cls, loop: TrialLoop) -> Probabilities:
-        """At the loop's position."""
-        setup, vertices = loop.setup, loop.labelled
-        labels, scores = loop.revealed[vertices], loop.scores()
-        held_out = held_out_scores(loop.kind, setup, vertices, labels)
-        chances = calibrated(setup.graph, scores, vertices, held_out, labels)
-        chances[vertices] = _given_labels(chances[vertices], labels)
+    def of(cls, loop: TrialLoop, picked: Collection[int] | None = None) -> Probabilities:
+        """At the loop's position. `picked` are the vertices that a strategy chose as the hardest.
 
+        By default those are the active trials'.
+        """
+        setup, vertices = loop.setup, np.array(loop.labelled, dtype=np.intp)
+        if picked is None:
+            trials = loop.outcomes[loop.given : loop.position]
+            picked = [done.move.vertex for done in trials if done.move.active]
+        was_picked = np.isin(vertices, list(picked))
+        labels, scores = loop.revealed[vertices], loop.scores().copy()
+        unlabelled = loop.revealed == UNKNOWN
+        scores[vertices] = held_out_scores(loop.kind, setup, loop.labelled, labels)
         predicted = predictions(scores)
-        everyone = np.arange(setup.size)
-        others = chances.copy()
-        others[everyone, predicted] = -1
+        held_out = predicted[vertices]
+
+        blind = calibrated(scores, vertices, labels, was_picked)
+        chances = reordered(setup.graph, with_slips(blind), predicted, unlabelled)
+        chances[vertices] = given_labels(blind[vertices], labels)
+        predicted[vertices] = predictions(loop.scores()[vertices])
+        places = np.arange(setup.size), predicted
+        others = chances.round(9)  # so that the first class wins a tie
+        others[places] = -1
         return cls(
             chances,
-            chances[everyone, predicted],
+            chances[places],
             others.argmax(axis=1),
-            predictions(held_out),
-            _suspects(vertices, labels, predictions(held_out), chances),
-            _caveat(loop),
-            _collapsed(np.delete(predicted, vertices), labels),
+            held_out,
+            _suspects(loop.labelled, labels, held_out, chances),
+            _caveat(len(vertices), int(was_picked.sum())),
+            _collapsed(predicted[unlabelled], labels),
         )
-
-
-def _given_labels(held_out: Floats, labels: Ints) -> Floats:
-    """Bayes' rule, for a label that is any one of the other classes with the chance SLIPS."""
-    classes = held_out.shape[1]
-    is_label = labels[:, None] == np.arange(classes)
-    joint = held_out * np.where(is_label, 1 - SLIPS, SLIPS / (classes - 1))
-    return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
 
 def _suspects(vertices: list[int], labels: Ints, held_out: Ints, chances: Floats) -> list[Suspect]:
@@ -84,12 +88,10 @@ def _suspects(vertices: list[int], labels: Ints, held_out: Ints, chances: Floats
     return sorted(found, key=lambda suspect: (-round(suspect.probability, 6), suspect.vertex))
 
 
-def _caveat(loop: TrialLoop) -> str:
-    count = len(loop.labelled)
-    picked = sum(done.move.active for done in loop.outcomes[loop.given : loop.position])
+def _caveat(count: int, picked: int) -> str:
     if count < FEWEST_LABELS:
         return f"probabilities are rough: {counted(count, 'label')} cannot calibrate them"
-    if count < FEWEST_ACTIVE_LABELS and picked > count / 2:
+    if count < FEWEST_ACTIVE_LABELS and count - picked < FEWEST_LABELS:
         return f"probabilities are rough: {picked} chosen questions are no fair sample"
     return ""
 

@@ -47,14 +47,15 @@ KNOWN_EXPERTS = {
     "mni-noise": Expert(MinimumNorm, 0.5, KernelOptions(noise=1)),
     "mni-normalized": Expert(MinimumNorm, 1.0, KernelOptions(noise=4, ridge=0.1, normalized=True)),
     "label-sum": Expert(LabelSum, 0.5, KernelOptions(ridge=0.1, normalized=True)),
-    "smooth": Expert(refitted.Smooth, 1.5),
+    "smooth": Expert(refitted.Smooth, 1.0),
+    "close": Expert(refitted.Close, 0.5),
     "contrast": Expert(refitted.Contrast, 0.8),
     "two-hop": Expert(refitted.TwoHop, 0.0),
     "smooth-features": Expert(refitted.SmoothFeatures, 1.0),
     "own-features": Expert(refitted.OwnFeatures, 0.2),
 }
 FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
-EXPERTS = ("smooth", "contrast", "two-hop", "smooth-features", "own-features")
+EXPERTS = ("smooth", "close", "contrast", "two-hop", "smooth-features", "own-features")
 
 
 class Weighing(NamedTuple):

@@ -126,6 +126,12 @@ class Smooth(Refitted):
         return self._mean(vertices, targets, self.noise)
 
 
+class Close(Smooth):
+    """The same with ridge 0.03 and noise 0.3, which reaches farther and trusts each label more."""
+
+    ridge, noise = 0.03, 0.3
+
+
 class TwoHop(Smooth):
     """MNI with the mean of (1.1·I − S)⁻¹ and (1.1·I + S)⁻¹, which counts walks of even length.
 
