@@ -11,6 +11,7 @@ import pytest
 from pseudo_terminal import ESCAPE, OLG, PALETTE, Terminal, survivors
 
 COMMAND = ["label", "karate", "--classes", "Hi,Officer", "--record", "a.jsonl"]
+MNI = ["--learner", "mni", "--strategy", "progress"]
 QUESTION = r"What is (\d+)\?"
 
 
@@ -26,8 +27,8 @@ def answer(terminal, key, trial):
 
 
 def test_a_whole_labelling(olg, folder):
-    with Terminal(*COMMAND, size=(80, 24)) as terminal:
-        terminal.wait(r"MNI · bias 0\.01 · active +trial 0  mistakes 0[\s\S]*1 Hi +2 Officer")
+    with Terminal(*COMMAND, *MNI, size=(80, 24)) as terminal:
+        terminal.wait(r"MNI · bias 0\.01 · active +trial 0  classes seen 0/2[\s\S]*1 Hi +2 Officer")
         assert [answer(terminal, "2", 1), answer(terminal, "1", 2)] == ["33", "2"]
         skipped = answer(terminal, "x", 2)
         undone = answer(terminal, "1", 3)
@@ -127,7 +128,7 @@ def test_an_answer_that_cannot_be_written_is_not_shown_as_saved(folder):
 
 
 def test_a_key_typed_before_its_question_labels_nothing(folder):
-    with Terminal(*COMMAND) as terminal:
+    with Terminal(*COMMAND, *MNI) as terminal:
         terminal.wait(QUESTION)
         worker = terminal.family()[1]
         worker.suspend()
@@ -177,5 +178,25 @@ def test_known_labels_rows_and_a_lopsided_outcome(folder, write):
         terminal.wait(r"trial 0 [\s\S]*3 known before[\s\S]*What is (\d+)\?[\s\S]*title Page \1")
         terminal.wait(r"1 x +7 ●[\s\S]*Nearly all predictions are 7")
         answer(terminal, "7", 1)
-    with Terminal("label", "g.edges", "--classes", "a,b", "--record", "b.jsonl") as terminal:
+    with Terminal("label", "g.edges", "--classes", "a,b", "--record", "b.jsonl", *MNI) as terminal:
         terminal.wait(r"bias 0\.0002 ")
+
+
+def test_probabilities_titles_and_a_suspect(olg, folder, write):
+    graph = nx.barbell_graph(20, 0)
+    nx.write_edgelist(graph, "g.edges", data=False)
+    known = {vertex: "ab"[vertex >= 20] for vertex in graph if vertex % 10 != 3} | {7: "b"}
+    write("known.csv", "".join(f"{vertex},{label}\n" for vertex, label in known.items()))
+    write("rows.csv", "id,title\n" + "".join(f"{vertex},Page {vertex + 100}\n" for vertex in graph))
+    flags = "--record a.jsonl --labels known.csv --vertices rows.csv --name-column title"
+    with Terminal("label", "g.edges", *flags.split(), size=(80, 24)) as terminal:
+        terminal.wait(r"What is Page 1\d3\?[\s\S]*guess . [ab] \d+%, then . [ab] \d+%")
+        assert "mistake" not in terminal.text
+        terminal.wait("goes through 1 suspect answer")
+        terminal.press(">").wait(r"What is Page 107\?[\s\S]*suspect 1 of 1: it has . b")
+        terminal.press("2").wait("saved the confirmation: Page 107 is b")
+        terminal.press(">").wait("contradict none")
+        terminal.press("b").wait("suspect 1 of 1")
+        terminal.press("1").wait("saved the correction: Page 107 is a")
+        terminal.press("/page 125\r").wait("▸Page 125")
+        terminal.press("e-\r").wait("standard output is the screen")

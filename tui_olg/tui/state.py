@@ -18,6 +18,7 @@ from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_gl
 from tui_olg.tui.trial_log import Cell, Log
 from tui_olg.worker import messages
 from tui_olg.worker.messages import (
+    Assessment,
     Diagonal,
     Facts,
     Failure,
@@ -59,6 +60,8 @@ class State:
     latest_diagonal: Diagonal | None = None
     race: Race | None = None
     inspection: Inspection | None = None
+    assessment: Assessment | None = None
+    assessed: bool = False  # whether that is of the present snapshot, and not an earlier one
     matches: Matches | None = None
     filters: tuple[Filter, ...] = ()
     trail: list[int] = field(default_factory=list)  # the vertices that a walk has left
@@ -85,6 +88,8 @@ class State:
                 self.latest_diagonal = message
             case Inspection():
                 self.inspection = message
+            case Assessment():
+                self.assessment, self.assessed = message, True
             case Matches():
                 self.matches = message
             case Race():
@@ -97,7 +102,9 @@ class State:
         if snapshot.classes != self.now.classes:  # filters know a class by its position
             self.filters = ()
             self.facts = replace(self.facts, share=None)
-        self.now = snapshot
+        if snapshot.classes != self.now.classes or not snapshot.revealed.any():
+            self.assessment = None
+        self.now, self.assessed = snapshot, False
         self.inspection = snapshot.inspection
         if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
             self.cursor = snapshot.new_focus
@@ -123,6 +130,13 @@ class State:
     def inspected(self) -> Inspection | None:
         latest = self.inspection
         return latest if latest and latest.vertex == self.cursor else None
+
+    @property
+    def probabilities(self) -> Floats | None:
+        """Of each prediction, where there is one."""
+        if not (self.assessment and self.assessed):
+            return None
+        return np.where(self.predicted == UNKNOWN, np.nan, self.assessment.probability)
 
     @property
     def note(self) -> str:
@@ -199,11 +213,17 @@ class State:
         belief = self.now.belief
         return self.class_text(int(belief.predicted[vertex]), False) if belief else line(PENDING)
 
+    def signed(self, score: float, decimals: int = 2) -> str:
+        """Without the kernel's margin of 1, a learner's scores may all be tiny."""
+        if self.now.learner.uses_kernel or not TIE < abs(score) < 10.0**-decimals:
+            return signed(score, decimals)
+        return f"{score:+.0e}".replace("e-0", "e-").replace("-", "−")
+
     def guess_text(self, prompt: Prompt) -> Line:
         """The class that a trial would predict, with the score behind it."""
         belief = self.now.belief
         tie = belief is not None and belief.margins[prompt.vertex] <= TIE
-        reason = "a tie" if tie else f"g {signed(prompt.score)}"
+        reason = "a tie" if tie else f"g {self.signed(prompt.score)}"
         return line(self.class_text(prompt.prediction, revealed=False), (f" ({reason})", DIM))
 
     def class_keys(self) -> list[Line]:

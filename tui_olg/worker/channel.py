@@ -86,12 +86,14 @@ class Pulse:
 
 
 @contextmanager
-def giving_way(channel: Channel, pulse: Pulse, task: str) -> Iterator[None]:
+def giving_way(
+    channel: Channel, pulse: Pulse, task: str, patience: float = LONGEST_SLICE
+) -> Iterator[None]:
     """For work in idle time: it is dropped if it keeps a command waiting."""
     started = time.monotonic()
 
     def listen(_: str, share_done: float | None) -> None:
-        if time.monotonic() - started > LONGEST_SLICE and not channel.commands.empty():
+        if time.monotonic() - started >= patience and not channel.commands.empty():
             raise Stopped
         pulse.beat(task, None)
 

@@ -36,7 +36,8 @@ class GoTo(NamedTuple):
 
 
 class Seek(NamedTuple):
-    """To a mistake, perhaps only of one label and prediction, or to where two learners differ."""
+    """To a mistake, perhaps only of one label and prediction, or to where two learners differ.
+    In a labelling, to a suspect."""
 
     direction: int
     disagreement: bool = False

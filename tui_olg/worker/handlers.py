@@ -3,18 +3,17 @@
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import counted, quoted
+from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import WrittenFiles
-from tui_olg.graph.classes import answer_keys
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
+from tui_olg.study.request import Request
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.sessions.labelling import Labelling
 from tui_olg.study.sessions.saving import export_predictions, save_recording
 from tui_olg.study.sessions.session import Session
-from tui_olg.study.sessions.steps import Question
+from tui_olg.worker.answers import chosen_label, handle_labelling
 from tui_olg.worker.commands import (
-    AddClass,
     Against,
     Annotate,
     Answer,
@@ -33,18 +32,14 @@ from tui_olg.worker.jumps import go_to_next, go_to_previous
 from tui_olg.worker.messages import Matches
 
 
-def keys_of(session: Session) -> dict[str, int]:
-    keys = answer_keys(session.key_order)
-    return {key: session.classes.label(name) for key, name in keys.items()}
-
-
 class Handler:
     """It also holds the second learner, and which files have been written."""
 
-    def __init__(self, session: Exploration | Labelling, rival: str | None) -> None:
+    def __init__(self, session: Exploration | Labelling, request: Request) -> None:
         self.session = session
         self.written = WrittenFiles()
-        self.rival = rival
+        self.rival = request.against
+        self._with_probabilities = request.probabilities
         self._other_learner: list[str] = []  # the last in use that is not one of the paper's
 
     def handle(self, command: Command) -> str | Matches | None:
@@ -60,21 +55,20 @@ class Handler:
                 self.rival = learner
             case Search(text):
                 return _search(session, text)
-            case Save(path, recording, force):
-                (save_recording if recording else export_predictions)(session, path, force)
+            case Save(path, True, force):
+                save_recording(session, path, force)
                 self.written.add(path)
-                trials = counted(session.trial_count, "trial")
-                return (
-                    f"{trials} recorded to {path}"
-                    if recording
-                    else f"predictions written to {path}"
-                )
+                return f"{counted(session.trial_count, 'trial')} recorded to {path}"
+            case Save(path, False, force):
+                export_predictions(session, path, force, self._with_probabilities)
+                self.written.add(path)
+                return f"predictions written to {path}"
             case Seek() if isinstance(session, Exploration):
                 return self._seek(session, command)
             case _ if isinstance(session, Exploration):
                 return _explore(session, command)
             case _:
-                return _label(session, command)
+                return handle_labelling(session, command)
         return None
 
     def _next_learner(self) -> None:
@@ -108,18 +102,6 @@ def _search(session: Session, text: str) -> Matches:
     return Matches(text, np.fromiter(found, bool, len(graph)))
 
 
-def _title(session: Session, vertex: int) -> str:
-    name, rows = session.graph.names[vertex], session.dataset.rows
-    return ((rows and rows.titles([name])) or [name])[0]
-
-
-def _chosen_label(session: Session, choice: int | str) -> int:
-    keys = keys_of(session)
-    if isinstance(choice, str) and choice not in keys:
-        raise InputError(f"no class has the key {choice}; the keys are {' '.join(sorted(keys))}")
-    return keys[choice] if isinstance(choice, str) else choice
-
-
 def _explore(session: Exploration, command: Command) -> str | None:
     match command:
         case Step(trials):
@@ -139,7 +121,7 @@ def _explore(session: Exploration, command: Command) -> str | None:
         case Skip():
             session.skip()
         case Answer(choice):
-            session.answer(_chosen_label(session, choice))
+            session.answer(chosen_label(session, choice))
         case Pick(vertex):
             ahead = len(session.steps) - session.position
             session.pick(vertex)
@@ -166,50 +148,3 @@ def _step(session: Exploration, trials: int) -> str | None:
     if not session.oracle:
         return "there are no labels to learn from: press a or enter and give them yourself"
     return "that was the last trial; r restarts"
-
-
-def _label(session: Labelling, command: Command) -> str | None:
-    match command:
-        case Answer(choice, shown):
-            name = session.classes.names[_chosen_label(session, choice)]
-            return _answer(session, _asked(session, shown), name)
-        case Skip(shown):
-            vertex = _asked(session, shown).vertex
-            if not session.is_answered(vertex):
-                session.skip(vertex)
-                return f"skipped {_title(session, vertex)}"
-            session.ask(None)
-        case Do.BACK:
-            undone = session.undo()
-            kind = "answer" if undone.type == "trial" else undone.type
-            subject = f"for {undone.vertex}" if undone.vertex else quoted(undone.label)
-            return f"undid the {kind} {subject}"
-        case Pick(vertex):
-            session.ask(vertex)
-        case Do.WITHDRAW:
-            session.ask(None)
-        case Do.SPOT_CHECK:
-            return "no vertex is left to check" if session.spot_check() is None else None
-        case AddClass(name):
-            session.add_class(name)
-            return f"added the class {quoted(name.strip())}"
-    return None
-
-
-def _asked(session: Labelling, shown: int | None) -> Question:
-    """A key pressed before its question was drawn must not label an unseen vertex."""
-    question = session.question()
-    if question is None:
-        raise InputError("no question is left; enter chooses any vertex")
-    if question.vertex != shown:
-        raise InputError("that key came before this question was shown, so it was not used")
-    return question
-
-
-def _answer(session: Labelling, question: Question, name: str) -> str:
-    vertex = question.vertex
-    if not session.is_answered(vertex):
-        session.answer(question, name)
-        return f"saved: {_title(session, vertex)} is {name}"
-    session.correct(vertex, name)
-    return f"saved the correction: {_title(session, vertex)} is {name}"

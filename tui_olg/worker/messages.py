@@ -30,6 +30,7 @@ class Readout(Enum):
     DIAGONAL = "Kᵢᵢ"
     RACE = "the race"
     SHARE = "the share"
+    ASSESSMENT = "the probabilities"
     INSPECTION = "the inspector"
 
 
@@ -173,6 +174,26 @@ class Matches:
     mask: Mask
 
 
+class Doubt(NamedTuple):
+    """A label that the others contradict, and the class that they suggest."""
+
+    vertex: int
+    suggested: int
+    probability: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A labelling's probabilities and suspects, which follow its snapshot. See `Probabilities`."""
+
+    probability: Floats
+    runner_up: Ints
+    runners_up_probability: Floats
+    suspects: list[Doubt]
+    caveat: str
+    collapsed: bool
+
+
 @dataclass(frozen=True)
 class Rival:
     """A second learner on the same trials, with its log as in a snapshot."""
@@ -276,5 +297,7 @@ class Farewell:
     saved: bool = False
 
 
-GraphMessage = Scene | Facts | Diagonal | Failure | Snapshot | Race | Inspection | Matches
+GraphMessage = (
+    Scene | Facts | Diagonal | Failure | Snapshot | Race | Inspection | Matches | Assessment
+)
 Message = GraphMessage | Busy | Notice | Owed | Draft | Farewell

@@ -17,7 +17,7 @@ from tui_olg.worker.handlers import Handler
 from tui_olg.worker.inspections import Inspector
 from tui_olg.worker.messages import Draft, Readout
 from tui_olg.worker.race import RaceScheduler
-from tui_olg.worker.snapshots import SnapshotMaker
+from tui_olg.worker.snapshots import SnapshotMaker, assessment_of
 
 DRAFT_SHARE = 0.05  # of the time, at most
 DISTANCES = (Readout.LAYOUT, Readout.DIAMETER, Readout.ECCENTRICITIES)
@@ -31,7 +31,7 @@ class OpenGraph:
     ) -> None:
         self.session = session
         self.request = request
-        self.handler = Handler(session, request.against)
+        self.handler = Handler(session, request)
         self.watch = Watch()
         self.shown_settings: Settings | None = None
         self._shown_position = session.position
@@ -39,6 +39,7 @@ class OpenGraph:
         self._snapshots = SnapshotMaker(session)
         self._race = RaceScheduler(channel, session)
         self._inspection_owed = self._race_owed = self._draft_owed = False
+        self._assessment_owed = False
         self._inspector = Inspector(session)
         self._upcoming: int | None = None  # to be inspected ahead of its trial
         self._next_draft = 0.0
@@ -82,6 +83,7 @@ class OpenGraph:
         self._shown_position, self.shown_settings = session.position, session.settings
         exploring = not self.request.labelling
         self._race_owed = exploring
+        self._assessment_owed = not exploring and session.position > 0
         self._upcoming = snapshot.prompt.vertex if exploring and snapshot.prompt else None
         self._draft_owed = exploring and self.request.record is not None
         if exploring:
@@ -95,6 +97,8 @@ class OpenGraph:
             return self._send_draft
         if self._inspection_owed or (self._upcoming is not None and self.watch.inspector):
             return self._inspect
+        if self._assessment_owed:
+            return self._assess
         return self._advance_race if self._race_owed else None
 
     @property
@@ -125,6 +129,17 @@ class OpenGraph:
         except Exception as error:
             self._inspection_owed, self._upcoming = False, None
             self._channel.send(failure_of(Readout.INSPECTION, error))
+
+    def _assess(self, pulse: Pulse) -> None:
+        """It never stands between an answer and the next question."""
+        assert isinstance(self.session, Labelling)
+        try:
+            with giving_way(self._channel, pulse, "calibrating", patience=0):
+                self._channel.send(assessment_of(self.session))
+                self._assessment_owed = False
+        except Exception as error:
+            self._assessment_owed = False
+            self._channel.send(failure_of(Readout.ASSESSMENT, error))
 
     def _advance_race(self, pulse: Pulse) -> None:
         self._race_owed = False

@@ -14,12 +14,15 @@ from tui_olg.learning.trial import Outcome
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure
 from tui_olg.study.readouts.risk import error_curve
+from tui_olg.study.sessions.labelling import Labelling
 from tui_olg.study.sessions.session import Session
-from tui_olg.worker.handlers import keys_of
+from tui_olg.worker.answers import keys_of
 from tui_olg.worker.inspections import row_of
 from tui_olg.worker.messages import (
+    Assessment,
     Belief,
     Curves,
+    Doubt,
     LearnerInfo,
     Prompt,
     Race,
@@ -152,6 +155,15 @@ def _news(outcomes: list[Outcome], logged: list[Outcome]) -> tuple[int, list[Out
     while kept and outcomes[kept - 1] is not logged[kept - 1]:
         kept -= 1
     return kept, outcomes[kept:]
+
+
+def assessment_of(session: Labelling) -> Assessment:
+    found = session.probabilities()
+    seconds = np.take_along_axis(found.chances, found.runner_up[:, None], axis=1)[:, 0]
+    doubts = [Doubt(each.vertex, each.suggested, each.probability) for each in session.suspects()]
+    return Assessment(
+        found.probability, found.runner_up, seconds, doubts, found.caveat, found.collapsed
+    )
 
 
 def race_of(session: Session, learners: list[str]) -> Race:

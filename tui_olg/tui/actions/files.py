@@ -13,7 +13,8 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.boxes import Choice, Chooser, Entry, matching
 from tui_olg.worker.commands import Open, Save
 
-TOUR, TOUR_SUMMARY = "tour", "new here? A narrated walk through the ideas"
+TOUR = "tour"
+FORMATS = " CSV, or the whole graph if it ends in .graphml or .gexf."
 CARRIED_OVER = ("learner", "strategy", "bias", "noise", "ridge", "normalized", "seed")
 
 
@@ -21,6 +22,9 @@ def pick_graph(ui: Controller) -> None:
     here = dict.fromkeys(map(str, graph_files(Path())), "a file in this folder")
     known = [*bundled_graphs().items(), *here.items()]
     choices = [Choice(name, partial(_open, ui, name), text) for name, text in known]
+
+    tour = Open(Request(trials=TOUR, picking=True))
+    choices.insert(0, Choice(TOUR, partial(ui.send, tour), "new here? A narrated walk through it"))
 
     def search(typed: str) -> list[Choice]:
         found = matching(choices, typed)
@@ -53,6 +57,8 @@ def record(ui: Controller) -> None:
 
 def _ask_where(ui: Controller, title: str, suggested: str, recording: bool) -> None:
     def accept(typed: str) -> Callable[[], object]:
+        if typed == "-":
+            raise InputError("standard output is the screen; name a file")
         path = _path(typed)
         check_writable(path, force=True)
         return partial(confirm, path) if path.is_file() else partial(ui.send, Save(path, recording))
@@ -62,7 +68,7 @@ def _ask_where(ui: Controller, title: str, suggested: str, recording: bool) -> N
         no = Choice("no, keep it", lambda: None)
         ui.dialog = Chooser.among(f"{path.name} exists. Overwrite it?", [no, yes])
 
-    ui.dialog = Entry(title, accept, suggested, "The file to write.")
+    ui.dialog = Entry(title, accept, suggested, "The file to write." + FORMATS * (not recording))
 
 
 def _path(typed: str) -> Path:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui import filters
 from tui_olg.tui.actions.controller import Controller
@@ -128,7 +127,8 @@ def walk(ui: Controller) -> None:
     found = state.inspected
     reasons = found and (found.why.reasons if found.why else found.reasons)
     hows = {
-        pull.vertex: f"pulls {signed(pull.share, 3)}" for pull in (reasons.pulls if reasons else ())
+        pull.vertex: f"pulls {state.signed(pull.share, 3)}"
+        for pull in (reasons.pulls if reasons else ())
     }
     for other in state.neighbours(start)[:MOST_NEIGHBOURS_OFFERED].tolist():
         hows.setdefault(other, "a neighbour")

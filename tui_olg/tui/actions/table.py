@@ -12,7 +12,7 @@ from tui_olg.tui.dialogs.help import help_page
 from tui_olg.tui.panes.base import FAR
 from tui_olg.tui.panes.graph.shading import SHADINGS
 from tui_olg.tui.panes.table.columns import BY_NAME
-from tui_olg.worker.commands import Command, Do, GoTo, Skip, Step
+from tui_olg.worker.commands import Command, Do, GoTo, Seek, Skip, Step
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
@@ -154,12 +154,16 @@ LABELLING: Tasks = {
         BY_NAME_OF_CLASS,
         Action("Skip this question", _skip, ("x",), "skip", once=True),
         Action("Undo", _sending(Do.BACK), ("b", "u"), "undo", once=True),
-        Action(
-            "Answer or correct the selected vertex", mistakes.enter, ("enter",), "answer selected"
-        ),
+        Action("Answer or correct the selected vertex", mistakes.enter, ("enter",), "ask this"),
         Action("Add a class", settings.add_class, ("a",)),
     ],
     "Check the answers": [
+        *_both(
+            "{Next/Previous} suspect, to confirm or correct",
+            lambda ui, way: ui.send(Seek(way)),
+            "> | <",
+            "suspects",
+        ),
         Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
         FILTER,
         *INSPECTING,

@@ -27,6 +27,7 @@ SYMBOLS = [
     ("pull", "a revealed label's part of a score; with many classes, of the predicted one's"),
     ("active", "the strategy's score; by default uncertainty² × centrality 1/Kᵢᵢ"),
     ("then, now", "a vertex's result at its trial, with the wrong guess; its present prediction"),
+    ("prob.", "the chance that a labelling's prediction is right; ≈ until it can be calibrated"),
     ("● ○", "a shape for each class: filled once revealed; dim in the graph if g is weak"),
     ("✓ ✗ ◎ ≠", "revealed and right; a mistake; the next vertex; a cut edge"),
     ("≈ ≤ …", "an estimate; the upper end of an interval; still being computed"),

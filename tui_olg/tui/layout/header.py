@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.study.request import Request
 from tui_olg.tui.drawing.ink import (
@@ -22,12 +24,13 @@ from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.messages import Readout
 
 SHORTEST_NAME = 8
+USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
 
 
 def header_lines(state: State | None, request: Request, width: int) -> list[Line]:
     if state is None and request.picking:
         return [cut(line(("olg", BOLD), (" · online learning over graphs", DIM)), width)]
-    title = _title_line(state, request.labelling, width) if state else _opening_line(request, width)
+    title = _title_line(state, width) if state else _opening_line(request, width)
     if request.labelling and request.record:
         return [title, _saved_line(state, request.record, width)]
     return [title, *_readout_line(state, width)]
@@ -35,22 +38,32 @@ def header_lines(state: State | None, request: Request, width: int) -> list[Line
 
 def _opening_line(request: Request, width: int) -> Line:
     name = line((request.graph or request.trials or "", BOLD))
-    count = PENDING if request.labelling else "0"  # a resumed labelling must never seem to be at 0
-    return spread(name, line(f"trial {count}  mistakes {count}"), width)
-
-
-def _title_line(state: State, labelling: bool, width: int) -> Line:
-    now, scene = state.now, state.scene
-    total = "" if labelling else f"/{now.total}"
-    counters = line(
-        ("trial ", DIM),
-        (str(now.trial), BOLD),
-        (f"{total}  mistakes ", DIM),
-        (str(now.mistakes), BAD if now.mistakes else BOLD),
+    # A resumed labelling must never seem to be at 0.
+    return spread(
+        name, line(f"trial {PENDING} " if request.labelling else "trial 0  mistakes 0"), width
     )
-    learner = now.learner
+
+
+def _counters(state: State) -> Line:
+    now = state.now
+    trial = line(("trial ", DIM), (str(now.trial), BOLD))
+    if now.standing:
+        found = len(np.unique(now.labels[now.revealed]))
+        return line(
+            trial, ("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM)
+        )
+    mistakes = str(now.mistakes), BAD if now.mistakes else BOLD
+    counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
     if now.rival:
         counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
+    elif now.run and now.run.risk.bound is not None and now.run.risk.bound < 1:
+        counters += line(("  risk ≤ ", DIM), f"{now.run.risk.bound:.0%}")
+    return counters
+
+
+def _title_line(state: State, width: int) -> Line:
+    now, scene = state.now, state.scene
+    counters, learner = _counters(state), now.learner
     how = briefly = line((learner.title, BOLD), f" · {_mode(state)}")
     if learner.uses_kernel and not now.settings.kernel.plain:
         how = line((learner.title, BOLD), f" · {now.settings.kernel} · {_mode(state)}")
@@ -74,7 +87,7 @@ def _mode(state: State) -> str:
         order = state.now.settings.order
         return "passive" if order == "random" else f"passive, {order}"
     strategy = state.now.settings.strategy
-    return "active" if strategy == "progress" else f"active, {strategy}"
+    return "active" if strategy in USUAL_STRATEGIES else f"active, {strategy}"
 
 
 def _readout_line(state: State | None, width: int) -> list[Line]:
@@ -112,4 +125,5 @@ def _saved_line(state: State | None, record: Path, width: int) -> Line:
         return []
     counts = [(standing.known, "known before"), (standing.skipped, "skipped")]
     others = "".join(f" · {count:,} {kind}" for count, kind in counts if count)
-    return cut(line((f"{counted(state.now.trial, 'answer')} in {record.name}{others}", DIM)), width)
+    answers = counted(state.now.trial, "answer"), BOLD
+    return cut(line(answers, (f" in {record.name}{others}", DIM)), width)

@@ -60,17 +60,17 @@ def _exploring(area: Region) -> Plan:
 
 
 def _labelling(area: Region) -> Plan:
-    question = Place(("question",), -4)
-    standing = Place(("standing",), -3)
+    question = Place(("question",), -5)
+    standing = Place(("standing",), -4)
     if _holds(area, MEDIUM):
         return [
             (57, [question, Place(("vertices",), -5), Place(("trials",), 7)]),
-            (43, [Place(("graph", "inspector"), -5), standing]),
+            (43, [standing, Place(("graph", "inspector"), -4)]),
         ]
     if _holds(area, SMALL):
         return [
             (56, [question, Place(("vertices", "trials"), -4)]),
-            (44, [Place(("graph", "inspector"), -3), standing]),
+            (44, [standing, Place(("graph", "inspector"), -3)]),
         ]
     return [(1, [question, Place(("standing", "vertices", "trials", "graph", "inspector"), -4)])]
 

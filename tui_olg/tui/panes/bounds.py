@@ -53,7 +53,7 @@ class Bounds(Pane):
         moved = [
             part for part, short in zip(full[kept:], brief[kept:], strict=True) if part != short
         ]
-        parts = [*leading, advice, *moved, _norms(state, run, width), _by_class(run, width)]
+        parts = [*leading, advice, _norms(state, run, width), *moved, _by_class(run, width)]
         spaced = [row for part in parts if part for row in (*part, [])][:-1]
         return spaced if len(spaced) <= height else [row for part in parts for row in part]
 

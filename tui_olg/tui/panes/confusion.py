@@ -21,7 +21,7 @@ from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import State
 from tui_olg.tui.trial_log import Cell
 
-LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 3
+LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 4
 
 
 class Confusion(Pane):
@@ -66,6 +66,8 @@ class Confusion(Pane):
         room = height - len(lines)
         table = self._table(state, at, width, room)
         spare = width - width_of(table[0]) - 2
+        if spare < NARROWEST_LIST and room >= 3 * FEWEST_LISTED:
+            table = self._table(state, at, width, room - FEWEST_LISTED - 1)
         if room - len(table) > FEWEST_LISTED:
             return [*lines, *table, [], *self._pairs(state, at, width, room - len(table) - 1)]
         if spare >= NARROWEST_LIST:

@@ -1,6 +1,6 @@
 """One vertex: why it scores as it does or, once it has had its trial, why it did then."""
 
-from tui_olg.base.text import PENDING, counted, signed
+from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.ties import TIE
@@ -42,6 +42,20 @@ def picture_of(row: VertexRow, width: int, height: int) -> tuple[list[Line], int
         return [], width
     picture = draw_image(row.image, max(8, width - NARROWEST_TEXT - 1), height)
     return picture, max(4, width - width_of(picture[0]) - 1)
+
+
+def chance_items(state: State, vertex: int) -> list[Line]:
+    """The prediction's probability and the runner-up, once they have come."""
+    found = state.assessment
+    if not (found and state.assessed) or state.predicted[vertex] == UNKNOWN:
+        return []
+    roughly = "≈" if found.caveat else ""
+    items = [line((f"{roughly}{found.probability[vertex]:.0%}", BOLD), ",")]
+    second = state.class_text(int(found.runner_up[vertex]), revealed=False)
+    items.append(
+        line(("then ", DIM), second, f" {roughly}{found.runners_up_probability[vertex]:.0%}")
+    )
+    return items + [line(("(not calibrated)", DIM))] * bool(found.caveat)
 
 
 class Inspector(Pane):
@@ -86,14 +100,18 @@ def _at_present(state: State, vertex: int, width: int) -> list[Line]:
     seen = "no label" if label == UNKNOWN else "revealed " if revealed else "unrevealed "
     name = line((state.scene.names[vertex], BOLD))
     lines = flow([name, line((seen, DIM), state.class_text(label, revealed, ""))], width)
-    score = signed(float(now.belief.scores[vertex]), 3) if now.belief else PENDING
+    score = state.signed(float(now.belief.scores[vertex]), 3) if now.belief else PENDING
     predicts = line(("predicts ", DIM), state.prediction_text(vertex))
     lines += flow([predicts, line(("g ", DIM), score)], width)
+    if chances := chance_items(state, vertex):
+        lines += flow(chances, width, gap=1, indent=2)
     if rival := now.rival:
         other = line(
             (f"{rival.title} ", DIM), state.class_text(int(rival.predicted[vertex]), False)
         )
-        lines += flow([other, line(("g ", DIM), signed(float(rival.scores[vertex]), 3))], width)
+        lines += flow(
+            [other, line(("g ", DIM), state.signed(float(rival.scores[vertex]), 3))], width
+        )
     return lines
 
 
@@ -109,8 +127,8 @@ def _at_its_trial(state: State, trial: Outcome, width: int) -> list[Line]:
         guesses.append((rival.title, other.prediction, other.score))
     for who, prediction, score in guesses:
         guess = state.class_text(prediction, False)
-        room = width - len(f"{who}  {signed(score)}")
-        lines.append(line((f"{who} ", DIM), cut(guess, max(3, room)), f" {signed(score)}"))
+        room = width - len(f"{who}  {state.signed(score)}")
+        lines.append(line((f"{who} ", DIM), cut(guess, max(3, room)), f" {state.signed(score)}"))
     return [*lines, line(("revealed ", DIM), state.class_text(trial.move.label))]
 
 
@@ -143,7 +161,7 @@ def _update(state: State, width: int) -> list[Line]:
     """What the trial's label did to the learner."""
     if (why := _why(state)) is None:
         return []
-    before, after = signed(why.score_before), signed(why.score_after)
+    before, after = state.signed(why.score_before), state.signed(why.score_after)
     if before == after and not why.changed:
         return [line(("the update changed nothing", DIM))]
     whose = (

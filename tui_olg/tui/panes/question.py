@@ -1,10 +1,11 @@
 """The question put to someone who is labelling."""
 
 from tui_olg.base.text import PENDING, vertex_count
+from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui.drawing.image import beside
 from tui_olg.tui.drawing.ink import BOLD, DIM, WARNING, Line, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.inspector import field_lines, picture_of
+from tui_olg.tui.panes.inspector import chance_items, field_lines, picture_of
 from tui_olg.tui.panes.reasons import neighbour_names, neighbour_tally
 from tui_olg.tui.state import State
 
@@ -25,12 +26,11 @@ class QuestionPane(Pane):
         lines = wrap(line("What is ", (state.scene.names[vertex], BOLD), "?"), room, 2)
         if prompt.spot_check:
             lines += wrap(line(("spot check", WARNING), (": drawn at random", DIM)), room, 2)
-        if state.now.revealed[vertex]:
-            earlier = state.class_text(int(state.now.labels[vertex]))
-            lines += wrap(line(("correcting", WARNING), " the answer ", earlier), room, 2)
-        else:
-            lines += wrap(line(("guess ", DIM), state.guess_text(prompt)), room, 2)
         lines += flow(state.class_keys(), room, gap=3)
+        if state.now.revealed[vertex]:
+            lines += _correction(state, vertex, room)
+        else:
+            lines += _guess(state, vertex, room)
         seen = state.seen_around(vertex)
         details = field_lines(state, vertex, prompt.row, room) + neighbour_tally(state, seen, room)
         details += neighbour_names(state, vertex, seen, room)
@@ -38,3 +38,23 @@ class QuestionPane(Pane):
             lines.append([])
         lines += details
         return beside(picture, lines) if picture else lines
+
+
+def _guess(state: State, vertex: int, width: int) -> list[Line]:
+    if state.predicted[vertex] == UNKNOWN:
+        return wrap(line(("no guess: no answer reaches it yet", DIM)), width, 2)
+    guess = line(("guess ", DIM), state.prediction_text(vertex))
+    return flow([guess, *chance_items(state, vertex)], width, gap=1, indent=2)
+
+
+def _correction(state: State, vertex: int, width: int) -> list[Line]:
+    earlier = state.class_text(int(state.now.labels[vertex]))
+    suspects = state.assessment.suspects if state.assessment else []
+    for place, suspect in enumerate(suspects, 1):
+        if suspect.vertex == vertex:
+            other = line(state.class_text(suspect.suggested, False), f" {suspect.probability:.0%}")
+            title = f"suspect {place:,} of {len(suspects):,}", WARNING
+            doubt = line(title, ": it has ", earlier, ", but the others suggest ", other)
+            keys = line(("its own key confirms it; > is the next", DIM))
+            return wrap(doubt, width, 2) + wrap(keys, width, 2)
+    return wrap(line(("correcting", WARNING), " the answer ", earlier), width, 2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_olg.base.arrays import Ints
-from tui_olg.base.text import counted, figure, signed
+from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.ties import uncertainty_at
 from tui_olg.tui.drawing.ink import (
@@ -47,7 +47,7 @@ def pull_lines(state: State, reasons: Reasons, title: str, width: int, most: int
     half = min(WIDEST_HALF_BAR, (room - name_width) // 2)
     lines = [line((title, DIM))]
     for name, label, share in rows:
-        number = cell(signed(share, 3), PULL_WIDTH, right=True)
+        number = cell(state.signed(share, 3), PULL_WIDTH, right=True)
         bar = centred_bar(share / scale, half, DIM if label == UNKNOWN else class_colour(label))
         lines.append(line("  ", cell(name, max(1, name_width)), number, " ", bar))
     return lines + _by_class(state, reasons, width)
@@ -58,7 +58,7 @@ def _by_class(state: State, reasons: Reasons, width: int) -> list[Line]:
     if abs(reasons.other_pull) < LEAST_PULL:
         return []
     ranked = sorted(enumerate(reasons.by_class), key=lambda each: -abs(each[1]))
-    sums = [line(state.glyph(label), f" {signed(share)}") for label, share in ranked if share]
+    sums = [line(state.glyph(label), f" {state.signed(share)}") for label, share in ranked if share]
     return flow([line(("  by class", DIM)), *sums], width, gap=1)[:1]
 
 

@@ -22,7 +22,8 @@ from tui_olg.tui.drawing.ink import (
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import State
 
-LOPSIDED_SHARE, LOPSIDED_FROM = 0.9, 3
+LOPSIDED_SHARE = 0.9
+COLLAPSE_SHOWN_FROM = 3  # answers
 COUNTS_TITLE = " answers predicted"
 NARROWEST_BAR, WIDEST_BAR = 3, 16
 
@@ -38,10 +39,15 @@ class StandingPane(Pane):
         guesses = now.belief.predicted[~now.revealed]
         predicted = np.bincount(guesses[guesses != UNKNOWN], minlength=len(now.classes))
         table = self._table(state, answers, predicted, width)
-        notes = self._lopsided(state, answers, predicted, width)
-        notes += self._accuracy(now.standing, width)
-        notes += self._changes(now.standing, width)
-        return table + notes if len(table + notes) <= height else notes + table
+        warning = _warning(state, answers, predicted, width)
+        notes = _suspects(state, width) + self._accuracy(now.standing, width)
+        if not warning and state.assessment:  # few changes mean nothing after a collapse
+            notes += self._changes(now.standing, width)
+        if state.assessment and state.assessment.caveat:
+            notes += wrap(line((state.assessment.caveat, DIM)), width, 2)
+        if len(warning + table) < height:
+            return table + warning + notes
+        return warning + notes + table
 
     def _table(self, state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
         room = width - len(COUNTS_TITLE)
@@ -55,16 +61,6 @@ class StandingPane(Pane):
                 row += line((f" {bar(share, bar_width)}", class_colour(label)))
             table.append(row)
         return table
-
-    def _lopsided(self, state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
-        if answers.sum() < LOPSIDED_FROM:
-            return []
-        for kind, counts in (("predictions", predicted), ("answers", answers)):
-            if counts.max() >= LOPSIDED_SHARE * counts.sum() >= 2:
-                name = state.now.classes.names[int(counts.argmax())]
-                warning = f"Nearly all {kind} are {name}.", WARNING
-                return wrap(line(warning, " Try answering some of another class."), width)
-        return []
 
     def _accuracy(self, standing: Standing, width: int) -> list[Line]:
         if (accuracy := standing.accuracy) is None:
@@ -81,3 +77,21 @@ class StandingPane(Pane):
         counts = ", ".join(f"{count:,}" for count in standing.recent_changes)
         text = line(("the last answers changed ", DIM), counts, (" predictions", DIM))
         return wrap(text, width, 2)
+
+
+def _warning(state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
+    lopsided = len(predicted) > 2 and predicted.max() > LOPSIDED_SHARE * predicted.sum()
+    if not (lopsided or (state.assessment and state.assessment.collapsed)):
+        return []
+    if answers.sum() < COLLAPSE_SHOWN_FROM:
+        return wrap(line(("Too few answers to tell the classes apart.", DIM)), width)
+    name = state.now.classes.names[int(predicted.argmax())]
+    warning = f"Nearly all predictions are {name}.", WARNING
+    return wrap(line(warning, " Go on, or find and answer some of another class."), width)
+
+
+def _suspects(state: State, width: int) -> list[Line]:
+    if not (state.assessment and state.assessment.suspects):
+        return []
+    count = counted(len(state.assessment.suspects), "suspect answer")
+    return wrap(line((">", KEY), (" goes through ", DIM), count), width, 2)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from tui_olg.base.notes import Level
-from tui_olg.base.text import counted, signed
+from tui_olg.base.text import counted
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -94,11 +94,11 @@ class TrialLog(Pane):
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             entry = line(
                 (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
-                (" ✗ ", BAD) if outcome.mistake else (" ✓ ", GOOD),
+                (" ✗ ", DIM if state.now.standing else BAD) if outcome.mistake else (" ✓ ", GOOD),
                 cell(name, name_width),
                 (before, DIM),
                 cell(state.class_text(outcome.prediction, revealed=False), class_width),
-                cell((signed(outcome.score), DIM), SCORE_WIDTH, right=True),
+                cell((state.signed(outcome.score), DIM), SCORE_WIDTH, right=True),
                 (after, DIM),
                 cell(state.class_text(outcome.move.label), class_width),
             )

@@ -27,7 +27,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.graph import shading
-from tui_olg.tui.panes.graph.viewpoint import CELLS_A_VERTEX, Projection, neighbourhood, project
+from tui_olg.tui.panes.graph.viewpoint import Projection, is_crowded, neighbourhood, project
 from tui_olg.tui.state import State, same_objects
 from tui_olg.worker.messages import Readout, Scene
 
@@ -112,18 +112,22 @@ class Picture(Pane):
 
     def _legend(self, state: State, values: Floats | None, width: int, height: int) -> list[Line]:
         cells = width * height * self.zoom**2
-        edges_shown = self.local or len(state.scene.names) * CELLS_A_VERTEX <= cells
+        edges_shown = self.local or not is_crowded(len(state.scene.names), cells)
         upcoming = line(("◎", BOLD), " next")
         cut = [line(("≠", CUT), " cut")] if edges_shown else []
         if values is not None:
             return flow([*shading.value_legend(self.shading, values), upcoming], width)
         if self.shading != shading.BY_CLASS:
             return [shading.missing_legend(state, self.shading)]
+
+        def wrong(word: str) -> list[Line]:
+            return [] if state.now.standing else [line(("✗", BAD), f" {word}")]
+
         hollow = class_glyph(0, revealed=False)
-        marks = [line((f"{hollow} predicted", DIM)), line(("✗", BAD), " mistake"), upcoming, *cut]
+        marks = [line((f"{hollow} predicted", DIM)), *wrong("mistake"), upcoming, *cut]
         most_rows = height // 3 if height >= TALL else height // 6
         # The table names each class beside its shape, so a small pane can do without.
-        brief = [line(f"{hollow} guess"), line(("✗", BAD), " wrong"), upcoming, *cut]
+        brief = [line(f"{hollow} guess"), *wrong("wrong"), upcoming, *cut]
         return shading.class_legend(state, marks, width, most_rows) or flow(brief, width)
 
     def _projection(self, state: State, width: int, height: int) -> Projection:
@@ -160,7 +164,8 @@ class Picture(Pane):
             shading.paint_classes(canvas, state, view)
         else:
             shading.paint_values(canvas, view, values, zero_apart)
-        if not (zero_apart and view.crowded):  # which shows where they lie better than marks
+        # A labeller's answers are not mistakes, and a crowd is better told by its error rate.
+        if not (state.now.standing or (zero_apart and view.crowded)):
             self._mark_mistakes(state, view, canvas)
         if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
             canvas.write(at % canvas.width, at // canvas.width, "◎", BOLD)

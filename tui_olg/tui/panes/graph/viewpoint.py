@@ -9,6 +9,7 @@ from tui_olg.graph.stress import stress_layout
 from tui_olg.worker.messages import Scene
 
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
+FEW_VERTICES, CELLS_AMONG_FEW = 40, 5
 MOST_EDGES = 1200
 NEIGHBOURHOOD_HOPS = 3
 DOTS_A_CELL, MIDDLE_DOT = (2, 4), (0.5, 1.5)
@@ -31,6 +32,10 @@ class Projection:
         return int(self.cells[place]) if shown else None
 
 
+def is_crowded(vertices: int, cells: float) -> bool:
+    return vertices * (CELLS_A_VERTEX if vertices > FEW_VERTICES else CELLS_AMONG_FEW) > cells
+
+
 def edges_from(scene: Scene, vertices: Ints) -> Ints:
     degrees = scene.starts[vertices + 1] - scene.starts[vertices]
     others = scene.neighbours[concatenated_ranges(scene.starts[vertices], degrees)]
@@ -43,7 +48,7 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
     vertices = np.flatnonzero((x >= 0) & (x <= 1) & (y >= 0) & (y <= 1))
     columns, rows = np.rint(x[vertices] * (width - 1)), np.rint(y[vertices] * (height - 1))
     cells = (rows * width + columns).astype(np.intp)
-    if len(vertices) * CELLS_A_VERTEX > width * height:
+    if is_crowded(len(vertices), width * height):
         no_points = np.empty((0, 2))
         return Projection(vertices, cells, True, no_points.astype(int), no_points, no_points)
     cells = _one_to_a_cell(cells, width, height)

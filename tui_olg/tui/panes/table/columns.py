@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.text import PENDING, figure, signed
+from tui_olg.base.text import PENDING, figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, Line, centred_bar, class_colour, line
 from tui_olg.tui.state import State
@@ -49,7 +49,7 @@ def _label(state: State, vertex: int) -> Line:
 
 
 def _seen(state: State, vertex: int) -> Line:
-    if (trial := state.log.latest(vertex)) and trial.mistake:
+    if (trial := state.log.latest(vertex)) and trial.mistake and not state.now.standing:
         return line(("✗ ", BAD), state.class_text(trial.prediction, revealed=False))
     if state.now.prompt and state.now.prompt.vertex == vertex:
         return line("◎")
@@ -57,7 +57,9 @@ def _seen(state: State, vertex: int) -> Line:
 
 
 def _score(state: State, vertex: int) -> Line:
-    return line(signed(float(state.now.belief.scores[vertex])) if state.now.belief else PENDING)
+    return line(
+        state.signed(float(state.now.belief.scores[vertex])) if state.now.belief else PENDING
+    )
 
 
 def bar_scale(state: State) -> float:
@@ -115,11 +117,18 @@ def _rival(state: State, vertex: int) -> Line:
 
 
 def _rivals_score(state: State, vertex: int) -> Line:
-    return line(signed(float(state.now.rival.scores[vertex])) if state.now.rival else "")
+    return line(state.signed(float(state.now.rival.scores[vertex])) if state.now.rival else "")
 
 
 def _rivals(state: State) -> Floats | None:
     return _unknown_last(state.now.rival.predicted) if state.now.rival else None
+
+
+def _probability(state: State, vertex: int) -> Line:
+    found = state.assessment
+    if not (found and state.assessed) or state.predicted[vertex] == UNKNOWN:
+        return []
+    return line(f"{'≈' if found.caveat else ''}{found.probability[vertex]:.0%}")
 
 
 def _scores(state: State) -> Floats | None:
@@ -143,6 +152,7 @@ COLUMNS = [
     Column("label", "label", 5, _label, lambda s: _unknown_last(s.labels), right=False),
     Column("revealed", "✓", 1, _seen, _outcomes, largest_first=True, right=False),
     Column("prediction", "predicts", 6, State.prediction_text, _predictions, right=False),
+    Column("probability", "prob.", 5, _probability, lambda s: s.probabilities, largest_first=True),
     Column("g", "g", 5, _score, _scores, largest_first=True),
     Column(RIVAL, "", 6, _rival, _rivals, right=False),
     Column(RIVALS_G, "g", 5, _rivals_score, _rivals_scores, largest_first=True),
@@ -158,8 +168,10 @@ def columns_for(state: State, sorted_by: str = "") -> list[Column]:
     """Those whose values are there or on their way, under the titles that suit the moment."""
     rival = state.now.rival
     absent = {"Kᵢᵢ": not state.expects_diagonal, "eccentricity": state.now.standing is not None}
+    absent["probability"] = state.now.standing is None
     absent |= dict.fromkeys((RIVAL, RIVALS_G), rival is None)
-    titles = {"revealed": "then", "prediction": "now"} if state.log.mistakes_at.any() else {}
+    mistaken = state.now.mistakes and not state.now.standing
+    titles = {"revealed": "then", "prediction": "now"} if mistaken else {}
     if rival:
         titles |= {"prediction": state.now.learner.title, RIVAL: rival.title}
     present = (

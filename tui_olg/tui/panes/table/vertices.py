@@ -59,7 +59,7 @@ class VertexTable(Pane):
             self._order = np.arange(size), np.arange(size)
         basis: tuple[object, ...] = (state.scene,)
         if self.sorted_by.name != "name":
-            basis += (state.now, state.facts, state.diagonal, state.labels_hidden)
+            basis += (state.now, state.facts, state.diagonal, state.assessment, state.labels_hidden)
         if not same_objects(basis, self._order_basis) and not self._sorting:
             self._order_basis = basis
             values = self.sorted_by.values(state)
@@ -126,7 +126,7 @@ class VertexTable(Pane):
     def _sheet_for(self, state: State, width: int) -> Sheet:
         if self._widths is None or not self._widths.are_for(state):
             self._widths = Widths(state)
-        basis = self._widths, state.now, state.facts, state.diagonal
+        basis = self._widths, state.now, state.facts, state.diagonal, state.assessment
         options = width, self.sorted_by.name, self._arrow, state.labels_hidden, len(state.failures)
         if (
             self._sheet is None

@@ -13,7 +13,7 @@ NAMES_SAMPLED = 2000
 LONGEST_CLASS, LONGEST_NAME = 24, 40
 CLASSES = ("label", "prediction", RIVAL)
 # These are let in first, in this order, and have their full widths before any other is.
-ESSENTIAL = ("name", "label", "prediction", "g", RIVAL, RIVALS_G, "revealed")
+ESSENTIAL = ("name", "label", "prediction", "probability", "g", RIVAL, RIVALS_G, "revealed")
 
 
 class Widths:
