@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tui_olg.api.functions import bounds, compare
     from tui_olg.api.kernel import Kernel
+    from tui_olg.api.predict import predict
     from tui_olg.api.reading import read_graph, read_labels
     from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
@@ -21,6 +22,7 @@ __all__ = [
     "Trial",
     "bounds",
     "compare",
+    "predict",
     "read_graph",
     "read_labels",
 ]
@@ -34,6 +36,7 @@ _HOMES = {
     "Trial": "api.run",
     "bounds": "api.functions",
     "compare": "api.functions",
+    "predict": "api.predict",
     "read_graph": "api.reading",
     "read_labels": "api.reading",
 }

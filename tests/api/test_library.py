@@ -31,6 +31,7 @@ def test_the_public_names():
         "Trial",
         "bounds",
         "compare",
+        "predict",
         "read_graph",
         "read_labels",
     ]

@@ -18,6 +18,7 @@ from tui_olg.cli.explore import explore
 from tui_olg.cli.label import label
 from tui_olg.cli.make import make
 from tui_olg.cli.output import BAD_INPUT
+from tui_olg.cli.predict import predict
 from tui_olg.cli.replay import replay
 from tui_olg.cli.run import run
 
@@ -53,7 +54,7 @@ class Olg(click.Group):
 
 @click.group(
     cls=Olg,
-    commands=[explore, bounds, run, replay, label, compare, make],
+    commands=[explore, bounds, run, replay, label, predict, compare, make],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="tui-olg", prog_name="olg")

@@ -47,7 +47,7 @@ def calibrated(scores: Floats, vertices: Ints, labels: Ints, picked: Mask) -> Fl
 
 def with_slips(chances: Floats) -> Floats:
     """The chances of each label, where a share SLIPS of the labels is drawn at random."""
-    return (1 - SLIPS) * chances + SLIPS / chances.shape[1]
+    return np.asarray((1 - SLIPS) * chances + SLIPS / chances.shape[1])
 
 
 def given_labels(chances: Floats, labels: Ints) -> Floats:

@@ -69,7 +69,7 @@ def _weighed(matrix: Floats | sparse.csr_array) -> Floats | sparse.csr_array:
     size, width = matrix.shape
     used_by = np.bincount(matrix.nonzero()[1], minlength=width)
     if matrix.min() >= 0 and used_by.sum() < size * width / 2 and width > SMOOTH_COMPONENTS:
-        counts = sparse.csr_array(matrix) / matrix.max()
+        counts = sparse.csr_array(matrix) / (matrix.max() or 1)
         counts = counts @ sparse.diags_array(np.log(size / np.maximum(used_by, 1)))
         lengths = np.sqrt((counts * counts).sum(axis=1))
         return sparse.csr_array(sparse.diags_array(_reciprocals(lengths)) @ counts)

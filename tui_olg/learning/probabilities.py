@@ -14,7 +14,7 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.calibration import calibrated, given_labels, reordered, with_slips
 from tui_olg.learning.held_out import held_out_scores
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.ties import predictions
+from tui_olg.learning.ties import TIE, predictions
 
 SUSPICIOUS = 0.1
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
@@ -37,7 +37,7 @@ class Probabilities:
     chances: Floats  # a row for each vertex, and a column for each class
     probability: Floats  # of the predicted class
     runner_up: Ints
-    held_out: Ints  # for each labelled vertex in turn, what the other labels predict
+    held_out: Ints  # for each labelled vertex in turn, what the others predict, if they reach it
     suspects: list[Suspect]  # the likeliest first
     caveat: str  # why the labels cannot calibrate these, if they cannot
     collapsed: bool  # nearly all predictions are of one class, though the labels are not
@@ -57,7 +57,8 @@ class Probabilities:
         unlabelled = loop.revealed == UNKNOWN
         scores[vertices] = held_out_scores(loop.kind, setup, loop.labelled, labels)
         predicted = predictions(scores)
-        held_out = predicted[vertices]
+        reached = np.abs(scores[vertices]).max(axis=1) > TIE
+        held_out = np.where(reached, predicted[vertices], UNKNOWN)
 
         blind = calibrated(scores, vertices, labels, was_picked)
         chances = reordered(setup.graph, with_slips(blind), predicted, unlabelled)
@@ -83,7 +84,7 @@ def _suspects(vertices: list[int], labels: Ints, held_out: Ints, chances: Floats
         for vertex, label, suggested in zip(
             vertices, labels.tolist(), held_out.tolist(), strict=True
         )
-        if suggested != label and chances[vertex, suggested] >= SUSPICIOUS
+        if suggested not in (label, UNKNOWN) and chances[vertex, suggested] >= SUSPICIOUS
     )
     return sorted(found, key=lambda suspect: (-round(suspect.probability, 6), suspect.vertex))
 

@@ -52,7 +52,7 @@ KNOWN_EXPERTS = {
     "contrast": Expert(refitted.Contrast, 0.8),
     "two-hop": Expert(refitted.TwoHop, 0.0),
     "smooth-features": Expert(refitted.SmoothFeatures, 1.0),
-    "own-features": Expert(refitted.OwnFeatures, 0.2),
+    "own-features": Expert(refitted.OwnFeatures, 0.0),
 }
 FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
 EXPERTS = ("smooth", "close", "contrast", "two-hop", "smooth-features", "own-features")

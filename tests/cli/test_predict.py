@@ -1,0 +1,95 @@
+import csv
+import io
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import tui_olg
+from tui_olg.learning.learners import LEARNERS
+
+# Three cliques in a ring, and a pair that no label reaches. 5 is labelled wrongly.
+NETWORK = nx.ring_of_cliques(3, 12)
+NETWORK.add_edge(36, 37)
+LABELS = {vertex: "abc"[vertex // 12] for vertex in range(36) if vertex % 6} | {5: "c"}
+
+
+@pytest.fixture
+def files(write):
+    write("g.edges", "".join(f"{one} {other}\n" for one, other in NETWORK.edges))
+    write("known.csv", "".join(f"{vertex},{label}\n" for vertex, label in LABELS.items()))
+    return "g.edges --labels known.csv"
+
+
+def test_the_report(olg, files):
+    report = olg(f"predict {files} --json").json
+    assert (report["vertices"], report["labelled"], report["undecided"]) == (38, 30, 2)
+    accuracy = report["accuracy"]
+    assert (accuracy["share"], accuracy["baseline"]) == (29 / 30, 11 / 30)
+    assert (accuracy["low"], accuracy["high"]) == pytest.approx((0.8333, 0.9941), abs=1e-4)
+    assert report["per_class"]["a"] == {
+        "labelled": 9,
+        "recall": 1,
+        "precision": 0.9,
+        "predicted": 2,
+    }
+    assert report["per_class"]["c"]["recall"] == 10 / 11
+    [suspect] = report["suspects"]
+    assert (suspect["vertex"], suspect["label"], suspect["suggested"]) == ("5", "c", "a")
+    predicted = [row["prediction"] for row in report["predictions"]]
+    assert predicted[::6] == [*"aabbcc", None]
+    assert "96.7%" in olg(f"predict {files}").out
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_any_learner_will_do(olg, files, learner):
+    report = olg(f"predict {files} --json --learner {learner}").json
+    assert report["accuracy"]["share"] > 2 * report["accuracy"]["baseline"]
+    assert "5" in [suspect["vertex"] for suspect in report["suspects"]]
+
+
+def test_the_files_that_it_writes(olg, files, folder):
+    done = olg(f"predict {files} --predictions - --suspects odd.csv")
+    rows = list(csv.DictReader(io.StringIO(done.out)))
+    assert (rows[0]["prediction"], rows[36]["prediction"]) == ("a", "undecided")
+    assert 0.5 < float(rows[0]["probability"]) < 1
+    assert "accuracy" in done.err
+    assert (
+        (folder / "odd.csv").read_text().startswith("vertex,label,suggested,probability\n5,c,a,0.")
+    )
+
+    assert olg(f"predict {files} --predictions new.graphml --suspects odd.csv").refuses("--force")
+    assert not (folder / "new.graphml").exists()
+    assert olg(f"predict {files} --predictions new.graphml").status == 0
+    assert nx.read_graphml("new.graphml").nodes["12"]["prediction"] == "b"
+    assert olg(f"predict {files} --predictions - --suspects -").refuses("the same file")
+
+
+def test_a_recording_gives_its_final_answers(olg, files):
+    graph = tui_olg.read_graph("g.edges")
+    with tui_olg.Run(graph, "abc", labels={"1": "a", "36": "b"}, record="answers.jsonl") as run:
+        for vertex, label in (("13", "b"), ("25", "c"), ("26", "a")):
+            run.learn(vertex, label)
+        run.undo()
+    report = olg("predict g.edges --labels answers.jsonl --json").json
+    given = {row["vertex"]: row["label"] for row in report["predictions"] if row["label"]}
+    assert given == {"1": "a", "13": "b", "25": "c", "36": "b"}
+    assert report["predictions"][37]["prediction"] == "b"
+
+
+def test_too_few_labels_are_refused(olg, files, write):
+    assert olg("predict g.edges").refuses("no labels", "--labels")
+    write("one.csv", "1,a\n2,a\n")
+    assert olg("predict g.edges --labels one.csv").refuses("two classes")
+    assert olg(f"predict {files} --component 2").refuses("in the component")
+
+
+def test_the_library_answers_in_the_caller_s_terms(olg, files):
+    graph = tui_olg.Graph.from_networkx(NETWORK)
+    numbers = {vertex: "abc".index(label) for vertex, label in LABELS.items()}
+    report = tui_olg.predict(graph, numbers)
+    assert report["accuracy"] == olg(f"predict {files} --json").json["accuracy"]
+    assert list(report["suspects"][0].values())[:3] == [5, 2, 0]
+
+    features = np.eye(3)[[*np.arange(36) // 12, 1, 1]]
+    assert tui_olg.predict(graph, numbers, features=features)["predictions"][37]["prediction"] == 1

@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from literal import kernel, new_loop, random_graph
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+from tui_olg import Graph
+from tui_olg.graph.features import Features
+from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.features import embedding, tells_classes
+from tui_olg.learning.field import Field, normalized_adjacency
+from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.ties import predictions
+from tui_olg.learning.trial import Move
+
+TRUTH = np.arange(600) // 200
+ORDER = np.random.default_rng(0).permutation(600).tolist()
+MOVES = [Move(vertex, vertex // 200) for vertex in ORDER]
+
+
+def planted(inside, outside):
+    return Graph.from_networkx(nx.planted_partition_graph(3, 200, inside, outside, seed=0))
+
+
+def words(lift, seed=0):
+    """Each class uses its own third of the words more often."""
+    rates = 0.02 + lift * (np.arange(300) % 3 == TRUTH[:, None])
+    return (np.random.default_rng(seed).random(rates.shape) < rates).astype(float)
+
+
+def with_features(graph, learner, matrix):
+    loop = new_loop(graph, learner, classes=3)
+    return TrialLoop(
+        loop.kind, replace(loop.setup, features=None if matrix is None else Features(matrix))
+    )
+
+
+def accuracy(graph, learner, matrix, count=70):
+    loop = with_features(graph, learner, matrix)
+    loop.play(MOVES[:count])
+    return (predictions(loop.scores()) == TRUTH)[ORDER[count:]].mean()
+
+
+def test_the_field_is_the_posterior_of_the_kernel_plus_the_features():
+    graph, seen = random_graph(0), [3, 5, 11, 20]
+    features = np.random.default_rng(0).standard_normal((24, 5))
+    k = kernel(graph, KernelOptions(ridge=0.03, normalized=True)) + features @ features.T
+    c = k - k[:, seen] @ np.linalg.solve(k[np.ix_(seen, seen)] + 2 * np.eye(4), k[seen])
+    field = Field(normalized_adjacency(graph), seen, features)
+    assert_allclose(field.times(np.eye(24)), c, atol=1e-10)
+    assert_allclose(field.between(np.eye(24), 7), c[:7], atol=1e-10)
+
+
+@pytest.mark.parametrize("learner", ["gp", "blend"])
+class TestWithFeatures:
+    def test_words_help_a_blurred_graph(self, learner):
+        graph = planted(0.02, 0.004)
+        assert accuracy(graph, learner, words(0.06)) > accuracy(graph, learner, None) + 0.15
+
+    def test_measurements_serve_where_the_graph_says_nothing(self, learner):
+        noise = np.random.default_rng(0).standard_normal((600, 3))
+        measurements = (noise + 4 * np.eye(3)[TRUTH]) * [1e-9, 1, 1e200]
+        assert accuracy(planted(0.01, 0.01), learner, measurements, 200) > 0.9
+
+    @pytest.mark.parametrize(
+        "useless",
+        [
+            words(0),
+            np.random.default_rng(0).random((600, 2)),
+            np.ones((600, 1)),
+            np.zeros((600, 200)),
+        ],
+    )
+    def test_useless_features_cost_little(self, learner, useless):
+        graph = planted(0.03, 0.003)
+        assert accuracy(graph, learner, useless) > accuracy(graph, learner, None) - 0.01
+
+    def test_blocks_single_trials_and_going_back_agree(self, learner):
+        graph = planted(0.02, 0.004)
+        together, singly = (with_features(graph, learner, words(0.1)) for _ in range(2))
+        together.play(MOVES[:70])
+        for move in MOVES[:40]:
+            singly.play([move])
+        scores = [[done.score for done in loop.outcomes[:40]] for loop in (together, singly)]
+        assert_allclose(*scores, atol=1e-9)
+        together.seek(40)
+        assert_allclose(together.scores(), singly.scores(), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "matrix", [words(0.06), np.random.default_rng(0).poisson(3.0, (600, 4)) * 1.0]
+)
+def test_how_a_matrix_is_stored_does_not_matter(matrix):
+    graph = planted(0.02, 0.004)
+    one, other = (embedding(graph, Features(form(matrix))) for form in (np.array, sparse.csr_array))
+    assert_allclose(one.own @ one.own.T, other.own @ other.own.T, atol=1e-9)
+
+
+def test_only_features_that_go_with_the_labels_pass_the_test():
+    assert tells_classes(words(0.1)[ORDER[:64]], TRUTH[ORDER[:64]])
+    assert not any(
+        tells_classes(words(0, seed)[ORDER[:64]], TRUTH[ORDER[:64]]) for seed in range(20)
+    )

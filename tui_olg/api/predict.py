@@ -1,0 +1,37 @@
+"""`predict`, which returns what the command prints as JSON."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from tui_olg.api.conversions import Component, dataset_of, present
+from tui_olg.api.wording import public, warn_of
+from tui_olg.graph.graph import Graph
+from tui_olg.graph.names import names_of
+from tui_olg.study.predicting.prediction import Prediction, predicting_settings
+from tui_olg.study.predicting.report import cautions, prediction_json
+from tui_olg.study.variants import one_variant
+
+
+@public
+def predict(
+    graph: Graph,
+    labels: Mapping[Any, Hashable],
+    *,
+    features: Any = None,
+    learner: str | type = "gp",
+    positive: Hashable | None = None,
+    component: Component | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """What `olg predict --json` prints, with the caller's own vertices and classes.
+
+    A learner's kernel options go in its name, as in "mni:bias=0.1".
+    """
+    flags = {"positive": positive, "seed": seed, **one_variant(learner)}
+    settings = predicting_settings(flags if component is None else flags | {"component": component})
+    session = Prediction(dataset_of(graph, labels, settings.component, features), settings)
+    classes = dict.fromkeys(present(labels).values())
+    own = dict(zip(names_of(classes), classes, strict=True))
+    report = prediction_json(session, [own.get(name, name) for name in session.classes.names])
+    warn_of([*session.dataset.notes, *cautions(session)])
+    return report

@@ -1,0 +1,1 @@
+"""Predicting every vertex from labels that are all known beforehand."""
