@@ -4,10 +4,10 @@ The steps are the truth. Undoing, correcting or switching learner only edits the
 trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from tui_olg.study.dataset import Dataset
 from tui_olg.study.sessions.standing import Standing
 from tui_olg.study.sessions.steps import MarkIndex, Marks, Question, Step
 from tui_olg.study.settings import Settings
+
+Found = TypeVar("Found")
 
 
 @dataclass
@@ -65,7 +67,8 @@ class Session:
         self.known = self._oracle_labels()
         self._followers: dict[str, _Follower] = {}
         self._strategies: dict[tuple[str, int], Strategy] = {}
-        self._probabilities: tuple[object, Probabilities] | None = None
+        self._found_at: object = None
+        self._found: dict[Hashable, object] = {}
         self._cuts: tuple[Ints, Cuts | None] | None = None
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -170,8 +173,7 @@ class Session:
             self.steps[self.position - 1] = self.steps[self.position - 1]._replace(annotation=text)
             self._marks.forget_from(self.position - 1)
         else:
-            self._marks = MarkIndex()
-        self.preface = text
+            self.preface = text
 
     def annotations(self) -> dict[int, str]:
         """The notes up to the position, by trial. That of trial 0 comes before the first."""
@@ -244,12 +246,17 @@ class Session:
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
 
     def probabilities(self) -> Probabilities:
-        """It is kept until the trials change, since most learners are fitted again for it."""
+        return self._kept("probabilities", Probabilities.of)
+
+    def _kept(self, key: Hashable, work: Callable[[TrialLoop], Found]) -> Found:
+        """What `work` makes of the learner, computed once for each state of the trials."""
         loop = self.catch_up()
-        basis = loop.outcomes[self.position - 1] if self.position else loop
-        if self._probabilities is None or self._probabilities[0] is not basis:
-            self._probabilities = basis, Probabilities.of(loop)
-        return self._probabilities[1]
+        state = loop.outcomes[self.position - 1] if self.position else loop
+        if self._found_at is not state:
+            self._found_at, self._found = state, {}
+        if key not in self._found:
+            self._found[key] = work(loop)
+        return cast("Found", self._found[key])
 
     def _strategy(self) -> Strategy:
         name, seed = self.settings.strategy, self.settings.seed
@@ -258,8 +265,8 @@ class Session:
         return self._strategies[name, seed]
 
     def active_values(self) -> Floats:
-        loop = self.catch_up()
-        return self._strategy().values(loop.scores(), loop.labelled)
+        strategy = self._strategy()
+        return self._kept(strategy, lambda loop: strategy.values(loop.scores(), loop.labelled))
 
     def questions(self, count: int) -> list[int]:
         """Vertices that are worth asking together. The first is what `suggest` gives."""
