@@ -4,10 +4,9 @@ The steps are the truth. Undoing, correcting or switching learner only edits the
 trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 
@@ -22,19 +21,12 @@ from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.strategies.base import Strategy
 from tui_olg.learning.ties import first_best, predictions
-from tui_olg.learning.trial import Move, Outcome
+from tui_olg.learning.trial import Outcome
 from tui_olg.study.dataset import Dataset
+from tui_olg.study.sessions.follower import Follower
 from tui_olg.study.sessions.standing import Standing
 from tui_olg.study.sessions.steps import MarkIndex, Marks, Question, Step
 from tui_olg.study.settings import Settings
-
-Found = TypeVar("Found")
-
-
-@dataclass
-class _Follower:
-    loop: TrialLoop
-    agreed: int = 0  # how many of the session's steps it has played as they now stand
 
 
 class Session:
@@ -65,10 +57,8 @@ class Session:
         self.settings = settings
         self.classes, self.setup = self.checked(settings)
         self.known = self._oracle_labels()
-        self._followers: dict[str, _Follower] = {}
+        self._followers: dict[str, Follower] = {}
         self._strategies: dict[tuple[str, int], Strategy] = {}
-        self._found_at: object = None
-        self._found: dict[Hashable, object] = {}
         self._cuts: tuple[Ints, Cuts | None] | None = None
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -194,17 +184,8 @@ class Session:
         if learner not in self._followers:
             loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
             loop.truth = self.known if self.measures_error and self.oracle else None
-            self._followers[learner] = _Follower(loop)
-        follower = self._followers[learner]
-        follower.loop.seek(min(position, follower.agreed))
-        if follower.agreed < position:
-            behind = self.steps[follower.agreed : position]
-            moves = [Move(at.vertex, self.classes.label(at.label), at.active) for at in behind]
-            try:
-                follower.loop.play(moves)
-            finally:  # playing may be stopped midway
-                follower.agreed = follower.loop.position
-        return follower.loop
+            self._followers[learner] = Follower(loop)
+        return self._followers[learner].bring_to(position, self.steps)
 
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
@@ -246,17 +227,14 @@ class Session:
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
 
     def probabilities(self) -> Probabilities:
-        return self._kept("probabilities", Probabilities.of)
-
-    def _kept(self, key: Hashable, work: Callable[[TrialLoop], Found]) -> Found:
-        """What `work` makes of the learner, computed once for each state of the trials."""
         loop = self.catch_up()
-        state = loop.outcomes[self.position - 1] if self.position else loop
-        if self._found_at is not state:
-            self._found_at, self._found = state, {}
-        if key not in self._found:
-            self._found[key] = work(loop)
-        return cast("Found", self._found[key])
+        picked = (
+            () if self.settings.strategy == "random" else None
+        )  # random picks are a fair sample
+        follower = self._followers[self.settings.learner]
+        return follower.kept(
+            ("probabilities", picked), lambda: Probabilities.of(loop, picked=picked)
+        )
 
     def _strategy(self) -> Strategy:
         name, seed = self.settings.strategy, self.settings.seed
@@ -265,8 +243,9 @@ class Session:
         return self._strategies[name, seed]
 
     def active_values(self) -> Floats:
-        strategy = self._strategy()
-        return self._kept(strategy, lambda loop: strategy.values(loop.scores(), loop.labelled))
+        strategy, loop = self._strategy(), self.catch_up()
+        follower = self._followers[self.settings.learner]
+        return follower.kept(strategy, lambda: strategy.values(loop.scores(), loop.labelled))
 
     def questions(self, count: int) -> list[int]:
         """Vertices that are worth asking together. The first is what `suggest` gives."""
