@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -197,3 +198,13 @@ def test_the_tour_says_what_happens(olg):
     mistaken = [(at, trial["vertex"]) for at, trial in enumerate(trials, 1) if trial["mistake"]]
     assert mistaken == [(1, "2"), (2, "11"), (13, "8")]
     assert trials[3]["score"] < 1 < trials[8]["score"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(VERSION_1.parent.glob("*/*.jsonl")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_every_released_recording_still_passes_its_check(olg, path):
+    result = olg("replay --check", path)
+    assert result.status == 0 and re.match(r"[1-9]\d* predictions checked, all", result.out)
