@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
 
 RIDGE, NOISE = 0.03, 2.0
 EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
-COLUMNS_AT_ONCE = 16
+CACHE_LINE = 64  # bytes; as many columns as fill one are solved together
 
 _walks: WeakKeyDictionary[Graph, sparse.csr_array] = WeakKeyDictionary()
 
@@ -63,6 +63,7 @@ class Field:
         noise: Floats | float = NOISE,
     ) -> None:
         size = walk.shape[0]
+        self._noise = noise
         self._labelled = np.asarray(labelled, dtype=np.intp)
         root_noise = np.sqrt(np.broadcast_to(noise, self._labelled.shape))[:, None]
         pivots = np.full(size, 1 + ridge)
@@ -86,6 +87,12 @@ class Field:
         if len(loadings):
             product += self._z @ (loadings - self._v.T @ solved[self._labelled])
         return np.asarray(product)
+
+    def pull_of(self, vertices: Sequence[int], tolerance: float = EXACT) -> Floats:
+        """The mean, if these labelled vertices hold 1 and the other labelled ones 0."""
+        currents = np.zeros_like(self._scale)
+        currents[self._labelled, 0] = np.isin(self._labelled, vertices) / self._noise
+        return self.times(currents, tolerance)[:, 0]
 
     def between(self, vectors: Floats, width: int) -> Floats:
         """vectors[:, :width]ᵀ · C · vectors, to twelve digits from solves that have six.
@@ -128,8 +135,9 @@ class Field:
         potentials = np.zeros(currents.shape)
         lengths = np.sqrt(np.einsum("ik,ik->k", currents, currents))
         needed = np.flatnonzero(lengths)
-        for start in range(0, len(needed), COLUMNS_AT_ONCE):
-            part = needed[start : start + COLUMNS_AT_ONCE]
+        width = CACHE_LINE // links.dtype.itemsize
+        for start in range(0, len(needed), width):
+            part = needed[start : start + width]
             flat = (currents.take(part, axis=1) / lengths[part]).astype(precision).ravel()
             system = LinearOperator((len(flat), len(flat)), product, dtype=precision)
             solved, _ = cg(system, flat, rtol=tolerance)

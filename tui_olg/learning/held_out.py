@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of
-from tui_olg.learning.field import COLUMNS_AT_ONCE, Field, normalized_adjacency, unit_vectors
+from tui_olg.learning.field import Field, normalized_adjacency, unit_vectors
 from tui_olg.learning.learners.base import Learner, Setup
 from tui_olg.learning.learners.gp import GaussianProcess
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FOLDS = 10
 MOST_LEFT_OUT, MOST_LEFT_OUT_WORK = 1000, 1.5e8  # labels, and labels × (vertices + edges)
-TOLERANCE = 1e-5
+TOLERANCE, COLUMNS_AT_ONCE = 1e-5, 16
 
 # The latest labelled vertices of each graph, and the kernel among them.
 _kernels: WeakKeyDictionary[Graph, tuple[list[int], Floats]] = WeakKeyDictionary()

@@ -17,12 +17,9 @@ from tui_olg.learning.learners.base import Learner, Update
 if TYPE_CHECKING:
     from scipy import sparse
 
-GROWTH = 8  # a fit serves until the trials have grown by one part in this many
+# A fit serves until the trials have grown by one part in this many. Its cost grows with the classes.
+GROWTH, GROWTH_WITH_MANY_CLASSES, MANY_CLASSES = 8, 3, 50
 TOLERANCE = 1e-4
-
-
-def _next_fit(trials: int) -> int:
-    return trials + 1 + trials // GROWTH
 
 
 class Refitted(Learner):
@@ -30,7 +27,7 @@ class Refitted(Learner):
 
     With K = ((1 + ridge)·I − S)⁻¹ = Σ Sʲ/(1 + ridge)ʲ⁺¹, a new label at v adds about α·K[:,v],
     where α = (y − g[v])/(1 + noise). Only the terms in S and S² are kept, which touch no more
-    than v's neighbours. A pass then takes some 60 solves in all, and no factorisation. The fits
+    than v's neighbours. A pass then takes some 70 solves in all, and no factorisation. The fits
     come at fixed counts of trials, so the scores depend on the trials alone.
     """
 
@@ -82,19 +79,23 @@ class Refitted(Learner):
             self.start()
             return
         self._trials = 1
-        while _next_fit(self._trials) <= len(history):
-            self._trials = _next_fit(self._trials)
+        while self._next_fit() <= len(history):
+            self._trials = self._next_fit()
         self._targets = {update.vertex: update.targets for update in history[: self._trials]}
         self._refit(history[self._trials - 1])
         for update in history[self._trials :]:
             self.learn(update.vertex, update.targets)
+
+    def _next_fit(self) -> int:
+        growth = GROWTH if self.setup.problems < MANY_CLASSES else GROWTH_WITH_MANY_CLASSES
+        return self._trials + 1 + self._trials // growth
 
     def _refit(self, after: Update) -> None:
         if after is not self._fitted_after:
             vertices, targets = np.array(list(self._targets)), list(self._targets.values())
             self._fit, self._fitted_after = self._fitted(vertices, np.array(targets)), after
         self._recent = np.zeros_like(self._fit)
-        self._due = _next_fit(self._trials)
+        self._due = self._next_fit()
 
     def _smooth_score(self, vertex: int) -> Floats:
         neighbours, links = self._row(vertex)
@@ -109,9 +110,12 @@ class Refitted(Learner):
         self, vertices: Ints, targets: Floats, noise: Floats | float, features: Floats | None = None
     ) -> Floats:
         """K[:,S] (K[S,S] + noise)⁻¹ y."""
-        currents = np.zeros_like(self._fit)
-        currents[vertices] = targets / np.reshape(noise, (-1, 1))
-        return Field(self._walk, vertices, features, self.ridge, noise).times(currents, TOLERANCE)
+        # The classes that have not been seen all share one column.
+        distinct, places = np.unique(targets, axis=1, return_inverse=True)
+        currents = np.zeros((len(self._fit), distinct.shape[1]))
+        currents[vertices] = distinct / np.reshape(noise, (-1, 1))
+        field = Field(self._walk, vertices, features, self.ridge, noise)
+        return field.times(currents, TOLERANCE).take(places.ravel(), axis=1)
 
     @property
     def _embedding(self) -> Embedding:

@@ -4,11 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-import numpy as np
-
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
-from tui_olg.learning.field import NOISE, Field, normalized_adjacency, unit_vectors
+from tui_olg.learning.field import Field, normalized_adjacency
 from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.ties import first_best, predictions
 
@@ -36,26 +34,30 @@ class Strategy(ABC):
     def batch(
         self, scores: Floats, labelled: Sequence[int], askable: Mask, count: int
     ) -> list[int]:
-        """Up to `count` varied questions, to be answered together. The first is the usual one.
-
-        Each pick is taken to be answered as predicted, which settles the vertices around it: g
-        moves as `gp`'s would, by (ŷ − g[v])·C[:,v] / noise, C being the covariance after it.
-        """
+        """Up to `count` varied questions, to be answered together. The first is the usual one."""
         askable, picks = askable.copy(), list[int]()
         count = min(count, int(askable.sum()))
         while len(picks) < count:
             with as_part_of("choosing questions", len(picks) / count):
                 if picks:
-                    scores = self._as_if_answered(scores, [*labelled, *picks])
-                pick = first_best(self.values(scores, [*labelled, *picks]), askable)
+                    values = self.values_while_waiting(scores, labelled, picks)
+                else:
+                    values = self.values(scores, labelled)
+            pick = first_best(values, askable)
             assert pick is not None
             picks.append(pick)
             askable[pick] = False
         return picks
 
-    def _as_if_answered(self, scores: Floats, labelled: Sequence[int]) -> Floats:
-        setup, vertex = self.setup, labelled[-1]
-        answer = setup.classes.targets(predictions(scores[vertex]))
-        field = Field(normalized_adjacency(setup.graph), labelled)
-        column = field.times(unit_vectors(setup.size, [vertex]))
-        return np.asarray(scores + column * (answer - scores[vertex]) / NOISE)
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        """The values while some questions have no answers yet.
+
+        Whatever the answers, they will settle the vertices around them. So each score moves
+        towards its own prediction, as far as labels on the waiting vertices would move `gp`'s.
+        """
+        asked = [*labelled, *waiting]
+        field = Field(normalized_adjacency(self.setup.graph), asked)
+        own_predictions = self.setup.classes.targets(predictions(scores))
+        return self.values(scores + field.pull_of(waiting)[:, None] * own_predictions, asked)

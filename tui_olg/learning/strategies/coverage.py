@@ -12,6 +12,7 @@ from tui_olg.learning.ties import margins
 
 TOLERANCE = 1e-7
 SMALLEST_USUAL_MARGIN = 1e-4
+FADING = 0.3
 STEPS_PER_E = 1e5
 
 
@@ -43,8 +44,21 @@ class UncertainSigmaOptimal(Strategy):
         return np.asarray(1 / (variances + NOISE) / (1 + breadth**2))
 
     def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
-        doubts = self._doubts(scores, labelled)
         field = Field(normalized_adjacency(self.setup.graph), labelled)
+        return self._values(field, self._doubts(scores, labelled))
+
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
+        asked = [*labelled, *waiting]
+        field = Field(normalized_adjacency(self.setup.graph), asked)
+        settled = field.pull_of(waiting, TOLERANCE) / field.pull_of(asked, TOLERANCE).mean()
+        doubts = self._doubts(scores, labelled) * np.exp(-FADING * settled)
+        doubts[list(waiting)] = 0
+        return self._values(field, doubts)
+
+    def _values(self, field: Field, doubts: Floats) -> Floats:
         reach = field.times(doubts[:, None], TOLERANCE)[:, 0]
         return _rounded(doubts * reach**2 * self._discounts)
 
