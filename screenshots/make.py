@@ -36,6 +36,13 @@ INKS = {
 DOTS = {1: (0, 0), 2: (0, 1), 4: (0, 2), 64: (0, 3), 8: (1, 0), 16: (1, 1), 32: (1, 2), 128: (1, 3)}
 SHADES = " ░▒▓█"
 
+TRUE_DIGIT = "the label of the vertex that is asked about"
+DIGITS = dict(
+    row.split(",")
+    for row in (HERE.parent / "graphs/digits-3-8.labels").read_text().splitlines()
+    if "," in row
+)
+
 # The command, the size, and then keys to press, each with what to wait for.
 SCENES = {
     "explorer": ("karate", (120, 40), [(":10\r", "trial 10/")]),
@@ -43,11 +50,16 @@ SCENES = {
     "small": ("two-cliques", (80, 24), [("    n", "reveal")]),
     "ladder": ("karate", (80, 24), [(f":34\r{PALETTE}ladder\r", "looser")]),
     "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "z back")]),
-    "digits": ("digits-5-8 --learner mni --active 20", (120, 36), [(":6\r", "trial 6/")]),
+    "digits": (
+        "digits-even-odd --learner mni --strategy sigma-opt --active 20",
+        (120, 36),
+        [(":6\r", "trial 6/")],
+    ),
+    "mistake": ("karate --seed 1", (80, 24), [(">", "pulled by")]),
     "labelling": (
         "label digits-3-8 --classes 3,8 --record answers.jsonl",
         (100, 30),
-        [("3", "trial 1 "), ("8", "trial 2 ")],
+        [(TRUE_DIGIT, f"trial {count} ") for count in range(1, 9)],
     ),
 }
 
@@ -98,8 +110,9 @@ def main():
             terminal.wait("◎ next|picks|What is")
             for keys, pattern in steps:
                 terminal.settle()
-                terminal.press(keys).wait(pattern)
-            terminal.settle(1.5)
+                asked = keys == TRUE_DIGIT and terminal.wait(r"What is (\d+)\?")[1]
+                terminal.press(DIGITS[asked] if asked else keys).wait(pattern)
+            terminal.at_rest()
             photograph(terminal.screen).save(HERE / f"{name}.png", optimize=True)
 
 

@@ -56,6 +56,8 @@ def keys(data):
             if "MNI" not in name:
                 terminal.press("g").settle()
                 measure(terminal, f"a cursor move, {name}", "j")
+            if name in ("Cora", "Pubmed"):
+                measure(terminal, f"to the next mistake, {name}", ">")
 
 
 def scrolling(data):

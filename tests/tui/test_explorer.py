@@ -131,9 +131,10 @@ def test_the_picker_lists_bundled_graphs_and_files(write):
     write("mine.csv", "a,b\nb,c\n")
     write("bad.csv", "a,b,-1\n")
     with Terminal(size=(80, 24)) as terminal:
-        terminal.wait(r"karate +Zachary[\s\S]*mine\.csv")
+        terminal.wait(r"tour +new here[\s\S]*karate +Zachary[\s\S]*mine\.csv")
         terminal.press("bad\r").wait("is negative")
         terminal.press("mine\r").wait("mine · 3 vertices")
+        terminal.press("o\r").wait("Press space for the first trial")
 
 
 def test_a_graph_without_labels_opens_and_can_be_taught(write):

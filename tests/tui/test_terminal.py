@@ -60,7 +60,7 @@ def test_keys_work_while_the_worker_is_stuck_and_its_death_loses_no_trial(olg):
         terminal.at_rest()
         worker = terminal.family()[1]
         worker.suspend()
-        terminal.press(" G").wait("▸33")
+        terminal.press(" G").wait(r"▸33[\s\S]*working…")
         worker.kill()
         assert terminal.ended() == 1
         assert restored(terminal) and b"the worker process ended" in terminal.output

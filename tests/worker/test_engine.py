@@ -10,13 +10,15 @@ import pytest
 
 from tui_olg import InputError
 from tui_olg.base.progress import report
-from tui_olg.kernel.kernel import Kernels
+from tui_olg.kernel.inverse import Inverse
 from tui_olg.study.opening.labellings import open_labelling
 from tui_olg.study.readouts import measures
 from tui_olg.study.request import Request
 from tui_olg.worker.commands import Do, GoTo, Open, Save, Step, Watch
 from tui_olg.worker.engine import Engine
-from tui_olg.worker.messages import Failure, Notice, Readout, Snapshot
+from tui_olg.worker.messages.graph import Failure, Readout
+from tui_olg.worker.messages.run import Snapshot
+from tui_olg.worker.messages.status import Notice
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
@@ -134,11 +136,11 @@ def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
 
 @pytest.mark.parametrize("keys", [[Step(1)], [Do.NEXT_LEARNER, Step(3)]])
 def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
-    def factorise(*_):
+    def factorise(*_, **__):
         report("factorising")
         raise AssertionError("it was not stopped")
 
-    monkeypatch.setattr(Kernels, "inverse", factorise)
+    monkeypatch.setattr(Inverse, "__init__", factorise)
     request = Request("karate", record=RECORD, predictions=PREDICTIONS)
     screen = Screen(request, first=[*keys, QUIT])
     assert screen.farewell.status == 0
@@ -146,14 +148,21 @@ def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
 
 
 def test_a_learner_without_a_kernel_steps_without_a_factor(monkeypatch, write):
-    factorised_on = []
-    monkeypatch.setattr(Kernels, "inverse", lambda *_: factorised_on.append(threading.get_ident()))
+    factorised_on, factorise = [], Inverse.__init__
+
+    def watched(*arguments, **options):
+        factorised_on.append(threading.get_ident())
+        factorise(*arguments, **options)
+
+    monkeypatch.setattr(Inverse, "__init__", watched)
     write("g.labels", "a,1\nc,2\nx,1\n")
     for graph in ("karate", write("g.edges", "a,b\nb,c\nx,y\n")):
         request = Request(graph, flags={"learner": "vote", "component": "all"})
         screen = Screen(request, [Watch(inspector=True), Step(2)])
         assert (screen.received(Snapshot)[-1].trial, screen.notices) == (2, [])
     assert threading.get_ident() not in factorised_on
+    Screen(Request("karate"))
+    assert threading.get_ident() in factorised_on
 
 
 def test_a_readout_that_fails_says_so_and_leaves_its_traceback(monkeypatch, capsys):

@@ -25,9 +25,10 @@ from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.tui.terminal.driver import our_driver
 from tui_olg.tui.terminal.keyboard import BackgroundColour
-from tui_olg.worker import messages
 from tui_olg.worker.client import Worker
 from tui_olg.worker.commands import Step
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.status import Farewell
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
 AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
@@ -159,8 +160,8 @@ class Explorer(App[None]):
         else:
             self.draw(Redraw.NONE)
 
-    def _hear(self, message: messages.Message) -> None:
-        if isinstance(message, messages.Farewell):
+    def _hear(self, message: Message) -> None:
+        if isinstance(message, Farewell):
             self.exit()
         elif (redraw := self._inbox.take(message)) is not Redraw.CURSOR:
             self.draw(redraw)

@@ -5,16 +5,11 @@ from tui_olg.tui.actions.files import pick_graph
 from tui_olg.tui.layout.footer import opening_notice
 from tui_olg.tui.layout.workspace import Redraw
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import (
-    Busy,
-    Failure,
-    Inspection,
-    Matches,
-    Message,
-    Notice,
-    Scene,
-    Snapshot,
-)
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.graph import Failure, Matches, Scene
+from tui_olg.worker.messages.run import Snapshot
+from tui_olg.worker.messages.status import Busy, Notice
+from tui_olg.worker.messages.vertex import Inspection
 
 
 class Inbox:

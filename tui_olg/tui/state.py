@@ -16,20 +16,10 @@ from tui_olg.learning.ties import TIE
 from tui_olg.study.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
 from tui_olg.tui.trial_log import Cell, Log
-from tui_olg.worker import messages
-from tui_olg.worker.messages import (
-    Assessment,
-    Diagonal,
-    Facts,
-    Failure,
-    Inspection,
-    Matches,
-    Prompt,
-    Race,
-    Readout,
-    Scene,
-    Snapshot,
-)
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.graph import Diagonal, Facts, Failure, Matches, Readout, Scene
+from tui_olg.worker.messages.run import Assessment, Prompt, Race, Snapshot
+from tui_olg.worker.messages.vertex import Inspection
 
 STRUCTURE = (Readout.LAMBDA2, Readout.DIAMETER)
 
@@ -74,7 +64,7 @@ class State:
     def __post_init__(self) -> None:
         self.log, self.rival_log = Log(len(self.scene.names)), Log(len(self.scene.names))
 
-    def take(self, message: messages.Message) -> None:
+    def take(self, message: Message) -> None:
         match message:
             case Snapshot():
                 self._take_snapshot(message)
@@ -87,6 +77,7 @@ class State:
                 self.failures.pop(Readout.DIAGONAL, None)
                 self.latest_diagonal = message
             case Inspection():
+                self.failures.pop(Readout.INSPECTION, None)
                 self.inspection = message
             case Assessment():
                 self.assessment, self.assessed = message, True

@@ -19,7 +19,8 @@ from tui_olg.study.readouts.figures import Figure
 from tui_olg.study.sessions.session import Session
 from tui_olg.worker.channel import Channel, Pulse, Stopped
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages import Diagonal, Facts, Failure, Message, Readout, Share
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.graph import Diagonal, Facts, Failure, Readout, Share
 
 Jobs = dict[Readout, Callable[[], Message]]
 

@@ -13,7 +13,8 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import listening
 from tui_olg.worker.commands import Command, Do, Save
-from tui_olg.worker.messages import Busy, Message
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.status import Busy
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2

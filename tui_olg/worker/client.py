@@ -16,7 +16,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
 from tui_olg.worker.commands import Command
-from tui_olg.worker.messages import REFUSED, Draft, Farewell, Message, Owed
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.status import REFUSED, Draft, Farewell, Owed
 
 QUIET_WAIT = 0.8
 MOST_PRINTED_LINES = 60

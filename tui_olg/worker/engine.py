@@ -12,7 +12,8 @@ from tui_olg.study.opening.labellings import open_labelling, spares_predictions
 from tui_olg.study.request import Request
 from tui_olg.worker.channel import Channel, Pulse, Stopped
 from tui_olg.worker.commands import JUMPS, Command, Do, Open, Save, Watch
-from tui_olg.worker.messages import REFUSED, TRIALS_THREAD, Farewell, Message, Notice, Owed
+from tui_olg.worker.messages import Message
+from tui_olg.worker.messages.status import REFUSED, TRIALS_THREAD, Farewell, Notice, Owed
 from tui_olg.worker.open_graph import OpenGraph
 
 Work = Callable[[Pulse], str | Message | None]

@@ -29,7 +29,7 @@ from tui_olg.worker.commands import (
     Step,
 )
 from tui_olg.worker.jumps import go_to_next, go_to_previous
-from tui_olg.worker.messages import Matches
+from tui_olg.worker.messages.graph import Matches
 
 
 class Handler:

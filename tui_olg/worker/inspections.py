@@ -12,7 +12,7 @@ from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.ties import TIE
 from tui_olg.study.sessions.session import Session
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.messages import Inspection, Pull, Reasons, Why
+from tui_olg.worker.messages.vertex import Inspection, Pull, Reasons, Why
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
 MOMENTS_KEPT = 4

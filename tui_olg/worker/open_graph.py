@@ -15,7 +15,8 @@ from tui_olg.worker.channel import Channel, Pulse, Stopped, giving_way
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import Handler
 from tui_olg.worker.inspections import Inspector
-from tui_olg.worker.messages import Draft, Readout
+from tui_olg.worker.messages.graph import Readout
+from tui_olg.worker.messages.status import Draft
 from tui_olg.worker.race import RaceScheduler
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of
 

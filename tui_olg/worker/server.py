@@ -4,7 +4,7 @@ import os
 import traceback
 
 from tui_olg.worker.channel import Channel
-from tui_olg.worker.messages import Farewell
+from tui_olg.worker.messages.status import Farewell
 
 
 def main() -> None:

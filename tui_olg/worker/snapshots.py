@@ -18,7 +18,8 @@ from tui_olg.study.sessions.labelling import Labelling
 from tui_olg.study.sessions.session import Session
 from tui_olg.worker.answers import keys_of
 from tui_olg.worker.inspections import row_of
-from tui_olg.worker.messages import (
+from tui_olg.worker.messages.graph import Scene
+from tui_olg.worker.messages.run import (
     Assessment,
     Belief,
     Curves,
@@ -27,7 +28,6 @@ from tui_olg.worker.messages import (
     Prompt,
     Race,
     Rival,
-    Scene,
     Snapshot,
 )
 

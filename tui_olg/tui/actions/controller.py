@@ -11,7 +11,7 @@ from tui_olg.tui.layout.workspace import Workspace
 from tui_olg.tui.state import State
 from tui_olg.worker.client import Worker
 from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Seek, Step, Watch
-from tui_olg.worker.messages import TRIALS_THREAD, Busy, Notice
+from tui_olg.worker.messages.status import TRIALS_THREAD, Busy, Notice
 
 LONG_WAIT = 0.8
 BY_HAND = (Step, GoTo, Seek, Pick, Open)  # these take over from playing

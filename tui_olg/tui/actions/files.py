@@ -23,7 +23,7 @@ def pick_graph(ui: Controller) -> None:
     known = [*bundled_graphs().items(), *here.items()]
     choices = [Choice(name, partial(_open, ui, name), text) for name, text in known]
 
-    tour = Open(Request(trials=TOUR, picking=True))
+    tour = Open(Request(trials=TOUR) if ui.opened else replace(ui.request, trials=TOUR))
     choices.insert(0, Choice(TOUR, partial(ui.send, tour), "new here? A narrated walk through it"))
 
     def search(typed: str) -> list[Choice]:

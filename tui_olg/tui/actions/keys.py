@@ -8,7 +8,7 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.actions.repeats import RepeatGuard
 from tui_olg.tui.actions.table import Action, actions_for
 from tui_olg.worker.commands import Answer
-from tui_olg.worker.messages import Notice
+from tui_olg.worker.messages.status import Notice
 
 DIGITS = frozenset(string.digits)
 

@@ -9,7 +9,7 @@ from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.graph.shading import SHADINGS
 from tui_olg.tui.panes.table.columns import BY_NAME, columns_for
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages import TRIALS_THREAD
+from tui_olg.worker.messages.status import TRIALS_THREAD
 
 Item = TypeVar("Item")
 

@@ -96,7 +96,7 @@ BY_NAME_OF_CLASS = Action("Answer with a class by name", settings.answer_by_name
 FILTER = Action("Filter the table and the picture", mistakes.choose_filter, ("F",))
 INSPECTING = [
     Action("Inspect the selected vertex", _inspect, ("i",)),
-    Action("Walk to a neighbour, or to a label that pulls", mistakes.walk, (".",)),
+    Action("Walk to a neighbour or a pulling label", mistakes.walk, (".",)),
     Action("Walk back", mistakes.walk_back, (",",)),
 ]
 Tasks = dict[str, list[Action]]
@@ -112,12 +112,12 @@ EXPLORING: Tasks = {
     ],
     "Follow a mistake to its cause": [
         *_both(
-            "{Next/Previous} mistake, and why it was made",
+            "{Next/Previous} mistake, and its cause",
             mistakes.seek_mistake,
             "> | <",
             "mistake",
         ),
-        Action("Confusion of the classes; enter lists a cell", mistakes.show_confusion, ("C",)),
+        Action("Confused classes; enter lists the mistakes", mistakes.show_confusion, ("C",)),
         FILTER,
         Action("Go to the selected vertex's trial", mistakes.go_to_its_trial, ("t",)),
         *INSPECTING,
@@ -137,7 +137,7 @@ EXPLORING: Tasks = {
             ("O",),
         ),
         Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",), "hold"),
-        Action("Try the selected vertex, or open the selected row", mistakes.enter, ("enter",)),
+        Action("Try this vertex next, or open this row", mistakes.enter, ("enter",)),
         Action("Skip the next vertex", _skip, ("x",)),
         Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
         Action("Choose the positive class", settings.choose_positive),
@@ -197,7 +197,7 @@ ALWAYS: Tasks = {
     ],
     "Look at the graph": [
         Action(
-            "Shade it by the next value, such as error rate",
+            "Shade by error rate, Kᵢᵢ, the cut and more",
             navigation.shade_by_next,
             ("v",),
             "shade",

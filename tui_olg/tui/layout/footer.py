@@ -25,7 +25,7 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import Busy, Notice
+from tui_olg.worker.messages.status import Busy, Notice
 
 MOST_STATUS_LINES = 4
 BUSY_BAR = 6

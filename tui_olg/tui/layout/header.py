@@ -19,11 +19,12 @@ from tui_olg.tui.drawing.ink import (
     spread,
     width_of,
 )
-from tui_olg.tui.panes.bounds import cut_factors, cut_is_vacuous
+from tui_olg.tui.panes.bounds import cut_factors, cut_is_vacuous, risk_text
 from tui_olg.tui.state import STRUCTURE, State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 SHORTEST_NAME = 8
+RISK_WORTH_SHOWING = 0.99
 USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
 
 
@@ -56,8 +57,8 @@ def _counters(state: State) -> Line:
     counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
     if now.rival:
         counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
-    elif now.run and now.run.risk.bound is not None and now.run.risk.bound < 1:
-        counters += line(("  risk ≤ ", DIM), f"{now.run.risk.bound:.0%}")
+    elif now.run and now.run.risk.bound is not None and now.run.risk.bound <= RISK_WORTH_SHOWING:
+        counters += line(("  risk ≤ ", DIM), risk_text(now.run.risk.bound))
     return counters
 
 

@@ -1,11 +1,14 @@
 """The bounds, each split into its factors, with the reason wherever one says nothing."""
 
+import math
+
 from tui_olg.base.text import PENDING, counted, figure
+from tui_olg.learning.ties import TIE
 from tui_olg.study.readouts.figures import Progress, RunReadout, marked
 from tui_olg.tui.drawing.ink import BAD, BOLD, DIM, WARNING, Line, first_fitting, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import STRUCTURE, State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 
 def bound_text(state: State, run: RunReadout) -> str:
@@ -15,9 +18,14 @@ def bound_text(state: State, run: RunReadout) -> str:
     return f"≈{figure(bound)}" if "bound" in run.estimated else figure(bound)
 
 
+def risk_text(bound: float) -> str:
+    """Rounded up, so that it stays a bound."""
+    return f"{math.ceil(100 * bound)}%"
+
+
 def has_no_bound_yet(run: RunReadout) -> bool:
     """A bound for the labels seen is 0 until there is one, which would read as a promise."""
-    return run.so_far and run.overall.bound == 0
+    return run.so_far and run.overall.bound is not None and run.overall.bound <= TIE
 
 
 def cut_factors(state: State) -> tuple[str, str, str] | None:
@@ -139,7 +147,7 @@ def _risk(run: RunReadout, width: int) -> list[Line]:
         wordings = (f"does not apply: {risk.why_not}", f"n/a: {risk.why_not}", "does not apply")
         texts = (line("risk bound ", (words, DIM)) for words in wordings)
         return flow([first_fitting(texts, width), *now], width, indent=2)
-    bound = line("risk ≤ ", (f"{risk.bound:.0%}", BOLD))
+    bound = line("risk ≤ ", (risk_text(risk.bound), BOLD))
     if mean := risk.mean_error:
         bound += line((", truly ", DIM), f"{'' if mean.exact else '≈'}{mean.value:.0%}")
     brief = line(bound, (", now ", DIM), f"{risk.error:.0%}") if now else bound

@@ -24,7 +24,8 @@ from tui_olg.tui.drawing.ink import (
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.reasons import contender_lines, neighbour_names, neighbour_tally, pull_lines
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import Readout, Why
+from tui_olg.worker.messages.graph import Readout
+from tui_olg.worker.messages.vertex import Why
 
 NARROWEST_TEXT, TEXT_WIDTH = 14, 32
 FEWEST_PULLS = 2
@@ -84,7 +85,8 @@ class Inspector(Pane):
         update = _update(state, right)
         if trial:
             reasons = tally + _pulls(state, right, height - len(summary + tally + update)) + update
-            reasons += contender_lines(state, right) + _ceiling(state, vertex, right)
+            reasons += contender_lines(state, right)
+            names += _ceiling(state, vertex, right)
         else:
             reasons = _ceiling(state, vertex, right) + contender_lines(state, right)
             reasons += _pulls(state, right, height) + tally

@@ -9,7 +9,7 @@ from tui_olg.tui.drawing.ink import BAD, BLUE, BOLD, DIM, Line, bar, cell, line,
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.bounds import has_no_bound_yet
 from tui_olg.tui.state import STRUCTURE, State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 LOSS_WIDTH = 15
 

@@ -7,9 +7,9 @@ from tui_olg.base.text import PENDING, figure
 from tui_olg.tui.drawing.ink import BAD, BLUE, COLOURS, DIM, GOOD, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
 from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.bounds import bound_text, has_no_bound_yet
+from tui_olg.tui.panes.bounds import bound_text, has_no_bound_yet, risk_text
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 SHORTEST_AXIS = 10
 HEADROOM, FEWEST_MISTAKES = 5, 3
@@ -89,7 +89,7 @@ class ErrorPlot(Pane):
             )
         series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, BAD, "✗")]
         if (bound := run.risk.bound) is not None:
-            name, ends = f"bound on its mean {bound:.0%}", np.array([0, state.now.trial])
+            name, ends = f"bound on its mean {risk_text(bound)}", np.array([0, state.now.trial])
             series.append(_limit(name, ends, np.full(2, 100 * bound), "≤"))
         return plot(series, width, height, least_x=_least_trials(state))
 

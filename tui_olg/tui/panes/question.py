@@ -26,7 +26,7 @@ class QuestionPane(Pane):
         lines = wrap(line("What is ", (state.scene.names[vertex], BOLD), "?"), room, 2)
         if prompt.spot_check:
             lines += wrap(line(("spot check", WARNING), (": drawn at random", DIM)), room, 2)
-        lines += flow(state.class_keys(), room, gap=3)
+        lines += flow([line(("press", DIM)), *state.class_keys()], room, indent=2)
         if state.now.revealed[vertex]:
             lines += _correction(state, vertex, room)
         else:

@@ -29,7 +29,7 @@ from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.graph import shading
 from tui_olg.tui.panes.graph.viewpoint import Projection, is_crowded, neighbourhood, project
 from tui_olg.tui.state import State, same_objects
-from tui_olg.worker.messages import Readout, Scene
+from tui_olg.worker.messages.graph import Readout, Scene
 
 CUT = YELLOW
 PAN_STEP = 0.25  # of the view

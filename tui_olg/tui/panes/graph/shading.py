@@ -23,7 +23,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes.graph.viewpoint import Projection
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 STRENGTHS = (DIM, PLAIN, BOLD)
 RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"

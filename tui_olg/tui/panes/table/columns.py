@@ -10,7 +10,7 @@ from tui_olg.base.text import PENDING, figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, Line, centred_bar, class_colour, line
 from tui_olg.tui.state import State
-from tui_olg.worker.messages import Readout
+from tui_olg.worker.messages.graph import Readout
 
 RIVAL, RIVALS_G = "the second learner's prediction", "the second learner's g"
 SCORES_SAMPLED = 500
