@@ -102,7 +102,6 @@ def test_a_learner_of_the_user_s_own_shows_its_traceback(write):
         terminal.wait("Frail · passive")
         terminal.press("l").wait("1-Proj · passive")
         terminal.press("lll  ").wait("Frail · passive.*trial 2/")
-        terminal.at_rest()
         assert terminal.press(" ").ended() == 2
     assert b"in learn" in terminal.output and b"RuntimeError: my own fault" in terminal.output
     assert b"r.jsonl holds the run as far as it was saved: 2 trials" in terminal.output

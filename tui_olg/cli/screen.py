@@ -9,8 +9,6 @@ from typing import Any
 from tui_olg.base.errors import InputError
 from tui_olg.cli import output
 from tui_olg.study.request import Request
-from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Open
 
 NO_TERMINAL = (
     "the screen needs a terminal (over SSH, use ssh -t).\n"
@@ -19,6 +17,9 @@ NO_TERMINAL = (
 
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:
+    from tui_olg.worker.client import Worker  # which the other commands need not load
+    from tui_olg.worker.commands import Open
+
     _claim_terminal()
     worker = Worker(request.outputs)  # first, so that it reads the graph while Textual loads
     if not request.picking:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
+from tui_olg.base.forecast import Forecast
 from tui_olg.base.progress import listening
 from tui_olg.worker.commands import Command, Do, Save
 from tui_olg.worker.messages import Message
@@ -67,12 +68,15 @@ class Pulse:
         self._thread = thread
         self._next = time.monotonic() + QUIET_START
         self._told = False
+        self._forecast = Forecast()
 
     def beat(self, task: str, share_done: float | None) -> None:
-        if time.monotonic() >= self._next:
-            self._next = time.monotonic() + REPORT_INTERVAL
+        now = time.monotonic()
+        self._forecast.hear(task, share_done, now)
+        if now >= self._next:
+            self._next = now + REPORT_INTERVAL
             self._told = True
-            self._channel.send(Busy(self._thread, task, share_done))
+            self._channel.send(Busy(self._thread, task, share_done, self._forecast.time_left(now)))
 
     def announce(self, task: str) -> None:
         self._next = 0

@@ -45,7 +45,10 @@ class Engine:
                 if command is None:
                     return self._leave()
                 self._obey(command)
-        return Farewell(self._failure.splitlines(), REFUSED)
+        farewell = Farewell(self._failure.splitlines(), REFUSED)
+        if self._graph:
+            self._attempt(self._graph.leave_a_draft)
+        return farewell
 
     def _attempt(self, work: Work, stoppable: bool = True) -> str | None:
         """Do it with progress. A refusal becomes a notice, and is returned."""

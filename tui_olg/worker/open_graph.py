@@ -109,12 +109,12 @@ class OpenGraph:
 
     def _send_draft(self, _: Pulse) -> None:
         self._draft_owed = False
-        started, path = time.monotonic(), self.request.record
+        started, path = time.thread_time(), self.request.record
         assert path is not None
         force = self.request.force or path in self.handler.written
         text = recording_of(self.session, path)
         self._channel.send(Draft(path, text, self.session.trial_count, force))
-        self._next_draft = started + (time.monotonic() - started) / DRAFT_SHARE
+        self._next_draft = time.monotonic() + (time.thread_time() - started) / DRAFT_SHARE
 
     def _inspect(self, pulse: Pulse) -> None:
         """The selected vertex first, and then the next trial's."""
@@ -160,6 +160,12 @@ class OpenGraph:
         before = self.session.position
         self.session.stop_where_played(self._shown_position)
         return self.session.position != before
+
+    def leave_a_draft(self, pulse: Pulse) -> None:
+        """Of what was shown, when the learner can go no further."""
+        if self._draft_owed and self.shown_settings == self.session.settings:
+            self.return_to_shown()
+            self._send_draft(pulse)
 
     def save(self) -> list[str]:
         """The last keys count if they take effect at once. If not, what was shown is saved."""

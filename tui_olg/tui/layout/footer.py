@@ -74,7 +74,8 @@ def _activity(busy: Busy | None, speed: float | None) -> Line:
         return line((f"playing, {speed:g} a second", GOOD)) if speed else []
     if busy.share_done is None:
         return line((f"{busy.task}{PENDING}", DIM))
-    return line((f"{busy.task} {bar(busy.share_done, BUSY_BAR)}{busy.share_done:4.0%}", DIM))
+    done = f"{busy.task} {bar(busy.share_done, BUSY_BAR)}{busy.share_done:4.0%}"
+    return line((", ".join(filter(None, (done, busy.time_left))), DIM))
 
 
 def _next_trial(state: State, width: int) -> list[Line]:

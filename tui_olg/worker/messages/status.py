@@ -16,6 +16,7 @@ class Busy:
     thread: str
     task: str = ""
     share_done: float | None = None
+    time_left: str = ""
 
 
 @dataclass(frozen=True)
