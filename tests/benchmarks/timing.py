@@ -12,6 +12,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 import tui_olg
@@ -30,6 +31,7 @@ FILES = {
     "yeast": ("yeast-vonmering/edges.tsv", "yeast-vonmering/labels.tsv"),
     "internet": ("as-internet/as.edges", "as-internet/as.clusters"),
     "facebook": ("facebook/facebook_edges.csv", "facebook/facebook_target.csv"),
+    "github": ("github/git_edges.csv", "github/git_target.csv"),
 }
 
 
@@ -68,6 +70,35 @@ class Data:
         if not path.exists():
             random.seed(0)
             igraph.Graph.Barabasi(size, 3).write_edgelist(str(path))
+        return path
+
+    def expander(self, size):
+        """Three random rings, so almost every vertex has six neighbours."""
+        random = np.random.default_rng(0)
+        rings = np.array([random.permutation(size) for _ in range(3)])
+        return self._edges(f"expander-{size}", rings, np.roll(rings, 1, axis=1))
+
+    def cube(self, side):
+        cells = np.arange(side**3).reshape(side, side, side)
+        turned = np.array([np.moveaxis(cells, axis, 0) for axis in range(3)])
+        return self._edges(f"cube-{side}", turned[:, :-1], turned[:, 1:])
+
+    def neighbours(self, size):
+        """Normal points in 30 dimensions with 10 neighbours each, labelled by one coordinate."""
+        from sklearn.neighbors import NearestNeighbors
+
+        path = self.scratch / f"neighbours-{size}.edges"
+        if not path.exists():
+            points = np.random.default_rng(0).standard_normal((size, 30))
+            labels = np.column_stack([np.arange(size), points[:, 0] > 0])
+            np.savetxt(path.with_suffix(".labels"), labels, fmt="%d")
+            nearest = NearestNeighbors(n_neighbors=10).fit(points).kneighbors()[1]
+            self._edges(path.stem, np.repeat(np.arange(size), 10), nearest)
+        return path
+
+    def _edges(self, name, sources, targets):
+        path = self.scratch / f"{name}.edges"
+        np.savetxt(path, np.column_stack([sources.ravel(), targets.ravel()]), fmt="%d")
         return path
 
 

@@ -6,6 +6,7 @@ lower. Cycles defeat this, so the work has a budget, and what is left open stays
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -13,7 +14,7 @@ from scipy.sparse import csgraph
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
 from tui_olg.graph.graph import Graph
-from tui_olg.graph.searches import WORD, frontiers, hops_from
+from tui_olg.graph.searches import WORD, WordSearch, hops_from
 
 # Work is counted in edges scanned, not in seconds, so that every machine gives the same answer.
 BUDGET = 3e9
@@ -41,14 +42,16 @@ class Eccentricities:
             self._adjacency = graph.adjacency.copy()
             self._adjacency.data = 1 / weights
         self._budget = BUDGET * share_of_budget
-        self._starts = graph.adjacency.indptr[:-1].astype(np.intp)
-        self._neighbours = graph.adjacency.indices.astype(np.intp)
         self._hubs_first = np.argsort(-np.diff(graph.adjacency.indptr), kind="stable")
         self._lower = np.zeros(len(graph))
         self._upper = np.full(len(graph), np.inf)
         self._from_centre = np.full(len(graph), np.inf)
         self._searches = 0
         self._spent = 0.0
+
+    @cached_property
+    def _words(self) -> WordSearch:
+        return WordSearch(self._adjacency, self._hubs_first)
 
     def diameter(self) -> Interval:
         """The diameter: equal ends where it is exact."""
@@ -113,10 +116,13 @@ class Eccentricities:
             self._from_centre = distances
 
     def _search_together(self, sources: Ints, unsettled: Ints) -> None:
-        levels = frontiers(self._starts, self._neighbours, sources)
+        levels = self._words.frontiers(sources)
         self._spent += len(levels) * (self._adjacency.nnz + 4 * len(self._lower) + CALL_COST)
         alive = [np.bitwise_or.reduce(level) for level in levels] + [np.uint64(0)]
-        reached = np.array([level[unsettled] for level in levels])
+        places = self._words.place[unsettled]
+        reached = np.empty((len(levels), len(places)), dtype=np.uint64)
+        for level, row in zip(levels, reached, strict=True):
+            level.take(places, out=row, mode="clip")  # the default mode would copy it twice
         lower, upper = self._lower[unsettled], self._upper[unsettled]
         hops = np.arange(len(levels), dtype=np.uint8 if len(levels) < 256 else np.uint16)[:, None]
         for furthest in range(len(levels)):

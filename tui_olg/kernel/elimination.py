@@ -113,7 +113,7 @@ def _independent_set(weights: sparse.csr_array, lots: Floats) -> Mask:
     """Vertices of low degree, no two adjacent, by Luby's algorithm. Lower lots win ties."""
     degrees = np.diff(weights.indptr)
     # A vertex costs degree² to remove, and is worth more the dearer a dense core would be.
-    affordable = 96 if 4_000 < len(degrees) < 16_000 else 32
+    affordable = 96 if 2_000 < len(degrees) < 16_000 else 32
     highest = min(affordable, max(FREE_DEGREE, np.median(degrees)))
     candidate = degrees <= highest
     rows = np.flatnonzero(candidate)

@@ -108,20 +108,17 @@ def _least_factor_cost(core: Network, demand: Demand) -> Cost:
 def _factorise(
     filled: Shrunk, demand: Demand, worthwhile: Callable[[Cost], bool]
 ) -> tuple[Cost, Choice | None]:
-    """The cost of the cheapest factor that fits, and that factor if it is worthwhile."""
-    size = len(filled.core)
-    dense = _if_it_fits(costs.dense(size))
+    """The cheapest factor that fits: its cost if it is passed over, or else the factor."""
+    dense = costs.dense(len(filled.core))
+    candidates = [dense]
     if dense.of(demand) > WORTH_A_QUICKER_SOLVER:
-        sparse = _if_it_fits(costs.supernodal(size, costs.fronts(filled.core)))
-        if sparse.of(demand) < dense.of(demand):
-            if not worthwhile(sparse):
-                return sparse, None
-            return IMPOSSIBLE, _supernodal(filled, sparse)  # if it fails, it is not tried again
-    return dense, _dense(filled) if worthwhile(dense) else None
-
-
-def _if_it_fits(cost: Cost) -> Cost:
-    return cost if fits(cost.memory) else IMPOSSIBLE
+        candidates.append(costs.supernodal(len(filled.core), costs.fronts(filled.core)))
+    candidates.sort(key=lambda cost: cost.of(demand))
+    cheapest = next((cost for cost in candidates if fits(cost.memory)), IMPOSSIBLE)
+    if not worthwhile(cheapest):
+        return cheapest, None
+    # One that fails is not tried again.
+    return IMPOSSIBLE, _dense(filled) if cheapest is dense else _supernodal(filled, cheapest)
 
 
 def _dense(shrunk: Shrunk) -> Choice:
@@ -130,8 +127,8 @@ def _dense(shrunk: Shrunk) -> Choice:
 
 def _dense_for_digits(shrunk: Shrunk) -> Choice | None:
     filled = shrink(shrunk, filling=True)
-    affordable = _if_it_fits(costs.dense(len(filled.core))).set_up <= WORTH_THE_DIGITS
-    return _dense(filled) if affordable else None
+    cost = costs.dense(len(filled.core))
+    return _dense(filled) if cost.set_up <= WORTH_THE_DIGITS and fits(cost.memory) else None
 
 
 def _supernodal(filled: Shrunk, cost: Cost) -> Choice | None:
