@@ -17,7 +17,7 @@ from tui_olg.learning.learners.base import Learner, Update
 if TYPE_CHECKING:
     from scipy import sparse
 
-# A fit serves until the trials have grown by one part in this many. Its cost grows with the classes.
+# A fit serves until the trials have grown by one part in this many. Each class is a solve.
 GROWTH, GROWTH_WITH_MANY_CLASSES, MANY_CLASSES = 8, 3, 50
 TOLERANCE = 1e-4
 

@@ -53,20 +53,20 @@ class UncertainSigmaOptimal(Strategy):
         """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
         asked = [*labelled, *waiting]
         field = Field(normalized_adjacency(self.setup.graph), asked)
-        settled = field.pull_of(waiting, TOLERANCE) / field.pull_of(asked, TOLERANCE).mean()
-        doubts = self._doubts(scores, labelled) * np.exp(-FADING * settled)
-        doubts[list(waiting)] = 0
-        return self._values(field, doubts)
+        pull = field.pull_of(waiting, TOLERANCE)
+        fading = np.exp(-FADING * pull / field.pull_of(asked, TOLERANCE).mean())
+        return self._values(field, fading * self._doubts(scores, asked, pull))
 
     def _values(self, field: Field, doubts: Floats) -> Floats:
         reach = field.times(doubts[:, None], TOLERANCE)[:, 0]
         return _rounded(doubts * reach**2 * self._discounts)
 
-    def _doubts(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+    def _doubts(self, scores: Floats, labelled: Sequence[int], pull: Floats | int = 0) -> Floats:
+        """`pull` is about what the answers that are awaited will add to the margins."""
         components, margin = self.setup.graph.components, margins(scores)
         reached = np.isin(components, components[list(labelled)])
         reached[list(labelled)] = False
-        usual = np.median(margin[reached]) if reached.any() else 1.0
+        usual = np.median((margin + pull)[reached]) if reached.any() else 1.0
         doubts = np.exp(-margin / max(usual, SMALLEST_USUAL_MARGIN))
         doubts[list(labelled)] = 0
         return np.asarray(doubts)
