@@ -67,6 +67,8 @@ def test_an_array_s_rows_go_by_number(form, vertices, rows):
     [
         ("vertex,p\na,1\nb,2\nc,x3\n", "abc", "line 4.*'x3' is not a usable number"),
         ("vertex,p\na,1\nb,inf\n", "abc", "'inf' is not a usable number"),
+        ("vertex;p;q\na;1,5;7\nb;2;1.200\n", "abc", "line 3.*'1.200' is ambiguous"),
+        ("vertex,p\n", "abc", "only a header"),
         ("vertex,p\na,1\na,2\n", "abc", "'a' has two rows"),
         ("vertex,p\nx,1\ny,2\n", "abc", "none of its rows names a vertex"),
         ("vertex,p\na,red\nb,blue\n", "abc", "no features"),

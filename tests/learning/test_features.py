@@ -104,3 +104,12 @@ def test_only_features_that_go_with_the_labels_pass_the_test():
     assert not any(
         tells_classes(words(0, seed)[ORDER[:64]], TRUTH[ORDER[:64]]) for seed in range(20)
     )
+
+
+@pytest.mark.parametrize(("learner", "score"), [("gp", 0.3345699), ("blend", 0.0646754)])
+def test_what_recordings_depend_on_never_changes(learner, score):
+    graph = Graph.from_networkx(nx.circulant_graph(600, [1, 7, 150]))
+    counts = (np.arange(600)[:, None] * np.arange(1, 301) ** 2 % 1009 < 50) + np.eye(300)[TRUTH]
+    loop = with_features(graph, learner, counts)
+    loop.play([Move(vertex, vertex // 200) for vertex in (np.arange(70) * 277 % 600).tolist()])
+    assert loop.outcomes[-1].score == pytest.approx(score, abs=1e-6)

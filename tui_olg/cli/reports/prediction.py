@@ -11,12 +11,11 @@ MOST_CLASSES, MOST_SUSPECTS = 20, 5
 
 def print_prediction(session: Session, report: dict[str, Any]) -> None:
     labelled, undecided, accuracy = report["labelled"], report["undecided"], report["accuracy"]
-    predicted = vertex_count(report["vertices"] - labelled - undecided)
-    unreached = f"; no label reaches {undecided:,} more" if undecided else ""
+    predicted, labels = report["vertices"] - labelled - undecided, counted(labelled, "label")
+    work = f"predicts {vertex_count(predicted)} from {labels}" if predicted else f"checks {labels}"
+    unreached = f"; no label reaches {vertex_count(undecided)}" if undecided else ""
     output.say(session.dataset.headline, bold=True)
-    output.say(
-        f"{session.learner.title} predicts {predicted} from {counted(labelled, 'label')}{unreached}"
-    )
+    output.say(f"{session.learner.title} {work}{unreached}")
     folds = accuracy["folds"]
     method = "each label left out in turn" if folds == labelled else f"over {folds} folds"
     interval = f"95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%}"

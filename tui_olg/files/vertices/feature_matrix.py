@@ -16,7 +16,7 @@ from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
-from tui_olg.files.tables.cells import MISSING_MARKS, SAMPLE, is_number
+from tui_olg.files.tables.cells import MISSING_MARKS, SAMPLE, is_number, may_mark_thousands
 from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.columns import CLASS_NAMES, VERTEX_NAMES, VertexTable, read_vertex_table
@@ -93,6 +93,8 @@ def _rows_of_integers(source: Source, count: int, graph: Graph) -> tuple[Ints, l
 
 def _from_table(found: VertexTable, graph: Graph) -> tuple[Matrix, list[Note]]:
     table = found.table
+    if not len(table):
+        raise table.error("the file holds only a header")
     rows, notes = _rows_of_names(found, graph)
     keys = table.keys
     others = [at for at in table.filled() if at != found.position]
@@ -110,6 +112,7 @@ def _from_table(found: VertexTable, graph: Graph) -> tuple[Matrix, list[Note]]:
     if unused := sorted(set(others) - set(used)):
         notes.append(warning(f"not used as features: {listed([table.title(at) for at in unused])}"))
 
+    _refuse_mixed_marks(table, used)
     values = np.array([_numbers(table, at) for at in used]).T
     notes += _fill_gaps(values)
     matrix = values[rows]
@@ -156,6 +159,17 @@ def _holds_numbers(cells: list[str]) -> bool:
         return True
     filled = [cell.strip() for cell in cells if not _is_gap(cell)][:SAMPLE]
     return 2 * sum(is_number(cell) or cell.lower() in TRUTHS for cell in filled) > len(filled)
+
+
+def _refuse_mixed_marks(table: Table, columns: list[int]) -> None:
+    """Where one column has decimal commas, a point in another may be marking thousands."""
+    if table.delimiter == "," or not any("," in "".join(table.columns[at]) for at in columns):
+        return
+    for at in columns:
+        for row, cell in enumerate(table.columns[at]):
+            if "." in cell and may_mark_thousands(cell):
+                cause = f"{quoted(cell)} is ambiguous, as its point may be decimal or thousands"
+                raise table.error(f"in {table.describe(at)}, {cause}", row)
 
 
 def _numbers(table: Table, position: int) -> Floats:
