@@ -65,6 +65,7 @@ def test_the_files_that_it_writes(olg, files, folder):
     assert olg(f"predict {files} --predictions - --suspects -").refuses("the same file")
 
 
+@pytest.mark.filterwarnings("ignore:2 components")
 def test_a_recording_gives_its_final_answers(olg, files):
     graph = tui_olg.read_graph("g.edges")
     with tui_olg.Run(graph, "abc", labels={"1": "a", "36": "b"}, record="answers.jsonl") as run:

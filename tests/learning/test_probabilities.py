@@ -90,3 +90,4 @@ def test_a_collapse_is_noticed():
     graph = Graph.from_networkx(nx.complete_graph(100))
     assert Probabilities.of(taught(graph, {0: 0, 1: 0, 2: 1, 3: 2})).collapsed
     assert not Probabilities.of(taught(BLURRED, sample(60))).collapsed
+    assert not Probabilities.of(taught(BLURRED, sample(1199))).collapsed

@@ -18,7 +18,7 @@ from tui_olg.learning.ties import TIE, predictions
 
 SUSPICIOUS = 0.1
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
-COLLAPSED_SHARE, VARIED_ANSWERS = 0.95, 0.6
+FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1
 
 
 class Suspect(NamedTuple):
@@ -40,7 +40,7 @@ class Probabilities:
     held_out: Ints  # for each labelled vertex in turn, what the others predict, if they reach it
     suspects: list[Suspect]  # the likeliest first
     caveat: str  # why the labels cannot calibrate these, if they cannot
-    collapsed: bool  # nearly all predictions are of one class, though the labels are not
+    collapsed: bool  # nearly all predictions are of one class
 
     @classmethod
     def of(cls, loop: TrialLoop, picked: Collection[int] | None = None) -> Probabilities:
@@ -98,10 +98,9 @@ def _caveat(count: int, picked: int) -> str:
 
 
 def _collapsed(predicted: Ints, labels: Ints) -> bool:
-    if not len(predicted) or not len(labels):
+    """Whether the other classes are predicted far more rarely than they have been answered."""
+    if len(predicted) < FEWEST_PREDICTIONS or not len(labels):
         return False
-    counts = np.bincount(predicted)
-    if counts.max() == len(predicted):
-        return True
-    nearly_all = counts.max() >= COLLAPSED_SHARE * len(predicted)
-    return bool(nearly_all and (labels == counts.argmax()).mean() < VARIED_ANSWERS)
+    commonest = np.bincount(predicted).argmax()
+    elsewhere = (predicted != commonest).mean()
+    return bool(elsewhere <= COLLAPSE * (labels != commonest).mean())
