@@ -4,6 +4,7 @@ import pytest
 
 import tui_olg
 from tui_olg.files.bundled import FOLDER, bundled_graphs
+from tui_olg.files.exports.writing import csv_text
 from tui_olg.graph.generators import components, k_out, noisy_diffusion
 from tui_olg.graph.neighbours import nearest_neighbours
 
@@ -97,3 +98,59 @@ def test_the_bundled_graphs_are_connected_labelled_and_small():
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 1e6
     karate = tui_olg.Graph.from_networkx(nx.karate_club_graph(), weight=None)
     assert tui_olg.read_graph("karate").fingerprint == karate.fingerprint
+
+
+WORDS = np.random.default_rng(0).random((30, 8)) < np.repeat(
+    [[0.9] * 4 + [0.1] * 4, [0.1] * 4 + [0.9] * 4], 15, axis=0
+)
+IDS = np.random.default_rng(0).choice(10**6, 30, replace=False)
+
+
+def rows_of(*columns):
+    return "".join(",".join(map(str, row)) + "\n" for row in np.column_stack(columns).tolist())
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        rows_of(IDS, WORDS),
+        "PaperID,a,b,c,d,e,f,g,h\n" + rows_of(IDS, WORDS),
+        "n,a,b,c,d,e,f,g,h\n" + rows_of(range(30), WORDS),
+        "id,a,b,c,d,e,f,g,h\n" + rows_of(IDS, WORDS) + "Total" + ",15" * 8,
+        rows_of(np.vstack([WORDS, WORDS.sum(axis=0)])),
+    ],
+    ids=["bare ids", "named ids", "row numbers", "a named total", "a bare total"],
+)
+def test_ids_and_totals_are_not_data(olg, write, folder, table):
+    np.save(folder / "x.npy", WORDS)
+    assert "30 vertices" in olg("make knn x.npy --out array").out
+    assert "no labels" in olg("make knn --out table", write("t.csv", table)).out
+    assert edges_in(folder / "table.edges") == edges_in(folder / "array.edges")
+
+
+def test_whatever_knn_wrote_opens_under_the_user_s_ids(olg, write, folder):
+    ids = ["source", "#tag", "Lee, Jo", 'say "hi"', "a # b", "007", "x;y", "vertex"]
+    rows = [("key", "x", "label"), *((name, at * at, "") for at, name in enumerate(ids))]
+    write("t.csv", csv_text(rows, for_spreadsheets=False))
+    write("g.labels", "left from an earlier graph")
+    assert olg("make knn t.csv --id-column key --out g --force").status == 0
+    assert set(tui_olg.read_graph("g.edges").names) == set(ids)
+    opened = olg("bounds g.edges")
+    assert opened.status == 0 and "a row for 8 vertices" in opened.err
+    assert olg("make knn --id-column 1 --out h", write("t.csv", "a,1\na,2\n")).refuses("2 rows")
+
+
+def test_one_column_s_scale_is_doubted_and_standardised_away(olg, write, folder):
+    noise = np.random.default_rng(1).normal(size=30) * 1000
+    write("t.csv", "mass,a,b,c,d,e,f,g,h\n" + rows_of(noise, WORDS))
+    assert "'mass' alone makes 100.0%" in olg("make knn t.csv --out raw").err
+    assert "warning" not in olg("make knn t.csv --standardize --out even").err
+    points = np.column_stack([noise, WORDS])
+    expected = nearest_neighbours((points - points.mean(axis=0)) / points.std(axis=0), 3) + 1
+    assert edges_in(folder / "even.edges") == {f"{one},{other}" for one, other in expected}
+
+
+def test_cosine_goes_by_direction_and_a_row_of_zeros_attracts_none(olg, write, folder):
+    write("t.csv", "x,y\n1,0\n90,1\n0,1\n-70,30\n0,0\n")
+    assert "1 row of zeros" in olg("make knn t.csv --k 1 --metric cosine --out g").err
+    assert {edge for edge in edges_in(folder / "g.edges") if "5" not in edge} == {"1,2", "3,4"}

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from tui_olg.base.errors import InputError
 from tui_olg.files import source as source_module
-from tui_olg.files.graphs.formats import read_graph_file
+from tui_olg.files.graphs.graph_file import read_graph_file
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 
@@ -169,10 +169,6 @@ def test_doubts_are_noted(text, words):
         ("version https://git-lfs.github.com/spec/v1\n", ["LFS"]),
         ('{"nodes": []}', ["JSON"]),
         ("/* made */\ngraph {\n a -- b;\n}", ["DOT"]),
-        ("#make.py\n# GMT Mon\n# \n1 2 3\n2 3 4\n", ["adjacency list"]),
-        ("0 1 0\n1 0 1\n0 1 0\n", ["matrix"]),
-        ("0 2 0 0\n0 0 3 0\n1 0 0 5\n0 0 2 0\n", ["matrix"]),
-        (",a,b\na,0,1\nb,1,0\n", ["matrix"]),
         ("a b 1\nb c -2\n", ["line 2", "negative", "--unweighted"]),
         ("a b 1\nb c x\n", ["line 2", "not a number", "--unweighted"]),
         ("a b NA\nb c 2\n", ["line 1", "--unweighted"]),

@@ -41,6 +41,7 @@ BANNER = "%%MatrixMarket matrix coordinate"
         ("g.sif", "a a\tpp\tb b\n", {("a a", "b b"): 1}),
         ("g.mtx", f"{BANNER[1:]} pattern symmetric\n% a, b\n3 3 1\n3 1\n", {("1", "3"): 1}),
         ("g.mtx", f"{BANNER} integer general\n2 2 1\n1 2 1.5\n", {("1", "2"): 1.5}),
+        ("g.mtx", f"{BANNER} real general\n2 2 1\n1 2 +1.5e+0\n", {("1", "2"): 1.5}),
     ],
 )
 def test_formats_as_others_write_them(name, text, expected):
@@ -166,3 +167,51 @@ def test_matrix_market_reads_back(graph, symmetry):
     made.add_weighted_edges_from((*ends, weight) for ends, weight in graph.items())
     mmwrite(file, nx.to_scipy_sparse_array(made), symmetry=symmetry)
     assert edges(read(file.getvalue())) == graph
+
+
+def graphml(body, keys=""):
+    yed = 'xmlns:y="http://www.yworks.com/xml/graphml"'
+    return f"<graphml {yed}>{keys}<graph>{body}</graph></graphml>"
+
+
+def link(source, target, more=""):
+    return f'<edge source="{source}" target="{target}" {more}/>'
+
+
+def test_nested_graphs_are_one_and_a_group_is_a_vertex_only_with_an_edge():
+    def drawn(name, label):
+        shape = f"<y:ShapeNode><y:NodeLabel>{label}</y:NodeLabel></y:ShapeNode>"
+        return f'<node id="{name}"><data key="d0">{shape}</data></node>'
+
+    inner = f'<node id="n2"><graph>{drawn("n2::n0", "c")}{link("n1", "n2::n0")}</graph></node>'
+    body = drawn("n0", "a") + drawn("n1", "b") + f'<node id="n3"><graph>{inner}</graph></node>'
+    file = read(graphml(body + link("n0", "n1", 'directed="true"')))
+    assert edges(file) == PATH and len(file.graph) == 3
+    assert "n3" in read(graphml(body + link("n0", "n3"))).graph.names
+
+
+def test_graphml_defaults_and_further_graphs():
+    keys = '<key id="w" attr.name="weight"><default>2</default></key>'
+    keys += '<key id="p" for="node" attr.name="party" attr.type="int"><default/></key>'
+    body = '<node id="a"><data key="p">07</data></node><node id="b"/>' + link("b", "c")
+    body += '<edge source="a" target="b"><data key="w">.5</data></edge></graph><graph>'
+    file = read(graphml(body + link("x", "y"), keys), label_attribute="party")
+    assert (edges(file), file.labels) == (WEIGHTED, {"a": "7"})
+    assert "holds 2 graphs" in file.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "space", ["www.gephi.org/gexf", "www.gexf.net/1.1draft", "gexf.net/1.2", "gexf.net/1.3"]
+)
+def test_gexf_of_any_version_with_times_and_directions(space):
+    over_time = "".join(f'<attvalue for="weight" value="{w}" start="{w}"/>' for w in (2, 1))
+    text = f"""<gexf xmlns="http://{space}"><graph mode="dynamic" defaultedgetype="undirected">
+      <attributes class="node"><attribute id="0" title="side"><default>x</default></attribute>
+      </attributes><nodes><node id="0" label="a" start="2001-01-01"/><node id="9"><nodes>
+      <node id="1" label="b"/></nodes></node><node id="2" label="c"><attvalues>
+      <attvalue for="0" value="y"/></attvalues></node></nodes>
+      <edges>{link(0, 1, 'type="directed" weight="0.5"')}
+      <edge source="1" target="2"><attvalues>{over_time}</attvalues></edge>
+      </edges></graph></gexf>"""
+    file = read(text, label_attribute="side")
+    assert (edges(file), file.labels) == (WEIGHTED, {"a": "x", "b": "x", "c": "y"})

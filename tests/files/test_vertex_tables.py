@@ -205,7 +205,7 @@ def test_a_square_of_numbers_is_an_image():
     ],
 )
 def test_feature_tables(text, column):
-    features = read_features(table(text), column, None, None)
+    features = read_features(table(text), Reading(), column)
     assert (features.values.tolist(), features.labels) == ([[1.5, 2], [3, 4]], ["a", "b"])
 
 
@@ -215,13 +215,13 @@ def test_feature_tables(text, column):
         ("x,y,class\n1,NA,a\n2,NA,b\n3,4,a\n", None, "line 2: in 'y', 'NA'"),
         ("1,NA,a\n2,3,b\n3,4,a\n", "3", "line 1: in column 2, 'NA'"),
         ('x,y,class\n1,"1,200.5",a\n2,"1,300.5",b\n', None, "line 2: in 'y'"),
-        ("x,y,kind\n1,2,a\n", None, "--label-column"),
+        ("x,group,class\n1,2,a\n", None, "--label-column"),
         ("name,class\nAnn,a\n", None, "no column of numbers"),
     ],
 )
 def test_bad_feature_tables_are_refused(text, column, cause):
     with pytest.raises(InputError, match=cause):
-        read_features(table(text), column, None, None)
+        read_features(table(text), Reading(), column)
 
 
 def test_a_made_graph_reads_back_with_its_labels(olg, write):

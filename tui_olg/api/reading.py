@@ -1,18 +1,19 @@
 """`read_graph` and `read_labels`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from tui_olg.api.wording import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import companion, locate
-from tui_olg.files.reading import Reading
+from tui_olg.files.reading import Reading, join_list
 from tui_olg.files.source import Source
+from tui_olg.files.vertices.classes import class_warnings
 from tui_olg.files.vertices.labels import read_labels as read_label_table
 from tui_olg.graph.graph import Graph
-from tui_olg.study.opening.loading import load_dataset, load_graph
+from tui_olg.study.opening.loading import load_graph, reading_from
 from tui_olg.study.request import Request
 
 
@@ -26,9 +27,26 @@ def read_graph(
     unweighted: bool = False,
     encoding: str | None = None,
     na: Literal["name", "missing"] | None = None,
+    format: str | None = None,
+    sheet: str | int | None = None,
+    bipartite: bool | None = None,
+    repeats_as: Literal["max", "sum"] | None = None,
+    hash_names: bool | None = None,
 ) -> Graph:
     """Read a graph file, or a bundled graph by name. The options are the command line's."""
-    reading = Reading(_option(columns), header, delimiter, unweighted, encoding, na)
+    reading = Reading(
+        _option(columns),
+        header,
+        delimiter,
+        unweighted,
+        encoding,
+        na,
+        format=format,
+        sheet=_option(sheet),
+        bipartite=bipartite,
+        repeats_as=repeats_as,
+        hash_names=hash_names,
+    )
     read = load_graph(Request(os.fspath(path)), reading)
     warn_of(read.notes)
     return read.graph
@@ -43,24 +61,38 @@ def read_labels(
     attribute: str | None = None,
     encoding: str | None = None,
     na: Literal["name", "missing"] | None = None,
+    unknown: object = None,
+    sheet: str | int | None = None,
+    shift: int | None = None,
 ) -> dict[Any, str]:
     """The classes of a graph's vertices: from a table, from an attribute in the graph's own file,
     or else from the NAME.labels beside that file."""
     own_file = graph.origin.bundled or graph.origin.path
     if attribute and own_file and path is None:
-        reading = Reading(**{**graph.origin.reading, "label_attribute": attribute})
-        labels = load_dataset(Request(own_file), reading, "all").labels
+        options = {"label_attribute": attribute, "unknown": _option(unknown)}
+        reading = reading_from({**graph.origin.reading, **options, **({"na": na} if na else {})})
+        labels = load_graph(Request(own_file), reading).labels
+        notes = class_warnings(list(labels.values()), reading)
     elif table := path or (own_file and companion(locate(own_file)[0], ".labels")):
-        reading = Reading(encoding=encoding, na=na, label_columns=_option(columns))
-        labels, notes = read_label_table(Source.open(Path(table)), reading, graph.positions, {})
-        warn_of(notes)
+        reading = Reading(
+            encoding=encoding,
+            na=na,
+            label_columns=_option(columns),
+            unknown=_option(unknown),
+            label_sheet=_option(sheet),
+            label_shift=shift,
+        )
+        source = Source.open(Path(table))
+        labels, notes = read_label_table(source, reading, graph.positions, graph.origin.ids)
     else:
         raise InputError("no labels come with this graph; give the path of a table")
+    warn_of(notes)
     pairs = zip(graph.vertices, graph.names, strict=True)
     return {key: labels[name] for key, name in pairs if name in labels}
 
 
-def _option(columns: Sequence[str | int] | None) -> str | None:
-    if columns is None or isinstance(columns, str):
-        return columns
-    return ",".join('"{}"'.format(str(column).replace('"', '""')) for column in columns)
+def _option(value: object) -> str | None:
+    """As the command line would give it, where a list is separated by commas."""
+    if value is None or isinstance(value, str):
+        return value
+    return join_list(value) if isinstance(value, Iterable) else str(value)

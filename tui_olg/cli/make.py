@@ -10,6 +10,7 @@ import click
 from tui_olg.cli import options, output, reading_options
 
 if TYPE_CHECKING:
+    from tui_olg.base.notes import Note
     from tui_olg.study.made_graphs import Output
 
 writing = options.together(
@@ -116,26 +117,43 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @click.argument("table")
 @count_option("--k", 1, 3, "How many neighbours each row chooses.")
 @click.option("--label-column", metavar="COLUMN", help="The classes: a name, or a position from 1.")
+@click.option("--id-column", metavar="COLUMN", help="Name the vertices by it, not by row.")
+@click.option("--standardize", is_flag=True, help="Give every column mean 0 and variance 1.")
+@click.option(
+    "--metric",
+    type=click.Choice(["euclidean", "cosine"], case_sensitive=False),
+    help="How distance is measured.  [default: euclidean]",
+)
 @click.option("--classes", metavar="A,B", help="Keep these; even=0+2,odd=1+3 also joins them.")
 @count_option("--per-class", 1, None, "Sample this many rows of each class.")
 @click.option("--first", is_flag=True, help="Take each class's first rows, not a random sample.")
 @click.option("--connect", is_flag=True, help="Join the components by their shortest links.")
 @reading_options.header
+@reading_options.sheet
+@reading_options.unknown
 @reading_options.encoding
 @writing
-def knn(
-    table: str, k: int, classes: str | None, per_class: int | None, connect: bool, **given: Any
-) -> None:
-    """The nearest-neighbour graph of a table of features."""
+def knn(table: str, **given: Any) -> None:
+    """The nearest-neighbour graph of a table of features, or of a .npy array."""
     from tui_olg.files.vertices.features import read_features
-    from tui_olg.study.opening.loading import open_source
+    from tui_olg.study.made_graphs import NeighbourRule
+    from tui_olg.study.opening.loading import open_source, reading_from
+    from tui_olg.study.settings import own_fields
 
     request = options.request_from({"graph": table, "encoding": given["encoding"]})
     source = open_source(str(request.graph), request)
-    features = read_features(source, given["label_column"], given["header"], given["encoding"])
+    features = read_features(source, reading_from(given), given["label_column"], given["id_column"])
     output.notices(features.notes)
     seed = None if given["first"] else given["seed"]
-    _write(given, lambda out: out.write_neighbours(features, k, classes, per_class, seed, connect))
+    rule = NeighbourRule(**own_fields(NeighbourRule, {**given, "seed": seed}))
+    doubts: list[Note] = []
+
+    def build(out: Output) -> str:
+        summary, doubts[:] = out.write_neighbours(features, rule)
+        return summary
+
+    _write(given, build)
+    output.notices(doubts)
 
 
 @make.command()

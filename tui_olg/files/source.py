@@ -87,11 +87,11 @@ class Source:
                 return self.error(f"{cause}; add --encoding {encoding}", line)
         return self.error(f"{cause}: the file is binary, or damaged; save its table as CSV", line)
 
-    def lines_text(self, encoding: str | None) -> str:
+    def lines_text(self, encoding: str | None, long_lines: bool = False) -> str:
         """`text` for the formats that go line by line, where a huge line is a sign of trouble."""
         text = self.text(encoding)
         start = 0
-        while len(text) - start > LONGEST_LINE:
+        while len(text) - start > LONGEST_LINE and not long_lines:
             end = text.rfind("\n", start, start + LONGEST_LINE + 1)
             if end < 0:
                 cause = f"the line is longer than the limit of {LONGEST_LINE:,} characters"

@@ -25,11 +25,15 @@ LIGHTEST, HEAVIEST = 1e-100, 1e100
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a graph was read from, and how, so that a recording can read it again."""
+    """Where a graph was read from, and how, so that a recording can read it again.
+
+    `ids` are the file's own ids, where the vertices are named otherwise.
+    """
 
     path: str | None = None
     bundled: str | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+    ids: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -173,6 +177,7 @@ def build_graph(
     targets: Ints,
     weights: Floats,
     keys: Sequence[Hashable] | None = None,
+    sum_repeats: bool = False,
 ) -> Graph:
     """The simple graph on these pairs: no loops or zero weights, and a repeat's largest weight."""
     if len(unusable := np.flatnonzero(~usable_weights(weights))):
@@ -191,11 +196,16 @@ def build_graph(
     rank[order] = np.arange(size)
     one_end, other_end = rank[sources[kept]], rank[targets[kept]]
     pairs = np.minimum(one_end, other_end) * size + np.maximum(one_end, other_end)
-    by_pair = np.argsort(pairs)
+    # A sum goes from the lightest up, so that no order of rows changes its last digit.
+    by_pair = np.lexsort((weights[kept], pairs)) if sum_repeats else np.argsort(pairs)
     pairs = pairs[by_pair]
-    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
-    heaviest = np.maximum.reduceat(weights[kept][by_pair], firsts)
+    is_first = np.diff(pairs, prepend=-1) > 0
+    firsts = np.flatnonzero(is_first)
+    if sum_repeats:
+        merged = np.bincount(np.cumsum(is_first) - 1, weights[kept][by_pair])
+    else:
+        merged = np.maximum.reduceat(weights[kept][by_pair], firsts)
     rows, columns = (part.astype(np.int32) for part in np.divmod(pairs[firsts], size))
-    upper = sparse.csr_array((heaviest, (rows, columns)), shape=(size, size))
+    upper = sparse.csr_array((merged, (rows, columns)), shape=(size, size))
     ordered_keys = None if keys is None else tuple(map(keys.__getitem__, order))
     return Graph(tuple(map(names.__getitem__, order)), (upper + upper.T).tocsr(), ordered_keys)

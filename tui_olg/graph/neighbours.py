@@ -1,15 +1,44 @@
 """The k-nearest-neighbour graph of a table of features."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import report
+from tui_olg.base.threads import share_out
 from tui_olg.graph.generators import components, simple
 
 BATCH_ENTRIES = 4_000_000
+SWAMPING = 10  # times the median column's standard deviation
+
+
+def standardized(features: Floats) -> Floats:
+    """Each column with mean 0 and variance 1, or all 0 if it is constant."""
+    varies = np.ptp(features, axis=0) > 0
+    centred = np.where(varies, features - features.mean(axis=0), 0)
+    spread = centred.std(axis=0)
+    return np.asarray(centred / np.where(spread > 0, spread, 1))
+
+
+def directions(features: Floats) -> Floats:
+    """Unit rows, whose Euclidean neighbours are those by cosine: ‖u − v‖² = 2 − 2 cos(u, v).
+
+    A row of zeros gets a direction of its own, at cosine 0 from all others.
+    """
+    lengths = np.linalg.norm(features, axis=1, keepdims=True)
+    return np.hstack([features / np.where(lengths > 0, lengths, 1), lengths == 0])
+
+
+def swamping_column(features: Floats) -> tuple[int, float] | None:
+    """A column whose scale dwarfs the usual one, and its share of the squared distances."""
+    variances = features.var(axis=0)
+    widest = int(variances.argmax())
+    others = np.delete(variances, widest)
+    if not others.any():
+        return None
+    share = float(variances[widest] / variances.sum())
+    dwarfs = variances[widest] > SWAMPING**2 * np.median(others[others > 0])
+    return (widest, share) if dwarfs and share > 0.5 else None
 
 
 def nearest_neighbours(features: Floats, k: int, connect: bool = False) -> Ints:
@@ -35,20 +64,30 @@ def nearest_neighbours(features: Floats, k: int, connect: bool = False) -> Ints:
 
 def _nearest_outside(
     features: Floats, rows: Ints, groups: Ints, k: int
-) -> Iterator[tuple[int, Ints, float]]:
+) -> list[tuple[int, Ints, float]]:
     """For each row: its k nearest in other groups, and the squared distance to the first."""
     centred = features - features.mean(axis=0)
     lengths_sq = (centred**2).sum(axis=1)
     slack = 1e-12 * lengths_sq.max()
     width = max(1, BATCH_ENTRIES // len(features))
-    for start in range(0, len(rows), width):
+    finished = 0
+
+    def search(start: int) -> list[tuple[int, Ints, float]]:
+        nonlocal finished
         report("finding neighbours", start / len(rows))
         batch = rows[start : start + width]
         # A matrix product is quick but rounds, so it only draws up the shortlist.
         rough = lengths_sq - 2 * centred[batch] @ centred.T
         rough[groups[batch, None] == groups] = np.inf
         cutoffs = np.partition(rough, k - 1, axis=1)[:, k - 1] + slack
+        found: list[tuple[int, Ints, float]] = []
         for row, near in zip(batch.tolist(), rough <= cutoffs[:, None], strict=True):
             shortlist = np.flatnonzero(near)
             exact = ((features[shortlist] - features[row]) ** 2).sum(axis=1)
-            yield row, shortlist[np.argsort(exact, kind="stable")[:k]], float(exact.min())
+            found.append((row, shortlist[np.argsort(exact, kind="stable")[:k]], float(exact.min())))
+        finished += len(batch)
+        return found
+
+    starts = range(0, len(rows), width)
+    batches = share_out(search, starts, lambda: ("finding neighbours", finished / len(rows)))
+    return [result for batch in batches for result in batch]

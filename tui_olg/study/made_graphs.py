@@ -1,11 +1,14 @@
 """Writing made graphs, with their labels and rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.bundled import stem
 from tui_olg.files.exports.writing import check_writable, csv_text, write_whole
@@ -14,7 +17,22 @@ from tui_olg.files.vertices.features import Features
 from tui_olg.graph.generators import Made, components
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import clean_name, sorted_names
-from tui_olg.graph.neighbours import nearest_neighbours
+from tui_olg.graph.neighbours import directions, nearest_neighbours, standardized, swamping_column
+
+HEADERS = (("source", "target"), ("from", "to"), ("source_node_id", "target_node_id"))
+
+
+@dataclass(frozen=True)
+class NeighbourRule:
+    """Which rows to keep, and how to link them. With no seed, a sample is the first rows."""
+
+    k: int
+    metric: str | None
+    standardize: bool
+    connect: bool
+    classes: str | None
+    per_class: int | None
+    seed: int | None
 
 
 class Output:
@@ -35,43 +53,66 @@ class Output:
         names = [str(vertex) for vertex in range(len(made.labels))]
         return self._write(names, made, [str(label) for label in made.labels.tolist()], None)
 
-    def write_neighbours(
-        self,
-        features: Features,
-        k: int,
-        classes: str | None,
-        per_class: int | None,
-        seed: int | None,
-        connect: bool,
-    ) -> str:
-        """A vertex is named by its row's number. With no seed, a sample is the first rows."""
-        renamed = _class_choice(classes, features.labels)
-        rows = _sample(features.labels, renamed, per_class, seed)
-        made = Made(nearest_neighbours(features.values[rows], k, connect), np.array(rows))
-        names = [str(row + 1) for row in rows]
-        titles, columns = zip(*features.shown, strict=True)
-        shown = [(str(row + 1), *(column[row] for column in columns)) for row in rows]
+    def write_neighbours(self, features: Features, rule: NeighbourRule) -> tuple[str, list[Note]]:
+        renamed = _class_choice(rule.classes, features.labels)
+        rows = _sample(features.labels, renamed, rule.per_class, rule.seed)
+        points, notes = _points(features, rows, rule)
+        made = Made(nearest_neighbours(points, rule.k, rule.connect), np.array(rows))
+        names = [features.names[row] for row in rows]
         labels = [renamed[features.labels[row]] for row in rows]
-        return self._write(names, made, labels, [("vertex", *titles), *shown])
+        shown = [("vertex", *(title for title, _ in features.shown))]
+        shown += [
+            (features.names[row], *(cells[row] for _, cells in features.shown)) for row in rows
+        ]
+        return self._write(names, made, labels, shown if features.shown else None), notes
 
     def _write(
         self, names: list[str], made: Made, labels: list[str], rows: Sequence[Sequence[str]] | None
     ) -> str:
-        edges = "".join(f"{names[one]},{names[other]}\n" for one, other in made.edges.tolist())
-        labelled = [("vertex", "label"), *zip(names, labels, strict=True)]
-        files = {self._edges: f"{self._comment}source,target\n{edges}"}
-        for path, table in ((self._labels, labelled), (self._rows, rows)):
-            if table:
-                files[path] = csv_text(table, for_spreadsheets=False)
+        labelled = [("vertex", "label"), *zip(names, labels, strict=True)] if any(labels) else None
+        tables = {self._labels: labelled, self._rows: rows}
+        files = {self._edges: self._edge_list(names, made)}
+        files |= {
+            path: csv_text(table, for_spreadsheets=False) for path, table in tables.items() if table
+        }
         for path, text in files.items():
             write_whole(path, text, self._force)
-        if not rows:
-            self._rows.unlink(missing_ok=True)  # an earlier graph's rows would be picked up
+        for path in tables.keys() - files.keys():
+            path.unlink(missing_ok=True)  # an earlier graph's would be picked up
         count = int(components(made.edges, len(names)).max()) + 1
         parts = f"{count:,} components (--connect joins them)" if count > 1 else "connected"
-        classes = counted(len(set(labels) - {""}), "class", "classes")
+        classes = counted(len(set(labels) - {""}), "class", "classes") if labelled else "no labels"
         written = ", ".join(map(str, files))
         return f"{describe_size(len(names), len(made.edges))}, {classes}, {parts}: {written}"
+
+    def _edge_list(self, names: list[str], made: Made) -> str:
+        # A header whose words come again as vertices would leave a reader in doubt.
+        header = next((pair for pair in HEADERS if set(pair).isdisjoint(names)), HEADERS[0])
+        cells = [
+            name if name.isalnum() else '"{}"'.format(name.replace('"', '""')) for name in names
+        ]
+        edges = "".join(f"{cells[one]},{cells[other]}\n" for one, other in made.edges.tolist())
+        return f"{self._comment}{','.join(header)}\n{edges}"
+
+
+def _points(features: Features, rows: list[int], rule: NeighbourRule) -> tuple[Floats, list[Note]]:
+    """The rows, placed so that Euclidean distance is the one that was asked for."""
+    points, notes = features.values[rows], []
+    if rule.standardize:
+        points = standardized(points)
+    elif swamping := swamping_column(points):
+        column, share = swamping
+        cause = f"{features.titles[column]} alone makes {share:.1%} of the squared distances"
+        notes.append(warning(f"{cause}; --standardize puts all columns on one scale"))
+    if rule.metric == "cosine":
+        if empty := int((~points.any(axis=1)).sum()):
+            notes.append(
+                warning(
+                    f"no direction, and so arbitrary links, for {counted(empty, 'row')} of zeros"
+                )
+            )
+        points = directions(points)
+    return points, notes
 
 
 def _class_choice(choice: str | None, labels: Sequence[str]) -> dict[str, str]:

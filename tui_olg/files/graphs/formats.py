@@ -1,117 +1,134 @@
-"""Reading a graph in any format, with an account of what was read."""
+"""The table of graph formats, and which of them a file is in."""
 
 import codecs
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from tui_olg.base.notes import Note
-from tui_olg.base.text import counted, vertex_count
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import quoted
+from tui_olg.files.foreign import unread_graph_kind
+from tui_olg.files.graphs.adjacency_list import read_adjacency_list
+from tui_olg.files.graphs.attributed.gexf import read_gexf
+from tui_olg.files.graphs.attributed.gml import read_gml
+from tui_olg.files.graphs.attributed.graphml import read_graphml
+from tui_olg.files.graphs.attributed.node_link import read_json
+from tui_olg.files.graphs.dimacs import guess_dimacs, read_dimacs
 from tui_olg.files.graphs.edge_list.reader import read_edge_list
-from tui_olg.files.graphs.graphml_gml_gexf import read_gexf, read_gml, read_graphml
-from tui_olg.files.graphs.matrix_market import read_matrix_market
+from tui_olg.files.graphs.matrices.arrays import LAYOUTS, read_numpy
+from tui_olg.files.graphs.matrices.edge_index import guess_edge_index, read_edge_index
+from tui_olg.files.graphs.matrices.matrix_market import read_matrix_market
+from tui_olg.files.graphs.matrices.text_matrix import guess_matrix, read_matrix
+from tui_olg.files.graphs.metis import guess_metis, read_metis
 from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.graphs.pajek import read_pajek
 from tui_olg.files.graphs.sif import read_sif
-from tui_olg.files.lookalikes import lookalike_warnings
+from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
-from tui_olg.graph.graph import Graph, build_graph
-
-Reader = Callable[[Source, Reading], Pairs]
-
-# What a file starts with says more than its name does, and standard input has no name.
-BY_START: dict[bytes, Reader] = {
-    rb"\A\s*(<.*)?<graphml\b": read_graphml,
-    rb"\A\s*(<.*)?<gexf\b": read_gexf,
-    rb"\A\s*%+MatrixMarket": read_matrix_market,
-    rb"\A\s*([%#][^\n]*+\s*+)*+\*(vertices|network)\b": read_pajek,
-    rb"(\A|\n)[ \t]*graph\s*\[\s": read_gml,
-}
-BY_SUFFIX: dict[str, Reader] = {
-    ".graphml": read_graphml,
-    ".gexf": read_gexf,
-    ".gml": read_gml,
-    ".mtx": read_matrix_market,
-    ".net": read_pajek,
-    ".paj": read_pajek,
-    ".sif": read_sif,
-}
-# These could pass for edge lists, and give a wrong graph.
-UNREAD_BY_START = {
-    rb"\s*<\?xml": "XML of another kind",
-    rb'\s*(\{\s*"|\[\s*[\[{])': "JSON",
-    rb"\s*(/\*.*?\*/\s*)?(strict\s+)?(di)?graph\b[^\n]*\{\s*\n": "DOT",
-    rb"#[^\n]*\n# GMT ": "an adjacency list",  # as networkx heads one
-}
-UNREAD_BY_SUFFIX = {".adjlist": "an adjacency list", ".lgl": "LGL", ".dot": "DOT", ".gw": "LEDA"}
+from tui_olg.files.tables.cells import heading_key
 
 
 @dataclass(frozen=True)
-class GraphFile:
-    graph: Graph
-    notes: list[Note]
-    labels: dict[str, str]
-    ids: dict[str, str]
+class Format:
+    """A file is known by its `start`, or else by a suffix, or else by its shape.
+
+    `guess` reads a file whose shape leaves no doubt, and gives None for any other. `takes` names
+    the options that only some formats use, and `since` the edition that first knew the format.
+    """
+
+    read: Callable[[Source, Reading], Pairs]
+    suffixes: tuple[str, ...] = ()
+    start: bytes | None = None
+    guess: Callable[[Source, Reading], Pairs | None] | None = None
+    takes: tuple[str, ...] = ()
+    since: int = 2
 
 
-def read_graph_file(source: Source, reading: Reading) -> GraphFile:
-    reader = _reader(source)
-    if reading.label_attribute and reader not in (read_graphml, read_gexf, read_gml):
-        raise source.error("--label-attribute is for GraphML, GML and GEXF; use --labels FILE")
-    if reading.columns and reader is not read_edge_list:
-        raise source.error("--columns is for edge lists, and this file is not one")
-    pairs = reader(source, reading)
-    weights = np.ones(len(pairs.sources)) if pairs.weights is None else pairs.weights
-    if not ((pairs.sources != pairs.targets) & (weights > 0)).any():
-        raise source.error("no edges between different vertices, with a weight above zero")
-    graph = build_graph(pairs.names, pairs.sources, pairs.targets, weights)
-    notes = [
-        Note(f"{Path(source.name).name}: {pairs.layout}"),
-        Note(_arithmetic(pairs, graph)),
-        *pairs.notes,
-        *lookalike_warnings(pairs.names, "names"),
-    ]
-    absent = {""} if reading.na == "name" else {"", "NA"}
-    labels = {name: label for name, label in pairs.labels.items() if label not in absent}
-    return GraphFile(graph, notes, labels, pairs.ids)
+ATTRIBUTES, SIDES = ("label_attribute",), ("bipartite",)
+FORMATS = {
+    "edge-list": Format(read_edge_list, takes=("columns", *SIDES), since=1),
+    "graphml": Format(read_graphml, (".graphml",), rb"\A\s*(<.*)?<graphml\b", None, ATTRIBUTES, 1),
+    "gexf": Format(read_gexf, (".gexf",), rb"\A\s*(<.*)?<gexf\b", None, ATTRIBUTES, 1),
+    "matrix-market": Format(read_matrix_market, (".mtx",), rb"\A\s*%+MatrixMarket", None, SIDES, 1),
+    "pajek": Format(
+        read_pajek, (".net", ".paj"), rb"\A\s*([%#][^\n]*+\s*+)*+\*(vertices|network)\b", since=1
+    ),
+    "gml": Format(read_gml, (".gml",), rb"(\A|\n)[ \t]*graph\s*\[\s", None, ATTRIBUTES, 1),
+    "sif": Format(read_sif, (".sif",), since=1),
+    "json": Format(read_json, (".cyjs",), rb'\A\s*(\{\s*"|\[\s*[\[{])', takes=ATTRIBUTES),
+    "numpy": Format(read_numpy, takes=("columns", *SIDES)),
+    "adjacency-list": Format(
+        read_adjacency_list, (".adjlist",), rb"\A#[^\n]*\n# GMT ", takes=SIDES
+    ),
+    "dimacs": Format(read_dimacs, guess=guess_dimacs),
+    "metis": Format(read_metis, guess=guess_metis),
+    "matrix": Format(read_matrix, guess=guess_matrix, takes=SIDES),
+    "edge-index": Format(read_edge_index, guess=guess_edge_index, takes=SIDES),
+}
+OTHER_NAMES = {"adjacencymatrix": "matrix", "nodelink": "json", "npy": "numpy", "npz": "numpy"}
+OTHER_NAMES |= dict.fromkeys(("csv", "tsv", "edges"), "edge-list")
 
 
-def _arithmetic(pairs: Pairs, graph: Graph) -> str:
-    """How the file's rows add up to the graph's edges."""
-    is_loop = pairs.sources == pairs.targets
-    loops = int(is_loop.sum())
-    weightless = 0 if pairs.weights is None else int(((pairs.weights == 0) & ~is_loop).sum())
-    dropped = {
-        "incomplete": pairs.incomplete_rows,
-        "self-loop" if loops == 1 else "self-loops": loops,
-        "of zero weight": weightless,
-        "merged": len(pairs.sources) - loops - weightless - graph.edge_count,
-    }
-    terms = [
-        counted(len(pairs.sources) + pairs.incomplete_rows, "row"),
-        *(f"{count:,} {kind}" for kind, count in dropped.items() if count),
-        f"{counted(graph.edge_count, 'edge')} on {vertex_count(len(graph))}",
-    ]
-    return ", ".join(terms)
+def read_pairs(source: Source, reading: Reading) -> Pairs:
+    if reading.format is not None:
+        reading = replace(reading, format=_named(reading.format))
+    if is_numpy(source):  # whose layout --format may name
+        name = "numpy"
+    elif reading.format in LAYOUTS and _starts_as(FORMATS["json"], source.data[:100]):
+        name = "json"
+    else:
+        name = reading.format or _declared(source, reading) or ""
+    pairs = None
+    if not name:
+        name, pairs = _by_shape(source, reading)
+    for option in ("columns", "label_attribute", "bipartite"):
+        if getattr(reading, option) and option not in FORMATS[name].takes:
+            raise source.error(_misplaced(option, name))
+    pairs = pairs or FORMATS[name].read(source, reading)
+    return replace(pairs, resolved={"format": name, **pairs.resolved})
 
 
-def _reader(source: Source) -> Reader:
+def _named(given: str) -> str:
+    names = {suffix[1:]: name for name, kind in FORMATS.items() for suffix in kind.suffixes}
+    names |= OTHER_NAMES | {heading_key(name): name for name in FORMATS}
+    if heading_key(given) not in names:
+        choices = ", ".join(FORMATS)
+        raise InputError(f"--format: there is no format {quoted(given)}; choose from {choices}")
+    return names[heading_key(given)]
+
+
+def _declared(source: Source, reading: Reading) -> str | None:
+    """What a file starts with says more than its name does, and standard input has no name."""
     start = source.data[:2000].removeprefix(codecs.BOM_UTF8)
-    for pattern, reader in BY_START.items():
-        if re.search(pattern, start, re.IGNORECASE | re.DOTALL):
-            return reader
-    if source.suffix == ".net" and b"*" not in source.data:
-        return read_edge_list  # with no headings, it is not Pajek's
-    if source.suffix in BY_SUFFIX:
-        return BY_SUFFIX[source.suffix]
-    kinds = (kind for mark, kind in UNREAD_BY_START.items() if re.match(mark, start, re.DOTALL))
-    if kind := next(kinds, UNREAD_BY_SUFFIX.get(source.suffix)):
-        raise source.error(
-            f"this looks like {kind}; olg reads edge lists, GraphML, GML, GEXF, Pajek, "
-            "Matrix Market and SIF"
-        )
-    return read_edge_list
+    known = {name: kind for name, kind in FORMATS.items() if kind.since <= reading.edition}
+    by_start = (name for name, kind in known.items() if _starts_as(kind, start))
+    by_suffix = (name for name, kind in known.items() if source.suffix in kind.suffixes)
+    name = next(by_start, None)
+    is_xml = name in ("graphml", "gexf") or source.suffix in (".graphml", ".gexf")
+    if reading.edition > 1 and not is_xml and (unread := unread_graph_kind(start, source.suffix)):
+        raise source.error(f"this looks like {unread}")
+    if not name and source.suffix == ".net" and b"*" not in source.data:
+        return None  # with no headings, it is not Pajek's
+    return name or next(by_suffix, None)
+
+
+def _starts_as(kind: Format, start: bytes) -> bool:
+    return bool(kind.start and re.search(kind.start, start, re.IGNORECASE | re.DOTALL))
+
+
+def _by_shape(source: Source, reading: Reading) -> tuple[str, Pairs | None]:
+    """--columns says that the file is an edge list, as is any that nothing else claims."""
+    for name, kind in FORMATS.items():
+        may_guess = kind.since <= reading.edition and not reading.columns
+        if kind.guess and may_guess and (pairs := kind.guess(source, reading)):
+            return name, pairs
+    return "edge-list", None
+
+
+def _misplaced(option: str, name: str) -> str:
+    if option == "columns":
+        return "--columns is for edge lists, and this file is not one"
+    if option == "label_attribute":
+        return "--label-attribute is for GraphML, GML, GEXF and JSON; use --labels FILE"
+    return f"--bipartite is for tables and matrices; a {name} file keeps its vertices apart itself"

@@ -25,6 +25,16 @@ class _Body(NamedTuple):
     first_line_of_width: dict[int, int]
 
 
+def open_rows(
+    source: Source, text: str, delimiter: str | None, whole: Container[str] = ()
+) -> RowReader:
+    """Rows of any lengths, cut at `delimiter` or at the one that the text shows."""
+    if declared := _EXCEL_DELIMITER.match(text):
+        delimiter = delimiter or declared[1]
+        text = text[declared.end() - 1 :]  # its line stays, empty, to keep the numbering
+    return RowReader(source, text, delimiter or find_delimiter(source, text, whole), whole)
+
+
 def read_table(
     source: Source,
     text: str,
@@ -35,12 +45,8 @@ def read_table(
     lone_names: bool = False,
 ) -> Table:
     """`is_header` knows the usual column names. With `lone_names`, a vertex may fill a line."""
-    if declared := _EXCEL_DELIMITER.match(text):
-        delimiter = delimiter or declared[1]
-        text = text[declared.end() - 1 :]  # its line stays, empty, to keep the numbering
-    whole = vertices if lone_names else ()
-    delimiter = delimiter or find_delimiter(source, text, whole)
-    reader = RowReader(source, text, delimiter, whole)
+    reader = open_rows(source, text, delimiter, vertices if lone_names else ())
+    delimiter = reader.delimiter
     sample = list(islice(reader.rows(), SAMPLE))
     if not sample:
         raise source.error("the file is empty, apart from comments")
@@ -92,7 +98,8 @@ def _lost_row_warnings(reader: RowReader, top: Top, width: int) -> list[Note]:
         warnings.append(
             warning(
                 f"skipped {counted(len(like_rows), 'comment')} shaped like a row (line "
-                f"{min(like_rows)}); a name that starts with # or % needs quotes"
+                f"{min(like_rows)}); a name that starts with # or % needs quotes, "
+                "or --hash-names in an edge list"
             )
         )
     if reader.rows_in_quotes:

@@ -47,6 +47,11 @@ class Table:
         cells = self.top.cells + [""] * (len(self.columns) - len(self.top.cells))
         for column, cell in zip(self.columns, cells, strict=True):
             column.insert(0, cell)
+        lines = self.body_lines  # a range, for a large plain table, and best left one
+        follows = isinstance(lines, range) and lines[0] == self.top.line + 1
+        self.body_lines = (
+            range(self.top.line, lines[-1] + 1) if follows else [self.top.line, *lines]
+        )
         self.first_line_of_width[filled_width(cells)] = self.top.line
         self._check_widths(self.usual_width)
 
@@ -58,13 +63,15 @@ class Table:
                 others = "the rest have" if self.header is None else "the header has"
                 raise ragged(self.source, line, width, f"{others} {allowed}")
 
+    def keep_rows(self, rows: Sequence[int]) -> None:
+        self.body_lines = [self.body_lines[row] for row in rows]
+        self.columns = [[column[row] for row in rows] for column in self.columns]
+
     def __len__(self) -> int:
         return len(self.columns[0])
 
     def line(self, row: int) -> int:
-        if self.header is not None:
-            return self.body_lines[row]
-        return self.body_lines[row - 1] if row else self.top.line
+        return self.body_lines[row]
 
     def error(self, cause: str, row: int | None = None) -> InputError:
         return self.source.error(cause, None if row is None else self.line(row))
@@ -110,6 +117,8 @@ class Table:
     def layout(self) -> str:
         words = {mark: f"{name}s" for name, mark in NAMED_DELIMITERS.items()}
         header = "no header" if self.header is None else "a header"
+        if self.source.sheet:
+            return f"sheet {quoted(self.source.sheet)}, {header}"
         return f"{words.get(self.delimiter, quoted(self.delimiter))}, {header}"
 
 

@@ -1,20 +1,34 @@
 """In a table with a vertex in each row, telling the header, the vertices and the classes."""
 
-import shlex
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from tui_olg.base.notes import Note
-from tui_olg.base.text import counted, quoted
+from tui_olg.base.text import quoted
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, unguard
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
-from tui_olg.files.tables.cells import all_different, all_numbers, heading_key, is_number, is_word
+from tui_olg.files.tables.cells import (
+    all_different,
+    all_numbers,
+    counts_rows,
+    heading_key,
+    is_number,
+    is_word,
+)
+from tui_olg.files.tables.comments import drop_trailing_comments, keep_known_names
+from tui_olg.files.tables.headings import kind_of
 from tui_olg.files.tables.reader import read_table
 from tui_olg.files.tables.table import Table
+from tui_olg.files.vertices.classes import without_unknown
+from tui_olg.files.workbooks import sheet_as_text
 
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
+MOST_COLUMNS = 30
+EXPORTED = list(PREDICTION_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -23,11 +37,12 @@ class VertexTable:
 
     table: Table
     position: int
+    known: Collection[str]
 
     @property
     def is_export(self) -> bool:
         """Whether olg wrote it, and so guarded its cells against spreadsheets."""
-        return self.table.keys == list(PREDICTION_COLUMNS)
+        return self.table.keys in (EXPORTED, [*EXPORTED, "probability", "runnerup"])
 
     def cells(self, position: int) -> list[str]:
         names = self.table.names(position)
@@ -41,11 +56,15 @@ class VertexTable:
         """A column of classes, with the missing ones empty."""
         classes = self.cells(position)
         if not self.is_export:
-            return [label if label != "NA" or reading.na == "name" else "" for label in classes]
-        if PREDICTION_COLUMNS[position] == "prediction":  # with no score, it reads `undecided`
+            return without_unknown(classes, reading)
+        if self.table.keys[position] == "prediction":  # with no score, it reads `undecided`
             scores = self.cells(PREDICTION_COLUMNS.index("score"))
             return [label if score else "" for label, score in zip(classes, scores, strict=True)]
-        return classes
+        return without_unknown(classes, replace(reading, na="name"))
+
+    def matches(self, position: int) -> int:
+        """How many of the graph's vertices a column names."""
+        return sum(name in self.known for name in set(self.table.names(position)))
 
 
 def read_vertex_table(
@@ -54,8 +73,12 @@ def read_vertex_table(
     known: Collection[str],
     chosen: Sequence[str] = (),
     lone_names: bool = False,
+    has_comments: bool = False,
 ) -> VertexTable:
-    """`chosen` holds the user's own columns, the vertices' first. `lone_names` is for trials."""
+    """`chosen` holds the user's own columns, the vertices' first. `lone_names` is for trials.
+
+    `has_comments` allows them at the ends of rows, which would cut free text short.
+    """
     wanted = {heading_key(name) for name in chosen if not name.isdigit()}
 
     def has_usual_names(cells: list[str]) -> bool:
@@ -68,18 +91,23 @@ def read_vertex_table(
             return True
         return cells[0] not in known and (lone_names or len(keys) > 1)
 
-    text = source.lines_text(encoding)
+    option = "--trial-columns" if lone_names else "--label-columns"
+    source, sheet_notes = sheet_as_text(source, None, "node|vert|label|trial")
+    text = keep_known_names(source.lines_text(encoding), known)
+    if has_comments:
+        text = drop_trailing_comments(source, text, None)
     table = read_table(source, text, has_usual_names, vertices=known, lone_names=lone_names)
+    table.notes += sheet_notes
     if wanted or table.top.has_usual_names or table.top.is_surely_header:
         table.settle(header=True)
     else:
-        position = table.find(chosen[0], "--label-columns") if chosen else _unnamed(table, known)
+        position = table.find(chosen[0], option) if chosen else _unnamed(table, known)
         table.settle(_has_unusual_header(table, position, known, lone_names))
 
     if chosen:
-        return VertexTable(table, table.find(chosen[0], "--label-columns"))
+        return VertexTable(table, table.find(chosen[0], option), known)
     find_vertices = _unnamed if table.header is None else _named
-    return VertexTable(table, find_vertices(table, known))
+    return VertexTable(table, find_vertices(table, known), known)
 
 
 def _has_unusual_header(table: Table, position: int, known: Collection[str], trials: bool) -> bool:
@@ -88,7 +116,12 @@ def _has_unusual_header(table: Table, position: int, known: Collection[str], tri
     if top[position] in known or not len(table):
         return False
     if trials:  # a mistyped first trial must not pass for a header
-        return not (CLASS_NAMES - {"y"}).isdisjoint(map(heading_key, top))
+        are_words = len(top) > 1 and all(re.fullmatch(r"[^\d]*", name) for name in top)
+        over_numbers = are_words and all_numbers(table.columns[position])
+        is_new = all(name not in column for name, column in zip(top, table.columns, strict=True))
+        return (over_numbers and is_new) or not (CLASS_NAMES - {"y"}).isdisjoint(
+            map(heading_key, top)
+        )
     if not top[0]:
         return True  # the corner above row names
     if is_number(top[position]) or any(is_word(name) and name in known for name in top):
@@ -131,34 +164,18 @@ def _named(table: Table, known: Collection[str]) -> int:
     # Row numbers often pass for vertices, so they come after any column that says it has them.
     named = (at for at, key in enumerate(keys) if key in VERTEX_NAMES)
     usual = [at for at in named if any(name in known for name in table.names(at))]
-    if usual:
-        return usual[0] if len(usual) == 1 else max(usual, key=matches)
     candidates = [at for at in filled[:3] if keys[at] not in CLASS_NAMES] or filled[:1] or [0]
     if len(filled) > 2 and not keys[candidates[0]]:
         candidates.append(candidates.pop(0))
-    return max(candidates, key=matches)
+    likeliest = max(usual or candidates, key=matches)
+    found, names = matches(likeliest), set(table.names(likeliest)) - {""}
+    if found >= (0.5 if usual else 1) * min(len(names), len(known)):
+        return likeliest
 
+    # Its matches may be chance, so look further for a column of ids that names all the vertices.
+    def could_be_ids(at: int) -> bool:
+        is_id = kind_of(table.title(at)) == "id" and not counts_rows(table.columns[at])
+        return bool(keys[at]) and (is_id or not found) and all_different(table.columns[at])
 
-def class_column(found: VertexTable, advice: str | None = None) -> int | None:
-    """The column of classes. If several could be, stop with `advice`, or offer --label-columns."""
-    table, keys = found.table, found.table.keys
-    if found.is_export:
-        return keys.index("label")
-    has_row_numbers = table.header is not None and not keys[0]
-    others = [at for at in table.filled() if at != found.position and (at or not has_row_numbers)]
-    if len(others) <= 1:
-        return others[0] if others else None
-
-    distinct = {at: len(set(table.names(at))) for at in others}
-    # Gephi's Label column is a title: nearly every vertex has its own.
-    most_classes = max(2, 0.8 * len(table))
-    usual = [at for at in others if keys[at] in CLASS_NAMES and distinct[at] <= most_classes]
-    if len(usual) == 1:
-        return usual[0]
-    choices = ", ".join(
-        f"{table.describe(at)} ({counted(distinct[at], 'value')})" for at in others[:12]
-    )
-    likeliest = min(usual or others, key=lambda at: (distinct[at] < 2, distinct[at]))
-    example = shlex.quote(f"{table.title(found.position)},{table.title(likeliest)}")
-    advice = advice or f"Choose one, as in --label-columns {example}"
-    raise table.error(f"several columns could hold the class: {choices}\n{advice}")
+    best = max(islice(filter(could_be_ids, filled), MOST_COLUMNS), key=matches, default=likeliest)
+    return best if matches(best) > max(found, 0.9 * min(len(table), len(known))) else likeliest

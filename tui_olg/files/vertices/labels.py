@@ -1,60 +1,102 @@
 """Label tables."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
-from tui_olg.files.lookalikes import lookalike_warnings
+from tui_olg.files.advice import Misreading, Way, with_tried_advice
 from tui_olg.files.reading import Reading, split_list
 from tui_olg.files.source import Source
-from tui_olg.files.tables.cells import MISSING_MARKS
-from tui_olg.files.vertices.columns import VertexTable, class_column, read_vertex_table
+from tui_olg.files.tables.cells import is_integer
+from tui_olg.files.vertices.class_column import class_column, likeliest_ways
+from tui_olg.files.vertices.classes import class_warnings, without_unknown
+from tui_olg.files.vertices.columns import VertexTable, read_vertex_table
+from tui_olg.files.vertices.label_lists import number_labels, read_label_list
+from tui_olg.files.workbooks import sheet_as_text
+
+Labels = tuple[dict[str, str], list[Note]]
 
 
 def read_labels(
     source: Source, reading: Reading, known: Collection[str], ids: Mapping[str, str]
-) -> tuple[dict[str, str], list[Note]]:
+) -> Labels:
     """Each labelled vertex's class, and an account. A table may use a graph file's `ids`."""
+    usual = "label|class|node|vert"
+    source, sheet_notes = sheet_as_text(source, reading.label_sheet, usual, "--label-sheet")
+    if (in_order := read_label_list(source, reading, known)) is not None:
+        labels, notes = _from_list(source, without_unknown(in_order, reading), known, ids)
+    else:
+        labels, notes = with_tried_advice(partial(_from_table, source, known, ids), reading)
+    return labels, [*notes, *sheet_notes, *class_warnings(list(labels.values()), reading)]
+
+
+def _from_list(
+    source: Source, in_order: list[str], known: Collection[str], ids: Mapping[str, str]
+) -> Labels:
+    # A file's own numbers, or the n0, n1 and so on of igraph's GraphML, give its order.
+    names = {key.removeprefix("n"): name for key, name in ids.items()} or {
+        name: name for name in known
+    }
+    by_number = number_labels(source, in_order, names).items()
+    labels = {names[number]: label for number, label in by_number if label and number in names}
+    account = f"{counted(len(labels), 'label')}, in the order of the vertices' numbers"
+    return labels, [Note(f"{Path(source.name).name}: {account}")]
+
+
+def _from_table(
+    source: Source, known: Collection[str], ids: Mapping[str, str], reading: Reading
+) -> Labels:
     chosen = split_list(reading.label_columns or "")
-    found = read_vertex_table(source, reading.encoding, {*known, *ids} if ids else known, chosen)
+    names = {*known, *ids} if ids else known
+    found = read_vertex_table(source, reading.encoding, names, chosen, has_comments=True)
     table, vertices = found.table, found.vertices
     position = _label_column(found, chosen)
     columns = f"{table.describe(found.position)} and {table.describe(position)}"
-    if ids and sum(name in ids for name in vertices) > sum(name in known for name in vertices):
+    if shift := reading.label_shift:
+        vertices = [str(int(name) + shift) if is_integer(name) else name for name in vertices]
+    side = f"{table.title(found.position)}:"
+    if not any(name in known for name in vertices) and any(
+        side + name in known for name in vertices
+    ):
+        vertices = [side + name for name in vertices]  # one side of a bipartite graph
+    by_id = bool(ids) and sum(name in ids for name in vertices) > sum(
+        name in known for name in vertices
+    )
+    if shift is None:
+        _refuse_other_numbering(source, set(vertices) - {""}, ids if by_id else known)
+    if by_id:
         vertices = [ids.get(vertex, vertex) for vertex in vertices]
         columns += ", matched by id"
 
     labels: dict[str, str] = {}
     strangers: dict[str, None] = {}  # a set that keeps the file's order
     classes = found.classes(position, reading)
+    ways = partial(likeliest_ways, found, "label_columns", besides=(found.position, position))
     for row, (vertex, label) in enumerate(zip(vertices, classes, strict=True)):
         if not label:
             continue
         if vertex not in known:
             strangers[vertex] = None
         elif labels.setdefault(vertex, label) != label:
-            raise table.error(
-                f"{quoted(vertex)} has two labels, {quoted(labels[vertex])} and {quoted(label)}; "
-                "keep one, or check --label-columns",
-                row,
-            )
+            both = f"{quoted(labels[vertex])} and {quoted(label)}"
+            cause = table.error(f"{quoted(vertex)} has two labels, {both}", row)
+            raise Misreading(cause, ways(), "keep one")
     if strangers and not labels:
-        raise table.error(
+        cause = table.error(
             f"none of its vertices is in the graph: it has {listed(strangers, 3)}, and the graph "
-            f"{listed(known, 3)}. Check the file, or --label-columns"
+            f"{listed(known, 3)}"
         )
+        raise Misreading(cause, ways(), "check that it is this graph's")
     notes = [
         Note(f"{Path(source.name).name}: {counted(len(labels), 'label')} from {columns}"),
         *table.notes,
-        *_class_warnings(list(labels.values()), reading),
     ]
     if strangers:
-        notes.append(
-            warning(
-                f"labels for {vertex_count(len(strangers))} not in the graph: {listed(strangers)}"
-            )
-        )
+        lost = f"labels for {vertex_count(len(strangers))} not in the graph: {listed(strangers)}"
+        better = ways() if 4 * len(strangers) > len(labels) else []
+        notes.append(warning(f"{lost}; {better[0]} matches more" if better else lost))
     return labels, notes
 
 
@@ -67,14 +109,16 @@ def _label_column(found: VertexTable, chosen: Sequence[str]) -> int:
     return position
 
 
-def _class_warnings(labels: list[str], reading: Reading) -> list[Note]:
-    classes = sorted(set(labels))
-    warnings = lookalike_warnings(classes, "classes")
-    marks = sorted(MISSING_MARKS.intersection(classes) - {"NA"})
-    if marks and reading.na != "name":
-        warnings.append(
-            warning(f"{listed(marks)} is read as a class; a missing label is empty, or NA")
-        )
-    if len(classes) == len(labels) > 5:
-        warnings.append(warning("every vertex has a class of its own; check --label-columns"))
-    return warnings
+def _refuse_other_numbering(source: Source, named: set[str], known: Collection[str]) -> None:
+    """Stop where the table counts from 0 and the graph from 1, or the other way round."""
+    if all(name in known for name in named) or not all(map(is_integer, [*named, *known])):
+        return
+    table, graph = set(map(int, named)), set(map(int, known))
+    for first, shift in ((0, 1), (1, -1)):
+        moved = {number + shift for number in table}
+        is_whole = min(table) == first and graph <= moved and not graph <= table
+        is_part = table - graph == {0} and moved <= graph and max(graph) == len(graph)
+        if is_whole or (is_part and first == 0):
+            cause = f"its vertices seem to count from {first}, and the graph's from {first + shift}"
+            as_written = Way({"label_shift": 0}, "if the numbers are right as they are")
+            raise Misreading(source.error(cause), [Way({"label_shift": shift}), as_written])

@@ -9,7 +9,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note
 from tui_olg.base.text import counted
 from tui_olg.files.bundled import companion, locate, stem
-from tui_olg.files.graphs.formats import GraphFile, read_graph_file
+from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.files.vertices.labels import read_labels
@@ -32,32 +32,37 @@ def open_source(given: str, request: Request) -> Source:
     return request.piped
 
 
+def open_graph(request: Request) -> tuple[Source, Origin]:
+    if request.graph in (None, "-"):
+        return open_source("-", request), Origin()
+    path, bundled = locate(str(request.graph))
+    if bundled:
+        return Source.open(path), Origin(bundled=path.stem)
+    lasting = str(path.resolve()) if path.is_file() else None  # a pipe cannot be read again
+    return Source.open(path), Origin(lasting)
+
+
+def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
+    if not origin.bundled:
+        return read_graph_file(source, reading, origin)
+    # Options meant for the user's own files must not change it.
+    graph = read_graph_file(source, Reading()).graph
+    return GraphFile(replace(graph, origin=replace(origin, reading=reading.options)), [], {})
+
+
 def load_graph(request: Request, reading: Reading) -> GraphFile:
     """The graph file alone, marked with where it came from."""
-    if request.graph in (None, "-"):
-        read = read_graph_file(open_source("-", request), reading)
-        return _marked(read, Origin(reading=vars(reading)))
-    path, bundled = locate(str(request.graph))
-    if bundled:  # options meant for the user's own files must not change it
-        read = read_graph_file(Source.open(path), Reading())
-        return _marked(replace(read, notes=[]), Origin(None, path.stem, vars(reading)))
-    read = read_graph_file(Source.open(path), reading)
-    lasting = str(path.resolve()) if path.is_file() else None  # a pipe cannot be read again
-    return _marked(read, Origin(lasting, None, vars(reading)))
-
-
-def _marked(read: GraphFile, origin: Origin) -> GraphFile:
-    return replace(read, graph=replace(read.graph, origin=origin))
+    return read_opened(*open_graph(request), reading)
 
 
 class _Table(NamedTuple):
-    """A file about the vertices. A bundled one is read with no options, and without remark."""
+    """A file about the vertices. A bundled one needs no options, and no remark."""
 
     name: str
     bundled: bool = False
 
     def reading(self, asked: Reading) -> Reading:
-        return Reading() if self.bundled else asked
+        return Reading(unknown=asked.unknown) if self.bundled else asked
 
 
 def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: str) -> _Table | None:
@@ -69,10 +74,17 @@ def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: st
 
 
 def load_dataset(
-    request: Request, reading: Reading, component: str, labels: dict[str, str] | None = None
+    request: Request,
+    reading: Reading,
+    component: str,
+    labels: dict[str, str] | None = None,
+    read: GraphFile | None = None,
 ) -> Dataset:
-    """Read the graph and what goes with it. `labels` stands in for a labels file left unnamed."""
-    read = load_graph(request, reading)
+    """Read the graph, unless it is `read` already, and what goes with it.
+
+    `labels` stands in for a labels file left unnamed.
+    """
+    read = read or load_graph(request, reading)
     path, bundled = (None, False) if request.graph == "-" else locate(str(request.graph))
     name = stem(path) if path else STANDARD_INPUT
     dataset = Dataset(read.graph, component, name=name, notes=read.notes)
@@ -87,7 +99,7 @@ def load_dataset(
         dataset.labels = read.labels
         dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
     elif label_table and not (label_table.bundled and request.labelling):  # nothing left to ask
-        _add_labels(dataset, label_table, request, reading, read)
+        _add_labels(dataset, label_table, request, reading)
 
     if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
         _add_rows(dataset, row_table, request, reading)
@@ -96,12 +108,10 @@ def load_dataset(
     return dataset
 
 
-def _add_labels(
-    dataset: Dataset, table: _Table, request: Request, reading: Reading, read: GraphFile
-) -> None:
+def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
-    positions = dataset.whole.positions
-    dataset.labels, account = read_labels(source, table.reading(reading), positions, read.ids)
+    positions, ids = dataset.whole.positions, dataset.whole.origin.ids
+    dataset.labels, account = read_labels(source, table.reading(reading), positions, ids)
     if not table.bundled:
         dataset.notes += account
 

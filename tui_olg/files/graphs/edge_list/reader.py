@@ -1,53 +1,115 @@
 """Edge lists."""
 
+import re
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.notes import warning
+from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.graphs.edge_list.attributes import flatten_attributes
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, choose_columns
-from tui_olg.files.graphs.edge_list.header import has_header, has_usual_names
-from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.graphs.edge_list.doubts import check_shape, explain_failure
+from tui_olg.files.graphs.edge_list.ends import bipartite_warnings, check_ends
+from tui_olg.files.graphs.edge_list.header import has_header, has_usual_names, named_ends
+from tui_olg.files.graphs.pairs import SIDES, Pairs, split_sides
+from tui_olg.files.reading import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, may_mark_thousands, present
+from tui_olg.files.tables.comments import drop_trailing_comments, keep_hash_names
 from tui_olg.files.tables.numbering import number_names
 from tui_olg.files.tables.numbers import parse_weights
 from tui_olg.files.tables.reader import read_table
 from tui_olg.files.tables.table import Table
 
 EARLIEST_TIME, LATEST_TIME = 6e8, 4e9  # in Unix seconds: about 1989 and 2096
+_KONECT_BIPARTITE = re.compile(r"\s*%\s*bip\b")
 
 
 def read_edge_list(source: Source, reading: Reading) -> Pairs:
     text, from_attributes = flatten_attributes(source, source.lines_text(reading.encoding))
+    if reading.edition == 1:
+        return _pairs(_table(source, text, reading), reading, from_attributes)
+    if reading.bipartite is None and _KONECT_BIPARTITE.match(text):
+        reading = replace(reading, bipartite=True)
+    kept = text
+    if reading.hash_names is not False:
+        is_header = partial(has_usual_names, reading=reading)
+        kept = keep_hash_names(source, text, reading.separator, is_header, bool(reading.hash_names))
+    reading = replace(reading, hash_names=len(kept) > len(text))
+    text = drop_trailing_comments(source, kept, reading.separator)
+    try:
+        return _pairs(_table(source, text, reading), reading, from_attributes)
+    except InputError as failure:
+        raise explain_failure(source, text, reading, failure) from None
+
+
+def _table(source: Source, text: str, reading: Reading) -> Table:
     is_header = partial(has_usual_names, reading=reading)
     table = read_table(source, text, is_header, delimiter=reading.separator)
-    del text  # as large as the file
     table.settle(has_header(table, reading))
     if not len(table):
         raise source.error("no edges: the file holds only a header")
+    return table
+
+
+def _pairs(table: Table, reading: Reading, from_attributes: bool) -> Pairs:
+    is_guess = reading.edition > 1 and not reading.columns
+    if is_guess:
+        check_shape(table, reading)
     columns = choose_columns(table, reading)
+    if is_guess:
+        check_ends(table, columns, reading)
     if from_attributes and not reading.columns:
         columns = columns._replace(weight=table.filled()[-1])
+    ends = columns.source, columns.target
 
-    names, (sources, targets) = number_names(*(table.columns[at] for at in columns[:2]))
+    names, (sources, targets) = number_names(*(table.columns[at] for at in ends))
     complete = _complete_rows(table, columns, names, sources, targets, reading)
     if not complete.all():
         used, codes = np.unique([sources[complete], targets[complete]], return_inverse=True)
         names, (sources, targets) = [names[code] for code in used], codes.reshape(2, -1)
 
-    weights, weighting = None, "unweighted"
+    weights, weighting, used_columns = None, "unweighted", [*ends]
     if columns.weight is not None and not reading.unweighted:
         weights = _weights(table, columns.weight, np.flatnonzero(complete))
         origin = "the attribute 'weight'" if from_attributes else table.describe(columns.weight)
         weighting = f"weighted by {origin}"
-    ends = f"{table.describe(columns.source)} to {table.describe(columns.target)}"
-    layout = f"{ends} ({table.layout}), {weighting}"
-    return Pairs(names, sources, targets, weights, layout, table.notes, int((~complete).sum()))
+        used_columns.append(columns.weight)
+    if reading.hash_names:
+        table.notes.append(Note("rows that start with # or % are edges here, not comments"))
+    if reading.bipartite is None:
+        table.notes += bipartite_warnings(table, columns)
+    pairs = Pairs(
+        names,
+        sources,
+        targets,
+        weights,
+        f"{' to '.join(map(table.describe, ends))} ({table.layout}), {weighting}",
+        table.notes,
+        int((~complete).sum()),
+        resolved=_resolved(table, used_columns, reading),
+        has_guessed_ends=not named_ends(table.header or ()),
+    )
+    if not reading.bipartite:
+        return pairs
+    sides = [table.header[at] for at in ends] if table.header else []
+    return split_sides(pairs, sides if len(set(sides) - {""}) == 2 else SIDES)
+
+
+def _resolved(table: Table, positions: list[int], reading: Reading) -> dict[str, object]:
+    # A name wins over a position, and pandas's columns are named 0, 1 and 2.
+    by_name = not {str(at + 1) for at in positions}.isdisjoint(table.header or ())
+    return {
+        "delimiter": table.delimiter,
+        "header": table.header is not None,
+        "columns": join_list(table.title(at) if by_name else at + 1 for at in positions),
+        "hash_names": bool(reading.hash_names),
+        "bipartite": bool(reading.bipartite),
+    }
 
 
 def _complete_rows(

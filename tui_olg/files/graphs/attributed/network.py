@@ -1,15 +1,16 @@
-"""GraphML, GML and GEXF, through networkx."""
+"""Vertices and edges with attributes, and how names, weights and classes come from those."""
 
-import io
 import math
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note
 from tui_olg.base.progress import interruptibly
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.graphs.pairs import Pairs
@@ -18,65 +19,50 @@ from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 from tui_olg.graph.names import clean_name
 
+Attributes = dict[str, Any]
 _SERIAL_ID = re.compile(r"n?[0-9]+(\.0)?")
-_GML_GRAPH = re.compile(r'\A(?:"[^"]*"|#.*+|[^"#])*?\bgraph\s*\[')
-_GML_MULTIGRAPH = re.compile(r'("[^"]*")|\bmultigraph\s+[01]\b')
-_GML_BARE_EXPONENT = re.compile(r'("[^"]*")|(?<=\s)([+-]?[0-9]+)(?=[eE][+-]?[0-9]+[\s\]])')
+_NESTED_ID = re.compile(r"n[0-9]+(::n[0-9]+)+")  # in a group of yEd's
 
 
-def read_graphml(source: Source, reading: Reading) -> Pairs:
-    import networkx as nx
+@dataclass
+class Network:
+    """`groups` are the nodes that hold others. One is a vertex only if an edge ends at it."""
 
-    stream = _xml(source, reading)
-    return _pairs(
-        source, reading, "GraphML", lambda: nx.read_graphml(stream, force_multigraph=True)
-    )
+    nodes: dict[Hashable, Attributes] = field(default_factory=dict)
+    edges: list[tuple[Hashable, Hashable, Attributes]] = field(default_factory=list)
+    groups: set[Hashable] = field(default_factory=set)
+    notes: list[Note] = field(default_factory=list)
 
-
-def read_gexf(source: Source, reading: Reading) -> Pairs:
-    import networkx as nx
-
-    stream = _xml(source, reading)
-    return _pairs(source, reading, "GEXF", lambda: nx.read_gexf(stream))
-
-
-def read_gml(source: Source, reading: Reading) -> Pairs:
-    import networkx as nx
-
-    # networkx refuses a repeated edge unless the file calls itself a multigraph,
-    # and reads igraph's 1e-05 as 1, since GML wants a decimal point.
-    text = _GML_MULTIGRAPH.sub(lambda match: match[1] or "", source.text(reading.encoding))
-    text = _GML_GRAPH.sub(r"\g<0> multigraph 1 ", text, count=1)
-    text = _GML_BARE_EXPONENT.sub(lambda match: match[1] or f"{match[2]}.0", text)
-    return _pairs(source, reading, "GML", lambda: nx.parse_gml(text, label="id"))
+    @classmethod
+    def of_networkx(cls, graph: Any) -> "Network":
+        of_node, of_edge = (graph.graph.get(key, {}) for key in ("node_default", "edge_default"))
+        return cls(
+            {node: {**of_node, **data} for node, data in graph.nodes.items()},
+            [(one, other, {**of_edge, **data}) for one, other, data in graph.edges(data=True)],
+        )
 
 
-def _xml(source: Source, reading: Reading) -> Any:
-    """XML declares its own encoding, unless the user names one."""
-    if reading.encoding:
-        return io.StringIO(source.text(reading.encoding))
-    return io.BytesIO(source.data)
-
-
-def _pairs(source: Source, reading: Reading, kind: str, parse: Callable[[], Any]) -> Pairs:
-    def guarded() -> Any:
+def network_pairs(
+    source: Source, reading: Reading, kind: str, parse: Callable[[], Network]
+) -> Pairs:
+    def guarded() -> Network:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return parse()
-        except Exception as error:  # its parsers raise whatever the bad input runs into
-            cause = str(error).partition("\n")[0][:160]
-            raise source.error(f"not readable as {kind}, perhaps truncated: {cause}") from None
+        except Exception as error:  # a parser raises whatever the bad input runs into
+            raise source.unreadable(kind, error) from None
 
-    graph = interruptibly("reading", guarded)
-    nodes = {
-        node: {**graph.graph.get("node_default", {}), **data} for node, data in graph.nodes.items()
-    }
+    network = interruptibly("reading", guarded)
+    edges = network.edges
+    ends: dict[Hashable, Attributes] = {end: {} for edge in edges for end in edge[:2]}
+    frames = network.groups - ends.keys()
+    nodes = {node: data for node, data in network.nodes.items() if node not in frames}
+    nodes |= {end: {} for end in ends if end not in nodes}
     ids = [clean_name(str(node)) for node in nodes]
-    names, naming = _names(ids, list(nodes.values()), reading.label_attribute)
+    names, naming = _names(ids, list(nodes.values()), reading)
     if len(set(names)) < len(names) or not all(names):
         raise source.error("a vertex's id is empty, or differs from another only by spaces")
     position = {node: at for at, node in enumerate(nodes)}
-    edges = list(graph.edges(data=True))
     sources = np.array([position[edge[0]] for edge in edges], dtype=np.int64)
     targets = np.array([position[edge[1]] for edge in edges], dtype=np.int64)
 
@@ -85,8 +71,7 @@ def _pairs(source: Source, reading: Reading, kind: str, parse: Callable[[], Any]
         return source.error(f"on the edge from {ends}, {cause}")
 
     weights, weighting = None, "unweighted"
-    defaults = graph.graph.get("edge_default", {})
-    attributes = [{**defaults, **data} for _, _, data in edges]
+    attributes = [data for _, _, data in edges]
     key = _weight_key({key for data in attributes for key in data})
     if key and not reading.unweighted:
         weights = parse_weights([data.get(key, 1) for data in attributes], bad_edge)
@@ -94,17 +79,16 @@ def _pairs(source: Source, reading: Reading, kind: str, parse: Callable[[], Any]
     labels = _labels(source, dict(zip(names, nodes.values(), strict=True)), reading.label_attribute)
     layout = f"{kind}, vertices named by {naming}, {weighting}"
     by_id = dict(zip(ids, names, strict=True))
-    return Pairs(names, sources, targets, weights, layout, labels=labels, ids=by_id)
+    return Pairs(names, sources, targets, weights, layout, network.notes, labels=labels, ids=by_id)
 
 
-def _names(
-    ids: list[str], nodes: list[dict[str, Any]], label_attribute: str | None
-) -> tuple[list[str], str]:
+def _names(ids: list[str], nodes: list[Attributes], reading: Reading) -> tuple[list[str], str]:
     """Serial ids give way to a name or label that every vertex has to itself."""
-    if all(map(_SERIAL_ID.fullmatch, ids)):
+    has_groups = reading.edition > 1
+    if all(_SERIAL_ID.fullmatch(key) or (has_groups and _NESTED_ID.fullmatch(key)) for key in ids):
         for key in ("label", "name", "Label", "Name"):
             names = [_text(data.get(key)) for data in nodes]
-            if key != label_attribute and all(names) and len(set(names)) == len(names):
+            if key != reading.label_attribute and all(names) and len(set(names)) == len(names):
                 return names, quoted(key)
     return ids, "id"
 

@@ -1,0 +1,142 @@
+"""Labels and trial lists from other programs."""
+
+import numpy as np
+import pytest
+from test_arrays_and_archives import saved
+from test_misreadings import advice, text
+from test_vertex_tables import labels, table
+
+import tui_olg
+from tui_olg.base.errors import InputError
+from tui_olg.files.reading import Reading
+from tui_olg.files.vertices.trials import read_trial_list
+
+PATH = text((at, at + 1) for at in range(11))
+SIDES = ["Mr. Hi"] * 6 + ["Officer"] * 6
+NUMBERS = {str(at): at for at in range(12)}
+CLASSES = dict(zip(NUMBERS, SIDES, strict=True))
+
+
+def doubts(classes, **options):
+    known = {str(at): at for at in range(len(classes))}
+    return "".join(labels(text(enumerate(classes), ","), known, **options)[1][1:])
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("\n".join(SIDES), SIDES),
+        ('"x"\n' + "".join(f'"{side}"\n' for side in SIDES) + "\n\n", SIDES),
+        ("a\n\n" * 6, ["a", None] * 6),
+        (saved(np.savetxt, np.arange(12) // 6), list("000000111111")),
+        (saved(np.save, np.array([1, np.nan, 2] * 4)), ["1", None, "2"] * 4),
+    ],
+    ids=["words", "a header", "gaps", "savetxt", "npy"],
+)
+def test_one_label_a_line_follows_the_vertices_numbers(write, content, expected):
+    graph = tui_olg.read_graph(write("g.txt", PATH))
+    found = tui_olg.read_labels(graph, write("labels", content))
+    assert [found.get(name) for name in NUMBERS] == expected
+
+
+def test_a_list_of_labels_has_to_fit():
+    assert labels("a\nb\nb\na\n", {"0", "1", "3"})[0] == {"0": "a", "1": "b", "3": "a"}
+    with pytest.raises(InputError, match=r"11 labels .* 12 vertices"):
+        labels("1\n" * 11, NUMBERS)
+    with pytest.raises(InputError, match="not numbered"):
+        labels("a\na\n", {"Ann", "Bob"})
+
+
+def test_a_partition_follows_its_network(write):
+    graph = tui_olg.read_graph(write("g.net", "*Vertices 3\n1 z\n2 b\n3 m\n*Edges\n1 2\n"))
+    partition = write("g.clu", "% made\n*Vertices 3\n 7\n 8\n 9\n")
+    assert tui_olg.read_labels(graph, partition) == {"z": "7", "b": "8", "m": "9"}
+    with pytest.raises(InputError, match="3 vertices, but has 2"):
+        tui_olg.read_labels(graph, write("g.clu", "*Vertices 3\n7\n8\n"))
+
+
+@pytest.mark.parametrize("mark", ["-1", "-1.0", "?", "Unknown", "unlabeled", "N/A"])
+def test_a_mark_for_no_label_is_doubted_until_it_is_named(mark):
+    assert "add --unknown" in doubts([0, 1, mark, mark])
+    assert not doubts([0, 1, mark, mark], unknown=mark.removesuffix(".0"))
+
+
+@pytest.mark.parametrize("slip", ["Oficer", "Offcier", "Officer.", "Officar"])
+def test_a_typing_slip_is_doubted(slip):
+    assert "slip for 'Officer'" in doubts([*SIDES, slip])
+
+
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        ("-1", "1"),
+        ("+", "-"),
+        ("male", "female"),
+        ("class1", "class2"),
+        ("B cell", "T cell"),
+        ("DSE", "DST"),
+        ("typeA", "typeB"),
+    ],
+)
+def test_classes_that_are_merely_alike_are_not(common, rare):
+    assert not doubts([common] * 9 + [rare])
+
+
+@pytest.mark.parametrize("graph_from", [0, 1])
+def test_labels_are_never_shifted_silently(olg, write, graph_from):
+    rows = enumerate(SIDES, 1 - graph_from)
+    write("g.txt", text((at, at + 1) for at in range(graph_from, graph_from + 11)))
+    stop = olg("bounds g.txt --labels", write("l.csv", text(rows, ",")))
+    assert stop.refuses("count from")
+    assert olg("bounds g.txt --labels l.csv --json", *advice(stop.err)).json["cut_size"] == 1
+    assert olg("bounds g.txt --labels l.csv --label-shift 0").status == 0
+
+
+def test_a_label_for_an_isolated_vertex_0_is_no_shift():
+    assert len(labels(text(enumerate(SIDES), ","), set(NUMBERS) - {"0"})[0]) == 11
+
+
+def test_the_advice_names_the_column_that_matches_and_no_id_as_the_class(olg, write):
+    rows = [(7 + 900 * at, at * at % 17, at > 5, 5 * at % 12) for at in range(12)]
+    write("l.csv", text(rows, ",", "id,days,mature,new_id\n"))
+    assert olg("bounds --labels l.csv", write("g.txt", PATH)).refuses("columns new_id,mature")
+    chosen = olg("bounds g.txt --labels l.csv --label-columns id,mature")
+    assert "--label-columns new_id,mature matches more" in chosen.err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,33\n2,0\n3,8\n",
+        "step vertex_no\n1 33\n2 0\n3 8\n",
+        "t,v,y\n1,33,+1\n2,0,-1\n3,8,-1\n",
+        "0,33,Officer\n1,0,Mr. Hi\n2,8,Mr. Hi\n",
+    ],
+)
+def test_step_numbers_are_not_played_as_vertices(olg, write, content):
+    stop = olg("run karate --trials", write("t.csv", content))
+    assert stop.refuses("--trial-columns")
+    trials = olg("run karate --trials t.csv --json", *advice(stop.err)).json["trials"]
+    played = [(trial["vertex"], trial["label"]) for trial in trials]
+    assert played == [("33", "Officer"), ("0", "Mr. Hi"), ("8", "Mr. Hi")]
+
+
+def trials(content, positive=None):
+    played, notes = read_trial_list(table(content), Reading(), NUMBERS, CLASSES, positive)
+    return [label for _, label in played], "".join(notes)
+
+
+def test_signs_become_the_two_classes():
+    assert trials("0,-1\n9,1.0\n")[0] == trials("0,1\n9,-1\n")[0] == ["Mr. Hi", "Officer"]
+    assert trials("0,1\n9,1\n")[0] == ["Officer", "Officer"]
+    assert trials("0,-1\n9,1\n", positive="Mr. Hi")[0] == ["Officer", "Mr. Hi"]
+
+
+def test_new_classes_and_times_out_of_order_are_doubted():
+    assert "the trials add 'a', 'b' to the classes" in trials("0,a\n1,a\n2,b\n")[1]
+    timed = "time,node,label\n2024-01-02,9,Officer\n{},0,Mr. Hi\n"
+    assert trials(timed.format("2024-01-01")) == (
+        ["Officer", "Mr. Hi"],
+        "warning: 'time' goes back on line 3; the trials are played in the file's order",
+    )
+    assert not trials(timed.format("2024-01-03"))[1]

@@ -1,0 +1,197 @@
+"""Files that could pass for edge lists, and edge lists that could pass for something else."""
+
+import re
+import shlex
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pytest
+from test_edge_lists import edges, read
+
+import tui_olg
+from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Level
+
+CLUB = list(nx.karate_club_graph().edges)
+RANDOM = np.random.default_rng(0)
+MIXED = [CLUB[at] for at in RANDOM.permutation(len(CLUB))]
+NEAREST = [[row, *((row + step) % 40 for step in (1, 3, 7))] for row in range(40)]
+
+
+def text(rows, gap=" ", top=""):
+    return top + "".join(gap.join(map(str, row)) + "\n" for row in rows)
+
+
+def warnings(file):
+    return "\n".join(note for note in file.notes if note.level is Level.WARNING)
+
+
+def advice(message):
+    return shlex.split(re.search(r"add (--.*?)( if | or |$)", message.strip())[1])
+
+
+OTHER_COLUMNS = {
+    "contacts": text(
+        [(20 * (at // 3), 1100 + u, 1100 + v, "NUR", "PAT") for at, (u, v) in enumerate(MIXED)],
+        "\t",
+    ),
+    "contacts by the second": text(
+        [(3 * at - at % 2 * 3, u, v) for at, (u, v) in enumerate(MIXED)]
+    ),
+    "unix time": text([(1385982020 + at % 7, u, v) for at, (u, v) in enumerate(MIXED)]),
+    "date and time": text(
+        [("2020-01-05", f"10:{at % 60:02}", u, v) for at, (u, v) in enumerate(MIXED)]
+    ),
+    "row numbers": text([(at, u, v) for at, (u, v) in enumerate(CLUB)], ","),
+    "R's names": text([(500 + at, u, v) for at, (u, v) in enumerate(CLUB)], ",", "V1,V2,V3\n"),
+    "weight first": text([(RANDOM.random(), u, v) for u, v in CLUB]),
+    "citations": text(
+        [(37 * at % 101, f"paper:{u}", "|", f"paper:{v}") for at, (u, v) in enumerate(CLUB)],
+        "\t",
+        "DIRECTED\tcites\nNO_FEATURES\n",
+    ),
+    "counts first": text(CLUB, top="34 78\n"),
+    "neighbours": text([(v, *nx.karate_club_graph()[v]) for v in range(34)], ","),
+    "named neighbours": text(
+        [(f"m{v}", *(f"m{u}" for u in nx.karate_club_graph()[v])) for v in range(34)]
+    ),
+    "later neighbours": "\n".join(nx.generate_adjlist(nx.karate_club_graph())),
+    "colons": "".join(
+        f"{v}: {', '.join(map(str, nx.karate_club_graph()[v]))}\n" for v in range(34)
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", OTHER_COLUMNS)
+def test_a_wrong_reading_stops_with_advice_that_gives_the_graph(olg, write, kind):
+    stop = olg("bounds", write("g.dat", OTHER_COLUMNS[kind]))
+    assert stop.refuses("g.dat", "add --")
+    bounds = olg("bounds g.dat --json", *advice(stop.err)).json
+    assert (bounds["vertices"], bounds["edges"]) == (34, 78)
+    assert bounds["lambda2"] == pytest.approx(0.4685252267)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        text(NEAREST, ","),
+        text([sorted(row[1:]) for row in NEAREST]),
+        text(NEAREST, ",", "node,n1,n2,n3\n"),
+        text([(row[0], *row) for row in NEAREST], ",", ",0,1,2,3\n"),
+    ],
+    ids=["bare", "without the vertex", "with a header", "from pandas"],
+)
+def test_nearest_neighbour_indices(content):
+    expected = {tuple(sorted(map(str, (row[0], end)))): 1 for row in NEAREST for end in row[1:]}
+    assert edges(read(content, format="adjacency-list")) == expected
+    if len(content.split("\n")[1].replace(",", " ").split()) > 3:
+        with pytest.raises(InputError, match="add --format adjacency-list"):
+            read(content)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(u, v, 1 + (u + v) % 7) for u, v in CLUB],
+        [(u, v, 1, 1385982020 + at) for at, (u, v) in enumerate(CLUB)],
+        [(u, v, "ab"[u % 2], "ab"[v % 3 > 0]) for u, v in CLUB],
+        [(at, at + 1, 1 + at % 9) for at in range(50)],
+        [(at, (at + 1) % 50, 1 + at * at % 9) for at in range(50)],
+        [(0, at, at) for at in range(1, 30)],
+        [(1000 + u, v, 1 + (u * v) % 5) for u, v in CLUB],
+        [(u, v, u + v) for u, v in combinations(range(6), 2)],
+        [(f"m{u}", f"m{v}", "red", "dashed") for u, v in CLUB],
+    ],
+)
+def test_sound_edge_lists_raise_no_doubt(rows):
+    file = read(text(rows))
+    assert set(edges(file)) == {tuple(sorted(map(str, row[:2]))) for row in rows}
+    assert not warnings(file)
+
+
+def test_a_sliver_of_a_largest_component_is_doubted():
+    assert "only 2 of 80 linked" in warnings(read(text((at, 100 + at) for at in range(40))))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Le Mans Saint Malo\nSaint Malo La Baule\nLa Baule Le Mans\n",
+        "Le Mans Paris\nParis Lyon\nLyon Le Mans\n",
+    ],
+)
+def test_names_with_spaces_are_not_cut_into_columns(olg, write, content):
+    stop = olg("bounds", write("g.txt", content))
+    assert stop.refuses("'Le Mans'", "tabs") and "--columns" not in stop.err
+
+
+def test_measurements_are_sent_to_make(olg, write):
+    assert olg("bounds", write("g.csv", text(RANDOM.random((20, 4)), ","))).refuses("make knn")
+
+
+def test_konect_declares_a_bipartite_graph():
+    content = "% bip unweighted\n% 3 2 2\n1 1 \n1 2 \n2 1 \n"
+    assert set(edges(read(content))) == {
+        ("left:1", "right:1"),
+        ("left:1", "right:2"),
+        ("left:2", "right:1"),
+    }
+    assert edges(read(content, bipartite=False)) == {("1", "2"): 1}
+
+
+def test_a_header_hints_at_two_kinds_of_vertex(write):
+    rows = "\n1,1,4,900000000\n1,2,5,900000001\n2,1,1,900000002\n2,4,2,900000003\n"
+    hinted = read("user_id,item_id,rating,timestamp" + rows)
+    assert "add --bipartite" in warnings(hinted)
+    assert "to use one: --columns user_id,item_id,rating" in hinted.notes[2]
+    assert not warnings(read("user_id,friend_id,rating,timestamp" + rows))
+    graph = tui_olg.read_graph(write("g.csv", "user,item,rating,time" + rows), bipartite=True)
+    assert graph.names == ("item:1", "item:2", "item:4", "user:1", "user:2")
+    labels = tui_olg.read_labels(graph, write("l.csv", "user,label\n1,x\n2,y\n"))
+    assert labels == {"user:1": "x", "user:2": "y"}
+    assert read("ann,chess\nbob,chess\n", bipartite=True).graph.names == ("ann", "bob", "chess")
+
+
+@pytest.mark.parametrize("name", ["distance", "edge_id", "year", "balance"])
+def test_only_a_column_that_would_do_is_offered_as_the_weight(name):
+    value = -3 if name == "balance" else 3
+    assert "--columns" not in "".join(read(f"from,to,{name}\na,b,{value}\nb,c,7\n").notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("#a,#b\nc,#a\n# a remark\n", {("#a", "#b"), ("#a", "c")}),
+        ("#source #target\n#a #b\n#b #c # why\n", {("#a", "#b"), ("#b", "#c")}),
+        ("from,to\n#a,ann\n#b,ann\n", {("#a", "ann"), ("#b", "ann")}),
+        ("%C3%A9\tb\nb\t%C3%A8\n", {("%C3%A9", "b"), ("%C3%A8", "b")}),
+        ("a b # one, two\nb c\nc d #three\n", {("a", "b"), ("b", "c"), ("c", "d")}),
+        ("a,b # one\nb,c\n", {("a", "b"), ("b", "c")}),
+        ("a\tb\t1\t# one\nb\tc\t1\n", {("a", "b"), ("b", "c")}),
+        ("a,Track # 5\nTrack,a\n", {("Track # 5", "a"), ("Track", "a")}),
+        ("from to colour weight\na b #ff0000 2\n", {("a", "b")}),
+        ("from\tto\t# calls\na\tb\t2\n", {("a", "b")}),
+    ],
+)
+def test_a_hash_starts_a_name_or_a_comment(content, expected):
+    assert set(edges(read(content))) == expected
+
+
+def test_an_option_settles_rows_that_start_with_a_hash(write):
+    assert "--hash-names" in warnings(read("a,b\n#c,a\n"))
+    graph = tui_olg.read_graph(write("g.csv", "a,b\n#c,a\n"), hash_names=True)
+    assert tui_olg.read_labels(graph, write("l.csv", "#c,x\na,y # sure\nb,y\n")) == {
+        "#c": "x",
+        "a": "y",
+        "b": "y",
+    }
+
+
+def test_repeats_are_summed_on_request():
+    assert edges(read("a b 1\nb a 2.5\nb c 1\n", repeats_as="sum")) == {
+        ("a", "b"): 3.5,
+        ("b", "c"): 1,
+    }
+    assert edges(read("a b 7\na b 9\n", repeats_as="sum", unweighted=True)) == {("a", "b"): 2}
+    assert edges(read(",a,b\na,0,3\nb,3,0\n", repeats_as="sum")) == {("a", "b"): 3}

@@ -1,0 +1,1 @@
+"""The formats whose vertices and edges carry named attributes."""

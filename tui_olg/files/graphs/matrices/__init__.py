@@ -1,0 +1,1 @@
+"""Graphs held as arrays: adjacency matrices and edge indices."""

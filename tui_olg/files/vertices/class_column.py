@@ -1,0 +1,69 @@
+"""Telling which column holds the classes, and what to advise where that fails."""
+
+from tui_olg.base.text import counted
+from tui_olg.files.advice import Misreading, Way
+from tui_olg.files.reading import join_list
+from tui_olg.files.tables.cells import holds_fractions
+from tui_olg.files.tables.headings import kind_of
+from tui_olg.files.vertices.columns import CLASS_NAMES, MOST_COLUMNS, VertexTable
+
+
+def class_column(
+    found: VertexTable, option: str = "label_columns", otherwise: str | None = None
+) -> int | None:
+    """The column of classes. If several could be, stop and offer the likeliest as `option`."""
+    table, keys = found.table, found.table.keys
+    if found.is_export:
+        return keys.index("label")
+    has_row_numbers = table.header is not None and not keys[0]
+    others = [at for at in table.filled() if at != found.position and (at or not has_row_numbers)]
+    if len(others) <= 1:
+        return others[0] if others else None
+
+    usual = [at for at in others if keys[at] in CLASS_NAMES and _repeats(found, at)]
+    if len(usual) == 1:
+        return usual[0]
+    choices = ", ".join(
+        f"{table.describe(at)} ({counted(_distinct(found, at), 'value')})" for at in others[:12]
+    )
+    raise Misreading(
+        table.error(f"several columns could hold the class: {choices}"),
+        likeliest_ways(found, option),
+        otherwise or "choose with --label-columns VERTEX,CLASS",
+    )
+
+
+def likeliest_ways(
+    found: VertexTable, option: str, besides: tuple[int, int] | None = None
+) -> list[Way]:
+    """The column that names the most vertices, with the one most like classes, if those exist."""
+    table, keys = found.table, found.table.keys
+    filled = table.filled()
+    # Row numbers pass for vertices, so the unnamed column that holds them is never offered.
+    named = [at for at in filled[:MOST_COLUMNS] if keys[at] or not table.header]
+    vertices = max(named, key=found.matches, default=found.position)
+    if found.matches(vertices) <= max(found.matches(found.position), len(table) / 10):
+        vertices = found.position
+    fit = [
+        at
+        for at in {*filled[:MOST_COLUMNS], filled[-1]} - {vertices}
+        if _repeats(found, at) and not holds_fractions(table.columns[at])
+    ]
+
+    def unlikeness(at: int) -> tuple[bool, bool, bool, int, int]:
+        distinct, is_other = _distinct(found, at), kind_of(table.title(at)) is not None
+        return distinct < 2, keys[at] not in CLASS_NAMES, is_other, distinct, at
+
+    if not fit or (besides and besides[0] == vertices):
+        return []
+    classes = besides[1] if besides and besides[1] in fit else min(fit, key=unlikeness)
+    return [Way({option: join_list(map(table.title, (vertices, classes)))})]
+
+
+def _distinct(found: VertexTable, position: int) -> int:
+    return len(set(found.table.names(position)))
+
+
+def _repeats(found: VertexTable, position: int) -> bool:
+    """An id is no class, nor is Gephi's Label, which is a title: nearly every row has its own."""
+    return _distinct(found, position) <= max(2, 0.8 * len(found.table))
