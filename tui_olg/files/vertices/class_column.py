@@ -1,5 +1,6 @@
 """Telling which column holds the classes, and what to advise where that fails."""
 
+from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.files.advice import Misreading, Way
 from tui_olg.files.reading import join_list
@@ -8,10 +9,8 @@ from tui_olg.files.tables.headings import kind_of
 from tui_olg.files.vertices.columns import CLASS_NAMES, MOST_COLUMNS, VertexTable
 
 
-def class_column(
-    found: VertexTable, option: str = "label_columns", otherwise: str | None = None
-) -> int | None:
-    """The column of classes. If several could be, stop and offer the likeliest as `option`."""
+def class_column(found: VertexTable, advice: str, option: str | None = None) -> int | None:
+    """The column of classes. If several could be, stop and offer `option`, or else `advice`."""
     table, keys = found.table, found.table.keys
     if found.is_export:
         return keys.index("label")
@@ -26,11 +25,10 @@ def class_column(
     choices = ", ".join(
         f"{table.describe(at)} ({counted(_distinct(found, at), 'value')})" for at in others[:12]
     )
-    raise Misreading(
-        table.error(f"several columns could hold the class: {choices}"),
-        likeliest_ways(found, option),
-        otherwise or "choose with --label-columns VERTEX,CLASS",
-    )
+    cause = table.error(f"several columns could hold the class: {choices}")
+    if option is None:
+        raise InputError(f"{cause}\n{advice}")
+    raise Misreading(cause, likeliest_ways(found, option), advice)
 
 
 def likeliest_ways(

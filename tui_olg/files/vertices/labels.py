@@ -101,7 +101,10 @@ def _from_table(
 
 
 def _label_column(found: VertexTable, chosen: Sequence[str]) -> int:
-    position = found.table.find(chosen[1], "--label-columns") if chosen else class_column(found)
+    if chosen:
+        position: int | None = found.table.find(chosen[1], "--label-columns")
+    else:
+        position = class_column(found, "choose with --label-columns VERTEX,CLASS", "label_columns")
     if position is None:
         raise found.table.error("no labels: a row needs a vertex and its class")
     if position == found.position:

@@ -52,7 +52,7 @@ def _trials(
         _refuse_step_numbers(found, classes)
         if len(table) == 1 and table.header is None and len(table.filled()) > 2:
             raise table.error("give one trial a row, as vertex,label")
-        position = class_column(found, "trial_columns", "choose with --trial-columns VERTEX,CLASS")
+        position = class_column(found, "choose with --trial-columns VERTEX,CLASS", "trial_columns")
         if position is not None and table.header and table.keys[position] not in CLASS_NAMES:
             read_from = table.describe(position)
             table.notes.append(Note(f"the trials' classes are read from {read_from}"))

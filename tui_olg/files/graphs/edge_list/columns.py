@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tui_olg.base.notes import Note
 from tui_olg.base.text import listed
 from tui_olg.files.advice import Misreading, Way
-from tui_olg.files.graphs.edge_list.header import WEIGHT_NAMES, Ends, named_ends, numbered_ends
+from tui_olg.files.graphs.edge_list.header import WEIGHT_NAMES, numbered_ends
 from tui_olg.files.graphs.edge_list.links import links_between
 from tui_olg.files.reading import Reading, join_list, split_list
 from tui_olg.files.tables.cells import (
@@ -15,7 +15,7 @@ from tui_olg.files.tables.cells import (
     counts_rows,
     is_number,
 )
-from tui_olg.files.tables.headings import kind_of
+from tui_olg.files.tables.headings import Ends, kind_of, named_ends
 from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.files.tables.table import Table
 from tui_olg.graph.graph import usable_weights

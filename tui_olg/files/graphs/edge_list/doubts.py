@@ -9,7 +9,6 @@ from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import quoted
 from tui_olg.files.advice import Misreading, Way
 from tui_olg.files.graphs.adjacency_list import list_rows
-from tui_olg.files.graphs.edge_list.header import named_ends
 from tui_olg.files.graphs.edge_list.shapes import (
     is_count_line,
     is_matrix,
@@ -27,6 +26,7 @@ from tui_olg.files.tables.cells import (
     holds_fractions,
     present,
 )
+from tui_olg.files.tables.headings import named_ends
 from tui_olg.files.tables.reader import open_rows
 from tui_olg.files.tables.table import Table
 from tui_olg.graph.graph import Graph

@@ -7,7 +7,7 @@ from itertools import pairwise
 from tui_olg.base.notes import Note, warning
 from tui_olg.files.advice import Misreading
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, columns_way
-from tui_olg.files.graphs.edge_list.header import named_ends, numbered_ends
+from tui_olg.files.graphs.edge_list.header import numbered_ends
 from tui_olg.files.graphs.edge_list.links import Link, links_between
 from tui_olg.files.reading import Reading
 from tui_olg.files.tables.cells import (
@@ -22,7 +22,7 @@ from tui_olg.files.tables.cells import (
     present,
     whole_numbers,
 )
-from tui_olg.files.tables.headings import kind_of, words_of
+from tui_olg.files.tables.headings import kind_of, named_ends, words_of
 from tui_olg.files.tables.table import Table
 
 # Words for one end of a link between things of one kind, and for things that people link to.
@@ -104,7 +104,9 @@ def _tick(cells: list[str]) -> int:
 
 def _counted(first: list[str], second: list[str], third: list[str]) -> str | None:
     """What a first column counts, if it seems to count rows or time."""
-    ticks = _is_clock(first) and _tick(first) >= 5 * _tick(second) > 0 and len(set(first[:SAMPLE])) > 5
+    ticks = (
+        _is_clock(first) and _tick(first) >= 5 * _tick(second) > 0 and len(set(first[:SAMPLE])) > 5
+    )
     if ticks or (are_times(first) and not are_times(second)):
         return "times"
     for start in (0, 1):

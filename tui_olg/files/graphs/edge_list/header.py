@@ -15,45 +15,13 @@ from tui_olg.files.tables.cells import (
     is_word,
     present,
 )
+from tui_olg.files.tables.headings import Ends, named_ends
 from tui_olg.files.tables.table import Table
 from tui_olg.graph.names import clean_name
 
-END_NAMES = [
-    ("source|src|from|origin", "target|tgt|trg|dst|dest|destination|to"),
-    ("start", "end"),
-    ("sender", "receiver|recipient"),
-    ("citing", "cited"),
-    ("parent", "child"),
-    ("head", "tail"),
-]
 WEIGHT_NAMES = {"weight", "weights", "edgeweight", "wt", "w"}
 _NUMBERED = re.compile(r"(\D+?)([1a])")
 _NUMBERED_NOUNS = {"node", "vertex", "id", "v", "x", "var", "nodeid", "protein", "gene"}
-
-Ends = tuple[int, int]
-
-
-def named_ends(header: Sequence[str]) -> Ends | None:
-    """Columns such as source and target, or FromNodeId and ToNodeId."""
-    keys = list(map(heading_key, header))
-    for source_words, target_words in END_NAMES:
-        sources, targets = _by_ending(keys, source_words), _by_ending(keys, target_words)
-        for ending in sources:  # source_id goes with target_id, not with target_name
-            if ending in targets:
-                return sources[ending], targets[ending]
-        if sources and targets:
-            return min(sources.values()), min(targets.values())
-    return None
-
-
-def _by_ending(keys: list[str], words: str) -> dict[str, int]:
-    """The columns named with one of these words, by what follows the word."""
-    pattern = re.compile(f"(?:node)?(?:{words})((?:node|vertex)?(?:id|name)?)")
-    found: dict[str, int] = {}
-    for at, key in enumerate(keys):
-        if match := pattern.fullmatch(key):
-            found.setdefault(match[1], at)
-    return found
 
 
 def numbered_ends(header: Sequence[str], any_noun: bool = False) -> Ends | None:

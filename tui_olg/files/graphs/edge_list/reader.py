@@ -14,12 +14,13 @@ from tui_olg.files.graphs.edge_list.attributes import flatten_attributes
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, choose_columns
 from tui_olg.files.graphs.edge_list.doubts import check_shape, explain_failure
 from tui_olg.files.graphs.edge_list.ends import bipartite_warnings, check_ends
-from tui_olg.files.graphs.edge_list.header import has_header, has_usual_names, named_ends
+from tui_olg.files.graphs.edge_list.header import has_header, has_usual_names
 from tui_olg.files.graphs.pairs import SIDES, Pairs, split_sides
 from tui_olg.files.reading import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, may_mark_thousands, present
 from tui_olg.files.tables.comments import drop_trailing_comments, keep_hash_names
+from tui_olg.files.tables.headings import named_ends
 from tui_olg.files.tables.numbering import number_names
 from tui_olg.files.tables.numbers import parse_weights
 from tui_olg.files.tables.reader import read_table
