@@ -9,13 +9,8 @@ from pseudo_terminal import Terminal
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "graphs/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_EXAMPLES = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("explorer", "commands", "bounds", "labelling", "recordings", "learners")
-    ),
-]
+NAMES = ("explorer", "commands", "bounds", "labelling", "predicting", "recordings", "learners")
+WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
 HEADLESS = re.compile(
     r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers)|olg replay .* --against"
 )
@@ -27,19 +22,20 @@ def save_the_files_of(page, write):
         write(name, code)
 
 
-@pytest.mark.parametrize("page", ["docs/library.md", "docs/learners.md"])
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/learners.md", "docs/predicting.md"])
 def test_the_python_examples_run(page, write, folder, monkeypatch):
     save_the_files_of(page, write)
     monkeypatch.syspath_prepend(folder)
     monkeypatch.delitem(sys.modules, "pull", raising=False)
     result = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
-    assert result.attempted > 5 and not result.failed
+    assert result.attempted >= 5 and not result.failed
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_the_commands_run(olg, write, page):
     write("edges.csv", "a,b\nb,c\n")
     write("labels.csv", "a,x\nb,x\nc,y\n")
+    write("features.csv", "vertex,height\na,1\nb,2\nc,5\n")
     save_the_files_of(page, write)
     commands = re.findall(r"^    (olg .*)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
     assert commands

@@ -178,3 +178,35 @@ def test_the_log_and_the_confusion_agree_with_the_trials(olg, folder):
         (label, guess): count for label, row in cells for guess, count in row.items()
     }
     assert olg("run g.edges --log t.csv").refuses("--force")
+
+
+def test_a_second_learner_joins_the_report_and_the_log(olg):
+    printed = olg("run karate --against mni --log log.csv").out
+    assert "risk bound" in printed and "They disagree" in printed
+    logged = [
+        row["against_prediction"]
+        for row in csv.DictReader(Path("log.csv").read_text().splitlines())
+    ]
+    alone = olg("run karate --learner mni --json").json["trials"]
+    assert logged == [trial["prediction"] for trial in alone]
+
+
+def test_a_table_of_bounds_counts_classes_and_sums_their_bounds(olg, write):
+    write("three.labels", "".join(f"{vertex} {vertex % 3}\n" for vertex in range(34)))
+    report = olg("bounds karate --labels three.labels --json --csv out.csv").json
+    (row,) = csv.DictReader(Path("out.csv").read_text().splitlines())
+    total = sum(each["cut_bound"] for each in report["per_class"].values())
+    assert (row["classes"], float(row["cut_bound"])) == ("3", pytest.approx(total))
+
+
+def test_a_few_labelled_edges_forecast_nothing(olg, write):
+    write("few.labels", "0 a\n1 b\n2 a\n")
+    printed = olg("bounds karate --labels few.labels").out
+    assert "Too few edges" in printed and "of 3 edges" in printed
+    assert not any(word in printed for word in ("forecast", "Hardest", "typical"))
+
+
+def test_attributes_that_could_be_classes_are_named(olg, write):
+    nodes = "".join(f'node [ id {at} label "v{at}" team {at % 2} ]' for at in range(9))
+    write("g.gml", f"graph [ {nodes} edge [ source 0 target 1 ] ]")
+    assert "--label-attribute can take them from 'team'\n" in olg("bounds g.gml").err

@@ -1,3 +1,4 @@
+import csv
 import json
 import math
 import subprocess
@@ -47,6 +48,48 @@ def test_it_plays_as_written(olg, write):
     assert doubled[5]["score"] == pytest.approx(2 * trials[5]["score"])
 
 
+@pytest.mark.parametrize(
+    "declared",
+    [
+        "def __init__(self):\n        self.rate = 1",
+        "def __init__(self, rate=1):\n        self.__dict__['rate'] = rate",
+    ],
+)
+def test_a_parameter_is_set_wherever_it_is_declared(olg, write, declared):
+    write("pull.py", PULL.replace("rate = 1", declared))
+    command = "compare karate --learners pull.py:Pull:rate=1/-1 --repeats 1 --jobs 1"
+    forwards, backwards = olg(f"{command} --json --csv out.csv").json["runs"]
+    assert (forwards["rate"], backwards["rate"]) == (1, -1)
+    assert forwards["mistakes"] < 8 and backwards["mistakes"] > 26
+    assert {row["rate"] for row in csv.DictReader(Path("out.csv").read_text().splitlines())} == {
+        "1",
+        "-1",
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "words"),
+    [
+        ("def start(self):", "def start(self):\n        self.rate = 1", ":Pull:rate=2", "replaces"),
+        ("rate = 1", "rate = noise = 1", ":Pull:noise=2", "another name"),
+        ("", "", ":Pull:seed=2", "another name"),
+        ("", "", ":Pull:rat=2", "'rate'"),
+        ("", "", "", "pull.py:CLASS"),
+    ],
+)
+def test_a_parameter_that_would_do_nothing_is_refused(olg, write, old, new, options, words):
+    write("pull.py", PULL.replace(old, new))
+    assert olg(f"run karate --learner pull.py{options}").refuses(words)
+
+
+def test_what_it_prints_stays_out_of_the_result(write):
+    write("pull.py", PULL.replace("def start(self):", "def start(self):\n        print('hello')"))
+    for command in ("run karate --learner", "compare karate --jobs 2 --learners"):
+        words = [*OLG, *command.split(), "pull.py:Pull", "--json"]
+        done = subprocess.run(words, capture_output=True, text=True, check=True)
+        assert json.loads(done.stdout)["vertices"] == 34 and "hello" in done.stderr
+
+
 def test_a_recording_never_runs_code(olg, write):
     write("pull.py", PULL)
     olg("run karate --learner pull.py:Pull --record r.jsonl")
@@ -60,6 +103,8 @@ def test_a_recording_never_runs_code(olg, write):
     assert olg("replay r.jsonl --json --learner mni").json["learner"] == "mni"
     assert not Path("was-run").exists()
     assert olg("replay r.jsonl --check --learner pull.py:Pull").out.startswith("34 predictions")
+    other = olg("replay r.jsonl --check --learner pull.py:Pull:rate=2")
+    assert "recorded with pull.py:Pull, not pull.py:Pull:rate=2" in other.err
 
 
 class Last:
@@ -145,6 +190,8 @@ def test_its_own_bound_is_shown_and_checked(olg, write, bound, status, words):
     result = olg("run karate --learner pull.py:Pull")
     assert result.status == status and words in result.out
     assert ("more mistakes than the bound" in result.err) == bool(status)
+    compared = olg("compare karate --learners pull.py:Pull,mni --jobs 1")
+    assert compared.status == status and compared.err.count("than the bound") == status
 
 
 def test_the_public_kernel():

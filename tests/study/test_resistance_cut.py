@@ -90,10 +90,12 @@ def test_several_graphs_make_one_table(olg, folder, write):
     ]
     rows = list(csv.DictReader((folder / "t.csv").read_text().splitlines()))
     assert float(rows[1]["resistance_share"]) == pytest.approx(1 / 19)
-    assert [line.split()[0] for line in olg("bounds karate path").out.splitlines()[1:]] == [
-        "karate",
-        "path",
+    _, *lines, key = olg("bounds karate two-cliques").out.splitlines()
+    assert [(line.split()[0], "*" in line) for line in lines] == [
+        ("karate", True),
+        ("two-cliques", False),
     ]
+    assert key.startswith("* is vacuous")
     write("a", "0,x\n1,y\n"), write("b", "0,x\n1,y\n2,y\n")
     own = olg("bounds karate path --labels a --labels b --json").json
     assert [report["labelled"] for report in own] == [2, 3]

@@ -6,10 +6,11 @@ from typing import Any
 
 from tui_olg.api.conversions import Component, dataset_of, steps_of
 from tui_olg.api.wording import public, warn_of
+from tui_olg.base.notes import warning
 from tui_olg.files.reading import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.study.comparing.sweep import LEAST_DEMANDING, compare_on, variants_among
+from tui_olg.study.comparing.sweep import LEAST_DEMANDING, broken_bounds, compare_on, variants_among
 from tui_olg.study.opening.explorations import explore, require_labels
 from tui_olg.study.readouts.graph_json import graph_json
 from tui_olg.study.readouts.graph_report import GraphReport
@@ -70,7 +71,9 @@ def compare(
         steps_given = steps_of(session, trials)
         session = explore(session.dataset, session.settings, steps_given)
     require_labels(session)
-    return compare_on(session, variants, _listed(strategies), repeats, executor)
+    report = compare_on(session, variants, _listed(strategies), repeats, executor)
+    warn_of(map(warning, broken_bounds(report)))
+    return report
 
 
 def _listed(names: Any) -> Any:

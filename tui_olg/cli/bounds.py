@@ -7,9 +7,10 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
+from tui_olg.study.readouts.figures import Figure
 from tui_olg.study.request import Request
 
-NESTED = ("per_class", "classes", "hardest_vertices", "hardest_edges", "ladder", "split")
+NESTED = ("per_class", "hardest_vertices", "hardest_edges", "ladder", "split")
 
 
 @click.command()
@@ -36,7 +37,7 @@ def bounds(
 
     if csv:
         check_writable(csv, given["force"])
-    rows, table = [], []
+    rows, table, summed_bounds = [], [], []
     stems_clash = len({Path(graph).stem for graph in graphs}) < len(graphs)
     for graph, request in zip(graphs, _requests(graphs, given), strict=True):
         with output.progress_bar():
@@ -49,17 +50,25 @@ def bounds(
         with output.progress_bar():
             rows.append(graph_json(report))
         table.append(table_row(graph if stems_clash else session.dataset.name, report))
+        summed_bounds.append(report.bound())
     named = [{"graph": graph, **row} for graph, row in zip(graphs, rows, strict=True)]
     if csv:
-        keys = [key for key in named[0] if key not in NESTED]
-        cells = [
-            [{**row, "estimated": " ".join(row["estimated"])}[key] for key in keys] for row in named
-        ]
-        write_whole(csv, csv_text([keys, *cells]), given["force"])
+        flat = list(map(_flat, named, summed_bounds))
+        lines = [list(flat[0]), *(list(row.values()) for row in flat)]
+        write_whole(csv, csv_text(lines), given["force"])
     if as_json:
         output.say_json(rows[0] if len(rows) == 1 else named)
     elif len(rows) > 1:
         print_table(table)
+
+
+def _flat(row: dict[str, Any], bound: Figure | None) -> dict[str, Any]:
+    """One graph's JSON as cells. With many classes, `cut_bound` is the sum of theirs."""
+    return {key: value for key, value in row.items() if key not in NESTED} | {
+        "cut_bound": bound and bound.value,
+        "classes": sum(each["size"] > 0 for each in row["classes"]),
+        "estimated": " ".join(row["estimated"]),
+    }
 
 
 def _requests(graphs: Sequence[str], given: dict[str, Any]) -> list[Request]:

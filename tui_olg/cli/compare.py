@@ -52,13 +52,18 @@ def compare(
     csv: Path | None,
     picture: Path | None,
     **given: Any,
-) -> None:
+) -> int:
     """Learners and strategies side by side, over many orders."""
     from tui_olg.cli.pool import process_pool
     from tui_olg.cli.reports.comparison import print_curves, print_table
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import check_writable, write_whole
-    from tui_olg.study.comparing.sweep import LEAST_DEMANDING, compare_on, variants_among
+    from tui_olg.study.comparing.sweep import (
+        LEAST_DEMANDING,
+        broken_bounds,
+        compare_on,
+        variants_among,
+    )
     from tui_olg.study.opening.explorations import open_exploration, require_labels
 
     request = options.request_from(given, **LEAST_DEMANDING)
@@ -86,3 +91,7 @@ def compare(
         output.say(session.dataset.headline, bold=True)
         print_table(report)
         print_curves(report)
+    broken = broken_bounds(report)
+    for sentence in broken:
+        output.error(sentence)
+    return output.FAILED_CHECK if broken else 0

@@ -21,6 +21,7 @@ from tui_olg.cli.output import BAD_INPUT
 from tui_olg.cli.predict import predict
 from tui_olg.cli.replay import replay
 from tui_olg.cli.run import run
+from tui_olg.learning.learners.adapter import learners_printing_to
 
 BROKEN_PIPE = 128 + 13
 
@@ -39,7 +40,8 @@ def _quiet_on_broken_pipe() -> Iterator[None]:
 class Olg(click.Group):
     @_quiet_on_broken_pipe()
     def invoke(self, ctx: click.Context) -> Any:
-        return super().invoke(ctx)
+        with learners_printing_to(sys.stderr):
+            return super().invoke(ctx)
 
     @_quiet_on_broken_pipe()
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

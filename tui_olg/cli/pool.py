@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
@@ -28,6 +29,7 @@ def _start_worker(stop: Event) -> None:
             os._exit(1)
 
     listen_from_now_on(stop_if_asked)
+    sys.stdout = sys.stderr  # what a user's learner prints is no part of the result
     # The pool has a process on every core already.
     threadpoolctl.threadpool_limits(1)
     os.environ[THREADS] = "1"

@@ -40,7 +40,9 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         against = reports.disagreements(session, request.against) if request.against else None
         saved = save_requested(session, request)
     if request.log:
-        write_whole(request.log, csv_text(reports.trial_log(session)), request.force)
+        write_whole(
+            request.log, csv_text(reports.trial_log(session, request.against)), request.force
+        )
         saved.append(f"trials written to {request.log}")
     output.notices(reports.trial_notices(session))
     if as_json and readout.why_no_bound:
@@ -53,10 +55,13 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
             output.say_json(
                 reports.run_json(session, readout) | ({"against": against} if against else {})
             )
-        elif against and request.against:
-            print_disagreements(session, request.against, against)
-        elif not quiet:
-            print_run(session, readout)
+        else:
+            if not quiet:
+                print_run(session, readout)
+            if against and request.against:
+                if not quiet:
+                    output.say()
+                print_disagreements(session, request.against, against)
     if readout.violated:
         output.error(f"{session.learner.title} made more mistakes than the bound that it states")
     return output.FAILED_CHECK if readout.violated else 0

@@ -89,12 +89,17 @@ class Baselines:
         return 1 - int(self.sizes.max()) / self.labelled if self.labelled else None
 
 
+def is_too_sparse(cut: ResistanceCut, baselines: Baselines) -> bool:
+    """Whether partial labels leave so few edges that their share forecasts nothing."""
+    return cut.labelled_edges < FEWEST_EDGES and baselines.labelled < len(cut.by_vertex)
+
+
 def verdict(cut: ResistanceCut, baselines: Baselines) -> str:
     """What the share means for this graph, in a sentence."""
     share, chance, majority = cut.share, baselines.chance or 0, baselines.majority_error
     if not majority:
         return "Every label is the same, so there is nothing to learn."
-    if cut.labelled_edges < FEWEST_EDGES and baselines.labelled < len(cut.by_vertex):
+    if is_too_sparse(cut, baselines):
         return "Too few edges are labelled at both ends to tell how hard this is."
     if share * NEAR >= chance:
         return "Hard: linked vertices differ more often than by chance; only blend can use that."
@@ -103,6 +108,10 @@ def verdict(cut: ResistanceCut, baselines: Baselines) -> str:
     if share >= NEAR * majority:
         return "Hard: the links help, but expect little gain over guessing the largest class."
     if share >= LEARNABLE_BELOW:
-        return f"Hard: the links help, but up to about {share:.0%} of a pass will be wrong."
+        return f"Hard: the links help, but expect {_at_most(share)}."
     word = "Easy" if share < EASY_BELOW else "Learnable"
-    return f"{word}: a good learner should get up to about {max(share, 0.01):.0%} of a pass wrong."
+    return f"{word}: expect {_at_most(share)}."
+
+
+def _at_most(share: float) -> str:
+    return f"roughly {max(share, 0.01):.0%} wrong in one pass, and often less"

@@ -54,9 +54,11 @@ def _variant(learner: str, options: dict[str, str]) -> Variant:
         )
     if not isinstance(changes.get("normalized", False), int):
         raise InputError(f"normalized is true or false, not {quoted(options['normalized'])}")
+    if learner.endswith(".py"):
+        raise InputError(f"name the class too, as in {learner}:CLASS")
     learner = learner if rest else learner.lower()
     name = learner + "".join(f":{key}={text}" for key, text in options.items())
-    chosen = OwnLearner.of(learner, attributes) if rest else learner
+    chosen = OwnLearner.of(learner, attributes, changes) if rest else learner
     return Variant(name, {"learner": chosen, **changes})
 
 

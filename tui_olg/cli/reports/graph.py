@@ -19,7 +19,7 @@ def print_report(report: GraphReport) -> None:
     output.say(report.session.dataset.headline, bold=True)
     for section in (_paper_s_rows, _share_rows, _ladder_rows):
         _print_rows(section(report), spaced=section is not _paper_s_rows)
-    if report.resistance:
+    if report.resistance and report.forecasts:
         output.say()
         _print_classes(report)
         _print_hardest(report, report.resistance)
@@ -76,7 +76,7 @@ def _bound_row(report: GraphReport) -> output.Row:
     if bound is None:
         return _row("cut-size bound", None, f"does not apply: {report.cuts.why_no_bound}")
     note = "Σ " * (len(report.cuts.cuts) > 1) + "cut × balance × structure"
-    if bound.value >= len(report.graph):
+    if report.is_vacuous:
         note += f"; vacuous: {len(report.graph):,} trials"
     return _row("cut-size bound", bound, note)
 
@@ -98,12 +98,13 @@ def _share_rows(report: GraphReport) -> Iterator[output.Row]:
             note = f"among the {baselines.labelled:,} labelled vertices"
         yield _row("resistance cut", Figure(cut.total, cut.exact), note)
         chance, majority = _percent(baselines.chance), _percent(baselines.majority_error)
-        beside = f"a forecast; chance {chance}, majority's error {majority}"
+        kind = "a forecast" if report.forecasts else f"of {counted(cut.labelled_edges, 'edge')}"
+        beside = f"{kind}; chance {chance}, majority's error {majority}"
         yield "its share", _percent(cut.share, cut.exact), beside
 
 
 def _ladder_rows(report: GraphReport) -> Iterator[output.Row]:
-    if not report.ladder:
+    if not (report.forecasts and report.ladder):
         return
     trials = report.baselines.labelled
     past = next((rung for rung in report.ladder if rung.found.value >= trials), None)
@@ -158,12 +159,14 @@ def _print_hardest(report: GraphReport, cut: ResistanceCut) -> None:
 def table_row(name: str, report: GraphReport) -> list[str]:
     cut, baselines = report.resistance, report.baselines
     counts = len(report.graph), report.graph.edge_count, int((baselines.sizes > 0).sum())
-    figures = report.lambda2, report.diameter, report.largest_diagonal, report.bound()
-    share = _percent(cut.share, cut.exact) if cut else "n/a"
+    figures = map(marked, (report.lambda2, report.diameter, report.largest_diagonal))
+    bound = marked(report.bound()) + ("*" if report.is_vacuous else " ")
+    share = _percent(cut.share, cut.exact) if cut and report.forecasts else "n/a"
     others = map(_percent, (baselines.chance, baselines.majority_error))
-    return [name, *(f"{count:,}" for count in counts), *map(marked, figures), share, *others]
+    return [name, *(f"{count:,}" for count in counts), *figures, bound, share, *others]
 
 
 def print_table(rows: Sequence[list[str]]) -> None:
     titles = "graph|vertices|edges|classes|λ₂|diameter|max Kᵢᵢ|cut-size bound|share|chance|majority"
     output.say_table([titles.split("|"), *rows], right=range(1, len(rows[0])), heading=True)
+    output.say("* is vacuous. The share forecasts the error: hold it against the last two columns.")

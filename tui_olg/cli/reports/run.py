@@ -48,7 +48,8 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
     else:
         add("bound", "bound", _bound_note(readout))
     add("‖g*‖²", "comparator_norm_sq", readout.comparator)
-    add("B", "harmonic_mean", "harmonic mean of K[v,v] over the passive mistakes")
+    mean = "harmonic mean of K[v,v] over the passive mistakes"
+    add("B", "harmonic_mean", mean if overall.passive_mistakes else "max Kᵢᵢ: no passive mistake")
     add("Z", "progress", "progress")
     if any_active:
         add("Z_A", "active_progress", "progress in active trials")
@@ -112,7 +113,6 @@ def _print_confusion(session: Session) -> None:
 def print_disagreements(session: Session, rival: str, against: dict[str, Any]) -> None:
     ours, theirs = session.learner.title, session.learner_named(rival).title
     found = against["disagreements"]
-    output.say(session.dataset.headline, bold=True)
     output.say(
         f"In {counted(session.trial_count, 'trial')}, {ours} makes "
         f"{counted(session.mistakes(), 'mistake')} and {theirs} {against['mistakes']:,}. "

@@ -44,12 +44,14 @@ def curve_points(report: Report, result: Report) -> list[Report]:
 def as_csv(report: Report) -> str:
     """A row for each figure, with the settings that made it."""
     keys = [key for key in report["results"][0]["settings"] if key not in ("learner", "strategy")]
-    rows: list[tuple[object, ...]] = [
-        ("learner", "strategy", "measure", "labels", *STATISTICS, *keys)
-    ]
+    heading = ("learner", "strategy", "measure", "labels", *STATISTICS, *keys)
+    named = dict.fromkeys(key for result in report["results"] for key in result["parameters"])
+    parameters = [key for key in named if key not in heading]
+    rows: list[tuple[object, ...]] = [(*heading, *parameters)]
     for result in report["results"]:
         settings = [result["settings"][key] for key in keys]
         cells = ["+".join(value) if isinstance(value, list) else value for value in settings]
+        cells += map(result["parameters"].get, parameters)
         for measure, labels, summary in _measures(result, report["trials"]):
             statistics = [summary[key] for key in STATISTICS]
             rows.append(

@@ -1,5 +1,6 @@
 """Reading a graph in any format, with an account of what was read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -22,11 +23,12 @@ from tui_olg.graph.graph import Graph, Origin, build_graph
 
 @dataclass(frozen=True)
 class GraphFile:
-    """`labels` are those that an attribute gives."""
+    """`labels` are those that an attribute gives, and `class_attributes` could give some."""
 
     graph: Graph
     notes: list[Note]
     labels: dict[str, str]
+    class_attributes: Sequence[str] = ()
 
 
 def read_graph_file(source: Source, reading: Reading, origin: Origin | None = None) -> GraphFile:
@@ -55,7 +57,7 @@ def read_graph_file(source: Source, reading: Reading, origin: Origin | None = No
         *lookalike_warnings(pairs.names, "names"),
         *class_warnings(list(labels.values()), reading),
     ]
-    return GraphFile(graph, notes, labels)
+    return GraphFile(graph, notes, labels, pairs.class_attributes)
 
 
 def _pairs_with_edges(source: Source, reading: Reading) -> Pairs:

@@ -35,6 +35,7 @@ class Pairs:
     ids: dict[str, str] = field(default_factory=dict)
     resolved: dict[str, Any] = field(default_factory=dict)
     has_guessed_ends: bool = False
+    class_attributes: Sequence[str] = ()
 
 
 def weighting(weights: Floats | None) -> str:

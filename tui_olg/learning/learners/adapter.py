@@ -3,26 +3,45 @@
 import inspect
 import math
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from functools import partial
 from numbers import Real
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TextIO, TypeVar
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError, LearnerError
+from tui_olg.base.text import quoted, suggestion
 from tui_olg.learning.learners import public
 from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.public_kernel import PublicKernel
 
 Result = TypeVar("Result")
 NEEDED = ("start", "learn", "scores")
+GIVEN = ("graph", "classes", "kernel", "seed")
+_prints: ContextVar[TextIO | None] = ContextVar("prints", default=None)
+
+
+@contextmanager
+def learners_printing_to(stream: TextIO) -> Iterator[None]:
+    """For a command, whose standard output has to hold its result and nothing else."""
+    token = _prints.set(stream)
+    try:
+        yield
+    finally:
+        _prints.reset(token)
 
 
 def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Result:
     """Run the user's code, so that an error in it shows its own frames and none of olg's."""
     try:
-        return call(*arguments)
+        if (stream := _prints.get()) is None:
+            return call(*arguments)
+        with redirect_stdout(stream):
+            return call(*arguments)
     except (InputError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
@@ -35,10 +54,11 @@ def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Resul
 
 class Adapter(Learner):
     kind: ClassVar[type]
+    parameters: ClassVar[Mapping[str, Any]]
 
     def start(self) -> None:
         setup = self.setup
-        self._own: public.Learner = guarded(self.title, self.kind)
+        self._own: public.Learner = self._made()
         self._own.graph = setup.graph
         self._own.classes = setup.classes.names
         self._own.kernel = PublicKernel(setup.kernels, setup.options)
@@ -48,6 +68,29 @@ class Adapter(Learner):
             public.Learner.score
         )
         guarded(self.title, self._own.start)
+        for key in self.parameters.keys() - self._arguments().keys():
+            if not np.array_equal(getattr(self._own, key), self.parameters[key]):
+                raise InputError(
+                    f"{self.title}.start replaces the {key} that was asked for; "
+                    "give its default on the class, or in __init__"
+                )
+
+    def _arguments(self) -> dict[str, Any]:
+        taken = inspect.signature(self.kind).parameters if self.parameters else {}
+        return {key: value for key, value in self.parameters.items() if key in taken}
+
+    def _made(self) -> Any:
+        """A parameter goes to `__init__` if that takes it, and otherwise sets an attribute."""
+        arguments = self._arguments()
+        own = guarded(self.title, partial(self.kind, **arguments))
+        for key in sorted(self.parameters.keys() - arguments.keys()):
+            if key in GIVEN:
+                raise InputError(f"olg sets a learner's {key} itself; give yours another name")
+            if not hasattr(own, key):
+                near = suggestion(key, [*inspect.signature(self.kind).parameters, *dir(own)])
+                raise InputError(f"{self.title} has no attribute {quoted(key)} to set{near}")
+            setattr(own, key, self.parameters[key])
+        return own
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         label = int(targets[0] > 0) if len(targets) == 1 else int(targets.argmax())
@@ -94,7 +137,7 @@ class Adapter(Learner):
         return np.diff(scores) / 2 if shape[-1] == 2 else scores
 
 
-def adapted(kind: type) -> type[Learner]:
+def adapted(kind: type, parameters: Mapping[str, Any] | None = None) -> type[Learner]:
     """Any class with `start`, `learn` and `scores`, as a learner that the trial loop can play."""
     abstract = getattr(kind, "__abstractmethods__", ())
     lacking = [name for name in NEEDED if name in abstract or not hasattr(kind, name)]
@@ -102,4 +145,4 @@ def adapted(kind: type) -> type[Learner]:
         raise InputError(f"{kind.__name__} is no learner: it has no {' or '.join(lacking)} method")
     summary = inspect.cleandoc(kind.__doc__ or "").partition("\n")[0].rstrip(".")
     members = {"kind": kind, "title": kind.__name__, "summary": summary[:1].lower() + summary[1:]}
-    return type(kind.__name__, (Adapter,), members)
+    return type(kind.__name__, (Adapter,), {**members, "parameters": parameters or {}})

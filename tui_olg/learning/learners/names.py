@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -23,18 +24,26 @@ from tui_olg.learning.learners.base import Learner
 
 
 class OwnLearner(str):
-    """FILE.py:CLASS or MODULE:CLASS, then any of the class's attributes as :NAME=VALUE."""
+    """FILE.py:CLASS or MODULE:CLASS, then any of the class's parameters as :NAME=VALUE."""
 
+    parameters: Mapping[str, Any]
     _place: str | type
-    _attributes: Mapping[str, Any]
+    _settings: Collection[str]
     _folder: Path
 
     @classmethod
-    def of(cls, place: str | type, attributes: Mapping[str, Any] | None = None) -> Self:
-        attributes = attributes or {}
+    def of(
+        cls,
+        place: str | type,
+        parameters: Mapping[str, Any] | None = None,
+        settings: Collection[str] = (),
+    ) -> Self:
+        """`settings` are the options after its name that olg has taken as its own."""
+        parameters = parameters or {}
         name = place if isinstance(place, str) else f"{place.__module__}:{place.__qualname__}"
-        own = cls(name + "".join(f":{key}={value}" for key, value in attributes.items()))
-        own._place, own._attributes, own._folder = place, attributes, Path.cwd()
+        own = cls(name + "".join(f":{key}={value}" for key, value in parameters.items()))
+        own.parameters, own._place, own._settings = parameters, place, tuple(settings)
+        own._folder = Path.cwd()
         return own
 
     def __getstate__(self) -> dict[str, Any]:
@@ -44,12 +53,13 @@ class OwnLearner(str):
     @cached_property
     def kind(self) -> type[Learner]:
         kind = self._find(self._place) if isinstance(self._place, str) else self._place
-        for key in self._attributes:
-            if not hasattr(kind, key):
-                raise InputError(f"{kind.__name__} has no attribute {quoted(key)} to set")
-        if self._attributes:
-            kind = type(kind.__name__, (kind,), {**self._attributes, "__doc__": kind.__doc__})
-        return adapted(kind)
+        for key in self._settings:
+            if hasattr(kind, key) or key in inspect.signature(kind).parameters:
+                raise InputError(
+                    f"{key} is an option of olg's, and {kind.__name__} has one too; "
+                    "give the learner's another name"
+                )
+        return adapted(kind, self.parameters)
 
     def _find(self, place: str) -> type:
         source, _, name = place.rpartition(":")

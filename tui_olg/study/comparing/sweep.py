@@ -1,5 +1,6 @@
 """Every combination of learner, option and strategy, on the same orders, and their summaries."""
 
+import math
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -11,6 +12,7 @@ from scipy.special import stdtrit
 
 from tui_olg.base.errors import InputError
 from tui_olg.graph.graph import Graph
+from tui_olg.learning.learners.names import OwnLearner
 from tui_olg.study.comparing.contests import Contest, Result, play_all
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.settings import Settings
@@ -18,6 +20,7 @@ from tui_olg.study.variants import Variant, variants_of
 
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
+SLACK = 1e-3  # a bound that is met exactly may be rounded to just below the mistakes
 # The session that holds the labels plays nothing itself, and must suit any graph and features.
 LEAST_DEMANDING = {"learner": "gp"}
 
@@ -93,7 +96,31 @@ def _label_counts(active: int, most: int) -> list[int]:
 
 def _run_row(name: str, contest: Contest, result: Result) -> dict[str, Any]:
     totals = {key: getattr(result, key) for key in Result._fields[:4]}
-    return {**contest.settings.as_json(), "learner": name, **totals}
+    return {
+        **_parameters(contest.settings),
+        **contest.settings.as_json(),
+        "learner": name,
+        **totals,
+    }
+
+
+def _parameters(settings: Settings) -> dict[str, Any]:
+    """Those of a user's own learner. One that JSON cannot hold is given as it is written."""
+    given = settings.learner.parameters if isinstance(settings.learner, OwnLearner) else {}
+    return {key: value if _is_plain(value) else repr(value) for key, value in given.items()}
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+
+
+def broken_bounds(report: dict[str, Any]) -> list[str]:
+    """A sentence for each learner that made more mistakes than it says that it can."""
+    over = (run for run in report["runs"] if run["bound"] is not None)
+    names = (run["learner"] for run in over if run["passive_mistakes"] > run["bound"] + SLACK)
+    return [
+        f"{name} made more mistakes than the bound that it states" for name in dict.fromkeys(names)
+    ]
 
 
 def _summaries(
@@ -118,6 +145,7 @@ def _summaries(
                 "learner": name,
                 "strategy": settings.strategy if settings.active else None,
                 "settings": settings.as_json(),
+                "parameters": _parameters(settings),
                 "mistakes": _paired(mistakes, at),
                 "passive_mistakes": mean_and_interval(passive[at]),
                 "seconds": mean_and_interval(seconds[at]),

@@ -49,7 +49,8 @@ def _open(request: Request) -> Exploration:
     load_features(dataset, request)
     if source is None:
         return explore(dataset, settings)
-    trials, warnings = read_trial_list(source, reading, dataset.whole.positions, dataset.labels)
+    known = dataset.whole.positions
+    trials, warnings = read_trial_list(source, reading, known, dataset.labels, settings.positive)
     positions = dataset.graph.positions
     steps = [Step(positions[vertex], label) for vertex, label in trials if vertex in positions]
     dataset.notes += warnings

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note
-from tui_olg.base.text import counted
+from tui_olg.base.text import counted, listed
 from tui_olg.files.bundled import companion, locate, stem
 from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
 from tui_olg.files.reading import Reading
@@ -100,6 +100,9 @@ def load_dataset(
         dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
     elif label_table and not (label_table.bundled and request.labelling):  # nothing left to ask
         _add_labels(dataset, label_table, request, reading)
+    elif read.class_attributes and not request.labelling:
+        found = listed(read.class_attributes)
+        dataset.notes.append(Note(f"no labels; --label-attribute can take them from {found}"))
 
     if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
         _add_rows(dataset, row_table, request, reading)

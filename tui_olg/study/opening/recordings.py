@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import warning
 from tui_olg.files.recordings.format import LABELLING, Event
 from tui_olg.files.recordings.reader import Recording
+from tui_olg.learning.learners import LEARNERS
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.recorded_graph import recorded_settings
 from tui_olg.study.sessions.history import History, known_beforehand
@@ -33,6 +35,9 @@ class Replayer(Generic[Kind]):
         self._name = name
         self._flags = own_fields(Settings, flags)
         recorded = recorded_settings(header, name)
+        asked = self._flags.get("learner", recorded.learner)
+        if recorded.learner not in LEARNERS and asked != recorded.learner:
+            dataset.notes.append(warning(f"it was recorded with {recorded.learner}, not {asked}"))
         known = header.labels if header.kind == LABELLING else {}
         given = known_beforehand(dataset, known, recorded.seed)
         names = [*header.classes, *known.values()]

@@ -11,7 +11,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.bounds import Cuts
-from tui_olg.learning.resistance_cut import Baselines, ResistanceCut
+from tui_olg.learning.resistance_cut import Baselines, ResistanceCut, is_too_sparse
 from tui_olg.learning.ties import TIE
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Cut, Figure, kernel_ceiling
@@ -75,6 +75,16 @@ class GraphReport:
     @cached_property
     def resistance(self) -> ResistanceCut | None:
         return measures.resistance_readout(self.session, self.labels)
+
+    @property
+    def forecasts(self) -> bool:
+        """Whether enough edges are labelled for the resistance cut to say anything."""
+        return self.resistance is not None and not is_too_sparse(self.resistance, self.baselines)
+
+    @property
+    def is_vacuous(self) -> bool:
+        bound = self.bound()
+        return bound is not None and bound.value >= len(self.graph)
 
     def hardest_vertices(self) -> list[tuple[str, float]]:
         parts = self.resistance.by_vertex if self.resistance else np.empty(0)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from functools import partial
+from itertools import accumulate, count
 from typing import Any
 
 from tui_olg.learning.confusion import confusion
 from tui_olg.study.readouts import measures
 from tui_olg.study.readouts.figures import Figure, Risk, RunReadout
 from tui_olg.study.sessions.session import Session
+
+RIVAL_KEYS = ("against_prediction", "against_score")
 
 
 def final_readout(session: Session) -> RunReadout:
@@ -37,7 +40,7 @@ def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
         "risk_bound": readout.risk.bound,
         "true_error": _true_error(readout.risk),
         "confusion": {
-            label: {guess: count for guess, count in zip(classes, row, strict=True) if count}
+            label: {guess: times for guess, times in zip(classes, row, strict=True) if times}
             for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
         },
         "settings": session.settings.as_json(),
@@ -70,34 +73,38 @@ def trial_rows(session: Session) -> list[dict[str, Any]]:
     ]
 
 
-def trial_log(session: Session) -> list[list[object]]:
-    """A header, then a row for each trial, with the mistakes so far."""
+def trial_log(session: Session, rival: str | None) -> list[list[object]]:
+    """A header, then a row for each trial, with the mistakes so far and what a rival predicts."""
     keys = ["vertex", "label", "prediction", "score", "mistake", "active", "norm_sq"]
-    table: list[list[object]] = [["trial", *keys, "mistakes"]]
-    mistakes = 0
-    for number, row in enumerate(trial_rows(session), 1):
-        mistakes += row["mistake"]
-        table.append([number, *(row[key] for key in keys), mistakes])
-    return table
+    rows = trial_rows(session)
+    so_far = accumulate(row["mistake"] + 0 for row in rows)
+    guesses = _guesses(session, rival) if rival else [{}] * len(rows)
+    return [
+        ["trial", *keys, "mistakes", *(RIVAL_KEYS if rival else ())],
+        *(
+            [number, *(row[key] for key in keys), mistakes, *guess.values()]
+            for number, row, mistakes, guess in zip(count(1), rows, so_far, guesses)
+        ),
+    ]
+
+
+def _guesses(session: Session, rival: str) -> list[dict[str, Any]]:
+    theirs = session.follow(rival, session.position).outcomes[session.given : session.position]
+    pairs = ((session.classes.names[other.prediction], other.score + 0.0) for other in theirs)
+    return [dict(zip(RIVAL_KEYS, pair, strict=True)) for pair in pairs]
 
 
 def disagreements(session: Session, rival: str) -> dict[str, Any]:
     """Where another learner, on the same trials, predicts otherwise."""
-    theirs = session.follow(rival, session.position).outcomes[session.given : session.position]
-    classes = session.classes.names
-    pairs = enumerate(zip(trial_rows(session), theirs, strict=True), 1)
+    pairs = list(zip(trial_rows(session), _guesses(session, rival), strict=True))
+    shared = ("vertex", "label", "prediction", "score")
     return {
         "learner": str(rival),
-        "mistakes": sum(other.mistake for other in theirs),
+        "mistakes": sum(guess["against_prediction"] != row["label"] for row, guess in pairs),
         "disagreements": [
-            {
-                "trial": number,
-                **{key: row[key] for key in ("vertex", "label", "prediction", "score")},
-                "against_prediction": classes[other.prediction],
-                "against_score": other.score + 0.0,
-            }
-            for number, (row, other) in pairs
-            if row["prediction"] != classes[other.prediction]
+            {"trial": number, **{key: row[key] for key in shared}, **guess}
+            for number, (row, guess) in enumerate(pairs, 1)
+            if row["prediction"] != guess["against_prediction"]
         ],
     }
 

@@ -4,7 +4,7 @@ import math
 import re
 import warnings
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,15 @@ def network_pairs(
     labels = _labels(source, dict(zip(names, nodes.values(), strict=True)), reading.label_attribute)
     layout = f"{kind}, vertices named by {naming}, {weighting}"
     by_id = dict(zip(ids, names, strict=True))
-    return Pairs(names, sources, targets, weights, layout, network.notes, labels=labels, ids=by_id)
+    pairs = Pairs(names, sources, targets, weights, layout, network.notes, labels=labels, ids=by_id)
+    return replace(pairs, class_attributes=_like_classes(list(nodes.values())))
+
+
+def _like_classes(nodes: list[Attributes]) -> list[str]:
+    """The attributes whose values repeat as classes do."""
+    keys = sorted({key for data in nodes for key in data if not isinstance(data[key], dict)})
+    values = {key: {_text(data.get(key)) for data in nodes} - {""} for key in keys}
+    return [key for key in keys if 2 <= len(values[key]) <= max(2, 2 * math.sqrt(len(nodes)))]
 
 
 def _names(ids: list[str], nodes: list[Attributes], reading: Reading) -> tuple[list[str], str]:
