@@ -70,7 +70,7 @@ def test_a_sheet_goes_out_and_comes_back(olg, write):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("99,a", "no vertex '99'"), ("1,A", "no class 'A'"), ("0,b", "two answers")]
+    ("row", "cause"), [("99,a", "no vertex '99'"), ("1,c", "no class 'c'"), ("0,b", "two answers")]
 )
 def test_one_bad_answer_adds_none(olg, write, row, cause):
     olg(f"{LABEL} --questions 1")
@@ -78,6 +78,21 @@ def test_one_bad_answer_adds_none(olg, write, row, cause):
     sheet = write("s.csv", f"vertex,label\n0,a\n{row}\n")
     assert olg(f"{LABEL} --answers {sheet}").refuses("line 3", cause)
     assert RECORD.read_bytes() == before
+
+
+def test_a_class_is_known_in_any_letter_case_unless_two_fit(olg, write):
+    olg(f"{LABEL} --answers", write("s.csv", "vertex,label\n3,A\n"))
+    assert answers(olg) == {"3": "a"}
+    sheet = write("t.csv", "vertex,label\n4,XY\n")
+    assert olg("label g.edges --classes xy,Xy --record b.jsonl --answers", sheet).refuses("'XY'")
+
+
+def test_a_script_is_refused_rather_than_left_with_old_predictions(olg, write):
+    assert olg(f"{LABEL} --questions 0 --predictions p.csv").status == 0
+    batch = f"{LABEL} --predictions p.csv --answers {write('s.csv', '3,a')}"
+    assert olg(batch).refuses("p.csv", "--force")
+    assert olg(f"{batch} --force").status == 0 and "3,a," in Path("p.csv").read_text()
+    assert olg(LABEL).refuses("--questions 0")
 
 
 def test_a_batch_that_was_cut_short_adds_none(olg, write):

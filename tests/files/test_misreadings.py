@@ -195,3 +195,17 @@ def test_repeats_are_summed_on_request():
     }
     assert edges(read("a b 7\na b 9\n", repeats_as="sum", unweighted=True)) == {("a", "b"): 2}
     assert edges(read(",a,b\na,0,3\nb,3,0\n", repeats_as="sum")) == {("a", "b"): 3}
+
+
+def test_a_matrix_with_a_bad_entry_names_it(olg, write):
+    matrix = write("m.csv", ",a,b,c\na,0,1,#DIV/0!\nb,1,0,1\nc,1,1,0\n")
+    assert olg("bounds", matrix).refuses("matrix entry '#DIV/0!'")
+
+
+def test_full_width_letters_are_pointed_out():
+    assert "'Ann' and 'Ａｎｎ'" in warnings(read("Ann,Bob\nBob,Ａｎｎ\n"))
+
+
+def test_json_ids_match_however_they_are_composed(write):
+    links = '{"nodes": [{"id": "Zoë"}], "links": [{"source": "Zoe\u0308 ", "target": "b"}]}'
+    assert tui_olg.read_graph(write("g.json", links)).vertices == ("Zoë", "b")

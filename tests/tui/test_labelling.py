@@ -47,7 +47,7 @@ def test_a_whole_labelling(olg, folder):
         terminal.wait(rf"trial 3 [\s\S]*1 skipped[\s\S]*What is {checked}\?[\s\S]*spot check")
         answer(terminal, "2", 4)
         terminal.wait(r"accuracy \d+% \(\d+%–\d+%\) from 1 spot check")
-        terminal.wait(r"the last answers changed \d+, \d+")
+        terminal.wait(r"by the last answers:[\s\S]*\d+, \d+")
         terminal.press(f"/{skipped}\r\r").wait(rf"What is {skipped}\?")
         terminal.press(ESCAPE).wait(rf"What is (?!{skipped}\?)")
         terminal.press(f"{PALETTE}noise\r0.5\r").wait("noise 0.5")

@@ -56,6 +56,12 @@ def test_the_confusion_filters_the_table(olg, write):
         terminal.press(ESCAPE).wait(r"\A(?![\s\S]*taken for)")
 
 
+def test_the_confusion_says_which_classes_it_has_no_room_for(write):
+    labels = write("many.csv", "".join(f"{v},{v % 30}\n" for v in range(34)))
+    with opened("karate", "--labels", labels, size=SMALL) as terminal:
+        terminal.press("RC").wait(r"rows \d+–\d+ and columns \d+–\d+ of 30")
+
+
 def test_filters_narrow_each_other(write):
     write(
         "rows.csv", "id,job\n" + "".join(f"{v},{'Baker' if v < 9 else 'cook'}\n" for v in range(34))

@@ -46,7 +46,7 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
 
 def _by_batch(request: Request, questions: int | None) -> int:
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.study.opening.labellings import open_labelling, spares_predictions
+    from tui_olg.study.opening.labellings import open_labelling
     from tui_olg.study.opening.loading import open_source, reading_from
     from tui_olg.study.sessions.batches import add_answers, question_table
     from tui_olg.study.sessions.saving import save_requested
@@ -65,7 +65,7 @@ def _by_batch(request: Request, questions: int | None) -> int:
             output.notice(account)
         with output.progress_bar():
             table = question_table(session, questions) if questions else []
-            saved = [] if spares_predictions(request) else save_requested(session, request)
+            saved = save_requested(session, request)
     output.notices(saved)
     if len(table) == 1:
         output.notice("no question is left")

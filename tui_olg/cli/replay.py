@@ -41,5 +41,6 @@ def _check(request: Request, as_json: bool) -> bool:
         checked = check_recording(request)
     output.notices(checked.notes)
     tell = output.notice if as_json else output.say
-    tell(checked.difference or f"{counted(checked.trials, 'prediction')} checked, all as recorded")
+    agreed = f"{counted(checked.trials, 'prediction')} checked, all as recorded"
+    tell(checked.difference or (agreed if checked.trials else "there is no prediction to check"))
     return not checked.difference

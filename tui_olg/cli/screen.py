@@ -10,17 +10,16 @@ from tui_olg.base.errors import InputError
 from tui_olg.cli import output
 from tui_olg.study.request import Request
 
-NO_TERMINAL = (
-    "the screen needs a terminal (over SSH, use ssh -t).\n"
-    "Without one, use `olg run GRAPH`, `olg bounds GRAPH` or `olg replay RECORDING --check`."
-)
+NO_TERMINAL = "the screen needs a terminal (over SSH, use ssh -t).\nWithout one, use {}."
+INSTEAD = "`olg run GRAPH`, `olg bounds GRAPH` or `olg replay RECORDING --check`"
+INSTEAD_OF_LABELLING = "--questions N and --answers FILE, or --questions 0 just to export"
 
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:
     from tui_olg.worker.client import Worker  # which the other commands need not load
     from tui_olg.worker.commands import Open
 
-    _claim_terminal()
+    _claim_terminal(NO_TERMINAL.format(INSTEAD_OF_LABELLING if request.labelling else INSTEAD))
     worker = Worker(request.outputs)  # first, so that it reads the graph while Textual loads
     if not request.picking:
         worker.send(Open(request))
@@ -56,11 +55,11 @@ def _c_locale() -> bool:
     return asked_for in ("C", "POSIX")
 
 
-def _claim_terminal() -> None:
+def _claim_terminal(refusal: str) -> None:
     if not (os.isatty(1) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
-        raise InputError(NO_TERMINAL)
+        raise InputError(refusal)
     if not os.isatty(0):  # a pipe has been read by now, and keys have to come from the terminal
         try:
             os.dup2(os.open(os.ttyname(2), os.O_RDWR | os.O_NOCTTY), 0)
         except (OSError, AttributeError):
-            raise InputError(NO_TERMINAL) from None
+            raise InputError(refusal) from None

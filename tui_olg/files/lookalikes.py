@@ -1,6 +1,7 @@
 """Warnings about names that are kept apart, but may be meant as one."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 from tui_olg.base.notes import Note, warning
@@ -12,7 +13,21 @@ _WHOLE_AS_FLOAT = re.compile(r"^(?:[0-9]{1,15}\.0+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]
 
 
 def lookalike_warnings(names: Collection[str], kind: str) -> list[Note]:
-    return case_warnings(names, kind) + _number_warnings(names, kind)
+    return case_warnings(names, kind) + _number_warnings(names, kind) + _width_warnings(names, kind)
+
+
+def _width_warnings(names: Collection[str], kind: str) -> list[Note]:
+    """East Asian keyboards can type Latin letters and digits at full width."""
+    if unicodedata.is_normalized("NFKC", "".join(names)):
+        return []
+    distinct = set(names)
+    for name in names:
+        if (plain := unicodedata.normalize("NFKC", name)) != name and plain in distinct:
+            pair = f"{quoted(plain)} and {quoted(name)}"
+            return [
+                warning(f"the {kind} {pair} differ only in their letters' form, and stay apart")
+            ]
+    return []
 
 
 def _number_warnings(names: Collection[str], kind: str) -> list[Note]:

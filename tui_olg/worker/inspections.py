@@ -124,7 +124,8 @@ class Inspector:
         problem, way = (guess, 1) if len(scores) > 1 else (0, 1 if guess else -1)
         pulls = loop.pulls(vertex, problem) if position else None
         around = loop.revealed[session.graph.neighbours(vertex)[0]]
-        moment = _Moment(anchor, _reasons(pulls, way, loop.revealed, around), scores, predicted)
+        reasons = replace(_reasons(pulls, way, loop.revealed, around), prediction=guess)
+        moment = _Moment(anchor, reasons, scores, predicted)
         self._moments = dict([*self._moments.items()][1 - MOMENTS_KEPT :])
         self._moments[position, vertex] = moment
         return moment

@@ -27,7 +27,7 @@ def read_answers(
     labels = found.classes(position, reading)
     for row, (name, label) in enumerate(zip(names, labels, strict=True)):
         vertex = name if name in vertices else unguard(name)
-        label = label if label in classes else unguard(label)
+        label = _class_meant(label, classes)
         if not label:
             continue
         if vertex not in vertices:
@@ -35,7 +35,8 @@ def read_answers(
             raise table.error(f"no vertex {quoted(vertex)} is being labelled{nearest}", row)
         if label not in classes:
             raise table.error(
-                f"there is no class {quoted(label)}, only {listed(classes, 12)}\n"
+                f"there is no class {quoted(label)}, only {listed(classes, 12)}"
+                f"{suggestion(label, classes) if len(classes) > 2 else ''}\n"
                 "Correct it, or add the class with --classes. No answer was added",
                 row,
             )
@@ -43,3 +44,12 @@ def read_answers(
             both = f"{quoted(answers[vertex])} and {quoted(label)}"
             raise table.error(f"{quoted(vertex)} has two answers, {both}; keep one", row)
     return answers, labels.count("")
+
+
+def _class_meant(label: str, classes: Sequence[str]) -> str:
+    """A spreadsheet capitalises what is typed, which leaves no doubt where one class fits."""
+    if label in classes:
+        return label
+    label = unguard(label)
+    alike = [name for name in classes if name.casefold() == label.casefold()]
+    return alike[0] if len(alike) == 1 else label

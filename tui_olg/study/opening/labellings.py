@@ -64,9 +64,14 @@ def open_labelling(request: Request) -> Labelling:
 
 
 def spares_predictions(request: Request) -> bool:
-    """The same command has to resume, though its last run left a --predictions file behind."""
+    """The same command has to open the screen again, though it left a --predictions file behind.
+
+    A script is refused instead, or it would go on reading the old file.
+    """
     path = request.predictions
-    if path is None or path == STANDARD_OUTPUT or request.force or not request.labelling:
+    if path is None or path == STANDARD_OUTPUT or request.force:
+        return False
+    if not (request.labelling and request.on_screen):
         return False
     with explaining_failure(path):
         return path.is_file()

@@ -30,7 +30,9 @@ class Replayer(Generic[Kind]):
     ) -> None:
         header = recording.header
         if difference := dataset.difference_from(header.graph):
-            way_on = "\nIf the graph has changed, --changed goes on labelling with the same answers"
+            way_on = (
+                "\nIf the graph has changed, go on labelling with --changed to keep the answers"
+            )
             raise InputError(f"{name}: {difference}{way_on if header.kind == LABELLING else ''}")
         self._name = name
         self._flags = own_fields(Settings, flags)

@@ -68,7 +68,7 @@ def _list_the_cell(ui: Controller) -> None:
     state.filters = ()
     _apply(ui, filters.confused(state, *cell))
     workspace.show_inspector()
-    ui.say("j and k move through them, enter goes to the trial, esc lists every vertex")
+    ui.say("j k move through them, enter goes to a trial, > to the next one, esc lists all")
 
 
 def choose_filter(ui: Controller) -> None:

@@ -1,6 +1,7 @@
 """Label against prediction, over the trials so far."""
 
 from rich.cells import cell_len
+from rich.style import Style
 
 from tui_olg.base.text import counted
 from tui_olg.tui.drawing.image import beside
@@ -22,6 +23,7 @@ from tui_olg.tui.state import State
 from tui_olg.tui.trial_log import Cell
 
 LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 4
+HEAVY, LIGHT = 1 / 3, 1 / 10  # of the fullest cell of mistakes
 
 
 class Confusion(Pane):
@@ -57,21 +59,29 @@ class Confusion(Pane):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         if not state.log:
             return wrap(line(("No trials yet. R plays them all.", DIM)), width)
-        self.footnote = "j k worst first · arrows · enter lists them" if width > 50 else "C opens"
+        self.footnote = (
+            "j k worst pairs first · arrows · enter lists them" if width > 50 else "C opens"
+        )
         at = self.selected(state)
         label, prediction = at
         count = counted(state.log.confusion[at], "trial")
         taken = line(state.class_text(label), " taken for ", state.class_text(prediction, False))
-        lines = wrap(line(taken, ": ", (count, BOLD)), width, 2)
+        back = f", and {state.log.confusion[prediction, label]:,} the other way"
+        lines = wrap(
+            line(taken, ": ", (count, BOLD), (back * (label != prediction), DIM)), width, 2
+        )
         room = height - len(lines)
         table = self._table(state, at, width, room)
         spare = width - width_of(table[0]) - 2
-        if spare < NARROWEST_LIST and room >= 3 * FEWEST_LISTED:
+        is_whole = len(state.now.classes) < room
+        if spare < NARROWEST_LIST and room >= 3 * FEWEST_LISTED and not is_whole:
             table = self._table(state, at, width, room - FEWEST_LISTED - 1)
         if room - len(table) > FEWEST_LISTED:
             return [*lines, *table, [], *self._pairs(state, at, width, room - len(table) - 1)]
         if spare >= NARROWEST_LIST:
             table = beside([line(row, " ") for row in table], self._pairs(state, at, spare, room))
+        elif room - len(table) > 1:
+            table += self._pairs(state, at, width, room - len(table))
         return lines + table
 
     def _table(self, state: State, at: Cell, width: int, height: int) -> list[Line]:
@@ -80,10 +90,12 @@ class Confusion(Pane):
         step = 1 + max(2, len(str(max(counts.values()))))
         longest = min(LONGEST_NAME, 2 + max(map(cell_len, names)))
         margin = max(min(longest, max(width // 4, width - step * len(names))), min(7, width // 3))
-        labels = _window(at[0], len(names), height - 1)
         predictions = _window(at[1], len(names), (width - margin) // step)
+        is_cut = len(names) >= height or len(predictions) < len(names)
+        labels = _window(at[0], len(names), height - 1 - is_cut)
+        worst = max((counts[each] for each in state.log.confusions()), default=0)
         short = all(cell_len(name) < step for name in names)
-        table = [cell(("label ↓ predicted" if margin >= 17 else "label", DIM), margin)]
+        table = [cell(("label ↓ predicted" if margin >= 17 else "label ↓", DIM), margin)]
         for other in predictions:
             head = line((names[other], class_colour(other))) if short else state.glyph(other, False)
             table[0] += cell(head, step, right=True)
@@ -91,10 +103,13 @@ class Confusion(Pane):
             row = cell(state.class_text(label), margin)
             for other in predictions:
                 count = counts[label, other]
-                style = DIM if not count else PLAIN if label == other else BAD
+                style = DIM if not count else PLAIN if label == other else _heat(count / worst)
                 text = str(count or "·"), CURSOR + BOLD if (label, other) == at else style
                 row += cell(text, step, right=True)
             table.append(row)
+        if is_cut:
+            shown = f"rows {_span(labels)} and columns {_span(predictions)} of {len(names):,}"
+            table.append(cell((shown, DIM), width_of(table[0])))
         return table
 
     def _pairs(self, state: State, at: Cell, width: int, height: int) -> list[Line]:
@@ -110,6 +125,14 @@ class Confusion(Pane):
             names = line(state.class_text(one), (" and ", DIM), state.class_text(other))
             lines.append(cell(line((total, BOLD if number == place else PLAIN), names), width))
         return lines
+
+
+def _heat(share: float) -> Style:
+    return BAD if share >= HEAVY else BAD + Style(bold=False, dim=share < LIGHT)
+
+
+def _span(shown: range) -> str:
+    return f"{shown.start + 1:,}–{shown.stop:,}"
 
 
 def _window(centre: int, count: int, room: int) -> range:

@@ -86,6 +86,7 @@ class Inspector(Pane):
         if trial:
             reasons = tally + _pulls(state, right, height - len(summary + tally + update)) + update
             reasons += contender_lines(state, right)
+            names = [line(("its neighbours", DIM))] * bool(names) + names
             names += _ceiling(state, vertex, right)
         else:
             reasons = _ceiling(state, vertex, right) + contender_lines(state, right)

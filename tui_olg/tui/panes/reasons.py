@@ -58,9 +58,14 @@ def _by_class(state: State, reasons: Reasons, width: int) -> list[Line]:
     """On a large graph the rest outweighs any one label, so its classes are what explains."""
     if abs(reasons.other_pull) < LEAST_PULL:
         return []
-    ranked = sorted(enumerate(reasons.by_class), key=lambda each: -abs(each[1]))
-    sums = [line(state.glyph(label), f" {state.signed(share)}") for label, share in ranked if share]
-    return flow([line(("  by class", DIM)), *sums], width, gap=1)[:1]
+    ranked = sorted(
+        (each for each in enumerate(reasons.by_class) if each[1]),
+        key=lambda each: (each[0] != reasons.prediction, -abs(each[1])),
+    )
+    sums = [line(state.glyph(label), f" {state.signed(share)}") for label, share in ranked[:2]]
+    if ranked[2:]:
+        sums.append(line(("others ", DIM), state.signed(sum(share for _, share in ranked[2:]))))
+    return flow([line(("  by class", DIM)), *sums], width, gap=1, indent=4)
 
 
 def neighbour_tally(state: State, seen: Ints, width: int, when: str = "") -> list[Line]:

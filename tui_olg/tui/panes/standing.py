@@ -75,7 +75,7 @@ class StandingPane(Pane):
         if not standing.recent_changes:
             return []
         counts = ", ".join(f"{count:,}" for count in standing.recent_changes)
-        text = line(("the last answers changed ", DIM), counts, (" predictions", DIM))
+        text = line(("predictions changed by the last answers: ", DIM), counts)
         return wrap(text, width, 2)
 
 

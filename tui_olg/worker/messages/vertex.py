@@ -19,13 +19,15 @@ class Pull(NamedTuple):
 class Reasons:
     """The labels seen around a vertex, those with the largest shares of its score, and the rest.
 
-    Pulls towards the prediction come first. `by_class` adds up the pulls of each class's labels.
+    Pulls towards the prediction come first. `by_class` adds up the pulls of each class's labels,
+    and `prediction` is the class that won.
     """
 
     neighbour_labels: Ints
     pulls: list[Pull] = field(default_factory=list)
     other_pull: float = 0.0
     by_class: list[float] = field(default_factory=list)
+    prediction: int = 0
 
 
 @dataclass(frozen=True)

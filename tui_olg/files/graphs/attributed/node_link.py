@@ -15,6 +15,7 @@ from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.headings import named_ends
+from tui_olg.graph.names import clean_name
 
 
 def read_json(source: Source, reading: Reading) -> Pairs:
@@ -103,4 +104,6 @@ def _name(value: Any) -> str | None:
         value = value.get("id", value.get("name"))
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else str(tuple(value) if isinstance(value, list) else value)
+    if value is None:
+        return None
+    return clean_name(str(tuple(value) if isinstance(value, list) else value))

@@ -35,8 +35,14 @@ def guess_matrix(source: Source, reading: Reading) -> Pairs | None:
     try:
         if not (is_squat(source) or (reading.bipartite and first_width(source, reading) > 3)):
             return None
-        matrix = _parse(source, reading)
+        grid = read_grid(source, reading)
     except InputError:
+        return None
+    try:
+        matrix = _parse(source, grid, reading)
+    except InputError:
+        if len(grid) > 3 and grid[0][1:] == [row[0] for row in grid[1:]]:
+            raise  # named alike on both sides, it is a matrix with a bad entry
         return None
     if named_ends(matrix.column_names or ()):
         return None
@@ -45,7 +51,7 @@ def guess_matrix(source: Source, reading: Reading) -> Pairs | None:
 
 
 def read_matrix(source: Source, reading: Reading) -> Pairs:
-    return _pairs(source, _parse(source, reading), reading)
+    return _pairs(source, _parse(source, read_grid(source, reading), reading), reading)
 
 
 def _is_adjacency(matrix: _Matrix) -> bool:
@@ -77,8 +83,7 @@ def _is_incidence(matrix: _Matrix) -> bool:
     return values.shape[1] > 2 and bool(np.isin(values, (0, 1)).all() or (values == 0).mean() > 0.3)
 
 
-def _parse(source: Source, reading: Reading) -> _Matrix:
-    grid = read_grid(source, reading)
+def _parse(source: Source, grid: list[list[str]], reading: Reading) -> _Matrix:
     width = max(map(len, grid))
     if len(grid) > 1 and len(grid[0]) == width - 1 and all(len(row) == width for row in grid[1:]):
         grid[0].insert(0, "")  # R's write.table leaves out the corner
@@ -132,7 +137,7 @@ def _pairs(source: Source, matrix: _Matrix, reading: Reading) -> Pairs:
         if not rows and columns and columns == [f"V{at + 1}" for at in range(len(columns))]:
             columns = [name[1:] for name in columns]  # R's own numbers for its rows
         rows = columns = rows or columns
-        np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+        np.fill_diagonal(values, np.where(np.isnan(values.diagonal()), 0, values.diagonal()))
     if (gaps := int(np.isnan(values).sum())) and reading.na != "missing":
         missing = counted(gaps, "missing entry", "missing entries")
         raise source.error(f"the matrix has {missing}; add --na missing if that means no edge")
