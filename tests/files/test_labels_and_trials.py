@@ -140,3 +140,28 @@ def test_new_classes_and_times_out_of_order_are_doubted():
         "warning: 'time' goes back on line 3; the trials are played in the file's order",
     )
     assert not trials(timed.format("2024-01-03"))[1]
+
+
+def test_vertices_written_as_floats_are_still_found(olg, write):
+    rows = "".join(f"{vertex:.18e} {vertex // 17:.18e}\n" for vertex in range(34))
+    report = olg("bounds karate --json --labels", write("l.txt", rows)).json
+    assert [(each["class"], each["size"]) for each in report["classes"]] == [("0", 17), ("1", 17)]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("{half} {vertex}", "--label-columns 2,1"),
+        ("{number},{vertex},{half}", "--label-columns 2,3"),
+        ("{half} {other}", "name only 2 vertices"),
+    ],
+)
+def test_a_class_or_a_row_number_is_not_taken_for_the_vertex(olg, write, row, words):
+    order = enumerate(7 * at % 34 for at in range(34))
+    rows = (row.format(number=at, vertex=v, half=v // 17, other=1 - v // 17) for at, v in order)
+    assert olg("bounds karate --labels", write("l.txt", "\n".join(rows))).refuses(words)
+
+
+def test_a_series_of_trials_as_pandas_writes_it(olg, write):
+    played = olg("run karate --json --trials", write("t.csv", ",0\n0,15\n1,8\n2,23\n3,5\n")).json
+    assert [trial["vertex"] for trial in played["trials"]] == ["15", "8", "23", "5"]

@@ -209,3 +209,64 @@ def test_full_width_letters_are_pointed_out():
 def test_json_ids_match_however_they_are_composed(write):
     links = '{"nodes": [{"id": "Zoë"}], "links": [{"source": "Zoe\u0308 ", "target": "b"}]}'
     assert tui_olg.read_graph(write("g.json", links)).vertices == ("Zoë", "b")
+
+
+def cross_table(corner, total=False):
+    """As pandas.crosstab writes the club: only sources have rows, and only targets columns."""
+    rows, columns = (sorted(set(side)) for side in zip(*CLUB, strict=True))
+    values = np.array([[(row, column) in CLUB for column in columns] for row in rows], dtype=int)
+    if total:
+        values = np.pad(values, (0, 1))
+        values[-1] = values.sum(axis=0)
+        values[:, -1] = values.sum(axis=1)
+        rows, columns = [*rows, "All"], [*columns, "All"]
+    return text([[corner, *columns], *zip(rows, *values.T, strict=True)], ",")
+
+
+@pytest.mark.parametrize("total", [False, True])
+def test_a_cross_table_is_matched_by_name_and_loses_its_totals(total):
+    file = read(cross_table("source", total))
+    assert edges(file) == edges(read(text(CLUB)))
+    assert ("'All' sums up" in warnings(file)) == total
+
+
+@pytest.mark.parametrize("cell", ["\t{}", ',"[{}]"'])
+def test_a_cell_may_list_the_neighbours(olg, write, cell):
+    club = nx.Graph(CLUB)
+    rows = (f"{vertex}{cell.format(','.join(map(str, club[vertex])))}\n" for vertex in club)
+    path = write("g.txt", "".join(rows))
+    assert olg("bounds --json", path, *advice(olg("bounds", path).err)).json["edges"] == 78
+
+
+def test_networkx_s_adjacency_list_cannot_hold_spaces(olg):
+    nx.write_adjlist(nx.davis_southern_women_graph(), "g.adjlist")
+    assert olg("bounds g.adjlist").refuses("names with spaces")
+
+
+def test_an_array_is_checked_as_text_is(olg):
+    np.save("g.npy", [(1000 + 20 * at, u, v) for at, (u, v) in enumerate(MIXED)])
+    assert olg("bounds --json g.npy", *advice(olg("bounds g.npy").err)).json["edges"] == 78
+    np.savez("g.npz", edge_index=[[0, 1, 2, 3], [1, 2, 3, 4]], edge_weight=[0.5, 1, 1, 4])
+    assert olg("bounds --json g.npz").json["diameter"] == 4.25
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (text((1 + at // 26, u + 1, v + 1, 1) for at, (u, v) in enumerate(CLUB)), "--columns 2,3"),
+        (text(row[1:] for row in NEAREST), "--format adjacency-list"),
+        (
+            text(((u, v, int(u - v == 1)) for u in range(9) for v in range(9)), top="u v n\n"),
+            "--columns u,v,n",
+        ),
+    ],
+    ids=["layers", "neighbours without the row's own", "a matrix in long form"],
+)
+def test_a_doubtful_reading_is_warned_of(content, words):
+    assert words in warnings(read(content))
+
+
+@pytest.mark.parametrize("tree", [nx.star_graph(40), nx.random_labeled_tree(300, seed=0)])
+def test_a_tree_beside_a_counter_is_a_tree(tree):
+    file = read(text((u, v, 1, at) for at, (u, v) in enumerate(sorted(tree.edges))))
+    assert (len(file.graph), warnings(file)) == (len(tree), "")

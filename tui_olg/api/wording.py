@@ -29,8 +29,8 @@ RENAMED = {
     "label-sheet": "sheet",
 }
 NUMBERS = {"bias", "noise", "ridge", "active", "steps", "seed", "component", "label-shift"}
-_PROSE = r"(?:a|and|cannot|for|has|if|is|names|needs|on|or|takes|that|to|with)\b"
-_VALUE = rf"(?!{_PROSE})(?:'[^']*'|[\w+-][\w.,+\[\]-]*(?<![.,]))"
+_PROSE = r"(?:a|and|cannot|for|has|if|is|names|needs|on|or|puts|takes|that|to|with)\b"
+_VALUE = rf"(?!{_PROSE})(?:'[^']*'|[\w+-][\w.,+/\[\]-]*(?<![.,]))"
 # Quoted text is the user's own, and is passed over.
 _FLAG = re.compile(rf"(?<!\w)'[^']*'|(?<!\S)--(no-)?([a-z][a-z-]*)(?: ({_VALUE}))?")
 
@@ -45,7 +45,7 @@ def in_python(message: str) -> str:
             return f"{name}={not negated}" + (f" {value}" if value else "")
         if value is None:
             return f"`{name}`"
-        if re.fullmatch(r"[A-Z][A-Z,\[\]]*", value):  # a placeholder, such as FILE
+        if re.fullmatch(r"[A-Z][A-Z,\[\]]*", value) and flag != "unknown":  # as in FILE
             return f"{name}=…"
         is_number = flag in NUMBERS and value.lstrip("+-")[:1].isdigit()
         return f"{name}={value}" if is_number else f"{name}={value.strip(chr(39))!r}"

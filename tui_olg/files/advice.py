@@ -25,6 +25,9 @@ class Way(NamedTuple):
         return f"{shlex.join(words)} {self.when}".strip()
 
 
+AS_BIPARTITE = Way({"bipartite": True}, "if its rows and its columns are two kinds of vertex")
+
+
 class Misreading(InputError):
     """A reading that is plainly wrong. `otherwise` is the advice if none of the `ways` works."""
 

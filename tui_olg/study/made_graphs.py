@@ -103,7 +103,10 @@ def _points(features: Features, rows: list[int], rule: NeighbourRule) -> tuple[F
     elif swamping := swamping_column(points):
         column, share = swamping
         cause = f"{features.titles[column]} alone makes {share:.1%} of the squared distances"
-        notes.append(warning(f"{cause}; --standardize puts all columns on one scale"))
+        cells = points[:, column]
+        like_ids = (cells == cells.round()).all() and len(set(cells)) == len(cells)
+        as_ids = "if it holds ids, name it with --id-column, and otherwise " * bool(like_ids)
+        notes.append(warning(f"{cause}; {as_ids}--standardize puts all columns on one scale"))
     if rule.metric == "cosine":
         if empty := int((~points.any(axis=1)).sum()):
             notes.append(

@@ -1,6 +1,7 @@
 """Adjacency lists: a vertex, then its neighbours. A kNN search's table of indices is one too."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tui_olg.base.notes import Level, Note
@@ -25,6 +26,13 @@ def read_adjacency_list(source: Source, reading: Reading) -> Pairs:
             "read_multiline_adjlist and write_graphml"
         )
     rows = list_rows(source, drop_trailing_comments(source, text, reading.separator), reading)
+    if rows and max(map(len, rows)) == 2 and lists_in_cells(*_two_columns(rows)):
+        rows = [[row[0], *_items("".join(row[1:]))] for row in rows]
+    if "\n# GMT " in text[:2000] and not _each_has_one_row(rows):
+        raise source.error(
+            "networkx wrote names with spaces here, and spaces also separate them; "
+            "write it again with write_graphml"
+        )
     header = _has_header(rows) if reading.header is None else reading.header
     pairs = pairs_of_lists(source, rows[header:], reading)
     return replace(pairs, resolved={**pairs.resolved, "header": header})
@@ -38,6 +46,33 @@ def list_rows(source: Source, text: str, reading: Reading) -> list[list[str]]:
         text = _COLON_AFTER_VERTEX.sub(lambda vertex: f'"{vertex[1]}"{gap}', text)
     rows = (row.cells for row in open_rows(source, text, reading.separator).rows())
     return [[first.strip(), *filter(None, map(str.strip, rest))] for first, *rest in rows]
+
+
+def lists_in_cells(heads: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether each cell lists vertices, as `1,2,3` or `[1, 2, 3]` do, rather than naming one."""
+    lists = [items for items in map(_items, cells) if len(items) > 1]
+    if not lists or 4 * len(lists) < len(cells):
+        return False
+    known = set(map(str.strip, heads))
+    items = [item for items in lists for item in items]
+    return known.isdisjoint(cell for cell in cells if len(_items(cell)) > 1) and (
+        2 * sum(item in known for item in items) > len(items)
+    )
+
+
+def _items(cell: str) -> list[str]:
+    inner = cell.strip().strip("[]{}")
+    parts = re.split("[,;|]", inner) if re.search("[,;|]", inner) else inner.split()
+    return list(filter(None, (part.strip(" '") for part in parts)))
+
+
+def _two_columns(rows: list[list[str]]) -> tuple[list[str], list[str]]:
+    return [row[0] for row in rows], [row[1] for row in rows if row[1:]]
+
+
+def _each_has_one_row(rows: list[list[str]]) -> bool:
+    heads = {row[0] for row in rows}
+    return len(heads) == len(rows) and all(heads.issuperset(row) for row in rows)
 
 
 def _has_header(rows: list[list[str]]) -> bool:
@@ -59,7 +94,7 @@ def pairs_of_lists(source: Source, rows: list[list[str]], reading: Reading) -> P
     notes = []
     if whole_numbers(rows[0]) not in (None, rows[0]):
         rows = [whole_numbers(row) or row for row in rows]
-    if (first := _first_row_number(rows)) is not None and not reading.bipartite:
+    if (first := first_row_number(rows)) is not None and not reading.bipartite:
         rows = [[str(number), *row] for number, row in enumerate(rows, first)]
         unnamed = f"no column lists every vertex, so the rows are the vertices from {first}"
         notes.append(Note(unnamed, Level.NOTICE))
@@ -72,7 +107,7 @@ def pairs_of_lists(source: Source, rows: list[list[str]], reading: Reading) -> P
     return split_sides(pairs) if reading.bipartite else once_each(pairs)
 
 
-def _first_row_number(rows: list[list[str]]) -> int | None:
+def first_row_number(rows: list[list[str]]) -> int | None:
     """0 or 1, where row i holds only the k neighbours of vertex i, as kNN searches give them."""
     if len({len(row) for row in rows}) > 1 or len({row[0] for row in rows}) == len(rows):
         return None

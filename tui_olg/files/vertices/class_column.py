@@ -4,7 +4,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.files.advice import Misreading, Way
 from tui_olg.files.reading import join_list
-from tui_olg.files.tables.cells import holds_fractions
+from tui_olg.files.tables.cells import counts_rows, holds_fractions
 from tui_olg.files.tables.headings import kind_of
 from tui_olg.files.vertices.columns import CLASS_NAMES, MOST_COLUMNS, VertexTable
 
@@ -39,8 +39,12 @@ def likeliest_ways(
     filled = table.filled()
     # Row numbers pass for vertices, so the unnamed column that holds them is never offered.
     named = [at for at in filled[:MOST_COLUMNS] if keys[at] or not table.header]
-    vertices = max(named, key=found.matches, default=found.position)
-    if found.matches(vertices) <= max(found.matches(found.position), len(table) / 10):
+
+    def merit(at: int) -> tuple[int, bool]:
+        return found.matches(at), not (table.header is None and counts_rows(table.columns[at]))
+
+    vertices = max(named, key=merit, default=found.position)
+    if merit(vertices) <= merit(found.position) or found.matches(vertices) <= len(table) / 10:
         vertices = found.position
     fit = [
         at
@@ -49,7 +53,8 @@ def likeliest_ways(
     ]
 
     def unlikeness(at: int) -> tuple[bool, bool, bool, int, int]:
-        distinct, is_other = _distinct(found, at), kind_of(table.title(at)) is not None
+        distinct = _distinct(found, at)
+        is_other = kind_of(table.title(at)) is not None or "pred" in keys[at]
         return distinct < 2, keys[at] not in CLASS_NAMES, is_other, distinct, at
 
     if not fit or (besides and besides[0] == vertices):

@@ -13,7 +13,8 @@ from tui_olg.files.tables.cells import MISSING_MARKS, whole_numbers
 from tui_olg.graph.names import clean_name
 
 _UNLABELLED = re.compile(
-    r"(?i)\?+|-+|—|-99+|unk(nown)?|un(labell?ed|assigned|classified|defined)|none|missing|tbd|n/?a"
+    r"(?i)\?+|-+|—|\.|-99+|999999[89]|none|null|missing|tbd|n/?a"
+    r"|unk(nown)?|un(labell?ed|assigned|classified|defined)"
 )
 MOST_COMPARED = 200
 

@@ -13,10 +13,12 @@ from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import (
     all_different,
     all_numbers,
+    counts_from,
     counts_rows,
     heading_key,
     is_number,
     is_word,
+    whole_numbers,
 )
 from tui_olg.files.tables.comments import drop_trailing_comments, keep_known_names
 from tui_olg.files.tables.headings import kind_of
@@ -28,6 +30,7 @@ from tui_olg.files.workbooks import sheet_as_text
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
 MOST_COLUMNS = 30
+_AS_FLOAT = re.compile(r"(?<![^\s,;])\d{1,15}\.(0+|\d+e\+[01]\d)(?![^\s,;])")
 EXPORTED = list(PREDICTION_COLUMNS)
 
 
@@ -94,6 +97,7 @@ def read_vertex_table(
     option = "--trial-columns" if lone_names else "--label-columns"
     source, sheet_notes = sheet_as_text(source, None, "node|vert|label|trial")
     text = keep_known_names(source.lines_text(encoding), known)
+    text = _with_whole_numbers(text, known)
     if has_comments:
         text = drop_trailing_comments(source, text, None)
     table = read_table(source, text, has_usual_names, vertices=known, lone_names=lone_names)
@@ -110,9 +114,19 @@ def read_vertex_table(
     return VertexTable(table, find_vertices(table, known), known)
 
 
+def _with_whole_numbers(text: str, known: Collection[str]) -> str:
+    """numpy and pandas write the vertex 7 as 7.0 once its column is one of floats."""
+    first = re.search(rf"(?m)^{_AS_FLOAT.pattern}", text[:5000])
+    if not first or first[0] in known or str(int(float(first[0]))) not in known:
+        return text
+    return _AS_FLOAT.sub(lambda number: (whole_numbers([number[0]]) or [number[0]])[0], text)
+
+
 def _has_unusual_header(table: Table, position: int, known: Collection[str], trials: bool) -> bool:
     """Whether the first row is a header, rather than one for a vertex that the graph lacks."""
     top = table.top_names
+    if not top[0] and all(top[1:]) and len(top) > 1 and counts_rows(table.columns[0]):
+        return True  # the corner above row numbers
     if top[position] in known or not len(table):
         return False
     if trials:  # a mistyped first trial must not pass for a header
@@ -165,7 +179,7 @@ def _named(table: Table, known: Collection[str]) -> int:
     named = (at for at, key in enumerate(keys) if key in VERTEX_NAMES)
     usual = [at for at in named if any(name in known for name in table.names(at))]
     candidates = [at for at in filled[:3] if keys[at] not in CLASS_NAMES] or filled[:1] or [0]
-    if len(filled) > 2 and not keys[candidates[0]]:
+    if (len(filled) > 2 or counts_from(0, (table.header or [])[1:])) and not keys[candidates[0]]:
         candidates.append(candidates.pop(0))
     likeliest = max(usual or candidates, key=matches)
     found, names = matches(likeliest), set(table.names(likeliest)) - {""}

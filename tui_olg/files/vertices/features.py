@@ -1,5 +1,6 @@
 """A table of features, perhaps with a column of classes and one of ids."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from tui_olg.files.tables.cells import (
     is_word,
     mostly_numbers,
 )
+from tui_olg.files.tables.comments import keep_hash_names
 from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.files.tables.reader import read_table
 from tui_olg.files.tables.table import Table
@@ -28,6 +30,7 @@ from tui_olg.files.vertices.images import are_images
 from tui_olg.files.vertices.non_features import drop_totals, id_columns, missing_class_notes
 from tui_olg.files.workbooks import sheet_as_text
 
+_LIBSVM = re.compile(r"(#.*\n)*[-+\d.,]+( qid:\d+)?( +\d+:[-+\d.e]+){2,} *(#|$)", re.MULTILINE)
 LARGEST_FEATURE = 1e150  # its square is still a float
 USUAL_CLASS_NAMES = CLASS_NAMES - {"y"}  # which is as often a coordinate, or a class itself
 
@@ -117,7 +120,13 @@ def _table(source: Source, reading: Reading, chosen: list[str]) -> Table:
         return reading.header is not False and not wanted.isdisjoint(map(heading_key, cells))
 
     source, sheet_notes = sheet_as_text(source, reading.sheet, "feature", "--sheet")
-    table = read_table(source, source.lines_text(reading.encoding), is_header)
+    text = keep_hash_names(source, source.lines_text(reading.encoding), None, is_header, sure=False)
+    if _LIBSVM.match(text):
+        raise source.error(
+            "this is libsvm's format; read it with scikit-learn's load_svmlight_file, "
+            "and write the matrix with scipy.sparse.save_npz"
+        )
+    table = read_table(source, text, is_header)
     table.notes += sheet_notes
     table.settle(_has_header(table) if reading.header is None else reading.header)
     if not len(table):

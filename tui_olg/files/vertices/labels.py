@@ -42,7 +42,17 @@ def _from_list(
     by_number = number_labels(source, in_order, names).items()
     labels = {names[number]: label for number, label in by_number if label and number in names}
     account = f"{counted(len(labels), 'label')}, in the order of the vertices' numbers"
-    return labels, [Note(f"{Path(source.name).name}: {account}")]
+    notes = [Note(f"{Path(source.name).name}: {account}")]
+    if source.suffix != ".clu" and all(map(is_integer, names.values())):
+        by_id = [int(names[number]) for number in sorted(names, key=int)]
+        if by_id != sorted(by_id):
+            notes.append(
+                warning(
+                    "the labels are matched in the order of the graph's file, where the numbers "
+                    "that name the vertices do not rise; to be sure, put a vertex in each row"
+                )
+            )
+    return labels, notes
 
 
 def _from_table(
@@ -64,7 +74,12 @@ def _from_table(
     by_id = bool(ids) and sum(name in ids for name in vertices) > sum(
         name in known for name in vertices
     )
-    if shift is None:
+    ways = partial(likeliest_ways, found, "label_columns", besides=(found.position, position))
+    distinct = len(set(vertices))
+    if distinct <= 2 and min(len(vertices), len(known)) >= 10 and not chosen:
+        cause = table.error(f"its {len(vertices):,} rows name only {vertex_count(distinct)}")
+        raise Misreading(cause, ways(), "write a vertex and its class in each row")
+    if shift is None and 2 * distinct > len(vertices):
         _refuse_other_numbering(source, set(vertices) - {""}, ids if by_id else known)
     if by_id:
         vertices = [ids.get(vertex, vertex) for vertex in vertices]
@@ -73,7 +88,6 @@ def _from_table(
     labels: dict[str, str] = {}
     strangers: dict[str, None] = {}  # a set that keeps the file's order
     classes = found.classes(position, reading)
-    ways = partial(likeliest_ways, found, "label_columns", besides=(found.position, position))
     for row, (vertex, label) in enumerate(zip(vertices, classes, strict=True)):
         if not label:
             continue

@@ -73,6 +73,8 @@ def _trials(
             raise table.error(f"{quoted(vertex)} has no label; give one here or with --labels", row)
         earlier[vertex] = label
         trials.append((vertex, label))
+    if len(earlier) <= 2 and min(len(trials), len(known)) >= 10 and set(earlier) <= {"0", "1"}:
+        table.notes.append(warning("the trials are all of 0 and 1; list the vertices, not a mask"))
     if new := set(own) - classes - {""}:
         table.notes += lookalike_warnings(sorted(new | classes), "classes")
         if classes:

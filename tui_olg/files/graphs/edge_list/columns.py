@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from tui_olg.base.notes import Note
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import listed
 from tui_olg.files.advice import Misreading, Way
 from tui_olg.files.graphs.edge_list.header import WEIGHT_NAMES, numbered_ends
@@ -21,6 +21,7 @@ from tui_olg.files.tables.table import Table
 from tui_olg.graph.graph import usable_weights
 
 ROW_NUMBER_NAMES = ("", "unnamed0", "index", "id")
+MANY_ZEROS = 0.6
 LETTERED_ENDS = (["u", "v"], ["i", "j"], ["row", "col"])
 
 
@@ -59,7 +60,11 @@ def _by_name(table: Table, header: list[str], reading: Reading) -> EdgeColumns:
         return EdgeColumns(*ends, weights[0])
     if (likeliest := _likeliest_weight(table, header, others)) is not None:
         example = columns_way(table, *ends, likeliest)
-        table.notes.append(Note(f"no column is named as a weight; to use one: {example}"))
+        if (parse_numbers(table.columns[likeliest], table.decimal_comma) == 0).mean() > MANY_ZEROS:
+            cause = f"many rows have 0 in {table.describe(likeliest)}, as in a matrix's long form"
+            table.notes.append(warning(f"{cause}; if those are no edges, add {example}"))
+        else:
+            table.notes.append(Note(f"no column is named as a weight; to use one: {example}"))
     return EdgeColumns(*ends)
 
 

@@ -7,16 +7,15 @@ import numpy as np
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import quoted
-from tui_olg.files.advice import Misreading, Way
-from tui_olg.files.graphs.adjacency_list import list_rows
+from tui_olg.files.advice import AS_BIPARTITE, Misreading, Way
+from tui_olg.files.graphs.adjacency_list import first_row_number, list_rows, lists_in_cells
 from tui_olg.files.graphs.edge_list.shapes import (
     is_count_line,
     is_matrix,
     lists_neighbours,
     name_with_space,
 )
-from tui_olg.files.graphs.matrices.entries import AS_BIPARTITE
-from tui_olg.files.reading import SPACES, Reading
+from tui_olg.files.reading import NAMED_DELIMITERS, SPACES, Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import (
     SAMPLE,
@@ -43,8 +42,12 @@ def check_shape(table: Table, reading: Reading) -> None:
     if table.header and named_ends(table.header):
         return
     filled = table.filled()
-    if table.header is None and len(filled) > 1 and not reading.delimiter:
-        _refuse_wrong_separator(table, filled)
+    if table.header is None and len(filled) > 1:
+        _refuse_wrong_separator(table, filled, reading)
+    if len(filled) == 2 and not reading.format:
+        heads, cells = (table.columns[at] for at in filled)
+        if all_different(heads) and lists_in_cells(heads, cells[:SAMPLE]):
+            raise Misreading(table.error(LISTS), [AS_LISTS], OR_COLUMNS)
     if table.header is None and reading.header is None:
         _check_first_row(table)
     if len(filled) < 3 or reading.format:
@@ -102,8 +105,24 @@ def _check_lists(table: Table, columns: list[list[str]]) -> None:
     if could_be_lists and lists_neighbours(rows):
         if len(columns) > 3 or not all_numbers(columns[2]):
             raise Misreading(table.error(LISTS), [AS_LISTS], OR_COLUMNS)
-        if len(rows) >= 10:  # or else it has one weighted edge for each vertex
-            table.notes.append(warning(f"{LISTS}; if so, add {AS_LISTS}"))
+        doubtful = len(rows) >= 10  # or else it has one weighted edge for each vertex
+    else:
+        doubtful = is_varied and _like_nearest_neighbours(columns)
+    if doubtful and table.header is None:
+        table.notes.append(warning(f"{LISTS}; if so, add {AS_LISTS}"))
+
+
+def _like_nearest_neighbours(columns: list[list[str]]) -> bool:
+    """Whether every cell is a row's number, and each column draws on most of them."""
+    count = len(columns[0])
+    if count < 20 or any(3 * len(set(column[:SAMPLE])) < min(count, SAMPLE) for column in columns):
+        return False
+    if not all(cell.isdecimal() and int(cell) <= count for cell in present(columns[-1])):
+        return False
+    rows = [list(map(str.strip, row)) for row in zip(*columns, strict=True)]
+    if any(len(set(row)) < len(row) for row in rows) or first_row_number(rows) is None:
+        return False
+    return len({cell for row in rows for cell in row}) >= 0.75 * count
 
 
 def _check_measurements(table: Table, filled: list[int]) -> None:
@@ -126,8 +145,8 @@ def _check_first_row(table: Table) -> None:
     if len(top) == 2 and is_count_line(top, table):
         cause = f"line {table.top.line} seems to count the vertices and the edges"
         ends = (table.columns[at][1:] for at in table.filled()[:2])
-        if not any(top[1] in map(str.strip, column) for column in ends):
-            raise Misreading(table.error(cause), [Way({"header": True})])
+        if not any(max(top, key=int) in map(str.strip, column) for column in ends):
+            raise Misreading(table.error(cause), [Way({"header": True})], "put # before it")
         table.notes.append(warning(f"{cause}; if so, add --header"))
 
 
@@ -137,19 +156,18 @@ def _refuse_names_with_spaces(source: Source, rows: list[list[str]]) -> None:
         raise Misreading(source.error(cause), (), "put tabs or commas between names, or quote them")
 
 
-def _refuse_wrong_separator(table: Table, filled: list[int]) -> None:
+def _refuse_wrong_separator(table: Table, filled: list[int], reading: Reading) -> None:
     first, second = (present(table.columns[at]) for at in filled[:2])
     if not first:
         return
     if all(name[0] in "([" and name[-1] not in ")]" for name in first):
-        raise table.error(
-            f"{quoted(first[0])} is cut off inside its brackets; put such names in quotes, "
-            "or say what separates them with --delimiter",
-            0,
-        )
+        cause = table.error(f"{quoted(first[0])} is cut off inside its brackets", 0)
+        ways = [Way({"delimiter": name}) for name in NAMED_DELIMITERS]
+        raise Misreading(cause, ways, "remove the brackets, or put names that have them in quotes")
     # As in `a b 1,5`, cut at its decimal comma.
     two_words = all(len(name.split()) > 1 for name in first)
-    if two_words and len(filled) == 2 and table.delimiter != SPACES and all_numbers(second):
+    is_guess = table.delimiter != SPACES and not reading.delimiter
+    if two_words and len(filled) == 2 and is_guess and all_numbers(second):
         raise table.error(
             f"is {quoted(first[0])} one name or two? Say what separates the names with --delimiter",
             0,

@@ -4,6 +4,10 @@ import math
 import re
 from itertools import pairwise
 
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
 from tui_olg.base.notes import Note, warning
 from tui_olg.files.advice import Misreading
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, columns_way
@@ -23,6 +27,7 @@ from tui_olg.files.tables.cells import (
     whole_numbers,
 )
 from tui_olg.files.tables.headings import kind_of, named_ends, words_of
+from tui_olg.files.tables.numbering import number_names
 from tui_olg.files.tables.table import Table
 
 # Words for one end of a link between things of one kind, and for things that people link to.
@@ -41,6 +46,8 @@ def check_ends(table: Table, columns: EdgeColumns, reading: Reading) -> None:
     overlap = own.overlap if own else 0.0
     rivals = (link for link in links if link.is_like_edges and link.overlap > 1.2 * overlap)
     rival = next(rivals, None)
+    if rival and not rival.is_text and _is_a_tree(table, ends, rival):
+        return
     if rival and _is_plainly_better(table, ends, overlap, rival):
         raise _misplaced(table, *rival.ends)
     if table.header is None:
@@ -53,6 +60,9 @@ def check_ends(table: Table, columns: EdgeColumns, reading: Reading) -> None:
     elif ends[0] == filled[0] and (kind := _counted(first, second, third)):
         way = columns_way(table, *filled[1:3])
         table.notes.append(warning(f"{table.describe(ends[0])} may be {kind}; if so, add {way}"))
+    elif own and (loopless := _without_chance_loops(own, links)):
+        way = columns_way(table, *loopless.ends)
+        table.notes.append(warning(f"the ends meet in self-loops by chance, unlike those of {way}"))
 
 
 def _header_is_clear(table: Table) -> bool:
@@ -61,6 +71,26 @@ def _header_is_clear(table: Table) -> bool:
         return False
     serial = len({key.rstrip("0123456789") for key in table.keys if key}) == 1
     return bool(named_ends(table.header) or (numbered_ends(table.header) and not serial))
+
+
+def _is_a_tree(table: Table, ends: tuple[int, int], rival: Link) -> bool:
+    """A tree's ends share few names. Row numbers beside sorted sources make one too."""
+    sources, targets = (table.columns[at] for at in ends)
+    if counts_rows(sources) and not any(counts_rows(table.columns[at]) for at in rival.ends):
+        return False
+    names, codes = number_names(sources, targets)
+    if len(names) != len(table) + 1:
+        return False
+    edges = sparse.coo_array((np.ones(len(table)), tuple(codes)), shape=(len(names),) * 2)
+    return bool(connected_components(edges, directed=False)[0] == 1)
+
+
+def _without_chance_loops(own: Link, links: list[Link]) -> Link | None:
+    """A layer's or a relation's number meets a vertex's now and then, and true ends never do."""
+    if own.loops < 2 or own.loops > 6 * own.chance_loops or own.is_text:
+        return None
+    rivals = (link for link in links if not link.loops and link.chance_loops >= 1)
+    return next((link for link in rivals if link.overlap >= 0.3 and link.shared >= 5), None)
 
 
 def _is_plainly_better(table: Table, ends: tuple[int, int], overlap: float, rival: Link) -> bool:

@@ -35,7 +35,7 @@ def read_edge_list(source: Source, reading: Reading) -> Pairs:
     if reading.edition == 1:
         return _pairs(_table(source, text, reading), reading, from_attributes)
     if reading.bipartite is None and _KONECT_BIPARTITE.match(text):
-        reading = replace(reading, bipartite=True)
+        reading, text = replace(reading, bipartite=True), text.replace("%bip", "% bip", 1)
     kept = text
     if reading.hash_names is not False:
         is_header = partial(has_usual_names, reading=reading)

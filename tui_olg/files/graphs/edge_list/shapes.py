@@ -63,12 +63,14 @@ def lists_neighbours(rows: Rows) -> bool:
 def is_count_line(top: Sequence[str], table: Table) -> bool:
     """Whether a first row like `34 78` gives the numbers of vertices and edges below it."""
     edges = len(table) - 1
-    if edges < 5 or str(edges) not in top or whole_numbers(top) != list(top):
+    counts = {str(edges), str(edges / 2).removesuffix(".0")}  # each may be listed both ways
+    if edges < 5 or counts.isdisjoint(top) or whole_numbers(top) != list(top):
         return False
     names = {cell.strip() for at in table.filled()[:2] for cell in table.columns[at][1:]}
     numbers = whole_numbers(list(names - {""})) or []
     largest = max(map(int, numbers), default=len(names))
-    return len(names) <= int(top[0]) <= max(largest + 1, 1.5 * len(names))
+    vertices = int(top[0] if top[1] in counts else top[1])
+    return len(names) <= vertices <= max(largest + 1, 1.5 * len(names))
 
 
 def is_matrix(table: Table) -> bool:

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tui_olg.files.advice import Misreading, Way
+from tui_olg.base.notes import Note
+from tui_olg.files.advice import AS_BIPARTITE, Misreading, Way
 from tui_olg.files.graphs.adjacency_list import pairs_of_lists
+from tui_olg.files.graphs.edge_list.links import MOST_ROWS
+from tui_olg.files.graphs.edge_list.reader import read_edge_list
 from tui_olg.files.graphs.matrices.edge_index import pairs_of_ends
-from tui_olg.files.graphs.matrices.entries import AS_BIPARTITE, matrix_pairs
+from tui_olg.files.graphs.matrices.entries import matrix_pairs
 from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.numpy_files import load_array
 from tui_olg.files.reading import Reading, split_list
@@ -25,7 +28,13 @@ LAYOUTS = {
 
 
 def read_numpy(source: Source, reading: Reading) -> Pairs:
-    return array_pairs(source, load_array(source, USUAL_NAMES), reading)
+    array = load_array(source, USUAL_NAMES)
+    if {"edge_index.npy", "edge_weight.npy"} <= set(source.members):  # PyTorch Geometric's names
+        weights = load_array(source, ["edge_weight"]).reshape(1, -1)
+        if array.shape != (2, weights.size):
+            raise source.error("its edge_weight needs one number for each column of edge_index")
+        array = np.vstack([array, weights])
+    return array_pairs(source, array, reading)
 
 
 def array_pairs(source: Source, array: Any, reading: Reading) -> Pairs:
@@ -40,7 +49,18 @@ def array_pairs(source: Source, array: Any, reading: Reading) -> Pairs:
         parts = _chosen(source, array.T if layout == "edge-list" else array, reading)
         cells = [*_names(source, parts[:2]), *parts[2:].tolist()]
         pairs = pairs_of_ends(source, cells, f"an array of shape {array.shape}", reading)
+        if len(parts) == 3 and not (reading.columns or reading.format):
+            pairs.notes.extend(_doubts(source, parts, reading))
     return replace(pairs, resolved={**pairs.resolved, "format": layout})
+
+
+def _doubts(source: Source, parts: Any, reading: Reading) -> list[Note]:
+    """Three numbers may be other than two ends and a weight, so they are checked as text is."""
+    if parts.dtype.kind == "U" or (parts[2] != np.round(parts[2])).any() or parts.min() < 0:
+        return []
+    rows = _names(source, parts.T[:MOST_ROWS])
+    text = Source(source.name, "".join(f"{' '.join(row)}\n" for row in rows).encode())
+    return read_edge_list(text, Reading(header=False, bipartite=reading.bipartite)).notes
 
 
 def _layout(source: Source, array: Any, reading: Reading) -> str:

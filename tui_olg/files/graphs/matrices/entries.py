@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from tui_olg.base.notes import warning
-from tui_olg.files.advice import Misreading, Way
+from tui_olg.files.advice import AS_BIPARTITE, Misreading
 from tui_olg.files.graphs.pairs import (
     Pairs,
     numbered,
@@ -17,8 +17,6 @@ from tui_olg.files.graphs.pairs import (
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
-
-AS_BIPARTITE = Way({"bipartite": True}, "if its rows and its columns are two kinds of vertex")
 
 
 def matrix_pairs(

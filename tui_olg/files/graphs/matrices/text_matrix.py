@@ -8,7 +8,9 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.notes import Note, warning
 from tui_olg.base.text import counted, quoted
+from tui_olg.files.advice import AS_BIPARTITE
 from tui_olg.files.graphs.matrices.entries import matrix_pairs
 from tui_olg.files.graphs.matrices.grid import first_width, is_squat, read_grid
 from tui_olg.files.graphs.pairs import Pairs
@@ -20,6 +22,7 @@ from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.graph.names import clean_names
 
 _WORDS = {"": "0", "-": "0", ".": "0", "TRUE": "1", "True": "1", "FALSE": "0", "False": "0"}
+_TOTAL = re.compile(r"(?i)(grand )?totals?|sum|all")
 _SERIAL = re.compile(r"(?:V|X|x|Column|\[,)?([0-9]{1,9})\]?")  # what programs call unnamed columns
 
 
@@ -28,6 +31,8 @@ class _Matrix:
     values: Floats
     row_names: list[str] | None
     column_names: list[str] | None
+    corner: str = ""
+    notes: tuple[Note, ...] = ()
 
 
 def guess_matrix(source: Source, reading: Reading) -> Pairs | None:
@@ -47,6 +52,7 @@ def guess_matrix(source: Source, reading: Reading) -> Pairs | None:
     if named_ends(matrix.column_names or ()):
         return None
     convincing = _is_incidence(matrix) if reading.bipartite else _is_adjacency(matrix)
+    convincing = convincing or (not reading.bipartite and _is_cross_table(matrix))
     return _pairs(source, matrix, reading) if convincing else None
 
 
@@ -71,6 +77,45 @@ def _is_adjacency(matrix: _Matrix) -> bool:
         )
         return size > 3 and (respelt or all(map(_SERIAL.fullmatch, columns)))
     return bool(np.isin(values, (0, 1)).all()) or (size > 3 and not values.diagonal().any())
+
+
+def _shared_names(matrix: _Matrix) -> set[str]:
+    return set(matrix.row_names or ()).intersection(matrix.column_names or ())
+
+
+def _is_cross_table(matrix: _Matrix) -> bool:
+    """A pivot of an edge list has a row for each source and a column for each target."""
+    shared, side = _shared_names(matrix), min(matrix.values.shape)
+    is_named = bool(matrix.corner) or not all(map(is_number, shared))
+    is_sparse = (np.nan_to_num(matrix.values) == 0).mean() > 0.5
+    return bool(side > 3 and 4 * len(shared) >= side and is_named and is_sparse)
+
+
+def _squared(matrix: _Matrix) -> _Matrix:
+    """With a row and a column for each name that either side has."""
+    rows, columns = matrix.row_names or [], matrix.column_names or []
+    place = {name: at for at, name in enumerate(dict.fromkeys([*rows, *columns]))}
+    values = np.zeros((len(place), len(place)))
+    values[np.ix_([place[name] for name in rows], [place[name] for name in columns])] = (
+        matrix.values
+    )
+    notes = matrix.notes
+    if set(rows) != set(columns) and all(map(is_number, place)):
+        notes += (warning(f"rows and columns are matched by number; add {AS_BIPARTITE}"),)
+    return _Matrix(values, list(place), list(place), notes=notes)
+
+
+def _without_totals(matrix: _Matrix) -> _Matrix:
+    """A last row or column that is named as a total, and is the sum of the others."""
+    for _ in range(2):
+        values, names = np.nan_to_num(matrix.values), matrix.row_names
+        is_named = names and len(names) > 2 and _TOTAL.fullmatch(names[-1])
+        if names and is_named and np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3):
+            note = warning(f"{quoted(names[-1])} sums up the others, and is left out")
+            matrix = replace(matrix, values=matrix.values[:-1], row_names=names[:-1], notes=(note,))
+        rows, columns = matrix.row_names, matrix.column_names
+        matrix = replace(matrix, values=matrix.values.T, row_names=columns, column_names=rows)
+    return matrix
 
 
 def _letters(name: str) -> str:
@@ -99,15 +144,21 @@ def _parse(source: Source, grid: list[list[str]], reading: Reading) -> _Matrix:
         raise source.error("a matrix needs rows of numbers, all of one length")
     values = np.array([_entries(source, row[has_row_names:]) for row in body])
     row_names = clean_names([row[0] for row in body]) if has_row_names else None
-    return _Matrix(values, row_names, clean_names(top[has_row_names:]) if header else None)
+    column_names = clean_names(top[has_row_names:]) if header else None
+    corner = top[0] if header and has_row_names else ""
+    return _without_totals(_Matrix(values, row_names, column_names, corner))
 
 
 def _has_header(grid: list[list[str]], width: int, reading: Reading) -> bool:
     top, first_column = grid[0], [row[0] for row in grid]
     if not all(map(_is_entry, top[1:])) or (not top[0] and all(top[1:]) and all(first_column[1:])):
         return True
-    if not _is_entry(top[0]) and set(top[1:]) == set(first_column[1:]):
-        return True
+    if not _is_entry(top[0]):
+        named_alike = set(top[1:]) == set(first_column[1:])
+        if named_alike or (
+            width > 4 and len(set(top)) == width and all(map(is_number, first_column[1:4]))
+        ):
+            return True
     if reading.bipartite:
         return width > 2 and counts_from(0, top)
     return len(grid) == width + 1
@@ -131,9 +182,14 @@ def _pairs(source: Source, matrix: _Matrix, reading: Reading) -> Pairs:
         if len(set(names) - {""}) < len(names):
             raise source.error("a row or a column of the matrix has no name, or another's")
     if not reading.bipartite:
-        if rows and columns and set(rows) == set(columns):
-            position = {name: at for at, name in enumerate(columns)}
-            values = values[:, [position[name] for name in rows]]
+        is_square = len(rows or ()) == len(columns or ())
+        if (
+            set(rows or [""]) == set(columns or ())
+            or _is_cross_table(matrix)
+            or (_shared_names(matrix) and not is_square)
+        ):
+            matrix = _squared(matrix)
+            values, rows, columns = matrix.values, matrix.row_names, matrix.column_names
         if not rows and columns and columns == [f"V{at + 1}" for at in range(len(columns))]:
             columns = [name[1:] for name in columns]  # R's own numbers for its rows
         rows = columns = rows or columns
@@ -148,4 +204,4 @@ def _pairs(source: Source, matrix: _Matrix, reading: Reading) -> Pairs:
     pairs = matrix_pairs(source, entries, "a matrix", reading, names=sides)
     layout = pairs.layout if rows else f"{pairs.layout}, its rows numbered from 0"
     resolved = {**pairs.resolved, "header": matrix.column_names is not None}
-    return replace(pairs, layout=layout, resolved=resolved)
+    return replace(pairs, layout=layout, resolved=resolved, notes=[*matrix.notes, *pairs.notes])
