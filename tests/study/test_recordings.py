@@ -175,8 +175,8 @@ def test_a_second_learner_s_disagreements_are_listed(olg):
     against = olg("replay r.jsonl --against vote --json").json["against"]
     assert [row["trial"] for row in against["disagreements"]] == expected != []
     assert against["mistakes"] == theirs["mistakes"]
-    listing = olg("replay r.jsonl --against vote").out.splitlines()
-    assert [int(line.split()[0]) for line in listing[3:]] == expected
+    listing = olg("replay r.jsonl --against vote").out.partition("They disagree")[2].splitlines()
+    assert [int(line.split()[0]) for line in listing[2:]] == expected
 
 
 def test_notes_stay_with_their_trials(olg):
