@@ -52,7 +52,7 @@ SCENES = {
     "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "z back")]),
     "digits": (
         "digits-even-odd --learner mni --strategy sigma-opt --active 20",
-        (120, 36),
+        (120, 46),
         [(":6\r", "trial 6/")],
     ),
     "mistake": ("karate --seed 1", (80, 24), [(">", "pulled by")]),
