@@ -87,7 +87,7 @@ class Inspector(Pane):
             reasons = tally + _pulls(state, right, height - len(summary + tally + update)) + update
             reasons += contender_lines(state, right)
             names = [line(("its neighbours", DIM))] * bool(names) + names
-            names += _ceiling(state, vertex, right)
+            names = _ceiling(state, vertex, right) + names
         else:
             reasons = _ceiling(state, vertex, right) + contender_lines(state, right)
             reasons += _pulls(state, right, height) + tally
