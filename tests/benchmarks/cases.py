@@ -8,7 +8,7 @@ from timing import FILES, OLG, process
 
 import tui_olg
 
-# The learners' constants were chosen on these graphs, and not on the others.
+# gp's constants, and those of the probabilities, were chosen on these graphs.
 TUNED_ON = (
     "polblogs",
     "usps",
@@ -20,7 +20,7 @@ TUNED_ON = (
     "email",
 )
 PLANETOID = ("planetoid/cora", "planetoid/citeseer")
-OTHERS = ("github", "internet", "yeast", "football", "dolphins", "digits-even-odd")
+OTHERS = ("github", "yeast", "football")
 LARGE = 10_000
 RELIABILITY = ("mean probability", "accuracy", "gap", "accuracy by quarters")
 

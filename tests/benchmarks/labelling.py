@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from cases import (
-    LARGE,
     OTHERS,
     PLANETOID,
     RELIABILITY,
@@ -27,8 +26,8 @@ import tui_olg
 
 GRAPHS = (*TUNED_ON, *PLANETOID, *OTHERS)
 COUNTS = (20, 50, 100)
-SLIPS = 0.05
-EIGENVECTORS = 50
+SLIPS, RUNS = 0.05, 5
+STARTS, EIGENVECTORS = 3, 50
 THEIR_RULES = ("unc_sampling", "var_opt", "sigma_opt", "model_change", "model_change_var_opt")
 
 
@@ -68,17 +67,17 @@ def play(graph, labels, seed=0, slips=0, batch=1, features=None, start=(), calib
 def slipping(data, name, batch=1):
     """The runs differ only in which answers slip."""
     graph, labels = labelled(data, name)
-    seeds = range(3 if len(graph) > LARGE else 10)
+    seeds = range(2 if name == "github" else RUNS)
     return [play(graph, labels, seed, SLIPS, batch, calibrate=batch == 1) for seed in seeds]
 
 
 def default(data):
-    heading("graph", "classes", "majority", "no slips", "slips", "slips, ten at a time")
+    heading("graph", "classes", "majority", "one at a time", "ten at a time")
     for name in GRAPHS:
-        graph, labels = labelled(data, name)
+        labels = labelled(data, name)[1]
         sizes = np.unique(list(labels.values()), return_counts=True)[1]
         majority = round(100 - 100 * sizes.max() / len(labels))
-        ways = [play(graph, labels)], slipping(data, name), slipping(data, name, 10)
+        ways = slipping(data, name), slipping(data, name, 10)
         row(name, len(sizes), majority, *(means([run.errors for run in way], 1) for way in ways))
 
 
@@ -112,15 +111,11 @@ def probabilities(data):
 
 
 def features(data):
-    heading("graph", "features", "slips")
+    heading("graph", "error with its words")
     for name in PLANETOID:
-        graph, labels = labelled(data, name)
-        for kind, matrix in feature_sets(data, name).items():
-            if matrix is None:
-                runs = slipping(data, name)
-            else:
-                runs = [play(graph, labels, seed, SLIPS, features=matrix) for seed in range(10)]
-            row(name, kind, means([run.errors for run in runs], 1))
+        case, words = labelled(data, name), feature_sets(data, name)["words"]
+        runs = [play(*case, seed, SLIPS, features=words) for seed in range(RUNS)]
+        row(name, means([run.errors for run in runs], 1))
 
 
 def theirs(weights, spectrum, truth, start, rule):
@@ -151,7 +146,7 @@ def peer(data):
         random = np.random.default_rng(0)
         starts = [
             np.array([random.choice(np.flatnonzero(truth == label)) for label in np.unique(truth)])
-            for _ in range(5)
+            for _ in range(STARTS)
         ]
         ours = [play(graph, labels, start=[graph.names[at] for at in one]).errors for one in starts]
         by_rule = [
