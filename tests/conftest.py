@@ -8,6 +8,8 @@ from hypothesis import settings
 
 # The suite runs on every core already, and so does each process that it starts.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Some hundred processes are started, and each would compile olg afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

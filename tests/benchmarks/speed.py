@@ -32,7 +32,9 @@ SCIPY_LAMBDA2 = """
 import sys, numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lobpcg
-csv = {"delimiter": ",", "skiprows": 1} if sys.argv[1].endswith(".csv") else {}
+top = open(sys.argv[1]).read(999).split("\\n")
+skipped = next(at for at, line in enumerate(top) if line[0].isdigit())
+csv = {"delimiter": "," if "," in top[skipped] else None, "skiprows": skipped}
 ends = np.loadtxt(sys.argv[1], dtype=int, **csv).T
 size = ends.max() + 1
 adjacency = sparse.csr_array((np.ones(ends.shape[1]), ends), shape=(size, size))
