@@ -13,7 +13,7 @@ from tui_olg import Graph
 from tui_olg.base.threads import THREADS
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.solvers import dense, keeper, sweeps
+from tui_olg.kernel.solvers import dense, factor_thread, sweeps
 from tui_olg.kernel.solvers.costs import Demand
 from tui_olg.learning.trial import Move
 
@@ -95,7 +95,7 @@ def test_a_factor_is_made_and_dropped_on_one_thread_that_outlives_it():
         def __del__(self):
             events.append(threading.current_thread())
 
-    kept = keeper.Keeper(Factor)
+    kept = factor_thread.Keeper(Factor)
     assert kept.factor is kept.factor
     (home,) = events
     assert home is not threading.current_thread() and home.is_alive()

@@ -11,7 +11,7 @@ from tui_olg.learning.orders import ORDERS
 from tui_olg.study.dataset import Dataset
 from tui_olg.study.opening.explorations import explore
 from tui_olg.study.readouts.graph_report import GraphReport
-from tui_olg.study.readouts.reports import final_readout
+from tui_olg.study.readouts.run_report import final_readout
 from tui_olg.study.settings import Settings
 
 SLACK = 1 + 1e-9

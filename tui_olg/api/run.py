@@ -21,15 +21,15 @@ from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
 from tui_olg.study.dataset import Dataset
+from tui_olg.study.learner_options import one_variant
 from tui_olg.study.opening.features import load_recorded_features, warn_if_unused
 from tui_olg.study.opening.labellings import start, start_or_resume
-from tui_olg.study.readouts.reports import final_bound
+from tui_olg.study.readouts.run_report import final_bound
 from tui_olg.study.request import Request
 from tui_olg.study.sessions.saving import export_predictions
 from tui_olg.study.sessions.standing import Accuracy
 from tui_olg.study.sessions.steps import Question
 from tui_olg.study.settings import Settings
-from tui_olg.study.variants import one_variant
 
 LABELS_CHANGED = "the known labels have changed; the recording's own still stand"
 

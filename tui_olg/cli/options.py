@@ -14,9 +14,9 @@ from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.study.learner_options import one_variant
 from tui_olg.study.request import Request
 from tui_olg.study.settings import Settings, own_fields
-from tui_olg.study.variants import one_variant
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]

@@ -25,7 +25,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     from tui_olg.cli.reports.run import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
     from tui_olg.study.opening.explorations import open_exploration, require_labels
-    from tui_olg.study.readouts import reports
+    from tui_olg.study.readouts import run_report
     from tui_olg.study.sessions.saving import save_requested
 
     request = replace(request, on_screen=False)
@@ -36,15 +36,15 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         output.notices(session.dataset.notes)
     with output.progress_bar():
         session.finish()
-        readout = reports.final_readout(session)
-        against = reports.disagreements(session, request.against) if request.against else None
+        readout = run_report.final_readout(session)
+        against = run_report.disagreements(session, request.against) if request.against else None
         saved = save_requested(session, request)
     if request.log:
         write_whole(
-            request.log, csv_text(reports.trial_log(session, request.against)), request.force
+            request.log, csv_text(run_report.trial_log(session, request.against)), request.force
         )
         saved.append(f"trials written to {request.log}")
-    output.notices(reports.trial_notices(session))
+    output.notices(run_report.trial_notices(session))
     if as_json and readout.why_no_bound:
         output.notice(f"no bound: {readout.why_no_bound}")
     if readout.advice:
@@ -53,7 +53,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     with redirect_stdout(sys.stderr if STANDARD_OUTPUT in request.outputs else sys.stdout):
         if as_json:
             output.say_json(
-                reports.run_json(session, readout) | ({"against": against} if against else {})
+                run_report.run_json(session, readout) | ({"against": against} if against else {})
             )
         else:
             if not quiet:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.files import packing
-from tui_olg.files.foreign import binary_kind, not_data
+from tui_olg.files.unread_formats import binary_kind, not_data
 
 LARGEST_FILE = 2**30
 LONGEST_LINE = 2**20

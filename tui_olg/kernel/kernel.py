@@ -8,7 +8,7 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.covariance import Covariance
-from tui_olg.kernel.inverses import Inverses, scale_and_ground
+from tui_olg.kernel.inverse_cache import Inverses, scale_and_ground
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import estimate_diagonal
 from tui_olg.kernel.solvers.costs import Demand

@@ -11,7 +11,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of, report
 from tui_olg.graph.features import Features
-from tui_olg.learning.field import Field, normalized_adjacency
+from tui_olg.learning.gaussian_field import Field, normalized_adjacency
 
 if TYPE_CHECKING:
     from scipy import sparse

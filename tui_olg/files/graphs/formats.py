@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.files.foreign import unread_graph_kind
 from tui_olg.files.graphs.adjacency_list import read_adjacency_list
 from tui_olg.files.graphs.attributed.gexf import read_gexf
 from tui_olg.files.graphs.attributed.gml import read_gml
@@ -27,6 +26,7 @@ from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.reading import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import heading_key
+from tui_olg.files.unread_formats import unread_graph_kind
 
 
 @dataclass(frozen=True)

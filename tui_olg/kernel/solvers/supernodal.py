@@ -17,7 +17,7 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
 from tui_olg.base.threads import share_out
 from tui_olg.kernel.network import Network
-from tui_olg.kernel.solvers.keeper import Keeper
+from tui_olg.kernel.solvers.factor_thread import Keeper
 
 ALWAYS_MERGED = 16
 COLUMNS_AT_ONCE = 32

@@ -10,7 +10,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.features import embedding, tells_classes
-from tui_olg.learning.field import NOISE, Field, normalized_adjacency, unit_vectors
+from tui_olg.learning.gaussian_field import NOISE, Field, normalized_adjacency, unit_vectors
 from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.ties import TIE, predictions
 
@@ -45,7 +45,7 @@ class _Block:
 
 
 class GaussianProcess(Learner):
-    """g = K[:,S] (K[S,S] + noise·I)⁻¹ (y − β·ȳ) off the labelled vertices S, with `field`'s K.
+    """g = K[:,S] (K[S,S] + noise·I)⁻¹ (y − β·ȳ) off the labelled S, with `gaussian_field`'s K.
 
     On a well-mixed graph, every label reaches every vertex, and the class with the most labels
     would win everywhere. Taking a share β of the labels' mean ȳ out prevents that. ȳ weighs a

@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.learning.features import Embedding, embedding
-from tui_olg.learning.field import NOISE, RIDGE, Field, normalized_adjacency
+from tui_olg.learning.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency
 from tui_olg.learning.learners.base import Learner, Update
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
-from tui_olg.learning.field import Field, normalized_adjacency
+from tui_olg.learning.gaussian_field import Field, normalized_adjacency
 from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.ties import first_best, predictions
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.learning.field import NOISE, RIDGE, Field, normalized_adjacency
+from tui_olg.learning.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency
 from tui_olg.learning.strategies.base import Strategy
 from tui_olg.learning.ties import margins
 

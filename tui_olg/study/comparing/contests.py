@@ -10,7 +10,7 @@ from tui_olg.base.progress import as_part_of, report
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.study.dataset import Dataset
-from tui_olg.study.readouts.reports import final_bound
+from tui_olg.study.readouts.run_report import final_bound
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.sessions.steps import Step
 from tui_olg.study.settings import Settings

@@ -14,9 +14,9 @@ from tui_olg.base.errors import InputError
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners.names import OwnLearner
 from tui_olg.study.comparing.contests import Contest, Result, play_all
+from tui_olg.study.learner_options import Variant, variants_of
 from tui_olg.study.sessions.exploration import Exploration
 from tui_olg.study.settings import Settings
-from tui_olg.study.variants import Variant, variants_of
 
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
