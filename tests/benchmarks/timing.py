@@ -133,6 +133,8 @@ def process(command):
 
 
 def duration(value):
+    if value >= 1000:
+        return f"{value / 60:.0f} min"
     return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
 

@@ -18,7 +18,8 @@ def predictions(scores: Floats) -> Ints:
         return (scores[..., 0] >= -TIE).astype(np.int16)
     by_class = np.ascontiguousarray(scores.T)  # numpy reduces a short last axis slowly
     leading = by_class >= by_class.max(axis=0) - TIE
-    return np.asarray(len(by_class) - 1 - leading[::-1].argmax(axis=0))
+    classes = np.arange(len(by_class), dtype=np.int32)
+    return np.asarray((leading.T * classes).T.max(axis=0), dtype=np.intp)  # quicker than argmax
 
 
 def winning_scores(scores: Floats, predicted: Ints) -> Floats:
