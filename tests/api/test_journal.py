@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -25,7 +26,20 @@ def lengthen():
     FILE.write_text(FILE.read_text() + '{"type": "skip", "vertex": "5"}\n')
 
 
-@pytest.mark.parametrize("meddle", [save_as_an_editor_does, shorten, lengthen])
+def change_a_label():
+    FILE.write_text(FILE.read_text().replace('"label": "a"', '"label": "b"'))
+    os.utime(FILE, (0, 0))  # within one tick of the clock, it would keep its time
+
+
+def test_a_file_that_was_only_touched_is_still_saved_to():
+    with Run(KARATE, "ab", record=FILE) as run:
+        run.learn("0", "a")
+        os.utime(FILE, (0, 0))
+        run.learn("1", "a")
+    assert len(FILE.read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("meddle", [save_as_an_editor_does, shorten, lengthen, change_a_label])
 def test_nothing_is_saved_once_the_file_has_been_changed(folder, meddle):
     with Run(KARATE, "ab", record=FILE) as run:
         run.learn("0", "a")

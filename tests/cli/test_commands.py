@@ -157,7 +157,7 @@ def test_closed_streams():
         return subprocess.run(command, capture_output=True, text=True)
 
     no_result, no_notices = bounds(">&-"), bounds("2>&-")
-    assert (no_result.returncode, no_result.stderr) == (2, "olg: Bad file descriptor\n")
+    assert (no_result.returncode, no_result.stderr) == (2, "olg: standard output is closed\n")
     assert no_notices.returncode == 0 and "93.9" in no_notices.stdout
 
     reader, writer = os.pipe()

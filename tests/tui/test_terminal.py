@@ -252,3 +252,36 @@ def test_the_diff_leaves_the_screen_as_the_full_stream_would(seed):
         spared.feed(diff.translate(data, size))
         assert looks(screens[0]) == looks(screens[1])
         assert diff.translate(data, size) == ""
+
+
+SLOW_WHEN_HELD_OUT = """
+import time
+import numpy as np
+
+class Slow:
+    made = 0
+
+    def start(self):
+        Slow.made += 1
+        time.sleep(600 * (Slow.made > 5))
+
+    def learn(self, vertex, label):
+        pass
+
+    def scores(self):
+        return np.zeros((len(self.graph), 2))
+"""
+
+
+def test_a_long_wait_to_save_shows_progress_and_can_be_given_up(write, folder):
+    write("slow.py", SLOW_WHEN_HELD_OUT)
+    outputs = "--record", "r.jsonl", "--predictions", "p.csv", "--probabilities"
+    with Terminal("karate", "--learner", "slow.py:Slow", *outputs) as terminal:
+        terminal.wait("Slow · passive")
+        terminal.press("R").wait("trial 34/34")
+        family = terminal.family()
+        terminal.press("q").wait(r"ctrl\+c gives up[\s\S]*\d+%")
+        family[0].send_signal(signal.SIGINT)
+        assert terminal.ended() == 130 and not survivors(family)
+    assert b"r.jsonl was written" in terminal.output and b"p.csv was not written" in terminal.output
+    assert len((folder / "r.jsonl").read_text().splitlines()) == 35

@@ -85,7 +85,7 @@ def test_opening_another_graph_saves_the_first_and_nothing_more():
     )
     assert recorded() == ("karate", 3)
     assert len(PREDICTIONS.read_text().splitlines()) == 35
-    said = ["karate: recorded to r.jsonl", "karate: predictions written to out.csv"]
+    said = ["karate: 3 trials recorded to r.jsonl", "karate: predictions written to out.csv"]
     assert screen.notices[-1] == "; ".join(said)
     assert (screen.farewell.lines, screen.farewell.status) == (said, 0)
     assert not screen.saves_at_exit

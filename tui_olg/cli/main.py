@@ -1,5 +1,6 @@
 """The `olg` command: which subcommand, and how it ends."""
 
+import errno
 import os
 import signal
 import sys
@@ -90,7 +91,8 @@ def main() -> None:
         output.notice("olg: interrupted")
         status = 128 + signal.SIGINT
     except OSError as error:
-        output.notice(f"olg: {error.strerror or error}")
+        closed = "standard output is closed" if error.errno == errno.EBADF else ""
+        output.notice(f"olg: {closed or error.strerror or error}")
         os._exit(BAD_INPUT)  # standard output may be the trouble, and must not be flushed again
     _leave(status or 0)
 

@@ -1,6 +1,7 @@
 """Opening the screen for a command, and reporting how it ended."""
 
 import os
+import signal
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -33,7 +34,8 @@ def open_screen(request: Request, options: Mapping[str, Any]) -> int:
         app = Explorer(worker, request, ascii_only)
         app.run(mouse=options["mouse"])
     finally:
-        farewell = worker.close(_tell)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # the screen's is still set
+        farewell = worker.close(_tell, output.progress_bar)
     with suppress(OSError):  # after a hang-up there is nobody to tell
         if farewell.status == output.BAD_INPUT:
             output.notices("olg: {}".format("\n".join(farewell.lines)).splitlines())

@@ -2,22 +2,25 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from queue import SimpleQueue
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
 from tui_olg.worker.commands import Command
 from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.status import REFUSED, Draft, Farewell, Owed
+from tui_olg.worker.messages.status import REFUSED, TRIALS_THREAD, Busy, Draft, Farewell, Owed
 
 QUIET_WAIT = 0.8
 MOST_PRINTED_LINES = 60
@@ -44,6 +47,7 @@ class Worker:
         self._draft: Draft | None = None
         self._farewell: Farewell | None = None
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
+        self._gone: Future[None] = Future()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._deliver: Callable[[Message], object] = lambda _: None
         threading.Thread(target=self._write, daemon=True).start()
@@ -60,21 +64,34 @@ class Worker:
         if self._reader.ident is None:
             self._reader.start()
 
-    def close(self, tell: Callable[[str], object]) -> Farewell:
+    def close(
+        self, tell: Callable[[str], object], showing: Callable[[], AbstractContextManager[None]]
+    ) -> Farewell:
         """Let the worker save what was asked for, and wait until it has gone.
 
-        `tell` is given what it printed meanwhile, and a word if the wait is long.
+        `tell` is given what it printed meanwhile, and a word if the wait is long. Such a wait
+        reports its progress within `showing`.
         """
-        self.listen(lambda _: None)
+        state: State = "saving", None
+
+        def hear(message: Message) -> None:
+            nonlocal state
+            if isinstance(message, Busy) and message.thread == TRIALS_THREAD and message.task:
+                state = message.task, message.share_done
+
+        before = {path: _written_at(path) for path in self._owed}
+        self.listen(hear)
         self._outbox.put(None)
         try:
-            self._reader.join(QUIET_WAIT)
-            if self._reader.is_alive() and self._owed:
+            if not wait([self._gone], QUIET_WAIT).done and self._owed:
                 tell(f"writing {' and '.join(map(str, self._owed))}; ctrl+c gives up")
-            self._reader.join()
+                with showing():
+                    wait_for(self._gone, lambda: state)
+            self._gone.result()
         except KeyboardInterrupt:
+            self._farewell = self._farewell or Farewell(["olg: interrupted"], 128 + signal.SIGINT)
             self._process.kill()
-            self._reader.join()
+            self._gone.result()
         with self._printed as printed:
             printed.seek(0)
             for line in deque(printed, MOST_PRINTED_LINES):
@@ -82,7 +99,11 @@ class Worker:
         farewell = self._farewell or Farewell([])
         if farewell.saved or (farewell.status == REFUSED and not self._opened):
             return farewell
-        return Farewell(farewell.lines + list(map(self._rescue, self._owed)), farewell.status)
+        fates = [
+            self._rescue(path) if _written_at(path) == before.get(path) else f"{path} was written"
+            for path in self._owed
+        ]
+        return Farewell(farewell.lines + fates, farewell.status)
 
     def _rescue(self, path: Path) -> str:
         """What became of a file that the worker did not live to write."""
@@ -103,6 +124,12 @@ class Worker:
                 pipe.flush()
 
     def _read(self) -> None:
+        try:
+            self._relay()
+        finally:
+            self._gone.set_result(None)
+
+    def _relay(self) -> None:
         assert self._process.stdout is not None
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
             while True:
@@ -120,3 +147,7 @@ class Worker:
             died = f"the worker process ended with status {status}; it may have run out of memory"
             self._farewell = Farewell([died], 1) if status else Farewell([])
         self._deliver(self._farewell)
+
+
+def _written_at(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.is_file() else None

@@ -43,7 +43,8 @@ class Journal:
             self._file.close()
             raise
         self._open[self._place] = self
-        self._size_on_disk = len(data)
+        self._on_disk = bytearray(data)
+        self._modified = os.fstat(self._file.fileno()).st_mtime_ns
         self._size = self.recording.whole_bytes if self.recording else 0
         self._line_open = self._size > 0 and not data[: self._size].endswith(b"\n")
         self._version = self.recording.version if self.recording else VERSION
@@ -88,7 +89,12 @@ class Journal:
         """Whether the path still names the file that is open, and nobody else has written it."""
         held = os.fstat(self._file.fileno())
         same = self._place.exists() and os.path.samestat(held, self._place.stat())
-        return same and held.st_size == self._size_on_disk
+        if not same or held.st_size != len(self._on_disk):
+            return False
+        if held.st_mtime_ns == self._modified:
+            return True
+        self._file.seek(0)  # a backup or a file server may only have touched it
+        return self._file.read() == self._on_disk
 
     def _write(self, data: bytes) -> None:
         try:
@@ -102,7 +108,9 @@ class Journal:
                 self._file.truncate(self._size)
             raise
         finally:
-            self._size_on_disk = os.fstat(self._file.fileno()).st_size
+            self._file.seek(self._size)
+            self._on_disk[self._size :] = self._file.read()
+            self._modified = os.fstat(self._file.fileno()).st_mtime_ns
 
     def _sync_folder(self) -> None:
         """A new file's name is on disk only once its folder is. Some systems cannot do this."""

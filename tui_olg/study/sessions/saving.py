@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.text import counted
 from tui_olg.files.exports.graphs import GRAPH_SUFFIXES, graph_bytes
 from tui_olg.files.exports.writing import (
     PREDICTION_COLUMNS,
@@ -127,7 +128,7 @@ def save_requested(
     if (path := request.record) and not request.labelling:
         save_recording(session, path, request.force or path in written)
         written.add(path)
-        saved.append(f"recorded to {path}")
+        saved.append(f"{counted(session.trial_count, 'trial')} recorded to {path}")
     if path := request.predictions:
         export_predictions(session, path, request.force or path in written, request.probabilities)
         written.add(path)
