@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from tui_olg.api.wording import warn_of as warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.base.notes import warning
 from tui_olg.base.text import listed, quoted

@@ -143,6 +143,14 @@ class Graph:
     def component_count(self) -> int:
         return int(self.components.max()) + 1
 
+    def hubs(self) -> Mask:
+        """The first vertex of the largest degree in each component."""
+        by_degree = np.argsort(-self.degrees, kind="stable")
+        _, firsts = np.unique(self.components[by_degree], return_index=True)
+        hubs = np.zeros(len(self), dtype=bool)
+        hubs[by_degree[firsts]] = True
+        return hubs
+
     def subgraph(self, kept: Ints) -> Graph:
         if len(kept) == len(self):
             return self

@@ -23,14 +23,12 @@ def random_spanning_tree(graph: Graph, random: np.random.Generator) -> Ints:
     weights, a walk can take for ever, so the steps have a budget, and a race places the rest.
     """
     adjacency, size = graph.adjacency, len(graph)
-    hubs_first = np.argsort(-graph.degrees, kind="stable")
-    roots = hubs_first[np.unique(graph.components[hubs_first], return_index=True)[1]]
     # Each row's shares add up to 1, so a lot from 0 to 1 picks a neighbour by its weight.
     shares = adjacency.data / np.repeat(graph.degrees, np.diff(adjacency.indptr))
     edges = np.cumsum(np.append(0.0, shares)).tolist()
     starts, neighbours = adjacency.indptr.tolist(), adjacency.indices.tolist()
     parents = list(range(size))
-    placed = np.isin(np.arange(size), roots).tolist()
+    placed = graph.hubs().tolist()
     budget = FEWEST_STEPS + STEPS_A_VERTEX * size
     lots: list[float] = []
     for first in range(size):

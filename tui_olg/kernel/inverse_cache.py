@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Mask
+from tui_olg.base.arrays import Floats
 from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Inverse
@@ -32,21 +32,12 @@ class Inverses:
             found = self._found.get(key)
             if not (found and found.suits(demand)):
                 _, ground = scale_and_ground(self.graph, options)
-                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else _hubs(self.graph)
+                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
                 found = self._found[key] = Inverse(self.graph, ground, clamped, demand, self.solver)
             return found
 
     def forget(self) -> None:
         self._found = {}
-
-
-def _hubs(graph: Graph) -> Mask:
-    """The first vertex of the largest degree in each component."""
-    by_degree = np.argsort(-graph.degrees, kind="stable")
-    _, firsts = np.unique(graph.components[by_degree], return_index=True)
-    hubs = np.zeros(len(graph), dtype=bool)
-    hubs[by_degree[firsts]] = True
-    return hubs
 
 
 def scale_and_ground(graph: Graph, options: KernelOptions) -> tuple[Floats, Floats]:

@@ -45,6 +45,11 @@ def normalized_adjacency(graph: Graph) -> sparse.csr_array:
     return _walks[graph]
 
 
+def root_degrees(graph: Graph) -> Floats:
+    """√degree, in units of the mean weight. An isolated vertex has 1."""
+    return np.sqrt(np.where(graph.degrees > 0, graph.degrees / graph.mean_weight, 1))
+
+
 def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
     units = np.zeros((size, len(vertices)))
     units[vertices, np.arange(len(vertices))] = 1

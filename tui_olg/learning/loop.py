@@ -133,8 +133,10 @@ class TrialLoop:
 
     def _measure_if_due(self, stride: int) -> int:
         """Returns how many trials may be played before the next measure."""
-        if self.truth is None or self.position < self.given:
-            return stride if self.truth is None else self.given - self.position
+        if self.truth is None:
+            return stride
+        if self.position < self.given:
+            return self.given - self.position
         trials = self.position - self.given
         every = measuring_stride(trials, self.setup.size)
         if trials % every == 0 and (error := self.error(self.truth)) is not None:

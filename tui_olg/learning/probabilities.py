@@ -55,6 +55,7 @@ class Probabilities:
         was_picked = np.isin(vertices, list(picked))
         labels, scores = loop.revealed[vertices], loop.scores().copy()
         unlabelled = loop.revealed == UNKNOWN
+        with_own_label = predictions(scores[vertices])
         scores[vertices] = held_out_scores(loop.kind, setup, loop.labelled, labels)
         predicted = predictions(scores)
         reached = np.abs(scores[vertices]).max(axis=1) > TIE
@@ -63,7 +64,7 @@ class Probabilities:
         blind = calibrated(scores, vertices, labels, was_picked)
         chances = reordered(setup.graph, with_slips(blind), predicted, unlabelled)
         chances[vertices] = given_labels(blind[vertices], labels)
-        predicted[vertices] = predictions(loop.scores()[vertices])
+        predicted[vertices] = with_own_label
         places = np.arange(setup.size), predicted
         others = chances.round(9)  # so that the first class wins a tie
         others[places] = -1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning import bounds, ties
@@ -100,7 +100,7 @@ class SnapshotMaker:
         moved = None if (focus, outline.trial) == self._sent_focus else focus
         outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
         if rival:
-            outline = replace(outline, rival=self._rival(rival))
+            outline = replace(outline, rival=self._rival(rival, belief.predicted == UNKNOWN))
         if standing := session.standing():
             return replace(outline, standing=standing)
         if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
@@ -137,11 +137,10 @@ class SnapshotMaker:
         winning = ties.winning_scores(scores, np.maximum(predicted, 0))
         return Belief(predicted.astype(np.int32), winning, ties.margins(scores), values, contenders)
 
-    def _rival(self, learner: str) -> Rival:
+    def _rival(self, learner: str, undecided: Mask) -> Rival:
         session = self.session
         loop = session.follow(learner, session.position)
         scores = loop.scores()
-        undecided = session.predictions() == UNKNOWN
         predicted = np.where(undecided, UNKNOWN, ties.predictions(scores)).astype(np.int32)
         winning = ties.winning_scores(scores, np.maximum(predicted, 0))
         mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))

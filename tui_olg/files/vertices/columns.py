@@ -29,6 +29,7 @@ from tui_olg.files.workbooks import sheet_as_text
 
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
+USUAL_CLASS_NAMES = CLASS_NAMES - {"y"}  # which is as often a coordinate, or a class itself
 MOST_COLUMNS = 30
 _AS_FLOAT = re.compile(r"(?<![^\s,;])\d{1,15}\.(0+|\d+e\+[01]\d)(?![^\s,;])")
 EXPORTED = list(PREDICTION_COLUMNS)
@@ -133,9 +134,7 @@ def _has_unusual_header(table: Table, position: int, known: Collection[str], tri
         are_words = len(top) > 1 and all(re.fullmatch(r"[^\d]*", name) for name in top)
         over_numbers = are_words and all_numbers(table.columns[position])
         is_new = all(name not in column for name, column in zip(top, table.columns, strict=True))
-        return (over_numbers and is_new) or not (CLASS_NAMES - {"y"}).isdisjoint(
-            map(heading_key, top)
-        )
+        return (over_numbers and is_new) or not USUAL_CLASS_NAMES.isdisjoint(map(heading_key, top))
     if not top[0]:
         return True  # the corner above row names
     if is_number(top[position]) or any(is_word(name) and name in known for name in top):

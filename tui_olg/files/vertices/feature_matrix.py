@@ -19,7 +19,13 @@ from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, SAMPLE, is_number, may_mark_thousands
 from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.files.tables.table import Table
-from tui_olg.files.vertices.columns import CLASS_NAMES, VERTEX_NAMES, VertexTable, read_vertex_table
+from tui_olg.files.vertices.columns import (
+    CLASS_NAMES,
+    USUAL_CLASS_NAMES,
+    VERTEX_NAMES,
+    VertexTable,
+    read_vertex_table,
+)
 from tui_olg.graph.graph import Graph
 
 Matrix: TypeAlias = Floats | sparse.csr_array
@@ -99,7 +105,7 @@ def _from_table(found: VertexTable, graph: Graph) -> tuple[Matrix, list[Note]]:
     keys = table.keys
     others = [at for at in table.filled() if at != found.position]
     # A column of classes would give the answers away, and one of ids says nothing.
-    barred = (CLASS_NAMES - {"y"} if "x" in keys else CLASS_NAMES) | VERTEX_NAMES
+    barred = (USUAL_CLASS_NAMES if "x" in keys else CLASS_NAMES) | VERTEX_NAMES
     used = [
         at
         for at in others

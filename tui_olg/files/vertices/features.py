@@ -25,14 +25,13 @@ from tui_olg.files.tables.numbers import parse_numbers
 from tui_olg.files.tables.reader import read_table
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.classes import class_warnings, without_unknown
-from tui_olg.files.vertices.columns import CLASS_NAMES
+from tui_olg.files.vertices.columns import USUAL_CLASS_NAMES
 from tui_olg.files.vertices.images import are_images
 from tui_olg.files.vertices.non_features import drop_totals, id_columns, missing_class_notes
 from tui_olg.files.workbooks import sheet_as_text
 
 _LIBSVM = re.compile(r"(#.*\n)*[-+\d.,]+( qid:\d+)?( +\d+:[-+\d.e]+){2,} *(#|$)", re.MULTILINE)
 LARGEST_FEATURE = 1e150  # its square is still a float
-USUAL_CLASS_NAMES = CLASS_NAMES - {"y"}  # which is as often a coordinate, or a class itself
 
 
 @dataclass(frozen=True)

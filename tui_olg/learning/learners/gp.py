@@ -10,7 +10,13 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.features import embedding, tells_classes
-from tui_olg.learning.gaussian_field import NOISE, Field, normalized_adjacency, unit_vectors
+from tui_olg.learning.gaussian_field import (
+    NOISE,
+    Field,
+    normalized_adjacency,
+    root_degrees,
+    unit_vectors,
+)
 from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.ties import TIE, predictions
 
@@ -61,8 +67,8 @@ class GaussianProcess(Learner):
     uses_features = True
 
     def start(self) -> None:
-        classes, degrees = len(self.setup.classes), self.graph.degrees
-        self._reach = np.sqrt(np.where(degrees > 0, degrees / self.graph.mean_weight, 1))
+        classes = len(self.setup.classes)
+        self._reach = root_degrees(self.graph)
         self._labels: dict[int, int] = {}
         self._counts, self._masses = np.zeros(classes), np.zeros(classes)
         self._expected: dict[int, None] = {}

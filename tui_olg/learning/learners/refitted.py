@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.learning.features import Embedding, embedding
-from tui_olg.learning.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency
+from tui_olg.learning.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency, root_degrees
 from tui_olg.learning.learners.base import Learner, Update
 
 if TYPE_CHECKING:
@@ -161,8 +161,7 @@ class Contrast(Refitted):
 
     @cached_property
     def _roots(self) -> Floats:
-        degrees = self.graph.degrees
-        return np.sqrt(np.where(degrees > 0, degrees / self.graph.mean_weight, 1))
+        return root_degrees(self.graph)
 
     def _fitted(self, vertices: Ints, targets: Floats) -> Floats:
         roots = self._roots[vertices]

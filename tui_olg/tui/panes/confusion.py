@@ -93,7 +93,7 @@ class Confusion(Pane):
         predictions = _window(at[1], len(names), (width - margin) // step)
         is_cut = len(names) >= height or len(predictions) < len(names)
         labels = _window(at[0], len(names), height - 1 - is_cut)
-        worst = max((counts[each] for each in state.log.confusions()), default=0)
+        worst = max((count for (one, other), count in counts.items() if one != other), default=0)
         short = all(cell_len(name) < step for name in names)
         table = [cell(("label ↓ predicted" if margin >= 17 else "label ↓", DIM), margin)]
         for other in predictions:

@@ -54,7 +54,7 @@ def network_pairs(
 
     network = interruptibly("reading", guarded)
     edges = network.edges
-    ends: dict[Hashable, Attributes] = {end: {} for edge in edges for end in edge[:2]}
+    ends = dict.fromkeys(end for edge in edges for end in edge[:2])
     frames = network.groups - ends.keys()
     nodes = {node: data for node, data in network.nodes.items() if node not in frames}
     nodes |= {end: {} for end in ends if end not in nodes}

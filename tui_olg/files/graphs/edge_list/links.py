@@ -26,7 +26,11 @@ class Link:
     chance_loops: float
     rows: int
     is_text: bool
-    is_ordered: bool
+    cells: tuple[list[str], list[str]]
+
+    @property
+    def is_ordered(self) -> bool:
+        return _is_ordered(*self.cells)
 
     @property
     def is_like_edges(self) -> bool:
@@ -56,7 +60,7 @@ def links_between(table: Table, positions: Sequence[int]) -> list[Link]:
             loops=sum(map(eq, columns[one], (cell or None for cell in columns[other]))),
             chance_loops=sum(counts[one][name] * counts[other][name] for name in shared) / rows,
             rows=rows,
-            is_ordered=_is_ordered(columns[one], columns[other]),
+            cells=(columns[one], columns[other]),
             is_text=not any(map(is_number, shared)),
         )
         links.append(link)
