@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tui_olg.study.opening.explorations import open_exploration
-from tui_olg.study.request import Request
-from tui_olg.study.sessions.saving import save_recording
+from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.request import Request
+from tui_olg.session.saving import save_recording
 
 PASSIVE_TRIALS = 12
 NOTES = {

@@ -19,9 +19,9 @@ from tui_olg.base.threads import cores
 from tui_olg.graph.eccentricity import Eccentricities
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.study.dataset import Dataset
-from tui_olg.study.opening.explorations import explore
-from tui_olg.study.settings import Settings
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.opening.explorations import explore
+from tui_olg.session.settings import Settings
 
 NETWORKX_BOUNDS = """
 import sys, networkx as nx

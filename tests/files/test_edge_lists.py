@@ -8,7 +8,7 @@ from scipy import sparse
 from tui_olg.base.errors import InputError
 from tui_olg.files import source as source_module
 from tui_olg.files.graphs.graph_file import read_graph_file
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 PATH = {("a", "b"): 1, ("b", "c"): 1}

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from tui_olg import Graph, InputError
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.feature_matrix import read_feature_matrix
 

@@ -8,7 +8,7 @@ from test_vertex_tables import labels, table
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.vertices.trials import read_trial_list
 
 PATH = text((at, at + 1) for at in range(11))

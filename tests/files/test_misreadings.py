@@ -11,7 +11,7 @@ from test_edge_lists import edges, read
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Level
+from tui_olg.base.messages import Level
 
 CLUB = list(nx.karate_club_graph().edges)
 RANDOM = np.random.default_rng(0)

@@ -10,7 +10,7 @@ from test_formats import AWKWARD
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.features import read_features
 from tui_olg.files.vertices.images import are_images

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from tui_olg import Graph
 from tui_olg.graph.features import Features
+from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.features import embedding, tells_classes
-from tui_olg.learning.gaussian_field import Field, normalized_adjacency
+from tui_olg.learning.embedding import embedding, tells_classes
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.ties import predictions
+from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.trial import Move
 
 TRUTH = np.arange(600) // 200

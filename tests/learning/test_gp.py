@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 from tui_olg import Graph
 from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.ties import predictions
 from tui_olg.learning.trial import Move
 
 GP_KERNEL = KernelOptions(ridge=0.03, normalized=True, noise=2)

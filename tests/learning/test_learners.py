@@ -11,7 +11,7 @@ from tui_olg.kernel import kernel as kernel_module
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Learner
-from tui_olg.learning.ties import first_best, predictions
+from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.trial import Move
 
 PROJECTING = [name for name, kind in LEARNERS.items() if kind.norm_bound]

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from tui_olg import Graph
 from tui_olg.learning.held_out import FOLDS, held_out_scores
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.probabilities import Probabilities
-from tui_olg.learning.ties import predictions
 from tui_olg.learning.trial import Move
 
 BLURRED = Graph.from_networkx(nx.planted_partition_graph(3, 400, 0.012, 0.002, seed=0))

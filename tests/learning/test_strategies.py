@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from tui_olg import Graph, InputError, Run
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.prediction_rule import first_best
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.ties import first_best
 from tui_olg.learning.trial import Move
 
 

@@ -11,9 +11,9 @@ import pytest
 from tui_olg import InputError
 from tui_olg.base.progress import report
 from tui_olg.kernel.inverse import Inverse
-from tui_olg.study.opening.labellings import open_labelling
-from tui_olg.study.readouts import measures
-from tui_olg.study.request import Request
+from tui_olg.session.opening.labellings import open_labelling
+from tui_olg.session.readouts import measures
+from tui_olg.session.request import Request
 from tui_olg.worker.commands import Do, GoTo, Open, Save, Step, Watch
 from tui_olg.worker.engine import Engine
 from tui_olg.worker.messages.graph import Failure, Readout

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tui_olg.study.opening.explorations import open_exploration
-from tui_olg.study.request import Request
+from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.inspections import Inspector
 from tui_olg.worker.jumps import go_to_next, go_to_previous

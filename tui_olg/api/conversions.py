@@ -8,17 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import warning
+from tui_olg.base.messages import warning
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.vertices.feature_matrix import checked_matrix
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
-from tui_olg.study.dataset import Dataset
-from tui_olg.study.opening.features import load_features
-from tui_olg.study.request import Request
-from tui_olg.study.sessions.session import Session
-from tui_olg.study.sessions.steps import Step
+from tui_olg.session.base import Session
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.opening.features import load_features
+from tui_olg.session.request import Request
+from tui_olg.session.steps import Step
 
 Component = Literal["largest", "all"] | int
 

@@ -6,16 +6,21 @@ from typing import Any
 
 from tui_olg.api.conversions import Component, dataset_of, steps_of
 from tui_olg.api.wording import public, warn_of
-from tui_olg.base.notes import warning
-from tui_olg.files.reading import split_list
+from tui_olg.base.messages import warning
+from tui_olg.files.options import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.study.comparing.sweep import LEAST_DEMANDING, broken_bounds, compare_on, variants_among
-from tui_olg.study.opening.explorations import explore, require_labels
-from tui_olg.study.readouts.graph_json import graph_json
-from tui_olg.study.readouts.graph_report import GraphReport
-from tui_olg.study.sessions.exploration import Exploration
-from tui_olg.study.settings import Settings
+from tui_olg.session.comparing.sweep import (
+    LEAST_DEMANDING,
+    broken_bounds,
+    compare_on,
+    variants_among,
+)
+from tui_olg.session.exploration import Exploration
+from tui_olg.session.opening.explorations import explore, require_labels
+from tui_olg.session.readouts.graph_json import graph_json
+from tui_olg.session.readouts.graph_report import GraphReport
+from tui_olg.session.settings import Settings
 
 
 @public

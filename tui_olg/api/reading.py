@@ -8,13 +8,13 @@ from typing import Any, Literal
 from tui_olg.api.wording import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import companion, locate
-from tui_olg.files.reading import Reading, join_list
+from tui_olg.files.options import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.classes import class_warnings
 from tui_olg.files.vertices.labels import read_labels as read_label_table
 from tui_olg.graph.graph import Graph
-from tui_olg.study.opening.loading import load_graph, reading_from
-from tui_olg.study.request import Request
+from tui_olg.session.opening.loading import load_graph, reading_from
+from tui_olg.session.request import Request
 
 
 @public

@@ -13,23 +13,23 @@ from tui_olg.api.conversions import Component, dataset_of, position_of, present
 from tui_olg.api.wording import public, warn_of
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import warning
+from tui_olg.base.messages import warning
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.dataset import Dataset
-from tui_olg.study.learner_options import one_variant
-from tui_olg.study.opening.features import load_recorded_features, warn_if_unused
-from tui_olg.study.opening.labellings import start, start_or_resume
-from tui_olg.study.readouts.run_report import final_bound
-from tui_olg.study.request import Request
-from tui_olg.study.sessions.saving import export_predictions
-from tui_olg.study.sessions.standing import Accuracy
-from tui_olg.study.sessions.steps import Question
-from tui_olg.study.settings import Settings
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.labelling_progress import Accuracy
+from tui_olg.session.learner_options import one_variant
+from tui_olg.session.opening.features import load_recorded_features, warn_if_unused
+from tui_olg.session.opening.labellings import start, start_or_resume
+from tui_olg.session.readouts.run_report import final_bound
+from tui_olg.session.request import Request
+from tui_olg.session.saving import export_predictions
+from tui_olg.session.settings import Settings
+from tui_olg.session.steps import Question
 
 LABELS_CHANGED = "the known labels have changed; the recording's own still stand"
 

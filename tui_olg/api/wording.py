@@ -7,7 +7,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.base.notes import WARNING_PREFIX, Level, Note
+from tui_olg.base.messages import WARNING_PREFIX, Level, Note
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

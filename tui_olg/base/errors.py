@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tui_olg.base.messages import Message, Part
+
 
 class InputError(ValueError):
     """A file, option or request that olg cannot use. The message says why, and what to do."""
+
+    def __init__(self, *parts: Part) -> None:
+        self.message = Message(*parts)
+        super().__init__(str(self.message))
 
 
 @contextmanager

@@ -7,8 +7,8 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
-from tui_olg.study.readouts.figures import Figure
-from tui_olg.study.request import Request
+from tui_olg.session.readouts.figures import Figure
+from tui_olg.session.request import Request
 
 NESTED = ("per_class", "hardest_vertices", "hardest_edges", "ladder", "split")
 
@@ -31,9 +31,9 @@ def bounds(
     """
     from tui_olg.cli.reports.graph import print_report, print_table, table_row
     from tui_olg.files.exports.writing import check_writable, csv_text, write_whole
-    from tui_olg.study.opening.explorations import open_exploration
-    from tui_olg.study.readouts.graph_json import graph_json
-    from tui_olg.study.readouts.graph_report import GraphReport
+    from tui_olg.session.opening.explorations import open_exploration
+    from tui_olg.session.readouts.graph_json import graph_json
+    from tui_olg.session.readouts.graph_report import GraphReport
 
     if csv:
         check_writable(csv, given["force"])

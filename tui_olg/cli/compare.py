@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from tui_olg.cli import options, output
-from tui_olg.files.reading import split_list
+from tui_olg.files.options import split_list
 from tui_olg.learning.learners import PAPERS_LEARNERS
 
 
@@ -58,13 +58,13 @@ def compare(
     from tui_olg.cli.reports.comparison import print_curves, print_table
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import check_writable, write_whole
-    from tui_olg.study.comparing.sweep import (
+    from tui_olg.session.comparing.sweep import (
         LEAST_DEMANDING,
         broken_bounds,
         compare_on,
         variants_among,
     )
-    from tui_olg.study.opening.explorations import open_exploration, require_labels
+    from tui_olg.session.opening.explorations import open_exploration, require_labels
 
     request = options.request_from(given, **LEAST_DEMANDING)
     variants = variants_among(split_list(learners))

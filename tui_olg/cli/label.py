@@ -6,9 +6,9 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.cli import options, output
 from tui_olg.cli.screen import open_screen
-from tui_olg.files.reading import split_list
+from tui_olg.files.options import split_list
 from tui_olg.graph.names import clean_name
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 
 
 @click.command()
@@ -46,10 +46,10 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
 
 def _by_batch(request: Request, questions: int | None) -> int:
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.study.opening.labellings import open_labelling
-    from tui_olg.study.opening.loading import open_source, reading_from
-    from tui_olg.study.sessions.batches import add_answers, question_table
-    from tui_olg.study.sessions.saving import save_requested
+    from tui_olg.session.opening.labellings import open_labelling
+    from tui_olg.session.opening.loading import open_source, reading_from
+    from tui_olg.session.saving import save_requested
+    from tui_olg.session.sheets import add_answers, question_table
 
     if questions and STANDARD_OUTPUT in request.outputs:
         raise InputError("--questions and --predictions - would both print; name a file")

@@ -10,8 +10,8 @@ import click
 from tui_olg.cli import options, output, reading_options
 
 if TYPE_CHECKING:
-    from tui_olg.base.notes import Note
-    from tui_olg.study.made_graphs import Output
+    from tui_olg.base.messages import Note
+    from tui_olg.session.made_graphs import Output
 
 writing = options.together(
     click.option(
@@ -67,7 +67,7 @@ def _command_line() -> str:
 
 
 def _write(given: dict[str, Any], build: Callable[[Output], str]) -> None:
-    from tui_olg.study.made_graphs import Output
+    from tui_olg.session.made_graphs import Output
 
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
     with output.progress_bar():
@@ -136,9 +136,9 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
     from tui_olg.files.vertices.features import read_features
-    from tui_olg.study.made_graphs import NeighbourRule
-    from tui_olg.study.opening.loading import open_source, reading_from
-    from tui_olg.study.settings import own_fields
+    from tui_olg.session.made_graphs import NeighbourRule
+    from tui_olg.session.opening.loading import open_source, reading_from
+    from tui_olg.session.settings import own_fields
 
     request = options.request_from({"graph": table, "encoding": given["encoding"]})
     source = open_source(str(request.graph), request)

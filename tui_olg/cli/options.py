@@ -9,14 +9,14 @@ import click
 
 from tui_olg.base.errors import InputError
 from tui_olg.cli import reading_options
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.study.learner_options import one_variant
-from tui_olg.study.request import Request
-from tui_olg.study.settings import Settings, own_fields
+from tui_olg.session.learner_options import one_variant
+from tui_olg.session.request import Request
+from tui_olg.session.settings import Settings, own_fields
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Decorator = Callable[[Function], Function]

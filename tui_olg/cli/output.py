@@ -12,9 +12,9 @@ from typing import TextIO
 import click
 
 from tui_olg.base.ascii import in_ascii
-from tui_olg.base.forecast import Forecast
 from tui_olg.base.progress import listening
 from tui_olg.base.text import printable
+from tui_olg.base.time_left import Forecast
 
 FAILED_CHECK, BAD_INPUT = 1, 2
 QUIET_START, BAR_INTERVAL = 0.5, 0.1

@@ -12,7 +12,7 @@ from multiprocessing.synchronize import Event
 
 import threadpoolctl
 
-import tui_olg.study.comparing.contests  # noqa: F401 (loads the BLAS libraries that a worker limits)
+import tui_olg.session.comparing.contests  # noqa: F401 (loads the BLAS libraries that a worker limits)
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
 from tui_olg.base.threads import THREADS, cores

@@ -32,9 +32,9 @@ def predict(as_json: bool, suspects: Path | None, **given: Any) -> None:
     """
     from tui_olg.cli.reports.prediction import print_prediction
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, check_writable, csv_text, write_whole
-    from tui_olg.study.predicting.prediction import open_prediction
-    from tui_olg.study.predicting.report import SUSPECT_COLUMNS, cautions, prediction_json
-    from tui_olg.study.sessions.saving import export_predictions
+    from tui_olg.session.predicting.prediction import open_prediction
+    from tui_olg.session.predicting.report import SUSPECT_COLUMNS, cautions, prediction_json
+    from tui_olg.session.saving import export_predictions
 
     request = options.request_from(given)
     outputs = {"predictions": request.predictions, "suspects": suspects}

@@ -6,7 +6,7 @@ from tui_olg.base.text import counted
 from tui_olg.cli import options, output
 from tui_olg.cli.run import play
 from tui_olg.cli.screen import open_screen
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 
 
 @click.command()
@@ -35,7 +35,7 @@ def replay(check: bool, as_json: bool, **given: Any) -> int:
 
 def _check(request: Request, as_json: bool) -> bool:
     """Say whether every prediction is as recorded, and return that."""
-    from tui_olg.study.opening.replay_check import check_recording
+    from tui_olg.session.opening.replay_check import check_recording
 
     with output.progress_bar():
         checked = check_recording(request)

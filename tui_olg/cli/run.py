@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tui_olg.cli import options, output
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 
 
 @click.command()
@@ -24,9 +24,9 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the account of the files, and the summary. Returns the exit status."""
     from tui_olg.cli.reports.run import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.study.opening.explorations import open_exploration, require_labels
-    from tui_olg.study.readouts import run_report
-    from tui_olg.study.sessions.saving import save_requested
+    from tui_olg.session.opening.explorations import open_exploration, require_labels
+    from tui_olg.session.readouts import run_report
+    from tui_olg.session.saving import save_requested
 
     request = replace(request, on_screen=False)
     with output.progress_bar():

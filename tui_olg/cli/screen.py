@@ -9,7 +9,7 @@ from typing import Any
 
 from tui_olg.base.errors import InputError
 from tui_olg.cli import output
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 
 NO_TERMINAL = "the screen needs a terminal (over SSH, use ssh -t).\nWithout one, use {}."
 INSTEAD = "`olg run GRAPH`, `olg bounds GRAPH` or `olg replay RECORDING --check`"

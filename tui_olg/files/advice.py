@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 
 Result = TypeVar("Result")
 

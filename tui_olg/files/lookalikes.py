@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import quoted
 from tui_olg.graph.names import case_warnings
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.progress import interruptibly
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.source import Source

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import quoted
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,4000}")  # int() refuses more digits

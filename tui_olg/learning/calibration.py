@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.softmax import by_class, rescaled, softmax
-from tui_olg.learning.ties import TIE
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph

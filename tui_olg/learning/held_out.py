@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of
-from tui_olg.learning.gaussian_field import Field, normalized_adjacency, unit_vectors
+from tui_olg.kernel.gaussian_field import Field, normalized_adjacency, unit_vectors
 from tui_olg.learning.learners.base import Learner, Setup
 from tui_olg.learning.learners.gp import GaussianProcess
 

@@ -12,9 +12,9 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.prediction_rule import predictions, signs
 from tui_olg.learning.risk import measuring_stride
 from tui_olg.learning.tally import Tally, Totals
-from tui_olg.learning.ties import predictions, signs
 from tui_olg.learning.trial import Move, Outcome
 
 SCORE_COPIES = 8

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.learning.ties import first_best
+from tui_olg.learning.prediction_rule import first_best
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph

@@ -14,7 +14,7 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.calibration import calibrated, given_labels, reordered, with_slips
 from tui_olg.learning.held_out import held_out_scores
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.ties import TIE, predictions
+from tui_olg.learning.prediction_rule import TIE, predictions
 
 SUSPICIOUS = 0.1
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200

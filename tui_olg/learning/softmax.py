@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 
 SOFTNESS = 0.1
 

@@ -19,7 +19,7 @@ from tui_olg.kernel.peak import highest_vertices
 from tui_olg.kernel.sampling import draws, sampled_diagonal, sampled_resistances
 from tui_olg.kernel.solvers.costs import Demand
 from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 
 Readout = TypeVar("Readout")
 

@@ -8,7 +8,7 @@ from textual.app import App, ComposeResult
 from textual.geometry import Size
 from textual.timer import Timer
 
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 from tui_olg.tui.actions import files, navigation
 from tui_olg.tui.actions.controller import LONG_WAIT, Controller
 from tui_olg.tui.actions.keys import Keys

@@ -12,8 +12,8 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.ties import TIE
-from tui_olg.study.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
 from tui_olg.tui.trial_log import Cell, Log
 from tui_olg.worker.messages import Message

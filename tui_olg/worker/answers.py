@@ -3,9 +3,9 @@
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted, quoted
 from tui_olg.graph.classes import answer_keys
-from tui_olg.study.sessions.labelling import Labelling
-from tui_olg.study.sessions.session import Session
-from tui_olg.study.sessions.steps import Question
+from tui_olg.session.base import Session
+from tui_olg.session.labelling import Labelling
+from tui_olg.session.steps import Question
 from tui_olg.worker.commands import (
     AddClass,
     Answer,

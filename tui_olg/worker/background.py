@@ -14,9 +14,9 @@ from tui_olg.kernel.kernel import Kernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.resistance_cut import Baselines
 from tui_olg.learning.structure import Structure
-from tui_olg.study.readouts import measures
-from tui_olg.study.readouts.figures import Figure
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
+from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.figures import Figure
 from tui_olg.worker.channel import Channel, Pulse, Stopped
 from tui_olg.worker.commands import Do
 from tui_olg.worker.messages import Message

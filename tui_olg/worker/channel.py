@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
-from tui_olg.base.forecast import Forecast
 from tui_olg.base.progress import listening
+from tui_olg.base.time_left import Forecast
 from tui_olg.worker.commands import Command, Do, Save
 from tui_olg.worker.messages import Message
 from tui_olg.worker.messages.status import Busy

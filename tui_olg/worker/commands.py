@@ -5,7 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 
 
 class Do(Enum):

@@ -7,11 +7,11 @@ from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import WrittenFiles
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.request import Request
-from tui_olg.study.sessions.exploration import Exploration
-from tui_olg.study.sessions.labelling import Labelling
-from tui_olg.study.sessions.saving import export_predictions, save_recording
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
+from tui_olg.session.exploration import Exploration
+from tui_olg.session.labelling import Labelling
+from tui_olg.session.request import Request
+from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.worker.answers import chosen_label, handle_labelling
 from tui_olg.worker.commands import (
     Against,

@@ -9,8 +9,8 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
-from tui_olg.learning.ties import TIE
-from tui_olg.study.sessions.session import Session
+from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.base import Session
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.messages.vertex import Inspection, Pull, Reasons, Why
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from tui_olg.base.progress import as_part_of
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.sessions.exploration import Exploration
+from tui_olg.session.exploration import Exploration
 
 Wanted = Callable[..., bool]  # given a trial's outcome under each learner
 SINGLY = 8  # trials played one by one, since going back from too far costs a solve

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tui_olg.base.progress import listening
-from tui_olg.study.request import Request
-from tui_olg.study.sessions.exploration import Exploration
-from tui_olg.study.sessions.labelling import Labelling
-from tui_olg.study.sessions.saving import recording_of, save_requested
-from tui_olg.study.settings import Settings
+from tui_olg.session.exploration import Exploration
+from tui_olg.session.labelling import Labelling
+from tui_olg.session.request import Request
+from tui_olg.session.saving import recording_of, save_requested
+from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
 from tui_olg.worker.channel import Channel, Pulse, Stopped, giving_way
 from tui_olg.worker.commands import Watch

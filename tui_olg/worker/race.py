@@ -3,8 +3,8 @@
 import time
 
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.study.readouts import measures
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
+from tui_olg.session.readouts import measures
 from tui_olg.worker.channel import Channel, Pulse, giving_way
 from tui_olg.worker.commands import Do
 from tui_olg.worker.snapshots import race_of

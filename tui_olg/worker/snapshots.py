@@ -7,15 +7,15 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
-from tui_olg.learning import bounds, ties
+from tui_olg.learning import bounds, prediction_rule
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.readouts import measures
-from tui_olg.study.readouts.figures import Figure
-from tui_olg.study.readouts.risk import error_curve
-from tui_olg.study.sessions.labelling import Labelling
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
+from tui_olg.session.labelling import Labelling
+from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.figures import Figure
+from tui_olg.session.readouts.true_error import error_curve
 from tui_olg.worker.answers import keys_of
 from tui_olg.worker.inspections import row_of
 from tui_olg.worker.messages.graph import Scene
@@ -134,15 +134,19 @@ class SnapshotMaker:
         if active or (strategy.cheap and (diagonal_ready or not strategy.uses_diagonal)):
             values = np.where(session.askable(), session.active_values(), np.nan)
         contenders = _contenders(values) if active and values is not None else []
-        winning = ties.winning_scores(scores, np.maximum(predicted, 0))
-        return Belief(predicted.astype(np.int32), winning, ties.margins(scores), values, contenders)
+        winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
+        return Belief(
+            predicted.astype(np.int32), winning, prediction_rule.margins(scores), values, contenders
+        )
 
     def _rival(self, learner: str, undecided: Mask) -> Rival:
         session = self.session
         loop = session.follow(learner, session.position)
         scores = loop.scores()
-        predicted = np.where(undecided, UNKNOWN, ties.predictions(scores)).astype(np.int32)
-        winning = ties.winning_scores(scores, np.maximum(predicted, 0))
+        predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(scores)).astype(
+            np.int32
+        )
+        winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
         mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))
         news = _news(loop.outcomes[session.given : session.position], self._rival_logged)
         return Rival(session.learner_named(learner).title, predicted, winning, mistakes, *news)
@@ -181,7 +185,10 @@ def _contenders(values: Floats) -> list[int]:
     """The strategy's first few choices, with ties broken as a trial would break them."""
     contenders: list[int] = []
     left = ~np.isnan(values)
-    while len(contenders) < CONTENDERS and (best := ties.first_best(values, left)) is not None:
+    while (
+        len(contenders) < CONTENDERS
+        and (best := prediction_rule.first_best(values, left)) is not None
+    ):
         contenders.append(best)
         left[best] = False
     return contenders

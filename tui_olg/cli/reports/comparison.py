@@ -12,7 +12,7 @@ from tui_olg.base.ascii import in_ascii
 from tui_olg.base.text import counted, figure
 from tui_olg.cli import output
 from tui_olg.files.exports.comparisons import curve_points, entry_name, shared_settings
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from tui_olg.base.text import counted, figure, quoted
 from tui_olg.cli import output
 from tui_olg.learning.resistance_cut import ResistanceCut, verdict
-from tui_olg.study.readouts.figures import Figure, marked
-from tui_olg.study.readouts.graph_json import class_rows
-from tui_olg.study.readouts.graph_report import GraphReport
+from tui_olg.session.readouts.figures import Figure, marked
+from tui_olg.session.readouts.graph_json import class_rows
+from tui_olg.session.readouts.graph_report import GraphReport
 
 DIGITS = 7
 NAME_WIDTH, VALUE_WIDTH = 19, 11

@@ -4,7 +4,7 @@ from typing import Any
 
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.cli import output
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
 
 MOST_CLASSES, MOST_SUSPECTS = 20, 5
 

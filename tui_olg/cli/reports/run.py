@@ -5,8 +5,8 @@ from typing import Any
 from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
 from tui_olg.learning.confusion import commonest_mistakes, confusion
-from tui_olg.study.readouts.figures import Risk, RunReadout
-from tui_olg.study.sessions.session import Session
+from tui_olg.session.base import Session
+from tui_olg.session.readouts.figures import Risk, RunReadout
 
 DIGITS = 7
 LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tui_olg.base.notes import Level, Note
+from tui_olg.base.messages import Level, Note
 from tui_olg.files.graphs.pairs import Pairs, once_each, split_sides
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, counts_from, whole_numbers
 from tui_olg.files.tables.comments import drop_trailing_comments
@@ -97,7 +97,7 @@ def pairs_of_lists(source: Source, rows: list[list[str]], reading: Reading) -> P
     if (first := first_row_number(rows)) is not None and not reading.bipartite:
         rows = [[str(number), *row] for number, row in enumerate(rows, first)]
         unnamed = f"no column lists every vertex, so the rows are the vertices from {first}"
-        notes.append(Note(unnamed, Level.NOTICE))
+        notes.append(Note(unnamed, level=Level.NOTICE))
     heads = [row[0] for row in rows]
     padding = {"-1", *(MISSING_MARKS if reading.na != "name" else ())}.difference(heads)
     neighbours = [[cell for cell in row[1:] if cell not in padding] for row in rows]

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from tui_olg.base.notes import Level, Note
+from tui_olg.base.messages import Level, Note
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.graphs.pairs import Pairs, numbered, weighting
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 
@@ -49,7 +49,7 @@ def read_dimacs(source: Source, reading: Reading) -> Pairs:
     if any(cells) and not reading.unweighted:
         if meaning := LENGTHS.get(problem["kind"]):
             unused = f"the edges' numbers are {meaning}, not strengths, so they are not weights"
-            notes.append(Note(unused, Level.NOTICE))
+            notes.append(Note(unused, level=Level.NOTICE))
         else:
             cells = [cell or "1" for cell in cells]
             weights = parse_weights(cells, lambda cause, at: source.error(cause, lines[at]))

@@ -23,7 +23,7 @@ from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.graphs.pajek import read_pajek
 from tui_olg.files.graphs.sif import read_sif
 from tui_olg.files.numpy_files import is_numpy
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import heading_key
 from tui_olg.files.unread_formats import unread_graph_kind

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.advice import with_tried_advice
 from tui_olg.files.graphs.edge_list.doubts import sliver_warnings
 from tui_olg.files.graphs.formats import read_pairs
 from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.lookalikes import lookalike_warnings
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.classes import class_warnings, without_unknown
 from tui_olg.files.workbooks import sheet_as_text

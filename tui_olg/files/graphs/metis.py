@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import warning
+from tui_olg.base.messages import warning
 from tui_olg.base.text import counted, quoted, vertex_count
 from tui_olg.files.graphs.pairs import Pairs, is_mirrored, numbered, once_each, weighting
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.memory import require_memory
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import vertex_count
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 
 MOST_UNMENTIONED = 1_000_000
 BYTES_PER_VERTEX = 400

@@ -12,7 +12,7 @@ import numpy as np
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.graphs.pairs import Pairs, numbered, once_each, weighting
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 from tui_olg.graph.names import clean_name

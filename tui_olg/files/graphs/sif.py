@@ -1,7 +1,7 @@
 """Cytoscape's simple interaction format: a source, a relation, then any number of targets."""
 
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbering import number_names
 

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import portalocker
 
 from tui_olg.base.errors import InputError, explaining_failure
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.files.recordings.format import OPENING, VERSION, Event, Header
 from tui_olg.files.recordings.reader import parse_recording
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from tui_olg.files.reading import SPACES
+from tui_olg.files.options import SPACES
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import SAMPLE, is_number
 from tui_olg.files.tables.preamble import HeaderTest

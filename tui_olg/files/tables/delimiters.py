@@ -8,7 +8,7 @@ from collections.abc import Container
 from itertools import islice
 from typing import NamedTuple
 
-from tui_olg.files.reading import SPACES
+from tui_olg.files.options import SPACES
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import SAMPLE
 from tui_olg.files.tables.rows import COMMENT_MARKS

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.tables.cells import all_different, all_numbers, counts_from, is_number
 from tui_olg.files.tables.rows import Row, RowReader, filled_width

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import SAMPLE

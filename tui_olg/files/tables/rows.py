@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from tui_olg.base.progress import report
-from tui_olg.files.reading import SPACES
+from tui_olg.files.options import SPACES
 from tui_olg.files.source import LONGEST_LINE, Source
 from tui_olg.graph.names import clean_name
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import counted, listed, quoted
-from tui_olg.files.reading import NAMED_DELIMITERS, SPACES
+from tui_olg.files.options import NAMED_DELIMITERS, SPACES
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import heading_key
 from tui_olg.files.tables.preamble import Top

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.exports.writing import unguard
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.vertices.class_column import class_column
 from tui_olg.files.vertices.columns import read_vertex_table

@@ -3,7 +3,7 @@
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
 from tui_olg.files.advice import Misreading, Way
-from tui_olg.files.reading import join_list
+from tui_olg.files.options import join_list
 from tui_olg.files.tables.cells import counts_rows, holds_fractions
 from tui_olg.files.tables.headings import kind_of
 from tui_olg.files.vertices.columns import CLASS_NAMES, MOST_COLUMNS, VertexTable

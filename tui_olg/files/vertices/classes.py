@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from os.path import commonprefix
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.advice import Way
 from tui_olg.files.lookalikes import lookalike_warnings
-from tui_olg.files.reading import Reading, join_list, split_list
+from tui_olg.files.options import Reading, join_list, split_list
 from tui_olg.files.tables.cells import MISSING_MARKS, whole_numbers
 from tui_olg.graph.names import clean_name
 

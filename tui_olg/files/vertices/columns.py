@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import quoted
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, unguard
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import (
     all_different,

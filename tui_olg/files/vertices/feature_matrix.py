@@ -11,10 +11,10 @@ from scipy import sparse
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, SAMPLE, is_number, may_mark_thousands
 from tui_olg.files.tables.numbers import parse_numbers

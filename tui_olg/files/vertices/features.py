@@ -8,10 +8,10 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.memory import require_memory
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import (
     MISSING_MARKS,

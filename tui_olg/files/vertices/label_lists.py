@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import all_numbers, is_integer, is_word, whole_numbers
 from tui_olg.graph.names import clean_name, clean_names

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.advice import Misreading, Way, with_tried_advice
-from tui_olg.files.reading import Reading, split_list
+from tui_olg.files.options import Reading, split_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import is_integer
 from tui_olg.files.vertices.class_column import class_column, likeliest_ways

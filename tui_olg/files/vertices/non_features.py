@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tui_olg.base.notes import Level, Note, warning
+from tui_olg.base.messages import Level, Note, warning
 from tui_olg.files.advice import Way
 from tui_olg.files.tables.cells import counts_rows, is_integer
 from tui_olg.files.tables.headings import kind_of
@@ -31,7 +31,7 @@ def id_columns(table: Table, numeric: list[int], by_values: bool) -> set[int]:
         if is_serial or (stands_out and not any(_tells_apart(table, at) for at in others)):
             ids = {first}
             cause = f"{table.describe(first)} seems to hold ids, so it is not a feature"
-            table.notes.append(Note(cause, Level.NOTICE))
+            table.notes.append(Note(cause, level=Level.NOTICE))
     return ids
 
 
@@ -103,6 +103,6 @@ def missing_class_notes(table: Table, others: list[int], numeric: list[int]) -> 
         if 1 < distinct(at) <= min(50, len(table) / 2):
             advice = f"if it holds the classes, add {Way({'label_column': table.title(at)})}"
             if at in texts:
-                return [Note(f"{table.describe(at)} is text; {advice}", Level.NOTICE)]
+                return [Note(f"{table.describe(at)} is text; {advice}", level=Level.NOTICE)]
             return [warning(f"{table.describe(at)} is taken as a feature; {advice}")]
     return [Note("if a column holds the classes, name it with --label-column")]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import vertex_count
-from tui_olg.files.reading import split_list
+from tui_olg.files.options import split_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import SAMPLE, all_numbers
 from tui_olg.files.tables.numbers import parse_numbers

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
-from tui_olg.base.notes import Level, Note, warning
+from tui_olg.base.messages import Level, Note, warning
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.advice import Misreading, Way, with_tried_advice
 from tui_olg.files.lookalikes import lookalike_warnings
-from tui_olg.files.reading import Reading, join_list, split_list
+from tui_olg.files.options import Reading, join_list, split_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import are_times, counts_rows, whole_numbers
 from tui_olg.files.tables.headings import kind_of
@@ -60,7 +60,7 @@ def _trials(
     if meaning := _meaning_of_signs(vertices, own, labels, positive):
         own = [meaning.get(label, label) for label in own]
         pairs = " and ".join(f"{sign} is {quoted(name)}" for sign, name in meaning.items())
-        table.notes.append(Note(f"in the trials, {pairs}", Level.NOTICE))
+        table.notes.append(Note(f"in the trials, {pairs}", level=Level.NOTICE))
 
     trials = []
     earlier: dict[str, str] = {}

@@ -10,7 +10,7 @@ from tui_olg.kernel.column_cache import ColumnCache
 from tui_olg.kernel.gram import Gram
 from tui_olg.learning.learners.base import Update
 from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 
 PROJECTIONS_A_REPORT = 16
 

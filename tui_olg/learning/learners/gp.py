@@ -9,16 +9,16 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.features import embedding, tells_classes
-from tui_olg.learning.gaussian_field import (
+from tui_olg.kernel.gaussian_field import (
     NOISE,
     Field,
     normalized_adjacency,
     root_degrees,
     unit_vectors,
 )
+from tui_olg.learning.embedding import embedding, tells_classes
 from tui_olg.learning.learners.base import Learner, Update
-from tui_olg.learning.ties import TIE, predictions
+from tui_olg.learning.prediction_rule import TIE, predictions
 
 BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64
 FIRST_FEATURE_TEST = 16

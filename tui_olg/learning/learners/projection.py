@@ -12,7 +12,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
-from tui_olg.learning.ties import signs
+from tui_olg.learning.prediction_rule import signs
 
 if TYPE_CHECKING:
     from tui_olg.kernel.covariance import Covariance

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.learning.features import Embedding, embedding
-from tui_olg.learning.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency, root_degrees
+from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency, root_degrees
+from tui_olg.learning.embedding import Embedding, embedding
 from tui_olg.learning.learners.base import Learner, Update
 
 if TYPE_CHECKING:

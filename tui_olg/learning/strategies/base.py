@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
-from tui_olg.learning.gaussian_field import Field, normalized_adjacency
+from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
 from tui_olg.learning.learners.base import Setup
-from tui_olg.learning.ties import first_best, predictions
+from tui_olg.learning.prediction_rule import first_best, predictions
 
 
 class Strategy(ABC):

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.learning.prediction_rule import margins, snapped, uncertainties
 from tui_olg.learning.strategies.base import Strategy
-from tui_olg.learning.ties import margins, snapped, uncertainties
 
 
 class Progress(Strategy):

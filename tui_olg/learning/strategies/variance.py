@@ -8,9 +8,9 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.prediction_rule import uncertainties
 from tui_olg.learning.strategies.base import Strategy
 from tui_olg.learning.strategies.posterior import Posterior, refuse_beyond
-from tui_olg.learning.ties import uncertainties
 
 MOST_COLUMN_WORK = 2e10
 

@@ -4,7 +4,7 @@ import time
 from typing import Protocol
 
 from tui_olg.base.errors import InputError
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 from tui_olg.tui.actions.player import Player
 from tui_olg.tui.dialogs.boxes import Dialog
 from tui_olg.tui.layout.workspace import Workspace

@@ -8,7 +8,7 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs.boxes import Choice, Chooser, Entry, matching
 from tui_olg.worker.commands import Open, Save

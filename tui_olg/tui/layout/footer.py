@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from textual.geometry import Size
 
-from tui_olg.base.notes import Level, Note
+from tui_olg.base.messages import Level, Note
 from tui_olg.base.text import PENDING, counted
 from tui_olg.tui.drawing.ink import (
     BAD,

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
-from tui_olg.study.request import Request
+from tui_olg.session.request import Request
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,

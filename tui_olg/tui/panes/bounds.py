@@ -3,8 +3,8 @@
 import math
 
 from tui_olg.base.text import PENDING, counted, figure
-from tui_olg.learning.ties import TIE
-from tui_olg.study.readouts.figures import Progress, RunReadout, marked
+from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.readouts.figures import Progress, RunReadout, marked
 from tui_olg.tui.drawing.ink import BAD, BOLD, DIM, WARNING, Line, first_fitting, flow, line, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.state import STRUCTURE, State

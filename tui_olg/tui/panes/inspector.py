@@ -3,9 +3,9 @@
 from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.image import beside, draw_image
 from tui_olg.tui.drawing.ink import (
     BAD,

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from tui_olg.base.text import PENDING, figure
-from tui_olg.study.readouts.figures import Figure, RunReadout, marked
+from tui_olg.session.readouts.figures import Figure, RunReadout, marked
 from tui_olg.tui.drawing.ink import BAD, BLUE, BOLD, DIM, Line, bar, cell, line, spread, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.bounds import has_no_bound_yet

@@ -5,7 +5,7 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.ties import uncertainty_at
+from tui_olg.learning.prediction_rule import uncertainty_at
 from tui_olg.tui.drawing.ink import (
     DIM,
     Line,

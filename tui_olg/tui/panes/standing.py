@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.study.sessions.standing import Standing
+from tui_olg.session.labelling_progress import Standing
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len
 
-from tui_olg.base.notes import Level
+from tui_olg.base.messages import Level
 from tui_olg.base.text import counted
 from tui_olg.tui.drawing.ink import (
     BAD,

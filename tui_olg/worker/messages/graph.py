@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.study.readouts.figures import Figure
+from tui_olg.session.readouts.figures import Figure
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.trial import Outcome
-from tui_olg.study.readouts.figures import CutReadout, RunReadout
-from tui_olg.study.sessions.standing import Standing
-from tui_olg.study.settings import Settings
+from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.readouts.figures import CutReadout, RunReadout
+from tui_olg.session.settings import Settings
 from tui_olg.worker.messages.vertex import Inspection
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tui_olg.base.notes import Level
+from tui_olg.base.messages import Level
 
 TRIALS_THREAD = "trials"
 REFUSED = 2  # the exit status for bad input

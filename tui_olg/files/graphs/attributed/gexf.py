@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from tui_olg.base.notes import Level, Note
+from tui_olg.base.messages import Level, Note
 from tui_olg.files.graphs.attributed.network import Attributes, Network, network_pairs
 from tui_olg.files.graphs.attributed.xml_parts import first_graph, required, typed, xml_stream
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 
@@ -23,7 +23,9 @@ def _network(source: Source, reading: Reading) -> Network:
 
     _, graph, notes = first_graph(source, reading)
     if graph.get("mode") == "dynamic":
-        notes.append(Note("the graph changes with time, and all times are merged", Level.NOTICE))
+        notes.append(
+            Note("the graph changes with time, and all times are merged", level=Level.NOTICE)
+        )
     network = Network(notes=notes)
     of_node, of_edge = _Columns(graph, "node"), _Columns(graph, "edge")
     for node in graph.iter("node"):

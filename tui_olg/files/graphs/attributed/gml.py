@@ -4,7 +4,7 @@ import re
 
 from tui_olg.files.graphs.attributed.network import Network, network_pairs
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 _GRAPH = re.compile(r'\A(?:"[^"]*"|#.*+|[^"#])*?\bgraph\s*\[')

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 from tui_olg.files.graphs.attributed.network import Attributes, Network, network_pairs
 from tui_olg.files.graphs.attributed.xml_parts import first_graph, required, typed, xml_stream
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 

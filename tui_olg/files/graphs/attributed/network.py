@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.progress import interruptibly
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 from tui_olg.graph.names import clean_name

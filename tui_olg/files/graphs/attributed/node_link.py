@@ -12,7 +12,7 @@ import numpy as np
 from tui_olg.files.graphs.attributed.network import Attributes, Network, network_pairs
 from tui_olg.files.graphs.matrices.arrays import array_pairs
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.headings import named_ends
 from tui_olg.graph.names import clean_name

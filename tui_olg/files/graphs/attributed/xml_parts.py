@@ -10,8 +10,8 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from tui_olg.base.notes import Note, warning
-from tui_olg.files.reading import Reading
+from tui_olg.base.messages import Note, warning
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

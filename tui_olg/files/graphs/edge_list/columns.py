@@ -3,12 +3,12 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import listed
 from tui_olg.files.advice import Misreading, Way
 from tui_olg.files.graphs.edge_list.header import WEIGHT_NAMES, numbered_ends
 from tui_olg.files.graphs.edge_list.links import links_between
-from tui_olg.files.reading import Reading, join_list, split_list
+from tui_olg.files.options import Reading, join_list, split_list
 from tui_olg.files.tables.cells import (
     all_numbers,
     are_times,

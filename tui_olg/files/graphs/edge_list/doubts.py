@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import quoted
 from tui_olg.files.advice import AS_BIPARTITE, Misreading, Way
 from tui_olg.files.graphs.adjacency_list import first_row_number, list_rows, lists_in_cells
@@ -15,7 +15,7 @@ from tui_olg.files.graphs.edge_list.shapes import (
     lists_neighbours,
     name_with_space,
 )
-from tui_olg.files.reading import NAMED_DELIMITERS, SPACES, Reading
+from tui_olg.files.options import NAMED_DELIMITERS, SPACES, Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import (
     SAMPLE,

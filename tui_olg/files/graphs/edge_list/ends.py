@@ -8,12 +8,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.files.advice import Misreading
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, columns_way
 from tui_olg.files.graphs.edge_list.header import numbered_ends
 from tui_olg.files.graphs.edge_list.links import Link, links_between
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.tables.cells import (
     SAMPLE,
     all_different,

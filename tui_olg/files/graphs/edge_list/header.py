@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.base.text import listed
-from tui_olg.files.reading import Reading, split_list
+from tui_olg.files.options import Reading, split_list
 from tui_olg.files.tables.cells import (
     all_different,
     all_numbers,

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.graphs.edge_list.attributes import flatten_attributes
 from tui_olg.files.graphs.edge_list.columns import EdgeColumns, choose_columns
@@ -16,7 +16,7 @@ from tui_olg.files.graphs.edge_list.doubts import check_shape, explain_failure
 from tui_olg.files.graphs.edge_list.ends import bipartite_warnings, check_ends
 from tui_olg.files.graphs.edge_list.header import has_header, has_usual_names
 from tui_olg.files.graphs.pairs import SIDES, Pairs, split_sides
-from tui_olg.files.reading import Reading, join_list
+from tui_olg.files.options import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, may_mark_thousands, present
 from tui_olg.files.tables.comments import drop_trailing_comments, keep_hash_names

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tui_olg.base.notes import Note
+from tui_olg.base.messages import Note
 from tui_olg.files.advice import AS_BIPARTITE, Misreading, Way
 from tui_olg.files.graphs.adjacency_list import pairs_of_lists
 from tui_olg.files.graphs.edge_list.links import MOST_ROWS
@@ -15,7 +15,7 @@ from tui_olg.files.graphs.matrices.edge_index import pairs_of_ends
 from tui_olg.files.graphs.matrices.entries import matrix_pairs
 from tui_olg.files.graphs.pairs import Pairs
 from tui_olg.files.numpy_files import load_array
-from tui_olg.files.reading import Reading, split_list
+from tui_olg.files.options import Reading, split_list
 from tui_olg.files.source import Source
 
 USUAL_NAMES = ("edge_index", "edges", "edge_list", "adj", "adj_matrix", "adjacency", "A")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tui_olg.base.errors import InputError
 from tui_olg.files.graphs.matrices.grid import is_squat, read_grid
 from tui_olg.files.graphs.pairs import Pairs, is_mirrored, split_sides, weighting
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import counts_from, is_number, whole_numbers
 from tui_olg.files.tables.numbering import number_names

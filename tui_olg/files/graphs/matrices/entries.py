@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from tui_olg.base.notes import warning
+from tui_olg.base.messages import warning
 from tui_olg.files.advice import AS_BIPARTITE, Misreading
 from tui_olg.files.graphs.pairs import (
     Pairs,
@@ -14,7 +14,7 @@ from tui_olg.files.graphs.pairs import (
     two_sided,
     weighting,
 )
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.numbers import parse_weights
 

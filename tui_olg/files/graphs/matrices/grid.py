@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import is_number
 from tui_olg.files.tables.preamble import MOST_TITLE_ROWS

@@ -8,7 +8,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.graphs.matrices.entries import matrix_pairs
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 _ODD_VALUE = re.compile(r"%.*|([^0-9eE+\-.\s])")

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.notes import Note, warning
+from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.advice import AS_BIPARTITE
 from tui_olg.files.graphs.matrices.entries import matrix_pairs
 from tui_olg.files.graphs.matrices.grid import first_width, is_squat, read_grid
 from tui_olg.files.graphs.pairs import Pairs
-from tui_olg.files.reading import Reading
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.files.tables.cells import MISSING_MARKS, counts_from, is_number
 from tui_olg.files.tables.headings import named_ends

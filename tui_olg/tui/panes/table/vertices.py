@@ -9,7 +9,7 @@ from textual.message import Message
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted
-from tui_olg.learning.ties import TIE
+from tui_olg.learning.prediction_rule import TIE
 from tui_olg.tui.drawing.ink import BOLD, DIM, Line, line, wrap
 from tui_olg.tui.panes.base import Pane
 from tui_olg.tui.panes.table.columns import (

@@ -1,0 +1,271 @@
+"""A list of steps, and learners that follow it.
+
+The steps are the truth. Undoing, correcting or switching learner only edits them or the settings;
+trials are played by `catch_up` alone, which replays no more than it has to.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.files.recordings.format import LABELLING, Header, Kind
+from tui_olg.graph.classes import UNKNOWN, Classes
+from tui_olg.learning.bounds import Cuts
+from tui_olg.learning.learners.base import Learner, Setup
+from tui_olg.learning.learners.names import is_at_hand, learner_named
+from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.prediction_rule import first_best, predictions
+from tui_olg.learning.probabilities import Probabilities
+from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.learning.strategies.base import Strategy
+from tui_olg.learning.trial import Outcome
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.follower import Follower
+from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.settings import Settings
+from tui_olg.session.steps import MarkIndex, Marks, Question, Step
+
+
+class Session:
+    """The first `given` steps are labels known beforehand: they are learnt, but are not trials.
+
+    `oracle` holds the classes that need no asking, and `position` counts the steps taken.
+    """
+
+    measures_error = False  # whether learners are held against the oracle as they play
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        class_names: Iterable[str],
+        oracle: Mapping[int, str],
+        given: Sequence[Step] = (),
+    ) -> None:
+        self.dataset = dataset
+        self.graph = dataset.graph
+        self.class_names = list(dict.fromkeys(class_names))
+        self.oracle = oracle
+        self.steps = list(given)
+        self._marks = MarkIndex()
+        self.preface = ""  # the note before the first trial
+        self.given = self.position = len(given)
+        self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
+        self.settings = settings
+        self.classes, self.setup = self.checked(settings)
+        self.known = self._oracle_labels()
+        self._followers: dict[str, Follower] = {}
+        self._strategies: dict[tuple[str, int], Strategy] = {}
+        self._cuts: tuple[Ints, Cuts | None] | None = None
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        """Change settings, keeping the steps. If they are refused, nothing changes."""
+        self._adopt(self.settings.updated(changes))
+
+    def checked(
+        self, settings: Settings, class_names: Iterable[str] | None = None
+    ) -> tuple[Classes, Setup]:
+        """What these settings would mean, or an error if they cannot be had."""
+        names = list(self.class_names if class_names is None else class_names)
+        if settings.positive is None:  # "rest", answered under --positive, is then a class
+            names += [step.label for step in self.steps]
+        classes = Classes.among(names, settings.positive)
+        problems = len(classes.problems)
+        kernels = self.dataset.structure.kernels
+        if is_at_hand(settings.learner) and learner_named(settings.learner).uses_kernel:
+            kernels(settings.kernel)  # refuses options that do not suit the graph
+        STRATEGIES[settings.strategy].check_scale(len(self.graph), self.graph.edge_count, problems)
+        return classes, Setup(
+            kernels,
+            settings.kernel,
+            classes,
+            settings.seed,
+            settings.cycle_limit,
+            settings.experts,
+            self.dataset.features,
+        )
+
+    def _adopt(self, settings: Settings) -> None:
+        classes, setup = self.checked(settings)
+        self.settings = settings
+        if (classes, setup) != (self.classes, self.setup):
+            self.classes, self.setup = classes, setup
+            self.known = self._oracle_labels()
+            self._followers = {}
+            self._strategies = {}
+            self._cuts = None
+
+    def _oracle_labels(self) -> Ints:
+        labels = np.full(len(self.graph), UNKNOWN, dtype=np.int32)
+        labels[list(self.oracle)] = list(map(self.classes.label, self.oracle.values()))
+        return labels
+
+    def lasting_name(self, label: str) -> str:
+        """Where the rest is a single class, its own name outlives a change of --positive."""
+        positive = self.classes.positive
+        others = [name for name in self.class_names if name != positive]
+        return others[0] if positive and label != positive and len(others) == 1 else label
+
+    @property
+    def trial_count(self) -> int:
+        return self.position - self.given
+
+    @property
+    def learner(self) -> type[Learner]:
+        return self.learner_named(self.settings.learner)
+
+    def learner_named(self, name: str) -> type[Learner]:
+        return learner_named(name)
+
+    @property
+    def total(self) -> int:
+        """How many trials the run will have if it goes on as planned."""
+        return self.trial_count
+
+    @property
+    def passive_total(self) -> int:
+        """How many of those are passive."""
+        return int(self._marks.of(self.steps, len(self.steps)).passive.sum())
+
+    @property
+    def active(self) -> bool:
+        """Whether the learner picks the next vertex."""
+        return True
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the next trial's label is to come from the user."""
+        return True
+
+    @property
+    def key_order(self) -> Sequence[str]:
+        """The classes, in the order that they take the digit keys."""
+        return self.classes.names
+
+    def question(self) -> Question | None:
+        """The next trial's vertex, if there is one."""
+        vertex = self.suggest()
+        return None if vertex is None else Question(vertex, active=True)
+
+    def standing(self) -> Standing | None:
+        """How it is going, where a person gives the labels."""
+        return None
+
+    def stop_where_played(self, keep: int = 0) -> None:
+        """After an interruption, give up what was only planned, but for the first `keep` steps."""
+
+    def annotate(self, text: str) -> None:
+        """Attach a note to the last trial played, in place of any that it had."""
+        if self.trial_count:
+            self.steps[self.position - 1] = self.steps[self.position - 1]._replace(annotation=text)
+            self._marks.forget_from(self.position - 1)
+        else:
+            self.preface = text
+
+    def annotations(self) -> dict[int, str]:
+        """The notes up to the position, by trial. That of trial 0 comes before the first."""
+        places = np.flatnonzero(self.marks().annotated).tolist()
+        notes = {place + 1 - self.given: self.steps[place].annotation for place in places}
+        return {0: self.preface, **notes} if self.preface else notes
+
+    def marks(self) -> Marks:
+        """Of the steps up to the position."""
+        return self._marks.of(self.steps, self.position)
+
+    def catch_up(self) -> TrialLoop:
+        """Play the trials that the chosen learner has not yet, and return it at the position."""
+        return self.follow(self.settings.learner, self.position)
+
+    def follow(self, learner: str, position: int) -> TrialLoop:
+        """Any learner, brought to a position among the same steps."""
+        if learner not in self._followers:
+            loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
+            loop.truth = self.known if self.measures_error and self.oracle else None
+            self._followers[learner] = Follower(loop)
+        return self._followers[learner].bring_to(position, self.steps)
+
+    def reached(self, learner: str) -> int:
+        """How far, up to the position, a learner can be had without playing anything."""
+        follower = self._followers.get(learner)
+        return min(self.position, follower.agreed if follower else 0)
+
+    def _steps_changed(self, first: int) -> None:
+        self._marks.forget_from(first)
+        for follower in self._followers.values():
+            follower.agreed = min(follower.agreed, first)
+
+    def outcomes(self) -> list[Outcome]:
+        return self.catch_up().outcomes[self.given : self.position]
+
+    def mistakes(self) -> int:
+        tally = self.catch_up().tally
+        return int(tally.mistakes(self.position) - tally.mistakes(self.given))
+
+    def labels(self) -> Ints:
+        """Each vertex's label as far as it is known. A trial's wins over the oracle's."""
+        revealed = self.catch_up().revealed if self.position else self.known
+        return np.where(revealed != UNKNOWN, revealed, self.known)
+
+    def cuts(self) -> Cuts | None:
+        labels = self.labels()
+        if self._cuts is None or not np.array_equal(labels, self._cuts[0]):
+            self._cuts = labels, Cuts.of(self.graph, labels, self.classes)
+        return self._cuts[1]
+
+    def predictions(self, position: int | None = None) -> Ints:
+        """Each vertex's predicted class, or UNKNOWN where no label can reach it."""
+        loop = self.follow(self.settings.learner, self.position if position is None else position)
+        components = self.graph.components
+        reachable = np.bincount(components, loop.revealed != UNKNOWN) > 0
+        if self.setup.features and self.learner.uses_features:
+            reachable[:] = reachable.any()
+        if not reachable.any():
+            return np.full(len(self.graph), UNKNOWN)
+        return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
+
+    def probabilities(self) -> Probabilities:
+        loop = self.catch_up()
+        picked = (
+            () if self.settings.strategy == "random" else None
+        )  # random picks are a fair sample
+        follower = self._followers[self.settings.learner]
+        return follower.kept(
+            ("probabilities", picked), lambda: Probabilities.of(loop, picked=picked)
+        )
+
+    def _strategy(self) -> Strategy:
+        name, seed = self.settings.strategy, self.settings.seed
+        if (name, seed) not in self._strategies:  # only the latest is kept, as some are large
+            self._strategies = {(name, seed): STRATEGIES[name](self.setup, seed)}
+        return self._strategies[name, seed]
+
+    def active_values(self) -> Floats:
+        strategy, loop = self._strategy(), self.catch_up()
+        follower = self._followers[self.settings.learner]
+        return follower.kept(strategy, lambda: strategy.values(loop.scores(), loop.labelled))
+
+    def questions(self, count: int) -> list[int]:
+        """Vertices that are worth asking together. The first is what `suggest` gives."""
+        loop, askable = self.catch_up(), self.askable()
+        count = min(count, int(askable.sum()))
+        return self._strategy().batch(loop.scores(), loop.labelled, askable, count) if count else []
+
+    def askable(self) -> Mask:
+        """The vertices that an active trial may pick."""
+        return np.asarray((self.catch_up().revealed == UNKNOWN) & ~self.skipped)
+
+    def suggest(self) -> int | None:
+        askable = self.askable()
+        return first_best(self.active_values(), askable) if askable.any() else None
+
+    def header(self, kind: Kind, path: Path, labels: Mapping[str, str]) -> Header:
+        return Header(
+            kind,
+            settings=self.settings.as_json(),
+            classes=list(self.class_names),
+            labels=dict(sorted(labels.items())),
+            **self.dataset.description(path, with_names=kind == LABELLING),
+        )

@@ -1,0 +1,179 @@
+"""Every combination of learner, option and strategy, on the same orders, and their summaries."""
+
+import math
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from tui_olg.base.errors import InputError
+from tui_olg.graph.graph import Graph
+from tui_olg.learning.learners.names import OwnLearner
+from tui_olg.session.comparing.contests import Contest, Result, play_all
+from tui_olg.session.exploration import Exploration
+from tui_olg.session.learner_options import Variant, variants_of
+from tui_olg.session.settings import Settings
+
+ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
+EVERY_COUNT_UP_TO = 200
+SLACK = 1e-3  # a bound that is met exactly may be rounded to just below the mistakes
+# The session that holds the labels plays nothing itself, and must suit any graph and features.
+LEAST_DEMANDING = {"learner": "gp"}
+
+
+class Entry(NamedTuple):
+    name: str
+    settings: Settings
+
+
+def variants_among(learners: Iterable[str | type]) -> list[Variant]:
+    variants = [variant for learner in dict.fromkeys(learners) for variant in variants_of(learner)]
+    if not variants:
+        raise InputError("a comparison needs at least one learner")
+    return variants
+
+
+def compare_on(
+    session: Exploration,
+    variants: Sequence[Variant],
+    strategies: Sequence[str],
+    repeats: int,
+    executor: Executor | None,
+) -> dict[str, Any]:
+    """Repeat r of every combination takes its order from seed + r."""
+    settings = session.settings
+    if repeats < 1 or not strategies:
+        raise InputError("a comparison needs at least one strategy and one repeat")
+    entries = _entries(settings, variants, strategies)
+    for entry in entries:
+        session.checked(entry.settings)
+
+    counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
+    graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
+    shared = (graph, session.dataset.features, dict(session.oracle), session.class_names)
+    contests = [
+        Contest(*shared, session.listed, session.steps, counts, replace(entry.settings, seed=seed))
+        for entry in entries
+        for seed in range(settings.seed, settings.seed + repeats)
+    ]
+    played = play_all(contests, executor)
+    groups = [played[start : start + repeats] for start in range(0, len(played), repeats)]
+    names = [entry.name for entry in entries for _ in range(repeats)]
+    return {
+        "vertices": len(graph),
+        "edges": graph.edge_count,
+        "trials": session.total,
+        "active": min(settings.active, session.total),
+        "repeats": repeats,
+        "seed": settings.seed,
+        "results": _summaries(entries, groups, counts, session.total),
+        "runs": list(map(_run_row, names, contests, played)),
+    }
+
+
+def _entries(
+    settings: Settings, variants: Sequence[Variant], strategies: Sequence[str]
+) -> list[Entry]:
+    entries: list[Entry] = []
+    for variant, strategy in product(variants, strategies):
+        entry = Entry(variant.name, settings.updated({"strategy": strategy, **variant.changes}))
+        if entry not in entries:
+            entries.append(entry)
+    if not settings.active and len({entry.settings.strategy for entry in entries}) > 1:
+        raise InputError("strategies differ only on active trials; add --active N")
+    return entries
+
+
+def _label_counts(active: int, most: int) -> list[int]:
+    rounds = (int(step * 10**power) for power in range(8) for step in ROUND_COUNTS)
+    counts = {*rounds, *range(1, min(active, EVERY_COUNT_UP_TO) + 1), active}
+    return sorted(count for count in counts if 0 < count <= most)
+
+
+def _run_row(name: str, contest: Contest, result: Result) -> dict[str, Any]:
+    totals = {key: getattr(result, key) for key in Result._fields[:4]}
+    return {
+        **_parameters(contest.settings),
+        **contest.settings.as_json(),
+        "learner": name,
+        **totals,
+    }
+
+
+def _parameters(settings: Settings) -> dict[str, Any]:
+    """Those of a user's own learner. One that JSON cannot hold is given as it is written."""
+    given = settings.learner.parameters if isinstance(settings.learner, OwnLearner) else {}
+    return {key: value if _is_plain(value) else repr(value) for key, value in given.items()}
+
+
+def _is_plain(value: object) -> bool:
+    return isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+
+
+def broken_bounds(report: dict[str, Any]) -> list[str]:
+    """A sentence for each learner that made more mistakes than it says that it can."""
+    over = (run for run in report["runs"] if run["bound"] is not None)
+    names = (run["learner"] for run in over if run["passive_mistakes"] > run["bound"] + SLACK)
+    return [
+        f"{name} made more mistakes than the bound that it states" for name in dict.fromkeys(names)
+    ]
+
+
+def _summaries(
+    entries: list[Entry], groups: list[list[Result]], counts: list[int], trials: int
+) -> list[dict[str, Any]]:
+    """Arrays run over the entries, then the counts where there are any, then the repeats."""
+
+    def table(field: str) -> Any:
+        values = np.array([[getattr(result, field) for result in group] for group in groups])
+        return np.moveaxis(values, 1, -1)
+
+    mistakes, errors, so_far = table("mistakes"), table("errors"), table("mistakes_by")
+    passive, seconds, bounds = table("passive_mistakes"), table("seconds"), table("bound")
+    summaries = []
+    for at, (name, settings) in enumerate(entries):
+        points = [
+            {"labels": count, **_paired(errors[:, place], at)} for place, count in enumerate(counts)
+        ]
+        cumulative = dict(zip(counts, so_far[at], strict=True)) | {trials: mistakes[at]}
+        summaries.append(
+            {
+                "learner": name,
+                "strategy": settings.strategy if settings.active else None,
+                "settings": settings.as_json(),
+                "parameters": _parameters(settings),
+                "mistakes": _paired(mistakes, at),
+                "passive_mistakes": mean_and_interval(passive[at]),
+                "seconds": mean_and_interval(seconds[at]),
+                "bound": None if None in bounds[at].tolist() else mean_and_interval(bounds[at]),
+                "error": points,
+                "cumulative": [
+                    {"trials": count, **mean_and_interval(made)}
+                    for count, made in cumulative.items()
+                ],
+            }
+        )
+    return summaries
+
+
+def _paired(values: Any, entry: int) -> dict[str, Any]:
+    """An entry's summary, with that of its difference from the best entry, order by order."""
+    best = values[values.mean(axis=1).argmin()]
+    return {
+        **mean_and_interval(values[entry]),
+        "over_best": mean_and_interval(values[entry] - best),
+    }
+
+
+def mean_and_interval(values: Any) -> dict[str, Any]:
+    """Student's 95% interval for the mean; one value has none."""
+    values = np.asarray(values).tolist()
+    mean, count = float(np.mean(values)), len(values)
+    if count == 1:
+        return {"mean": mean, "low": None, "high": None, "values": values}
+    half = float(stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / count**0.5)
+    return {"mean": mean, "low": mean - half, "high": mean + half, "values": values}

@@ -1,0 +1,116 @@
+"""A graph as it was opened: the part in use, its labels, and the account of reading it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Level, Note
+from tui_olg.base.text import counted, vertex_count
+from tui_olg.files.recordings.format import FeatureStamp, GraphStamp
+from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.features import Features
+from tui_olg.graph.graph import Graph, describe_size
+from tui_olg.learning.structure import Structure
+
+
+@dataclass
+class Dataset:
+    """`whole` is the file's graph and `graph` the component in use. `labels` is by name."""
+
+    whole: Graph
+    component: str = "largest"
+    labels: dict[str, str] = field(default_factory=dict)
+    name: str = "graph"
+    notes: list[Note] = field(default_factory=list)
+    rows: VertexRows | None = None
+    rows_path: Path | None = None
+    features: Features | None = None  # of the component in use
+    features_origin: FeatureStamp | None = None  # of the whole graph
+    graph: Graph = field(init=False)
+
+    def __post_init__(self) -> None:
+        count = self.whole.component_count
+        rank = int(self.component) if self.component.isdecimal() else 1
+        if rank > count:
+            components = counted(count, "component")
+            raise InputError(f"--component {rank}: the graph has only {components}")
+        kept = (self.whole.components == rank - 1) | (self.component == "all")
+        self.graph = self.whole.subgraph(np.flatnonzero(kept))
+        if not self.graph.edge_count:
+            raise InputError(f"--component {rank}: that is a single vertex, with no edges")
+        if count > 1:
+            self.notes.append(
+                Note(f"{count:,} components, using {self._describe_part(rank)}", level=Level.NOTICE)
+            )
+
+    def _describe_part(self, rank: int) -> str:
+        if self.component == "all":
+            which = "all"
+        elif rank == 1:
+            which = "the largest"
+        else:
+            which = f"number {rank}"
+        edges = counted(self.graph.edge_count, "edge")
+        return f"{which} with {vertex_count(len(self.graph))} and {edges}"
+
+    def in_use(self, labels: Mapping[str, str]) -> dict[int, str]:
+        """Those of these labels that lie in the component in use, by position."""
+        if not labels:
+            return {}  # without indexing a large graph's names
+        positions = self.graph.positions
+        return {positions[name]: label for name, label in labels.items() if name in positions}
+
+    @property
+    def headline(self) -> str:
+        return f"{self.name}: {describe_size(len(self.graph), self.graph.edge_count)}"
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.graph)
+
+    def add_features(self, whole: Features, path: Path | None = None) -> None:
+        self.features = whole
+        if self.graph is not self.whole:
+            rows = [self.whole.positions[name] for name in self.graph.names]
+            self.features = Features(whole.matrix[rows])
+        self.features_origin = FeatureStamp(
+            whole.fingerprint, str(path.resolve()) if path else None
+        )
+
+    def description(self, recording: Path, with_names: bool) -> dict[str, Any]:
+        """What a recording needs to find these files again, under the keys that it uses."""
+        whole, origin, features = self.whole, self.whole.origin, self.features_origin
+        return {
+            "graph": GraphStamp(
+                whole.fingerprint,
+                len(whole),
+                whole.edge_count,
+                origin.bundled,
+                relative_to(recording, origin.path),
+                list(whole.names) if with_names else None,
+            ),
+            "reading": {key: value for key, value in origin.reading.items() if value is not None},
+            "vertex_rows": relative_to(recording, self.rows_path),
+            "features": features and replace(features, path=relative_to(recording, features.path)),
+        }
+
+    def difference_from(self, stamp: GraphStamp) -> str:
+        """Empty if this is the graph that was stamped."""
+        if stamp.fingerprint == self.whole.fingerprint:
+            return ""
+        recorded = describe_size(stamp.vertices, stamp.edges)
+        found = describe_size(len(self.whole), self.whole.edge_count)
+        how = "; their names, edges or weights differ" if recorded == found else ""
+        return f"recorded on a different graph ({recorded}) than {self.name} ({found}){how}"
+
+
+def relative_to(recording: Path, file: str | Path | None) -> str | None:
+    if file is None:
+        return None
+    return Path(os.path.relpath(Path(file).resolve(), recording.resolve().parent)).as_posix()

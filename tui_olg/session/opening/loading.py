@@ -1,0 +1,129 @@
+"""Reading the graph that a request names, and the files that go with it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Note
+from tui_olg.base.text import counted, listed
+from tui_olg.files.bundled import companion, locate, stem
+from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
+from tui_olg.files.options import Reading
+from tui_olg.files.source import STANDARD_INPUT, Source
+from tui_olg.files.vertices.labels import read_labels
+from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.graph import Origin
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.request import Request
+from tui_olg.session.settings import own_fields
+
+
+def reading_from(flags: Mapping[str, Any]) -> Reading:
+    return Reading(**own_fields(Reading, flags))
+
+
+def open_source(given: str, request: Request) -> Source:
+    if given != "-":
+        return Source.open(Path(given))
+    if request.piped is None:
+        raise InputError("standard input cannot be read from here; name a file")
+    return request.piped
+
+
+def open_graph(request: Request) -> tuple[Source, Origin]:
+    if request.graph in (None, "-"):
+        return open_source("-", request), Origin()
+    path, bundled = locate(str(request.graph))
+    if bundled:
+        return Source.open(path), Origin(bundled=path.stem)
+    lasting = str(path.resolve()) if path.is_file() else None  # a pipe cannot be read again
+    return Source.open(path), Origin(lasting)
+
+
+def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
+    if not origin.bundled:
+        return read_graph_file(source, reading, origin)
+    # Options meant for the user's own files must not change it.
+    graph = read_graph_file(source, Reading()).graph
+    return GraphFile(replace(graph, origin=replace(origin, reading=reading.options)), [], {})
+
+
+def load_graph(request: Request, reading: Reading) -> GraphFile:
+    """The graph file alone, marked with where it came from."""
+    return read_opened(*open_graph(request), reading)
+
+
+class _Table(NamedTuple):
+    """A file about the vertices. A bundled one needs no options, and no remark."""
+
+    name: str
+    bundled: bool = False
+
+    def reading(self, asked: Reading) -> Reading:
+        return Reading(unknown=asked.unknown) if self.bundled else asked
+
+
+def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: str) -> _Table | None:
+    """The file that the user named, or else the one beside the graph."""
+    if named:
+        return _Table(named)
+    beside = companion(graph, suffix) if graph else None
+    return _Table(str(beside), bundled) if beside else None
+
+
+def load_dataset(
+    request: Request,
+    reading: Reading,
+    component: str,
+    labels: dict[str, str] | None = None,
+    read: GraphFile | None = None,
+) -> Dataset:
+    """Read the graph, unless it is `read` already, and what goes with it.
+
+    `labels` stands in for a labels file left unnamed.
+    """
+    read = read or load_graph(request, reading)
+    path, bundled = (None, False) if request.graph == "-" else locate(str(request.graph))
+    name = stem(path) if path else STANDARD_INPUT
+    dataset = Dataset(read.graph, component, name=name, notes=read.notes)
+
+    label_table = _find_table(request.labels, path, bundled, ".labels")
+    attribute_given = "label_attribute" in request.flags
+    if request.labels and reading.label_attribute and attribute_given:
+        raise InputError("give the classes by --labels or by --label-attribute, not both")
+    if labels is not None and not (request.labels or attribute_given):
+        dataset.labels = labels
+    elif reading.label_attribute and not request.labels:
+        dataset.labels = read.labels
+        dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
+    elif label_table and not (label_table.bundled and request.labelling):  # nothing left to ask
+        _add_labels(dataset, label_table, request, reading)
+    elif read.class_attributes and not request.labelling:
+        found = listed(read.class_attributes)
+        dataset.notes.append(Note(f"no labels; --label-attribute can take them from {found}"))
+
+    if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
+        _add_rows(dataset, row_table, request, reading)
+    elif not request.flags.keys().isdisjoint(("name_column", "show")):
+        raise InputError("--name-column and --show choose columns of a table; add --vertices FILE")
+    return dataset
+
+
+def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
+    source = open_source(table.name, request)
+    positions, ids = dataset.whole.positions, dataset.whole.origin.ids
+    dataset.labels, account = read_labels(source, table.reading(reading), positions, ids)
+    if not table.bundled:
+        dataset.notes += account
+
+
+def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
+    source = open_source(table.name, request)
+    encoding, known = table.reading(reading).encoding, dataset.whole.positions
+    dataset.rows = VertexRows(source, encoding, known, reading.name_column, reading.show)
+    if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
+        dataset.rows_path = Path(table.name)
+    if not table.bundled:
+        dataset.notes.append(dataset.rows.note)

@@ -1,0 +1,73 @@
+"""Advice on the bias, which is tried on the run's own trials before it is given."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tui_olg.learning.bounds import bias_would_help
+from tui_olg.learning.loop import TrialLoop
+from tui_olg.session.base import Session
+
+RECENT_TRIALS, FEWEST_TRIALS = 1000, 10
+MOST_TRIED, MOST_TRIED_ON_SCREEN = 2048, 256
+HELD_OUT = 0.2
+WORTH_SAYING = 0.75  # of the present error
+BIASES = (1.0, 0.01)  # over the mean edge weight
+
+_latest: WeakKeyDictionary[TrialLoop, tuple[object, str]] = WeakKeyDictionary()
+
+
+def advice_on(session: Session, live: bool) -> str:
+    """On screen, which is `live`, it is tried again only when the trials have doubled."""
+    loop = session.catch_up()
+    if not (biases := _worth_trying(session)):
+        return ""
+    count = min(session.position, int((1 - HELD_OUT) * len(session.oracle)), MOST_TRIED)
+    if count < FEWEST_TRIALS:
+        return ""
+    if live:
+        count = min(MOST_TRIED_ON_SCREEN, 1 << (count.bit_length() - 1))
+    basis = session.steps[:count]
+    if loop not in _latest or _latest[loop][0] != basis:
+        _latest[loop] = basis, _tried(session, biases, count)
+    return _latest[loop][1]
+
+
+def _worth_trying(session: Session) -> list[float]:
+    """Other biases, if the recent mistakes suggest that this one is to blame."""
+    theorem, options = session.learner.norm_bound, session.setup.options
+    recent = session.outcomes()[-RECENT_TRIALS:]
+    if theorem is None or len(recent) < FEWEST_TRIALS:
+        return []
+    labels = np.array([outcome.move.label for outcome in recent])
+    predicted = np.array([outcome.prediction for outcome in recent])
+    unit = 1 / session.graph.mean_weight
+    if theorem.by_interpolant and bias_would_help(options, labels, predicted, len(session.classes)):
+        return [float(f"{bias * unit:.2g}") for bias in BIASES]
+    always_the_commonest = 1 - np.bincount(labels).max() / len(labels)
+    learns_little = (labels != predicted).mean() >= WORTH_SAYING * always_the_commonest
+    return [0.0] if options.bias and learns_little else []
+
+
+def _tried(session: Session, biases: list[float], count: int) -> str:
+    setup, title = session.setup, session.learner.title
+    moves = [outcome.move for outcome in session.catch_up().outcomes[:count]]
+
+    def error_with(bias: float) -> float:
+        loop = TrialLoop(session.learner, replace(setup, options=replace(setup.options, bias=bias)))
+        loop.play(moves)
+        return loop.error(session.known) or 0.0
+
+    present = error_with(setup.options.bias)
+    errors = {bias: error_with(bias) for bias in biases}
+    best = min(errors, key=lambda bias: round(errors[bias], 2))
+    if errors[best] >= WORTH_SAYING * present:
+        return ""
+    cause = f"unbalanced classes are hurting {title}; bias would help"
+    if not best:
+        cause = f"the bias is hurting {title}"
+    return (
+        f"{cause}: try --bias {best:g} with this learner. After {count:,} labels it then has "
+        f"{errors[best]:.0%} of the rest wrong, not {present:.0%}"
+    )

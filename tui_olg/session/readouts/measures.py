@@ -1,0 +1,206 @@
+"""Taking a session's readouts."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.kernel.conditioned import Conditioned
+from tui_olg.kernel.kernel import Kernel
+from tui_olg.learning import bounds
+from tui_olg.learning.resistance_cut import ResistanceCut
+from tui_olg.learning.structure import Structure
+from tui_olg.learning.tally import Totals
+from tui_olg.session.base import Session
+from tui_olg.session.readouts.advice import advice_on
+from tui_olg.session.readouts.figures import Cut, CutReadout, Figure, Progress, RunReadout
+from tui_olg.session.readouts.true_error import risk_of
+
+INTERPOLANT = "the smallest g through the labels seen"
+CHEAP_CATCH_UP = 256
+
+Figures = dict[str, Floats]  # a value for each problem, under its name in `Progress`
+
+
+def lambda2_figure(structure: Structure) -> Figure:
+    return Figure(structure.lambda2.value, structure.lambda2.exact)
+
+
+def diameter_figure(structure: Structure) -> Figure:
+    ends = structure.diameter
+    return Figure(ends.upper) if ends.lower == ends.upper else Figure(ends.upper, False, ends.lower)
+
+
+def largest_diagonal(kernel: Kernel) -> Figure:
+    return Figure(float(kernel.diagonal.max()), kernel.exact_diagonal)
+
+
+def cut_readout(session: Session) -> CutReadout:
+    cuts = session.cuts()
+    learner = session.learner
+    why_not = bounds.why_no_cut_bound(learner, session.setup.options, cuts)
+    if cuts is None:
+        return CutReadout((), why_not)
+    if session.position and not session.catch_up().consistent:
+        why_not = "a vertex has had two labels"
+    parts = zip(session.classes.problems, cuts.sizes.tolist(), cuts.balances.tolist(), strict=True)
+    found = [Cut(name, size, None if math.isnan(term) else term) for name, size, term in parts]
+    return CutReadout(tuple(found), why_not)
+
+
+def resistance_readout(session: Session, labels: Ints) -> ResistanceCut | None:
+    """It waits for the resistances, unless there are no labels."""
+    if not (labels != UNKNOWN).any():
+        return None
+    resistances = session.dataset.structure.resistances
+    return ResistanceCut.of(session.graph, labels, len(session.classes), *resistances)
+
+
+def interpolates(session: Session) -> bool:
+    theorem = session.learner.norm_bound
+    return theorem is not None and theorem.by_interpolant
+
+
+def compares_with_interpolant(session: Session) -> bool:
+    return bool(session.learner.norm_bound) and (interpolates(session) or session.cuts() is None)
+
+
+def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
+    """‖g*‖² in each problem: now, or at positions that MNI has reached if g* is its interpolant."""
+    cuts = session.cuts()
+    kernel = session.setup.kernel
+    if cuts and not compares_with_interpolant(session):
+        return bounds.labelling_comparator(kernel, cuts, session.labels(), session.classes)
+    if positions is not None:
+        return session.follow("mni", session.reached("mni")).tally.totals(positions).norm_sq
+    if not session.position:
+        return np.zeros(session.setup.problems)
+    cheap = min(CHEAP_CATCH_UP, kernel.block_size) if kernel.covariance.inverse.direct else 1
+    if session.position - session.reached("mni") <= cheap:
+        return session.follow("mni", session.position).tally.totals(session.position).norm_sq
+    loop = session.catch_up()
+    seen = np.array(loop.labelled)
+    targets = session.classes.targets(loop.revealed[seen])
+    _, norms_sq = Conditioned(kernel, seen).interpolate(targets)
+    return norms_sq
+
+
+def why_no_bound(session: Session) -> str:
+    learner = session.learner
+    cuts = session.cuts()
+    if not learner.norm_bound and session.catch_up().own_bound(session.labels()) is None:
+        return f"{learner.title} has no theorem"
+    if not session.catch_up().consistent:
+        return "a vertex has had two labels, so no g* fits"
+    by_labelling = learner.norm_bound and not interpolates(session)
+    if by_labelling and cuts and not cuts.defined and session.setup.options.plain:
+        return "one class is empty, so no sum-zero g* fits"
+    return ""
+
+
+def run_readout(
+    session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
+) -> RunReadout:
+    readout = bound_readout(session, largest, with_loose)
+    return replace(readout, risk=risk_of(session), advice=advice_on(session, live=with_loose))
+
+
+def bound_readout(
+    session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
+) -> RunReadout:
+    """`largest` gives max Kᵢᵢ, or None while that is pending. It is called only if needed."""
+    loop = session.catch_up()
+    totals = loop.tally.totals(session.position)
+    why_not = why_no_bound(session)
+    figures: Figures = {}
+    top = None
+    if loop.kind.norm_bound:
+        if with_loose or _needs_largest(totals):
+            top = largest()
+        figures = _figures(totals, top, None if why_not else comparator_norms(session))
+    overall = _overall(session, figures)
+    own = None if why_not else loop.own_bound(session.labels())
+    return RunReadout(
+        overall=overall if own is None else replace(overall, bound=own),
+        per_class=_per_class(session, totals, figures),
+        passive_trials=session.passive_total,
+        comparator=_describe_comparator(session),
+        loose_bound=_loose_bound(totals, figures, top),
+        why_no_bound=why_not,
+        estimated=_estimated(session, totals, figures, top),
+        unfitted=int(totals.unfitted.sum()),
+        own_bound=own is not None,
+        so_far=not why_not and (session.cuts() is None or interpolates(session)),
+    )
+
+
+def _needs_largest(totals: Totals) -> bool:
+    """max Kᵢᵢ stands in for B in a problem that has no passive mistake yet."""
+    return not totals.counted.all()
+
+
+def _figures(totals: Totals, top: Figure | None, comparator: Floats | None) -> Figures:
+    """Those that apply and can be had. `top` is max Kᵢᵢ, and `comparator` is ‖g*‖²."""
+    figures = {
+        "norm_sq": totals.norm_sq,
+        "progress": totals.progress,
+        "active_progress": totals.active_progress,
+    }
+    stand_in = top.value if top else math.nan
+    mean_known = top is not None or not _needs_largest(totals)
+    if mean_known:
+        figures["harmonic_mean"] = bounds.harmonic_means(totals, stand_in)
+    if comparator is not None:
+        figures["comparator_norm_sq"] = comparator
+        if mean_known:
+            figures["bound"] = bounds.mistake_bounds(totals, comparator, stand_in)
+    return figures
+
+
+def _overall(session: Session, figures: Figures) -> Progress:
+    sums = {key: float(values.sum()) for key, values in figures.items()}
+    if session.setup.problems > 1:
+        sums.pop("harmonic_mean", None)  # means do not add up
+    passive = int(session.catch_up().tally.passive_mistakes(session.position))
+    return Progress(session.mistakes(), passive, **sums)
+
+
+def _per_class(session: Session, totals: Totals, figures: Figures) -> dict[str, Progress]:
+    if session.setup.problems == 1:
+        return {}
+    mistakes = totals.mistakes - session.catch_up().tally.totals(session.given).mistakes
+    passive = totals.counted + totals.unfitted
+    per_class = {}
+    for at, name in enumerate(session.classes.problems):
+        own = {key: float(values[at]) for key, values in figures.items()}
+        per_class[name] = Progress(int(mistakes[at]), int(passive[at]), **own)
+    return per_class
+
+
+def _loose_bound(totals: Totals, figures: Figures, top: Figure | None) -> Figure | None:
+    """‖g*‖²·max Kᵢᵢ, plus one for each mistake that MNI could not fit."""
+    if top is None or "comparator_norm_sq" not in figures:
+        return None
+    by_problem = figures["comparator_norm_sq"] * top.value + totals.unfitted
+    return Figure(float(by_problem.sum()), top.exact)
+
+
+def _estimated(
+    session: Session, totals: Totals, figures: Figures, top: Figure | None
+) -> tuple[str, ...]:
+    if figures and session.position and session.setup.kernel.rounded:
+        return tuple(figures)
+    if top and not top.exact and _needs_largest(totals):
+        return tuple(key for key in ("harmonic_mean", "bound") if key in figures)
+    return ()
+
+
+def _describe_comparator(session: Session) -> str:
+    if compares_with_interpolant(session):
+        return INTERPOLANT
+    if session.setup.options.plain:
+        return "the labelling, centred and scaled"
+    return "the ±1 labelling"

@@ -1,0 +1,122 @@
+"""What `olg run` reports, and the same as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from functools import partial
+from itertools import accumulate, count
+from typing import Any
+
+from tui_olg.learning.confusion import confusion
+from tui_olg.session.base import Session
+from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
+
+RIVAL_KEYS = ("against_prediction", "against_score")
+
+
+def final_readout(session: Session) -> RunReadout:
+    return measures.run_readout(session, partial(_largest_diagonal, session))
+
+
+def final_bound(session: Session) -> float | None:
+    """The bound alone, without the work of the risk and the advice."""
+    return measures.bound_readout(session, partial(_largest_diagonal, session)).overall.bound
+
+
+def _largest_diagonal(session: Session) -> Figure:
+    return measures.largest_diagonal(session.setup.kernel)
+
+
+def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
+    classes, outcomes = session.classes.names, session.outcomes()
+    return {
+        "vertices": len(session.graph),
+        "edges": session.graph.edge_count,
+        "learner": str(session.settings.learner),
+        **asdict(readout.overall),
+        "per_class": {name: asdict(own) for name, own in readout.per_class.items()} or None,
+        "estimated": list(readout.estimated),
+        "risk_bound": readout.risk.bound,
+        "true_error": _true_error(readout.risk),
+        "confusion": {
+            label: {guess: times for guess, times in zip(classes, row, strict=True) if times}
+            for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
+        },
+        "settings": session.settings.as_json(),
+        "trials": trial_rows(session),
+    }
+
+
+def _true_error(risk: Risk) -> dict[str, Any]:
+    mean = risk.mean_error
+    return {
+        "mean": mean and mean.value,
+        "sampled": bool(mean and not mean.exact),
+        "last": risk.error,
+    }
+
+
+def trial_rows(session: Session) -> list[dict[str, Any]]:
+    names, classes = session.graph.names, session.classes.names
+    return [
+        {
+            "vertex": names[outcome.move.vertex],
+            "label": classes[outcome.move.label],
+            "prediction": classes[outcome.prediction],
+            "score": outcome.score + 0.0,
+            "mistake": outcome.mistake,
+            "active": outcome.move.active,
+            "norm_sq": outcome.norm_sq,
+        }
+        for outcome in session.outcomes()
+    ]
+
+
+def trial_log(session: Session, rival: str | None) -> list[list[object]]:
+    """A header, then a row for each trial, with the mistakes so far and what a rival predicts."""
+    keys = ["vertex", "label", "prediction", "score", "mistake", "active", "norm_sq"]
+    rows = trial_rows(session)
+    so_far = accumulate(row["mistake"] + 0 for row in rows)
+    guesses = _guesses(session, rival) if rival else [{}] * len(rows)
+    return [
+        ["trial", *keys, "mistakes", *(RIVAL_KEYS if rival else ())],
+        *(
+            [number, *(row[key] for key in keys), mistakes, *guess.values()]
+            for number, row, mistakes, guess in zip(count(1), rows, so_far, guesses)
+        ),
+    ]
+
+
+def _guesses(session: Session, rival: str) -> list[dict[str, Any]]:
+    theirs = session.follow(rival, session.position).outcomes[session.given : session.position]
+    pairs = ((session.classes.names[other.prediction], other.score + 0.0) for other in theirs)
+    return [dict(zip(RIVAL_KEYS, pair, strict=True)) for pair in pairs]
+
+
+def disagreements(session: Session, rival: str) -> dict[str, Any]:
+    """Where another learner, on the same trials, predicts otherwise."""
+    pairs = list(zip(trial_rows(session), _guesses(session, rival), strict=True))
+    shared = ("vertex", "label", "prediction", "score")
+    return {
+        "learner": str(rival),
+        "mistakes": sum(guess["against_prediction"] != row["label"] for row, guess in pairs),
+        "disagreements": [
+            {"trial": number, **{key: row[key] for key in shared}, **guess}
+            for number, (row, guess) in enumerate(pairs, 1)
+            if row["prediction"] != guess["against_prediction"]
+        ],
+    }
+
+
+def trial_notices(session: Session) -> list[str]:
+    """Each kind of notice once, with the first trial that gave it."""
+    trials: dict[str, list[int]] = {}
+    for number, outcome in enumerate(session.outcomes(), 1):
+        if outcome.notice:
+            trials.setdefault(outcome.notice, []).append(number)
+    lines = []
+    for notice, (first, *later) in trials.items():
+        more = f" and {len(later):,} more" if later else ""
+        lines.append(f"trial {first:,}{more}: {notice}")
+    return lines

@@ -1,1 +1,0 @@
-"""A run in progress: exploring with known labels, or labelling with a person's answers."""
