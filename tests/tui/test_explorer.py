@@ -134,7 +134,7 @@ def test_the_picker_lists_bundled_graphs_and_files(write):
         terminal.wait(r"tour +new here[\s\S]*karate +Zachary[\s\S]*mine\.csv")
         terminal.press("bad\r").wait("is negative")
         terminal.press("mine\r").wait("mine · 3 vertices")
-        terminal.press("o\r").wait("Press space for the first trial")
+        terminal.press("o\r").wait("Each trial will be listed")
 
 
 def test_a_graph_without_labels_opens_and_can_be_taught(write):

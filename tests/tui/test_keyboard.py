@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from textual import events
 
-from tui_olg.tui.actions.repeats import RepeatGuard
+from tui_olg.tui.actions.keys import RepeatGuard
 from tui_olg.tui.terminal.keyboard import BackgroundColour, Keyboard
 
 REPORTS = [

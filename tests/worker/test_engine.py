@@ -14,11 +14,9 @@ from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening.labellings import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.worker.commands import Do, GoTo, Open, Save, Step, Watch
+from tui_olg.worker.commands import Do, GoTo, Open, Play, Save, Watch
 from tui_olg.worker.engine import Engine
-from tui_olg.worker.messages.graph import Failure, Readout
-from tui_olg.worker.messages.run import Snapshot
-from tui_olg.worker.messages.status import Notice
+from tui_olg.worker.updates import Failure, Notice, Readout, Snapshot
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
@@ -35,7 +33,7 @@ class Screen:
         self.messages = []
         self._batches = [[Open(request), *first], *map(list, batches)]
         self._waiting = []
-        self.farewell = Engine(self).serve()
+        self.ending = Engine(self).serve()
 
     def send(self, message):
         self.messages.append(message)
@@ -79,22 +77,22 @@ def labelling(**flags):
 def test_opening_another_graph_saves_the_first_and_nothing_more():
     screen = Screen(
         Request("karate", record=RECORD, predictions=PREDICTIONS),
-        [Step(2), Open(Request("nowhere")), Step(1)],
+        [Play(2), Open(Request("nowhere")), Play(1)],
         [Open(Request("k-out-6"))],
-        [Step(5)],
+        [Play(5)],
     )
     assert recorded() == ("karate", 3)
     assert len(PREDICTIONS.read_text().splitlines()) == 35
     said = ["karate: 3 trials recorded to r.jsonl", "karate: predictions written to out.csv"]
     assert screen.notices[-1] == "; ".join(said)
-    assert (screen.farewell.lines, screen.farewell.status) == (said, 0)
+    assert (screen.ending.lines, screen.ending.status) == (said, 0)
     assert not screen.saves_at_exit
 
 
 def test_a_graph_whose_run_cannot_be_saved_stays_open():
     screen = Screen(
         Request("karate", record=RECORD),
-        [Step(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
+        [Play(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
     )
     assert screen.notices[-1].startswith("karate stays open: r.jsonl")
     assert recorded() == ("karate", 2)
@@ -103,12 +101,12 @@ def test_a_graph_whose_run_cannot_be_saved_stays_open():
 def test_a_file_that_the_run_wrote_is_written_again_unless_it_has_been_edited():
     request = Request("karate", record=RECORD, predictions=PREDICTIONS)
     keys = [Save(RECORD.resolve(), recording=True), Save(PREDICTIONS, recording=False)]
-    assert Screen(request, [*keys, Step(4)]).farewell.status == 0
+    assert Screen(request, [*keys, Play(4)]).ending.status == 0
     assert recorded() == ("karate", 4)
 
     RECORD.unlink()
     PREDICTIONS.unlink()
-    assert Screen(request, [*keys, lambda: PREDICTIONS.write_text("mine")]).farewell.status == 2
+    assert Screen(request, [*keys, lambda: PREDICTIONS.write_text("mine")]).ending.status == 2
     assert PREDICTIONS.read_text() == "mine"
 
 
@@ -122,7 +120,7 @@ def test_a_labelling_resumes_beside_its_predictions_and_leaves_them():
     screen = Screen(labelling(predictions=PREDICTIONS))
     scene = next(message for message in screen.messages if hasattr(message, "notes"))
     assert "warning: out.csv exists, and will not be replaced without --force" in scene.notes
-    assert (screen.farewell.lines, screen.farewell.status) == ([], 0)
+    assert (screen.ending.lines, screen.ending.status) == ([], 0)
     assert PREDICTIONS.read_text() == "mine"
 
 
@@ -134,7 +132,7 @@ def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
     assert recorded() == ("k-out-26", 400)
 
 
-@pytest.mark.parametrize("keys", [[Step(1)], [Do.NEXT_LEARNER, Step(3)]])
+@pytest.mark.parametrize("keys", [[Play(1)], [Do.NEXT_LEARNER, Play(3)]])
 def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
     def factorise(*_, **__):
         report("factorising")
@@ -143,7 +141,7 @@ def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
     monkeypatch.setattr(Inverse, "__init__", factorise)
     request = Request("karate", record=RECORD, predictions=PREDICTIONS)
     screen = Screen(request, first=[*keys, QUIT])
-    assert screen.farewell.status == 0
+    assert screen.ending.status == 0
     assert recorded() == ("karate", 0) and PREDICTIONS.exists()
 
 
@@ -158,7 +156,7 @@ def test_a_learner_without_a_kernel_steps_without_a_factor(monkeypatch, write):
     write("g.labels", "a,1\nc,2\nx,1\n")
     for graph in ("karate", write("g.edges", "a,b\nb,c\nx,y\n")):
         request = Request(graph, flags={"learner": "vote", "component": "all"})
-        screen = Screen(request, [Watch(inspector=True), Step(2)])
+        screen = Screen(request, [Watch(inspector=True), Play(2)])
         assert (screen.received(Snapshot)[-1].trial, screen.notices) == (2, [])
     assert threading.get_ident() not in factorised_on
     Screen(Request("karate"))

@@ -6,8 +6,8 @@ import pytest
 from tui_olg.session.opening.explorations import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.inspections import Inspector
-from tui_olg.worker.jumps import go_to_next, go_to_previous
+from tui_olg.worker.handlers import go_to_next, go_to_previous
+from tui_olg.worker.inspections import Explainer
 
 
 def session_at(trial, graph="karate", labels=None, **flags):
@@ -21,7 +21,7 @@ def session_at(trial, graph="karate", labels=None, **flags):
 def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
     labels = write("l.csv", "".join(f"{v},{v * classes // 34}\n" for v in range(34)))
     session = session_at(20, labels=labels, learner=learner)
-    inspector = Inspector(session)
+    inspector = Explainer(session)
     for trial in (19, 4, 11):
         outcome = session.outcomes()[trial]
         vertex = outcome.move.vertex
@@ -47,7 +47,7 @@ def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
 
 def test_a_moment_taken_ahead_does_not_outlive_its_learner():
     session = session_at(9)
-    inspector, vertex = Inspector(session), session.upcoming().vertex
+    inspector, vertex = Explainer(session), session.upcoming().vertex
     inspector.look_ahead(vertex)
     session.configure({"learner": "mni"})
     session.go_to(10)

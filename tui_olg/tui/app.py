@@ -9,31 +9,103 @@ from textual.geometry import Size
 from textual.timer import Timer
 
 from tui_olg.session.request import Request
-from tui_olg.tui.actions import files, navigation
-from tui_olg.tui.actions.controller import LONG_WAIT, Controller
-from tui_olg.tui.actions.keys import Keys
-from tui_olg.tui.actions.player import Player
-from tui_olg.tui.actions.repeats import RepeatGuard
+from tui_olg.tui import bars
+from tui_olg.tui.actions import navigation
+from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
+from tui_olg.tui.actions.keys import Keys, RepeatGuard
+from tui_olg.tui.actions.prompts import pick_graph
+from tui_olg.tui.bars import opening_notice
 from tui_olg.tui.drawing.ink import use_ascii
-from tui_olg.tui.inbox import Inbox
-from tui_olg.tui.layout import footer, header
-from tui_olg.tui.layout.frame import Frame
-from tui_olg.tui.layout.workspace import Redraw
-from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
-from tui_olg.tui.terminal.driver import our_driver
 from tui_olg.tui.terminal.keyboard import BackgroundColour
+from tui_olg.tui.terminal.link import our_driver
+from tui_olg.tui.workspace import Frame, Redraw
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Step
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.status import Farewell
+from tui_olg.worker.commands import Play
+from tui_olg.worker.updates import (
+    Busy,
+    Exit,
+    Failure,
+    Inspection,
+    Matches,
+    Message,
+    Notice,
+    Scene,
+    Snapshot,
+)
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
 AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
+
+
+class Inbox:
+    """A state is made at a graph's first snapshot; what comes before that waits for it."""
+
+    def __init__(self, ui: Controller) -> None:
+        self._ui = ui
+        self._coming: Scene | None = None
+        self._early: list[Message] = []
+
+    def take(self, message: Message) -> Redraw:
+        """Returns which panes it may have changed."""
+        ui = self._ui
+        match message:
+            case Busy(thread, task):
+                ui.busy[thread] = message
+                if not task:
+                    del ui.busy[thread]
+                return Redraw.NONE
+            case Notice():
+                self._notify(message)
+                return Redraw.NONE
+            case Failure(readout, cause):
+                ui.notice = Notice(f"{readout.value} failed: {cause}", error=True)
+        if isinstance(message, Scene):
+            self._coming, self._early = message, []
+        elif self._coming:
+            self._early.append(message)
+            if isinstance(message, Snapshot):
+                self._open(self._coming, message)
+        elif ui.opened:
+            self._update(ui.opened, message)
+        return Redraw.CURSOR if isinstance(message, Inspection) else Redraw.ALL
+
+    def _notify(self, notice: Notice) -> None:
+        ui = self._ui
+        ui.notice = notice
+        if notice.error:
+            ui.player.pause()
+            if ui.request.picking and ui.opened is None:
+                ui.awaited = 0
+                pick_graph(ui)
+
+    def _open(self, scene: Scene, first: Snapshot) -> None:
+        ui = self._ui
+        ui.opened = State(scene, first)
+        for message in self._early:
+            ui.opened.take(message)
+        self._coming = ui.watched = None
+        for pane in ui.workspace.panes.values():
+            pane.reset_view()
+        if scene.has_images and ui.mode.knows_truth:
+            ui.workspace.bring_up("inspector")
+        ui.notice = opening_notice(scene.notes)
+
+    def _update(self, state: State, message: Message) -> None:
+        ui, trial = self._ui, state.now.trial
+        state.take(message)
+        if isinstance(message, Matches):
+            ui.workspace.table.keep_cursor_listed(state)
+        if isinstance(message, Snapshot):
+            ui.watched = None  # the worker may have followed where the cursor has not
+        came_to_a_note = state.now.trial != trial and state.note
+        if came_to_a_note or (state.at_a_stop and ui.answered):
+            ui.player.pause()
 
 
 class Explorer(App[None]):
@@ -68,12 +140,12 @@ class Explorer(App[None]):
         self._write_directly(link.WHAT_IS_THE_BACKGROUND)
         self._slow_answer = self.set_interval(LONG_WAIT, self._show_the_wait)
         if self.ui.request.picking:
-            files.pick_graph(self.ui)
+            pick_graph(self.ui)
         self.ui.worker.listen(partial(self.call_later, self._hear))
         self.draw()
 
     def _play(self, trials: int) -> None:
-        self.ui.send(Step(trials), playing=True)
+        self.ui.send(Play(trials), playing=True)
 
     def _caught_up(self) -> bool:
         """Whether the worker has answered every command, and the terminal has drawn the answer."""
@@ -161,7 +233,7 @@ class Explorer(App[None]):
             self.draw(Redraw.NONE)
 
     def _hear(self, message: Message) -> None:
-        if isinstance(message, Farewell):
+        if isinstance(message, Exit):
             self.exit()
         elif (redraw := self._inbox.take(message)) is not Redraw.CURSOR:
             self.draw(redraw)
@@ -177,7 +249,7 @@ class Explorer(App[None]):
                 pointed.pane.point(self.ui.opened, pointed.row)
             self.draw()
 
-    def on_vertex_table_sorted(self) -> None:
+    def on_vertex_list_sorted(self) -> None:
         self.draw(Redraw.CURSOR)
 
     def on_background_colour(self, colour: BackgroundColour) -> None:
@@ -197,11 +269,11 @@ class Explorer(App[None]):
         """The header and footer, the dialog, and some of the panes."""
         ui = self.ui
         size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
-        top = header.header_lines(ui.opened, ui.request, size.width)
-        note = footer.note_lines(ui.opened, size)
+        top = bars.header_lines(ui.opened, ui.request, size.width)
+        note = bars.note_lines(ui.opened, size)
         speed = ui.player.speed if ui.player.playing else None
-        status = footer.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
-        keys = [] if ui.dialog else footer.key_line(self._keys.hints, size.width)
+        status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
+        keys = [] if ui.dialog else bars.key_line(self._keys.hints, size.width)
         area = self._frame.show_lines(top, [*note, *status, keys], len(note), size)
         if ui.opened or not ui.request.picking:
             moved = ui.workspace.lay_out(area)

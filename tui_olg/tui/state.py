@@ -1,8 +1,9 @@
-"""Everything that the screen knows: the worker's latest word, and what the user is looking at."""
+"""Everything that the screen knows: the worker's messages, and what the user is looking at."""
 
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -13,15 +14,73 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import TIE
+from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
-from tui_olg.tui.trial_log import Cell, Log
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.graph import Diagonal, Facts, Failure, Matches, Readout, Scene
-from tui_olg.worker.messages.run import Assessment, Prompt, Race, Snapshot
-from tui_olg.worker.messages.vertex import Inspection
+from tui_olg.worker.mode import Mode
+from tui_olg.worker.updates import (
+    Assessment,
+    Facts,
+    Failure,
+    Inspection,
+    KernelDiagonal,
+    Matches,
+    Message,
+    Prompt,
+    Race,
+    Readout,
+    Scene,
+    Snapshot,
+)
 
+Cell = tuple[int, int]  # a label and a prediction
 STRUCTURE = (Readout.LAMBDA2, Readout.DIAMETER)
+
+
+class Log:
+    """The arrays are by vertex. `trial_of` counts from 1, and is 0 where there has been none."""
+
+    def __init__(self, size: int) -> None:
+        self.outcomes: list[Outcome] = []
+        self.confusion: Counter[Cell] = Counter()
+        self.trial_of, self.trials_at, self.mistakes_at = np.zeros((3, size), dtype=np.int32)
+        self.label_at, self.prediction_at = np.full((2, size), UNKNOWN, dtype=np.int32)
+        self._earlier_trials: list[int] = []
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    def latest(self, vertex: int) -> Outcome | None:
+        trial = int(self.trial_of[vertex])
+        return self.outcomes[trial - 1] if trial else None
+
+    def update(self, kept: int, new: list[Outcome]) -> None:
+        while len(self.outcomes) > kept:
+            self._count(self.outcomes.pop(), -1, self._earlier_trials.pop())
+        for outcome in new:
+            self._earlier_trials.append(int(self.trial_of[outcome.move.vertex]))
+            self.outcomes.append(outcome)
+            self._count(outcome, 1, len(self.outcomes))
+
+    def _count(self, outcome: Outcome, change: int, latest_trial: int) -> None:
+        vertex = outcome.move.vertex
+        self.confusion[outcome.move.label, outcome.prediction] += change
+        self.trials_at[vertex] += change
+        if outcome.mistake:
+            self.mistakes_at[vertex] += change
+        self.trial_of[vertex] = latest_trial
+        latest = self.outcomes[latest_trial - 1] if latest_trial else None
+        self.label_at[vertex] = latest.move.label if latest else UNKNOWN
+        self.prediction_at[vertex] = latest.prediction if latest else UNKNOWN
+
+    def confusions(self) -> list[Cell]:
+        """The cells that hold mistakes: by the two classes' mistakes together, the most first."""
+
+        def rank(cell: Cell) -> tuple[int, list[int], int, Cell]:
+            own = self.confusion[cell]
+            return -own - self.confusion[cell[1], cell[0]], sorted(cell), -own, cell
+
+        return sorted((cell for cell in +self.confusion if cell[0] != cell[1]), key=rank)
 
 
 def same_objects(these: Sequence[object], those: Sequence[object]) -> bool:
@@ -47,7 +106,7 @@ class State:
     now: Snapshot
     facts: Facts = field(default_factory=Facts)
     failures: dict[Readout, str] = field(default_factory=dict)
-    latest_diagonal: Diagonal | None = None
+    latest_diagonal: KernelDiagonal | None = None
     race: Race | None = None
     inspection: Inspection | None = None
     assessment: Assessment | None = None
@@ -73,7 +132,7 @@ class State:
                 self.facts = replace(self.facts, **arrived)
             case Failure(readout, cause):
                 self.failures[readout] = cause
-            case Diagonal():
+            case KernelDiagonal():
                 self.failures.pop(Readout.DIAGONAL, None)
                 self.latest_diagonal = message
             case Inspection():
@@ -100,6 +159,10 @@ class State:
         if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
             self.cursor = snapshot.new_focus
 
+    @property
+    def mode(self) -> Mode:
+        return self.scene.mode
+
     def missing(self, *readouts: Readout) -> str:
         """What stands in for a figure that needs these."""
         return "failed" if any(map(self.failures.__contains__, readouts)) else PENDING
@@ -110,10 +173,12 @@ class State:
     @property
     def expects_diagonal(self) -> bool:
         """Otherwise Kᵢᵢ is computed only for a view that asks for it."""
-        return self.diagonal is not None or (self.now.learner.uses_kernel and not self.now.standing)
+        return self.diagonal is not None or (
+            self.now.learner.uses_kernel and self.mode.waits_for_kernel
+        )
 
     @property
-    def diagonal(self) -> Diagonal | None:
+    def diagonal(self) -> KernelDiagonal | None:
         latest = self.latest_diagonal
         return latest if latest and latest.options == self.now.settings.kernel else None
 

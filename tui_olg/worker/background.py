@@ -17,10 +17,9 @@ from tui_olg.learning.structure import Structure
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
-from tui_olg.worker.channel import Channel, Pulse, Stopped
+from tui_olg.worker.channel import Channel, Reporter, Stopped
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.graph import Diagonal, Facts, Failure, Readout, Share
+from tui_olg.worker.updates import Facts, Failure, KernelDiagonal, Message, Readout, Share
 
 Jobs = dict[Readout, Callable[[], Message]]
 
@@ -46,7 +45,7 @@ class Background:
         self._abandoned = False
         self._measuring: threading.Thread | None = None
         self._options: KernelOptions | None = None
-        self._diagonal: Diagonal | None = None
+        self._diagonal: KernelDiagonal | None = None
         self._classes: Classes | None = None
         self._started: set[Readout] = set()
         self._jobs: Jobs = {
@@ -104,7 +103,7 @@ class Background:
         diagonal = self._diagonal
         return diagonal.largest if diagonal and diagonal.options == options else None
 
-    def _measure_aside(self, kernel: Kernel) -> Diagonal:
+    def _measure_aside(self, kernel: Kernel) -> KernelDiagonal:
         diagonal = _diagonal_of(kernel)
         if kernel.options == self._options:
             self._diagonal = diagonal
@@ -120,10 +119,10 @@ class Background:
         def listen(task: str, share_done: float | None) -> None:
             if self._abandoned:
                 raise Stopped
-            pulse.beat(task, share_done)
+            reporter.beat(task, share_done)
 
-        pulse = Pulse(self._channel, threading.current_thread().name)
-        with pulse, listening(listen), suppress(Stopped):
+        reporter = Reporter(self._channel, threading.current_thread().name)
+        with reporter, listening(listen), suppress(Stopped):
             for readout, job in jobs.items():
                 try:
                     message = job()
@@ -134,5 +133,5 @@ class Background:
                         self._channel.send(message)
 
 
-def _diagonal_of(kernel: Kernel) -> Diagonal:
-    return Diagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))
+def _diagonal_of(kernel: Kernel) -> KernelDiagonal:
+    return KernelDiagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))

@@ -14,8 +14,7 @@ from queue import SimpleQueue
 from tui_olg.base.progress import listening
 from tui_olg.base.time_left import Forecast
 from tui_olg.worker.commands import Command, Do, Save
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.status import Busy
+from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
@@ -60,7 +59,7 @@ class Channel:
         os._exit(0)
 
 
-class Pulse:
+class Reporter:
     """Tells the screen of work that lasts long enough to notice, a few times a second."""
 
     def __init__(self, channel: Channel, thread: str) -> None:
@@ -82,7 +81,7 @@ class Pulse:
         self._next = 0
         self.beat(task, None)
 
-    def __enter__(self) -> Pulse:
+    def __enter__(self) -> Reporter:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -91,8 +90,8 @@ class Pulse:
 
 
 @contextmanager
-def giving_way(
-    channel: Channel, pulse: Pulse, task: str, patience: float = LONGEST_SLICE
+def interruptible(
+    channel: Channel, reporter: Reporter, task: str, patience: float = LONGEST_SLICE
 ) -> Iterator[None]:
     """For work in idle time: it is dropped if it keeps a command waiting."""
     started = time.monotonic()
@@ -100,7 +99,7 @@ def giving_way(
     def listen(_: str, share_done: float | None) -> None:
         if time.monotonic() - started >= patience and not channel.commands.empty():
             raise Stopped
-        pulse.beat(task, None)
+        reporter.beat(task, None)
 
     with listening(listen), suppress(Stopped):
         yield

@@ -19,8 +19,7 @@ from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
 from tui_olg.worker.commands import Command
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.status import REFUSED, TRIALS_THREAD, Busy, Draft, Farewell, Owed
+from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Backup, Busy, Exit, Message, OutputsDue
 
 QUIET_WAIT = 0.8
 MOST_PRINTED_LINES = 60
@@ -42,10 +41,10 @@ class Worker:
             start_new_session=True,
         )
         self.commands_sent = 0
-        self._owed = outputs
+        self._outputs = outputs
         self._opened = False
-        self._draft: Draft | None = None
-        self._farewell: Farewell | None = None
+        self._backup: Backup | None = None
+        self._ending: Exit | None = None
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
         self._gone: Future[None] = Future()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -59,17 +58,17 @@ class Worker:
         return self.commands_sent
 
     def listen(self, deliver: Callable[[Message], object]) -> None:
-        """`deliver` is called on another thread, last of all with a Farewell."""
+        """`deliver` is called on another thread, last of all with an Exit."""
         self._deliver = deliver
         if self._reader.ident is None:
             self._reader.start()
 
     def close(
         self, tell: Callable[[str], object], showing: Callable[[], AbstractContextManager[None]]
-    ) -> Farewell:
+    ) -> Exit:
         """Let the worker save what was asked for, and wait until it has gone.
 
-        `tell` is given what it printed meanwhile, and a word if the wait is long. Such a wait
+        `tell` is given what it printed meanwhile, and a message if the wait is long. Such a wait
         reports its progress within `showing`.
         """
         state: State = "saving", None
@@ -79,42 +78,42 @@ class Worker:
             if isinstance(message, Busy) and message.thread == TRIALS_THREAD and message.task:
                 state = message.task, message.share_done
 
-        before = {path: _written_at(path) for path in self._owed}
+        before = {path: _written_at(path) for path in self._outputs}
         self.listen(hear)
         self._outbox.put(None)
         try:
-            if not wait([self._gone], QUIET_WAIT).done and self._owed:
-                tell(f"writing {' and '.join(map(str, self._owed))}; ctrl+c gives up")
+            if not wait([self._gone], QUIET_WAIT).done and self._outputs:
+                tell(f"writing {' and '.join(map(str, self._outputs))}; ctrl+c gives up")
                 with showing():
                     wait_for(self._gone, lambda: state)
             self._gone.result()
         except KeyboardInterrupt:
-            self._farewell = self._farewell or Farewell(["olg: interrupted"], 128 + signal.SIGINT)
+            self._ending = self._ending or Exit(["olg: interrupted"], 128 + signal.SIGINT)
             self._process.kill()
             self._gone.result()
         with self._printed as printed:
             printed.seek(0)
             for line in deque(printed, MOST_PRINTED_LINES):
                 tell(line.rstrip("\n"))
-        farewell = self._farewell or Farewell([])
-        if farewell.saved or (farewell.status == REFUSED and not self._opened):
-            return farewell
+        ending = self._ending or Exit([])
+        if ending.saved or (ending.status == REFUSED and not self._opened):
+            return ending
         fates = [
             self._rescue(path) if _written_at(path) == before.get(path) else f"{path} was written"
-            for path in self._owed
+            for path in self._outputs
         ]
-        return Farewell(farewell.lines + fates, farewell.status)
+        return Exit(ending.lines + fates, ending.status)
 
     def _rescue(self, path: Path) -> str:
         """What became of a file that the worker did not live to write."""
-        draft = self._draft
-        if draft is None or draft.path != path:
+        backup = self._backup
+        if backup is None or backup.path != path:
             return f"{path} was not written"
         try:
-            write_whole(path, draft.text, draft.force)
+            write_whole(path, backup.text, backup.force)
         except InputError as error:
             return f"not written: {error}"
-        return f"{path} holds the run as far as it was saved: {counted(draft.trials, 'trial')}"
+        return f"{path} holds the run as far as it was saved: {counted(backup.trials, 'trial')}"
 
     def _write(self) -> None:
         assert self._process.stdin is not None
@@ -134,19 +133,19 @@ class Worker:
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
             while True:
                 match message := pickle.load(pipe):
-                    case Farewell():
-                        self._farewell = message
-                    case Owed(outputs):
-                        self._owed, self._opened = outputs, True
-                    case Draft():
-                        self._draft = message
+                    case Exit():
+                        self._ending = message
+                    case OutputsDue(outputs):
+                        self._outputs, self._opened = outputs, True
+                    case Backup():
+                        self._backup = message
                     case _:
                         self._deliver(message)
         status = self._process.wait()
-        if self._farewell is None:
+        if self._ending is None:
             died = f"the worker process ended with status {status}; it may have run out of memory"
-            self._farewell = Farewell([died], 1) if status else Farewell([])
-        self._deliver(self._farewell)
+            self._ending = Exit([died], 1) if status else Exit([])
+        self._deliver(self._ending)
 
 
 def _written_at(path: Path) -> int | None:

@@ -25,7 +25,7 @@ class Open(NamedTuple):
     request: Request
 
 
-class Step(NamedTuple):
+class Play(NamedTuple):
     """Several trials end early at one that has a note."""
 
     trials: int = 1
@@ -97,11 +97,11 @@ class Watch(NamedTuple):
     playing: bool = False
 
 
-JUMPS = (Step, GoTo, Seek, Against)  # which Do.STOP may end
+JUMPS = (Play, GoTo, Seek, Against)  # which Do.STOP may end
 Command = (
     Do
     | Open
-    | Step
+    | Play
     | GoTo
     | Seek
     | Against

@@ -10,13 +10,12 @@ from tui_olg.base.progress import listening
 from tui_olg.session.opening.explorations import open_exploration
 from tui_olg.session.opening.labellings import open_labelling, spares_predictions
 from tui_olg.session.request import Request
-from tui_olg.worker.channel import Channel, Pulse, Stopped
+from tui_olg.worker.channel import Channel, Reporter, Stopped
 from tui_olg.worker.commands import JUMPS, Command, Do, Open, Save, Watch
-from tui_olg.worker.messages import Message
-from tui_olg.worker.messages.status import REFUSED, TRIALS_THREAD, Farewell, Notice, Owed
 from tui_olg.worker.open_graph import OpenGraph
+from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Exit, Message, Notice, OutputsDue
 
-Work = Callable[[Pulse], str | Message | None]
+Work = Callable[[Reporter], str | Message | None]
 
 
 class Engine:
@@ -29,26 +28,26 @@ class Engine:
         self._jumping = False  # whether trials are being played, which Do.STOP may end
         self._failure: str | None = None
 
-    def serve(self) -> Farewell:
+    def serve(self) -> Exit:
         commands = self._channel.commands
         while self._failure is None:
             graph = self._graph if commands.empty() else None
             if graph and self._stale:
                 self._publish(graph)
-            elif graph and (chore := graph.chore()):
-                self._attempt(chore)
+            elif graph and (idle_job := graph.idle_job()):
+                self._attempt(idle_job)
             else:
                 try:
-                    command = commands.get(timeout=graph.until_draft if graph else None)
+                    command = commands.get(timeout=graph.until_backup if graph else None)
                 except Empty:
                     continue
                 if command is None:
                     return self._leave()
                 self._obey(command)
-        farewell = Farewell(self._failure.splitlines(), REFUSED)
+        ending = Exit(self._failure.splitlines(), REFUSED)
         if self._graph:
-            self._attempt(self._graph.leave_a_draft)
-        return farewell
+            self._attempt(self._graph.leave_a_backup)
+        return ending
 
     def _attempt(self, work: Work, stoppable: bool = True) -> str | None:
         """Do it with progress. A refusal becomes a notice, and is returned."""
@@ -57,11 +56,11 @@ class Engine:
         def listen(task: str, share_done: float | None) -> None:
             if stoppable and (channel.closing or (channel.stop_requested and self._jumping)):
                 raise Stopped
-            pulse.beat(task, share_done)
+            reporter.beat(task, share_done)
 
         try:
-            with Pulse(channel, TRIALS_THREAD) as pulse, listening(listen):
-                if reply := work(pulse):
+            with Reporter(channel, TRIALS_THREAD) as reporter, listening(listen):
+                if reply := work(reporter):
                     channel.send(Notice(reply) if isinstance(reply, str) else reply)
         except Stopped:
             if self._graph and not channel.closing:
@@ -79,9 +78,9 @@ class Engine:
         return None
 
     def _publish(self, graph: OpenGraph) -> None:
-        def work(_: Pulse) -> None:
+        def work(_: Reporter) -> None:
             graph.prepare()
-            self._jumping = not graph.request.labelling
+            self._jumping = graph.mode.plays_ahead
             graph.catch_up()
             self._jumping = False
             graph.publish(self._commands_done)
@@ -91,7 +90,7 @@ class Engine:
             self._retreat(graph, cause)
 
     def _retreat(self, graph: OpenGraph, cause: str) -> None:
-        """Settings or trials that cannot be computed give way to the last ones that could."""
+        """Go back to the last settings and trials that could be computed."""
         session, shown = graph.session, graph.shown_settings
         if shown is None:
             self._failure = cause
@@ -122,9 +121,9 @@ class Engine:
         if isinstance(command, Save):
             self._channel.saves_waiting.get()
 
-    def _open(self, request: Request, pulse: Pulse) -> str | None:
+    def _open(self, request: Request, reporter: Reporter) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
-        pulse.announce("reading")
+        reporter.announce("reading")
         session = open_labelling(request) if request.labelling else open_exploration(request)
         saved = []
         if old := self._graph:
@@ -139,17 +138,17 @@ class Engine:
             request = replace(request, predictions=None)
         self._saved += saved
         self._channel.saves_at_exit = bool(request.outputs)
-        self._channel.send(Owed(request.outputs))
+        self._channel.send(OutputsDue(request.outputs))
         self._graph = OpenGraph(self._channel, session, request)
         return "; ".join(saved) or None
 
-    def _leave(self) -> Farewell:
+    def _leave(self) -> Exit:
         graph = self._graph
         if graph is None:
-            return Farewell([])
+            return Exit([])
         cause = self._attempt(lambda _: self._saved.extend(graph.save()), stoppable=False)
         return (
-            Farewell(cause.splitlines(), REFUSED, saved=True)
+            Exit(cause.splitlines(), REFUSED, saved=True)
             if cause
-            else Farewell(self._saved, saved=True)
+            else Exit(self._saved, saved=True)
         )

@@ -1,10 +1,14 @@
 """What each command does to a session. It may return a few words to show."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import counted
+from tui_olg.base.progress import as_part_of
+from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import WrittenFiles
+from tui_olg.graph.classes import answer_keys
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
@@ -12,8 +16,9 @@ from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
-from tui_olg.worker.answers import chosen_label, handle_labelling
+from tui_olg.session.steps import Question
 from tui_olg.worker.commands import (
+    AddClass,
     Against,
     Annotate,
     Answer,
@@ -22,14 +27,16 @@ from tui_olg.worker.commands import (
     Do,
     GoTo,
     Pick,
+    Play,
     Save,
     Search,
     Seek,
     Skip,
-    Step,
 )
-from tui_olg.worker.jumps import go_to_next, go_to_previous
-from tui_olg.worker.messages.graph import Matches
+from tui_olg.worker.updates import Matches
+
+Wanted = Callable[..., bool]  # given a trial's outcome under each learner
+SINGLY = 8  # trials played one by one, since going back from too far costs a solve
 
 
 class Handler:
@@ -104,7 +111,7 @@ def _search(session: Session, text: str) -> Matches:
 
 def _explore(session: Exploration, command: Command) -> str | None:
     match command:
-        case Step(trials):
+        case Play(trials):
             if trials > 1 and (noted := session.next_annotation()):
                 trials = min(trials, noted - session.trial_count)
             return _step(session, trials)
@@ -148,3 +155,114 @@ def _step(session: Exploration, trials: int) -> str | None:
     if not session.oracle:
         return "there are no labels to learn from: press a or enter and give them yourself"
     return "that was the last trial; r restarts"
+
+
+def go_to_next(session: Exploration, learners: Sequence[str], wanted: Wanted) -> bool:
+    """Go to just after it. If there is none, stay, and return False."""
+    start, held = session.trial_count, session.held
+    while True:
+        searched = session.trial_count
+        with as_part_of("looking ahead", (searched - start) / max(1, session.total - start)):
+            session.go_to(searched + max(1, (searched - start) // SINGLY))
+            if _land(session, learners, wanted, range(searched, session.trial_count)):
+                return True
+        if session.trial_count == searched:
+            session.go_to(start)
+            session.held = held
+            return False
+
+
+def go_to_previous(session: Exploration, learners: Sequence[str], wanted: Wanted) -> bool:
+    return _land(session, learners, wanted, range(session.trial_count - 2, -1, -1))
+
+
+def _land(session: Exploration, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
+    played: list[list[Outcome]] = [
+        session.follow(learner, session.position).outcomes for learner in learners
+    ]
+    for trial in trials:
+        if wanted(*(outcomes[session.given + trial] for outcomes in played)):
+            session.go_to(trial + 1)
+            return True
+    return False
+
+
+def keys_of(session: Session) -> dict[str, int]:
+    keys = answer_keys(session.key_order)
+    return {key: session.classes.label(name) for key, name in keys.items()}
+
+
+def chosen_label(session: Session, choice: int | str) -> int:
+    keys = keys_of(session)
+    if isinstance(choice, str) and choice not in keys:
+        raise InputError(f"no class has the key {choice}; the keys are {' '.join(sorted(keys))}")
+    return keys[choice] if isinstance(choice, str) else choice
+
+
+def _title(session: Session, vertex: int) -> str:
+    name, rows = session.graph.names[vertex], session.dataset.rows
+    return ((rows and rows.titles([name])) or [name])[0]
+
+
+def handle_labelling(session: Labelling, command: Command) -> str | None:
+    match command:
+        case Answer(choice, shown):
+            name = session.classes.names[chosen_label(session, choice)]
+            return _answer(session, _asked(session, shown), name)
+        case Skip(shown):
+            vertex = _asked(session, shown).vertex
+            if not session.is_answered(vertex):
+                session.skip(vertex)
+                return f"skipped {_title(session, vertex)}"
+            session.ask(None)
+        case Do.BACK:
+            undone = session.undo()
+            if undone.type == "batch":
+                return f"undid the batch of {counted(len(undone.events), 'answer')}"
+            kind = "answer" if undone.type == "trial" else undone.type
+            subject = f"for {undone.vertex}" if undone.vertex else quoted(undone.label)
+            return f"undid the {kind} {subject}"
+        case Pick(vertex):
+            session.ask(vertex)
+        case Seek(direction):
+            return _ask_a_suspect(session, direction)
+        case Do.WITHDRAW:
+            session.ask(None)
+        case Do.SPOT_CHECK:
+            return "no vertex is left to check" if session.spot_check() is None else None
+        case AddClass(name):
+            session.add_class(name)
+            return f"added the class {quoted(name.strip())}"
+    return None
+
+
+def _ask_a_suspect(session: Labelling, direction: int) -> str | None:
+    suspects = [each.vertex for each in session.suspects()] if session.position else []
+    if not suspects:
+        return "the other answers contradict none"
+    asked = session.asked.vertex if session.asked else None
+    place = suspects.index(asked) + direction if asked in suspects else min(0, direction)
+    session.ask(suspects[place % len(suspects)])
+    return None
+
+
+def _asked(session: Labelling, shown: int | None) -> Question:
+    """A key pressed before its question was drawn must not label an unseen vertex."""
+    question = session.question()
+    if question is None:
+        raise InputError("no question is left; enter chooses any vertex")
+    if question.vertex != shown:
+        raise InputError("that key came before this question was shown, so it was not used")
+    return question
+
+
+def _answer(session: Labelling, question: Question, name: str) -> str:
+    vertex = question.vertex
+    if not session.is_answered(vertex):
+        session.answer(question, name)
+        return f"saved: {_title(session, vertex)} is {name}"
+    same = session.labels()[vertex] == session.classes.label(name)
+    session.correct(vertex, name)
+    return (
+        f"saved the {'confirmation' if same else 'correction'}: {_title(session, vertex)} is {name}"
+    )

@@ -12,7 +12,7 @@ from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.base import Session
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.messages.vertex import Inspection, Pull, Reasons, Why
+from tui_olg.worker.updates import Inspection, Pull, Reasons, Why
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
 MOMENTS_KEPT = 4
@@ -34,7 +34,7 @@ def row_of(session: Session, vertex: int) -> VertexRow:
     return rows[session.graph.names[vertex]] if rows else VertexRow()
 
 
-class Inspector:
+class Explainer:
     """Going back to a trial costs a solve, so the moment before the next one is taken ahead."""
 
     def __init__(self, session: Session) -> None:

@@ -1,27 +1,71 @@
-"""One opened graph: what the screen has been shown of it, and what it is still owed."""
+"""One opened graph: what the screen has been shown of it, and what is left for idle time."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from tui_olg.base.progress import listening
+from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
 from tui_olg.session.saving import recording_of, save_requested
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
-from tui_olg.worker.channel import Channel, Pulse, Stopped, giving_way
-from tui_olg.worker.commands import Watch
+from tui_olg.worker.channel import Channel, Reporter, Stopped, interruptible
+from tui_olg.worker.commands import Do, Watch
 from tui_olg.worker.handlers import Handler
-from tui_olg.worker.inspections import Inspector
-from tui_olg.worker.messages.graph import Readout
-from tui_olg.worker.messages.status import Draft
-from tui_olg.worker.race import RaceScheduler
-from tui_olg.worker.snapshots import SnapshotMaker, assessment_of
+from tui_olg.worker.inspections import Explainer
+from tui_olg.worker.mode import Mode
+from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of
+from tui_olg.worker.updates import Backup, Readout
 
-DRAFT_SHARE = 0.05  # of the time, at most
+IDLE_SLICE = 0.15
+REPORT_INTERVAL = 0.2
+LONGEST_STRIDE = 256
+BACKUP_SHARE = 0.05  # of the time, at most
 DISTANCES = (Readout.LAYOUT, Readout.DIAMETER, Readout.ECCENTRICITIES)
+
+
+class RaceScheduler:
+    def __init__(self, channel: Channel, session: Session) -> None:
+        self._channel = channel
+        self._session = session
+        self._stride = 1
+        self._next_report = 0.0
+
+    def advance(self, race_shown: bool, reporter: Reporter) -> bool:
+        """Play a few trials for the learner that is furthest behind. Returns whether any was."""
+        session = self._session
+        has_kernel = session.graph.component_count == 1 or session.settings.ridge
+        rivals = PAPERS_LEARNERS if has_kernel else ()
+        racing = list(dict.fromkeys([*rivals, session.settings.learner])) if race_shown else []
+        for_bound = measures.compares_with_interpolant(session) and not measures.why_no_bound(
+            session
+        )
+        wanted = [*racing, "mni"] if for_bound else racing
+        behind = [name for name in wanted if session.reached(name) < session.position]
+        if behind:
+            learner = min(behind, key=session.reached)
+            self._take_stride(learner, reporter)
+            if for_bound and learner == "mni" and session.reached(learner) == session.position:
+                self._channel.commands.put(Do.REFRESH)
+        if racing and (not behind or time.monotonic() > self._next_report):
+            self._next_report = time.monotonic() + REPORT_INTERVAL
+            self._channel.send(race_of(session, racing))
+        return bool(behind)
+
+    def _take_stride(self, learner: str, reporter: Reporter) -> None:
+        """The stride adapts to take about one idle slice, so that no key waits longer."""
+        session, started = self._session, time.monotonic()
+        with interruptible(self._channel, reporter, f"racing {learner}"):
+            session.follow(learner, min(session.position, session.reached(learner) + self._stride))
+        quick = time.monotonic() - started < IDLE_SLICE
+        self._stride = (
+            min(LONGEST_STRIDE, self._stride * 2) if quick else max(1, self._stride * 3 // 4)
+        )
 
 
 class OpenGraph:
@@ -32,6 +76,7 @@ class OpenGraph:
     ) -> None:
         self.session = session
         self.request = request
+        self.mode = Mode.of(request)
         self.handler = Handler(session, request)
         self.watch = Watch()
         self.shown_settings: Settings | None = None
@@ -39,28 +84,28 @@ class OpenGraph:
         self._channel = channel
         self._snapshots = SnapshotMaker(session)
         self._race = RaceScheduler(channel, session)
-        self._inspection_owed = self._race_owed = self._draft_owed = False
-        self._assessment_owed = False
-        self._inspector = Inspector(session)
+        self._inspection_due = self._race_due = self._backup_due = False
+        self._assessment_due = False
+        self._explainer = Explainer(session)
         self._upcoming: int | None = None  # to be inspected ahead of its trial
-        self._next_draft = 0.0
+        self._next_backup = 0.0
         self.background = Background(channel, session.dataset.structure)
-        channel.send(self._snapshots.scene())
+        channel.send(self._snapshots.scene(self.mode))
         if not (session.waiting or session.position):
             channel.send(self._snapshots.outline(0))
-        if not request.labelling:  # where nothing may stand before the first question
+        if self.mode.knows_truth:  # a labelling skips these, so that its first question is sooner
             self.background.compute(*DISTANCES)
 
     def look_at(self, watch: Watch) -> None:
-        self._race_owed |= watch.race and not self.watch.race
-        self._inspection_owed |= watch != self.watch
+        self._race_due |= watch.race and not self.watch.race
+        self._inspection_due |= watch != self.watch
         self.watch = watch
         if watch.diagonal:
             self.background.measure_diagonal(self.session.settings.kernel, in_use=False)
 
     def prepare(self) -> None:
         """What a snapshot needs besides the trials. Only a kernel learner waits for a factor."""
-        in_use = self.session.learner.uses_kernel and not self.request.labelling
+        in_use = self.session.learner.uses_kernel and self.mode.waits_for_kernel
         if in_use or self.watch.diagonal:
             self.background.measure_diagonal(self.session.settings.kernel, in_use)
 
@@ -76,76 +121,75 @@ class OpenGraph:
         if self.watch.following and snapshot.new_focus is not None:
             self.watch = self.watch._replace(vertex=snapshot.new_focus)
         # Where an inspection is slow, the step goes out without waiting for it.
-        self._inspection_owed = not self._inspector.is_quick(self.watch)
-        if not self._inspection_owed:
-            snapshot = replace(snapshot, inspection=self._inspector.inspect(self.watch))
+        self._inspection_due = not self._explainer.is_quick(self.watch)
+        if not self._inspection_due:
+            snapshot = replace(snapshot, inspection=self._explainer.inspect(self.watch))
         self._channel.send(snapshot)
         self._snapshots.sent(snapshot)
         self._shown_position, self.shown_settings = session.position, session.settings
-        exploring = not self.request.labelling
-        self._race_owed = exploring
-        self._assessment_owed = not exploring and session.position > 0
-        self._upcoming = snapshot.prompt.vertex if exploring and snapshot.prompt else None
-        self._draft_owed = exploring and self.request.record is not None
-        if exploring:
+        self._backup_due = self.request.record in self.request.outputs
+        if self.mode.knows_truth:
+            self._race_due = True
+            self._upcoming = snapshot.prompt.vertex if snapshot.prompt else None
             self.background.measure_share(session)
         else:
+            self._assessment_due = session.position > 0
             self.background.compute(Readout.LAYOUT)
 
-    def chore(self) -> Callable[[Pulse], None] | None:
+    def idle_job(self) -> Callable[[Reporter], None] | None:
         """The most pressing use of idle time."""
-        if self.until_draft == 0:
-            return self._send_draft
-        if self._inspection_owed or (self._upcoming is not None and self.watch.inspector):
+        if self.until_backup == 0:
+            return self._send_backup
+        if self._inspection_due or (self._upcoming is not None and self.watch.inspector):
             return self._inspect
-        if self._assessment_owed:
+        if self._assessment_due:
             return self._assess
-        return self._advance_race if self._race_owed else None
+        return self._advance_race if self._race_due else None
 
     @property
-    def until_draft(self) -> float | None:
-        """Seconds until a draft is due, if one is owed."""
-        return max(0.0, self._next_draft - time.monotonic()) if self._draft_owed else None
+    def until_backup(self) -> float | None:
+        """Seconds until a backup is due, if one is wanted."""
+        return max(0.0, self._next_backup - time.monotonic()) if self._backup_due else None
 
-    def _send_draft(self, _: Pulse) -> None:
-        self._draft_owed = False
+    def _send_backup(self, _: Reporter) -> None:
+        self._backup_due = False
         started, path = time.thread_time(), self.request.record
         assert path is not None
         force = self.request.force or path in self.handler.written
         text = recording_of(self.session, path)
-        self._channel.send(Draft(path, text, self.session.trial_count, force))
-        self._next_draft = time.monotonic() + (time.thread_time() - started) / DRAFT_SHARE
+        self._channel.send(Backup(path, text, self.session.trial_count, force))
+        self._next_backup = time.monotonic() + (time.thread_time() - started) / BACKUP_SHARE
 
-    def _inspect(self, pulse: Pulse) -> None:
+    def _inspect(self, reporter: Reporter) -> None:
         """The selected vertex first, and then the next trial's."""
         try:
-            with giving_way(self._channel, pulse, "inspecting"):
-                if self._inspection_owed:
-                    if inspection := self._inspector.inspect(self.watch):
+            with interruptible(self._channel, reporter, "inspecting"):
+                if self._inspection_due:
+                    if inspection := self._explainer.inspect(self.watch):
                         self._channel.send(inspection)
-                    self._inspection_owed = False
+                    self._inspection_due = False
                 elif self._upcoming is not None:
-                    self._inspector.look_ahead(self._upcoming)
+                    self._explainer.look_ahead(self._upcoming)
                     self._upcoming = None
         except Exception as error:
-            self._inspection_owed, self._upcoming = False, None
+            self._inspection_due, self._upcoming = False, None
             self._channel.send(failure_of(Readout.INSPECTION, error))
 
-    def _assess(self, pulse: Pulse) -> None:
-        """It never stands between an answer and the next question."""
+    def _assess(self, reporter: Reporter) -> None:
+        """Any command interrupts it, so that it never delays the next question."""
         assert isinstance(self.session, Labelling)
         try:
-            with giving_way(self._channel, pulse, "calibrating", patience=0):
+            with interruptible(self._channel, reporter, "calibrating", patience=0):
                 self._channel.send(assessment_of(self.session))
-                self._assessment_owed = False
+                self._assessment_due = False
         except Exception as error:
-            self._assessment_owed = False
+            self._assessment_due = False
             self._channel.send(failure_of(Readout.ASSESSMENT, error))
 
-    def _advance_race(self, pulse: Pulse) -> None:
-        self._race_owed = False
+    def _advance_race(self, reporter: Reporter) -> None:
+        self._race_due = False
         try:
-            self._race_owed = self._race.advance(self.watch.race, pulse)
+            self._race_due = self._race.advance(self.watch.race, reporter)
         except Exception as error:
             self._channel.send(failure_of(Readout.RACE, error))
 
@@ -161,11 +205,11 @@ class OpenGraph:
         self.session.stop_where_played(self._shown_position)
         return self.session.position != before
 
-    def leave_a_draft(self, pulse: Pulse) -> None:
+    def leave_a_backup(self, reporter: Reporter) -> None:
         """Of what was shown, when the learner can go no further."""
-        if self._draft_owed and self.shown_settings == self.session.settings:
+        if self._backup_due and self.shown_settings == self.session.settings:
             self.return_to_shown()
-            self._send_draft(pulse)
+            self._send_backup(reporter)
 
     def save(self) -> list[str]:
         """The last keys count if they take effect at once. If not, what was shown is saved."""
@@ -175,7 +219,7 @@ class OpenGraph:
                 raise Stopped
 
         session = self.session
-        if self.request.outputs and not self.request.labelling:
+        if self.request.outputs and self.mode.plays_ahead:
             try:
                 with listening(hurry):
                     session.catch_up()

@@ -4,7 +4,7 @@ import os
 import traceback
 
 from tui_olg.worker.channel import Channel
-from tui_olg.worker.messages.status import Farewell
+from tui_olg.worker.updates import Exit
 
 
 def main() -> None:
@@ -12,10 +12,10 @@ def main() -> None:
     try:
         from tui_olg.worker.engine import Engine  # slow, and by now a quit is heard
 
-        farewell = Engine(channel).serve()
+        ending = Engine(channel).serve()
     except Exception:
-        farewell = Farewell(["olg has crashed:", *traceback.format_exc().splitlines()], 1)
-    channel.send(farewell)
+        ending = Exit(["olg has crashed:", *traceback.format_exc().splitlines()], 1)
+    channel.send(ending)
     os._exit(0)  # without waiting for the threads that are still computing
 
 

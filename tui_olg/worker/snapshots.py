@@ -16,10 +16,10 @@ from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.readouts.true_error import error_curve
-from tui_olg.worker.answers import keys_of
+from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
-from tui_olg.worker.messages.graph import Scene
-from tui_olg.worker.messages.run import (
+from tui_olg.worker.mode import Mode
+from tui_olg.worker.updates import (
     Assessment,
     Belief,
     Curves,
@@ -28,6 +28,7 @@ from tui_olg.worker.messages.run import (
     Prompt,
     Race,
     Rival,
+    Scene,
     Snapshot,
 )
 
@@ -44,7 +45,7 @@ class SnapshotMaker:
         self._rival_logged: list[Outcome] = []
         self._sent_focus: tuple[int | None, int] | None = None
 
-    def scene(self) -> Scene:
+    def scene(self, mode: Mode) -> Scene:
         dataset, graph = self.session.dataset, self.session.graph
         learners = [*LEARNERS, self.session.settings.learner]
         titles = dataset.rows.titles(graph.names) if dataset.rows else None
@@ -58,6 +59,7 @@ class SnapshotMaker:
             dataset.notes,
             bool(dataset.rows and dataset.rows.has_images),
             bool(self.session.oracle),
+            mode,
             {name: self.session.learner_named(name).summary for name in learners},
             graph.names if titles else (),
         )
@@ -101,8 +103,8 @@ class SnapshotMaker:
         outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
         if rival:
             outline = replace(outline, rival=self._rival(rival, belief.predicted == UNKNOWN))
-        if standing := session.standing():
-            return replace(outline, standing=standing)
+        if labelling := session.standing():
+            return replace(outline, labelling=labelling)
         if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
             outline.labels[prompt.vertex] = UNKNOWN  # held back from the table too
         run = measures.run_readout(session, lambda: largest, with_loose=True)
@@ -153,7 +155,7 @@ class SnapshotMaker:
 
 
 def _news(outcomes: list[Outcome], logged: list[Outcome]) -> tuple[int, list[Outcome]]:
-    """How many of those logged still stand, and what follows them."""
+    """How many of those logged still hold, and what follows them."""
     kept = min(len(outcomes), len(logged))
     while kept and outcomes[kept - 1] is not logged[kept - 1]:
         kept -= 1

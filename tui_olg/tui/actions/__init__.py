@@ -1,1 +1,1 @@
-"""What keys do. `table` lists every action, and each is given the `Controller`."""
+"""What keys do. `bindings` lists every action, and each is given the `Controller`."""

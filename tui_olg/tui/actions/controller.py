@@ -1,20 +1,77 @@
 """What every action is given: the state, the panes, the dialog, and the way to the worker."""
 
 import time
+from collections.abc import Callable
 from typing import Protocol
+
+from textual.timer import Timer
 
 from tui_olg.base.errors import InputError
 from tui_olg.session.request import Request
-from tui_olg.tui.actions.player import Player
-from tui_olg.tui.dialogs.boxes import Dialog
-from tui_olg.tui.layout.workspace import Workspace
+from tui_olg.tui.dialogs import Dialog
 from tui_olg.tui.state import State
+from tui_olg.tui.workspace import Workspace
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Seek, Step, Watch
-from tui_olg.worker.messages.status import TRIALS_THREAD, Busy, Notice
+from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Play, Seek, Watch
+from tui_olg.worker.mode import Mode
+from tui_olg.worker.updates import TRIALS_THREAD, Busy, Notice
 
+SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)
+FIRST_SPEED = 5
+FRAME = 0.08
+LONGEST_CATCH_UP = 0.5
 LONG_WAIT = 0.8
-BY_HAND = (Step, GoTo, Seek, Pick, Open)  # these take over from playing
+BY_HAND = (Play, GoTo, Seek, Pick, Open)  # these take over from playing
+
+
+class Player:
+    """`ready` says whether the last frame has been computed and has reached the user."""
+
+    def __init__(
+        self,
+        every: Callable[[float, Callable[[], None]], Timer],
+        ready: Callable[[], bool],
+        step: Callable[[int], None],
+    ) -> None:
+        self._every = every
+        self._ready = ready
+        self._step = step
+        self._timer: Timer | None = None
+        self._pace = SPEEDS.index(FIRST_SPEED)
+        self._due = self._last_tick = 0.0
+
+    @property
+    def playing(self) -> bool:
+        return self._timer is not None
+
+    @property
+    def speed(self) -> float:
+        return SPEEDS[self._pace]
+
+    def change_speed(self, notches: int) -> None:
+        self._pace = max(0, min(len(SPEEDS) - 1, self._pace + notches))
+
+    def toggle(self) -> None:
+        if self._timer:
+            self.pause()
+        else:
+            self._due = 1.0
+            self._last_tick = time.monotonic()
+            self._timer = self._every(FRAME, self._tick)
+
+    def pause(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        self._timer = None
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        most_due = max(1.0, LONGEST_CATCH_UP * self.speed) + FRAME * self.speed
+        self._due = min(most_due, self._due + (now - self._last_tick) * self.speed)
+        self._last_tick = now
+        if self.playing and self._due >= 1 and self._ready():
+            self._step(int(self._due))
+            self._due %= 1
 
 
 class Host(Protocol):
@@ -31,7 +88,8 @@ class Controller:
         self.worker = worker
         self.request = request
         self.player = player
-        self.workspace = Workspace(request.labelling)
+        self.mode = Mode.of(request)
+        self.workspace = Workspace(self.mode)
         self.opened: State | None = None
         self.dialog: Dialog | None = None
         self.notice: Notice | None = None
@@ -79,7 +137,7 @@ class Controller:
 
     @property
     def activity(self) -> Busy | None:
-        """What the worker is at. One that is long in answering and says nothing is at something."""
+        """What the worker is doing. If it is slow and reports nothing, it is just "working"."""
         waiting = not self.answered and bool(self.awaited or not self.request.picking)
         silent = Busy(TRIALS_THREAD, "working" if self.opened else "starting")
         overdue = waiting and time.monotonic() - self.awaited_since >= LONG_WAIT

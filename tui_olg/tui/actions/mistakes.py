@@ -6,7 +6,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui import filters
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs.boxes import Choice, Chooser, matching
+from tui_olg.tui.dialogs import Chooser, MenuItem, matching
 from tui_olg.tui.drawing.ink import class_glyph
 from tui_olg.tui.state import Filter
 from tui_olg.worker.commands import Command, GoTo, Pick, Search, Seek
@@ -38,20 +38,22 @@ def go_to_its_trial(ui: Controller) -> None:
     _jump(ui, GoTo(trial))
 
 
+def pick(ui: Controller) -> None:
+    ui.send(Pick(ui.state.cursor))
+
+
 def enter(ui: Controller) -> None:
     """It acts on the selected row of the current pane."""
     state, workspace = ui.state, ui.workspace
     if workspace.current == "confusion":
         _list_the_cell(ui)
-    elif ui.request.labelling:
-        ui.send(Pick(state.cursor))
     elif workspace.current == "trials":
         if state.log:
             _jump(ui, GoTo(workspace.trials.selected(state)))
     elif any(each.of_mistakes for each in state.filters):
         go_to_its_trial(ui)
     else:
-        ui.send(Pick(state.cursor))
+        pick(ui)
 
 
 def show_confusion(ui: Controller) -> None:
@@ -81,13 +83,13 @@ def choose_filter(ui: Controller) -> None:
     for of_class in (filters.labelled, filters.predicted):
         offered |= {of_class(state, label): "" for label in range(len(state.now.classes))}
     choices = [
-        Choice(each.name, partial(_apply, ui, each), about) for each, about in offered.items()
+        MenuItem(each.name, partial(_apply, ui, each), about) for each, about in offered.items()
     ]
     if state.filters:
-        choices.insert(0, Choice("everything", partial(setattr, state, "filters", ())))
+        choices.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
 
-    def search(typed: str) -> list[Choice]:
-        text = Choice(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
+    def search(typed: str) -> list[MenuItem]:
+        text = MenuItem(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
         return matching(choices, typed) + ([text] if typed else [])
 
     ui.dialog = Chooser("Filter the vertices" + " further" * bool(state.filters), search)
@@ -118,11 +120,11 @@ def walk(ui: Controller) -> None:
         state.cursor = vertex
         ui.workspace.show_inspector()
 
-    def choice(vertex: int, how: str) -> Choice:
+    def choice(vertex: int, how: str) -> MenuItem:
         label = state.label_of(vertex)
         glyph = class_glyph(label, bool(state.now.revealed[vertex]))
         of_class = "" if label == UNKNOWN else f"{glyph} {state.now.classes.names[label]}"
-        return Choice(names[vertex], partial(go, vertex), f"{how:<13} {of_class}")
+        return MenuItem(names[vertex], partial(go, vertex), f"{how:<13} {of_class}")
 
     found = state.inspected
     reasons = found and (found.why.reasons if found.why else found.reasons)

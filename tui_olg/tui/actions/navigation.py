@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs.finder import vertex_finder
-from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.graph.shading import SHADINGS
-from tui_olg.tui.panes.table.columns import BY_NAME, columns_for
+from tui_olg.tui.dialogs import vertex_finder
+from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.shading import SHADINGS
+from tui_olg.tui.panes.vertex_columns import BY_NAME, columns_for
 from tui_olg.worker.commands import Do
-from tui_olg.worker.messages.status import TRIALS_THREAD
+from tui_olg.worker.updates import TRIALS_THREAD
 
 Item = TypeVar("Item")
 

@@ -1,11 +1,11 @@
-"""A grid of character cells that can also be drawn on in braille dots, two across and four down."""
+"""Drawing in character cells: braille lines, two dots across and four down, and grey images."""
 
 import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
-from tui_olg.tui.drawing.ink import PLAIN, Line
+from tui_olg.tui.drawing.ink import PLAIN, SHADES, Line, cell, line, width_of
 
 BRAILLE = 0x2800
 DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]], dtype=np.uint32)
@@ -64,3 +64,26 @@ class Canvas:
             runs = zip(starts, [*starts[1:], len(text)], numbers[starts].tolist(), strict=True)
             lines.append([Segment(text[start:end], styles[number]) for start, end, number in runs])
         return lines
+
+
+def draw_image(image: Floats, most_columns: int, most_rows: int) -> list[Line]:
+    """Two cells across to one down, which looks square."""
+    rows = max(1, min(len(image), most_rows, most_columns // 2))
+    shrunk = _averaging(rows, len(image)) @ image @ _averaging(2 * rows, len(image)).T
+    levels = np.rint(shrunk * (len(SHADES) - 1)).astype(int)
+    return [line("".join(SHADES[level] for level in row)) for row in levels]
+
+
+def _averaging(cells: int, pixels: int) -> Floats:
+    """How much of each cell each pixel covers."""
+    overlaps = np.repeat(np.eye(pixels), cells, axis=0).reshape(cells, pixels, pixels)
+    return np.asarray(overlaps.mean(axis=1))
+
+
+def beside(picture: list[Line], text: list[Line]) -> list[Line]:
+    """The text to the right of the picture."""
+    indent = width_of(picture[0]) + 1
+    return [
+        line(cell(picture[row] if row < len(picture) else [], indent), *text[row : row + 1])
+        for row in range(max(len(picture), len(text)))
+    ]

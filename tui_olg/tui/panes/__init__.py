@@ -1,1 +1,1 @@
-"""One pane a file or folder. `layout/workspace.py` names them; `layout/plans.py` places them."""
+"""The framed views of the state. `workspace.py` names and places them."""

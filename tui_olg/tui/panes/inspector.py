@@ -6,7 +6,7 @@ from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
-from tui_olg.tui.drawing.image import beside, draw_image
+from tui_olg.tui.drawing.canvas import beside, draw_image
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -21,11 +21,10 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.reasons import contender_lines, neighbour_names, neighbour_tally, pull_lines
 from tui_olg.tui.state import State
-from tui_olg.worker.messages.graph import Readout
-from tui_olg.worker.messages.vertex import Why
+from tui_olg.worker.updates import Readout, Why
 
 NARROWEST_TEXT, TEXT_WIDTH = 14, 32
 FEWEST_PULLS = 2
@@ -172,7 +171,7 @@ def _update(state: State, width: int) -> list[Line]:
     )
     items = [line(("update: ", DIM), whose, f" {before} → {after}")]
     others = line(counted(why.changed, "other") if why.changed else "no other", (" flipped", DIM))
-    if (why.mended or why.spoilt) and not (state.labels_hidden or state.now.standing):
+    if (why.mended or why.spoilt) and state.mode.knows_truth and not state.labels_hidden:
         others = line(others, f" {why.mended:,}", ("✓", GOOD), f" {why.spoilt:,}", ("✗", BAD))
     return flow([*items, others], width, indent=2)
 

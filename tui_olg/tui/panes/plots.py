@@ -6,10 +6,10 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
 from tui_olg.tui.drawing.ink import BAD, BLUE, COLOURS, DIM, GOOD, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
-from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.bounds import bound_text, has_no_bound_yet, risk_text
+from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.readouts import bound_text, has_no_bound_yet, risk_text
 from tui_olg.tui.state import State
-from tui_olg.worker.messages.graph import Readout
+from tui_olg.worker.updates import Readout
 
 SHORTEST_AXIS = 10
 HEADROOM, FEWEST_MISTAKES = 5, 3

@@ -19,8 +19,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
 )
 from tui_olg.tui.state import State
-from tui_olg.worker.messages.graph import Readout
-from tui_olg.worker.messages.vertex import Reasons
+from tui_olg.worker.updates import Readout, Reasons
 
 LEAST_PULL = 5e-4  # less would show as 0.000
 PULL_WIDTH, WIDEST_HALF_BAR, NARROWEST_HALF_BAR = 8, 8, 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
 from tui_olg.graph.stress import stress_layout
-from tui_olg.worker.messages.graph import Scene
+from tui_olg.worker.updates import Scene
 
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
 FEW_VERTICES, CELLS_AMONG_FEW = 40, 5

@@ -41,8 +41,8 @@ def help_page(tasks: Mapping[str, Entries], notes: Sequence[str], width: int) ->
     two_columns = width >= TWO_COLUMNS_FROM
     half = width // 2 - 1 if two_columns else width
     sections = [_section(task, _entries(keys, half)) for task, keys in tasks.items()]
-    account = [part for note in notes for part in wrap(line(note), width, indent=2)]
-    rest = _section("Symbols", _entries(SYMBOLS, width)) + _section("What was read", account)
+    reading = [part for note in notes for part in wrap(line(note), width, indent=2)]
+    rest = _section("Symbols", _entries(SYMBOLS, width)) + _section("What was read", reading)
     columns: list[list[Line]] = [[], []] if two_columns else [[]]
     for section in sections:
         min(columns, key=len).extend(section)

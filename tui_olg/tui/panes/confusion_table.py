@@ -4,7 +4,7 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from tui_olg.base.text import counted
-from tui_olg.tui.drawing.image import beside
+from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -18,9 +18,8 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.state import State
-from tui_olg.tui.trial_log import Cell
+from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.state import Cell, State
 
 LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 4
 HEAVY, LIGHT = 1 / 3, 1 / 10  # of the fullest cell of mistakes

@@ -1,4 +1,4 @@
-"""The trial log, newest first, down to the account of what was read."""
+"""The trial log, newest first, and below it how the files were read."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.base import Pane
+from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
 
 WORDY_FROM = 56
@@ -63,9 +63,7 @@ class TrialLog(Pane):
         ]
         selected = self.selected(state)
         if not state.log:
-            hint = "Press space for the first trial, or p to play."
-            if state.now.standing:
-                hint = "Each answer will be listed here."
+            hint = state.mode.empty_log
             return [part for note in notes for part in note] or wrap(line((hint, DIM)), width)
         self.top = max(min(self.top, self._row), self._row - height + 1)
         newest = len(state.log) - self.top
@@ -76,7 +74,7 @@ class TrialLog(Pane):
             self.top, rows, numbers = self.top + 1, rows[1:], numbers[1:]
         self._numbers = [number for number, row in zip(numbers, rows, strict=False) for _ in row]
         self.footnote = f"{self.top:,} newer above" if self.top else ""
-        if marked and not state.now.standing:
+        if marked and state.mode.knows_truth:
             self.footnote = f"enter goes to trial {selected:,}"
         return [part for row in rows for part in row][:height]
 
@@ -94,7 +92,9 @@ class TrialLog(Pane):
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             entry = line(
                 (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
-                (" ✗ ", DIM if state.now.standing else BAD) if outcome.mistake else (" ✓ ", GOOD),
+                (" ✗ ", BAD if state.mode.knows_truth else DIM)
+                if outcome.mistake
+                else (" ✓ ", GOOD),
                 cell(name, name_width),
                 (before, DIM),
                 cell(state.class_text(outcome.prediction, revealed=False), class_width),
@@ -112,8 +112,8 @@ class TrialLog(Pane):
 
 
 def _kind(state: State, place: int) -> str:
-    if standing := state.now.standing:
-        return "spot check" if place in standing.spot_checks else ""
+    if labelling := state.now.labelling:
+        return "spot check" if place in labelling.spot_checks else ""
     return "active" if state.log.outcomes[place].move.active else ""
 
 

@@ -2,29 +2,77 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from rich.segment import Segment
 from textual.message import Message
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.tui.drawing.ink import BOLD, DIM, Line, line, wrap
-from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.table.columns import (
+from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, restyled, width_of, wrap
+from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.vertex_columns import (
     COLUMNS,
     Column,
     Values,
+    Widths,
+    bar_scale,
+    columns_for,
+    score_bar,
 )
-from tui_olg.tui.panes.table.sheet import Sheet
-from tui_olg.tui.panes.table.widths import Widths
 from tui_olg.tui.state import State, same_objects
 
+SHORTEST_GUESS = 8
 SORTED_AT_ONCE = 50_000
 
 
-class VertexTable(Pane):
+class RowWriter:
+    """For one snapshot and one width, so that a cursor move writes no row twice."""
+
+    def __init__(
+        self, state: State, widths: Widths, width: int, sorted_by: str, arrow: str
+    ) -> None:
+        self._state = state
+        present = [
+            replace(each, title=each.title + arrow) if each.name == sorted_by else each
+            for each in columns_for(state, sorted_by)
+        ]
+        self._columns, self._bar_width = widths.fit(present, width, sorted_by)
+        self._bar_scale = bar_scale(state) if self._bar_width else 1
+        self._written: dict[int, Line] = {}
+        self.folded = len(present) - len(self._columns)
+        self.titles: Line = []
+        for column in self._columns:
+            title = column.title, BOLD if column.name == sorted_by else DIM
+            self.titles += line(" ", cell(title, column.width, column.right))
+            if column.name == "g" and self._bar_width:
+                self.titles += cell("", self._bar_width + 1)
+
+    def row(self, vertex: int) -> Line:
+        name = cell(self._state.scene.names[vertex], self._columns[0].width)
+        if vertex not in self._written:
+            self._written[vertex] = self._after_the_name(vertex)
+        if vertex == self._state.cursor:
+            return restyled(line("▸", name), CURSOR + BOLD) + self._written[vertex]
+        return line(" ", name, self._written[vertex])
+
+    def _after_the_name(self, vertex: int) -> Line:
+        row: Line = []
+        for column in self._columns[1:]:
+            text = column.text(self._state, vertex)
+            if column.name == "revealed" and width_of(text) > column.width < SHORTEST_GUESS:
+                text = Segment.adjust_line_length(text, 3)  # the mark, and the guess's shape
+            row += line(" ", cell(text, column.width, column.right))
+            if column.name == "g" and self._bar_width:
+                bar = score_bar(self._state, vertex, self._bar_width, self._bar_scale)
+                row += line(" ", cell(bar, self._bar_width))
+        return row
+
+
+class VertexList(Pane):
     heading = "Vertices"
     follows_cursor = True
 
@@ -41,7 +89,7 @@ class VertexTable(Pane):
         self._first_row = 0
         self._lines_above = 1
         self._widths: Widths | None = None
-        self._sheet: tuple[tuple[object, ...], object, Sheet] | None = None
+        self._writer: tuple[tuple[object, ...], object, RowWriter] | None = None
 
     def sort_by(self, column: Column, reverse: bool = False) -> None:
         self.sorted_by = column
@@ -112,29 +160,29 @@ class VertexTable(Pane):
         self._lines_above = 1 + len(above)
         room = max(1, height - self._lines_above)
         self._keep_in_view(min(place, len(vertices) - 1), room, len(vertices))
-        sheet = self._sheet_for(state, width)
+        writer = self._writer_for(state, width)
         notes = {
             "sorting…": self._sorting,
             "pinned": not state.following,
             "esc: all": state.filters,
-            f"z: {counted(sheet.folded, 'more column')}": sheet.folded,
+            f"z: {counted(writer.folded, 'more column')}": writer.folded,
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
         visible = vertices[self._first_row : self._first_row + room].tolist()
-        return [*above, sheet.titles, *map(sheet.row, visible)]
+        return [*above, writer.titles, *map(writer.row, visible)]
 
-    def _sheet_for(self, state: State, width: int) -> Sheet:
+    def _writer_for(self, state: State, width: int) -> RowWriter:
         if self._widths is None or not self._widths.are_for(state):
             self._widths = Widths(state)
         basis = self._widths, state.now, state.facts, state.diagonal, state.assessment
         options = width, self.sorted_by.name, self._arrow, state.labels_hidden, len(state.failures)
         if (
-            self._sheet is None
-            or options != self._sheet[1]
-            or not same_objects(basis, self._sheet[0])
+            self._writer is None
+            or options != self._writer[1]
+            or not same_objects(basis, self._writer[0])
         ):
-            self._sheet = basis, options, Sheet(state, self._widths, *options[:3])
-        return self._sheet[2]
+            self._writer = basis, options, RowWriter(state, self._widths, *options[:3])
+        return self._writer[2]
 
     def _keep_in_view(self, place: int, room: int, size: int) -> None:
         """A step off the edge scrolls by a row, and a jump lands in the middle."""

@@ -25,11 +25,11 @@ from tui_olg.tui.drawing.ink import (
     restyled,
     wrap,
 )
-from tui_olg.tui.panes.base import Pane
-from tui_olg.tui.panes.graph import shading
-from tui_olg.tui.panes.graph.viewpoint import Projection, is_crowded, neighbourhood, project
+from tui_olg.tui.panes import shading
+from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.viewpoint import Projection, is_crowded, neighbourhood, project
 from tui_olg.tui.state import State, same_objects
-from tui_olg.worker.messages.graph import Readout, Scene
+from tui_olg.worker.updates import Readout, Scene
 
 CUT = YELLOW
 PAN_STEP = 0.25  # of the view
@@ -121,7 +121,7 @@ class Picture(Pane):
             return [shading.missing_legend(state, self.shading)]
 
         def wrong(word: str) -> list[Line]:
-            return [] if state.now.standing else [line(("✗", BAD), f" {word}")]
+            return [line(("✗", BAD), f" {word}")] if state.mode.knows_truth else []
 
         hollow = class_glyph(0, revealed=False)
         marks = [line((f"{hollow} predicted", DIM)), *wrong("mistake"), upcoming, *cut]
@@ -165,7 +165,7 @@ class Picture(Pane):
         else:
             shading.paint_values(canvas, view, values, zero_apart)
         # A labeller's answers are not mistakes, and a crowd is better told by its error rate.
-        if not (state.now.standing or (zero_apart and view.crowded)):
+        if state.mode.knows_truth and not (zero_apart and view.crowded):
             self._mark_mistakes(state, view, canvas)
         if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
             canvas.write(at % canvas.width, at // canvas.width, "◎", BOLD)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from tui_olg.tui.actions import files, mistakes, navigation, settings
+from tui_olg.tui.actions import mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs.boxes import Choice, Chooser, Page
-from tui_olg.tui.dialogs.help import help_page
-from tui_olg.tui.panes.base import FAR
-from tui_olg.tui.panes.graph.shading import SHADINGS
-from tui_olg.tui.panes.table.columns import BY_NAME
-from tui_olg.worker.commands import Command, Do, GoTo, Seek, Skip, Step
+from tui_olg.tui.dialogs import Chooser, MenuItem, Page
+from tui_olg.tui.help import help_page
+from tui_olg.tui.panes.pane import FAR
+from tui_olg.tui.panes.shading import SHADINGS
+from tui_olg.tui.panes.vertex_columns import BY_NAME
+from tui_olg.worker.commands import Command, Do, GoTo, Play, Seek, Skip
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
@@ -46,6 +46,10 @@ def _skip(ui: Controller) -> None:
     ui.send(Skip(ui.question_shown))
 
 
+def _say_where(ui: Controller) -> None:
+    ui.say(f"every answer is already in {ui.request.record}")
+
+
 def _change_speed(ui: Controller, notches: int) -> None:
     ui.player.change_speed(notches)
     if not ui.player.playing:
@@ -54,7 +58,9 @@ def _change_speed(ui: Controller, notches: int) -> None:
 
 def _palette(ui: Controller) -> None:
     keyless_first = sorted(actions_for(ui), key=lambda action: bool(action.keys))
-    choices = [Choice(each.title, partial(each.run, ui), each.shown_keys) for each in keyless_first]
+    choices = [
+        MenuItem(each.title, partial(each.run, ui), each.shown_keys) for each in keyless_first
+    ]
     ui.dialog = Chooser.among("Commands", choices)
 
 
@@ -66,8 +72,8 @@ def _help(ui: Controller) -> None:
             if action.keys:
                 rows.setdefault(action.shared_title or action.title, []).append(action.shown_keys)
         tasks[task] = [(" ".join(keys), title) for title, keys in rows.items()]
-    answering = "Answer" if ui.request.labelling else "Choose the trials yourself"
-    tasks[answering].insert(0, ("1…9", "Answer with the class shown beside that key"))
+        if BY_NAME_OF_CLASS in actions:
+            tasks[task].insert(0, ("1…9", "Answer with the class shown beside that key"))
     ui.dialog = Page("Help", partial(help_page, tasks, ui.opened.scene.notes if ui.opened else []))
 
 
@@ -92,7 +98,7 @@ def _next_pane(ui: Controller, direction: int) -> None:
     ui.workspace.select_next(direction)
 
 
-BY_NAME_OF_CLASS = Action("Answer with a class by name", settings.answer_by_name, ("c",))
+BY_NAME_OF_CLASS = Action("Answer with a class by name", prompts.answer_by_name, ("c",))
 FILTER = Action("Filter the table and the picture", mistakes.choose_filter, ("F",))
 INSPECTING = [
     Action("Inspect the selected vertex", _inspect, ("i",)),
@@ -102,13 +108,13 @@ INSPECTING = [
 Tasks = dict[str, list[Action]]
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("Next trial", _sending(Step()), ("space",), "step"),
+        Action("Next trial", _sending(Play()), ("space",), "step"),
         Action("One trial back", _sending(Do.BACK), ("b",), "back"),
         Action("Play or pause", lambda ui: ui.player.toggle(), ("p",), "play"),
         *_both("Play {faster/slower}", _change_speed, "] | ["),
         Action("Run to the end", _sending(GoTo(FAR)), ("R",)),
         Action("Restart", _sending(GoTo(0)), ("r",)),
-        Action("Go to a trial", settings.go_to_trial, (":",)),
+        Action("Go to a trial", prompts.go_to_trial, (":",)),
     ],
     "Follow a mistake to its cause": [
         *_both(
@@ -124,8 +130,8 @@ EXPLORING: Tasks = {
     ],
     "Compare learners": [
         Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
-        Action("Choose the learner", partial(settings.choose, setting="learner"), ("L",)),
-        Action("Versus: a second learner beside it", settings.choose_rival, ("V",)),
+        Action("Choose the learner", partial(prompts.choose, setting="learner"), ("L",)),
+        Action("Versus: a second learner beside it", prompts.choose_rival, ("V",)),
         *_both("Their {next/previous} disagreement", mistakes.seek_disagreement, "d | D"),
     ],
     "Choose the trials yourself": [
@@ -133,20 +139,20 @@ EXPLORING: Tasks = {
         Action("Passive or active from here on", _sending(Do.TOGGLE_ACTIVE), ("a",), "active"),
         Action(
             "Nature's order: random, crawl or adversary",
-            partial(settings.choose, setting="order"),
+            partial(prompts.choose, setting="order"),
             ("O",),
         ),
         Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",), "hold"),
         Action("Try this vertex next, or open this row", mistakes.enter, ("enter",)),
         Action("Skip the next vertex", _skip, ("x",)),
         Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
-        Action("Choose the positive class", settings.choose_positive),
+        Action("Choose the positive class", prompts.choose_positive),
     ],
     "Recordings and files": [
-        Action("Attach a note to this trial", settings.annotate, ("N",)),
-        Action("Write a recording", files.record, ("w",)),
-        Action("Export predictions", files.export, ("e",)),
-        Action("Open another graph", files.pick_graph, ("o",)),
+        Action("Attach a note to this trial", prompts.annotate, ("N",)),
+        Action("Write a recording", prompts.record, ("w",)),
+        Action("Export predictions", prompts.export, ("e",)),
+        Action("Open another graph", prompts.pick_graph, ("o",)),
     ],
 }
 LABELLING: Tasks = {
@@ -154,8 +160,8 @@ LABELLING: Tasks = {
         BY_NAME_OF_CLASS,
         Action("Skip this question", _skip, ("x",), "skip", once=True),
         Action("Undo", _sending(Do.BACK), ("b", "u"), "undo", once=True),
-        Action("Answer or correct the selected vertex", mistakes.enter, ("enter",), "ask this"),
-        Action("Add a class", settings.add_class, ("a",)),
+        Action("Answer or correct the selected vertex", mistakes.pick, ("enter",), "ask this"),
+        Action("Add a class", prompts.add_class, ("a",)),
     ],
     "Check the answers": [
         *_both(
@@ -167,11 +173,11 @@ LABELLING: Tasks = {
         Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
         FILTER,
         *INSPECTING,
-        Action("Choose the learner", partial(settings.choose, setting="learner")),
+        Action("Choose the learner", partial(prompts.choose, setting="learner")),
     ],
     "Files": [
-        Action("Export predictions", files.export, ("e",), "export"),
-        Action("Say where the answers are kept", files.record, ("w",)),
+        Action("Export predictions", prompts.export, ("e",), "export"),
+        Action("Say where the answers are kept", _say_where, ("w",)),
     ],
 }
 ALWAYS: Tasks = {
@@ -209,10 +215,10 @@ ALWAYS: Tasks = {
     "At any time": [
         Action("Back out, or stop a long jump", navigation.back_out, ("escape",)),
         Action("Command palette: every action and setting", _palette, ("ctrl+p",)),
-        Action("Choose the active strategy", partial(settings.choose, setting="strategy")),
-        *_each("Kernel: set the {}", settings.set_kernel, settings.KERNEL_NUMBERS),
-        Action("Kernel: normalized or not", settings.toggle_normalized),
-        Action("Set the seed", settings.set_seed),
+        Action("Choose the active strategy", partial(prompts.choose, setting="strategy")),
+        *_each("Kernel: set the {}", prompts.set_kernel, prompts.KERNEL_NUMBERS),
+        Action("Kernel: normalized or not", prompts.toggle_normalized),
+        Action("Set the seed", prompts.set_seed),
         Action("Redraw the screen", lambda ui: ui.host.repaint(), ("ctrl+l",)),
         Action(
             "Suspend, until the shell's fg",
@@ -226,7 +232,7 @@ ALWAYS: Tasks = {
 
 
 def _tasks_for(ui: Controller) -> Tasks:
-    return (LABELLING if ui.request.labelling else EXPLORING) | ALWAYS
+    return {"exploring": EXPLORING, "labelling": LABELLING}[ui.mode.name] | ALWAYS
 
 
 def actions_for(ui: Controller) -> list[Action]:

@@ -21,9 +21,9 @@ from tui_olg.tui.drawing.ink import (
     flow,
     line,
 )
-from tui_olg.tui.panes.graph.viewpoint import Projection
+from tui_olg.tui.panes.viewpoint import Projection
 from tui_olg.tui.state import State
-from tui_olg.worker.messages.graph import Readout
+from tui_olg.worker.updates import Readout
 
 STRENGTHS = (DIM, PLAIN, BOLD)
 RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"
@@ -151,7 +151,7 @@ def missing_legend(state: State, name: str) -> Line:
     costly = not strategy.cheap or (strategy.uses_diagonal and not state.expects_diagonal)
     if name == "active score" and costly and not state.now.active:
         return line(("active score: press a to compute", DIM))
-    if name == "part of the cut" and (state.facts.share or state.now.standing):
+    if name == "part of the cut" and (state.facts.share or not state.mode.knows_truth):
         return line((f"{name}: too few labels", DIM))
     missing = state.missing(Readout.DIAGONAL, Readout.INSPECTION, Readout.SHARE)
     return line((f"{name} {missing}", DIM))

@@ -5,11 +5,14 @@ They are fed keys by the app, in order, so that keys typed ahead over a slow lin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
+from tui_olg.graph.names import clean_name
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -29,9 +32,10 @@ SCROLLS = {**MOVES, "j": 1, "k": -1, "space": 10}
 CARET_MOVES = {"left": -1, "right": 1, "home": -(10**9), "end": 10**9}
 MOST_CHOICES_SHOWN = 16
 LONGEST_ASIDE = 12  # a longer detail is a description, and has a column of its own
+MOST_MATCHES = 50
 
 
-class Choice(NamedTuple):
+class MenuItem(NamedTuple):
     text: str
     run: Callable[[], object]
     detail: str = ""
@@ -60,7 +64,7 @@ class Dialog:
 
 
 @dataclass
-class Entry(Dialog):
+class TextBox(Dialog):
     """`accept` checks the text and returns what to do. Typing replaces the first `text`."""
 
     title: str
@@ -105,19 +109,19 @@ class Entry(Dialog):
         return [entry, *(wrap(remark, width) if remark else [])]
 
 
-class Chooser(Entry):
+class Chooser(TextBox):
     """`search` lists the choices that match what has been typed."""
 
     hint = "type to narrow · ↑ ↓ enter · esc"
 
-    def __init__(self, title: str, search: Callable[[str], Sequence[Choice]]) -> None:
+    def __init__(self, title: str, search: Callable[[str], Sequence[MenuItem]]) -> None:
         super().__init__(title, self._chosen)
         self._search = search
         self._choices = search("")
         self._selected = 0
 
     @classmethod
-    def among(cls, title: str, choices: Sequence[Choice]) -> Chooser:
+    def among(cls, title: str, choices: Sequence[MenuItem]) -> Chooser:
         return cls(title, lambda typed: matching(choices, typed))
 
     def _chosen(self, typed: str) -> Callable[[], object]:
@@ -148,14 +152,14 @@ class Chooser(Entry):
         return lines
 
 
-def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
+def matching(choices: Sequence[MenuItem], typed: str) -> list[MenuItem]:
     """Those that hold every typed word: an exact match first, then those that start so."""
     wanted = typed.casefold()
 
-    def holds_every_word(choice: Choice) -> bool:
+    def holds_every_word(choice: MenuItem) -> bool:
         return all(word in choice.text.casefold() for word in wanted.split())
 
-    def remoteness(choice: Choice) -> tuple[bool, bool, bool]:
+    def remoteness(choice: MenuItem) -> tuple[bool, bool, bool]:
         folded = choice.text.casefold()
         return choice.text != typed, folded != wanted, not folded.startswith(wanted)
 
@@ -178,3 +182,36 @@ class Page(Dialog):
         self._top = max(0, min(self._top, len(lines) - most_rows))
         self.hint = "↑ ↓ for more · esc closes" if len(lines) > most_rows else "esc closes"
         return lines[self._top : self._top + most_rows]
+
+
+def vertex_finder(
+    names: tuple[str, ...], ids: tuple[str, ...], select: Callable[[int], object]
+) -> Chooser:
+    # One long string is searched in milliseconds, where a million short ones are not.
+    exact = "\0" + "\0".join(names + ids) + "\0"
+    folded = exact.casefold()
+
+    def search(typed: str) -> list[MenuItem]:
+        name = clean_name(typed)
+        if not name:
+            return []
+        equal = _holding(exact, f"\0{name}\0")
+        starting = _holding(folded, f"\0{name.casefold()}")
+        containing = _holding(folded, name.casefold())
+        best = (islice(found, MOST_MATCHES) for found in (equal, starting, containing))
+        vertices = dict.fromkeys(place % len(names) for place in chain.from_iterable(best))
+        return [MenuItem(names[at], partial(select, at), ids[at] if ids else "") for at in vertices]
+
+    return Chooser("Find a vertex", search)
+
+
+def _holding(names: str, needle: str) -> Iterator[int]:
+    """The vertices whose names hold the needle, where a NUL comes before and after each name."""
+    vertex = -1
+    counted_to = 0
+    found = names.find(needle)
+    while 0 <= found < len(names) - 1:
+        vertex += names.count("\0", counted_to, found + 1)
+        yield vertex
+        counted_to = found + 1
+        found = names.find(needle, names.find("\0", counted_to))

@@ -1,1 +1,0 @@
-"""Boxes that take the keyboard."""

@@ -1,1 +1,0 @@
-"""Where things go on the screen: the panes, and the lines above and below them."""

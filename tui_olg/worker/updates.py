@@ -1,0 +1,320 @@
+"""What the worker tells the screen. Nothing here imports scipy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.messages import Level, Note
+from tui_olg.graph.classes import Classes
+from tui_olg.graph.vertex_row import VertexRow
+from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.trial import Outcome
+from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.readouts.figures import CutReadout, Figure, RunReadout
+from tui_olg.session.settings import Settings
+from tui_olg.worker.mode import Mode
+
+TRIALS_THREAD = "trials"
+REFUSED = 2  # the exit status for bad input
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A newly opened graph. Vertex v's neighbours lie from starts[v] up to starts[v + 1].
+
+    Where `names` are titles from a table, `ids` are the names in the graph's own file.
+    """
+
+    name: str
+    names: tuple[str, ...]
+    starts: Ints
+    neighbours: Ints
+    degrees: Floats
+    class_names: list[str]
+    notes: list[Note]
+    has_images: bool
+    labelled: bool
+    mode: Mode
+    learners: dict[str, str]  # those to choose from, each with its summary
+    ids: tuple[str, ...] = ()
+
+
+class Readout(Enum):
+    """What is computed beside the trials, and so may come late or fail."""
+
+    LAYOUT = "the picture"
+    DIAMETER = "the diameter"
+    ECCENTRICITIES = "the eccentricities"
+    LAMBDA2 = "λ₂"
+    DIAGONAL = "Kᵢᵢ"
+    RACE = "the race"
+    SHARE = "the share"
+    ASSESSMENT = "the probabilities"
+    INSPECTION = "the inspector"
+
+
+@dataclass(frozen=True)
+class Failure:
+    readout: Readout
+    cause: str
+
+
+@dataclass(frozen=True)
+class Share:
+    """The resistance cut's. It has no `value` where no edge is labelled at both ends."""
+
+    value: float | None = None
+    exact: bool = True
+    chance: float = 0.0
+    by_vertex: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Readouts of the graph itself. Each arrives when it is ready."""
+
+    lambda2: Figure | None = None
+    diameter: Figure | None = None
+    eccentricities: tuple[Floats, Floats] | None = None
+    layout: Floats | None = None
+    share: Share | None = None
+
+
+@dataclass(frozen=True)
+class KernelDiagonal:
+    options: KernelOptions
+    values: Floats
+    largest: Figure
+
+
+@dataclass(frozen=True)
+class Matches:
+    """The vertices whose names or rows hold the text."""
+
+    text: str
+    mask: Mask
+
+
+class Pull(NamedTuple):
+    """A labelled vertex's share of another's score."""
+
+    vertex: int
+    label: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """The labels seen around a vertex, those with the largest shares of its score, and the rest.
+
+    Pulls towards the prediction come first. `by_class` adds up the pulls of each class's labels,
+    and `prediction` is the class that won.
+    """
+
+    neighbour_labels: Ints
+    pulls: list[Pull] = field(default_factory=list)
+    other_pull: float = 0.0
+    by_class: list[float] = field(default_factory=list)
+    prediction: int = 0
+
+
+@dataclass(frozen=True)
+class Why:
+    """A trial's reasons before its update, its label's score, and the other predictions that the
+    update `changed`: of those, how many became right, and how many had been."""
+
+    reasons: Reasons
+    score_before: float
+    score_after: float
+    changed: int
+    mended: int
+    spoilt: int
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A vertex that has had a trial has `why`, unless that would be slow; any other, `reasons`."""
+
+    vertex: int
+    row: VertexRow
+    column: Floats | None = None
+    reasons: Reasons | None = None
+    why: Why | None = None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The next trial. If `waiting`, its label is held back or has to come from the user."""
+
+    vertex: int
+    prediction: int
+    score: float
+    active: bool
+    waiting: bool
+    spot_check: bool = False
+    row: VertexRow = field(default_factory=VertexRow)
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The run so far, sampled at `trials`. NaN marks what is not known yet, or does not apply."""
+
+    trials: Ints
+    passive_mistakes: Ints
+    active_trials: Ints
+    bound: Floats
+    progress: Floats
+    comparator: Floats
+    errors: tuple[Ints, Floats]  # on the unrevealed vertices, at trials of its own
+
+
+@dataclass(frozen=True)
+class Belief:
+    """The learner's view of every vertex. `contenders` lead the strategy's ranking."""
+
+    predicted: Ints
+    scores: Floats
+    margins: Floats
+    active_values: Floats | None
+    contenders: list[int]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A second learner on the same trials, with its log as in a snapshot."""
+
+    title: str
+    predicted: Ints
+    scores: Floats
+    mistakes: int
+    log_kept: int
+    log_new: list[Outcome]
+
+
+@dataclass(frozen=True)
+class LearnerInfo:
+    """The screen never looks a learner up by its name, since it may be the user's own."""
+
+    title: str
+    uses_kernel: bool
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The session after `commands_done` commands. The log keeps `log_kept` and adds `log_new`."""
+
+    commands_done: int
+    settings: Settings
+    learner: LearnerInfo
+    classes: Classes
+    keys: dict[str, int]
+    trial: int
+    total: int
+    mistakes: int
+    active: bool
+    labels: Ints
+    revealed: Mask
+    log_kept: int
+    log_new: list[Outcome]
+    cuts: CutReadout
+    focus: int | None = None
+    new_focus: int | None = None  # the focus if it has moved: a following cursor goes there
+    prompt: Prompt | None = None
+    belief: Belief | None = None
+    run: RunReadout | None = None
+    curves: Curves | None = None
+    labelling: Standing | None = None
+    rival: Rival | None = None
+    notes: Mapping[int, str] = field(default_factory=dict)  # by trial
+    inspection: Inspection | None = None
+
+
+@dataclass(frozen=True)
+class Race:
+    """For each learner, by title, its mistakes at the trials that it has reached."""
+
+    mistakes: Mapping[str, tuple[Ints, Ints]]
+
+
+class Doubt(NamedTuple):
+    """A label that the others contradict, and the class that they suggest."""
+
+    vertex: int
+    suggested: int
+    probability: float
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A labelling's probabilities and suspects, which follow its snapshot. See `Probabilities`."""
+
+    probability: Floats
+    runner_up: Ints
+    runners_up_probability: Floats
+    suspects: list[Doubt]
+    caveat: str
+    collapsed: bool
+
+
+@dataclass(frozen=True)
+class Busy:
+    """What a thread is doing, or with no task, that it has finished."""
+
+    thread: str
+    task: str = ""
+    share_done: float | None = None
+    time_left: str = ""
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    error: bool = False
+    level: Level = Level.NOTICE
+
+
+@dataclass(frozen=True)
+class OutputsDue:
+    """The files that are to be written at the end."""
+
+    outputs: list[Path]
+
+
+@dataclass(frozen=True)
+class Backup:
+    """The recording so far, for the screen to write should the worker die."""
+
+    path: Path
+    text: str
+    trials: int
+    force: bool
+
+
+@dataclass(frozen=True)
+class Exit:
+    """The worker's last message. If `saved`, its lines say what became of the output files."""
+
+    lines: list[str]
+    status: int = 0
+    saved: bool = False
+
+
+Message = (
+    Scene
+    | Facts
+    | KernelDiagonal
+    | Failure
+    | Matches
+    | Snapshot
+    | Race
+    | Assessment
+    | Inspection
+    | Busy
+    | Notice
+    | OutputsDue
+    | Backup
+    | Exit
+)
