@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("run karate --learner svm", "choose from 1-proj"),
-        ("run karate --strategy luck", "choose from progress"),
+        ("run karate --learner svm", "--learner takes 1-proj"),
+        ("run karate --strategy luck", "--strategy takes progress"),
         ("run karate --bias -1", "--bias"),
         ("run karate --noise nan", "--noise"),
         ("run karate --ridge inf", "--ridge"),

@@ -10,7 +10,7 @@ import pytest
 from tui_olg import InputError
 from tui_olg.base import memory
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.strategies import risk
+from tui_olg.learning.strategies import expected_risk
 from tui_olg.session.base import Session
 from tui_olg.session.opening.explorations import open_exploration
 from tui_olg.session.opening.labellings import open_labelling
@@ -33,7 +33,7 @@ def assert_refused_unsaved(session, attempt, cause):
 
 
 def test_a_class_too_many_is_refused_before_it_is_saved(monkeypatch):
-    monkeypatch.setattr(risk, "MOST_WORK_A_QUESTION", 2 * 34**2)
+    monkeypatch.setattr(expected_risk, "MOST_WORK_A_QUESTION", 2 * 34**2)
     session = open_labelling(labelling(flags={"strategy": "expected-risk"}))
     assert_refused_unsaved(session, lambda: session.add_class("c"), "too much")
     session.configure({"strategy": "progress"})

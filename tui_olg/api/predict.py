@@ -7,9 +7,9 @@ from tui_olg.api.conversions import Component, dataset_of, present
 from tui_olg.api.wording import public, warn_of
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import names_of
-from tui_olg.session.learner_options import one_variant
 from tui_olg.session.predicting.prediction import Prediction, predicting_settings
 from tui_olg.session.predicting.report import cautions, prediction_json
+from tui_olg.session.settings import one_variant
 
 
 @public

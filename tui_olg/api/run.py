@@ -22,13 +22,12 @@ from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.labelling_progress import Accuracy
-from tui_olg.session.learner_options import one_variant
 from tui_olg.session.opening.features import load_recorded_features, warn_if_unused
 from tui_olg.session.opening.labellings import start, start_or_resume
 from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions
-from tui_olg.session.settings import Settings
+from tui_olg.session.settings import Settings, one_variant
 from tui_olg.session.steps import Question
 
 LABELS_CHANGED = "the known labels have changed; the recording's own still stand"

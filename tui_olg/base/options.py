@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, Self, get_args, get_type_hints
@@ -11,17 +12,29 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted
 
 
+class Group(StrEnum):
+    """The headings of `--help`, in order. A command takes a whole group, or single options."""
+
+    LEARNING = "Learning"
+    KERNEL = "The kernel"
+    TRIALS = "The trials"
+    OUTPUT = "Writing files"
+    SCREEN = "The screen"
+    LABELS = "Reading the labels"
+    GRAPH = "Reading the graph"
+
+
 class Expected(Exception):
     """Raised by an option's `check`, with what the option takes: "a number from 0"."""
 
 
 @dataclass(frozen=True)
 class Option:
-    """`check` returns the value in its plain form. `group` is its heading in `--help`."""
+    """`check` returns the value in its plain form. Without one, its type and choices decide."""
 
     default: Any
     help: str
-    group: str
+    group: Group
     placeholder: str = ""
     choices: Collection[str] = ()
     check: Callable[[Any], Any] | None = None
@@ -48,7 +61,7 @@ class Option:
         return self.type(value)
 
 
-def option(default: Any, help: str, group: str, placeholder: str = "", **details: Any) -> Any:
+def option(default: Any, help: str, group: Group, placeholder: str = "", **details: Any) -> Any:
     """A field of an `Options` dataclass. Its name and type come from the field."""
     declared = Option(default, help, group, placeholder, **details)
     return field(default=default, metadata={"option": declared})
@@ -84,7 +97,7 @@ class Options:
     def updated(self, changes: Mapping[str, Any]) -> Self:
         return replace(self, **self.among(changes))
 
-    def changed(self) -> dict[str, Any]:
+    def non_default(self) -> dict[str, Any]:
         """The options that are not at their defaults."""
         values = ((name, getattr(self, name), known) for name, known in self.declared().items())
         return {name: value for name, value, known in values if value != known.default}

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.options import Group
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
 from tui_olg.session.readouts.figures import Figure
@@ -13,33 +14,31 @@ from tui_olg.session.request import Request
 NESTED = ("per_class", "hardest_vertices", "hardest_edges", "ladder", "split")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
-@options.files
-@options.positive
-@options.learner
+@options.takes(
+    *("labels", "positive", "csv"), more=[*options.READING, "learner", Group.KERNEL, "force"]
+)
 @click.option("--exact", is_flag=True, help="Wait for exact figures, even if that takes minutes.")
 @options.as_json
-@click.option("--csv", type=options.OUTPUT, metavar="FILE", help="Write a row for each graph.")
-@options.force
-def bounds(
-    graphs: Sequence[str], exact: bool, as_json: bool, csv: Path | None, **given: Any
-) -> None:
+def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> None:
     """Print a graph's bounds, and how hard its labels are to learn.
 
     Several graphs make one table. Give --labels once for all of them, or once for each.
     """
     from tui_olg.cli.reports.graph import print_report, print_table, table_row
-    from tui_olg.files.exports.writing import check_writable, csv_text, write_whole
+    from tui_olg.files.exports.writing import csv_text, write_whole
     from tui_olg.session.opening.explorations import open_exploration
     from tui_olg.session.readouts.graph_json import graph_json
     from tui_olg.session.readouts.graph_report import GraphReport
+    from tui_olg.session.saving import check_outputs
 
-    if csv:
-        check_writable(csv, given["force"])
+    requests = _requests(graphs, given)
+    for request in requests:
+        check_outputs(request)
     rows, table, summed_bounds = [], [], []
     stems_clash = len({Path(graph).stem for graph in graphs}) < len(graphs)
-    for graph, request in zip(graphs, _requests(graphs, given), strict=True):
+    for graph, request in zip(graphs, requests, strict=True):
         with output.progress_bar():
             session = open_exploration(request)
         output.notices(session.dataset.notes)
@@ -52,7 +51,7 @@ def bounds(
         table.append(table_row(graph if stems_clash else session.dataset.name, report))
         summed_bounds.append(report.bound())
     named = [{"graph": graph, **row} for graph, row in zip(graphs, rows, strict=True)]
-    if csv:
+    if csv := given["csv"]:
         flat = list(map(_flat, named, summed_bounds))
         lines = [list(flat[0]), *(list(row.values()) for row in flat)]
         write_whole(csv, csv_text(lines), given["force"])
@@ -81,7 +80,10 @@ def _requests(graphs: Sequence[str], given: dict[str, Any]) -> list[Request]:
             "give it once for all of them, or once for each"
         )
     pairs = zip(graphs, labels, strict=True)
-    return [options.request_from(given, graph=graph, labels=file) for graph, file in pairs]
+    return [
+        options.request_from(given | {"graph": graph, "labels": file}, on_screen=False)
+        for graph, file in pairs
+    ]
 
 
 next(option for option in bounds.params if option.name == "labels").multiple = True

@@ -1,14 +1,14 @@
-from pathlib import Path
 from typing import Any
 
 import click
 
+from tui_olg.base.options import Group
 from tui_olg.cli import options, output
 from tui_olg.files.options import split_list
 from tui_olg.learning.learners import PAPERS_LEARNERS
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("graph")
 @click.option(
     "--learners",
@@ -27,37 +27,25 @@ from tui_olg.learning.learners import PAPERS_LEARNERS
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one a core]"
 )
-@options.trial_list
-@options.sequence
-@options.files
-@options.features
-@options.positive
-@options.kernel
-@options.as_json
-@click.option("--csv", type=options.OUTPUT, metavar="FILE", help="Write every figure as CSV.")
-@click.option(
-    "--figure",
-    "picture",
-    type=options.OUTPUT,
-    metavar="FILE",
-    help="Draw the curves: PDF, SVG or PNG.",
+@options.takes(
+    *("labels", "active", "figure"),
+    more=[*options.READING, Group.TRIALS, Group.KERNEL, "trials", "features", "positive"],
 )
-@options.force
+@options.takes(more=["csv", "force"])
+@options.as_json
 def compare(
     learners: str,
     strategies: str,
     repeats: int | None,
     jobs: int | None,
     as_json: bool,
-    csv: Path | None,
-    picture: Path | None,
     **given: Any,
 ) -> int:
     """Learners and strategies side by side, over many orders."""
     from tui_olg.cli.pool import process_pool
     from tui_olg.cli.reports.comparison import print_curves, print_table
     from tui_olg.files.exports import comparisons
-    from tui_olg.files.exports.writing import check_writable, write_whole
+    from tui_olg.files.exports.writing import write_whole
     from tui_olg.session.comparing.sweep import (
         LEAST_DEMANDING,
         broken_bounds,
@@ -66,11 +54,10 @@ def compare(
     )
     from tui_olg.session.opening.explorations import open_exploration, require_labels
 
-    request = options.request_from(given, **LEAST_DEMANDING)
+    request = options.request_from(given | LEAST_DEMANDING, on_screen=False)
+    csv, picture = request.csv, request.figure
     variants = variants_among(split_list(learners))
     repeats = repeats or (1 if request.trials else 5)
-    for path in filter(None, (csv, picture)):
-        check_writable(path, request.force)
     if picture:
         comparisons.check_figure(picture)
     with output.progress_bar():

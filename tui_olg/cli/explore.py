@@ -4,14 +4,16 @@ import click
 
 from tui_olg.base.text import suggestion
 from tui_olg.cli import options
-from tui_olg.cli.screen import open_screen
+from tui_olg.cli.screen import open_screen, screen_flags
 
 
-@click.command(context_settings={"allow_extra_args": True})
+@click.command(cls=options.Command, context_settings={"allow_extra_args": True})
 @click.argument("graph", required=False)
-@options.trial_list
-@options.playing
-@options.screen
+@options.takes(
+    *("labels", "learner", "trials", "record"),
+    more=[*options.PLAYING, *options.RESULTS, *options.ON_SCREEN],
+)
+@screen_flags
 @click.pass_context
 def explore(context: click.Context, /, **given: Any) -> int:
     """Step through trials on screen."""

@@ -4,38 +4,40 @@ from typing import Any
 import click
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.options import Group
 from tui_olg.cli import options, output
-from tui_olg.cli.screen import open_screen
+from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.files.options import split_list
 from tui_olg.graph.names import clean_name
 from tui_olg.session.request import Request
+from tui_olg.session.settings import LABELLING_DEFAULTS
+
+LEARNING = ("learner", "strategy", "features", Group.KERNEL, "seed", "changed")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("graph")
 @click.option("--classes", metavar="A,B[,...]", default="", help="The classes to choose from.")
 @click.option(
-    "--record", type=options.OUTPUT, metavar="FILE", required=True, help="Where answers are kept."
+    "--questions",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="No screen: print the next N as CSV.",
 )
-@click.option(
-    "--questions", type=options.COUNT, metavar="N", help="No screen: print the next N as CSV."
+@options.takes(
+    *("record", "answers", "labels", "vertices", "predictions"),
+    more=[*options.READING, *options.RESULTS, *options.ON_SCREEN, *LEARNING],
+    defaults=LABELLING_DEFAULTS,
 )
-@click.option("--answers", metavar="FILE", help="No screen: add a table of answers.")
-@click.option("--changed", is_flag=True, help="Go on although the graph has changed.")
-@options.files
-@options.features
-@options.learner
-@options.strategy
-@options.seed
-@options.predictions
-@options.force
-@options.screen
+@screen_flags
 def label(classes: str, questions: int | None, **given: Any) -> int:
     """The learner asks, and you answer.
 
-    Every answer is saved at once, and the same command resumes. --labels gives what is already
-    known. The defaults are the learner gp and the strategy weighted-sigma-opt, on all components.
+    Every answer is saved at once in the --record file, and the same command resumes. --labels
+    gives what is already known.
     """
+    if given["record"] is None:
+        raise click.UsageError("Missing option '--record': the file that keeps the answers.")
     names = tuple(map(clean_name, split_list(classes)))
     if not all(names) or len(set(names)) < len(names):
         raise InputError("--classes: each class needs a name of its own, as in --classes A,B")

@@ -2,41 +2,38 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_olg.cli import options, output, reading_options
+from tui_olg.cli import options, output
 
 if TYPE_CHECKING:
     from tui_olg.base.messages import Note
     from tui_olg.session.made_graphs import Output
 
-writing = options.together(
-    click.option(
+
+def writing(command: Callable[..., Any]) -> Callable[..., Any]:
+    out = click.option(
         "--out",
         type=options.OUTPUT,
         metavar="FILE",
         required=True,
         help="The edge list; NAME.labels goes beside it.",
-    ),
-    click.option("--title", metavar="TEXT", help="A description, for the file's first line."),
-    click.option(
-        "--seed",
-        type=options.COUNT,
-        metavar="N",
-        default=0,
-        help="The seed of random choices.  [default: 0]",
-    ),
-    options.force,
-)
+    )
+    title = click.option("--title", metavar="TEXT", help="A description, for the first line.")
+    seed = count_option("--seed", 0, 0, "The seed of random choices.", most=None)
+    return out(title(seed(options.takes("force")(command))))
 
 
-def count_option(name: str, least: int, default: int | None, text: str) -> options.Decorator[Any]:
+def count_option(
+    name: str, least: int, default: int | None, text: str, most: int | None = 10**9
+) -> options.Decorator:
     return click.option(
         name,
-        type=click.IntRange(least, 10**9),
+        type=click.IntRange(least, most),
         metavar="N",
         default=default,
         show_default=True,
@@ -71,7 +68,7 @@ def _write(given: dict[str, Any], build: Callable[[Output], str]) -> None:
 
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
     with output.progress_bar():
-        summary = build(Output(given["out"], given["force"], comments))
+        summary = build(Output(given["out"], bool(given["force"]), comments))
     output.say(summary)
 
 
@@ -128,24 +125,20 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @count_option("--per-class", 1, None, "Sample this many rows of each class.")
 @click.option("--first", is_flag=True, help="Take each class's first rows, not a random sample.")
 @click.option("--connect", is_flag=True, help="Join the components by their shortest links.")
-@reading_options.header
-@reading_options.sheet
-@reading_options.unknown
-@reading_options.encoding
+@options.takes("header", "sheet", "unknown", "encoding")
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
     from tui_olg.files.vertices.features import read_features
     from tui_olg.session.made_graphs import NeighbourRule
     from tui_olg.session.opening.loading import open_source, reading_from
-    from tui_olg.session.settings import own_fields
 
     request = options.request_from({"graph": table, "encoding": given["encoding"]})
     source = open_source(str(request.graph), request)
     features = read_features(source, reading_from(given), given["label_column"], given["id_column"])
     output.notices(features.notes)
-    seed = None if given["first"] else given["seed"]
-    rule = NeighbourRule(**own_fields(NeighbourRule, {**given, "seed": seed}))
+    given["seed"] = None if given["first"] else given["seed"]
+    rule = NeighbourRule(**{part.name: given[part.name] for part in fields(NeighbourRule)})
     doubts: list[Note] = []
 
     def build(out: Output) -> str:

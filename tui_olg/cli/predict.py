@@ -1,48 +1,36 @@
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import click
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.options import Group
 from tui_olg.cli import options, output
+from tui_olg.session.settings import PREDICTING_DEFAULTS
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("graph")
-@options.files
-@options.features
-@options.positive
-@options.learner
-@options.seed
-@options.predictions
-@click.option(
-    "--suspects",
-    type=options.OUTPUT,
-    metavar="FILE",
-    help="Write the labels that the others contradict, as CSV.",
+@options.takes(
+    *("labels", "features", "predictions", "suspects"),
+    more=[*options.READING, "learner", "positive", Group.KERNEL, "seed", "probabilities", "force"],
+    defaults=PREDICTING_DEFAULTS,
 )
-@options.force
 @options.as_json
-def predict(as_json: bool, suspects: Path | None, **given: Any) -> None:
+def predict(as_json: bool, **given: Any) -> None:
     """Predict the labels that are missing, and check the rest.
 
-    --labels may name a recording. By default the learner is gp, on all components.
+    --labels may name a recording.
     """
     from tui_olg.cli.reports.prediction import print_prediction
-    from tui_olg.files.exports.writing import STANDARD_OUTPUT, check_writable, csv_text, write_whole
+    from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
     from tui_olg.session.predicting.prediction import open_prediction
     from tui_olg.session.predicting.report import SUSPECT_COLUMNS, cautions, prediction_json
-    from tui_olg.session.saving import export_predictions
+    from tui_olg.session.saving import check_outputs, export_predictions
 
-    request = options.request_from(given)
-    outputs = {"predictions": request.predictions, "suspects": suspects}
-    written = {what: path for what, path in outputs.items() if path}
-    if len({path.resolve() for path in written.values()}) < len(written):
-        raise InputError(f"{suspects}: --predictions and --suspects name the same file")
-    for path in written.values():
-        check_writable(path, request.force)
+    request = options.request_from(given, on_screen=False)
+    check_outputs(request)
+    written, suspects = request.files_written, request.suspects
 
     with output.progress_bar():
         session = open_prediction(request)

@@ -5,22 +5,21 @@ import click
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
 from tui_olg.cli.run import play
-from tui_olg.cli.screen import open_screen
+from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.session.request import Request
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("trials", metavar="RECORDING")
 @click.option(
     "--check", is_flag=True, help="No screen: exit 1 at the first prediction that differs."
 )
-@click.option(
-    "--graph", metavar="FILE", help="The graph, if it has moved or for a plain trial list."
+@options.takes(
+    *("graph", "learner", "against"),
+    more=[*options.PLAYING, *options.RESULTS, *options.ON_SCREEN, "log"],
 )
-@options.playing
-@options.log
 @options.as_json
-@options.screen
+@screen_flags
 def replay(check: bool, as_json: bool, **given: Any) -> int:
     """Play a recording again. A flag wins over its settings."""
     request = options.request_from(given)

@@ -9,11 +9,12 @@ from tui_olg.cli import options, output
 from tui_olg.session.request import Request
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("graph")
-@options.trial_list
-@options.playing
-@options.log
+@options.takes(
+    *("labels", "learner", "trials", "active", "record"),
+    more=[*options.PLAYING, *options.RESULTS, "log"],
+)
 @options.as_json
 def run(as_json: bool, **given: Any) -> int:
     """Play the trials, with no screen."""

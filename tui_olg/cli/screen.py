@@ -3,17 +3,29 @@
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+import click
+
 from tui_olg.base.errors import InputError
+from tui_olg.base.options import Group
 from tui_olg.cli import output
+from tui_olg.cli.options import GroupedOption
 from tui_olg.session.request import Request
 
 NO_TERMINAL = "the screen needs a terminal (over SSH, use ssh -t).\nWithout one, use {}."
 INSTEAD = "`olg run GRAPH`, `olg bounds GRAPH` or `olg replay RECORDING --check`"
 INSTEAD_OF_LABELLING = "--questions N and --answers FILE, or --questions 0 just to export"
+
+
+def screen_flags(command: Callable[..., Any]) -> Callable[..., Any]:
+    flag = partial(click.option, cls=GroupedOption, group=Group.SCREEN)
+    mouse = flag("--mouse/--no-mouse", default=True, help="Without it, text can be selected.")
+    ascii_only = flag("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII only.")
+    return ascii_only(mouse(command))
 
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:

@@ -1,12 +1,12 @@
 """The options that settle how files are read."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import quoted
+from tui_olg.base.options import Expected, Group, Options, option
 
 SPACES = " "
 NAMED_DELIMITERS = {"comma": ",", "tab": "\t", "semicolon": ";", "space": SPACES}
@@ -15,53 +15,89 @@ NAMED_DELIMITERS = {"comma": ",", "tab": "\t", "semicolon": ";", "space": SPACES
 EDITION = 2
 
 
+def _list_of(*counts: int, shape: str) -> Callable[[object], str]:
+    def check(value: object) -> str:
+        if not isinstance(value, str) or len(split_list(value)) not in counts:
+            raise Expected(shape)
+        return value
+
+    return check
+
+
+def _columns(help: str, group: Group, shape: str, *counts: int) -> Any:
+    return option(None, help, group, shape, check=_list_of(*counts, shape=shape))
+
+
+def _delimiter(value: object) -> str:
+    separator = NAMED_DELIMITERS.get(str(value).lower(), str(value))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise Expected("comma, tab, semicolon, space or one character")
+    return str(value)
+
+
+def _encoding(value: object) -> str:
+    try:
+        "".encode(str(value))
+    except (LookupError, ValueError):
+        raise Expected("the name of an encoding, such as cp1252") from None
+    return str(value)
+
+
 @dataclass(frozen=True)
-class Reading:
+class Reading(Options):
     """`columns`, `header` and `delimiter` concern the edge list. None means: tell from the file."""
 
-    columns: str | None = None
-    header: bool | None = None
-    delimiter: str | None = None
-    unweighted: bool = False
-    encoding: str | None = None
-    na: str | None = None
-    label_columns: str | None = None
-    label_attribute: str | None = None
-    name_column: str | None = None
-    show: str | None = None
-    format: str | None = None
-    sheet: str | None = None
-    bipartite: bool | None = None
-    repeats_as: str | None = None
-    hash_names: bool | None = None
-    unknown: str | None = None
-    label_sheet: str | None = None
-    label_shift: int | None = None
-    trial_columns: str | None = None
+    columns: str | None = _columns(
+        "The edge list's columns.", Group.GRAPH, "SOURCE,TARGET[,WEIGHT]", 2, 3
+    )
+    header: bool | None = option(None, "Whether the first row names the columns.", Group.GRAPH)
+    delimiter: str | None = option(
+        None,
+        "comma, tab, semicolon, space, or one character.",
+        Group.GRAPH,
+        "NAME",
+        check=_delimiter,
+    )
+    unweighted: bool = option(False, "Give every edge weight 1.", Group.GRAPH)
+    encoding: str | None = option(
+        None, "The files' encoding, if not UTF-8.", Group.GRAPH, "NAME", check=_encoding
+    )
+    na: str | None = option(
+        None, "What NA, NULL and the like mean.", Group.GRAPH, choices=("name", "missing")
+    )
+    label_columns: str | None = _columns(
+        "The labels' columns: names, or positions from 1.", Group.LABELS, "VERTEX,CLASS", 2
+    )
+    label_attribute: str | None = option(
+        None, "Classes from an attribute in the graph's file.", Group.LABELS, "NAME"
+    )
+    name_column: str | None = option(
+        None, "The column of --vertices to name them by.", Group.SCREEN, "COLUMN"
+    )
+    show: str | None = option(None, "The columns of --vertices to show.", Group.SCREEN, "A,B")
+    format: str | None = option(
+        None, "edge-list, adjacency-list, matrix, metis and more.", Group.GRAPH, "NAME"
+    )
+    sheet: str | None = option(None, "The sheet to read of a workbook.", Group.GRAPH, "NAME")
+    bipartite: bool | None = option(None, "The two ends are two kinds of vertex.", Group.GRAPH)
+    repeats_as: str | None = option(
+        None, "A repeated edge's weight.", Group.GRAPH, choices=("max", "sum")
+    )
+    hash_names: bool | None = option(None, "Rows that start like #tag are edges.", Group.GRAPH)
+    unknown: str | None = option(None, "What marks no label, such as -1.", Group.LABELS, "VALUE")
+    label_sheet: str | None = option(None, "The labels' sheet in a workbook.", Group.LABELS, "NAME")
+    label_shift: int | None = option(
+        None, "Add N to the labels' vertex numbers.", Group.LABELS, "N"
+    )
+    trial_columns: str | None = _columns(
+        "The columns of a list of trials.", Group.LABELS, "VERTEX[,CLASS]", 1, 2
+    )
     edition: int = EDITION
 
     def __post_init__(self) -> None:
-        if self.columns is not None and len(split_list(self.columns)) not in (2, 3):
-            raise InputError(f"--columns takes SOURCE,TARGET[,WEIGHT], not {quoted(self.columns)}")
-        if self.label_columns is not None and len(split_list(self.label_columns)) != 2:
-            raise InputError(
-                f"--label-columns takes VERTEX,CLASS, not {quoted(self.label_columns)}"
-            )
-        if self.trial_columns is not None and len(split_list(self.trial_columns)) not in (1, 2):
-            given = quoted(self.trial_columns)
-            raise InputError(f"--trial-columns takes VERTEX[,CLASS], not {given}")
-        if self.repeats_as not in (None, "max", "sum"):
-            raise InputError(f"--repeats-as takes max or sum, not {quoted(self.repeats_as)}")
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise InputError("--delimiter takes comma, tab, semicolon, space or one character")
-        if self.na not in (None, "name", "missing"):
-            raise InputError(f"--na takes name or missing, not {quoted(self.na)}")
+        super().__post_init__()
         if not 1 <= self.edition <= EDITION:
             raise InputError("the file was read by the rules of a newer olg; upgrade olg")
-        try:
-            "".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
-            raise InputError(f"--encoding: no encoding is called {quoted(self.encoding)}") from None
 
     @property
     def options(self) -> dict[str, Any]:

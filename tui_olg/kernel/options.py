@@ -2,34 +2,47 @@
 
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import quoted
+from tui_olg.base.messages import Flag
+from tui_olg.base.options import Expected, Group, Options, option
 
 SMALLEST, LARGEST = 1e-150, 1e150
+USUAL_RIDGE = 0.1
+
+
+def _amount(value: Any) -> float:
+    is_number = isinstance(value, Real)
+    if not (is_number and (value == 0 or SMALLEST <= value <= LARGEST)):
+        raise Expected(f"0 or a number from {SMALLEST:g} to {LARGEST:g}")
+    return float(value)
 
 
 @dataclass(frozen=True)
-class KernelOptions:
+class KernelOptions(Options):
     """K = L⁺ + bias·11ᵀ + noise·I, with (L + ridge·I)⁻¹ in place of L⁺ given a ridge.
 
     `normalized` puts D^-½ L D^-½ in place of L.
     """
 
-    bias: float = 0.0
-    noise: float = 0.0
-    ridge: float = 0.0
-    normalized: bool = False
+    bias: float = option(
+        0.0, "Add B to all of K, so that g need not sum to zero.", Group.KERNEL, "B", check=_amount
+    )
+    noise: float = option(
+        0.0, "Add C to K's diagonal, to tolerate odd labels.", Group.KERNEL, "C", check=_amount
+    )
+    ridge: float = option(
+        0.0, "Use the inverse of L + AI as the kernel.", Group.KERNEL, "A", check=_amount
+    )
+    normalized: bool = option(False, "Normalize L by degree; needs a ridge.", Group.KERNEL)
 
     def __post_init__(self) -> None:
-        for name in ("bias", "noise", "ridge"):
-            value = getattr(self, name)
-            real = isinstance(value, Real)
-            if not (real and (value == 0 or SMALLEST <= value <= LARGEST)):
-                span = f"from {SMALLEST:g} to {LARGEST:g}"
-                raise InputError(f"--{name} is 0 or a number {span}, not {quoted(value)}")
+        super().__post_init__()
         if self.normalized and not self.ridge:
-            raise InputError("--normalized needs a ridge; try --ridge 0.1")
+            raise InputError(
+                Flag("normalized", True), " needs a ridge; try ", Flag("ridge", USUAL_RIDGE)
+            )
 
     @property
     def plain(self) -> bool:
@@ -37,8 +50,6 @@ class KernelOptions:
         return not (self.bias or self.noise or self.ridge)
 
     def __str__(self) -> str:
-        values = {"ridge": self.ridge, "bias": self.bias, "noise": self.noise}
-        parts = [f"{name} {value:.3g}" for name, value in values.items() if value]
-        if self.normalized:
-            parts.insert(0, "normalized")
+        in_use = reversed(self.non_default().items())
+        parts = [name if value is True else f"{name} {value:.3g}" for name, value in in_use]
         return ", ".join(parts) or "plain L⁺"

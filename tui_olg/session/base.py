@@ -14,7 +14,7 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.files.recordings.format import LABELLING, Header, Kind
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
-from tui_olg.learning.learners.base import Learner, Setup
+from tui_olg.learning.learners.base import Learner, Setup, Tuning
 from tui_olg.learning.learners.names import is_at_hand, learner_named
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
@@ -83,8 +83,7 @@ class Session:
             settings.kernel,
             classes,
             settings.seed,
-            settings.cycle_limit,
-            settings.experts,
+            Tuning.of(vars(settings)),
             self.dataset.features,
         )
 

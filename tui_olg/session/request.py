@@ -5,36 +5,73 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tui_olg.base.options import Group, Options, option
 from tui_olg.files.source import Source
+
+FILE = "FILE"
+
+
+def _as_given(learner: str) -> str:
+    """The name of a user's own learner carries its class, which `str` would drop."""
+    return learner
 
 
 @dataclass(frozen=True)
-class Request:
-    """`flags` holds only the reading options and settings that were given, as they win over a
-    recording's. `piped` is standard input, read already, for whichever file is named `-`."""
+class Request(Options):
+    """A FILE option is read if its type is `str`, and written if its type is `Path`.
 
-    graph: str | None = None
-    labels: str | None = None
-    vertices: str | None = None
-    trials: str | None = None
-    features: str | None = None
-    answers: str | None = None
+    `flags` holds only the reading options and settings that were given, as they win over a
+    recording's. `piped` is standard input, read already, for whichever file is named `-`.
+    """
+
+    graph: str | None = option(
+        None, "The graph, if it has moved or for a plain trial list.", Group.TRIALS, FILE
+    )
+    labels: str | None = option(None, "A table of vertices and their classes.", Group.LABELS, FILE)
+    vertices: str | None = option(
+        None, "A table of things to show for each vertex.", Group.SCREEN, FILE
+    )
+    trials: str | None = option(None, "A recording, or rows of vertex[,label].", Group.TRIALS, FILE)
+    features: str | None = option(None, "Numbers about each vertex.", Group.LEARNING, FILE)
+    answers: str | None = option(None, "No screen: add a sheet of answers.", Group.LABELS, FILE)
+    against: str | None = option(
+        None, "A second learner on the same trials.", Group.LEARNING, "LEARNER", check=_as_given
+    )
+    record: Path | None = option(None, "Keep the trials in a recording.", Group.OUTPUT, FILE)
+    predictions: Path | None = option(
+        None, "Write predictions: CSV, .graphml, .gexf, or - to print them.", Group.OUTPUT, FILE
+    )
+    probabilities: bool = option(False, "Add each one's probability and runner-up.", Group.OUTPUT)
+    log: Path | None = option(None, "Write a row for each trial as CSV.", Group.OUTPUT, FILE)
+    suspects: Path | None = option(
+        None, "Write the labels that the others contradict, as CSV.", Group.OUTPUT, FILE
+    )
+    csv: Path | None = option(None, "Write the figures as CSV.", Group.OUTPUT, FILE)
+    figure: Path | None = option(None, "Draw the curves: PDF, SVG or PNG.", Group.OUTPUT, FILE)
+    force: bool = option(False, "Overwrite files that exist.", Group.OUTPUT)
+    changed: bool = option(False, "Go on although the graph has changed.", Group.GRAPH)
     flags: Mapping[str, Any] = field(default_factory=dict)
     piped: Source | None = None
-    record: Path | None = None
-    predictions: Path | None = None
-    log: Path | None = None
-    against: str | None = None  # a second learner, on the same trials
-    probabilities: bool = False
-    force: bool = False
-    changed: bool = False  # a labelling may go on although its graph has changed
     on_screen: bool = True
     labelling: bool = False
     picking: bool = False  # chosen on screen, where a bad file is no reason to exit
     classes: tuple[str, ...] = ()
 
+    def _files(self, kind: type) -> dict[str, Any]:
+        options = (each for each in self.declared().values() if each.placeholder == FILE)
+        named = {each.name: getattr(self, each.name) for each in options if each.type is kind}
+        return {name: file for name, file in named.items() if file is not None}
+
+    @property
+    def files_read(self) -> dict[str, str]:
+        return self._files(str)
+
+    @property
+    def files_written(self) -> dict[str, Path]:
+        return self._files(Path)
+
     @property
     def outputs(self) -> list[Path]:
         """The files to write at the end. A labelling's recording is written as it goes."""
-        record = None if self.labelling else self.record
-        return [path for path in (self.predictions, record, self.log) if path]
+        written = self.files_written
+        return [path for name, path in written.items() if name != "record" or not self.labelling]

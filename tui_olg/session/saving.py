@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.text import counted
 from tui_olg.files.exports.graphs import GRAPH_SUFFIXES, graph_bytes
 from tui_olg.files.exports.writing import (
@@ -106,11 +107,9 @@ def _label_outside(session: Session, vertex: str) -> str:
 
 def check_outputs(request: Request) -> None:
     """Refuse now what `save_requested` would refuse after the work."""
-    named = {"record": request.record, "predictions": request.predictions, "log": request.log}
-    given = [(flag, path) for flag, path in named.items() if path]
-    for (one, path), (other, other_path) in combinations(given, 2):
+    for (one, path), (other, other_path) in combinations(request.files_written.items(), 2):
         if path.resolve() == other_path.resolve():
-            raise InputError(f"{path}: --{one} and --{other} name the same file")
+            raise InputError(f"{path}: ", Flag(one), " and ", Flag(other), " name the same file")
     if request.on_screen and STANDARD_OUTPUT in request.outputs:
         raise InputError("the screen has standard output to itself; name a file to write")
     if request.labelling and request.record == STANDARD_OUTPUT:

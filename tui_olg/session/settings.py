@@ -1,108 +1,148 @@
 """Everything that decides how a run goes, under the names that flags and recordings use."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields, replace
-from numbers import Integral
-from typing import Any
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.options import Expected, Group, from_zero, one_of, option
 from tui_olg.base.text import quoted
 from tui_olg.graph.names import clean_name
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.base import CYCLE_LIMIT
-from tui_olg.learning.learners.blend import EXPERTS, KNOWN_EXPERTS
+from tui_olg.learning.learners.base import Tuning
+from tui_olg.learning.learners.names import OwnLearner
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 
-
-@dataclass(frozen=True)
-class Settings:
-    learner: str = "1-proj"
-    strategy: str = "progress"
-    bias: float = 0.0
-    noise: float = 0.0
-    ridge: float = 0.0
-    normalized: bool = False
-    positive: str | None = None
-    component: str = "largest"
-    seed: int = 0
-    active: int = 0
-    steps: int | None = None
-    order: str = "random"
-    cycle_limit: int = CYCLE_LIMIT
-    experts: tuple[str, ...] = EXPERTS
-
-    def __post_init__(self) -> None:
-        """Values come from flags, recordings and callers, so each is checked and made plain."""
-        kernel = self.kernel
-        tidied = {
-            "learner": _learner(self.learner),
-            "strategy": _choice("strategy", self.strategy, STRATEGIES),
-            "bias": float(kernel.bias),
-            "noise": float(kernel.noise),
-            "ridge": float(kernel.ridge),
-            "normalized": bool(kernel.normalized),
-            "positive": None if self.positive is None else clean_name(str(self.positive)),
-            "component": _component(self.component),
-            "seed": _count("seed", self.seed),
-            "active": _count("active", self.active),
-            "steps": None if self.steps is None else _count("steps", self.steps),
-            "order": _choice("order", self.order, ORDERS),
-            "cycle_limit": _count("cycle_limit", self.cycle_limit),
-            "experts": _experts(self.experts),
-        }
-        for name, value in tidied.items():
-            object.__setattr__(self, name, value)
-
-    @property
-    def kernel(self) -> KernelOptions:
-        return KernelOptions(self.bias, self.noise, self.ridge, self.normalized)
-
-    def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "learner": str(self.learner), "experts": list(self.experts)}
-
-    def updated(self, changes: Mapping[str, Any]) -> Settings:
-        return replace(self, **own_fields(Settings, changes))
-
-
-def own_fields(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The entries that are fields of this dataclass."""
-    return {part.name: values[part.name] for part in fields(kind) if part.name in values}
-
-
-def _choice(option: str, given: object, choices: Collection[str], others: str = "") -> str:
-    name = str(given).strip().lower()
-    if name not in choices:
-        known = ", ".join(choices) + others
-        raise InputError(f"there is no {option} {quoted(name)}; choose from {known}")
-    return name
+LEARNER_NAMES = (*LEARNERS, "FILE.py:CLASS")
+# Where the defaults of `olg predict` and `olg label` differ from those declared below.
+PREDICTING_DEFAULTS = {"learner": "gp", "strategy": "margin", "component": "all"}
+LABELLING_DEFAULTS = {"learner": "gp", "strategy": "weighted-sigma-opt", "component": "all"}
 
 
 def _learner(given: object) -> str:
     """The name of a user's own learner stays as it is: see `learning.learners.names`."""
-    if isinstance(given, str) and ":" in given:
-        return given
-    return _choice("learner", given, LEARNERS, ", or FILE.py:CLASS")
+    return given if isinstance(given, str) and ":" in given else one_of(LEARNER_NAMES, given)
 
 
-def _experts(given: object) -> tuple[str, ...]:
-    if not isinstance(given, list | tuple) or not given:
-        raise InputError(f"blend's experts are a list of names, not {quoted(given)}")
-    return tuple(_choice("expert", name, KNOWN_EXPERTS) for name in given)
-
-
-def _count(option: str, given: object) -> int:
-    if not isinstance(given, Integral) or int(given) < 0:
-        raise InputError(f"--{option} is a whole number from 0, not {quoted(given)}")
-    return int(given)
+def _class_name(given: object) -> str:
+    return clean_name(str(given))
 
 
 def _component(given: object) -> str:
     name = str(given).strip().lower()
     is_rank = name.isdecimal() and len(name) < 12 and int(name) > 0
     if not is_rank and name not in ("largest", "all"):
-        raise InputError(f"--component is largest, all or a rank from 1, not {quoted(name)}")
+        raise Expected("largest, all or a rank from 1")
     return name
+
+
+@dataclass(frozen=True)
+class Settings(Tuning, KernelOptions):
+    learner: str = option(
+        "1-proj", f"{', '.join(LEARNER_NAMES)}.", Group.LEARNING, "NAME", check=_learner
+    )
+    strategy: str = option(
+        "progress", "How the learner picks a vertex.", Group.LEARNING, "NAME", choices=STRATEGIES
+    )
+    positive: str | None = option(
+        None, "Learn this class against the rest.", Group.LEARNING, "CLASS", check=_class_name
+    )
+    component: str = option(
+        "largest", "The part of the graph to use.", Group.GRAPH, "largest|all|N", check=_component
+    )
+    seed: int = option(0, "The seed of random choices.", Group.TRIALS, "N", check=from_zero)
+    active: int = option(
+        0, "The learner picks the first N vertices.", Group.TRIALS, "N", check=from_zero
+    )
+    steps: int | None = option(None, "Stop after N trials.", Group.TRIALS, "N", check=from_zero)
+    order: str = option("random", "How Nature picks.", Group.TRIALS, choices=ORDERS)
+
+    @property
+    def kernel(self) -> KernelOptions:
+        return KernelOptions.of(vars(self))
+
+    @property
+    def uses_kernel(self) -> bool:
+        """Whether the learner or the strategy does. A user's own learner is taken to."""
+        if self.learner not in LEARNERS:
+            return True
+        return LEARNERS[self.learner].uses_kernel or STRATEGIES[self.strategy].uses_kernel
+
+    def as_json(self) -> dict[str, Any]:
+        return {**vars(self), "learner": str(self.learner)}
+
+
+def settings_from(flags: Mapping[str, Any], defaults: Mapping[str, Any]) -> Settings:
+    """The flags over a command's own defaults, which give way where they do not suit the flags."""
+    if any(KernelOptions.among(flags).values()):
+        defaults = {**defaults, "learner": "mni"}  # gp and blend have kernels of their own
+    settings = Settings.of({**defaults, **flags})
+    if settings.uses_kernel and not settings.ridge:  # L⁺ needs a connected graph
+        return settings.updated({"component": "largest", **flags})
+    return settings
+
+
+# What may follow a learner's name, as in mni:bias=1. A switch needs no value.
+PER_LEARNER = {**KernelOptions.declared(), **Tuning.declared()}
+PER_LEARNER["strategy"] = Settings.declared()["strategy"]
+_SWITCHES = "|".join(name for name, declared in PER_LEARNER.items() if declared.type is bool)
+_LAST_OPTION = re.compile(rf"(.+):\s*({_SWITCHES}|\w+(?=\s*=))\s*(?:=([^:]*))?")
+
+
+class Variant(NamedTuple):
+    """A learner with one value for each option, as it was named, and the settings that it means."""
+
+    name: str
+    changes: dict[str, Any]
+
+
+def variants_of(learner: str | type) -> list[Variant]:
+    """What `mni:noise=0.1/1` or `pull.py:Pull:rate=2` means: a variant for each / value."""
+    if isinstance(learner, type):
+        return [Variant(learner.__name__, {"learner": OwnLearner.of(learner)})]
+    if not isinstance(learner, str):
+        raise InputError(f"a learner is a name or a class, not an instance of {type(learner)}")
+    name = learner.strip()
+    swept: dict[str, list[str]] = {}
+    while last := _LAST_OPTION.fullmatch(name):
+        name, key, values = last.groups("true")
+        swept = {key: [value.strip() for value in values.split("/")], **swept}
+    combinations = product(*swept.values())
+    return [_variant(name, dict(zip(swept, values, strict=True))) for values in combinations]
+
+
+def one_variant(learner: str | type) -> dict[str, Any]:
+    first, *others = variants_of(learner)
+    if others:
+        raise InputError(f"{quoted(learner)} is several learners; a list of values is for compare")
+    return first.changes
+
+
+def _variant(learner: str, options: dict[str, str]) -> Variant:
+    changes = {key: _value(text) for key, text in options.items() if key in PER_LEARNER}
+    attributes = {key: _value(text) for key, text in options.items() if key not in PER_LEARNER}
+    base, _, rest = learner.partition(":")
+    if base.lower() in LEARNERS and (rest or attributes):
+        raise InputError(
+            f"{base} has no option {quoted(rest or next(iter(attributes)))}; "
+            f"give NAME=VALUE for {', '.join(PER_LEARNER)}"
+        )
+    if learner.endswith(".py"):
+        raise InputError(f"name the class too, as in {learner}:CLASS")
+    learner = learner if rest else learner.lower()
+    name = learner + "".join(f":{key}={text}" for key, text in options.items())
+    chosen = OwnLearner.of(learner, attributes, changes) if rest else learner
+    return Variant(name, {"learner": chosen, **changes})
+
+
+def _value(text: str) -> Any:
+    """A number or a truth value where it is written as one, and otherwise the text."""
+    try:
+        return ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text

@@ -10,11 +10,9 @@ import msgspec
 
 from tui_olg.base.errors import InputError
 from tui_olg.files.recordings.format import EVENT_FIELDS, VERSION, Event, Header
-from tui_olg.learning.learners.blend import FIRST_EXPERTS
 
 Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
-UNSAID_IN_VERSION_1 = {"order": "random", "experts": list(FIRST_EXPERTS)}
 
 
 @dataclass(frozen=True)
@@ -53,8 +51,6 @@ def parse_recording(name: str, data: bytes) -> Recording:
     if not records:
         raise InputError(f"{name}: this is not an olg recording; it is blank")
     header = _parsed(name, records[0], Header)
-    if header.version == 1:
-        header = replace(header, settings={**UNSAID_IN_VERSION_1, **header.settings})
     events = [_parsed(name, record, Event) for record in records[1:]]
     for event in events:
         if event.graph:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.options import KernelOptions
 
@@ -18,7 +19,14 @@ if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import Kernel, Kernels
 
-CYCLE_LIMIT = 10_000
+
+@dataclass(frozen=True)
+class Tuning(Options):
+    """The options that only one learner reads."""
+
+    cycle_limit: int = option(
+        10_000, "The most projections in a trial of C-Proj.", Group.LEARNING, "N", check=from_zero
+    )
 
 
 @dataclass(frozen=True)
@@ -29,8 +37,7 @@ class Setup:
     options: KernelOptions
     classes: Classes
     seed: int = 0
-    cycle_limit: int = CYCLE_LIMIT
-    experts: tuple[str, ...] = ()
+    tuning: Tuning = field(default_factory=Tuning)
     features: Features | None = None
 
     @property
@@ -79,6 +86,7 @@ class Learner(ABC):
     norm_bound: ClassVar[NormBound | None] = None
     uses_kernel: ClassVar[bool] = False
     uses_features: ClassVar[bool] = False
+    revision: ClassVar[int] = 0  # raise it when the predictions change, so that --check can say so
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup

@@ -1,61 +1,28 @@
 """Several kernels at once, weighed by how well each has been predicting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.base.errors import InputError
-from tui_olg.base.text import quoted
-from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import refitted
-from tui_olg.learning.learners.base import Learner, Setup, Update
-from tui_olg.learning.learners.interpolation import MinimumNorm
-from tui_olg.learning.learners.projection import ColumnSum
+from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.softmax import by_class, rescaled, softmax
 
 FIRST_CONFIDENCE = 10.0
 SPREAD_MEMORY = 50
 
 
-class LabelSum(ColumnSum):
-    """g = Σ y·K[:,v]."""
-
-    def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
-        return targets
-
-
-class Expert(NamedTuple):
-    kind: type[Learner]
-    first_weight: float
-    options: KernelOptions = KernelOptions()
-
-    def started(self, setup: Setup) -> Learner:
-        options, graph = self.options, setup.graph
-        if self.kind.uses_kernel and not options.normalized:  # L's options have a unit
-            unit = 1 / graph.mean_weight
-            ridge = (setup.options.ridge or 0.01 / unit) if graph.component_count > 1 else 0.0
-            options = KernelOptions(options.bias * unit, options.noise * unit, ridge)
-        return self.kind(replace(setup, options=options))
-
-
-# Recordings hold these names, so an entry must never change: a better expert gets a new name.
-KNOWN_EXPERTS = {
-    "mni-bias": Expert(MinimumNorm, 0.3, KernelOptions(bias=1)),
-    "mni-noise": Expert(MinimumNorm, 0.5, KernelOptions(noise=1)),
-    "mni-normalized": Expert(MinimumNorm, 1.0, KernelOptions(noise=4, ridge=0.1, normalized=True)),
-    "label-sum": Expert(LabelSum, 0.5, KernelOptions(ridge=0.1, normalized=True)),
-    "smooth": Expert(refitted.Smooth, 1.0),
-    "close": Expert(refitted.Close, 0.5),
-    "contrast": Expert(refitted.Contrast, 0.8),
-    "two-hop": Expert(refitted.TwoHop, 0.0),
-    "smooth-features": Expert(refitted.SmoothFeatures, 1.0),
-    "own-features": Expert(refitted.OwnFeatures, 0.0),
+EXPERTS: dict[type[Learner], float] = {  # each with its first weight
+    refitted.Smooth: 1.0,
+    refitted.Close: 0.5,
+    refitted.Contrast: 0.8,
+    refitted.TwoHop: 0.0,
+    refitted.SmoothFeatures: 1.0,
+    refitted.OwnFeatures: 0.0,
 }
-FIRST_EXPERTS = ("mni-bias", "mni-noise", "mni-normalized", "label-sum")
-EXPERTS = ("smooth", "close", "contrast", "two-hop", "smooth-features", "own-features")
 
 
 class Weighing(NamedTuple):
@@ -69,17 +36,6 @@ class Weighing(NamedTuple):
 class BlendUpdate(Update):
     weighing: Weighing
     experts: list[Update]
-
-
-def _chosen_experts(setup: Setup) -> list[Expert]:
-    """Those that need features are left out where there are none."""
-    if unknown := [name for name in setup.experts if name not in KNOWN_EXPERTS]:
-        raise InputError(f"blend has no expert {quoted(unknown[0])}; a newer olg may have it")
-    named = [KNOWN_EXPERTS[name] for name in setup.experts or EXPERTS]
-    chosen = [expert for expert in named if setup.features or not expert.kind.uses_features]
-    if not chosen:
-        raise InputError("blend's experts all need --features")
-    return chosen
 
 
 class Blend(Learner):
@@ -97,11 +53,12 @@ class Blend(Learner):
     title = "Blend"
     summary = "weighs several kernels by their record so far; needs no tuning"
     uses_features = True
+    revision = 1
 
     def start(self) -> None:
-        chosen = _chosen_experts(self.setup)
-        self._experts = [expert.started(self.setup) for expert in chosen]
-        weights = np.array([expert.first_weight for expert in chosen])
+        chosen = [kind for kind in EXPERTS if self.setup.features or not kind.uses_features]
+        self._experts = [kind(self.setup) for kind in chosen]
+        weights = np.array([EXPERTS[kind] for kind in chosen])
         curvature = FIRST_CONFIDENCE * np.eye(len(chosen))
         self._weighing = self._first = Weighing(weights, curvature, np.zeros(len(chosen)), 0)
         self._asked: tuple[int, Floats, Floats] | None = None

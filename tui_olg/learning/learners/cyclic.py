@@ -97,7 +97,7 @@ class CyclicProj(OneProj):
         )
 
     def _cycle(self, margins: _Margins) -> tuple[int, str]:
-        labels, limit = margins.labels, self.setup.cycle_limit
+        labels, limit = margins.labels, self.setup.tuning.cycle_limit
         if len(labels) == self.setup.size and self.setup.options.plain and np.ptp(labels) == 0:
             return 0, "every vertex is in one class, which no sum-zero g fits; the cycle is skipped"
         projections, place = 0, -1

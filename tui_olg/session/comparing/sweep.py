@@ -15,8 +15,7 @@ from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners.names import OwnLearner
 from tui_olg.session.comparing.contests import Contest, Result, play_all
 from tui_olg.session.exploration import Exploration
-from tui_olg.session.learner_options import Variant, variants_of
-from tui_olg.session.settings import Settings
+from tui_olg.session.settings import Settings, Variant, variants_of
 
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200

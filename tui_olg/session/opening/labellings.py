@@ -13,8 +13,6 @@ from tui_olg.files.recordings.format import LABELLING
 from tui_olg.files.recordings.journal import Journal
 from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.names import case_warnings, sorted_names
-from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import known_beforehand
 from tui_olg.session.labelling import Labelling
@@ -30,11 +28,9 @@ from tui_olg.session.opening.recorded_graph import recorded_dataset
 from tui_olg.session.opening.recordings import Replayer
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs
-from tui_olg.session.settings import Settings
+from tui_olg.session.settings import LABELLING_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_labels
 
-NEW_LABELLING = {"learner": "gp", "strategy": "weighted-sigma-opt"}
-KERNEL_OPTIONS = ("bias", "noise", "ridge", "normalized")
 # With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
 KERNEL_BIAS = 0.01
 
@@ -78,17 +74,7 @@ def spares_predictions(request: Request) -> bool:
 
 
 def _load_afresh(request: Request) -> tuple[Dataset, Settings]:
-    flags = {**NEW_LABELLING, **request.flags}
-    if "learner" not in request.flags and any(map(flags.get, KERNEL_OPTIONS)):
-        flags["learner"] = "mni"  # gp has a kernel of its own
-    settings = Settings().updated(flags)
-    with_kernel = (
-        settings.learner not in LEARNERS
-        or LEARNERS[settings.learner].uses_kernel
-        or STRATEGIES[settings.strategy].uses_kernel
-    )
-    if not with_kernel:  # which would need a connected graph
-        settings = settings.updated({"component": "all", **flags})
+    settings = settings_from(request.flags, LABELLING_DEFAULTS)
     reading = reading_from(request.flags)
     dataset = load_dataset(request, reading, settings.component)
     load_features(dataset, request)
@@ -99,7 +85,9 @@ def _load_afresh(request: Request) -> tuple[Dataset, Settings]:
             Note("the labels beside the graph leave nothing to ask, so they are not used")
         )
     unit = 1.0 if settings.normalized else 1 / dataset.graph.mean_weight  # K scales as this
-    return dataset, settings.updated({"bias": KERNEL_BIAS * unit if with_kernel else 0, **flags})
+    return dataset, settings.updated(
+        {"bias": KERNEL_BIAS * unit * settings.uses_kernel, **request.flags}
+    )
 
 
 def start(dataset: Dataset, settings: Settings, class_names: Sequence[str]) -> Labelling:

@@ -17,11 +17,10 @@ from tui_olg.files.vertices.rows import VertexRows
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.request import Request
-from tui_olg.session.settings import own_fields
 
 
 def reading_from(flags: Mapping[str, Any]) -> Reading:
-    return Reading(**own_fields(Reading, flags))
+    return Reading.of({name: value for name, value in flags.items() if value is not None})
 
 
 def open_source(given: str, request: Request) -> Source:

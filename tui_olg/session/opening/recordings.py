@@ -12,7 +12,7 @@ from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History, known_beforehand
 from tui_olg.session.opening.recorded_graph import recorded_settings
-from tui_olg.session.settings import Settings, own_fields
+from tui_olg.session.settings import Settings
 
 Kind = TypeVar("Kind", bound=History)
 
@@ -35,7 +35,7 @@ class Replayer(Generic[Kind]):
             )
             raise InputError(f"{name}: {difference}{way_on if header.kind == LABELLING else ''}")
         self._name = name
-        self._flags = own_fields(Settings, flags)
+        self._flags = Settings.among(flags)
         recorded = recorded_settings(header, name)
         asked = self._flags.get("learner", recorded.learner)
         if recorded.learner not in LEARNERS and asked != recorded.learner:

@@ -12,20 +12,15 @@ from tui_olg.base.text import counted, quoted
 from tui_olg.files.recordings.format import LABELLING
 from tui_olg.files.recordings.reader import is_recording, parse_recording
 from tui_olg.files.source import Source
-from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History, known_beforehand
 from tui_olg.session.opening.features import load_features, load_recorded_features, warn_if_unused
-from tui_olg.session.opening.labellings import KERNEL_OPTIONS
 from tui_olg.session.opening.loading import load_dataset, open_source, reading_from
 from tui_olg.session.opening.recorded_graph import recorded_dataset
 from tui_olg.session.opening.recordings import Replayer
 from tui_olg.session.request import Request
-from tui_olg.session.settings import Settings
-
-# Nothing is ever asked, so the strategy is one that needs nothing of the graph.
-DEFAULTS = {"learner": "gp", "strategy": "margin"}
+from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, settings_from
 
 
 class Prediction(History):
@@ -54,12 +49,7 @@ class Prediction(History):
 
 
 def predicting_settings(flags: Mapping[str, Any]) -> Settings:
-    """`gp` on all components, unless the flags ask for a kernel that needs a connected graph."""
-    wants_kernel = any(map(flags.get, KERNEL_OPTIONS))
-    settings = Settings().updated({**DEFAULTS, "learner": "mni" if wants_kernel else "gp", **flags})
-    needs_kernel = settings.learner not in LEARNERS or LEARNERS[settings.learner].uses_kernel
-    component = "largest" if needs_kernel and not settings.ridge else "all"
-    return settings.updated({"component": component, **flags})
+    return settings_from(flags, PREDICTING_DEFAULTS)
 
 
 def open_prediction(request: Request) -> Prediction:
@@ -77,7 +67,7 @@ def open_prediction(request: Request) -> Prediction:
 def _from_recording(request: Request, source: Source, settings: Settings) -> Prediction:
     """Its answers as they finally stand, with its features and its positive class."""
     recording = parse_recording(source.name, source.data)
-    header, flags = recording.header, {**DEFAULTS, "component": settings.component}
+    header, flags = recording.header, {**PREDICTING_DEFAULTS, "component": settings.component}
     request = replace(request, labels=None, flags={**request.flags, **flags})
     dataset = recorded_dataset(request, recording, source.name)
     load_recorded_features(dataset, request, header, source.name)
