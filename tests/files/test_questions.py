@@ -1,0 +1,30 @@
+import pickle
+
+import pytest
+
+from tui_olg.base.errors import InputError
+from tui_olg.files.options import Reading
+from tui_olg.files.questions import Alternative, AmbiguousFile, asking
+
+
+def read(reading):
+    if reading.columns is None:
+        choices = [Alternative(f"they are {at}", {"columns": at}) for at in ("1,2", "1,9", "2,3")]
+        raise AmbiguousFile("g.txt", "which are the ends?", choices)
+    if reading.columns == "1,9":
+        raise InputError("no such column")
+    if reading.header is None:
+        raise AmbiguousFile("g.txt", "a header?", [Alternative("it is", {"header": True})])
+    return reading.columns
+
+
+def test_only_readings_that_work_are_offered_and_the_question_crosses_processes():
+    with pytest.raises(AmbiguousFile) as raised:
+        asking(read, Reading(), lambda columns: (("ends",), (columns,)))
+    asked = pickle.loads(pickle.dumps(raised.value))
+    assert [alternative.rows[1] for alternative in asked.alternatives] == [("1,2",), ("2,3",)]
+    assert str(asked) == (
+        "g.txt: which are the ends?\n"
+        "To say which, add --columns 1,2 if they are 1,2; or --columns 2,3 if they are 2,3"
+    )
+    assert "columns='2,3'" in asked.message.in_python({})

@@ -1,0 +1,78 @@
+"""Asking what a file means, where several readings fit it. The screen's process imports this."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Part
+from tui_olg.files.options import Reading
+
+Result = TypeVar("Result")
+Rows = tuple[tuple[str, ...], ...]
+SHOWN_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """One reading of a file. `description` is a clause, such as "column 3 is the weight".
+
+    `options` select it, by their names in `Reading`. `rows` are the first few as it takes them,
+    under a row of headings.
+    """
+
+    description: str
+    options: Mapping[str, Any]
+    rows: Rows = ()
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [Flag(name, value) for name, value in self.options.items()]
+
+
+class AmbiguousFile(InputError):
+    """Several readings fit a file. Read it again with the options of one, which may ask more.
+
+    `advice` is what to do if none of them is right. Then there may be only one to choose.
+    """
+
+    def __init__(
+        self, file: str, question: str, alternatives: Iterable[Alternative], advice: str = ""
+    ) -> None:
+        self.file, self.question, self.advice = file, question, advice
+        self.alternatives = tuple(alternatives)
+        parts: list[Part] = []
+        for alternative in self.alternatives:
+            parts.append("; or" if parts else "\nTo say which, add")
+            parts += [part for flag in alternative.flags for part in (" ", flag)]
+            parts.append(f" if {alternative.description}")
+        if advice:
+            parts += [". Otherwise, " if parts else "\nTo go on, ", advice]
+        super().__init__(f"{file}: {question}", *parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.file, self.question, self.alternatives, self.advice)
+
+
+def asking(
+    read: Callable[[Reading], Result], reading: Reading, show: Callable[[Result], Rows]
+) -> Result:
+    """`read(reading)`. If that asks, only the alternatives that work are offered, with rows."""
+
+    def attempt(alternative: Alternative, base: Reading) -> Rows | None:
+        chosen = replace(base, **alternative.options)
+        try:
+            return show(read(chosen))
+        except AmbiguousFile as next_question:
+            later = (attempt(other, chosen) for other in next_question.alternatives)
+            return next(filter(None, later), None) if chosen != base else None
+        except InputError:
+            return None
+
+    try:
+        return read(reading)
+    except AmbiguousFile as asked:
+        tried = ((other, attempt(other, reading)) for other in asked.alternatives)
+        working = [replace(other, rows=rows) for other, rows in tried if rows]
+        question = AmbiguousFile(asked.file, asked.question, working, asked.advice)
+        raise (question if working else InputError(question.message)) from None
