@@ -1,9 +1,8 @@
 """The paper's definitions, dense and slow, to check the real thing against."""
 
-import networkx as nx
 import numpy as np
+from made_up import random_graph  # noqa: F401
 
-from tui_olg import Graph
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
@@ -24,19 +23,9 @@ OPTIONS = [
 ]
 
 
-def random_graph(seed, size=24, decades=1.0):
-    """Connected, with weights spread over 10^±decades."""
-    random = np.random.default_rng(seed)
-    graph = nx.random_labeled_tree(size, seed=seed)
-    graph.add_edges_from(random.integers(size, size=(size, 2)).tolist())
-    for _, _, data in graph.edges(data=True):
-        data["weight"] = 10 ** random.uniform(-decades, decades)
-    return Graph.from_networkx(graph)
-
-
-def new_loop(graph, learner, options=OPTIONS[0], classes=2, solver=None):
+def new_loop(graph, learner, options=OPTIONS[0], classes=2):
     named = Classes.among(map(str, range(classes)))
-    setup = Setup(Kernels(graph, solver), options, named)
+    setup = Setup(Kernels(graph), options, named)
     return TrialLoop(LEARNERS[learner], setup)
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
-    from tui_olg.learning.learners.public import Learner
+    from tui_olg.learning.learners.public import UserLearner as Learner
 
 __all__ = [
     "Graph",
@@ -31,7 +31,7 @@ _HOMES = {
     "Graph": "graph.graph",
     "InputError": "base.errors",
     "Kernel": "api.kernel",
-    "Learner": "learning.learners.public",
+    "Learner": "learning.learners.public:UserLearner",
     "Run": "api.run",
     "Trial": "api.run",
     "bounds": "api.functions",
@@ -52,4 +52,5 @@ if not TYPE_CHECKING:
         """Names load on first use, so that the explorer can paint before scipy is imported."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        module, _, inner_name = _HOMES[name].partition(":")
+        return getattr(import_module(f"{__name__}.{module}"), inner_name or name)

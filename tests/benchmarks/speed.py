@@ -16,7 +16,7 @@ from timing import OLG, duration, heading, main, process, row, seconds
 
 import tui_olg
 from tui_olg.base.threads import cores
-from tui_olg.graph.eccentricity import Eccentricities
+from tui_olg.graph.distances import Eccentricities
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.session.dataset import Dataset

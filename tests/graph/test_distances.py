@@ -1,13 +1,13 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import random_graph
+from made_up import expander, planted, random_graph, scale_free
 from numpy.testing import assert_allclose
 from scipy.sparse import csgraph
 
 from tui_olg import Graph
-from tui_olg.graph import searches
-from tui_olg.graph.eccentricity import Eccentricities
+from tui_olg.graph import distances
+from tui_olg.graph.distances import Eccentricities
 from tui_olg.graph.layout import layout
 
 GRAPHS = {
@@ -17,8 +17,8 @@ GRAPHS = {
     "star": nx.star_graph(200),
     "clique": nx.complete_graph(90),
     "grid": nx.grid_2d_graph(12, 30),
-    "regular": nx.random_regular_graph(3, 500, seed=0),
-    "scale-free": nx.barabasi_albert_graph(700, 2, seed=0),
+    "regular": expander(500, 2),
+    "scale-free": scale_free(700, 2),
     "lollipop": nx.lollipop_graph(80, 60),
 }
 CASES = [*map(Graph.from_networkx, GRAPHS.values()), random_graph(0, 300), random_graph(1, 300, 6)]
@@ -32,7 +32,7 @@ def true_eccentricities(graph):
 
 @pytest.mark.parametrize("graph", CASES, ids=[*GRAPHS, "weighted", "wild weights"])
 def test_against_all_pairs(graph, monkeypatch):
-    monkeypatch.setattr(searches, "SHORTEST_LIST", 50)  # so that hubs and the rest both occur
+    monkeypatch.setattr(distances, "SHORTEST_LIST", 50)  # so that hubs and the rest both occur
     expected, search = true_eccentricities(graph), Eccentricities(graph)
     diameter = search.diameter()
     assert diameter.lower == diameter.upper == pytest.approx(expected.max(), rel=1e-11)
@@ -57,7 +57,7 @@ def test_an_edge_is_one_over_its_weight_long():
 
 @pytest.mark.parametrize("size", [17, 600])
 def test_the_layout_parts_two_communities(size):
-    graph = nx.planted_partition_graph(2, size, 10 / size, 0.3 / size, seed=1)
+    graph = planted(2, size, 10 / size, 0.3 / size, seed=1)
     points = layout(Graph.from_networkx(graph))
     assert ((points >= 0) & (points <= 1)).all()
     on_the_left = points[:, 0] < np.median(points[:, 0])

@@ -3,18 +3,19 @@ from fractions import Fraction
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian, random_graph
+from literal import OPTIONS, kernel, laplacian
+from made_up import expander, random_graph, scale_free
 from numpy.testing import assert_allclose
+from solvers import SOLVERS, solver_of, solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.base import memory
-from tui_olg.kernel.conditioned import Conditioned
+from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.solvers import choice
 from tui_olg.kernel.spectrum import algebraic_connectivity
 
-SOLVERS = ["dense", "sparse", "iterative"]
 PLAIN = KernelOptions()
 N = 300
 
@@ -45,11 +46,11 @@ def test_the_worked_path():
     assert algebraic_connectivity(kernels).value == pytest.approx(2 - 2**0.5, rel=1e-14)
 
 
-@pytest.mark.parametrize("solver", [None, *SOLVERS])
+@pytest.mark.parametrize("solver", [None, *SOLVERS], indirect=True)
 @pytest.mark.parametrize("form", list(closed_forms()), ids=lambda form: form[0])
 def test_closed_forms(form, solver):
     _, graph, resistances, lambda2 = form
-    kernels, expected = Kernels(Graph.from_networkx(graph), solver), from_resistances(resistances)
+    kernels, expected = Kernels(Graph.from_networkx(graph)), from_resistances(resistances)
     found, some = kernels(PLAIN), np.array([0, 1, N // 2, N - 1])
     assert_allclose(found.covariance.columns(some), expected[:, some], atol=1e-10 * expected.max())
     if found.exact_diagonal:
@@ -57,16 +58,16 @@ def test_closed_forms(form, solver):
     assert algebraic_connectivity(kernels)[:2] == (pytest.approx(lambda2, rel=1e-8), True)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", SOLVERS, indirect=True)
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 @pytest.mark.parametrize(
     "graph",
-    [random_graph(1, 90), Graph.from_networkx(nx.random_regular_graph(4, 90, seed=1))],
+    [random_graph(1, 90), Graph.from_networkx(expander(90, 2))],
     ids=["weighted", "regular"],
 )
 def test_every_solver_gives_every_kernel(graph, options, solver):
-    found, expected = Kernels(graph, solver)(options), kernel(graph, options)
-    assert found.covariance.inverse.core.name == solver
+    found, expected = Kernels(graph)(options), kernel(graph, options)
+    assert solver_of(found.covariance.inverse) == solver
     assert_allclose(everything(found), expected, atol=1e-9)
     rows = np.array([5, 80, 17, 3, 44, 61])
     assert_allclose(found.covariance.block(rows, 4), expected[np.ix_(rows, rows[-4:])], atol=1e-9)
@@ -76,13 +77,13 @@ def test_every_solver_gives_every_kernel(graph, options, solver):
     assert np.sqrt(np.mean(errors**2)) < (1e-12 if found.exact_diagonal else 0.15)
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", SOLVERS, indirect=True)
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_conditioning_matches_the_dense_formulas(options, solver):
     graph = random_graph(2, 60)
     k, given, others = kernel(graph, options), np.arange(0, 60, 4), np.arange(1, 60, 2)
     values = np.random.default_rng(0).choice([-1.0, 1.0], (len(given), 3))
-    conditioned = Conditioned(Kernels(graph, solver)(options), given)
+    conditioned = Conditioned(Kernels(graph)(options), given)
     weights = np.linalg.solve(k[np.ix_(given, given)], k[given])
     g, norms_sq = conditioned.interpolate(values)
     assert_allclose(g, weights.T @ values, atol=1e-8)
@@ -108,11 +109,11 @@ def exact_diagonal(graph):
     return [float(table[row, size + row] - Fraction(1, size)) for row in range(size)]
 
 
-@pytest.mark.parametrize("solver", [None, "dense"])
+@pytest.mark.parametrize("solver", [None, "dense"], indirect=True)
 @pytest.mark.parametrize("seed", range(3))
 def test_weights_from_a_millionth_to_a_million_keep_their_digits(seed, solver):
     graph = random_graph(seed, 14, decades=6)
-    assert_allclose(Kernels(graph, solver)(PLAIN).diagonal, exact_diagonal(graph), rtol=1e-12)
+    assert_allclose(Kernels(graph)(PLAIN).diagonal, exact_diagonal(graph), rtol=1e-12)
 
 
 def test_a_long_path_of_wild_weights_has_its_resistance():
@@ -123,13 +124,15 @@ def test_a_long_path_of_wild_weights_has_its_resistance():
     assert potentials[0] - potentials[-1] == pytest.approx((1 / weights).sum(), rel=1e-12)
 
 
-@pytest.mark.parametrize("solver", ["sparse", "iterative"])
+@pytest.mark.parametrize("solver", ["sparse", "iterative"], indirect=True)
 def test_the_other_solvers_stay_close_on_wild_weights_or_say_so(solver):
     graph = random_graph(3, 200, decades=6)
-    exact, found = Kernels(graph, "dense")(PLAIN), Kernels(graph, solver)(PLAIN)
+    with solving_by("dense"):
+        exact = Kernels(graph)(PLAIN).diagonal
+    found = Kernels(graph)(PLAIN)
     for vertex in (0, 50, 199):
         tolerance = 1e-2 if found.rounded else 1e-7
-        assert found.diagonal_at(vertex) == pytest.approx(exact.diagonal[vertex], rel=tolerance)
+        assert found.diagonal_at(vertex) == pytest.approx(exact[vertex], rel=tolerance)
 
 
 def test_a_mesh_goes_to_the_sparse_solver_and_matches_its_spectrum():
@@ -141,20 +144,21 @@ def test_a_mesh_goes_to_the_sparse_solver_and_matches_its_spectrum():
     squares /= squares.sum(axis=0)
     sums = np.add.outer(values, values)
     sums[0, 0] = np.inf
-    assert kernels(PLAIN).covariance.inverse.core.name == "sparse"
+    assert solver_of(kernels(PLAIN).covariance.inverse) == "sparse"
     assert_allclose(kernels(PLAIN).diagonal, (squares @ (1 / sums) @ squares.T).ravel(), rtol=1e-9)
     assert algebraic_connectivity(kernels).value == pytest.approx(values[1], rel=1e-9)
 
 
 def test_a_ridge_so_large_that_the_factor_underflows():
     graph, options = Graph.from_networkx(nx.grid_2d_graph(20, 20)), KernelOptions(ridge=1e40)
-    assert_allclose(Kernels(graph, "sparse")(options).diagonal, 1e-40, rtol=1e-12)
+    with solving_by("sparse"):
+        assert_allclose(Kernels(graph)(options).diagonal, 1e-40, rtol=1e-12)
 
 
 def test_a_core_too_large_to_factorise_is_solved_iteratively(monkeypatch):
     monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
     monkeypatch.setattr(choice, "fits", lambda size: False)
-    graph = Graph.from_networkx(nx.barabasi_albert_graph(500, 3, seed=0))
+    graph = Graph.from_networkx(scale_free(500, 3))
     kernels = Kernels(graph)
     assert not kernels(PLAIN).exact_diagonal
     lambda2 = np.linalg.eigvalsh(laplacian(graph))[1]
@@ -177,10 +181,10 @@ def test_a_ridge_serves_a_graph_in_pieces():
     assert algebraic_connectivity(kernels).value == 0
 
 
-def test_a_solver_that_has_lost_digits_knows_it():
-    graph = nx.disjoint_union(nx.random_regular_graph(6, 300, seed=1), nx.cycle_graph(300))
+@pytest.mark.parametrize("solver", SOLVERS, indirect=True)
+def test_a_solver_that_has_lost_digits_knows_it(solver):
+    graph = nx.disjoint_union(expander(300), nx.cycle_graph(300))
     nx.set_edge_attributes(graph, 1e6 / 3, "weight")
     graph.add_edge(0, 300, weight=1e-6)
-    kernels = {name: Kernels(Graph.from_networkx(graph), name)(PLAIN) for name in SOLVERS}
-    assert [found.rounded for found in kernels.values()] == [False, True, True]
-    assert not kernels["sparse"].exact_diagonal
+    found = Kernels(Graph.from_networkx(graph))(PLAIN)
+    assert found.rounded == (solver != "dense") != found.exact_diagonal

@@ -5,23 +5,18 @@ from fractions import Fraction
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian, random_graph
+from literal import OPTIONS, kernel, laplacian
+from made_up import expander, random_graph, scale_free
 from numpy.testing import assert_allclose
+from solvers import solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.kernel import takahashi
-from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.solvers import choice
 from tui_olg.learning.structure import Structure
 
 PLAIN = KernelOptions()
-
-
-def structure(graph, solver):
-    found = Structure(graph)
-    found.kernels = Kernels(graph, solver)
-    return found
 
 
 def true_resistances(graph):
@@ -51,26 +46,26 @@ def in_pieces():
 
 
 def with_tails():
-    graph = nx.barabasi_albert_graph(400, 4, seed=0)
+    graph = scale_free(400, 4)
     for root, length in ((7, 3), (200, 4), (399, 2)):
         nx.add_path(graph, [root, *range(len(graph), len(graph) + length)])
     graph.add_edge(405, len(graph))  # a twin of the longest tail's end
     return Graph.from_networkx(graph)
 
 
-@pytest.mark.parametrize("solver", [None, "dense", "sparse"])
+@pytest.mark.parametrize("solver", [None, "dense", "sparse"], indirect=True)
 @pytest.mark.parametrize("graph", [random_graph(0, 400), in_pieces()], ids=["weighted", "pieces"])
 def test_resistances_are_exact_with_a_factor(graph, solver):
-    values, exact = structure(graph, solver).resistances
+    values, exact = Structure(graph).resistances
     assert exact
     assert_allclose(values, true_resistances(graph), rtol=1e-9)
 
 
-@pytest.mark.parametrize("solver", [None, "dense"])
+@pytest.mark.parametrize("solver", [None, "dense"], indirect=True)
 @pytest.mark.parametrize("seed", range(3))
 def test_resistances_keep_their_digits_under_wild_weights(seed, solver):
     graph = random_graph(seed, 14, decades=9)
-    values, exact = structure(graph, solver).resistances
+    values, exact = Structure(graph).resistances
     assert exact
     assert_allclose(values, rational_resistances(graph), rtol=1e-9)
 
@@ -87,50 +82,54 @@ def test_resistances_that_have_cancelled_say_so(monkeypatch):
 
 
 @pytest.mark.parametrize("graph", [random_graph(0, 400), in_pieces()], ids=["weighted", "pieces"])
+@solving_by("iterative")
 def test_estimated_resistances_are_close_and_add_up(graph):
-    values, exact = structure(graph, "iterative").resistances
+    values, exact = Structure(graph).resistances
     assert not exact
     assert np.sqrt(np.mean((values / true_resistances(graph) - 1) ** 2)) < 0.15
     assert graph.edges[2] @ values == pytest.approx(len(graph) - graph.component_count, rel=0.01)
 
 
-@pytest.mark.parametrize(("solver", "tolerance"), [("dense", 1e-10), ("iterative", 0.03)])
+@pytest.mark.parametrize(
+    ("solver", "tolerance"), [("dense", 1e-10), ("iterative", 0.03)], indirect=["solver"]
+)
 def test_the_typical_diagonal(solver, tolerance):
     graph = with_tails()
     expected = 1 / np.mean(1 / kernel(graph, PLAIN).diagonal())
-    found = structure(graph, solver).typical_diagonal
+    found = Structure(graph).typical_diagonal
     assert found == (pytest.approx(expected, rel=tolerance), solver == "dense")
     assert Structure(in_pieces()).typical_diagonal is None
 
 
-@pytest.mark.parametrize("solver", ["dense", "iterative"])
+@pytest.mark.parametrize("solver", ["dense", "iterative"], indirect=True)
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_the_peak_needs_no_factor_where_tails_stand_out(options, solver):
     graph = with_tails()
     diagonal = kernel(graph, options).diagonal()
-    peak = structure(graph, solver).peak(options)
+    peak = Structure(graph).peak(options)
     assert peak.exact == (solver == "dense" or not options.ridge)
     assert peak.value == pytest.approx(diagonal[peak.vertex], rel=1e-10)
     if peak.exact:
         assert peak.vertex == np.isclose(diagonal, diagonal.max(), rtol=1e-9, atol=0).argmax()
 
 
+@solving_by("iterative")
 def test_a_peak_is_called_exact_only_if_it_is_the_largest():
     graphs = [random_graph(seed, 150, decades=seed / 4) for seed in range(10)]
-    graphs.append(Graph.from_networkx(nx.random_regular_graph(5, 300, seed=0)))
-    peaks = [structure(graph, "iterative").peak(PLAIN) for graph in graphs]
+    graphs.append(Graph.from_networkx(expander(300)))
+    peaks = [Structure(graph).peak(PLAIN) for graph in graphs]
     assert peaks[-2].exact and not peaks[-1].exact
     for graph, peak in zip(graphs, peaks, strict=True):
         largest = kernel(graph, PLAIN).diagonal().max()
         assert peak.value == pytest.approx(largest, rel=1e-9 if peak.exact else 0.1)
 
 
-@pytest.mark.parametrize("solver", ["dense", "sparse", "iterative"])
+@pytest.mark.parametrize("solver", ["dense", "sparse", "iterative"], indirect=True)
 @pytest.mark.parametrize("size", [30, 200])
 def test_the_fiedler_vector_has_one_sign(size, solver):
     graph = Graph.from_networkx(nx.path_graph(size))
     wave = np.cos(np.pi * (np.arange(size) + 0.5) / size)
-    assert_allclose(structure(graph, solver).lambda2.vector, wave * (2 / size) ** 0.5, atol=1e-6)
+    assert_allclose(Structure(graph).lambda2.vector, wave * (2 / size) ** 0.5, atol=1e-6)
 
 
 def test_in_pieces_the_fiedler_vector_parts_the_largest_from_the_rest():
@@ -152,10 +151,10 @@ def test_readouts_side_by_side_are_those_taken_one_by_one():
 
 
 def test_exact_pays_for_a_factor_or_says_that_none_fits(monkeypatch):
-    graph = Graph.from_networkx(nx.random_regular_graph(6, 300, seed=0))
+    graph = Graph.from_networkx(expander(300))
     monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
-    monkeypatch.setattr("tui_olg.kernel.solvers.costs.SECONDS_A_BYTE", 1.0)
-    monkeypatch.setattr("tui_olg.kernel.solvers.costs.by_sweeps", lambda *_: choice.Cost(0))
+    monkeypatch.setattr(choice, "SECONDS_A_BYTE", 1.0)
+    monkeypatch.setattr(choice, "sweeps_cost", lambda *_: choice.Cost(0))
     assert not Structure(graph).peak(PLAIN).exact
     exact = Structure(graph, exact=True)
     assert exact.peak(PLAIN)[1:] == (pytest.approx(kernel(graph, PLAIN).diagonal().max()), True)

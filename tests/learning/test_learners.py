@@ -1,8 +1,10 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, new_loop, play, random_graph
+from literal import OPTIONS, kernel, new_loop, play
+from made_up import communities, lots, random_graph, shuffled
 from numpy.testing import assert_allclose
+from solvers import solving_by
 
 from tui_olg import Graph
 from tui_olg.base.progress import listening
@@ -31,9 +33,8 @@ def small_windows(monkeypatch):
 
 
 def random_moves(seed, size, classes=2):
-    random = np.random.default_rng(seed)
-    labels = random.integers(classes, size=size)
-    return [Move(vertex, int(labels[vertex])) for vertex in random.permutation(size).tolist()]
+    labels = lots(seed + 100, size) * classes
+    return [Move(vertex, int(labels[vertex])) for vertex in shuffled(seed, size)]
 
 
 def path(*weights):
@@ -119,7 +120,7 @@ class TestEveryLearner:
     def test_it_learns_clear_communities(self, learner, classes):
         graph = Graph.from_networkx(nx.connected_caveman_graph(classes, 15))
         loop = new_loop(graph, learner, classes=classes)
-        order = np.random.default_rng(0).permutation(len(graph)).tolist()
+        order = shuffled(0, len(graph))
         loop.play([Move(vertex, vertex // 15) for vertex in order])
         assert loop.tally.mistakes(len(graph)) <= (loop.own_bound(loop.revealed) or 2 * classes)
 
@@ -157,9 +158,10 @@ class TestEveryLearner:
 @pytest.mark.parametrize("learner", PROJECTING)
 def test_the_solver_does_not_change_a_run(learner, solver):
     graph, moves = random_graph(8, 40, decades=0.5), random_moves(8, 40)
-    loops = [new_loop(graph, learner, solver=name) for name in (None, solver)]
-    for loop in loops:
-        loop.play(moves)
+    loops = [new_loop(graph, learner) for _ in range(2)]
+    loops[0].play(moves)
+    with solving_by(solver):
+        loops[1].play(moves)
     assert_allclose(*([done.score for done in loop.outcomes] for loop in loops), atol=1e-7)
 
 
@@ -209,11 +211,8 @@ def test_the_vote_is_by_weight():
 
 def test_blend_does_not_collapse_on_a_small_class():
     sizes, chances = [285, 15], [[0.03, 0.004], [0.004, 0.4]]
-    graph = Graph.from_networkx(nx.stochastic_block_model(sizes, chances, seed=0))
-    moves = [
-        Move(vertex, int(vertex >= 285))
-        for vertex in np.random.default_rng(0).permutation(300).tolist()
-    ]
+    graph = Graph.from_networkx(communities(sizes, chances))
+    moves = [Move(vertex, int(vertex >= 285)) for vertex in shuffled(0, 300)]
     mistakes = {}
     for learner in ("mni", "blend"):
         loop = new_loop(graph, learner)

@@ -8,14 +8,15 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian, random_graph
+from literal import OPTIONS, kernel, laplacian
+from made_up import random_graph
 from numpy.testing import assert_allclose
 from pseudo_terminal import OLG
 
 import tui_olg
 from tui_olg import Graph, InputError, Kernel, Run
-from tui_olg.graph import spanning_tree
-from tui_olg.graph.spanning_tree import depth_first, random_spanning_tree
+from tui_olg.learning.learners import baselines
+from tui_olg.learning.learners.baselines import depth_first, random_spanning_tree
 
 PULL = """\
 import numpy as np
@@ -134,6 +135,25 @@ def test_a_class_can_be_undone_resumed_and_compared():
     assert (report["results"][0]["learner"], report["runs"][0]["mistakes"]) == ("Last", 2)
 
 
+def test_it_sees_the_features_unless_it_has_its_own():
+    class Nearest(Last):
+        def scores(self):
+            return np.eye(34, 2) if self.features is None else self.features
+
+    class Own(Nearest):
+        features = np.eye(2)[[0] * 34]
+
+    graph, features = tui_olg.read_graph("karate"), np.eye(2)[np.arange(34) // 30]
+    for learner, given, expected in (
+        (Nearest, features, "ab"),
+        (Nearest, None, "bb"),
+        (Own, features, "aa"),
+    ):
+        run = Run(graph, "ab", learner, features=given)
+        run.learn("0", "a")
+        assert run.predict("5") + run.predict("33") == expected
+
+
 def test_every_worker_loads_it(olg, write):
     write("pull.py", PULL)
     command = "compare karate --learners pull:Pull,pull.py:Pull:rate=1/-1 --repeats 2 --json"
@@ -216,7 +236,7 @@ def test_a_tree_s_chance_is_the_product_of_its_weights():
 
 @pytest.mark.parametrize("steps", [0, 10**6])
 def test_a_tree_spans_each_component_even_if_its_steps_run_out(monkeypatch, steps):
-    monkeypatch.setattr(spanning_tree, "FEWEST_STEPS", steps)
+    monkeypatch.setattr(baselines, "FEWEST_STEPS", steps)
     whole = nx.disjoint_union_all([nx.path_graph(300), nx.complete_graph(5), nx.empty_graph(1)])
     parents = random_spanning_tree(Graph.from_networkx(whole), np.random.default_rng(0))
     edges = [(vertex, parent) for vertex, parent in enumerate(parents.tolist()) if vertex != parent]

@@ -1,10 +1,11 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian, random_graph
+from literal import OPTIONS, kernel, laplacian
+from made_up import communities, random_graph
 
 import tui_olg
-from tui_olg.graph import eccentricity
+from tui_olg.graph import distances
 from tui_olg.kernel.solvers import choice
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.orders import ORDERS
@@ -160,7 +161,7 @@ def test_mni_s_last_mistake_adds_one_and_stays_out_of_b(olg, write):
 
 
 def test_bias_is_suggested_only_where_it_helps(olg, write):
-    graph = nx.stochastic_block_model([180, 20], [[0.06, 0.004], [0.004, 0.4]], seed=0)
+    graph = communities([180, 20], [[0.06, 0.004], [0.004, 0.4]])
     nx.write_edgelist(graph, "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 180}\n" for vertex in graph))
     plain, biased = (
@@ -175,7 +176,7 @@ def test_bias_is_suggested_only_where_it_helps(olg, write):
 def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
     monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
     monkeypatch.setattr(choice, "fits", lambda size: False)
-    monkeypatch.setattr(eccentricity, "BUDGET", 1.0)
+    monkeypatch.setattr(distances, "BUDGET", 1.0)
     nx.write_edgelist(nx.cycle_graph(1000), "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 500}\n" for vertex in range(1000)))
     report = olg("bounds g.edges --json").json
@@ -193,9 +194,7 @@ def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
 
 
 def test_a_bias_that_hurts_is_named(olg, write):
-    nx.write_edgelist(
-        nx.stochastic_block_model([90, 90], [[0.5, 0.03], [0.03, 0.5]], seed=0), "g.edges"
-    )
+    nx.write_edgelist(communities([90, 90], [[0.5, 0.03], [0.03, 0.5]]), "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 90}\n" for vertex in range(180)))
     assert "the bias is hurting 1-Proj: try --bias 0" in olg("run g.edges --bias 1").err
     assert olg("run g.edges --json --bias 0").json["mistakes"] < 20

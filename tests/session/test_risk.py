@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from tui_olg.learning import risk
-from tui_olg.learning.risk import risk_bound
+from tui_olg.learning import loop
+from tui_olg.learning.bounds import risk_bound
 from tui_olg.session.opening.explorations import open_exploration
-from tui_olg.session.readouts.true_error import risk_of
+from tui_olg.session.readouts.measures import risk_of
 from tui_olg.session.request import Request
 
 
@@ -55,7 +55,7 @@ def test_the_true_error_is_the_mean_over_the_passive_trials(olg, monkeypatch):
     assert report["true_error"]["mean"] == pytest.approx(np.mean(errors))
     assert not report["true_error"]["sampled"]
 
-    monkeypatch.setattr(risk, "MEASURED_EVERY_TRIAL_UP_TO", 10)
+    monkeypatch.setattr(loop, "MEASURED_EVERY_TRIAL_UP_TO", 10)
     sampled = olg(command).json["true_error"]
     assert sampled["sampled"] and sampled["mean"] == pytest.approx(np.mean(errors), abs=0.01)
 

@@ -67,5 +67,6 @@ def require_memory(size: float, work: str, way_round: str) -> None:
     if not fits(size):
         raise InputError(
             f"{work} needs about {size / 1e9:,.2f} GB of memory, and "
-            f"{available_bytes() / 1e9:,.2f} GB is free; {way_round}"
+            f"{available_bytes() / 1e9:,.2f} GB is free; ",
+            way_round,
         )

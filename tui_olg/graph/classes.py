@@ -10,6 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
 from tui_olg.graph.names import sorted_names
 
@@ -37,7 +38,7 @@ class Classes:
             return cls(ordered)
         if positive not in ordered:
             known = f"the classes are {listed(ordered, 12)}" if ordered else "there are no labels"
-            raise InputError(f"--positive: there is no class {quoted(positive)}; {known}")
+            raise InputError(Flag("positive"), f": there is no class {quoted(positive)}; {known}")
         return cls((rest_of(positive), positive), positive)
 
     def __len__(self) -> int:

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.progress import report
+from tui_olg.graph.distances import hops_from
 from tui_olg.graph.graph import Graph
-from tui_olg.graph.searches import hops_from
 from tui_olg.graph.stress import stress_layout, upright
 
 LARGEST_BY_STRESS = 400

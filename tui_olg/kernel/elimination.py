@@ -1,8 +1,9 @@
-"""Shrinking a network by rounds of low-degree vertices, down to a core.
+"""A Laplacian system as a network of resistors, shrunk to a core by removing low-degree vertices.
 
 Each round removes an independent set, so its Schur complement is one sparse product.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -12,8 +13,7 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import report
-from tui_olg.graph.searches import hops_from
-from tui_olg.kernel.network import Network
+from tui_olg.graph.distances import hops_from
 
 SMALL_CORE = 200
 LEAST_SHARE_REMOVED = 0.015
@@ -21,6 +21,32 @@ FREE_DEGREE = 4  # removing such a vertex adds hardly any edges
 MOST_NEW_EDGES = 2_000_000
 LUBY_PASSES = 3
 PARITY_FROM = 10_000
+
+
+@dataclass(frozen=True)
+class Network:
+    """Resistors between vertices, and from vertices to ground: M = diag(W1 + ground) − W.
+
+    Only the weights are stored. A pivot is then a sum of them, and elimination never subtracts
+    (Grassmann, Taksar and Heyman, 1985), so weights of any spread keep their digits.
+    """
+
+    weights: sparse.csr_array
+    ground: Floats
+
+    def __len__(self) -> int:
+        return len(self.ground)
+
+    def pivots(self) -> Floats:
+        total: Floats = self.weights @ np.ones(len(self)) + self.ground
+        return total
+
+    def matrix(self) -> sparse.csr_array:
+        return sparse.csr_array(sparse.diags_array(self.pivots()) - self.weights)
+
+    def error_of(self, solve: Callable[[Floats], Floats]) -> float:
+        """What a solver that does subtract has lost, measured on M·1 = ground."""
+        return float(np.abs(solve(self.ground[:, None]) - 1).max())
 
 
 class Round(NamedTuple):

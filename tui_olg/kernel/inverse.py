@@ -12,10 +12,8 @@ from tui_olg.base.memory import require_memory
 from tui_olg.base.progress import holding
 from tui_olg.base.text import counted
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.elimination import Elimination
-from tui_olg.kernel.network import Network
-from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, WAY_ROUND, choose, prefers_factor
-from tui_olg.kernel.solvers.costs import Demand
+from tui_olg.kernel.elimination import Elimination, Network
+from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, LESS_MEMORY, Demand, choose, prefers_factor
 from tui_olg.kernel.solvers.iterative import IterativeSolver
 from tui_olg.kernel.takahashi import selected_inverse
 
@@ -32,20 +30,18 @@ class Resistances(NamedTuple):
 class Inverse:
     """The inverse of L + diag(ground) with the `clamped` vertices held at zero.
 
-    Rows and columns of clamped vertices are zero. `solver` forces one solver, for the tests.
+    Rows and columns of clamped vertices are zero.
     """
 
-    def __init__(
-        self, graph: Graph, ground: Floats, clamped: Mask, demand: Demand, solver: str | None = None
-    ) -> None:
+    def __init__(self, graph: Graph, ground: Floats, clamped: Mask, demand: Demand) -> None:
         work = f"the kernel of {counted(graph.edge_count, 'edge')}"
-        require_memory(BYTES_PER_EDGE * graph.edge_count, work, WAY_ROUND)
+        require_memory(BYTES_PER_EDGE * graph.edge_count, work, LESS_MEMORY)
         self.graph, self.ground, self.clamped = graph, ground, clamped
         free = np.flatnonzero(~clamped)
         grounded = ground + graph.adjacency @ clamped.astype(float)
         weights = graph.adjacency[free][:, free] if clamped.any() else graph.adjacency
         network = Network(weights, grounded[free])
-        shrunk, self.core, self.cost, self._factor_cost = choose(network, demand, solver)
+        shrunk, self.core, self.cost, self._factor_cost = choose(network, demand)
         self.core_size = len(shrunk.core)
         self._steps = steps = Elimination.of(shrunk)
         self._vertices = free[steps.order]

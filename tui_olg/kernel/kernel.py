@@ -1,17 +1,20 @@
 """The kernel of a graph, under any options."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
+from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.covariance import Covariance
-from tui_olg.kernel.inverse_cache import Inverses, scale_and_ground
+from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import estimate_diagonal
-from tui_olg.kernel.solvers.costs import Demand
+from tui_olg.kernel.solvers.choice import Demand
 
 STEPPING = Demand(solves=200, patience=1.5)
 WHOLE_DIAGONAL = Demand(solves=40, patience=15.0)
@@ -19,12 +22,45 @@ MISTAKE_SHARE = 0.2
 LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000
 
 
+class Inverses:
+    """Bias and noise change no inverse, so there is one for each ridge. Threads may share them."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.trials_ahead = 0
+        self._found: dict[tuple[float, bool], Inverse] = {}
+        self._locks: dict[tuple[float, bool], threading.Lock] = {}
+
+    def __call__(self, options: KernelOptions, demand: Demand) -> Inverse:
+        """An iterative inverse gives way to a factor, once there is work that pays for one."""
+        key = options.ridge, options.normalized
+        found = self._found.get(key)
+        if found and found.suits(demand):
+            return found
+        with holding(self._locks.setdefault(key, threading.Lock()), "factorising"):
+            found = self._found.get(key)
+            if not (found and found.suits(demand)):
+                _, ground = scale_and_ground(self.graph, options)
+                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
+                found = self._found[key] = Inverse(self.graph, ground, clamped, demand)
+            return found
+
+    def forget(self) -> None:
+        self._found = {}
+
+
+def scale_and_ground(graph: Graph, options: KernelOptions) -> tuple[Floats, Floats]:
+    # An isolated vertex has a zero row in the normalized Laplacian, so any scale serves.
+    squares = np.where(options.normalized & (graph.degrees > 0), graph.degrees, 1.0)
+    return np.sqrt(squares), options.ridge * squares
+
+
 class Diagonal(NamedTuple):
     values: Floats
     exact: bool
 
 
-class Kernel:
+class GraphKernel:
     """K for one graph and one set of options. Get one from `Kernels`.
 
     Without a ridge, Z is the inverse of L grounded at one vertex and L⁺ = PZP, P = I − 11ᵀ/n.
@@ -34,7 +70,6 @@ class Kernel:
     def __init__(self, inverses: Inverses, options: KernelOptions) -> None:
         self.graph = inverses.graph
         self.options = options
-        self.solver = inverses.solver
         self.scale, self.ground = scale_and_ground(self.graph, options)
         self._inverses = inverses
         self._covariance: Covariance | None = None
@@ -118,24 +153,27 @@ class Kernels:
 
     KEPT = 6
 
-    def __init__(self, graph: Graph, solver: str | None = None) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.inverses = Inverses(graph, solver)
-        self._kernels: dict[KernelOptions, Kernel] = {}
+        self.inverses = Inverses(graph)
+        self._kernels: dict[KernelOptions, GraphKernel] = {}
 
-    def __call__(self, options: KernelOptions) -> Kernel:
+    def __call__(self, options: KernelOptions) -> GraphKernel:
         """The kernel with these options. Nothing is computed until it is used."""
         if self.graph.component_count > 1 and not options.ridge:
             raise InputError(
                 f"L⁺ needs a connected graph, and this has {self.graph.component_count:,} "
-                "components; add a ridge, such as --ridge 0.01, or take one --component"
+                "components; add a ridge, such as ",
+                Flag("ridge", 0.01),
+                ", or take one ",
+                Flag("component"),
             )
         kernel = self._kernels.get(options)
         if kernel is None:
             if len(self._kernels) >= self.KEPT:
                 self._kernels = {}
                 self.inverses.forget()
-            kernel = self._kernels.setdefault(options, Kernel(self.inverses, options))
+            kernel = self._kernels.setdefault(options, GraphKernel(self.inverses, options))
         return kernel
 
     def expect(self, trials: int) -> None:

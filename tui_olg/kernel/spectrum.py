@@ -12,7 +12,7 @@ from tui_olg.base.progress import report
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.kernel import STEPPING, Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.solvers.costs import Demand
+from tui_olg.kernel.solvers.choice import Demand
 
 SMALL = 64
 CLEAR = 1e-3

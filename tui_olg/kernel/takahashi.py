@@ -17,8 +17,7 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
 from tui_olg.base.progress import report
-from tui_olg.kernel.elimination import Elimination
-from tui_olg.kernel.network import Network
+from tui_olg.kernel.elimination import Elimination, Network
 from tui_olg.kernel.solvers.dense import DenseSolver
 from tui_olg.kernel.solvers.supernodal import SupernodalSolver
 

@@ -16,13 +16,15 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners.base import Learner
-from tui_olg.learning.tally import Totals
+from tui_olg.learning.trial import Totals
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
-    from tui_olg.kernel.kernel import Kernel
+    from tui_olg.kernel.kernel import GraphKernel
 
 UNBALANCED_SHARE = 0.35
+RATES = 2.0 ** np.arange(-4, 4)
+DELTA = 0.05
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def why_no_cut_bound(learner: type[Learner], options: KernelOptions, cuts: Cuts 
     return "" if has_it else "it is for 1-Proj and C-Proj only"
 
 
-def labelling_comparator(kernel: Kernel, cuts: Cuts, labels: Ints, classes: Classes) -> Floats:
+def labelling_comparator(kernel: GraphKernel, cuts: Cuts, labels: Ints, classes: Classes) -> Floats:
     """‖g*‖² in each problem, for a g* that has margin 1 at every vertex."""
     options = kernel.options
     size = cuts.vertices
@@ -124,3 +126,18 @@ def bias_would_help(options: KernelOptions, labels: Ints, predicted: Ints, class
     missed = int(((labels == commonest) & (predicted != commonest)).sum())
     claimed = int(((labels != commonest) & (predicted == commonest)).sum())
     return bool(unbalanced and missed >= 5 and missed > 3 * claimed)
+
+
+def risk_bound(trials: int, mistakes: int) -> float:
+    """From mistakes to generalisation, after Cesa-Bianchi, Conconi and Gentile (2004).
+
+    Let εₛ be the share of the labelled, unrevealed vertices that the learner gets wrong just before
+    passive trial s. If each of t such trials is drawn uniformly, and M are mistakes, then with
+    probability 1 − δ and for every t at once
+
+        mean εₛ  ≤  min over λ of  (1 − exp(−(λM + ln(rates/δ)) / t)) / (1 − e^−λ).
+
+    That is Ville's inequality for exp(−λM) / Π(1 − εₛ(1 − e^−λ)), a union over λ, then Jensen's.
+    """
+    exponents = (RATES * mistakes + np.log(len(RATES) / DELTA)) / trials
+    return min(1.0, float((np.expm1(-exponents) / np.expm1(-RATES)).min()))

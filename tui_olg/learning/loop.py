@@ -1,25 +1,29 @@
-"""The trial loop: the one place where a prediction is made and a label learnt."""
+"""The trial loop: predict, receive the label, count a mistake, learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.memory import require_memory
+from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.base import Learner, Setup, Update
 from tui_olg.learning.prediction_rule import predictions, signs
-from tui_olg.learning.risk import measuring_stride
-from tui_olg.learning.tally import Tally, Totals
-from tui_olg.learning.trial import Move, Outcome
+from tui_olg.learning.trial import Move, Outcome, Tally, Totals
 
+Result = TypeVar("Result")
+
+MEASURED_EVERY_TRIAL_UP_TO = 1000  # vertices
+MEASURES_A_DOUBLING = 8
 SCORE_COPIES = 8
 TRIAL_BYTES_A_PROBLEM = 150
-CHANGED_LABEL = "this vertex had another label; the newest stands, and no g* fits both"
+CHANGED_LABEL = "this vertex had another label; the newest counts, and no g* fits both"
 
 
 def require_room(setup: Setup) -> None:
@@ -27,7 +31,7 @@ def require_room(setup: Setup) -> None:
     require_memory(
         (8.0 * SCORE_COPIES + TRIAL_BYTES_A_PROBLEM) * setup.size * setup.problems,
         f"learning {counted(len(setup.classes), 'class', 'classes')} on {vertex_count(setup.size)}",
-        "take one class against the rest with --positive",
+        Message("take one class against the rest with ", Flag("positive")),
     )
 
 
@@ -55,6 +59,7 @@ class TrialLoop:
         self._earlier_labels: list[int] = []
         self._first_conflict: int | None = None
         self._learner_position: int | None = 0
+        self._remembered: dict[str, tuple[object, Any]] = {}
 
     @cached_property
     def _learner(self) -> Learner:
@@ -101,6 +106,12 @@ class TrialLoop:
             return None
         return float((predictions(self.scores()) != truth)[unrevealed].mean())
 
+    def remembered(self, name: str, basis: object, work: Callable[[], Result]) -> Result:
+        """The result of `work`, which is done again only when `basis` is another object."""
+        if name not in self._remembered or self._remembered[name][0] is not basis:
+            self._remembered[name] = basis, work()
+        return cast("Result", self._remembered[name][1])
+
     def own_bound(self, labels: Ints) -> float | None:
         with self._current_learner() as learner:
             return learner.own_bound(labels)
@@ -138,7 +149,7 @@ class TrialLoop:
         if self.position < self.given:
             return self.given - self.position
         trials = self.position - self.given
-        every = measuring_stride(trials, self.setup.size)
+        every = _measuring_stride(trials, self.setup.size)
         if trials % every == 0 and (error := self.error(self.truth)) is not None:
             self.errors[self.position] = error
         return every - trials % every
@@ -204,13 +215,20 @@ class TrialLoop:
         return at < len(self.outcomes) and self.outcomes[at].move == move
 
     def _forget_ahead(self) -> None:
-        with self._current_learner():  # it may stand among the trials that are about to go
+        with self._current_learner():  # it may be among the trials that are about to go
             for record in (self.outcomes, self._updates, self._earlier_labels):
                 del record[self.position :]
         while self.errors and next(reversed(self.errors)) > self.position:
             self.errors.popitem()
         if self.consistent:
             self._first_conflict = None
+
+
+def _measuring_stride(position: int, size: int) -> int:
+    """The true error costs a solve, so on a large graph it is measured at multiples of this."""
+    if size <= MEASURED_EVERY_TRIAL_UP_TO:
+        return 1
+    return 1 << (position // (2 * MEASURES_A_DOUBLING)).bit_length()
 
 
 def _decide(scores: Floats) -> tuple[int, float]:

@@ -9,15 +9,15 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.progress import meanwhile
-from tui_olg.graph.eccentricity import Eccentricities, Interval
+from tui_olg.graph.distances import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Resistances
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.peak import highest_vertices
-from tui_olg.kernel.sampling import draws, sampled_diagonal, sampled_resistances
-from tui_olg.kernel.solvers.costs import Demand
+from tui_olg.kernel.sampling import draws, highest_vertices, sampled_diagonal, sampled_resistances
+from tui_olg.kernel.solvers.choice import Demand
 from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
 from tui_olg.learning.prediction_rule import TIE
 
@@ -147,7 +147,8 @@ class Structure:
         if not self.kernels.inverses(options, AT_ANY_COST).direct:
             raise InputError(
                 "exact figures need a factor of this graph, and none fits in the free memory or "
-                "keeps its digits; accept estimates, or use a smaller --component"
+                "keeps its digits; accept estimates, or use a smaller ",
+                Flag("component"),
             )
         return AT_ANY_COST
 

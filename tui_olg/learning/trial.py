@@ -1,7 +1,12 @@
-"""A trial before and after it is played. Vertices and classes are positions."""
+"""Trials and their running totals. Vertices and classes are positions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
 
 
 class Move(NamedTuple):
@@ -26,3 +31,57 @@ class Outcome:
     @property
     def mistake(self) -> bool:
         return self.prediction != self.move.label
+
+
+class Totals(NamedTuple):
+    """Each field has a last axis of problems. M is a problem's mistakes, A the active trials."""
+
+    mistakes: Floats
+    counted: Floats  # |M∖A|, less those that could not be fitted
+    unfitted: Floats
+    reciprocal_diagonal: Floats  # Σ 1/K[v,v] over the counted
+    progress: Floats
+    active_progress: Floats
+    norm_sq: Floats
+
+
+class Tally:
+    """The totals after every trial, so that any point of a run has its bound at once."""
+
+    def __init__(self, problems: int) -> None:
+        self._sums = np.zeros((64, len(Totals._fields), problems))
+        self._counts = np.zeros((64, 3), dtype=np.int64)
+
+    def enter(self, trial: int, gains: Totals, mistake: bool, active: bool) -> None:
+        """Add trial number `trial` (from 1). Its `norm_sq` replaces the last; the rest add up."""
+        if trial == len(self._sums):
+            self._sums = np.concatenate([self._sums, np.empty_like(self._sums)])
+            self._counts = np.concatenate([self._counts, np.empty_like(self._counts)])
+        self._sums[trial] = gains
+        self._sums[trial, :-1] += self._sums[trial - 1, :-1]
+        self._counts[trial] = self._counts[trial - 1] + (mistake, mistake and not active, active)
+
+    def totals(self, trials: int | Ints) -> Totals:
+        return Totals(*np.moveaxis(self._sums[trials], -2, 0).copy())
+
+    def mistakes(self, trials: int | Ints) -> Ints:
+        return np.array(self._counts[trials, 0])
+
+    def passive_mistakes(self, trials: int | Ints) -> Ints:
+        return np.array(self._counts[trials, 1])
+
+    def active_trials(self, trials: int | Ints) -> Ints:
+        return np.array(self._counts[trials, 2])
+
+
+def confusion(outcomes: Sequence[Outcome], classes: int) -> Ints:
+    """How many trials had each label (the row) and each prediction (the column)."""
+    cells = np.array([done.move.label * classes + done.prediction for done in outcomes], dtype=int)
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+def commonest_mistakes(counts: Ints, most: int) -> list[tuple[int, int]]:
+    """The labels and predictions of the fullest cells off the diagonal."""
+    cells = np.argwhere((counts > 0) & ~np.eye(len(counts), dtype=bool))
+    fullest = cells[np.argsort(-counts[tuple(cells.T)], kind="stable")[:most]]
+    return [(label, prediction) for label, prediction in fullest.tolist()]

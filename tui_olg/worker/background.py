@@ -10,7 +10,7 @@ from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.layout import layout
-from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.resistance_cut import Baselines
 from tui_olg.learning.structure import Structure
@@ -103,7 +103,7 @@ class Background:
         diagonal = self._diagonal
         return diagonal.largest if diagonal and diagonal.options == options else None
 
-    def _measure_aside(self, kernel: Kernel) -> KernelDiagonal:
+    def _measure_aside(self, kernel: GraphKernel) -> KernelDiagonal:
         diagonal = _diagonal_of(kernel)
         if kernel.options == self._options:
             self._diagonal = diagonal
@@ -133,5 +133,5 @@ class Background:
                         self._channel.send(message)
 
 
-def _diagonal_of(kernel: Kernel) -> KernelDiagonal:
+def _diagonal_of(kernel: GraphKernel) -> KernelDiagonal:
     return KernelDiagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))

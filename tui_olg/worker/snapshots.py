@@ -15,7 +15,7 @@ from tui_olg.session.base import Session
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
-from tui_olg.session.readouts.true_error import error_curve
+from tui_olg.session.readouts.measures import error_curve
 from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
 from tui_olg.worker.mode import Mode

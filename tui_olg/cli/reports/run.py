@@ -4,7 +4,7 @@ from typing import Any
 
 from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
-from tui_olg.learning.confusion import commonest_mistakes, confusion
+from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session.base import Session
 from tui_olg.session.readouts.figures import Risk, RunReadout
 

@@ -18,14 +18,13 @@ from scipy import sparse
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import State, report
 from tui_olg.base.threads import share_out
-from tui_olg.kernel.network import Network
+from tui_olg.kernel.elimination import Network
 
 LEAF = 32
 STRIP = 256
 
 
 class DenseSolver:
-    name = "dense"
     error = 0.0
 
     def __init__(self, network: Network) -> None:

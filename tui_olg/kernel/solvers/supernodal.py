@@ -6,29 +6,32 @@ Takahashi recurrences give Z = M⁻¹ on the factor's pattern, from the last blo
     Z[R,J] = Z[R,R] T        Z[J,J] = L[J,J]⁻ᵀ D[J]⁻¹ L[J,J]⁻¹ + Tᵀ Z[R,J]
 """
 
+import os
+import threading
+import weakref
 from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.progress import report
+from tui_olg.base.progress import aside, holding, report, wait_for
 from tui_olg.base.threads import share_out
-from tui_olg.kernel.network import Network
-from tui_olg.kernel.solvers.factor_thread import Keeper
+from tui_olg.kernel.elimination import Network
 
 ALWAYS_MERGED = 16
 COLUMNS_AT_ONCE = 32
+PATIENCE = 1.0  # the collector may call `release` while it holds a lock that the thread needs
 
 
 class SupernodalSolver:
-    name = "sparse"
-
     def __init__(self, network: Network) -> None:
         # SuperLU's default ordering and pivoting ignore symmetry, at many times the cost.
-        self._keeper = Keeper(
+        self._lazy = LazyFactor(
             lambda: splu(
                 network.matrix().tocsc(),
                 permc_spec="MMD_AT_PLUS_A",
@@ -39,7 +42,7 @@ class SupernodalSolver:
         self.error = network.error_of(self.solve)
 
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
-        return self._keeper.factor.solve(currents)
+        return self._lazy.factor.solve(currents)
 
     def between(self, currents: sparse.csr_array, width: int) -> Floats:
         last = currents[-width:]
@@ -53,12 +56,12 @@ class SupernodalSolver:
         )
 
     def entries(self, rows: Ints, columns: Ints) -> Floats:
-        place = self._keeper.factor.perm_c.copy()
+        place = self._lazy.factor.perm_c.copy()
         earlier = np.minimum(place[rows], place[columns])
         later = np.maximum(place[rows], place[columns])
         asked = np.argsort(earlier)
-        pivots = self._keeper.factor.U.diagonal()
-        lower = sparse.csc_array(self._keeper.factor.L)
+        pivots = self._lazy.factor.U.diagonal()
+        lower = sparse.csc_array(self._lazy.factor.L)
         starts = _block_starts(lower)
         first_asked = np.searchsorted(earlier[asked], starts).tolist()
         fronts, children = _fronts(lower, starts, later[asked], first_asked)
@@ -137,3 +140,65 @@ def _extend(below: Floats, panel: Floats, pivots: Floats) -> Floats:
     inverse[:width, width:] = cross.T
     inverse[:width, :width] = (triangle.T / pivots) @ triangle + shares.T @ cross
     return inverse
+
+
+class _FactorThread(threading.Thread):
+    """Makes a SuperLU factor, and lives as long as the factor is wanted.
+
+    scipy frees a factor's memory only on the thread that made it, and may free it when that thread
+    ends (scipy issue 15921). Python's exit and a fork both end threads by force, so factors are
+    dropped before either.
+    """
+
+    def __init__(self, make: Callable[[], SuperLU]) -> None:
+        super().__init__(name="olg factor", daemon=True)
+        self._make = make
+        self._unwanted = threading.Event()
+        self.made: Future[None] = Future()
+        self.factor: SuperLU | None = None
+
+    def run(self) -> None:
+        try:
+            with aside():
+                self.factor = self._make()
+        except BaseException as error:
+            self.made.set_exception(error)
+            return
+        self.made.set_result(None)
+        self._unwanted.wait()
+        self.factor = None
+
+    def release(self) -> None:
+        self._unwanted.set()
+        if self.made.done() and self is not threading.current_thread():
+            self.join(PATIENCE)
+
+
+class LazyFactor:
+    """Makes the factor when it is first needed, and again after a fork."""
+
+    def __init__(self, make: Callable[[], SuperLU]) -> None:
+        self._make = make
+        self._thread: _FactorThread | None = None
+        self._making = threading.Lock()
+
+    @property
+    def factor(self) -> SuperLU:
+        """For use at once: neither it nor a view of it may outlast this object."""
+        with holding(self._making, "factorising"):
+            while not self._thread or (factor := self._thread.factor) is None:
+                self._thread = _FactorThread(self._make)
+                weakref.finalize(self, self._thread.release)
+                self._thread.start()
+                wait_for(self._thread.made, lambda: ("factorising", None))
+            return factor
+
+
+def _release_all() -> None:
+    for thread in threading.enumerate():
+        if isinstance(thread, _FactorThread):
+            thread.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_release_all)

@@ -1,14 +1,11 @@
 """The learners, by the name that `--learner` takes."""
 
-from tui_olg.learning.learners.adapter import adapted
 from tui_olg.learning.learners.base import Learner
+from tui_olg.learning.learners.baselines import Spine, Vote
 from tui_olg.learning.learners.blend import Blend
 from tui_olg.learning.learners.cyclic import CyclicProj
 from tui_olg.learning.learners.gp import GaussianProcess
-from tui_olg.learning.learners.interpolation import MinimumNorm
-from tui_olg.learning.learners.projection import OneProj, Perceptron
-from tui_olg.learning.learners.spine import Spine
-from tui_olg.learning.learners.vote import Vote
+from tui_olg.learning.learners.projection import MinimumNorm, OneProj, Perceptron
 
 LEARNERS: dict[str, type[Learner]] = {
     "1-proj": OneProj,
@@ -17,7 +14,7 @@ LEARNERS: dict[str, type[Learner]] = {
     "perceptron": Perceptron,
     "vote": Vote,
     "blend": Blend,
-    "spine": adapted(Spine),
+    "spine": Spine,
     "gp": GaussianProcess,
 }
 PAPERS_LEARNERS = ("1-proj", "mni", "c-proj")

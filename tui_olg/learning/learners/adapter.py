@@ -15,8 +15,8 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.text import quoted, suggestion
-from tui_olg.learning.learners import public
 from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.learners.public import UserLearner
 from tui_olg.learning.public_kernel import PublicKernel
 
 Result = TypeVar("Result")
@@ -53,19 +53,22 @@ def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Resul
 
 
 class Adapter(Learner):
+    uses_features = True
     kind: ClassVar[type]
     parameters: ClassVar[Mapping[str, Any]]
 
     def start(self) -> None:
         setup = self.setup
-        self._own: public.Learner = self._made()
+        self._own: UserLearner = self._made()
         self._own.graph = setup.graph
         self._own.classes = setup.classes.names
         self._own.kernel = PublicKernel(setup.kernels, setup.options)
         self._own.seed = setup.seed
+        if not hasattr(self._own, "features"):  # a learner may use that name for its own
+            self._own.features = setup.features.matrix if setup.features else None
         self._scores: Floats | None = None
-        self._scores_singly = getattr(self.kind, "score", public.Learner.score) is not (
-            public.Learner.score
+        self._scores_singly = getattr(self.kind, "score", UserLearner.score) is not (
+            UserLearner.score
         )
         guarded(self.title, self._own.start)
         for key in self.parameters.keys() - self._arguments().keys():

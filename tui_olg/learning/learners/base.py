@@ -17,7 +17,7 @@ from tui_olg.kernel.options import KernelOptions
 if TYPE_CHECKING:
     from tui_olg.graph.features import Features
     from tui_olg.graph.graph import Graph
-    from tui_olg.kernel.kernel import Kernel, Kernels
+    from tui_olg.kernel.kernel import GraphKernel, Kernels
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Setup:
         return self.kernels.graph
 
     @property
-    def kernel(self) -> Kernel:
+    def kernel(self) -> GraphKernel:
         return self.kernels(self.options)
 
     @property

@@ -1,18 +1,92 @@
-"""C-Proj."""
+"""C-Proj, and the kernel columns that it keeps coming back to."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
-from tui_olg.kernel.column_cache import ColumnCache
-from tui_olg.kernel.gram import Gram
 from tui_olg.learning.learners.base import Update
 from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
 from tui_olg.learning.prediction_rule import TIE
 
+if TYPE_CHECKING:
+    from tui_olg.kernel.covariance import Covariance
+
+CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000
+MOST_STORED = 2_500
 PROJECTIONS_A_REPORT = 16
+
+
+class ColumnCache:
+    """Whole kernel columns. When it is full, the one unused for longest is dropped."""
+
+    def __init__(self, covariance: Covariance) -> None:
+        self._covariance = covariance
+        self._size = len(covariance.scale)
+        self._columns: dict[int, Floats] = {}
+
+    def __contains__(self, vertex: int) -> bool:
+        return vertex in self._columns
+
+    def __getitem__(self, vertex: int) -> Floats:
+        column = self._columns.pop(vertex, None)
+        return self._keep(vertex, self._covariance.column(vertex) if column is None else column)
+
+    def combine(self, vertices: Sequence[int], amounts: Floats) -> Floats:
+        """K[:, vertices] · amounts."""
+        step = max(1, BATCH_ENTRIES // self._size)
+        total = np.zeros((self._size, amounts.shape[1]))
+        for start in range(0, len(vertices), step):
+            columns = np.array([self[vertex] for vertex in vertices[start : start + step]])
+            total += columns.T.dot(amounts[start : start + step])
+        return total
+
+    def solve_together(self, vertices: Sequence[int]) -> None:
+        missing = np.array([vertex for vertex in vertices if vertex not in self._columns])
+        pieces = 1 + len(missing) * self._size // BATCH_ENTRIES
+        if 0 < len(missing) <= CACHED_ENTRIES // self._size:
+            for batch in np.array_split(missing, min(pieces, len(missing))):
+                for vertex, column in zip(batch, self._covariance.columns(batch).T, strict=True):
+                    self._keep(int(vertex), column.copy())
+
+    def _keep(self, vertex: int, column: Floats) -> Floats:
+        self._columns[vertex] = column
+        if len(self._columns) * self._size > CACHED_ENTRIES:
+            del self._columns[next(iter(self._columns))]
+        return column
+
+
+class Gram:
+    """K among a growing list of vertices: stored while short, then picked out of columns."""
+
+    def __init__(self, columns: ColumnCache, size: int) -> None:
+        self._columns = columns
+        self._listed = np.empty(size, dtype=np.intp)
+        self._stored = np.empty((min(size, MOST_STORED),) * 2)
+        self._count_stored = 0
+        self.places: dict[int, int] = {}
+        self.vertices: Ints = self._listed[:0]
+
+    def add(self, vertex: int) -> int:
+        """The vertex's place, which is the last unless it is listed already."""
+        place = self.places.setdefault(vertex, len(self.places))
+        self._listed[place] = vertex
+        self.vertices = self._listed[: len(self.places)]
+        # No solve is made just for the store: a long list that is given at once goes without.
+        if self._count_stored == place < len(self._stored) and vertex in self._columns:
+            row = self._columns[vertex][self.vertices[: place + 1]]
+            self._stored[place, : place + 1] = self._stored[: place + 1, place] = row
+            self._count_stored += 1
+        return place
+
+    def row(self, place: int) -> Floats:
+        if self._count_stored == len(self.vertices):
+            return self._stored[place, : self._count_stored]
+        return self._columns[self.vertices.item(place)].take(self.vertices)
 
 
 class _Margins:

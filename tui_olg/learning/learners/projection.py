@@ -1,4 +1,4 @@
-"""Learners whose g is a running sum of kernel columns: g = Kα."""
+"""Learners that project g onto the labels: onto the latest one, or onto all at once."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from tui_olg.learning.prediction_rule import signs
 if TYPE_CHECKING:
     from tui_olg.kernel.covariance import Covariance
 
+LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ColumnUpdate(Update):
@@ -31,7 +33,7 @@ def coefficients(history: Sequence[Update], problems: int) -> tuple[Ints, Floats
     return vertices, amounts.reshape(-1, problems)
 
 
-class _Ledger:
+class _Coefficients:
     """`coefficients` of the longest history so far, since stepping back asks for its beginnings."""
 
     def __init__(self, problems: int) -> None:
@@ -55,7 +57,7 @@ class _Ledger:
 
 
 class ColumnSum(KernelLearner):
-    """Adds α·K[:,v] on each trial; a subclass says how much.
+    """g = Kα. Each trial adds α·K[:,v]; a subclass says how much.
 
     Within an expected block only the block's own scores are kept current. The rest of g catches
     up, in one solve, when someone asks for it.
@@ -66,7 +68,7 @@ class ColumnSum(KernelLearner):
         self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
-        self._ledger = _Ledger(setup.problems)
+        self._coefficients = _Coefficients(setup.problems)
         self._restored: Sequence[Update] = ()  # a history that g has yet to be rebuilt from
         self._unapplied: list[Update] = []
         # The expected vertices' places in the block, and g and K on them.
@@ -90,7 +92,7 @@ class ColumnSum(KernelLearner):
 
     def scores(self) -> Floats:
         if self._restored:
-            self._g = self._covariance.combine(*self._ledger.of(self._restored))
+            self._g = self._covariance.combine(*self._coefficients.of(self._restored))
             self._restored = ()
         if self._unapplied:
             vertices, amounts = coefficients(self._unapplied, self.setup.problems)
@@ -124,7 +126,7 @@ class ColumnSum(KernelLearner):
         self._norm_sq = np.zeros(self.setup.problems) if norm_sq is None else norm_sq
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
-        vertices, amounts = self._ledger.of(history)
+        vertices, amounts = self._coefficients.of(history)
         duals = np.bincount(vertices, amounts[:, problem], self.setup.size)
         return duals * self._covariance.column(vertex)
 
@@ -149,3 +151,44 @@ class Perceptron(ColumnSum):
 
     def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
         return np.where(signs(scores) != targets, (targets - scores) / variance, 0.0)
+
+
+class MinimumNorm(KernelLearner):
+    """The smallest g with g[v] = y on every labelled vertex S: g = K[:,S] K[S,S]⁻¹ y."""
+
+    title = "MNI"
+    summary = "the smoothest g that passes through every label so far"
+    norm_bound = NormBound(by_interpolant=True)
+
+    def start(self) -> None:
+        from tui_olg.kernel.interpolant import Interpolant  # listing the learners needs no scipy
+
+        setup = self.setup
+        self._g = Interpolant(setup.kernel, setup.problems)
+        # With plain L⁺, K[S,S] is singular once S is everything.
+        self._most_fitted = setup.size - 1 if setup.options.plain else setup.size
+
+    def expect(self, vertices: Sequence[int]) -> None:
+        self._g.expect(vertices)
+
+    def scores(self) -> Floats:
+        return self._g.everywhere()
+
+    def score(self, vertex: int) -> Floats:
+        return self._g.at(vertex)
+
+    def learn(self, vertex: int, targets: Floats) -> Update:
+        if len(self._g.fitted) == self._most_fitted and vertex not in self._g.fitted:
+            unmoved = np.zeros_like(targets)
+            norm_sq = self._g.norm_sq
+            return Update(vertex, targets, unmoved, norm_sq, fitted=False, notice=LAST_VERTEX)
+        progress = self._g.fit(vertex, targets)
+        return Update(vertex, targets, progress, self._g.norm_sq)
+
+    def restore(self, history: Sequence[Update]) -> None:
+        self._g.reset({update.vertex: update.targets for update in history if update.fitted})
+
+    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
+        targets = np.zeros(self.setup.size)
+        targets[list(self._g.fitted)] = [values[problem] for values in self._g.fitted.values()]
+        return self._g.weights(vertex) * targets

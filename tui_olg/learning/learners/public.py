@@ -1,4 +1,4 @@
-"""The base class of a user's own learner."""
+"""The base class of a user's own learner, which is public as `tui_olg.Learner`."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 
 if TYPE_CHECKING:
+    from scipy import sparse
+
     from tui_olg.graph.graph import Graph
     from tui_olg.learning.public_kernel import PublicKernel
 
 
-class Learner(ABC):
+class UserLearner(ABC):
     """Write `start`, `learn` and `scores`. Vertices and labels are positions in `graph.vertices`
     and in `classes`. To step back, olg starts a new one and teaches it the earlier labels."""
 
@@ -22,6 +24,7 @@ class Learner(ABC):
     classes: tuple[str, ...]
     kernel: PublicKernel
     seed: int
+    features: Floats | sparse.csr_array | None
 
     @abstractmethod
     def start(self) -> None:

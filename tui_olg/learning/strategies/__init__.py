@@ -1,13 +1,16 @@
 """The active strategies, by the name that `--strategy` takes."""
 
-from tui_olg.learning.strategies.base import Strategy
-from tui_olg.learning.strategies.expected_risk import ExpectedRisk
-from tui_olg.learning.strategies.pointwise import Margin, Progress, Random
-from tui_olg.learning.strategies.variance import SigmaOptimal, UncertainVOptimal, VOptimal
+from tui_olg.learning.strategies.base import Margin, MostProgress, Random, Strategy
+from tui_olg.learning.strategies.variance import (
+    ExpectedRisk,
+    SigmaOptimal,
+    UncertainVOptimal,
+    VOptimal,
+)
 from tui_olg.learning.strategies.weighted_sigma_opt import UncertainSigmaOptimal
 
 STRATEGIES: dict[str, type[Strategy]] = {
-    "progress": Progress,
+    "progress": MostProgress,
     "random": Random,
     "margin": Margin,
     "v-opt": VOptimal,

@@ -1,14 +1,23 @@
-"""What the trial loop asks of an active strategy."""
+"""What an active strategy is, and the three that look at each vertex alone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar
+
+import numpy as np
 
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
 from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
 from tui_olg.learning.learners.base import Setup
-from tui_olg.learning.prediction_rule import first_best, predictions
+from tui_olg.learning.prediction_rule import (
+    first_best,
+    margins,
+    predictions,
+    snapped,
+    uncertainties,
+)
 
 
 class Strategy(ABC):
@@ -61,3 +70,37 @@ class Strategy(ABC):
         field = Field(normalized_adjacency(self.setup.graph), asked)
         own_predictions = self.setup.classes.targets(predictions(scores))
         return self.values(scores + field.pull_of(waiting)[:, None] * own_predictions, asked)
+
+
+class MostProgress(Strategy):
+    """(1 − min(|gᵢ|, 1))² / Kᵢᵢ: the progress that either answer guarantees."""
+
+    summary = "the most guaranteed progress: uncertain and central"
+    uses_diagonal = True
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return uncertainties(scores) ** 2 / self.setup.kernel.diagonal
+
+
+class Margin(Strategy):
+    """1 − |gᵢ|."""
+
+    summary = "the score nearest to a tie"
+    uses_kernel = False
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return snapped(1 - margins(scores))
+
+
+class Random(Strategy):
+    """A lot drawn once for each vertex, so that stepping back and resuming ask the same."""
+
+    summary = "any vertex, as a baseline"
+    uses_kernel = False
+
+    @cached_property
+    def _lots(self) -> Floats:
+        return np.random.default_rng([self.seed, 1]).random(self.setup.size)
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return self._lots

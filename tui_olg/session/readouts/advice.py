@@ -1,10 +1,10 @@
 """Advice on the bias, which is tried on the run's own trials before it is given."""
 
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from tui_olg.base.messages import Flag, Message
 from tui_olg.learning.bounds import bias_would_help
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.session.base import Session
@@ -15,12 +15,9 @@ HELD_OUT = 0.2
 WORTH_SAYING = 0.75  # of the present error
 BIASES = (1.0, 0.01)  # over the mean edge weight
 
-_latest: WeakKeyDictionary[TrialLoop, tuple[object, str]] = WeakKeyDictionary()
-
 
 def advice_on(session: Session, live: bool) -> str:
     """On screen, which is `live`, it is tried again only when the trials have doubled."""
-    loop = session.catch_up()
     if not (biases := _worth_trying(session)):
         return ""
     count = min(session.position, int((1 - HELD_OUT) * len(session.oracle)), MOST_TRIED)
@@ -28,10 +25,10 @@ def advice_on(session: Session, live: bool) -> str:
         return ""
     if live:
         count = min(MOST_TRIED_ON_SCREEN, 1 << (count.bit_length() - 1))
-    basis = session.steps[:count]
-    if loop not in _latest or _latest[loop][0] != basis:
-        _latest[loop] = basis, _tried(session, biases, count)
-    return _latest[loop][1]
+    last_tried = session.catch_up().outcomes[count - 1]
+    return session.catch_up().remembered(
+        "advice", last_tried, lambda: _tried(session, biases, count)
+    )
 
 
 def _worth_trying(session: Session) -> list[float]:
@@ -67,7 +64,9 @@ def _tried(session: Session, biases: list[float], count: int) -> str:
     cause = f"unbalanced classes are hurting {title}; bias would help"
     if not best:
         cause = f"the bias is hurting {title}"
-    return (
-        f"{cause}: try --bias {best:g} with this learner. After {count:,} labels it then has "
-        f"{errors[best]:.0%} of the rest wrong, not {present:.0%}"
+    result = f"After {count:,} labels it then has {errors[best]:.0%} of the rest wrong"
+    return Message(
+        f"{cause}: try ",
+        Flag("bias", f"{best:g}"),
+        f" with this learner. {result}, not {present:.0%}",
     )

@@ -8,20 +8,19 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.kernel.conditioned import Conditioned
-from tui_olg.kernel.kernel import Kernel
+from tui_olg.kernel.interpolant import Conditioned
+from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.learning import bounds
+from tui_olg.learning.bounds import risk_bound
 from tui_olg.learning.resistance_cut import ResistanceCut
 from tui_olg.learning.structure import Structure
-from tui_olg.learning.tally import Totals
+from tui_olg.learning.trial import Totals
 from tui_olg.session.base import Session
 from tui_olg.session.readouts.advice import advice_on
-from tui_olg.session.readouts.figures import Cut, CutReadout, Figure, Progress, RunReadout
-from tui_olg.session.readouts.true_error import risk_of
+from tui_olg.session.readouts.figures import Cut, CutReadout, Figure, Progress, Risk, RunReadout
 
 INTERPOLANT = "the smallest g through the labels seen"
 CHEAP_CATCH_UP = 256
-
 Figures = dict[str, Floats]  # a value for each problem, under its name in `Progress`
 
 
@@ -34,7 +33,7 @@ def diameter_figure(structure: Structure) -> Figure:
     return Figure(ends.upper) if ends.lower == ends.upper else Figure(ends.upper, False, ends.lower)
 
 
-def largest_diagonal(kernel: Kernel) -> Figure:
+def largest_diagonal(kernel: GraphKernel) -> Figure:
     return Figure(float(kernel.diagonal.max()), kernel.exact_diagonal)
 
 
@@ -204,3 +203,29 @@ def _describe_comparator(session: Session) -> str:
     if session.setup.options.plain:
         return "the labelling, centred and scaled"
     return "the ±1 labelling"
+
+
+def risk_of(session: Session) -> Risk:
+    loop = session.catch_up()
+    marks = session.marks()
+    passive = np.flatnonzero(marks.passive)
+    error = loop.error(session.known) if session.oracle and session.position else None
+    if not len(passive):
+        return Risk(None, "there has been no passive trial", error=error)
+    if not marks.drawn[passive].all():
+        return Risk(None, "the order was not random", error=error)
+    bound = risk_bound(len(passive), int(loop.tally.passive_mistakes(session.position)))
+    if not loop.errors:
+        return Risk(bound, error=error)
+    positions, errors = error_curve(session)
+    mean = float(np.interp(passive, positions + session.given, errors).mean())
+    return Risk(bound, "", Figure(mean, all(place in loop.errors for place in passive)), error)
+
+
+def error_curve(session: Session) -> tuple[Ints, Floats]:
+    """Some numbers of trials up to the position, and the error on the unrevealed after each."""
+    loop = session.catch_up()
+    errors = {at: error for at, error in loop.errors.items() if at < session.position}
+    if session.oracle and session.position and (now := loop.error(session.known)) is not None:
+        errors[session.position] = now
+    return np.array(list(errors), dtype=int) - session.given, np.array(list(errors.values()))

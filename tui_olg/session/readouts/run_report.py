@@ -7,7 +7,7 @@ from functools import partial
 from itertools import accumulate, count
 from typing import Any
 
-from tui_olg.learning.confusion import confusion
+from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
