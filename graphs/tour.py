@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 

@@ -9,7 +9,7 @@ NAMES = ["007", "7", "=1+1", 'a<b>&"c"', "é 字"]
 
 @pytest.mark.parametrize(
     ("suffix", "read", "label"),
-    [(".graphml", nx.read_graphml, "label"), (".gexf", nx.read_gexf, "known_label")],
+    [(".graphml", nx.read_graphml, "known_label"), (".gexf", nx.read_gexf, "known_label")],
 )
 def test_olg_and_networkx_read_it_back(write, suffix, read, label):
     network = nx.path_graph(NAMES[:-1])

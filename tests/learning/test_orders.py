@@ -5,7 +5,7 @@ from literal import OPTIONS, kernel, play
 
 from tui_olg import Graph, read_graph, read_labels
 from tui_olg.learning.orders import crawl_order
-from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import tui_olg
 from tui_olg.files.bundled import bundled_graphs
-from tui_olg.learning.learners import LEARNERS
-from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.learning.learners import LEARNERS, PAPERS_LEARNERS
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 
@@ -98,7 +98,7 @@ def test_a_plain_list_replays_on_a_named_graph(olg, write, square):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 3', ("version 3", "newer", "upgrade")),
+        ('"version": 1', '"version": 4', ("version 4", "newer", "upgrade")),
         ('"vertex": "d"', '"vertex": "d', ("line 3", "damaged")),
         ('"vertex": "c"', '"vertex": c', ("line 4", "damaged")),
         ('"vertex": "d"', '"vertex": 4', ("line 3", "'vertex'")),
@@ -205,6 +205,10 @@ def test_the_tour_says_what_happens(olg):
     sorted(VERSION_1.parent.glob("*/*.jsonl")),
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
-def test_every_released_recording_still_passes_its_check(olg, path):
+def test_every_released_recording_passes_its_check_or_says_that_its_learner_changed(olg, path):
     result = olg("replay --check", path)
-    assert result.status == 0 and re.match(r"[1-9]\d* predictions checked, all", result.out)
+    learner = json.loads(path.read_text().splitlines()[0])["settings"]["learner"]
+    if result.status and learner not in PAPERS_LEARNERS:
+        assert result.status == 1 and f"{learner} has changed since" in result.out
+    else:
+        assert result.status == 0 and re.match(r"[1-9]\d* predictions checked, all", result.out)

@@ -3,7 +3,7 @@ import pytest
 
 from tui_olg.learning import loop
 from tui_olg.learning.bounds import risk_bound
-from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.readouts.measures import risk_of
 from tui_olg.session.request import Request
 

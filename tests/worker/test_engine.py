@@ -11,7 +11,7 @@ import pytest
 from tui_olg import InputError
 from tui_olg.base.progress import report
 from tui_olg.kernel.inverse import Inverse
-from tui_olg.session.opening.labellings import open_labelling
+from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
 from tui_olg.worker.commands import Do, GoTo, Open, Play, Save, Watch

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tui_olg.session.opening.explorations import open_exploration
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import go_to_next, go_to_previous

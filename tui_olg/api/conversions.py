@@ -1,26 +1,69 @@
 """Between a caller's own vertices, classes and warnings, and olg's names and notes."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Literal
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import Any, Literal, ParamSpec, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from tui_olg.base.errors import InputError
-from tui_olg.base.messages import warning
+from tui_olg.base.errors import InputError, LearnerError
+from tui_olg.base.messages import WARNING_PREFIX, Level, Note, warning
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.vertices.feature_matrix import checked_matrix
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
-from tui_olg.session.base import Session
+from tui_olg.kernel.options import KernelOptions
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.opening.features import load_features
+from tui_olg.session.loading import add_features
 from tui_olg.session.request import Request
 from tui_olg.session.steps import Step
 
 Component = Literal["largest", "all"] | int
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+# The options that `read_labels` calls by shorter names.
+RENAMED = {
+    "label_columns": "columns",
+    "label_attribute": "attribute",
+    "label_shift": "shift",
+    "label_sheet": "sheet",
+}
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Mark a function that users call, so that its errors name arguments and not flags."""
+
+    @wraps(function)
+    def reworded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        try:
+            return function(*arguments, **keywords)
+        except LearnerError as error:
+            raise error.__cause__ or error from None
+        except InputError as error:
+            error.args = (error.message.in_python(RENAMED),)
+            raise
+
+    return reworded
+
+
+def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
+    """`depth` counts the frames up to the user's, leaving out that of `public`."""
+    for note in notes:
+        if note.level is Level.WARNING:
+            text = note.in_python(RENAMED).removeprefix(WARNING_PREFIX)
+            warnings.warn(text, stacklevel=depth + 1)
+
+
+def flags_of(kernel: Mapping[str, Any], **others: Any) -> dict[str, Any]:
+    """The settings that a caller gave. `kernel` takes a function's other keywords."""
+    if unknown := [name for name in kernel if name not in KernelOptions.declared()]:
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    return {name: value for name, value in {**kernel, **others}.items() if value is not None}
 
 
 def require_graph(graph: object) -> None:
@@ -40,10 +83,11 @@ def dataset_of(
     by_name = {
         graph.names[position_of(graph, key)]: class_names[label] for key, label in given.items()
     }
-    dataset = Dataset(graph, component, by_name)
+    own_file = graph.origin.path
+    dataset = Dataset(graph, component, by_name, inputs=[Path(own_file)] if own_file else [])
     dataset.notes = [warning(note) for note in dataset.notes if component == "largest"]
     if isinstance(features, str | os.PathLike):
-        load_features(dataset, Request(features=os.fspath(features)))
+        add_features(dataset, os.fspath(features), Request())
     elif features is not None:
         _add_features(dataset, features)
     return dataset
@@ -84,13 +128,12 @@ def position_of(graph: Graph, vertex: Hashable) -> int:
     return graph.position(clean_name(str(vertex))) if position is None else position
 
 
-def steps_of(session: Session, vertices: Iterable[Hashable]) -> list[Step]:
+def steps_of(dataset: Dataset, vertices: Iterable[Hashable]) -> list[Step]:
     """Trials on these vertices, with their own labels."""
-    whole, steps = session.dataset.whole, []
+    whole, steps = dataset.whole, []
     for vertex in vertices:
         name = whole.names[position_of(whole, vertex)]
-        position = session.graph.positions.get(name)
-        if position is None or position not in session.oracle:
+        if name not in dataset.labels or name not in dataset.graph.positions:
             raise InputError(f"{quoted(name)} has no label, or is outside the component in use")
-        steps.append(Step(position, session.oracle[position]))
+        steps.append(Step(dataset.graph.positions[name], dataset.labels[name]))
     return steps

@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from tui_olg.api.conversions import Component, dataset_of, present
-from tui_olg.api.wording import public, warn_of
+from tui_olg.api.conversions import Component, dataset_of, present, public, warn_of
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import names_of
 from tui_olg.session.predicting.prediction import Prediction, predicting_settings

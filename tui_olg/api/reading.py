@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from tui_olg.api.wording import public, warn_of
+from tui_olg.api.conversions import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import companion, locate
 from tui_olg.files.options import Reading, join_list
@@ -13,7 +13,7 @@ from tui_olg.files.source import Source
 from tui_olg.files.vertices.classes import class_warnings
 from tui_olg.files.vertices.labels import read_labels as read_label_table
 from tui_olg.graph.graph import Graph
-from tui_olg.session.opening.loading import load_graph, reading_from
+from tui_olg.session.loading import load_graph
 from tui_olg.session.request import Request
 
 
@@ -70,7 +70,7 @@ def read_labels(
     own_file = graph.origin.bundled or graph.origin.path
     if attribute and own_file and path is None:
         options = {"label_attribute": attribute, "unknown": _option(unknown)}
-        reading = reading_from({**graph.origin.reading, **options, **({"na": na} if na else {})})
+        reading = Reading.of({**graph.origin.reading, **options, **({"na": na} if na else {})})
         labels = load_graph(Request(own_file), reading).labels
         notes = class_warnings(list(labels.values()), reading)
     elif table := path or (own_file and companion(locate(own_file)[0], ".labels")):

@@ -9,28 +9,30 @@ from typing import Any, Self
 
 import numpy as np
 
-from tui_olg.api.conversions import Component, dataset_of, position_of, present
-from tui_olg.api.wording import public, warn_of
+from tui_olg.api.conversions import (
+    Component,
+    dataset_of,
+    flags_of,
+    position_of,
+    present,
+    public,
+    warn_of,
+)
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import warning
 from tui_olg.base.text import quoted
-from tui_olg.files.recordings.reader import Recording
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.dataset import Dataset
 from tui_olg.session.labelling_progress import Accuracy
-from tui_olg.session.opening.features import load_recorded_features, warn_if_unused
-from tui_olg.session.opening.labellings import start, start_or_resume
+from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions
-from tui_olg.session.settings import Settings, one_variant
+from tui_olg.session.settings import one_variant
 from tui_olg.session.steps import Question
-
-LABELS_CHANGED = "the known labels have changed; the recording's own still stand"
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Run:
 
     `labels` are known from the start, and are not trials. With `record`, every change is on disk
     before its call returns, and an existing recording is resumed. An option left as None takes
-    the recording's value, or else `olg run`'s default.
+    the recording's value, or else `olg run`'s default. Other keywords are the kernel's options.
     """
 
     @public
@@ -62,10 +64,6 @@ class Run:
         learner: str | type | None = None,
         *,
         strategy: str | None = None,
-        bias: float | None = None,
-        noise: float | None = None,
-        ridge: float | None = None,
-        normalized: bool | None = None,
         positive: Hashable | None = None,
         component: Component | None = None,
         seed: int | None = None,
@@ -73,44 +71,30 @@ class Run:
         features: Any = None,
         record: str | os.PathLike[str] | None = None,
         changed: bool = False,
+        **kernel: float | bool | None,
     ) -> None:
-        options = {
-            "learner": learner,
-            "strategy": strategy,
-            "bias": bias,
-            "noise": noise,
-            "ridge": ridge,
-            "normalized": normalized,
-            "positive": positive,
-            "seed": seed,
-            "component": component,
-        }
-        flags: dict[str, Any] = {
-            name: value for name, value in options.items() if value is not None
-        }
+        flags = flags_of(
+            kernel, strategy=strategy, positive=positive, seed=seed, component=component
+        )
         if learner is not None:
             flags |= one_variant(learner)
         declared = list(dict.fromkeys(classes))
         every_class = list(dict.fromkeys([*declared, *present(labels).values()]))
         self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
 
-        def load(recording: Recording | None) -> tuple[Dataset, Settings]:
-            recorded = recording.header.settings if recording else {}
-            settings = Settings().updated({**recorded, **flags})
-            dataset = dataset_of(graph, labels, settings.component, features)
-            if recording and features is None:
-                load_recorded_features(dataset, Request(), recording.header, str(record))
-            if recording and dataset.labels and dataset.labels != recording.header.labels:
-                dataset.notes.append(warning(LABELS_CHANGED))
-            return dataset, settings
-
-        if record is None:
-            self._session = start(*load(None), names_of(declared))
-        else:
-            self._session = start_or_resume(Path(record), load, names_of(declared), flags, changed)
+        request = Request(
+            record=None if record is None else Path(record),
+            changed=changed,
+            flags=flags,
+            on_screen=False,
+            labelling=True,
+            classes=tuple(names_of(declared)),
+        )
+        self._session = open_labelling(
+            request, lambda part: dataset_of(graph, labels, part, features)
+        )
         self._suggested: int | None = None
         self._batch: set[int] = set()
-        warn_if_unused(self._session)
         warn_of(self._session.dataset.notes)
 
     @public

@@ -28,7 +28,7 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
     """
     from tui_olg.cli.reports.graph import print_report, print_table, table_row
     from tui_olg.files.exports.writing import csv_text, write_whole
-    from tui_olg.session.opening.explorations import open_exploration
+    from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts.graph_json import graph_json
     from tui_olg.session.readouts.graph_report import GraphReport
     from tui_olg.session.saving import check_outputs

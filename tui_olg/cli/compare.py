@@ -47,27 +47,26 @@ def compare(
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import write_whole
     from tui_olg.session.comparing.sweep import (
-        LEAST_DEMANDING,
         broken_bounds,
         compare_on,
         variants_among,
     )
-    from tui_olg.session.opening.explorations import open_exploration, require_labels
+    from tui_olg.session.opening import open_plan
 
-    request = options.request_from(given | LEAST_DEMANDING, on_screen=False)
+    request = options.request_from(given, on_screen=False)
     csv, picture = request.csv, request.figure
     variants = variants_among(split_list(learners))
     repeats = repeats or (1 if request.trials else 5)
     if picture:
         comparisons.check_figure(picture)
     with output.progress_bar():
-        session = open_exploration(request)
-    require_labels(session)
-    output.notices(session.dataset.notes)
+        plan = open_plan(request)
+    plan.require_labels()
+    output.notices(plan.dataset.notes)
     strategy_names = split_list(strategies)
     runs = len(variants) * len(strategy_names) * repeats
     with output.progress_bar(), process_pool(jobs, runs) as executor:
-        report = compare_on(session, variants, strategy_names, repeats, executor)
+        report = compare_on(plan, variants, strategy_names, repeats, executor)
     if csv:
         write_whole(csv, comparisons.as_csv(report), request.force)
     if picture:
@@ -75,7 +74,7 @@ def compare(
     if as_json:
         output.say_json(report)
     else:
-        output.say(session.dataset.headline, bold=True)
+        output.say(plan.dataset.headline, bold=True)
         print_table(report)
         print_curves(report)
     broken = broken_bounds(report)

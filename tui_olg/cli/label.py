@@ -7,7 +7,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.cli import options, output
 from tui_olg.cli.screen import open_screen, screen_flags
-from tui_olg.files.options import split_list
+from tui_olg.files.options import Reading, split_list
 from tui_olg.graph.names import clean_name
 from tui_olg.session.request import Request
 from tui_olg.session.settings import LABELLING_DEFAULTS
@@ -48,8 +48,8 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
 
 def _by_batch(request: Request, questions: int | None) -> int:
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.session.opening.labellings import open_labelling
-    from tui_olg.session.opening.loading import open_source, reading_from
+    from tui_olg.session.loading import open_source
+    from tui_olg.session.opening import open_labelling
     from tui_olg.session.saving import save_requested
     from tui_olg.session.sheets import add_answers, question_table
 
@@ -63,8 +63,8 @@ def _by_batch(request: Request, questions: int | None) -> int:
         output.notices(session.dataset.notes)
         if answers:
             with output.progress_bar():
-                account = add_answers(session, answers, reading_from(request.flags))
-            output.notice(account)
+                summary = add_answers(session, answers, Reading.of(request.flags))
+            output.notice(summary)
         with output.progress_bar():
             table = question_table(session, questions) if questions else []
             saved = save_requested(session, request)

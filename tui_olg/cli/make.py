@@ -129,13 +129,16 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
+    from tui_olg.files.options import Reading
     from tui_olg.files.vertices.features import read_features
+    from tui_olg.session.loading import open_source
     from tui_olg.session.made_graphs import NeighbourRule
-    from tui_olg.session.opening.loading import open_source, reading_from
 
-    request = options.request_from({"graph": table, "encoding": given["encoding"]})
+    request = options.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
-    features = read_features(source, reading_from(given), given["label_column"], given["id_column"])
+    features = read_features(
+        source, Reading.of(request.flags), given["label_column"], given["id_column"]
+    )
     output.notices(features.notes)
     given["seed"] = None if given["first"] else given["seed"]
     rule = NeighbourRule(**{part.name: given[part.name] for part in fields(NeighbourRule)})

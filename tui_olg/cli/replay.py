@@ -34,7 +34,7 @@ def replay(check: bool, as_json: bool, **given: Any) -> int:
 
 def _check(request: Request, as_json: bool) -> bool:
     """Say whether every prediction is as recorded, and return that."""
-    from tui_olg.session.opening.replay_check import check_recording
+    from tui_olg.session.opening import check_recording
 
     with output.progress_bar():
         checked = check_recording(request)

@@ -22,17 +22,17 @@ def run(as_json: bool, **given: Any) -> int:
 
 
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
-    """`quiet` leaves out the account of the files, and the summary. Returns the exit status."""
+    """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
     from tui_olg.cli.reports.run import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.session.opening.explorations import open_exploration, require_labels
+    from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts import run_report
     from tui_olg.session.saving import save_requested
 
     request = replace(request, on_screen=False)
     with output.progress_bar():
         session = open_exploration(request)
-    require_labels(session)
+    session.plan.require_labels()
     if not quiet:
         output.notices(session.dataset.notes)
     with output.progress_bar():

@@ -4,16 +4,17 @@ The steps are the truth. Undoing, correcting or switching learner only edits the
 trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.files.recordings.format import LABELLING, Header, Kind
+from tui_olg.files.recording import LABELLING, Header, Kind
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
+from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Learner, Setup, Tuning
 from tui_olg.learning.learners.names import is_at_hand, learner_named
 from tui_olg.learning.loop import TrialLoop
@@ -21,12 +22,44 @@ from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.strategies.base import Strategy
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.follower import Follower
 from tui_olg.session.labelling_progress import Standing
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import MarkIndex, Marks, Question, Step
+
+Found = TypeVar("Found")
+
+
+class Follower:
+    """A learner that follows the steps, and what has been worked out from it."""
+
+    def __init__(self, loop: TrialLoop) -> None:
+        self.loop = loop
+        self.agreed = 0  # how many of the session's steps it has played that are unchanged since
+        self._found_at: object = None
+        self._found: dict[Hashable, object] = {}
+
+    def bring_to(self, position: int, steps: Sequence[Step]) -> TrialLoop:
+        self.loop.seek(min(position, self.agreed))
+        if self.agreed < position:
+            label_of = self.loop.setup.classes.label
+            behind = steps[self.agreed : position]
+            try:
+                self.loop.play([Move(at.vertex, label_of(at.label), at.active) for at in behind])
+            finally:  # playing may be stopped midway
+                self.agreed = self.loop.position
+        return self.loop
+
+    def kept(self, key: Hashable, work: Callable[[], Found]) -> Found:
+        """The result of `work`, computed once for each state of the trials."""
+        loop = self.loop
+        state = loop.outcomes[loop.position - 1] if loop.position else loop
+        if self._found_at is not state:
+            self._found_at, self._found = state, {}
+        if key not in self._found:
+            self._found[key] = work()
+        return cast("Found", self._found[key])
 
 
 class Session:
@@ -102,8 +135,8 @@ class Session:
         labels[list(self.oracle)] = list(map(self.classes.label, self.oracle.values()))
         return labels
 
-    def lasting_name(self, label: str) -> str:
-        """Where the rest is a single class, its own name outlives a change of --positive."""
+    def saved_name(self, label: str) -> str:
+        """With two classes, save the real class name instead of "rest"."""
         positive = self.classes.positive
         others = [name for name in self.class_names if name != positive]
         return others[0] if positive and label != positive and len(others) == 1 else label
@@ -208,6 +241,10 @@ class Session:
         revealed = self.catch_up().revealed if self.position else self.known
         return np.where(revealed != UNKNOWN, revealed, self.known)
 
+    def given_labels(self) -> Mapping[str, str]:
+        """By name, with those outside the component in use."""
+        return self.dataset.labels
+
     def cuts(self) -> Cuts | None:
         labels = self.labels()
         if self._cuts is None or not np.array_equal(labels, self._cuts[0]):
@@ -266,5 +303,6 @@ class Session:
             settings=self.settings.as_json(),
             classes=list(self.class_names),
             labels=dict(sorted(labels.items())),
+            revisions={name: kind.revision for name, kind in LEARNERS.items() if kind.revision},
             **self.dataset.description(path, with_names=kind == LABELLING),
         )

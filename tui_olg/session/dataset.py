@@ -1,4 +1,4 @@
-"""A graph as it was opened: the part in use, its labels, and the account of reading it."""
+"""A graph as it was opened: the part in use, its labels, and notes on how it was read."""
 
 import os
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Level, Note
+from tui_olg.base.messages import Flag, Level, Note
 from tui_olg.base.text import counted, vertex_count
-from tui_olg.files.recordings.format import FeatureStamp, GraphStamp
+from tui_olg.files.recording import FeatureStamp, GraphStamp
 from tui_olg.files.vertices.rows import VertexRows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
@@ -21,13 +21,17 @@ from tui_olg.learning.structure import Structure
 
 @dataclass
 class Dataset:
-    """`whole` is the file's graph and `graph` the component in use. `labels` is by name."""
+    """`whole` is the file's graph and `graph` the component in use. `labels` is by name.
+
+    `inputs` are the files that it was read from.
+    """
 
     whole: Graph
     component: str = "largest"
     labels: dict[str, str] = field(default_factory=dict)
     name: str = "graph"
     notes: list[Note] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)
     rows: VertexRows | None = None
     rows_path: Path | None = None
     features: Features | None = None  # of the component in use
@@ -39,11 +43,11 @@ class Dataset:
         rank = int(self.component) if self.component.isdecimal() else 1
         if rank > count:
             components = counted(count, "component")
-            raise InputError(f"--component {rank}: the graph has only {components}")
+            raise InputError(Flag("component", rank), f": the graph has only {components}")
         kept = (self.whole.components == rank - 1) | (self.component == "all")
         self.graph = self.whole.subgraph(np.flatnonzero(kept))
         if not self.graph.edge_count:
-            raise InputError(f"--component {rank}: that is a single vertex, with no edges")
+            raise InputError(Flag("component", rank), ": that is a single vertex, with no edges")
         if count > 1:
             self.notes.append(
                 Note(f"{count:,} components, using {self._describe_part(rank)}", level=Level.NOTICE)
@@ -108,6 +112,11 @@ class Dataset:
         found = describe_size(len(self.whole), self.whole.edge_count)
         how = "; their names, edges or weights differ" if recorded == found else ""
         return f"recorded on a different graph ({recorded}) than {self.name} ({found}){how}"
+
+    def has_features(self, stamp: FeatureStamp | None) -> bool:
+        """Whether its features, or its lack of them, are those that were stamped."""
+        now = self.features_origin
+        return (now and now.fingerprint) == (stamp and stamp.fingerprint)
 
 
 def relative_to(recording: Path, file: str | Path | None) -> str | None:

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.progress import as_part_of
+from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.orders import crawl_order, least_instructive, random_order
 from tui_olg.learning.prediction_rule import predictions
@@ -16,6 +19,67 @@ from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import UNPLANNED, Question, Step
+
+NO_CLASSES = ("-1", "+1")
+LABELS = Flag("labels", placeholder="FILE")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What an exploration starts from, before any learner is set up.
+
+    `oracle` holds the labels in use, `listed` the trials if a file fixes them, and `given` the
+    labels that are learnt beforehand.
+    """
+
+    dataset: Dataset
+    settings: Settings
+    class_names: Sequence[str]
+    oracle: Mapping[int, str]
+    listed: Sequence[Step] | None = None
+    given: Sequence[Step] = ()
+    preface: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        settings: Settings,
+        trials: Sequence[Step] | None = None,
+        given: Sequence[Step] = (),
+        class_names: Iterable[str] = (),
+    ) -> Self:
+        oracle = dataset.in_use(dataset.labels)
+        own = [*given, *(trials or ())]
+        overruled = sum(oracle.get(step.vertex, step.label) != step.label for step in trials or ())
+        if overruled:
+            dataset.notes.append(
+                warning(
+                    f"in {counted(overruled, 'trial')} the trial's own label differs from the "
+                    "labels file's, and wins"
+                )
+            )
+        oracle |= {step.vertex: step.label for step in reversed(own)}
+        names = {*class_names, *oracle.values(), *(step.label for step in own)}
+        if len(names) < 2 or (settings.positive and settings.positive not in names):
+            names.update(dataset.labels.values())  # a class may lie wholly outside the component
+        if len(names) == 1 and settings.positive is None:
+            settings = replace(settings, positive=next(iter(names)))
+        if oracle and (unlabelled := len(dataset.graph) - len(oracle)):
+            dataset.notes.append(Note(f"{vertex_count(unlabelled)} in use without a label"))
+        if not names and settings.positive:
+            raise InputError(Flag("positive"), ": there are no labels; give them with ", LABELS)
+        return cls(dataset, settings, sorted(names) or NO_CLASSES, oracle, trials, given)
+
+    def require_labels(self) -> None:
+        if self.oracle:
+            return
+        labels = self.dataset.labels
+        elsewhere = f" in the component in use, only {listed(labels, 3)}" if labels else ""
+        raise InputError(
+            f"{self.dataset.name}: there are no labels{elsewhere} to learn from; give them with ",
+            LABELS,
+        )
 
 
 class Exploration(Session):
@@ -26,24 +90,18 @@ class Exploration(Session):
 
     measures_error = True
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        settings: Settings,
-        class_names: Iterable[str],
-        oracle: Mapping[int, str],
-        listed: Sequence[Step] | None = None,
-        given: Sequence[Step] = (),
-    ) -> None:
-        super().__init__(dataset, settings, class_names, oracle, given)
-        self.listed = None if listed is None else list(listed)
-        self._active_until: float = self.given + settings.active
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
+        self.plan = plan
+        self.preface = plan.preface
+        self.listed = None if plan.listed is None else list(plan.listed)
+        self._active_until: float = self.given + plan.settings.active
         self.held: Question | None = None
-        self._sequence = self._plan()
+        self._sequence = self._order()
         self._picked: Mask = np.zeros(len(self.graph), dtype=bool)
         self._next_planned = 0
 
-    def _plan(self) -> Ints:
+    def _order(self) -> Ints:
         if self.listed is not None:
             return np.array([step.vertex for step in self.listed], dtype=np.intp)
         if self.settings.order == "crawl":
@@ -200,7 +258,7 @@ class Exploration(Session):
             self.go_to(self.trial_count + 1)
             return
         self._branch()
-        name = self.lasting_name(self.classes.names[label])
+        name = self.saved_name(self.classes.names[label])
         self._append([step._replace(label=name, drawn=False)])
 
     def pick(self, vertex: int) -> None:
@@ -243,7 +301,7 @@ class Exploration(Session):
     def _plan_again(self) -> None:
         """The trials so far stand, and leave the new sequence."""
         self.steps = [step._replace(planned=UNPLANNED) for step in self.steps]
-        self._sequence = self._plan()
+        self._sequence = self._order()
         self._drop_from(self.position)
 
     def _drop_stale_picks(self) -> None:

@@ -1,11 +1,11 @@
 """A session that is made by a recording's events, one after another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.recordings.format import Event
+from tui_olg.files.recording import Event
 from tui_olg.learning.orders import random_order
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
@@ -25,16 +25,24 @@ class _Done(NamedTuple):
 
 
 class History(Session):
+    """`known` are the labels that it starts from, by name. They are learnt in the seed's order."""
+
     def __init__(
         self,
         dataset: Dataset,
         settings: Settings,
         class_names: Iterable[str],
-        given: Sequence[Step],
+        known: Mapping[str, str],
+        seed: int,
     ) -> None:
+        in_use = dataset.in_use(known)
+        order = random_order(in_use, seed).tolist()  # a file sorted by class would mislead
+        given = [Step(vertex, in_use[vertex], active=True) for vertex in order]
         super().__init__(dataset, settings, class_names, {}, given)
+        self._known = known
+        self._places = {vertex: [at] for at, vertex in enumerate(order)}  # of its steps
         self.asked: Question | None = None
-        self.answers_outside = 0
+        self.trials_outside = 0
         self.graph_changed = False  # if so, an event may name a vertex that has gone
         self._undos: list[_Done] = []
 
@@ -46,6 +54,8 @@ class History(Session):
                 last = self._undos.pop()
                 self.asked = last.asked
                 last.undo()
+                if last.event.type in ("correction", "batch"):
+                    self._adopt(self.settings)  # a label may be "rest" again, and no class by now
         elif event.type == "note":
             self.annotate(event.text)
         elif event.type in ("graph", "version"):
@@ -54,7 +64,7 @@ class History(Session):
             vertex = self.graph.positions.get(event.vertex)
             self.asked = None if vertex is None else Question(vertex, False, event.spot_check)
         else:
-            class_names = [*self.class_names, *self._labels_replaced_by(event)]
+            class_names = list(dict.fromkeys([*self.class_names, *self._labels_replaced_by(event)]))
             self._undos.append(_Done(event, self.asked, class_names, self._change(event)))
             if event.type != "class":
                 self.asked = None
@@ -62,8 +72,8 @@ class History(Session):
 
     def _labels_replaced_by(self, event: Event) -> list[str]:
         corrections = (part for part in event.parts if part.type == "correction")
-        vertices = {self.graph.positions.get(part.vertex) for part in corrections}
-        return [step.label for step in self.steps if step.vertex in vertices] if vertices else []
+        vertices = (self.graph.positions.get(part.vertex, -1) for part in corrections)
+        return [self.steps[at].label for vertex in vertices for at in self._places.get(vertex, ())]
 
     def _change(self, event: Event) -> Undo:
         if event.type == "class":
@@ -81,6 +91,7 @@ class History(Session):
             return lambda: self.skipped.put(vertex, was_skipped)
         if event.type == "correction":
             return self._relabel(vertex, event.label)
+        self._places.setdefault(vertex, []).append(len(self.steps))
         self.steps.append(Step(vertex, event.label, event.active, event.spot_check))
         return self._take_back
 
@@ -93,35 +104,34 @@ class History(Session):
 
         return undo
 
-    def standing_events(self) -> list[Event]:
-        """Those that have not been undone, with batches taken apart."""
-        return [part for done in self._undos for part in done.event.parts]
+    def label_events(self) -> list[Event]:
+        """The trials and corrections that have not been undone."""
+        parts = (part for done in self._undos for part in done.event.parts)
+        return [part for part in parts if part.type in ("trial", "correction")]
+
+    def given_labels(self) -> dict[str, str]:
+        return {**self._known, **{event.vertex: event.label for event in self.label_events()}}
 
     def _pass_over(self, event: Event) -> Undo:
         """An event outside the component in use is only counted."""
         if not self.graph_changed:
             self.dataset.whole.position(event.vertex)  # refuses a vertex that is nowhere
-        before = self.answers_outside
+        before = self.trials_outside
         if event.type == "trial":
-            self.answers_outside += 1
+            self.trials_outside += 1
 
         def undo() -> None:
-            self.answers_outside = before
+            self.trials_outside = before
 
         return undo
 
     def _relabel(self, vertex: int, label: str) -> Undo:
-        earlier = {at: step for at, step in enumerate(self.steps) if step.vertex == vertex}
+        earlier = {at: self.steps[at] for at in self._places.get(vertex, ())}
         self._replace({at: step._replace(label=label) for at, step in earlier.items()})
-
-        def undo() -> None:
-            self._replace(earlier)
-            self._adopt(self.settings)  # the earlier label may be "rest", and no class by now
-
-        return undo
+        return lambda: self._replace(earlier)
 
     def _take_back(self) -> None:
-        self.steps.pop()
+        self._places[self.steps.pop().vertex].pop()
         self._steps_changed(len(self.steps))
 
     def _replace(self, steps: Mapping[int, Step]) -> None:
@@ -143,10 +153,3 @@ class History(Session):
             raise InputError(
                 f"there is no class {quoted(label)}, only {listed(self.class_names, 12)}"
             )
-
-
-def known_beforehand(dataset: Dataset, labels: Mapping[str, str], seed: int) -> list[Step]:
-    """Shuffled, since a file sorted by class would mislead a learner that depends on order."""
-    in_use = dataset.in_use(labels)
-    order = random_order(in_use, seed).tolist()
-    return [Step(vertex, in_use[vertex], active=True) for vertex in order]

@@ -10,8 +10,8 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.files.recordings.format import Event
-from tui_olg.files.recordings.journal import Journal
+from tui_olg.files.journal import Journal
+from tui_olg.files.recording import Event
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.loop import require_room
@@ -57,7 +57,7 @@ class Labelling(History):
 
     def answer(self, question: Question, label: str) -> None:
         self._check_class(label)
-        label = self.lasting_name(label)
+        label = self.saved_name(label)
         prediction, score = self.catch_up().guess(question.vertex)
         name = self.graph.names[question.vertex]
         guess = self.classes.names[prediction]
@@ -69,7 +69,7 @@ class Labelling(History):
         self._check_class(label)
         if not self.is_answered(vertex):
             raise InputError(f"{quoted(self.graph.names[vertex])} has no answer to correct")
-        self._commit(Event("correction", self.graph.names[vertex], self.lasting_name(label)))
+        self._commit(Event("correction", self.graph.names[vertex], self.saved_name(label)))
 
     def answer_all(self, answers: Mapping[int, str]) -> Event | None:
         """Save these as one event, which is undone as one. Returns it, unless nothing was new."""
@@ -77,7 +77,7 @@ class Labelling(History):
         corrections, trials = [], []
         for vertex, label in answers.items():
             self._check_class(label)
-            name, label = self.graph.names[vertex], self.lasting_name(label)
+            name, label = self.graph.names[vertex], self.saved_name(label)
             if revealed[vertex] == UNKNOWN:
                 trials.append(Event("trial", name, label, active=True))
             elif revealed[vertex] != self.classes.label(label):
@@ -99,7 +99,7 @@ class Labelling(History):
 
     def suspects(self) -> list[Suspect]:
         """The labels that the others contradict, but for those confirmed or corrected since."""
-        looked_at = {event.vertex for event in self.standing_events() if event.type == "correction"}
+        looked_at = {event.vertex for event in self.label_events() if event.type == "correction"}
         suspects = self.probabilities().suspects
         return [each for each in suspects if self.graph.names[each.vertex] not in looked_at]
 

@@ -16,20 +16,23 @@ from tui_olg.files.exports.writing import (
     PREDICTION_COLUMNS,
     STANDARD_OUTPUT,
     WrittenFiles,
+    check_not_input,
     check_writable,
     csv_text,
     write_whole,
 )
-from tui_olg.files.recordings.format import RUN, Event, recording_text
+from tui_olg.files.recording import RUN, Event, recording_text
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import winning_scores
 from tui_olg.session.base import Session
+from tui_olg.session.dataset import Dataset
 from tui_olg.session.request import Request
 
 UNDECIDED = "undecided"
 
 
 def save_recording(session: Session, path: Path, force: bool) -> None:
+    check_not_input(path, session.dataset.inputs)
     write_whole(path, recording_of(session, path), force)
 
 
@@ -58,6 +61,7 @@ def export_predictions(
     session: Session, path: Path, force: bool, probabilities: bool = False
 ) -> None:
     """As CSV or, by the name's ending, as the graph with these columns on its vertices."""
+    check_not_input(path, session.dataset.inputs)
     columns = _prediction_columns(session, probabilities)
     if path.suffix.lower() in GRAPH_SUFFIXES:
         del columns["vertex"]
@@ -82,12 +86,13 @@ def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list
             winning_scores(session.catch_up().scores(), np.maximum(predicted, 0)) + 0.0
         )  # no −0
     named = np.array([*classes, ""], dtype=object)  # UNKNOWN takes the last
+    given = session.given_labels()
     cells = (
         list(names),
         column(named[predicted].tolist(), "" if UNDECIDED in classes else UNDECIDED),
         column(scores.tolist()),
         [
-            _label_outside(session, name) if at is None else named[labels[at]]
+            _as_learnt(session, given.get(name, "")) if at is None else named[labels[at]]
             for name, at in zip(names, places, strict=True)
         ],
     )
@@ -99,9 +104,8 @@ def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list
     return columns
 
 
-def _label_outside(session: Session, vertex: str) -> str:
+def _as_learnt(session: Session, label: str) -> str:
     classes = session.classes
-    label = session.dataset.labels.get(vertex, "")
     return classes.names[classes.label(label)] if label and classes.positive else label
 
 
@@ -113,9 +117,31 @@ def check_outputs(request: Request) -> None:
     if request.on_screen and STANDARD_OUTPUT in request.outputs:
         raise InputError("the screen has standard output to itself; name a file to write")
     if request.labelling and request.record == STANDARD_OUTPUT:
-        raise InputError("answers cannot be kept in standard output; name a file with --record")
+        raise InputError(
+            "answers cannot be kept in standard output; name a file with ", Flag("record")
+        )
+    protect_inputs(request)
     for path in request.outputs:
         check_writable(path, request.force)
+
+
+def protect_inputs(request: Request, dataset: Dataset | None = None) -> None:
+    """Refuse an output that is an input: one that the request names, or that the dataset found."""
+    read = request.files_read
+    if _saves_lesson_back(request):
+        del read["trials"]
+    inputs = [Path("/dev/stdin" if file == "-" else file) for file in read.values()]
+    learners = (request.flags.get("learner") or "", request.against or "")
+    inputs += [Path(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
+    for path in request.files_written.values():
+        check_not_input(path, [*inputs, *(dataset.inputs if dataset else ())])
+
+
+def _saves_lesson_back(request: Request) -> bool:
+    """Whether the explorer records to the file that it plays, which it saves whole."""
+    if not (request.on_screen and request.record and request.trials):
+        return False
+    return request.record.resolve() == Path(request.trials).resolve()
 
 
 def save_requested(

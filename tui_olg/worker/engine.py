@@ -7,8 +7,7 @@ from queue import Empty
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
-from tui_olg.session.opening.explorations import open_exploration
-from tui_olg.session.opening.labellings import open_labelling, spares_predictions
+from tui_olg.session.opening import open_exploration, open_labelling, spares_predictions
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Reporter, Stopped
 from tui_olg.worker.commands import JUMPS, Command, Do, Open, Save, Watch

@@ -9,8 +9,8 @@ from tui_olg.base.text import quoted
 from tui_olg.graph.graph import Graph
 
 GRAPH_SUFFIXES = (".graphml", ".gexf")
-# In GEXF, `label` is a vertex's caption.
-GEXF_TITLES = {"label": "known_label"}
+# Gephi takes `label` for a vertex's caption, and olg for its name.
+RENAMED = {"label": "known_label"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -18,11 +18,10 @@ def graph_bytes(graph: Graph, columns: Mapping[str, Sequence[object]], suffix: s
     """GraphML or GEXF. A column has a cell for each vertex; None and "" are left out."""
     import networkx as nx
 
-    gexf = suffix.lower() == ".gexf"
     network: nx.Graph[str] = nx.Graph()
     network.add_nodes_from(map(_checked, graph.names))
     for title, cells in columns.items():
-        name = GEXF_TITLES.get(title, title) if gexf else title
+        name = RENAMED.get(title, title)
         for vertex, cell in zip(graph.names, cells, strict=True):
             if cell is not None and cell != "":
                 network.nodes[vertex][name] = _checked(cell) if isinstance(cell, str) else cell
@@ -34,7 +33,7 @@ def graph_bytes(graph: Graph, columns: Mapping[str, Sequence[object]], suffix: s
         for one, other, weight in zip(lower, upper, weights, strict=True)
     )
     content = io.BytesIO()
-    if gexf:
+    if suffix.lower() == ".gexf":
         nx.write_gexf(network, content)
     else:
         nx.write_graphml_xml(network, content, named_key_ids=True)

@@ -7,11 +7,14 @@ import re
 import secrets
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from tui_olg.base.disk import sync_file
 from tui_olg.base.errors import InputError, explaining_failure
+from tui_olg.base.messages import Flag
 from tui_olg.base.text import printable
-from tui_olg.files.recordings.reader import holds_answers
+from tui_olg.files.recording import holds_answers
 
 STANDARD_OUTPUT = Path("-")
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
@@ -53,12 +56,22 @@ def check_writable(path: Path, force: bool) -> None:
         if path.is_file() and holds_answers(path):
             raise InputError(f"{path}: it holds labelling answers, which olg never overwrites")
         if path.is_file() and not force:
-            raise InputError(f"{path}: the file exists; choose another name, or add --force")
+            raise InputError(
+                f"{path}: the file exists; choose another name, or add ", Flag("force", True)
+            )
         folder = path.resolve().parent
         if not folder.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}")
         if not os.access(path if path.exists() else folder, os.W_OK):
             raise InputError(f"{path}: no permission to write there")
+
+
+def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
+    """Not even --force may write over a file that is being read, under any of its names."""
+    for source in inputs:
+        with suppress(OSError):  # one that is missing is nothing to lose
+            if path != STANDARD_OUTPUT and path.is_file() and path.samefile(source):
+                raise InputError(f"{path}: this is one of the inputs; write to another file")
 
 
 def write_whole(path: Path, content: str | bytes, force: bool) -> None:
@@ -77,7 +90,7 @@ def write_whole(path: Path, content: str | bytes, force: bool) -> None:
             with partial.open("xb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                sync_file(file.fileno())
             if target.exists():
                 partial.chmod(target.stat().st_mode)
             partial.replace(target)

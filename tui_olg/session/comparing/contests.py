@@ -10,7 +10,7 @@ from tui_olg.base.progress import as_part_of, report
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration
+from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Step
@@ -45,7 +45,7 @@ class Result(NamedTuple):
 
 def play_contest(contest: Contest) -> Result:
     """The run that `olg run` would play."""
-    session = Exploration(
+    plan = Plan(
         _dataset(contest),
         contest.settings,
         contest.class_names,
@@ -53,6 +53,7 @@ def play_contest(contest: Contest) -> Result:
         contest.listed,
         contest.given,
     )
+    session = Exploration(plan)
     session.measures_error = False
     if session.learner.norm_bound and session.setup.kernel.exact_diagonal:
         session.setup.kernel.diagonal_at(

@@ -11,17 +11,16 @@ import numpy as np
 from scipy.special import stdtrit
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners.names import OwnLearner
 from tui_olg.session.comparing.contests import Contest, Result, play_all
-from tui_olg.session.exploration import Exploration
+from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.settings import Settings, Variant, variants_of
 
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
 SLACK = 1e-3  # a bound that is met exactly may be rounded to just below the mistakes
-# The session that holds the labels plays nothing itself, and must suit any graph and features.
-LEAST_DEMANDING = {"learner": "gp"}
 
 
 class Entry(NamedTuple):
@@ -37,18 +36,19 @@ def variants_among(learners: Iterable[str | type]) -> list[Variant]:
 
 
 def compare_on(
-    session: Exploration,
+    plan: Plan,
     variants: Sequence[Variant],
     strategies: Sequence[str],
     repeats: int,
     executor: Executor | None,
 ) -> dict[str, Any]:
     """Repeat r of every combination takes its order from seed + r."""
-    settings = session.settings
+    settings = plan.settings
     if repeats < 1 or not strategies:
         raise InputError("a comparison needs at least one strategy and one repeat")
     entries = _entries(settings, variants, strategies)
-    for entry in entries:
+    session = Exploration(replace(plan, settings=entries[0].settings))
+    for entry in entries[1:]:
         session.checked(entry.settings)
 
     counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
@@ -83,7 +83,9 @@ def _entries(
         if entry not in entries:
             entries.append(entry)
     if not settings.active and len({entry.settings.strategy for entry in entries}) > 1:
-        raise InputError("strategies differ only on active trials; add --active N")
+        raise InputError(
+            "strategies differ only on active trials; add ", Flag("active", placeholder="N")
+        )
     return entries
 
 

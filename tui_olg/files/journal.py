@@ -9,10 +9,10 @@ from weakref import WeakValueDictionary
 
 import portalocker
 
+from tui_olg.base.disk import sync_file, sync_folder
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Note, warning
-from tui_olg.files.recordings.format import OPENING, VERSION, Event, Header
-from tui_olg.files.recordings.reader import parse_recording
+from tui_olg.files.recording import OPENING, VERSION, Event, Header, parse_recording
 
 LOCK_PATIENCE = 1.0  # a process that was just killed may hold its lock a moment longer
 
@@ -27,13 +27,13 @@ class Journal:
         self.notes: list[Note] = []
         self._why_closed = "the recording has been closed"
         with explaining_failure(path):
-            self._place = path.resolve()
+            self._place = path.resolve()  # portalocker would drop the link from link/../file
             if path.exists() and not path.is_file():
                 raise InputError(f"{path}: answers cannot be saved there; name an ordinary file")
             if earlier := self._open.get(self._place):  # as when a notebook's cell is run again
                 earlier._why_closed = "a newer run has taken the recording over"
                 earlier.close()
-            self._created = not path.exists()
+            self._created = not self._place.exists()
             self._file = self._open_locked()
         try:
             self._file.seek(0)
@@ -51,7 +51,7 @@ class Journal:
 
     def _open_locked(self) -> IO[bytes]:
         try:
-            self._lock = portalocker.Lock(self.path, "a+b", LOCK_PATIENCE, 0.05, buffering=0)
+            self._lock = portalocker.Lock(self._place, "a+b", LOCK_PATIENCE, 0.05, buffering=0)
             return self._lock.acquire()
         except portalocker.AlreadyLocked:
             raise InputError(
@@ -61,16 +61,15 @@ class Journal:
             self.notes.append(
                 warning(f"{self.path} cannot be locked on this file system; open it only once")
             )
-            return self.path.open("a+b", buffering=0)
+            return self._place.open("a+b", buffering=0)
 
     def append(self, entry: Header | Event) -> None:
         """Return only once the line is on disk. On failure the file is as it was."""
         if self._file.closed:
             raise InputError(f"{self.path}: not saved: {self._why_closed}")
         text = "\n" if self._line_open else ""
-        version = max(self._version, entry.least_version)
-        if version > self._version:
-            text += Event("version", version=version).line()
+        if self._version < VERSION:  # the header is never rewritten
+            text += Event("version", version=VERSION).line()
         data = (text + entry.line()).encode()
         with explaining_failure(self.path):
             if not self._is_as_left():
@@ -80,10 +79,10 @@ class Journal:
                 )
             self._write(data)
         if not self._size:
-            self._sync_folder()
+            sync_folder(self._place.parent)
         self._size += len(data)
         self._line_open = False
-        self._version = version
+        self._version = VERSION
 
     def _is_as_left(self) -> bool:
         """Whether the path still names the file that is open, and nobody else has written it."""
@@ -102,7 +101,7 @@ class Journal:
             written = 0
             while written < len(data):
                 written += self._file.write(data[written:])
-            os.fsync(self._file.fileno())
+            sync_file(self._file.fileno())
         except BaseException:
             with suppress(OSError):
                 self._file.truncate(self._size)
@@ -111,15 +110,6 @@ class Journal:
             self._file.seek(self._size)
             self._on_disk[self._size :] = self._file.read()
             self._modified = os.fstat(self._file.fileno()).st_mtime_ns
-
-    def _sync_folder(self) -> None:
-        """A new file's name is on disk only once its folder is. Some systems cannot do this."""
-        with suppress(OSError):
-            folder = os.open(self._place.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
 
     def close(self) -> None:
         if not self._file.closed and self._created and not self._size:

@@ -1,26 +1,23 @@
 """Reading the graph that a request names, and the files that go with it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note
+from tui_olg.base.messages import Flag, Note
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bundled import companion, locate, stem
 from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
 from tui_olg.files.options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
+from tui_olg.files.vertices.feature_matrix import read_feature_matrix
 from tui_olg.files.vertices.labels import read_labels
 from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.request import Request
-
-
-def reading_from(flags: Mapping[str, Any]) -> Reading:
-    return Reading.of({name: value for name, value in flags.items() if value is not None})
 
 
 def open_source(given: str, request: Request) -> Source:
@@ -74,24 +71,28 @@ def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: st
 
 def load_dataset(
     request: Request,
-    reading: Reading,
     component: str,
     labels: dict[str, str] | None = None,
     read: GraphFile | None = None,
 ) -> Dataset:
-    """Read the graph, unless it is `read` already, and what goes with it.
+    """Read the graph, unless it is `read` already, with its labels, rows and features.
 
     `labels` stands in for a labels file left unnamed.
     """
+    reading = Reading.of(request.flags)
     read = read or load_graph(request, reading)
     path, bundled = (None, False) if request.graph == "-" else locate(str(request.graph))
     name = stem(path) if path else STANDARD_INPUT
-    dataset = Dataset(read.graph, component, name=name, notes=read.notes)
+    dataset = Dataset(
+        read.graph, component, name=name, notes=read.notes, inputs=[path] if path else []
+    )
 
     label_table = _find_table(request.labels, path, bundled, ".labels")
     attribute_given = "label_attribute" in request.flags
     if request.labels and reading.label_attribute and attribute_given:
-        raise InputError("give the classes by --labels or by --label-attribute, not both")
+        raise InputError(
+            "give the classes by ", Flag("labels"), " or by ", Flag("label_attribute"), ", not both"
+        )
     if labels is not None and not (request.labels or attribute_given):
         dataset.labels = labels
     elif reading.label_attribute and not request.labels:
@@ -101,25 +102,40 @@ def load_dataset(
         _add_labels(dataset, label_table, request, reading)
     elif read.class_attributes and not request.labelling:
         found = listed(read.class_attributes)
-        dataset.notes.append(Note(f"no labels; --label-attribute can take them from {found}"))
+        dataset.notes.append(
+            Note("no labels; ", Flag("label_attribute"), f" can take them from {found}")
+        )
 
     if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
         _add_rows(dataset, row_table, request, reading)
     elif not request.flags.keys().isdisjoint(("name_column", "show")):
         raise InputError("--name-column and --show choose columns of a table; add --vertices FILE")
+    if request.features:
+        add_features(dataset, request.features, request)
     return dataset
+
+
+def add_features(dataset: Dataset, file: str, request: Request) -> None:
+    source = open_source(file, request)
+    matrix, notes = read_feature_matrix(source, Reading.of(request.flags), dataset.whole)
+    path = Path(file)
+    dataset.add_features(Features(matrix), path if path.is_file() else None)
+    dataset.notes += notes
+    dataset.inputs.append(path)
 
 
 def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
+    dataset.inputs.append(Path(table.name))
     positions, ids = dataset.whole.positions, dataset.whole.origin.ids
-    dataset.labels, account = read_labels(source, table.reading(reading), positions, ids)
+    dataset.labels, notes = read_labels(source, table.reading(reading), positions, ids)
     if not table.bundled:
-        dataset.notes += account
+        dataset.notes += notes
 
 
 def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
+    dataset.inputs.append(Path(table.name))
     encoding, known = table.reading(reading).encoding, dataset.whole.positions
     dataset.rows = VertexRows(source, encoding, known, reading.name_column, reading.show)
     if request.vertices not in (None, "-"):  # one beside the graph is found again by itself

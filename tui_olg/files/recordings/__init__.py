@@ -1,1 +1,0 @@
-"""The recording format, and the journal that a labelling appends to."""

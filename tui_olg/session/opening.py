@@ -1,0 +1,269 @@
+"""From a request to a session: an exploration, or a labelling that starts or resumes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tui_olg.base.errors import InputError, explaining_failure
+from tui_olg.base.messages import Flag, Level, Note, warning
+from tui_olg.base.text import counted, listed, vertex_count
+from tui_olg.files.bundled import locate
+from tui_olg.files.exports.writing import STANDARD_OUTPUT
+from tui_olg.files.journal import Journal
+from tui_olg.files.options import Reading
+from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
+from tui_olg.files.source import Source
+from tui_olg.files.vertices.trials import read_trial_list
+from tui_olg.graph.graph import describe_size
+from tui_olg.graph.names import case_warnings, sorted_names
+from tui_olg.session.base import Session
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.history import History
+from tui_olg.session.labelling import Labelling
+from tui_olg.session.loading import load_dataset, open_source
+from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
+from tui_olg.session.request import Request
+from tui_olg.session.saving import check_outputs, protect_inputs
+from tui_olg.session.settings import LABELLING_DEFAULTS, Settings, settings_from
+from tui_olg.session.sheets import add_new_labels
+from tui_olg.session.steps import Step, mark_drawn
+
+# With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
+LABELLING_BIAS = 0.01
+
+
+def open_exploration(request: Request) -> Exploration:
+    session = Exploration(open_plan(request))
+    warn_of_unused_features(session)
+    return session
+
+
+def open_plan(request: Request) -> Plan:
+    """Read the files, and settle the trials: a recording's, a list's, or every labelled vertex."""
+    check_outputs(request)
+    source = _trials_source(request)
+    if source and request.flags.get("order", "random") != "random":
+        raise InputError(f"{source.name} fixes the order of the trials; leave --order out")
+    if source and is_recording(source.data):
+        plan = _recorded_plan(request, source)
+    elif request.graph is None:
+        raise InputError(
+            f"{request.trials}: not a recording; a plain trial list needs --graph FILE"
+        )
+    else:
+        settings = Settings.of(request.flags)
+        dataset = load_dataset(request, settings.component)
+        trials = _listed_trials(request, source, dataset, settings) if source else None
+        plan = Plan.of(dataset, settings, trials)
+    protect_inputs(request, plan.dataset)
+    return plan
+
+
+def check_recording(request: Request) -> Check:
+    source = _trials_source(request)
+    assert source is not None
+    if not is_recording(source.data):
+        raise InputError(f"{source.name}: not a recording, so it holds no predictions to check")
+    return check_predictions(request, parse_recording(source.name, source.data))
+
+
+def _trials_source(request: Request) -> Source | None:
+    if request.trials is None:
+        return None
+    if request.trials == "-":
+        return open_source("-", request)
+    path, _ = locate(request.trials, ".jsonl")
+    return Source.open(path)
+
+
+def _listed_trials(
+    request: Request, source: Source, dataset: Dataset, settings: Settings
+) -> list[Step]:
+    reading, known = Reading.of(request.flags), dataset.whole.positions
+    trials, warnings = read_trial_list(source, reading, known, dataset.labels, settings.positive)
+    positions = dataset.graph.positions
+    steps = [Step(positions[vertex], label) for vertex, label in trials if vertex in positions]
+    dataset.notes += warnings
+    dataset.inputs.append(Path(source.name))
+    _warn_of_skipped(dataset, len(trials) - len(steps))
+    return steps
+
+
+def _recorded_plan(request: Request, source: Source) -> Plan:
+    replay = Replay(History, request, parse_recording(source.name, source.data))
+    past, header = replay.to_the_end(), replay.recording.header
+    dataset = past.dataset
+    _warn_of_skipped(dataset, past.trials_outside)
+    if header.kind == LABELLING and not request.labels:
+        dataset.labels = past.given_labels()
+    # The recording's trials already show what --active and --steps did.
+    settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
+    given, trials = past.steps[: past.given], past.steps[past.given :]
+    if header.kind == RUN and past.settings.order == "random":
+        seed = replay.first_settings.seed
+        trials = list(mark_drawn(trials, dataset.in_use(header.labels), seed))
+    plan = Plan.of(dataset, settings, trials, given, past.class_names)
+    return replace(plan, preface=past.preface)
+
+
+def _warn_of_skipped(dataset: Dataset, count: int) -> None:
+    if count:
+        trials = counted(count, "trial")
+        dataset.notes.append(warning(f"skipped {trials} outside the component in use"))
+
+
+def warn_of_unused_features(session: Session) -> None:
+    if session.dataset.features and not session.learner.uses_features:
+        title = session.learner.title
+        session.dataset.notes.append(
+            warning(f"{title} ignores ", Flag("features"), "; gp and blend use them")
+        )
+
+
+def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling:
+    """Resume the request's recording, or start it. With none, nothing is saved."""
+    spared = spares_predictions(request)
+    check_outputs(replace(request, force=True) if spared else request)
+    journal = Journal(request.record) if request.record else None
+    try:
+        if journal and journal.recording:
+            session = _resume(request, journal, own)
+        else:
+            check_outputs(request)  # a new labelling cannot have written those predictions
+            session = _start(request, journal, own)
+    except BaseException:
+        if journal:
+            journal.close()
+        raise
+    warn_of_unused_features(session)
+    session.dataset.notes += journal.notes if journal else []
+    if spared:
+        session.dataset.notes.append(
+            warning(f"{request.predictions} exists, and will not be replaced without --force")
+        )
+    return session
+
+
+def spares_predictions(request: Request) -> bool:
+    """Whether to open the screen without the --predictions file that an earlier sitting left.
+
+    A script is refused instead, or it would go on reading the old file.
+    """
+    path = request.predictions
+    if path is None or path == STANDARD_OUTPUT or request.force:
+        return False
+    if not (request.labelling and request.on_screen):
+        return False
+    with explaining_failure(path):
+        return path.is_file()
+
+
+def _start(request: Request, journal: Journal | None, own: OwnDataset | None) -> Labelling:
+    if own:
+        settings = Settings.of(request.flags)
+        dataset = own(settings.component)
+    else:
+        dataset, settings = _load_for_labelling(request)
+    protect_inputs(request, dataset)
+    names = _class_names(dataset, request.classes)
+    session = Labelling(dataset, settings, names, dataset.labels, settings.seed)
+    if journal:
+        journal.append(session.header(LABELLING, journal.path, dataset.labels))
+        session.journal = journal
+    return session
+
+
+def _load_for_labelling(request: Request) -> tuple[Dataset, Settings]:
+    settings = settings_from(request.flags, LABELLING_DEFAULTS)
+    dataset = load_dataset(request, settings.component)
+    asked_for = request.labels or request.flags.get("label_attribute")
+    if not asked_for and len(dataset.labels) == len(dataset.whole):
+        dataset.labels = {}
+        dataset.notes.append(
+            Note("the labels beside the graph leave nothing to ask, so they are not used")
+        )
+    if settings.uses_kernel and "bias" not in request.flags:
+        unit = 1.0 if settings.normalized else 1 / dataset.graph.mean_weight  # K scales as this
+        settings = replace(settings, bias=LABELLING_BIAS * unit)
+    return dataset, settings
+
+
+def _class_names(dataset: Dataset, declared: Sequence[str]) -> list[str]:
+    others = sorted_names(set(dataset.labels.values()) - set(declared))
+    if others and declared:
+        dataset.notes.append(warning(f"the known labels add {listed(others)} to the classes"))
+    names = [*declared, *others]
+    if len(set(names)) < 2:
+        raise InputError(
+            "labelling needs at least two classes, as in ", Flag("classes", placeholder="A,B")
+        )
+    dataset.notes += case_warnings(set(names), "classes")
+    return names
+
+
+def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Labelling:
+    assert journal.recording is not None
+    header, path = journal.recording.header, journal.path
+    if header.kind != LABELLING:
+        raise InputError(f"{path}: this records a run, not a labelling; name another file")
+    replay = Replay(Labelling, request, journal.recording, own)
+    dataset = replay.session.dataset
+    if dataset.component != replay.first_settings.component:
+        raise InputError(
+            f"{path}: it labels another ", Flag("component"), "; leave that option out"
+        )
+    protect_inputs(request, dataset)
+    session = replay.to_the_end()
+    if replay.files_changed:
+        journal.append(Event("graph", **dataset.description(path, with_names=True)))
+        dataset.notes += _what_changed(session, header)
+    _warn_of_unused_answers(session)
+    session.journal = journal
+    for name in request.classes:
+        if name not in session.class_names:
+            session.add_class(name)
+    session.configure(request.flags)
+    answers = counted(session.trial_count, "answer")
+    dataset.notes.append(Note(f"resumed {path.name} after {answers}", level=Level.NOTICE))
+    if request.labels:
+        add_new_labels(session)
+    elif own and dataset.labels and dataset.labels != header.labels:
+        dataset.notes.append(
+            warning("the known labels have changed; the recording's own still stand")
+        )
+    return session
+
+
+def _what_changed(session: Labelling, before: Header) -> list[Note]:
+    whole, stamp = session.dataset.whole, before.graph
+    if stamp.fingerprint == whole.fingerprint:
+        return [Note("the features have changed; the answers stand", level=Level.NOTICE)]
+    sizes = describe_size(stamp.vertices, stamp.edges), describe_size(len(whole), whole.edge_count)
+    parts = ["the graph has changed from {} to {}".format(*sizes)]
+    if stamp.names is not None:
+        earlier = set(stamp.names)
+        came = [name for name in whole.names if name not in earlier]
+        went = [name for name in stamp.names if name not in whole.positions]
+        moves = (("came", came), ("went", went))
+        parts += [
+            f"{vertex_count(len(who))} {verb} ({listed(who, 3)})" for verb, who in moves if who
+        ]
+    notes = [Note("; ".join(parts), level=Level.NOTICE)]
+    if gone := [name for name in session.given_labels() if name not in whole.positions]:
+        kept = counted(len(gone), "answer")
+        notes.append(warning(f"kept {kept} for vertices that have gone: {listed(gone)}"))
+    return notes
+
+
+def _warn_of_unused_answers(session: Labelling) -> None:
+    """A change of the graph can move an answered vertex out of the component in use."""
+    whole, in_use = session.dataset.whole.positions, session.graph.positions
+    answered = dict.fromkeys(event.vertex for event in session.label_events())
+    if outside := [name for name in answered if name in whole and name not in in_use]:
+        session.dataset.notes.append(
+            warning(
+                f"{counted(len(outside), 'answer')} outside the component in use: "
+                f"{listed(outside)}. olg keeps and exports those, but cannot learn from them"
+            )
+        )

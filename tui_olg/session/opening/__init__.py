@@ -1,1 +1,0 @@
-"""From a request to a session: loading its files, replaying or resuming its recording."""

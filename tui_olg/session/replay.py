@@ -1,0 +1,261 @@
+"""The one way from a recording back to its session, and checking its predictions."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from msgspec import ValidationError, convert
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Message, Note, warning
+from tui_olg.base.text import quoted
+from tui_olg.files.bundled import FOLDER, graph_files
+from tui_olg.files.graphs.graph_file import GraphFile
+from tui_olg.files.options import Reading
+from tui_olg.files.recording import LABELLING, Event, GraphStamp, Header, Recording
+from tui_olg.learning.learners import LEARNERS
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.history import History
+from tui_olg.session.loading import add_features, load_dataset, open_graph, read_opened
+from tui_olg.session.request import Request
+from tui_olg.session.settings import Settings
+
+Kind = TypeVar("Kind", bound=History)
+# A Python caller has the graph already, and gives its dataset for a choice of component.
+OwnDataset = Callable[[str], Dataset]
+
+# Bounds on the search of a folder for a graph that has been renamed.
+MOST_TRIED, BYTES_PER_EDGE = 30, 1000
+LEAVE_TRIALS_ALONE = ("trial", "ask", "skip", "note", "version")
+
+
+class Replay(Generic[Kind]):
+    """A recording's session, on its own graph and features, ready to take its events.
+
+    The request's flags win over the recorded settings, unless it resumes a labelling: there
+    they become a new event, once the old ones have been applied.
+    """
+
+    def __init__(
+        self,
+        kind: type[Kind],
+        request: Request,
+        recording: Recording,
+        own: OwnDataset | None = None,
+    ) -> None:
+        header = recording.header
+        self.recording = recording
+        self.first_settings = recorded = _recorded_settings(recording)
+        self._flags = {} if request.labelling else Settings.among(request.flags)
+        component = recorded.updated(request.flags).component
+        dataset = own(component) if own else _recorded_dataset(request, recording, component)
+        self.files_changed = _check_files(dataset, request, recording)
+        if recording.torn:
+            cut_short = "its last line was cut short, and is left out"
+            dataset.notes.append(Note(f"{Path(recording.name).name}: {cut_short}"))
+        asked = self._flags.get("learner", recorded.learner)
+        if recorded.learner not in LEARNERS and asked != recorded.learner:
+            dataset.notes.append(warning(f"it was recorded with {recorded.learner}, not {asked}"))
+
+        known = header.labels if header.kind == LABELLING else {}
+        names = [*header.classes, *known.values()]
+        self.session = kind(dataset, recorded.updated(self._flags), names, known, recorded.seed)
+        self.session.graph_changed = recording.graph_changed or self.files_changed
+
+    def apply(self, event: Event, number: int) -> None:
+        if event.type == "settings":
+            event = replace(event, settings={**event.settings, **self._flags})
+        try:
+            self.session.apply(event)
+        except InputError as error:
+            raise InputError(f"{self.recording.name}, event {number}: ", error.message) from None
+
+    def to_the_end(self) -> Kind:
+        for number, event in enumerate(self.recording.events, 1):
+            self.apply(event, number)
+        return self.session
+
+
+def _recorded_settings(recording: Recording) -> Settings:
+    try:
+        return Settings.of(recording.header.settings)
+    except InputError as error:
+        raise InputError(f"{recording.name}, line 1: ", error.message) from None
+
+
+def _check_files(dataset: Dataset, request: Request, recording: Recording) -> bool:
+    """Add the recorded features, and refuse files that have changed unless that is allowed.
+
+    Returns whether a labelling goes on with changed ones.
+    """
+    name, header = recording.name, recording.header
+    named_features = dataset.features is not None
+    if header.features and not named_features:
+        _add_recorded_features(dataset, request, recording)
+    difference = dataset.difference_from(header.graph)
+    other_features = not dataset.has_features(header.features)
+    if request.changed:
+        return bool(difference) or other_features
+    changed = Flag("changed", True)
+    if difference:
+        advice = Message(
+            "\nIf the graph has changed, go on labelling with ", changed, " to keep the answers"
+        )
+        raise InputError(f"{name}: {difference}", advice if header.kind == LABELLING else "")
+    if other_features and request.labelling:
+        raise InputError(
+            f"{name}: it was begun with other ",
+            Flag("features"),
+            "; ",
+            changed,
+            " goes on with these",
+        )
+    if other_features and not named_features:
+        file = dataset.inputs[-1].name
+        raise InputError(f"{name}: {file} has changed; to use it, name it with --features FILE")
+    return False
+
+
+def _add_recorded_features(dataset: Dataset, request: Request, recording: Recording) -> None:
+    header = recording.header
+    recorded = header.features.path if header.features else None
+    places = _places(Path(recording.name).resolve().parent, recorded)
+    if not places:
+        lost = f"are not at {recorded}" if recorded else "were not a file"
+        raise InputError(
+            f"{recording.name}: its features {lost}; say where they are with ",
+            Flag("features", placeholder="FILE"),
+        )
+    add_features(dataset, str(places[0]), Request(flags={**header.reading, **request.flags}))
+
+
+def _recorded_dataset(request: Request, recording: Recording, component: str) -> Dataset:
+    """From the files that the request names, and otherwise from those that the recording does."""
+    header, name = recording.header, recording.name
+    folder = Path(name).resolve().parent
+    readings = _readings(header, request, name)
+    if request.graph is None:
+        path, read = _find_graph(header.graph, folder, readings, name)
+        request = replace(request, graph=str(path))
+    else:
+        read = _read_as_recorded(request, header.graph, readings)
+    if not request.vertices and (rows := _places(folder, header.vertex_rows)):
+        request = replace(request, vertices=str(rows[0]))
+    request = replace(request, flags={**readings[0].non_default(), **request.flags})
+    return load_dataset(request, component, header.labels, read)
+
+
+def _readings(header: Header, request: Request, name: str) -> tuple[Reading, Reading]:
+    """The recorded options under today's rules, and then with every guess made as it was."""
+    given = {**header.reading, "label_attribute": None}  # the recording has the labels
+    resolved = header.reading.get("resolved", {"edition": 1})
+    try:
+        options = {**given, **request.flags}, {**given, **resolved, **request.flags}
+        return convert(options[0], Reading), convert(options[1], Reading)
+    except (TypeError, ValidationError) as error:
+        cause = f"the recording's reading options are damaged: {error}"
+        raise InputError(f"{name}, line 1: {cause}") from None
+
+
+def _read_as_recorded(
+    request: Request, stamp: GraphStamp, readings: tuple[Reading, Reading]
+) -> GraphFile:
+    """Today's reading of the file, unless only the recorded one gives the recorded graph."""
+    opened = open_graph(request)
+    today: GraphFile | InputError
+    try:
+        today = read_opened(*opened, readings[0])
+        if today.graph.fingerprint == stamp.fingerprint:
+            return today
+    except InputError as error:
+        today = error
+    with suppress(InputError):
+        then = read_opened(*opened, readings[1])
+        if then.graph.fingerprint == stamp.fingerprint:
+            now = today if isinstance(today, InputError) else today.notes[0]
+            then.notes.append(warning(f"the file is read as it was when recorded. Afresh: {now}"))
+            return then
+    if isinstance(today, InputError):
+        raise today
+    return today
+
+
+def _find_graph(
+    stamp: GraphStamp, folder: Path, readings: tuple[Reading, Reading], name: str
+) -> tuple[Path, GraphFile]:
+    """Where it was, or under its name beside the recording, or else any file there that is it."""
+    bundled = FOLDER / f"{stamp.bundled}.edges" if stamp.bundled else None
+    named = _places(folder, str(bundled) if bundled else stamp.path)
+    largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
+    nearby = [path for path in graph_files(folder) if path.stat().st_size <= largest]
+    for path in named or nearby[:MOST_TRIED]:
+        with suppress(InputError):
+            read = _read_as_recorded(Request(str(path)), stamp, readings)
+            if read.graph.fingerprint == stamp.fingerprint:
+                return path, read
+    if named:  # for its error, or as the graph that has changed
+        return named[0], _read_as_recorded(Request(str(named[0])), stamp, readings)
+    lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
+    raise InputError(f"{name}: its graph {lost}; say where it is with --graph FILE")
+
+
+def _places(folder: Path, recorded: str | None) -> list[Path]:
+    """The files that a recorded path may mean: it as it stands, and its name in this folder."""
+    paths = (folder / recorded, folder / Path(recorded).name) if recorded else ()
+    return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]  # noqa: PTH113 (never raises)
+
+
+@dataclass(frozen=True)
+class Check:
+    """`difference` names the first prediction that differs, if one does."""
+
+    trials: int
+    difference: str
+    notes: list[Note]
+
+
+def check_predictions(request: Request, recording: Recording) -> Check:
+    replay = Replay(History, request, recording)
+    session, notes = replay.session, replay.session.dataset.notes
+    if recording.graph_changed:
+        notes.append(Note("the predictions from before the graph changed cannot be checked"))
+    checked = 0
+    for place, trial in _recorded_predictions(replay):
+        checked += 1
+        now = session.classes.names[session.catch_up().outcomes[place].prediction]
+        if now != trial.prediction:
+            difference = (
+                f"trial {place - session.given + 1}, vertex {quoted(trial.vertex)}: "
+                f"the recording predicted {quoted(trial.prediction)}, and this run {quoted(now)}"
+            )
+            learner = session.settings.learner
+            revised = session.learner.revision != recording.header.revisions.get(learner, 0)
+            if revised and "learner" not in request.flags:
+                difference += f"; {learner} has changed since this was recorded"
+            return Check(checked, difference, notes)
+    return Check(checked, "", notes)
+
+
+def _recorded_predictions(replay: Replay[History]) -> Iterator[tuple[int, Event]]:
+    """Each trial that holds a prediction, with its place among the session's steps.
+
+    They come in batches, which play faster, but before any event that changes how they went.
+    """
+    session, events = replay.session, replay.recording.events
+    batch: list[tuple[int, Event]] = []
+    changes = (number for number, event in enumerate(events, 1) if event.type == "graph")
+    last_change = max(changes, default=0)
+    for number, event in enumerate(events, 1):
+        if event.type not in LEAVE_TRIALS_ALONE:
+            yield from batch
+            batch = []
+        place = session.position
+        replay.apply(event, number)
+        if number > last_change:
+            trials = (part for part in event.parts if part.type == "trial")
+            in_use = (trial for trial in trials if trial.vertex in session.graph.positions)
+            batch += [pair for pair in enumerate(in_use, place) if pair[1].prediction is not None]
+    yield from batch
