@@ -63,12 +63,12 @@ def _command_line() -> str:
     return shlex.join(words)
 
 
-def _write(given: dict[str, Any], build: Callable[[Output], str]) -> None:
+def _write(given: dict[str, Any], build: Callable[[Output], str], *inputs: Path) -> None:
     from tui_olg.session.made_graphs import Output
 
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
     with output.progress_bar():
-        summary = build(Output(given["out"], bool(given["force"]), comments))
+        summary = build(Output(given["out"], bool(given["force"]), comments, inputs))
     output.say(summary)
 
 
@@ -148,7 +148,7 @@ def knn(table: str, **given: Any) -> None:
         summary, doubts[:] = out.write_neighbours(features, rule)
         return summary
 
-    _write(given, build)
+    _write(given, build, Path("/dev/stdin" if table == "-" else table))
     output.notices(doubts)
 
 

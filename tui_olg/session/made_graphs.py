@@ -11,7 +11,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.bundled import stem
-from tui_olg.files.exports.writing import check_writable, csv_text, write_whole
+from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
 from tui_olg.files.options import split_list
 from tui_olg.files.vertices.features import Features
 from tui_olg.graph.generators import Made, components
@@ -38,7 +38,9 @@ class NeighbourRule:
 class Output:
     """NAME.edges and the files beside it. All are checked before any work, or any is written."""
 
-    def __init__(self, path: Path, force: bool, comments: Sequence[str]) -> None:
+    def __init__(
+        self, path: Path, force: bool, comments: Sequence[str], inputs: Sequence[Path]
+    ) -> None:
         if not path.name or path.suffix.lower() not in ("", ".edges", ".edgelist", ".csv", ".txt"):
             raise InputError(f"--out {path}: this writes an edge list; name it like graph.edges")
         self._edges = path if path.suffix else path.with_name(f"{path.name}.edges")
@@ -47,6 +49,7 @@ class Output:
         self._force = force
         self._comment = "".join(f"# {printable(comment)}\n" for comment in comments)
         for file in (self._edges, self._labels, self._rows):
+            check_not_input(file, inputs)
             check_writable(file, force)
 
     def write(self, made: Made) -> str:

@@ -1,0 +1,62 @@
+"""What a labelling's recording gives when it is opened again."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tui_olg
+from tui_olg.files.recording import VERSION
+
+RECORDINGS = Path(__file__).parents[1] / "recordings"
+KARATE = tui_olg.read_graph("karate")
+CLUBS = tui_olg.read_labels(KARATE)
+
+
+def exported(name, column):
+    with Path(name).open() as file:
+        return {row["vertex"]: row[column] for row in csv.DictReader(file)}
+
+
+def test_predict_takes_corrections_to_the_known_labels(olg, write):
+    write("known.csv", "0,a\n1,b\n2,a\n32,b\n33,b\n")
+    write("sheet.csv", "vertex,label\n1,a\n")
+    assert not olg("label karate --labels known.csv --record r.jsonl --answers sheet.csv").status
+    assert not olg("predict karate --labels r.jsonl --predictions p.csv").status
+    labels = {vertex: label for vertex, label in exported("p.csv", "label").items() if label}
+    assert labels == {"0": "a", "1": "a", "2": "a", "32": "b", "33": "b"}
+
+
+def test_an_answer_that_leaves_the_component_is_reported_and_exported(olg, write):
+    write("g.csv", "a,b\nb,c\nc,d\nd,e\n")
+    write("sheet.csv", "vertex,label\na,x\nc,y\ne,y\n")
+    olg("label g.csv --classes x,y --learner mni --record r.jsonl --answers sheet.csv")
+    write("g.csv", "a,b\nb,c\nd,e\n")
+    for changed in ("--changed", ""):
+        result = olg(
+            f"label g.csv --record r.jsonl --questions 0 --predictions p.csv --force {changed}"
+        )
+        assert "1 answer outside the component in use: 'e'" in result.err
+        assert exported("p.csv", "label") == {"a": "x", "b": "", "c": "y", "d": "", "e": "y"}
+
+
+def test_an_older_labelling_goes_on_in_this_version(olg, folder):
+    shutil.copytree(RECORDINGS / "version-1", folder, dirs_exist_ok=True)
+    before = (folder / "labelling.jsonl").read_text()
+    with tui_olg.Run(tui_olg.read_graph("friends.csv"), record="labelling.jsonl") as run:
+        run.add_class("violet")
+    added = (folder / "labelling.jsonl").read_text().removeprefix(before).splitlines()
+    assert json.loads(added[0]) == {"type": "version", "version": VERSION}
+    assert olg("replay labelling.jsonl --check").status == 0
+
+
+@pytest.mark.parametrize("learner", ["blend", "mni"])
+def test_the_check_says_whether_the_learner_has_changed(olg, write, learner):
+    text = (RECORDINGS / f"version-1/{learner}.jsonl").read_text()
+    header, first, rest = text.split("\n", 2)
+    other = json.dumps(json.loads(first) | {"prediction": "neither"})
+    result = olg("replay --check", write("r.jsonl", "\n".join([header, other, rest])))
+    assert result.status == 1
+    assert ("has changed since this was recorded" in result.out) == (learner == "blend")
