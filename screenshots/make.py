@@ -46,16 +46,16 @@ DIGITS = dict(
 # The command, the size, and then keys to press, each with what to wait for.
 SCENES = {
     "explorer": ("karate", (120, 40), [(":10\r", "trial 10/")]),
-    "wide": ("k-out-26 --active 20", (200, 56), [(":300\r", "C-Proj \\d+ ")]),
+    "wide": ("k-out-26 --active 20", (200, 56), [(":300\r", "trial 300/")]),
     "small": ("two-cliques", (80, 24), [("    n", "reveal")]),
     "ladder": ("karate", (80, 24), [(f":34\r{PALETTE}ladder\r", "looser")]),
-    "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "z back")]),
+    "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "esc back")]),
     "digits": (
         "digits-even-odd --learner mni --strategy sigma-opt --active 20",
         (120, 46),
         [(":6\r", "trial 6/")],
     ),
-    "mistake": ("karate --seed 1", (80, 24), [(">", "pulled by")]),
+    "mistake": ("karate --seed 1", (80, 24), [(">", "Why: ")]),
     "labelling": (
         "label digits-3-8 --classes 3,8 --record answers.jsonl",
         (100, 30),
@@ -107,7 +107,7 @@ def main():
             chdir(folder),
             Terminal(*command.split(), size=size) as terminal,
         ):
-            terminal.wait("◎ next|picks|What is")
+            terminal.wait("next is|picks|What is")
             for keys, pattern in steps:
                 terminal.settle()
                 asked = keys == TRUE_DIGIT and terminal.wait(r"What is (\d+)\?")[1]

@@ -19,5 +19,10 @@ def opened(*arguments, **options):
 
 def rows_of(text):
     """The names in the vertex table, from the top."""
-    table = text[text.index("│ vertex") : text.index("\n╰")]
+    table = text[text.index("│ vertex") :].partition("\n╰")[0]
     return re.findall(r"\n│[ ▸](\S+)", table)
+
+
+def prose(words):
+    """A pattern for these words, which a pane may have wrapped beside other panes."""
+    return r"(?: | *│.*\n(?:.*│)? *)".join(map(re.escape, words.split()))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import networkx as nx
 import pytest
-from explorer import SEVENS, opened, rows_of
+from explorer import SEVENS, opened, prose, rows_of
 from pseudo_terminal import DOWN, ESCAPE, LEFT, PALETTE, RIGHT, Terminal
 
 
@@ -15,10 +15,13 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
     with opened("karate", "--trials", write("order", SEVENS), size=size) as terminal:
         terminal.press(" " * 10).wait(r"trial 10/34  mistakes 2")
         terminal.wait(
-            r"‖g‖² 29\.62  λ₂ 0\.4685  diameter 5  cut-size bound 93\.91 = 11 × 4 × 2\.13 vacuous"
+            r"‖g‖² 29\.62  λ₂ 0\.4685  diameter 5  cut-size bound 93\.91 ≥ 34 trials: vacuous"
         )
-        terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer \+1\.\d\d +│━+")
-        terminal.wait(r"mistakes 2 ≤ \d")
+        assert terminal.at_rest().count("vacuous") == 1
+        terminal.press("B").wait(prose("11 (the edges between the classes) × 4"))
+        terminal.wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
+        terminal.press("B\t")
+        terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer +\+1\.\d\d +│━+")
         terminal.press("l").wait(r"MNI.*trial 10/34.*\n‖g‖² 22\.18.*does not apply")
         terminal.press(":34\r").wait("trial 34/34  mistakes 4")
         terminal.press("b").wait("trial 33/34")
@@ -50,10 +53,10 @@ def test_picking_holding_and_playing_nature():
         terminal.press("n").wait(r"33 predicted △ Officer \(a tie\)  1 Mr\. Hi  2 Officer")
         terminal.wait(r"▸33 +· +◎")
         terminal.press("1").wait("trial 1/34  mistakes 1")
-        terminal.wait(r"1 ✗ 33 predicted △ Officer +\+0\.00 revealed ● Mr\. Hi +active")
+        terminal.wait(r"1 ✗ 33 ● Mr\. Hi, guessed △ Officer active")
         terminal.press("bb").wait("trial 0/34")
         terminal.press("a/16\r").wait("▸16")
-        terminal.press("\r").wait(r"1 ✗ 16 predicted")
+        terminal.press("\r").wait(r"1 ✗ 16 ● Mr")
         terminal.press("n ").wait("trial 2/34")
         upcoming = terminal.wait(r"next is (\d+)")[1]
         terminal.press("x").wait("trial 2/33")
@@ -74,28 +77,33 @@ def test_sorting_moving_and_pinning():
 def test_the_worked_recording_shows_the_extra_projection():
     with opened("replay", "abcd", size=(80, 24)) as terminal:
         terminal.press("   ").wait(r"3 ✗ c.*\n.*\+1 extra projection")
-        terminal.wait(r"a +▲ yes ✓ +△ yes +\+1\.00")
+        terminal.press("\t").wait(r"a +▲ yes ✓ +△ yes +\+1\.00")
         terminal.press(f"{PALETTE}choose learner\r1-proj\r").wait(r"a +▲ yes ✓ +○ no +−0\.27")
         terminal.press(" ").wait("that was the last trial")
 
 
 def test_every_pane_can_be_reached_on_a_small_screen():
     expected = [
-        r"Trials",
-        r"○ guess  ✗ wrong  ◎ next  ≠ cut",
-        r"at trial 8[\s\S]*pulled by[\s\S]*Kᵢᵢ \S+ ≤ \S+",
-        r"bound \S+  ✗ mistakes 2",
+        r"Vertices",
+        r"The theorem allows \S+ mistakes",
+        r"enter goes to trial 8",
+        r"Trial 8[\s\S]*tab: mistakes",
+        r"✗ mistakes  ≤ their bound",
         r"‖g\*‖² 44  Z progress",
-        r"1-Proj 2  M MNI \d  C C-Proj 2",
+        r"✗ error \d+%",
         r"looser[\s\S]*1/λ₂ 2\.13 ≤ diameter 5",
+        r"taken for",
+        r"1-Proj 2  M MNI \d  C C-Proj 2",
     ]
     with opened("karate", size=(80, 24)) as terminal:
         terminal.press(":8\r").wait("trial 8/34")
         for pattern in expected:
             terminal.press("\t").wait(pattern)
-        terminal.press("z").wait("z back")
-        assert "Vertices" not in terminal.settle()
-        terminal.press(ESCAPE).wait("Vertices")
+        terminal.press("z").wait("esc back")
+        assert "Trials" not in terminal.settle()
+        terminal.press(ESCAPE).wait("Graph[\\s\\S]*Trials")
+        terminal.press("i").wait(r"pull hardest[\s\S]*Kᵢᵢ is \S+, and")
+        terminal.press("i")
         terminal.press("v").wait(r"Kᵢᵢ 0\.09 ░▒▓█ 1")
         terminal.press("v").wait(r"active score \S+ ░▒▓█")
         terminal.press("v").wait(r"kernel column \S+ ░▒▓█")
@@ -107,7 +115,7 @@ def test_every_pane_can_be_reached_on_a_small_screen():
 
 def test_settings_and_graphs_change_without_leaving(folder):
     with opened("karate") as terminal:
-        terminal.press(f"   {PALETTE}bias\r-1\r").wait("--bias is 0 or a number")
+        terminal.press(f"   {PALETTE}bias\r-1\r").wait("--bias takes 0 or a number")
         terminal.press("\x152\r").wait(r"1-Proj · bias 2 · passive.*trial 3/34.*\n.*does not apply")
         terminal.press(f"{PALETTE}positive\rMr\r").wait(r"● rest")
         terminal.press(f"{PALETTE}strategy\rv-opt\ra").wait("active, v-opt")
@@ -134,7 +142,7 @@ def test_the_picker_lists_bundled_graphs_and_files(write):
         terminal.wait(r"tour +new here[\s\S]*karate +Zachary[\s\S]*mine\.csv")
         terminal.press("bad\r").wait("is negative")
         terminal.press("mine\r").wait("mine · 3 vertices")
-        terminal.press("o\r").wait("Each trial will be listed")
+        terminal.press("o\r").wait("A karate club")
 
 
 def test_a_graph_without_labels_opens_and_can_be_taught(write):
@@ -197,8 +205,9 @@ def test_a_costly_active_score_is_not_left_pending():
 
 def test_a_hidden_picture_shows_the_graph_that_was_opened_last():
     with opened("karate", size=(80, 24)) as terminal:
-        terminal.wait("○ guess")
-        terminal.press("i")
+        terminal.wait("○△ guess")
+        terminal.press("\t")
         for name in ("abcd", "karate", "two-cliques"):
             terminal.press(f"o{name}\r").wait(rf"{name} · \d+ vertices")
-        terminal.press(f"{PALETTE}pane graph\r ").wait(r"trial 1/20[\s\S]*○ guess")
+            terminal.press("\t").wait("Vertices")
+        terminal.press(f"{PALETTE}pane graph\r ").wait(r"trial 1/20[\s\S]*[●▲△○✗◎]19")

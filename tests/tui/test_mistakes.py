@@ -2,7 +2,7 @@
 
 import json
 
-from explorer import SEVENS, opened, rows_of
+from explorer import SEVENS, opened, prose, rows_of
 from pseudo_terminal import DOWN, ESCAPE, LEFT, Terminal
 
 SMALL = (80, 24)
@@ -26,16 +26,19 @@ class Frail(tui_olg.Learner):
 
 def test_going_to_mistakes_and_reading_why(write):
     with opened("karate", "--trials", write("order", SEVENS), size=SMALL) as terminal:
-        terminal.wait(r"share 12% \(chance 52%\)[\s\S]*risk bound")
-        terminal.press(">").wait(r"trial 1/34[\s\S]*0  ✗ at trial 1[\s\S]*g \+0\.00 → −1\.00")
-        terminal.press(">").wait(r"8  ✗ at trial 7 [\s\S]*predicted △ Officer[\s\S]*pulled by")
-        terminal.press(">").wait(r"30  ✗ at trial 15")
+        terminal.wait(prose("In each trial the learner guesses the class of one vertex"))
+        terminal.press(">").wait(prose("guessed △ Officer for vertex 0, but it is ● Mr. Hi."))
+        terminal.wait(prose("No label had been revealed yet"))
+        terminal.wait(prose("The label moved it to −1.00"))
+        terminal.press(">").wait(r"Trial 7 [\s\S]*" + prose("for vertex 8, but"))
+        terminal.press(">").wait(r"Trial 15 [\s\S]*" + prose("for vertex 30, but"))
         terminal.press(">").wait(r"trial 15/34[\s\S]*no mistake after this trial")
-        terminal.press("<").wait(r"trial 7/34[\s\S]*▸8 +● Mr\. Hi +✗ △")
+        terminal.press("<\t").wait(r"trial 7/34[\s\S]*▸8 +● Mr\. Hi +✗ △")
+        terminal.wait("Why: ")
         terminal.press(".").wait(r"Walk from 8.*\n.*\n.* (\d+) +pulls \+")
-        terminal.press("\r").wait(r"│0  ✗ at trial 1 [\s\S]*a tie")
+        terminal.press("\r").wait(r"Trial 1 [\s\S]*blind")
         terminal.press(",").wait("▸8 ")
-        terminal.press("\tjj").wait("enter goes to trial 5")
+        terminal.press("\t\tjj").wait("enter goes to trial 5")
         terminal.press("\r").wait("trial 5/34")
         terminal.press(f"{ESCAPE}/33\r\r").wait(r"your own pick, in place of the \d+ trials ahead")
 
@@ -51,7 +54,7 @@ def test_the_confusion_filters_the_table(olg, write):
         label, guess, count = terminal.wait(r"(\w) taken for . (\w): (\d+) trial").groups()
         assert int(count) == counts[label][guess]
         terminal.press(f"{DOWN}{LEFT}g\r").wait(rf"{count} of 34: {label} taken for {guess}")
-        trial = terminal.wait(rf"✗ at trial (\d+)[\s\S]*predicted . {guess}[\s\S]*pulled by")[1]
+        trial = terminal.wait(rf"Trial (\d+)[\s\S]*✗ The learner guessed . {guess}[\s\S]*Why")[1]
         terminal.press("\r").wait(f"trial {trial}/34")
         terminal.press(ESCAPE).wait(r"\A(?![\s\S]*taken for)")
 
@@ -80,7 +83,9 @@ def test_filters_narrow_each_other(write):
 def test_two_learners_on_the_same_trials(write):
     with opened("karate", "--trials", write("order", SEVENS), "--against", "mni") as terminal:
         terminal.wait(r"1-Proj +g .*MNI +g")
-        terminal.press("d").wait(r"▸9 [\s\S]*predicted △ Officer[\s\S]*MNI ○ Mr\. Hi")
+        terminal.press("d").wait(
+            prose("guessed △ Officer for vertex 9, and was right. MNI guessed ○ Mr. Hi")
+        )
         terminal.press("R").wait("mistakes 3  MNI 4")
         terminal.press("V\rd").wait("there is no second learner")
         terminal.press("Lvote\r").wait("Vote · passive")
@@ -93,11 +98,11 @@ def test_a_note_is_recorded_and_play_pauses_for_it(folder):
     note = "This is where the learner first goes wrong. " * 6 + "The end."
     with opened("karate", "--record", "r.jsonl") as terminal:
         terminal.press(f"Oadv\r:5\rN{note}\rR").wait(r"adversary +trial 34/34")
-        terminal.wait("risk bound n/a: the order was not")
+        terminal.press("B").wait("risk bound n/a +It does not apply: the order was not")
         assert terminal.press("q").ended() == 0
     assert json.loads((folder / "r.jsonl").read_text().splitlines()[6])["text"] == note
     with opened("replay", "r.jsonl", size=SMALL) as terminal:
-        terminal.press("]]]]]p").wait(r"trial 5/34[\s\S]*│ This is where[\s\S]*The end\.")
+        terminal.press("]]]]]p").wait(r"trial 5/34[\s\S]*│This is where[\s\S]*end\.")
         assert "trial 5/34" in terminal.at_rest()
         terminal.press("p").wait("finished")
 
@@ -115,5 +120,6 @@ def test_a_learner_of_the_user_s_own_shows_its_traceback(write):
 
 def test_a_bound_is_shown_for_what_it_is():
     with opened("karate", "--learner", "mni", size=SMALL) as terminal:
-        terminal.wait(r"cut-size bound does not apply[\s\S]*no bound yet")
-        terminal.press("Lspine\r:9\r").wait(r"mistakes \d ≤ [\d.]+[\s\S]*risk ≤ \d+%, truly \d+%")
+        terminal.press("\t\t").wait(r"cut-size bound does not apply[\s\S]*No bound yet")
+        terminal.press("Lspine\r:9\r").wait(r"allows [\d.]+ mistakes")
+        terminal.press("BG").wait(r"share 12%[\s\S]*give 52%[\s\S]*risk bound \d+%[\s\S]*been \d+%")

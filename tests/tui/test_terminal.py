@@ -4,12 +4,14 @@ import random
 import re
 import signal
 import subprocess
+import sys
 
 import networkx as nx
 import pyte
 import pytest
 from pseudo_terminal import ESCAPE, OLG, Terminal, survivors
 
+from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
 
 READY = r"next is \d"
@@ -100,7 +102,15 @@ def test_a_light_background_gets_darker_colours():
         terminal.wait("vacuous")
         assert b"\x1b]11;?" in terminal.output
         terminal.press("\x1b]11;rgb:ffff/ffff/ffff\x07").at_rest()
-        assert b"38;5;130" in terminal.output
+        assert b"38;5;31" in terminal.output
+
+
+def test_windows_is_not_asked_for_its_background(monkeypatch):
+    sent = []
+    link.ask_for_the_background(sent.append)
+    monkeypatch.setattr(sys, "platform", "win32")
+    link.ask_for_the_background(sent.append)
+    assert sent == ["\x1b]11;?\x07"]
 
 
 def test_a_long_jump_can_be_stopped(write):
@@ -175,20 +185,20 @@ def test_no_color_and_no_mouse():
 
 
 def test_the_mouse_selects_a_row():
-    with Terminal("abcd") as terminal:
-        terminal.wait("next is")
+    with Terminal("abcd", size=(80, 24)) as terminal:
+        terminal.press("\t").wait("▸")
         terminal.press("\x1b[<0;4;8M\x1b[<0;4;8m").wait("▸d")
 
 
 def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
-    with Terminal("karate", size=(100, 30)) as fresh:
+    with Terminal("karate", size=(100, 34)) as fresh:
         fresh.wait(READY)
         fresh.press(":5\r").wait("trial 5/")
         fresh.press("g").wait("▸0 ")
         expected = fresh.at_rest()
     with Terminal("karate") as terminal:
         terminal.wait(READY)
-        for size in [(200, 60), (20, 6), (3, 2), (60, 18), (100, 30), (40, 12), (100, 30)]:
+        for size in [(200, 60), (20, 6), (3, 2), (60, 18), (100, 30), (40, 12), (100, 34)]:
             terminal.resize(*size)
             terminal.press(" ?").settle(0.15)
             terminal.press(ESCAPE)

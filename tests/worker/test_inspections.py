@@ -8,6 +8,7 @@ from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import go_to_next, go_to_previous
 from tui_olg.worker.inspections import Explainer
+from tui_olg.worker.updates import Cause
 
 
 def session_at(trial, graph="karate", labels=None, **flags):
@@ -63,3 +64,37 @@ def test_jumps_visit_every_mistake_and_no_other_trial():
         while jump(session, ["1-proj"], lambda outcome: outcome.mistake):
             visited.append(session.trial_count)
     assert len(mistakes) > 10 and visited == mistakes + mistakes[-2::-1]
+
+
+def test_an_update_is_reported_whichever_class_it_moved(write):
+    labels = write("l.csv", "".join(f"{v},{v % 3}\n" for v in range(34)))
+    session = session_at(0, labels=labels)
+    explainer, of_another_class = Explainer(session), 0
+    for trial in range(1, 35):
+        before = np.array(session.catch_up().scores())
+        session.go_to(trial)
+        vertex, label, _ = session.outcomes()[-1].move
+        shifts = np.abs(session.catch_up().scores() - before)[vertex]
+        why = explainer.inspect(Watch(vertex, inspector=True)).why
+        assert (why.moved is None) == (shifts.max() < 1e-9)
+        if shifts[label] == 0 < shifts.max():
+            of_another_class += 1
+            assert abs(why.score_after - why.score_before) == pytest.approx(shifts.max())
+    assert of_another_class
+
+
+@pytest.mark.parametrize(
+    ("trial", "cause", "far_decided"),
+    [
+        (1, Cause.NO_LABELS, False),
+        (2, Cause.NO_NEIGHBOURS, True),
+        (17, Cause.SPLIT, True),
+        (8, Cause.NEIGHBOURS, False),
+    ],
+)
+def test_the_cause_of_a_prediction(trial, cause, far_decided):
+    session = session_at(trial)
+    outcome = session.outcomes()[-1]
+    reasons = Explainer(session).inspect(Watch(outcome.move.vertex, inspector=True)).why.reasons
+    assert (reasons.cause, reasons.far_decided) == (cause, far_decided)
+    assert (reasons.near or 0) + (reasons.far or 0) == pytest.approx(outcome.score)

@@ -12,7 +12,7 @@ _SPELLED = {
 _ONE_CELL = {
     **dict(zip("●○▲△■□◆◇▼▽★☆►▻◄◅", "OoAaHhDdVvSsPpQq", strict=True)),
     **dict(zip("◢◿◣◺◤◸◥◹▰▱▮▯“”", 'JjLlFfTtEeIi""', strict=True)),
-    **dict(zip("·×−≈≠✓✗◎▸↑↓←–", ".x-~#+X@>^v<-", strict=True)),
+    **dict(zip("·•×−≈✓✗◎▸↑↓←–", ".*x-~+X@>^v<-", strict=True)),
     **dict(zip("░▒▓█╸╺", ":+*#--", strict=True)),
     **dict(zip("─━│┤├┬┴└╭╮╰╯", "-=|+++++++++", strict=True)),
 }

@@ -80,6 +80,7 @@ class Inbox:
         ui.notice = notice
         if notice.error:
             ui.player.pause()
+            ui.loading, ui.typed_ahead = False, []
             if ui.request.picking and ui.opened is None:
                 ui.awaited = 0
                 pick_graph(ui)
@@ -90,10 +91,8 @@ class Inbox:
         for message in self._early:
             ui.opened.take(message)
         self._coming = ui.watched = None
-        for pane in ui.workspace.panes.values():
-            pane.reset_view()
-        if scene.has_images and ui.mode.knows_truth:
-            ui.workspace.bring_up("inspector")
+        ui.loading = False
+        ui.workspace.start(ui.opened)
         ui.notice = opening_notice(scene.notes)
 
     def _update(self, state: State, message: Message) -> None:
@@ -137,7 +136,7 @@ class Explorer(App[None]):
     def on_mount(self) -> None:
         link.on_being_ended(self._end)
         self.app_resume_signal.subscribe(self, lambda _: self.repaint())
-        self._write_directly(link.WHAT_IS_THE_BACKGROUND)
+        link.ask_for_the_background(self._write_directly)
         self._slow_answer = self.set_interval(LONG_WAIT, self._show_the_wait)
         if self.ui.request.picking:
             pick_graph(self.ui)
@@ -181,7 +180,7 @@ class Explorer(App[None]):
         if isinstance(event, events.Key):
             self._press(event.key, event.character if event.is_printable else None, event.time)
         elif isinstance(event, events.Paste):
-            if self.ui.dialog:
+            if self.ui.dialog or self._keys.typing_ahead:
                 self._press("paste", " ".join(event.text.split()), event.time)
         else:
             await super().on_event(event)
@@ -239,6 +238,14 @@ class Explorer(App[None]):
             self.draw(redraw)
         elif self.ui.opened and self.ui.opened.inspected:  # or the cursor has moved on
             self._draw_inspected()
+        self._press_what_waited()
+
+    def _press_what_waited(self) -> None:
+        ui = self.ui
+        while ui.typed_ahead and not ui.loading:
+            ui.catching_up = True
+            self._press(*ui.typed_ahead.pop(0))
+            ui.catching_up = False
 
     def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
         if self.ui.opened and not self.ui.dialog:
@@ -270,13 +277,12 @@ class Explorer(App[None]):
         ui = self.ui
         size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
         top = bars.header_lines(ui.opened, ui.request, size.width)
-        note = bars.note_lines(ui.opened, size)
         speed = ui.player.speed if ui.player.playing else None
         status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
         keys = [] if ui.dialog else bars.key_line(self._keys.hints, size.width)
-        area = self._frame.show_lines(top, [*note, *status, keys], len(note), size)
+        area = self._frame.show_lines(top, [*status, keys], size)
         if ui.opened or not ui.request.picking:
-            moved = ui.workspace.lay_out(area)
+            moved = ui.workspace.lay_out(area, ui.opened)
             ui.workspace.redraw(ui.opened, Redraw.ALL if moved else redraw)
         self._frame.show_dialog(ui.dialog, size)
         ui.tell_what_is_shown()

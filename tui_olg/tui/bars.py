@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from textual.geometry import Size
 
 from tui_olg.base.messages import Level, Note
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
@@ -14,7 +13,6 @@ from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
     DIM,
-    GOOD,
     KEY,
     PLAIN,
     WARNING,
@@ -28,12 +26,10 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import cut_factors, cut_is_vacuous, risk_text
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.updates import Busy, Notice, Readout
 
 SHORTEST_NAME = 8
-RISK_WORTH_SHOWING = 0.99
 USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
 MOST_STATUS_LINES = 4
 BUSY_BAR = 6
@@ -66,12 +62,10 @@ def _counters(state: State) -> Line:
         return line(
             trial, ("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM)
         )
-    mistakes = str(now.mistakes), BAD if now.mistakes else BOLD
+    mistakes = str(now.mistakes), state.wrong if now.mistakes else BOLD
     counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
     if now.rival:
         counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
-    elif now.run and now.run.risk.bound is not None and now.run.risk.bound <= RISK_WORTH_SHOWING:
-        counters += line(("  risk ≤ ", DIM), risk_text(now.run.risk.bound))
     return counters
 
 
@@ -126,11 +120,14 @@ def _cut_bound_wordings(state: State | None) -> list[Line]:
         return [line(PENDING)]
     if state.now.cuts.why_no_bound:
         return [line(("does not apply" if state.now.cuts.cuts else "n/a", DIM))]
-    bound = state.shown(state.cut_bound, *STRUCTURE)
-    remark = line((" vacuous" if cut_is_vacuous(state) else "", WARNING))
-    if state.cut_bound and (factors := cut_factors(state)):
-        return [line(bound, " = " + " × ".join(factors), remark), line(bound, remark)]
-    return [line(bound, remark)]
+    bound, run = state.shown(state.cut_bound, *STRUCTURE), state.now.run
+    if not (run and state.cut_bound):
+        return [line(bound)]
+    remarks = [" mistakes at most", " mistakes"]
+    if run.is_vacuous(state.cut_bound.value):
+        kind = "trial" if run.passive_trials == state.now.total else "passive trial"
+        remarks = [f" ≥ {counted(run.passive_trials, kind)}: vacuous", ": vacuous"]
+    return [line(bound, (remark, DIM)) for remark in (*remarks, "")]
 
 
 def _saved_line(state: State | None, record: Path, width: int) -> Line:
@@ -147,14 +144,6 @@ def opening_notice(notes: Sequence[Note]) -> Notice | None:
     """Those notes on what was read that must not be missed."""
     pressing = [note for note in notes if note.level is not Level.DETAIL]
     return Notice("; ".join(pressing), level=pressing[0].level) if pressing else None
-
-
-def note_lines(state: State | None, size: Size) -> list[Line]:
-    """The note on the present trial."""
-    if not (state and state.note):
-        return []
-    lines = wrap(line((state.note, BOLD)), size.width - 2)[: size.height // 3]
-    return [line(("│ ", KEY), part) for part in lines]
 
 
 def status_lines(
@@ -181,7 +170,7 @@ def _notice_text(notice: Notice) -> Line:
 
 def _activity(busy: Busy | None, speed: float | None) -> Line:
     if busy is None:
-        return line((f"playing, {speed:g} a second", GOOD)) if speed else []
+        return line((f"playing, {speed:g} a second", BOLD)) if speed else []
     if busy.share_done is None:
         return line((f"{busy.task}{PENDING}", DIM))
     done = f"{busy.task} {bar(busy.share_done, BUSY_BAR)}{busy.share_done:4.0%}"

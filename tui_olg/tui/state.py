@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+from rich.style import Style
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
@@ -16,7 +17,16 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
-from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, Line, class_colour, class_glyph, line
+from tui_olg.tui.drawing.ink import (
+    BAD,
+    BOLD,
+    DIM,
+    KEY,
+    Line,
+    class_colours,
+    class_glyph,
+    line,
+)
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.updates import (
     Assessment,
@@ -122,6 +132,7 @@ class State:
 
     def __post_init__(self) -> None:
         self.log, self.rival_log = Log(len(self.scene.names)), Log(len(self.scene.names))
+        self.colours = class_colours(self.now.classes.names)
 
     def take(self, message: Message) -> None:
         match message:
@@ -151,6 +162,7 @@ class State:
             self.rival_log.update(rival.log_kept, rival.log_new)
         if snapshot.classes != self.now.classes:  # filters know a class by its position
             self.filters = ()
+            self.colours = class_colours(snapshot.classes.names)
             self.facts = replace(self.facts, share=None)
         if snapshot.classes != self.now.classes or not snapshot.revealed.any():
             self.assessment = None
@@ -163,8 +175,13 @@ class State:
     def mode(self) -> Mode:
         return self.scene.mode
 
+    @property
+    def wrong(self) -> Style:
+        """The style of a mistake: red, unless a class is."""
+        return BOLD if Style(color="red") in self.colours else BAD
+
     def missing(self, *readouts: Readout) -> str:
-        """What stands in for a figure that needs these."""
+        """What to show in place of a figure that needs these."""
         return "failed" if any(map(self.failures.__contains__, readouts)) else PENDING
 
     def shown(self, found: Figure | None, *readouts: Readout) -> str:
@@ -249,6 +266,11 @@ class State:
     def neighbours(self, vertex: int) -> Ints:
         return self.scene.neighbours[self.scene.starts[vertex] : self.scene.starts[vertex + 1]]
 
+    def weights(self, vertex: int) -> Floats | None:
+        """Of its edges, if the graph has weights."""
+        weights, starts = self.scene.weights, self.scene.starts
+        return None if weights is None else weights[starts[vertex] : starts[vertex + 1]]
+
     @property
     def active_values(self) -> Floats | None:
         return self.now.belief.active_values if self.now.belief else None
@@ -256,13 +278,13 @@ class State:
     def glyph(self, label: int, revealed: bool = True) -> Line:
         if label == UNKNOWN:
             return line(("·", DIM))
-        return line((class_glyph(label, revealed), class_colour(label)))
+        return line((class_glyph(label, revealed), self.colours[label]))
 
     def class_text(self, label: int, revealed: bool = True, unknown: str = "undecided") -> Line:
         if label == UNKNOWN:
             return line((unknown, DIM))
         return line(
-            (f"{class_glyph(label, revealed)} {self.now.classes.names[label]}", class_colour(label))
+            (f"{class_glyph(label, revealed)} {self.now.classes.names[label]}", self.colours[label])
         )
 
     def prediction_text(self, vertex: int) -> Line:
@@ -279,7 +301,7 @@ class State:
         """The class that a trial would predict, with the score behind it."""
         belief = self.now.belief
         tie = belief is not None and belief.margins[prompt.vertex] <= TIE
-        reason = "a tie" if tie else f"g {self.signed(prompt.score)}"
+        reason = "a tie" if tie else f"score {self.signed(prompt.score)}"
         return line(self.class_text(prompt.prediction, revealed=False), (f" ({reason})", DIM))
 
     def class_keys(self) -> list[Line]:
@@ -289,7 +311,7 @@ class State:
             shown = (
                 self.glyph(label)
                 if names[label] == key
-                else line((names[label], class_colour(label) + BOLD))
+                else line((names[label], self.colours[label] + BOLD))
             )
             keys.append(line((key, KEY), " ", shown))  # not a puzzling "3 3"
         if len(keys) < len(names):

@@ -8,10 +8,10 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from tui_olg.tui.dialogs import Dialog
-from tui_olg.tui.drawing.ink import Line
+from tui_olg.tui.drawing.ink import Line, line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
 from tui_olg.tui.panes.inspector import Inspector
-from tui_olg.tui.panes.pane import Lines, Pane
+from tui_olg.tui.panes.pane import Lines, NotePane, Pane
 from tui_olg.tui.panes.picture import Picture
 from tui_olg.tui.panes.plots import ErrorPlot, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
@@ -22,99 +22,89 @@ from tui_olg.tui.state import State
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.mode import Mode
 
-FRAME, CRAMPED = 2, 16
-PANES: dict[str, type[Pane]] = {
-    "inspector": Inspector,
-    "bounds": Bounds,
-    "ladder": Ladder,
-    "mistakes": MistakePlot,
-    "progress": ProgressPlot,
-    "race": RacePlot,
-    "error": ErrorPlot,
-    "question": QuestionPane,
-    "labelling": LabellingPane,
-}
+# The least width and height for each plan. Below the last there is one column.
+LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
+SMALL_GRAPH = 100  # vertices, up to which the picture comes before the table
+BORDER = 2
+LOWEST_PANE, LOWEST_NOTE = 3, 5
 BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
-LOWEST_PANE = 3
 DIALOG_TOP = 2
 DIALOG_SIDES, DIALOG_ENDS = 4, 2  # its border and padding
 
+# In the order that tab goes through them, after the table and the picture.
+PANES: dict[str, type[Pane]] = {
+    "question": QuestionPane,
+    "labelling": LabellingPane,
+    "bounds": Bounds,
+    "trials": TrialLog,
+    "note": NotePane,
+    "inspector": Inspector,
+    "mistakes": MistakePlot,
+    "progress": ProgressPlot,
+    "error": ErrorPlot,
+    "ladder": Ladder,
+    "confusion": Confusion,
+    "race": RacePlot,
+}
+VIEWS = ("mistakes", "progress", "error", "ladder", "confusion", "race")
+
 
 class Place(NamedTuple):
-    """Panes that take turns. `rows` is fixed if positive, and otherwise a share of what is left."""
+    """Panes that take turns. `rows` is fixed if positive, a share of what is left if negative,
+    and what the note needs if 0."""
 
     panes: tuple[str, ...]
     rows: int
 
 
-PLOTS = ("mistakes", "progress", "race")
 Plan = list[tuple[int, list[Place]]]  # columns, each with its share of the width
-
-
-# The least width and height for each plan. Below the last there is one column.
-LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
 
 
 def _holds(area: Region, least: tuple[int, int]) -> bool:
     return area.width >= least[0] and area.height >= least[1]
 
 
-def _exploring(area: Region) -> Plan:
-    table = Place(("vertices",), -5)
+def _exploring(area: Region, first: str, second: str, noted: bool) -> Plan:
+    """The picture and the table are on the left, where a note cannot move them."""
+    left = [Place((first,), -5), Place((second,), -3)]
+    inspector = Place(("inspector",), -5)
+    log = Place(("note", "trials"), 0) if noted else Place(("trials",), 6)
     if _holds(area, LARGE):
-        pictures = [Place(("graph",), -5), Place(("mistakes",), -2), Place(("race",), -2)]
-        bounds = [Place(("bounds",), 15), Place(("ladder",), 11)]
-        return [
-            (40, [table, Place(("trials",), -2)]),
-            (35, pictures),
-            (
-                26,
-                [*bounds, Place(("inspector",), -3), Place(("progress", "error", "confusion"), -2)],
-            ),
-        ]
+        views = [Place(("bounds",), 7), Place(VIEWS[:1], -1), Place(VIEWS[1:], -1)]
+        return [(46, left), (29, [inspector, log if noted else log._replace(rows=-3)]), (25, views)]
     if _holds(area, MEDIUM):
-        return [
-            (59, [table, Place(("inspector",), -4), Place(("trials",), 7)]),
-            (
-                41,
-                [
-                    Place(("graph",), -5),
-                    Place((*PLOTS, "ladder", "error", "confusion"), -3),
-                    Place(("bounds",), 8),
-                ],
-            ),
-        ]
-    views = ("graph", "inspector", *PLOTS, "ladder", "error", "confusion")
+        return [(58, left), (42, [inspector, log, Place(VIEWS, -3), Place(("bounds",), 5)])]
     if _holds(area, SMALL):
-        return [
-            (56, [table, Place(("trials",), 6)]),
-            (44, [Place(views, -1), Place(("bounds",), 8)]),
-        ]
-    return [(1, [Place(("vertices", "trials", "bounds", *views), -1)])]
+        return [(60, [Place((first, second, "bounds", *VIEWS), -1)]), (40, [inspector, log])]
+    return [(1, [Place((first, second, "bounds", "trials", "inspector", *VIEWS), -1)])]
 
 
-def _labelling(area: Region) -> Plan:
+def _labelling(area: Region, first: str, second: str, noted: bool) -> Plan:
     question = Place(("question",), -5)
-    labelling = Place(("labelling",), -4)
+    progress = Place(("labelling",), -4)
     if _holds(area, MEDIUM):
         return [
-            (57, [question, Place(("vertices",), -5), Place(("trials",), 7)]),
-            (43, [labelling, Place(("graph", "inspector"), -4)]),
+            (57, [question, Place((first,), -5), Place(("trials",), 7)]),
+            (43, [progress, Place((second, "inspector"), -4)]),
         ]
     if _holds(area, SMALL):
         return [
-            (56, [question, Place(("vertices", "trials"), -4)]),
-            (44, [labelling, Place(("graph", "inspector"), -3)]),
+            (56, [question, Place((first, "trials"), -4)]),
+            (44, [progress, Place((second, "inspector"), -3)]),
         ]
-    return [(1, [question, Place(("labelling", "vertices", "trials", "graph", "inspector"), -4)])]
+    return [(1, [question, Place(("labelling", first, "trials", second, "inspector"), -4)])]
 
 
-def arrange(area: Region, mode: Mode) -> list[tuple[tuple[str, ...], Region]]:
-    plan = {"exploring": _exploring, "labelling": _labelling}[mode.name](area)
+PLANS = {"exploring": _exploring, "labelling": _labelling}
+
+
+def _arrange(area: Region, plan: Plan, note: str) -> list[tuple[tuple[str, ...], Region]]:
     columns = _divide(area.width, [-share for share, _ in plan])
     placed = []
     for (x, width), (_, places) in zip(columns, plan, strict=True):
-        rows = _divide(area.height, [place.rows for place in places])
+        note_rows = max(LOWEST_NOTE, BORDER + len(wrap(line(note), width - BORDER)))
+        note_rows = min(note_rows, 2 * area.height // 3 if len(places) < 3 else area.height // 3)
+        rows = _divide(area.height, [place.rows or note_rows for place in places])
         for (y, height), place in zip(rows, places, strict=True):
             placed.append((place.panes, Region(area.x + x, area.y + y, width, height)))
     return placed
@@ -155,24 +145,39 @@ def place(widget: Widget, region: Region | None) -> None:
 
 
 class Workspace:
+    """`home` is the pane that a graph opens on, and that esc returns to."""
+
     def __init__(self, mode: Mode) -> None:
-        self._mode = mode
-        self._area = Region()
-        self._places = arrange(self._area, mode)
-        self.table = VertexList("vertices")
-        self.picture = Picture("graph")
-        self.trials = TrialLog("trials")
-        self.confusion = Confusion("confusion")
-        own = {pane.id: pane for pane in (self.table, self.picture, self.trials, self.confusion)}
-        self.panes = {name: own[name] if name in own else PANES[name](name) for name in self._order}
-        self.current = "vertices"
+        self._plan = PLANS[mode.name]
+        self.home = self.current = "vertices"
         self.enlarged = False
-        self._brought_up: list[str] = []
         self.showing: dict[str, tuple[Region, str]] = {}
+        self._brought_up: list[str] = []
+        self._places = _arrange(Region(), self._plan(Region(), *self._leading, False), "")
+        self.table, self.picture = VertexList("vertices"), Picture("graph")
+        self.trials, self.confusion = TrialLog("trials"), Confusion("confusion")
+        own = {pane.id: pane for pane in (self.table, self.picture, self.trials, self.confusion)}
+        self.panes = {
+            name: own[name] if name in own else PANES[name](name) for name in (*self.order, "note")
+        }
+
+    def start(self, state: State) -> None:
+        """A graph has been opened."""
+        is_small = len(state.scene.names) <= SMALL_GRAPH
+        self.home = "graph" if is_small and state.mode.knows_truth else "vertices"
+        self.enlarged = False
+        self.select(self.home)
+        for pane in self.panes.values():
+            pane.reset_view()
 
     @property
-    def _order(self) -> list[str]:
-        return [name for names, _ in self._places for name in names]
+    def _leading(self) -> tuple[str, str]:
+        return self.home, "vertices" if self.home == "graph" else "graph"
+
+    @property
+    def order(self) -> list[str]:
+        placed = {name for names, _ in self._places for name in names}
+        return [name for name in (*self._leading, *PANES) if name in placed]
 
     def bring_up(self, name: str) -> None:
         """Show a pane in its place, without making it current unless it has to be."""
@@ -185,45 +190,55 @@ class Workspace:
         """Unless that would take away the pane that the user is working in."""
         current = self.current
         self.bring_up("inspector")
-        if self.current != current and (self.enlarged or current != "vertices"):
+        if self.current != current and (self.enlarged or current != self.home):
             self.select(current)
 
     def select(self, name: str) -> None:
         self.bring_up(name)
         self.current = name
 
-    def select_next(self, direction: int) -> None:
-        order = self._order
-        self.select(order[(order.index(self.current) + direction) % len(order)])
+    def toggle_enlarged(self, name: str) -> None:
+        """Fill the screen with a pane or, if it does already, go home."""
+        self.enlarged = not (self.enlarged and self.current == name)
+        self.select(name if self.enlarged else self.home)
 
-    def lay_out(self, area: Region) -> bool:
+    def neighbour(self, direction: int) -> str:
+        order = self.order
+        place = order.index(self.current) if self.current in order else 0
+        return order[(place + direction) % len(order)]
+
+    def lay_out(self, area: Region, state: State | None) -> bool:
         """Returns whether anything moved."""
-        if area != self._area:
-            self._area = area
-            self._places = arrange(area, self._mode)
-        showing = {self.current: (area, "z back")} if self.enlarged else self._uppermost()
-        moved = showing != self.showing
-        self.showing = showing
+        note = state.note if state else ""
+        # Across the screen, a lesson keeps the note's room, so that the pane above holds still.
+        below = [Place(("note",), 0)] if state and state.now.notes else []
+        plan = self._plan(area, *self._leading, bool(note))
+        if len(plan) == 1:
+            plan[0][1].extend(below)
+        self._places = _arrange(area, plan, note)
+        if self.current not in self.order:
+            self.select(self.home)
+        places = self._places
+        if self.enlarged:
+            whole = [Place((self.current,), -1), *below * (self.current != "note")]
+            places = _arrange(area, [(1, whole)], note)
+        showing = dict(map(self._uppermost, places))
+        moved, self.showing = showing != self.showing, showing
         for name, pane in self.panes.items():
+            pane.enlarged = self.enlarged and name == self.current
             if pane.has_class("current") != (name == self.current):
                 pane.toggle_class("current")
             if moved:
                 place(pane, showing[name][0] if name in showing else None)
         return moved
 
-    def _uppermost(self) -> dict[str, tuple[Region, str]]:
-        """The pane on top in each place, with its region and a hint at the one behind it."""
-        showing = {}
-        for names, region in self._places:
-            name = next(name for name in (self.current, *self._brought_up, *names) if name in names)
-            behind = names[(names.index(name) + 1) % len(names)]
-            showing[name] = region, f"tab: {behind}" if behind != name else ""
-        if {"inspector", "bounds"} <= showing.keys() and self.current != "bounds":
-            (above, hint), (below, _) = showing["inspector"], showing["bounds"]
-            if above.bottom == below.y and above.x == below.x and above.height < CRAMPED:
-                showing["inspector"] = above.union(below), hint  # it has more to say
-                del showing["bounds"]
-        return showing
+    def _uppermost(self, spot: tuple[tuple[str, ...], Region]) -> tuple[str, tuple[Region, str]]:
+        """The pane on top in a place, with its region and its hint."""
+        names, region = spot
+        wanted = self.current, "note", *self._brought_up, *names
+        name = next(name for name in wanted if name in names)
+        hint = "esc back" if self.enlarged else f"tab: {self.neighbour(1)}"
+        return name, (region, hint if name == self.current else "")
 
     def watch(self, state: State, playing: bool) -> Watch:
         return Watch(
@@ -237,10 +252,10 @@ class Workspace:
         )
 
     def redraw(self, state: State | None, which: Redraw) -> None:
-        for name, (region, behind) in self.showing.items():
+        for name, (region, hint) in self.showing.items():
             if self._is_among(name, which):
-                width, height = (max(1, length - FRAME) for length in region.size)
-                self.panes[name].redraw(state, width, height, behind)
+                width, height = (max(1, length - BORDER) for length in region.size)
+                self.panes[name].redraw(state, width, height, hint)
 
     def _is_among(self, name: str, which: Redraw) -> bool:
         if which in (Redraw.ALL, Redraw.NONE):
@@ -256,14 +271,14 @@ class Frame:
         self._box = Lines("dialog")
         self.widgets = self._top, self._bottom, self._box
 
-    def show_lines(self, top: list[Line], bottom: list[Line], noted: int, size: Size) -> Region:
-        """Returns the area that is left for the panes. They make room for `noted` more rows."""
+    def show_lines(self, top: list[Line], bottom: list[Line], size: Size) -> Region:
+        """Returns the area that is left for the panes."""
         width, height = size
         place(self._top, Region(0, 0, width, len(top)))
         self._top.show(top, width)
         place(self._bottom, Region(0, height - len(bottom), width, len(bottom)))
         self._bottom.show(bottom, width)
-        return Region(0, len(top), width, max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS - noted))
+        return Region(0, len(top), width, max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS))
 
     def show_dialog(self, dialog: Dialog | None, size: Size) -> None:
         if dialog is None:

@@ -8,14 +8,17 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.graph import Graph
 from tui_olg.graph.vertex_row import VertexRow
-from tui_olg.learning.prediction_rule import TIE
+from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.prediction_rule import TIE, margins
 from tui_olg.session.base import Session
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.updates import Inspection, Pull, Reasons, Why
+from tui_olg.worker.updates import Cause, Inspection, Pull, Reasons, Why
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
 MOMENTS_KEPT = 4
+VISIBLE_SHIFT = 0.01  # scores are shown to two decimals
 SMALL_GRAPH = 5000
 QUICK, COSTLY = 0.01, 1.0  # seconds
 
@@ -102,8 +105,12 @@ class Explainer:
         mended = int((changed & (predicted == labels)).sum())
         spoilt = int((changed & (before.predicted == labels) & (labels != UNKNOWN)).sum())
         problem = session.classes.label(session.steps[place].label) if len(scores) > 1 else 0
-        moved = float(before.scores[problem]), float(scores[problem])
-        return Why(before.reasons, *moved, int(changed.sum()), mended, spoilt)
+        shifts = np.abs(scores - before.scores)
+        if shifts[problem] < VISIBLE_SHIFT:
+            problem = int(shifts.argmax())
+        moved = problem if shifts[problem] > TIE else None
+        ends = float(before.scores[problem]), float(scores[problem])
+        return Why(before.reasons, moved, *ends, int(changed.sum()), mended, spoilt)
 
     def _anchor(self, position: int) -> object:
         loop = self._session.catch_up()
@@ -120,28 +127,59 @@ class Explainer:
         predicted = session.predictions(position)
         loop = session.follow(session.settings.learner, position)
         scores = np.array(loop.scores()[vertex])
-        guess, _ = loop.guess(vertex)
-        problem, way = (guess, 1) if len(scores) > 1 else (0, 1 if guess else -1)
-        pulls = loop.pulls(vertex, problem) if position else None
-        around = loop.revealed[session.graph.neighbours(vertex)[0]]
-        reasons = replace(_reasons(pulls, way, loop.revealed, around), prediction=guess)
-        moment = _Moment(anchor, reasons, scores, predicted)
+        moment = _Moment(anchor, _reasons(session.graph, loop, vertex, scores), scores, predicted)
         self._moments = dict([*self._moments.items()][1 - MOMENTS_KEPT :])
         self._moments[position, vertex] = moment
         return moment
 
 
-def _reasons(pulls: Floats | None, way: float, labels: Ints, neighbour_labels: Ints) -> Reasons:
-    """`way` is the sign of a pull towards the prediction."""
+def _reasons(graph: Graph, loop: TrialLoop, vertex: int, scores: Floats) -> Reasons:
+    guess, labels = loop.guess(vertex)[0], loop.revealed
+    neighbours, weights = graph.neighbours(vertex)
+    around = labels[neighbours]
+    votes = np.bincount(around + 1, weights, minlength=guess + 2)[1:]
+    commonest = int(votes.argmax())
+    if not loop.position:
+        cause = Cause.NO_LABELS
+    elif margins(scores[None])[0] <= TIE:
+        cause = Cause.TIE
+    elif labels[vertex] == guess:
+        cause = Cause.OWN_LABEL
+    elif not votes.any():
+        cause = Cause.NO_NEIGHBOURS
+    elif np.isclose(votes, votes[commonest], atol=0)[guess]:
+        alone = np.isclose(votes, votes[commonest], atol=0).sum() == 1
+        cause = Cause.NEIGHBOURS if alone else Cause.SPLIT
+    else:
+        cause = Cause.OUTWEIGHED
+    reasons = Reasons(guess, cause, around, commonest, float(votes[commonest] / (votes.sum() or 1)))
+    problem, sign = (guess, 1) if len(scores) > 1 else (0, 1 if guess else -1)
+    pulls = loop.pulls(vertex, problem) if loop.position else None
     if pulls is None:
-        return Reasons(neighbour_labels)
+        return reasons
+    near = float(pulls[neighbours].sum() + pulls[vertex])
+    return _with_pulls(reasons, pulls, sign, near, labels)
+
+
+def _with_pulls(reasons: Reasons, pulls: Floats, sign: int, near: float, labels: Ints) -> Reasons:
+    """`sign` is that of a pull towards the prediction."""
     pulling = np.flatnonzero(np.abs(pulls) > TIE)
-    ranked = pulling[np.argsort(-way * pulls[pulling], kind="stable")]
-    towards = ranked[way * pulls[ranked] > 0][:STRONGEST_TOWARDS]
-    away = ranked[way * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
+    ranked = pulling[np.argsort(-sign * pulls[pulling], kind="stable")]
+    towards = ranked[sign * pulls[ranked] > 0][:STRONGEST_TOWARDS]
+    away = ranked[sign * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
     named = [
         Pull(at, int(labels[at]), float(pulls[at])) for at in (*towards.tolist(), *away.tolist())
     ]
-    rest = float(pulls.sum() - sum(pull.share for pull in named))
-    by_class = np.bincount(labels[pulling], pulls[pulling]).tolist() if len(pulling) else []
-    return Reasons(neighbour_labels, named, rest, by_class)
+    score = float(pulls.sum())
+    by_class = np.bincount(labels[pulling], pulls[pulling], minlength=reasons.prediction + 1)
+    own = by_class[reasons.prediction]
+    return replace(
+        reasons,
+        near=near,
+        far=score - near,
+        far_decided=sign * (score - near) > sign * near,
+        repelled=bool(sign * (score - own) > max(0, sign * own)),
+        pulls=named,
+        other_pull=score - sum(pull.share for pull in named),
+        by_class=by_class.tolist(),
+    )

@@ -29,7 +29,7 @@ EXPLORING = Mode(
     plays_ahead=True,
     waits_for_kernel=True,
     hidden_columns=("probability",),
-    empty_log="Each trial will be listed here.",
+    empty_log="Press space for the first trial, or p to play.",
 )
 LABELLING = Mode(
     "labelling",

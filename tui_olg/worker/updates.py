@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,10 +32,10 @@ class Scene:
     names: tuple[str, ...]
     starts: Ints
     neighbours: Ints
+    weights: Floats | None  # beside `neighbours`, unless all are 1
     degrees: Floats
     class_names: list[str]
     notes: list[Note]
-    has_images: bool
     labelled: bool
     mode: Mode
     learners: dict[str, str]  # those to choose from, each with its summary
@@ -106,27 +106,46 @@ class Pull(NamedTuple):
     share: float
 
 
+class Cause(Enum):
+    """What decided a prediction."""
+
+    NO_LABELS = auto()
+    TIE = auto()
+    OWN_LABEL = auto()  # from an earlier trial
+    NEIGHBOURS = auto()
+    NO_NEIGHBOURS = auto()  # none of them was labelled
+    SPLIT = auto()  # the prediction tied with another class among them
+    OUTWEIGHED = auto()  # most were of another class
+
+
 @dataclass(frozen=True)
 class Reasons:
-    """The labels seen around a vertex, those with the largest shares of its score, and the rest.
+    """Why a vertex was predicted as it was. A learner without pulls has no `near` or `far`."""
 
-    Pulls towards the prediction come first. `by_class` adds up the pulls of each class's labels,
-    and `prediction` is the class that won.
-    """
-
+    prediction: int
+    cause: Cause
     neighbour_labels: Ints
-    pulls: list[Pull] = field(default_factory=list)
+    commonest: int  # among those, by edge weight
+    commonest_share: float
+    near: float | None = None  # the part of the score that is from its own and neighbours' labels
+    far: float | None = None
+    far_decided: bool = False
+    repelled: bool = False  # other classes' labels did more for the prediction than its own
+    pulls: list[Pull] = field(default_factory=list)  # the strongest, towards the prediction first
     other_pull: float = 0.0
     by_class: list[float] = field(default_factory=list)
-    prediction: int = 0
 
 
 @dataclass(frozen=True)
 class Why:
-    """A trial's reasons before its update, its label's score, and the other predictions that the
-    update `changed`: of those, how many became right, and how many had been."""
+    """A trial's reasons, and what its label did.
+
+    The scores are of the class `moved`: the label's if that moved, else the one that moved most,
+    and None if none did. Of the other predictions that `changed`, some were `mended` or `spoilt`.
+    """
 
     reasons: Reasons
+    moved: int | None
     score_before: float
     score_after: float
     changed: int

@@ -20,7 +20,8 @@ KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
 @dataclass(frozen=True)
 class Action:
-    """With a `hint` it is in the key bar. With `once`, holding its key down does not repeat it."""
+    """With a `hint` it is in the key bar. With `once`, holding its key down does not repeat it.
+    The title of one that opens a dialog ends in an ellipsis."""
 
     title: str
     run: Callable[[Controller], object]
@@ -28,6 +29,10 @@ class Action:
     hint: str = ""
     once: bool = False
     shared_title: str = ""
+
+    @property
+    def asks(self) -> bool:
+        return self.title.endswith("…")
 
     @property
     def shown_keys(self) -> str:
@@ -38,8 +43,8 @@ def _sending(command: Command) -> Callable[[Controller], None]:
     return lambda ui: ui.send(command)
 
 
-def _inspect(ui: Controller) -> None:
-    ui.workspace.bring_up("inspector")
+def _opening(pane: str) -> Callable[[Controller], None]:
+    return lambda ui: ui.workspace.toggle_enlarged(pane)
 
 
 def _skip(ui: Controller) -> None:
@@ -70,7 +75,9 @@ def _help(ui: Controller) -> None:
         rows: dict[str, list[str]] = {}
         for action in actions:
             if action.keys:
-                rows.setdefault(action.shared_title or action.title, []).append(action.shown_keys)
+                rows.setdefault(action.shared_title or action.title.rstrip("…"), []).append(
+                    action.shown_keys
+                )
         tasks[task] = [(" ".join(keys), title) for title, keys in rows.items()]
         if BY_NAME_OF_CLASS in actions:
             tasks[task].insert(0, ("1…9", "Answer with the class shown beside that key"))
@@ -91,68 +98,69 @@ def _both(
 
 
 def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
-    return [Action(title.format(name), partial(run, name=name)) for name in names]
+    return [Action(title.format(name.replace("_", " ")), partial(run, name=name)) for name in names]
 
 
 def _next_pane(ui: Controller, direction: int) -> None:
-    ui.workspace.select_next(direction)
+    ui.workspace.select(ui.workspace.neighbour(direction))
 
 
-BY_NAME_OF_CLASS = Action("Answer with a class by name", prompts.answer_by_name, ("c",))
-FILTER = Action("Filter the table and the picture", mistakes.choose_filter, ("F",))
+BY_NAME_OF_CLASS = Action("Answer with a class by name…", prompts.answer_by_name, ("c",))
+FILTER = Action("Filter the table and the picture…", mistakes.choose_filter, ("F",))
 INSPECTING = [
-    Action("Inspect the selected vertex", _inspect, ("i",)),
-    Action("Walk to a neighbour or a pulling label", mistakes.walk, (".",)),
+    Action("Inspect the selected vertex in full", _opening("inspector"), ("i",)),
+    Action("Walk to a neighbour or a pulling label…", mistakes.walk, (".",)),
     Action("Walk back", mistakes.walk_back, (",",)),
 ]
 Tasks = dict[str, list[Action]]
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("Next trial", _sending(Play()), ("space",), "step"),
+        Action("Next trial", _sending(Play()), ("space",), "next trial"),
         Action("One trial back", _sending(Do.BACK), ("b",), "back"),
         Action("Play or pause", lambda ui: ui.player.toggle(), ("p",), "play"),
         *_both("Play {faster/slower}", _change_speed, "] | ["),
         Action("Run to the end", _sending(GoTo(FAR)), ("R",)),
         Action("Restart", _sending(GoTo(0)), ("r",)),
-        Action("Go to a trial", prompts.go_to_trial, (":",)),
+        Action("Go to a trial…", prompts.go_to_trial, (":",)),
     ],
     "Follow a mistake to its cause": [
         *_both(
             "{Next/Previous} mistake, and its cause",
             mistakes.seek_mistake,
             "> | <",
-            "mistake",
+            "next mistake",
         ),
-        Action("Confused classes; enter lists the mistakes", mistakes.show_confusion, ("C",)),
+        Action("Confused classes; enter lists the mistakes", _opening("confusion"), ("C",)),
         FILTER,
         Action("Go to the selected vertex's trial", mistakes.go_to_its_trial, ("t",)),
         *INSPECTING,
     ],
-    "Compare learners": [
+    "Read the bounds, and compare learners": [
+        Action("Explain the bounds and the other figures", _opening("bounds"), ("B",), "explain"),
         Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
-        Action("Choose the learner", partial(prompts.choose, setting="learner"), ("L",)),
-        Action("Versus: a second learner beside it", prompts.choose_rival, ("V",)),
+        Action("Choose the learner…", prompts.choose_learner, ("L",)),
+        Action("Versus: a second learner beside it…", prompts.choose_rival, ("V",)),
         *_both("Their {next/previous} disagreement", mistakes.seek_disagreement, "d | D"),
     ],
     "Choose the trials yourself": [
         BY_NAME_OF_CLASS,
         Action("Passive or active from here on", _sending(Do.TOGGLE_ACTIVE), ("a",), "active"),
         Action(
-            "Nature's order: random, crawl or adversary",
-            partial(prompts.choose, setting="order"),
+            "Nature's order: random, crawl or adversary…",
+            partial(prompts.change_setting, name="order"),
             ("O",),
         ),
-        Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",), "hold"),
+        Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",)),
         Action("Try this vertex next, or open this row", mistakes.enter, ("enter",)),
         Action("Skip the next vertex", _skip, ("x",)),
         Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
-        Action("Choose the positive class", prompts.choose_positive),
+        Action("Choose the positive class…", prompts.choose_positive),
     ],
     "Recordings and files": [
-        Action("Attach a note to this trial", prompts.annotate, ("N",)),
-        Action("Write a recording", prompts.record, ("w",)),
-        Action("Export predictions", prompts.export, ("e",)),
-        Action("Open another graph", prompts.pick_graph, ("o",)),
+        Action("Attach a note to this trial…", prompts.annotate, ("N",)),
+        Action("Write a recording…", prompts.record, ("w",)),
+        Action("Export predictions…", prompts.export, ("e",)),
+        Action("Open another graph…", prompts.pick_graph, ("o",)),
     ],
 }
 LABELLING: Tasks = {
@@ -161,7 +169,7 @@ LABELLING: Tasks = {
         Action("Skip this question", _skip, ("x",), "skip", once=True),
         Action("Undo", _sending(Do.BACK), ("b", "u"), "undo", once=True),
         Action("Answer or correct the selected vertex", mistakes.pick, ("enter",), "ask this"),
-        Action("Add a class", prompts.add_class, ("a",)),
+        Action("Add a class…", prompts.add_class, ("a",)),
     ],
     "Check the answers": [
         *_both(
@@ -173,17 +181,17 @@ LABELLING: Tasks = {
         Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
         FILTER,
         *INSPECTING,
-        Action("Choose the learner", partial(prompts.choose, setting="learner")),
+        Action("Choose the learner…", prompts.choose_learner),
     ],
     "Files": [
-        Action("Export predictions", prompts.export, ("e",), "export"),
+        Action("Export predictions…", prompts.export, ("e",), "export"),
         Action("Say where the answers are kept", _say_where, ("w",)),
     ],
 }
 ALWAYS: Tasks = {
     "Move about": [
-        Action("Find a vertex", navigation.find, ("/",), "find"),
-        *_both("{Next/Previous} pane", _next_pane, "tab | shift+tab", "pane"),
+        Action("Find a vertex…", navigation.find, ("/",), "find"),
+        *_both("{Next/Previous} pane", _next_pane, "tab | shift+tab"),
         Action("Enlarge the pane, or put it back", navigation.enlarge, ("z",), "enlarge"),
         *_both("Move {down/up}", navigation.move, "j | k"),
         *_both(
@@ -196,17 +204,16 @@ ALWAYS: Tasks = {
         *_both(
             "{Last/First} row", lambda ui, way: navigation.move(ui, way * FAR), "G end | g home"
         ),
-        Action("Sort by the next column", navigation.sort_by_next, ("s",), "sort"),
+        Action("Sort by the next column", navigation.sort_by_next, ("s",)),
         Action("Reverse the sort", navigation.reverse_sort, ("S",)),
         Action("Follow the trials, or pin the cursor", navigation.toggle_following, ("f",)),
-        *_each("Sort by {}", lambda ui, name: ui.workspace.table.sort_by(BY_NAME[name]), BY_NAME),
+        *_each("Sort by {}", navigation.sort_by, BY_NAME),
     ],
     "Look at the graph": [
         Action(
             "Shade by error rate, Kᵢᵢ, the cut and more",
             navigation.shade_by_next,
             ("v",),
-            "shade",
         ),
         *_both("Zoom the graph {in/out}", lambda ui, way: navigation.zoom(ui, 2**way), "+ = | -"),
         Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
@@ -214,11 +221,8 @@ ALWAYS: Tasks = {
     ],
     "At any time": [
         Action("Back out, or stop a long jump", navigation.back_out, ("escape",)),
-        Action("Command palette: every action and setting", _palette, ("ctrl+p",)),
-        Action("Choose the active strategy", partial(prompts.choose, setting="strategy")),
-        *_each("Kernel: set the {}", prompts.set_kernel, prompts.KERNEL_NUMBERS),
-        Action("Kernel: normalized or not", prompts.toggle_normalized),
-        Action("Set the seed", prompts.set_seed),
+        Action("Command palette: every action and setting…", _palette, ("ctrl+p",)),
+        *_each("Setting: {}…", prompts.change_setting, prompts.SETTINGS),
         Action("Redraw the screen", lambda ui: ui.host.repaint(), ("ctrl+l",)),
         Action(
             "Suspend, until the shell's fg",
@@ -236,6 +240,6 @@ def _tasks_for(ui: Controller) -> Tasks:
 
 
 def actions_for(ui: Controller) -> list[Action]:
-    panes = {pane.heading: name for name, pane in ui.workspace.panes.items()}
+    panes = {pane.heading: name for name, pane in ui.workspace.panes.items() if name != "note"}
     showing = _each("Show pane: {}", lambda ui, name: ui.workspace.select(panes[name]), panes)
     return [*(action for actions in _tasks_for(ui).values() for action in actions), *showing]

@@ -96,6 +96,9 @@ class Controller:
         self.busy: dict[str, Busy] = {}
         self.watched: Watch | None = None
         self.awaited_since = time.monotonic()
+        self.loading = not request.picking
+        self.typed_ahead: list[tuple[str, str | None, float]] = []  # keys that wait for the graph
+        self.catching_up = False  # with those keys
         self.awaited = 0  # the last command, by number, that a snapshot will answer
 
     @property
@@ -111,7 +114,7 @@ class Controller:
 
     @property
     def question_shown(self) -> int | None:
-        waiting = self.opened.waiting if self.opened else None
+        waiting = self.opened.waiting if self.opened and not self.catching_up else None
         return waiting.vertex if waiting else None
 
     @property
@@ -125,6 +128,7 @@ class Controller:
         if self.answered:
             self.awaited_since = time.monotonic()
         self.awaited = self.worker.send(command)
+        self.loading |= isinstance(command, Open)
         if self.opened:
             self.opened.cursor_claimed = False
 

@@ -51,6 +51,10 @@ class RepeatGuard:
                 run()
 
 
+def _name(key: str, character: str | None) -> str:
+    return key if character is None or character == " " else character
+
+
 class Keys:
     def __init__(self, ui: Controller, repeats: RepeatGuard) -> None:
         self._ui = ui
@@ -60,16 +64,36 @@ class Keys:
         self.hints = tuple((each.shown_keys.split()[0], each.hint) for each in actions if each.hint)
 
     def press(self, key: str, character: str | None, time: float) -> None:
-        self._ui.notice = None
+        if not self._ui.catching_up:
+            self._ui.notice = None
         try:
             self._obey(key, character, time)
         except InputError as error:
             self._ui.notice = Notice(str(error), error=True)
 
+    @property
+    def typing_ahead(self) -> bool:
+        """Whether the keys that wait for the graph will leave a dialog open."""
+        typing = False
+        for key, character, _ in self._ui.typed_ahead:
+            action = self._actions.get(_name(key, character))
+            typing = key not in ("enter", "escape") if typing else bool(action and action.asks)
+        return typing
+
+    def _must_wait(self, name: str) -> bool:
+        ui = self._ui
+        if not ui.loading or ui.dialog or name in ("ctrl+c", "ctrl+z", "ctrl+l"):
+            return False
+        return self.typing_ahead or name not in ("q", "?", "f1")
+
     def _obey(self, key: str, character: str | None, time: float) -> None:
         ui = self._ui
-        name = key if character is None or character == " " else character
+        name = _name(key, character)
         action = self._actions.get(name)
+        if self._must_wait(name):
+            ui.typed_ahead.append((key, character, time))
+            ui.say("your keys will count once the graph is open")
+            return
         if name in DIGITS:
             answer = Answer(name, ui.question_shown)
             action = Action("Answer", lambda ui: ui.send(answer), once=True)

@@ -56,12 +56,6 @@ def enter(ui: Controller) -> None:
         pick(ui)
 
 
-def show_confusion(ui: Controller) -> None:
-    workspace = ui.workspace
-    workspace.enlarged = not (workspace.enlarged and workspace.current == "confusion")
-    workspace.select("confusion" if workspace.enlarged else "vertices")
-
-
 def _list_the_cell(ui: Controller) -> None:
     state, workspace = ui.state, ui.workspace
     cell = workspace.confusion.selected(state)
@@ -106,7 +100,7 @@ def _apply(ui: Controller, new: Filter) -> None:
     others = (each for each in state.filters if (each.kind or each.name) != (new.kind or new.name))
     state.filters = (*others, new)
     workspace.enlarged &= workspace.current in ("vertices", "graph")
-    if workspace.current != "graph":
+    if not (workspace.current == "graph" and workspace.enlarged):
         workspace.select("vertices")
     workspace.table.keep_cursor_listed(state)
 

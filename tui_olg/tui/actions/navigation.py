@@ -65,15 +65,13 @@ def back_out(ui: Controller) -> None:
     elif TRIALS_THREAD in ui.busy:
         ui.send(Do.STOP)
     elif workspace.enlarged:
-        workspace.enlarged = False
-        if workspace.current == "confusion":
-            workspace.select("vertices")
+        workspace.toggle_enlarged(workspace.current)
     elif workspace.picture.local or workspace.picture.zoom > 1:
         workspace.picture.reset_view()
     elif ui.opened and ui.opened.filters:
         ui.opened.filters = ()
     else:
-        workspace.select("vertices")
+        workspace.select(workspace.home)
         ui.send(Do.WITHDRAW)
 
 
@@ -81,15 +79,19 @@ def enlarge(ui: Controller) -> None:
     ui.workspace.enlarged = not ui.workspace.enlarged
 
 
+def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:
+    ui.workspace.table.sort_by(BY_NAME[name], reverse)
+    ui.workspace.bring_up("vertices")
+
+
 def sort_by_next(ui: Controller) -> None:
-    table = ui.workspace.table
-    names = [column.name for column in columns_for(ui.state)]
-    table.sort_by(BY_NAME[_after(table.sorted_by.name, names)])
+    names = [column.name for column in columns_for(ui.state, every=True)]
+    sort_by(ui, _after(ui.workspace.table.sorted_by.name, names))
 
 
 def reverse_sort(ui: Controller) -> None:
     table = ui.workspace.table
-    table.sort_by(table.sorted_by, not table.reversed)
+    sort_by(ui, table.sorted_by.name, not table.reversed)
 
 
 def toggle_following(ui: Controller) -> None:

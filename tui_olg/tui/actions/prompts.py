@@ -11,9 +11,11 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.bundled import bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
+from tui_olg.kernel.options import USUAL_RIDGE
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.request import Request
+from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, TextBox, matching
 from tui_olg.worker.commands import (
@@ -28,15 +30,11 @@ from tui_olg.worker.commands import (
     Save,
 )
 
-RIDGE_TO_NORMALIZE = 0.1  # the normalized kernel needs one
-KERNEL_NUMBERS = {
-    "bias": "Added to all of K; lifts the zero sum. 0 is off.",
-    "noise": "Added to K's diagonal; lets a label disagree with its neighbours. 0 is off.",
-    "ridge": "Makes the kernel the inverse of L + ridge·I. 0 is off.",
-}
+SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
 FORMATS = " CSV, or the whole graph if it ends in .graphml or .gexf."
-CARRIED_OVER = ("learner", "strategy", "bias", "noise", "ridge", "normalized", "seed")
+# The settings that the palette can change, and that carry over to the next graph opened.
+SETTINGS = {**PER_LEARNER, "seed": Settings.declared()["seed"]}
 
 
 def _entry(
@@ -80,42 +78,49 @@ def annotate(ui: Controller) -> None:
     )
 
 
-def set_seed(ui: Controller) -> None:
-    explanation = "For random choices. A random order of trials starts again."
-    seed = str(ui.state.now.settings.seed)
-    _entry(ui, "Seed", lambda typed: Configure({"seed": _whole_number(typed)}), seed, explanation)
+def _number(typed: str) -> float:
+    try:
+        return float(typed)
+    except ValueError:
+        raise InputError(f"{quoted(typed)} is not a number") from None
 
 
-def set_kernel(ui: Controller, name: str) -> None:
-    settings = ui.state.now.settings
+def change_setting(ui: Controller, name: str) -> None:
+    """Ask for it as its declaration suggests: from a list, or typed."""
+    declared, settings = Settings.declared()[name], ui.state.now.settings
+    title = name.replace("_", " ").capitalize()
 
-    def read(typed: str) -> Configure:
-        try:
-            change: dict[str, Any] = {name: float(typed)}
-        except ValueError:
-            raise InputError(f"{quoted(typed)} is not a number") from None
-        if change == {"ridge": 0}:
+    def command(value: object) -> Configure:
+        change: dict[str, Any] = {name: value}
+        if change == {"normalized": True}:  # which needs a ridge
+            change["ridge"] = settings.ridge or USUAL_RIDGE
+        elif change == {"ridge": 0}:
             change["normalized"] = False
-        settings.updated(change)
+        settings.updated(change)  # a bad value is refused while its box is still open
         return Configure(change)
 
-    _entry(ui, name.capitalize(), read, f"{getattr(settings, name):g}", KERNEL_NUMBERS[name])
+    def offer(text: str, value: object) -> MenuItem:
+        about = SUMMARIES.get(name, {}).get(text, "")
+        return MenuItem(text, lambda: ui.send(command(value)), about)
+
+    if declared.type is bool:
+        ui.dialog = Chooser.among(title, [offer("on", True), offer("off", False)])
+    elif declared.choices:
+        ui.dialog = Chooser.among(title, [offer(each, each) for each in declared.choices])
+    else:
+        readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: _number}
+        read, present = readers.get(declared.type, str), str(getattr(settings, name))
+        _entry(
+            ui, title, lambda typed: command(read(typed)), present.removesuffix(".0"), declared.help
+        )
 
 
-def toggle_normalized(ui: Controller) -> None:
-    settings = ui.state.now.settings
-    ridge = settings.ridge or RIDGE_TO_NORMALIZE
-    ui.send(Configure({"normalized": not settings.normalized, "ridge": ridge}))
-
-
-def choose(ui: Controller, setting: str) -> None:
-    strategies = {name: kind.summary for name, kind in STRATEGIES.items()}
-    table = {"learner": ui.state.scene.learners, "strategy": strategies, "order": ORDERS}[setting]
+def choose_learner(ui: Controller) -> None:
     choices = [
-        MenuItem(name, partial(ui.send, Configure({setting: name})), summary)
-        for name, summary in table.items()
+        MenuItem(name, partial(ui.send, Configure({"learner": name})), summary)
+        for name, summary in ui.state.scene.learners.items()
     ]
-    ui.dialog = Chooser.among(setting.capitalize(), choices)
+    ui.dialog = Chooser.among("Learner", choices)
 
 
 def choose_rival(ui: Controller) -> None:
@@ -158,7 +163,7 @@ def _open(ui: Controller, graph: str) -> None:
     request = replace(ui.request, graph=graph)
     if ui.opened:  # the files' options were for the graph that is open
         settings = vars(ui.opened.now.settings)
-        request = Request(graph, flags={name: settings[name] for name in CARRIED_OVER})
+        request = Request(graph, flags={name: settings[name] for name in ("learner", *SETTINGS)})
     ui.send(Open(request))
 
 

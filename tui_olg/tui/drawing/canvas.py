@@ -24,8 +24,12 @@ class Canvas:
     def style_number(self, style: Style) -> int:
         return self._styles.setdefault(style, len(self._styles))
 
-    def strokes(self, starts: Floats, ends: Floats, style: Style, dotted: bool = False) -> None:
-        """Straight lines between points (x, y) counted in dots. Each start is on the canvas."""
+    def strokes(
+        self, starts: Floats, ends: Floats, style: Style, dotted: bool = False, alone: bool = False
+    ) -> None:
+        """Straight lines between points (x, y) counted in dots. Each start is on the canvas.
+
+        With `alone`, they wipe dots of other styles from the cells that they cross."""
         span = ends - starts
         edge = np.where(span > 0, (2 * self.width, 4 * self.height), -1) - starts
         to_edge = np.divide(edge, span, out=np.ones_like(span), where=span != 0)
@@ -39,6 +43,9 @@ class Canvas:
             steep = np.abs(span[:, 1]) > np.abs(span[:, 0])
             shown &= np.where(steep[stroke], y, x) % 2 == 0
         x, y = x[shown], y[shown]
+        if alone:
+            same = self._style_numbers[y // 4, x // 2] == self.style_number(style)
+            self._dots[y[~same] // 4, x[~same] // 2] = 0
         np.bitwise_or.at(self._dots, (y // 4, x // 2), DOT_BITS[y % 4, x % 2])
         self._style_numbers[y // 4, x // 2] = self.style_number(style)
 

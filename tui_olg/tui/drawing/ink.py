@@ -1,7 +1,9 @@
 """Styles, and lines of styled text. All text enters through `line`, so none is ever markup."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import cycle
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -20,13 +22,18 @@ PLAIN = Style()
 DIM = Style(dim=True)
 BOLD = Style(bold=True)
 CURSOR = Style(reverse=True)
-GOOD = Style(color="green")
+FAINT = Style(color="bright_black")
+# A colour means a class, and red a mistake. Everything else is bold, plain or dim.
 BAD = Style(color="red", bold=True)
-WARNING = Style(color="yellow", bold=True)
-KEY = Style(color="blue", bold=True)
-# Red is for mistakes alone. Fourteen shapes in six colours tell 42 classes apart.
-COLOURS = [Style(color=name) for name in ("magenta", "cyan", "green", "yellow", "blue", "default")]
-CYAN, YELLOW, BLUE = (Style(color=name) for name in ("cyan", "yellow", "blue"))
+KEY = WARNING = BOLD
+# Fourteen shapes in six colours tell 42 classes apart.
+COLOURS = ("magenta", "cyan", "yellow", "green", "blue", "default")
+COLOUR_WORDS = {
+    **{name: name for name in ("red", "green", "yellow", "blue", "magenta", "cyan")},
+    **dict.fromkeys(("purple", "violet", "pink"), "magenta"),
+    **dict.fromkeys(("orange", "gold"), "yellow"),
+    **dict.fromkeys(("black", "white", "grey", "gray"), "default"),
+}
 
 FILLED, HOLLOW = "●▲■◆▼★►◄◢◣◤◥▰▮", "○△□◇▽☆▻◅◿◺◸◹▱▯"
 SHADES = " ░▒▓█"
@@ -109,9 +116,11 @@ def wrap(segments: Line, width: int, indent: int = 0) -> list[Line]:
     words: list[Line] = [[]]
     for text, style, _ in segments:
         for place, piece in enumerate(text.split(" ")):
-            if place:
+            if place == 1 and text[0] in FILLED + HOLLOW and text[1] == " ":
+                words[-1].append(Segment(" ", style))  # a shape stays with its name
+            elif place:
                 words.append([])
-            chunks = chop_cells(piece, max(2, width - indent)) if piece else []
+            chunks = chop_cells(piece, max(2, width - indent - 2)) if piece else []
             for chunk, part in enumerate(chunks):
                 if chunk:
                     words.append([])
@@ -140,7 +149,17 @@ def restyled(segments: Line, style: Style) -> Line:
 
 
 def class_colour(label: int) -> Style:
-    return COLOURS[label % len(COLOURS)]
+    return Style(color=COLOURS[label % len(COLOURS)])
+
+
+def class_colours(names: Sequence[str]) -> list[Style]:
+    """A class that is named after a colour gets it, and the others share the rest."""
+    named = [
+        next(filter(None, map(COLOUR_WORDS.get, re.split(r"[\W_]+", name.casefold()))), None)
+        for name in names
+    ]
+    free = cycle([colour for colour in COLOURS if colour not in named] or COLOURS)
+    return [Style(color=colour or next(free)) for colour in named]
 
 
 def class_glyph(label: int, revealed: bool = True) -> str:
@@ -161,3 +180,8 @@ def centred_bar(value: float, half_width: int, style: Style) -> Line:
     if value < 0:
         return line((filled[::-1].replace("╸", "╺"), style), ("│", DIM), empty)
     return line(empty, ("│", DIM), (filled, style))
+
+
+def paragraphs(*parts: list[Line]) -> list[Line]:
+    """With a blank line between those that are not empty."""
+    return [row for part in parts if part for row in (*part, [])][:-1]

@@ -6,14 +6,12 @@ from rich.style import Style
 from tui_olg.base.text import counted
 from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
-    BAD,
     BOLD,
     CURSOR,
     DIM,
     PLAIN,
     Line,
     cell,
-    class_colour,
     line,
     width_of,
     wrap,
@@ -96,13 +94,17 @@ class Confusion(Pane):
         short = all(cell_len(name) < step for name in names)
         table = [cell(("label ↓ predicted" if margin >= 17 else "label ↓", DIM), margin)]
         for other in predictions:
-            head = line((names[other], class_colour(other))) if short else state.glyph(other, False)
+            head = (
+                line((names[other], state.colours[other])) if short else state.glyph(other, False)
+            )
             table[0] += cell(head, step, right=True)
         for label in labels:
             row = cell(state.class_text(label), margin)
             for other in predictions:
                 count = counts[label, other]
-                style = DIM if not count else PLAIN if label == other else _heat(count / worst)
+                style = (
+                    DIM if not count else PLAIN if label == other else _heat(state, count / worst)
+                )
                 text = str(count or "·"), CURSOR + BOLD if (label, other) == at else style
                 row += cell(text, step, right=True)
             table.append(row)
@@ -126,8 +128,8 @@ class Confusion(Pane):
         return lines
 
 
-def _heat(share: float) -> Style:
-    return BAD if share >= HEAVY else BAD + Style(bold=False, dim=share < LIGHT)
+def _heat(state: State, share: float) -> Style:
+    return state.wrong if share >= HEAVY else state.wrong + Style(bold=False, dim=share < LIGHT)
 
 
 def _span(shown: range) -> str:

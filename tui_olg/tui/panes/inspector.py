@@ -1,33 +1,41 @@
-"""One vertex: why it scores as it does or, once it has had its trial, why it did then."""
+"""One vertex: why it is predicted as it is or, once it has had its trial, why it was then."""
 
-from tui_olg.base.text import PENDING, counted
+import numpy as np
+
+from tui_olg.base.text import figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
-from tui_olg.learning.prediction_rule import TIE
+from tui_olg.learning.prediction_rule import uncertainty_at
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.session.readouts.figures import Figure, marked
 from tui_olg.tui.drawing.canvas import beside, draw_image
 from tui_olg.tui.drawing.ink import (
-    BAD,
     BOLD,
     DIM,
-    GOOD,
     KEY,
     Line,
     cell,
-    cut,
     flow,
     line,
+    paragraphs,
+    restyled,
     width_of,
     wrap,
 )
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.reasons import contender_lines, neighbour_names, neighbour_tally, pull_lines
+from tui_olg.tui.panes.reasons import cause_of, neighbour_lines, pull_lines, score_parts, update_of
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Readout, Why
+from tui_olg.worker.updates import Readout
 
-NARROWEST_TEXT, TEXT_WIDTH = 14, 32
-FEWEST_PULLS = 2
+NARROWEST_TEXT = 14
+TWO_COLUMNS_FROM, ROOMY = 72, 24  # columns, and rows
+FULL_TITLES_FROM = 46
+FULL_TITLES = {"uncertainty": 12, "centrality": 11, "score": 9}
+SHORT_TITLES = {"uncert.": 8, "centr.": 7, "score": 9}
+WHAT_A_TRIAL_IS = (
+    "In each trial the learner guesses the class of one vertex, from the edges and the labels "
+    "that it has seen. Then the true label is revealed, and it learns."
+)
 
 
 def field_lines(state: State, vertex: int, row: VertexRow, width: int) -> list[Line]:
@@ -59,139 +67,145 @@ def chance_items(state: State, vertex: int) -> list[Line]:
 
 
 class Inspector(Pane):
+    """The result, its cause, and then details. Given room, it adds the pulls and Kᵢᵢ."""
+
     heading = "Vertex"
     follows_cursor = True
+    enlarging_key = "i"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        vertex = state.cursor
-        row = state.inspected.row if state.inspected else VertexRow()
-        picture, room = picture_of(row, width, height)
-        two_columns = room >= 2 * TEXT_WIDTH
-        left = room // 2 - 1 if two_columns else room
-        below_picture = bool(picture) and room < TEXT_WIDTH
-        right = room - left - 2 if two_columns else width if below_picture else room
-
+        vertex, found = state.cursor, state.inspected
         trial = state.log.latest(vertex)
-        summary = _at_its_trial(state, trial, left) if trial else _at_present(state, vertex, left)
-        fields = field_lines(state, vertex, row, left)
-        tally, names = _neighbours(state, vertex, left if two_columns else right)
+        self.title = f"Trial {state.log.trial_of[vertex]:,}" if trial else self.heading
+        if not self.has_class("current"):
+            self.top = 0  # so that it leads with the cause
+        two_columns = self.enlarged and width >= TWO_COLUMNS_FROM
+        half = width // 2 - 1 if two_columns else width
+        row = found.row if found else VertexRow()
+        picture, room = picture_of(row, half, height)
+        lead = _at_its_trial(state, trial, room) if trial else _at_present(state, vertex, room)
+        cause, scores = _explanation(state, trial, half)
+        reasons = found and (found.why.reasons if found.why else found.reasons)
+        seen = reasons.neighbour_labels if reasons else state.seen_around(vertex)
+        parts = [
+            beside(picture, lead) if picture else lead,
+            cause,
+            field_lines(state, vertex, row, half),
+            _contenders(state, half),
+            scores,
+        ]
+        details = [neighbour_lines(state, vertex, seen, half)]
+        if self.enlarged or (height >= ROOMY and state.log):
+            details[:0] = pull_lines(state, reasons, half) if reasons else [], _ceiling(state, half)
+        elif not state.log and state.mode.knows_truth and state.scene.labelled and not state.note:
+            self.title = "How it works"
+            parts.insert(0, wrap(line(WHAT_A_TRIAL_IS), width))
         if two_columns:
-            column = summary + _update(state, left) + fields + tally + names
-            reasons = _pulls(state, right, height) + contender_lines(state, right)
-            reasons += _ceiling(state, vertex, right)
-            text = beside([cell(part, left + 1) for part in column], reasons)
-            return beside(picture, text) if picture else text
-        update = _update(state, right)
-        if trial:
-            reasons = tally + _pulls(state, right, height - len(summary + tally + update)) + update
-            reasons += contender_lines(state, right)
-            names = [line(("its neighbours", DIM))] * bool(names) + names
-            names = _ceiling(state, vertex, right) + names
-        else:
-            reasons = _ceiling(state, vertex, right) + contender_lines(state, right)
-            reasons += _pulls(state, right, height) + tally
-        if below_picture:
-            return beside(picture, summary + fields) + reasons + names
-        text = summary + (reasons + fields if trial else fields + reasons) + names
-        return beside(picture, text) if picture else text
+            left = [cell(part, half + 1) for part in paragraphs(*parts)]
+            return beside(left, paragraphs(*details))
+        return paragraphs(*parts, *details)
 
 
-def _at_present(state: State, vertex: int, width: int) -> list[Line]:
-    now = state.now
-    label, revealed = state.label_of(vertex), bool(now.revealed[vertex])
-    seen = "no label" if label == UNKNOWN else "revealed " if revealed else "unrevealed "
-    name = line((state.scene.names[vertex], BOLD))
-    lines = flow([name, line((seen, DIM), state.class_text(label, revealed, ""))], width)
-    score = state.signed(float(now.belief.scores[vertex]), 3) if now.belief else PENDING
-    predicts = line(("predicts ", DIM), state.prediction_text(vertex))
-    lines += flow([predicts, line(("g ", DIM), score)], width)
-    if chances := chance_items(state, vertex):
-        lines += flow(chances, width, gap=1, indent=2)
-    if rival := now.rival:
-        other = line(
-            (f"{rival.title} ", DIM), state.class_text(int(rival.predicted[vertex]), False)
-        )
-        lines += flow(
-            [other, line(("g ", DIM), state.signed(float(rival.scores[vertex]), 3))], width
-        )
-    return lines
+def _vertex(state: State, vertex: int) -> Line:
+    """A bare number would not read as a name."""
+    name = state.scene.names[vertex]
+    return line("vertex " * name.isdecimal(), (name, BOLD))
 
 
 def _at_its_trial(state: State, trial: Outcome, width: int) -> list[Line]:
-    vertex = trial.move.vertex
-    number = int(state.log.trial_of[vertex])
-    mark = ("✗", BAD) if trial.mistake else ("✓", GOOD)
-    name = line((state.scene.names[vertex], BOLD))
-    lines = flow([name, line(mark, (" at trial ", DIM), f"{number:,}")], width)
-    guesses = [("predicted", trial.prediction, trial.score)]
+    vertex, label = trial.move.vertex, state.class_text(trial.move.label)
+    guess = line("The learner guessed ", state.class_text(trial.prediction, False), " for ")
+    text = line("✓ ", guess, _vertex(state, vertex), ", and was right.")
+    if trial.mistake:
+        text = line(("✗ ", state.wrong), guess, _vertex(state, vertex), ", but it is ", label, ".")
     if rival := state.now.rival:
-        other = state.rival_log.outcomes[number - 1]
-        guesses.append((rival.title, other.prediction, other.score))
-    for who, prediction, score in guesses:
-        guess = state.class_text(prediction, False)
-        room = width - len(f"{who}  {state.signed(score)}")
-        lines.append(line((f"{who} ", DIM), cut(guess, max(3, room)), f" {state.signed(score)}"))
-    return [*lines, line(("revealed ", DIM), state.class_text(trial.move.label))]
+        other = state.rival_log.outcomes[state.log.trial_of[vertex] - 1].prediction
+        text += line(f" {rival.title} guessed ", state.class_text(other, False), ".")
+    return wrap(text, width)
 
 
-def _why(state: State) -> Why | None:
-    return state.inspected.why if state.inspected else None
+def _at_present(state: State, vertex: int, width: int) -> list[Line]:
+    label, revealed = state.label_of(vertex), bool(state.now.revealed[vertex])
+    text = line("The learner has no guess for ", _vertex(state, vertex), " yet.")
+    if state.predicted[vertex] != UNKNOWN:
+        guess = state.prediction_text(vertex)
+        text = line("The learner would guess ", guess, " for ", _vertex(state, vertex), ".")
+    if (rival := state.now.rival) and rival.predicted[vertex] != UNKNOWN:
+        other = state.class_text(int(rival.predicted[vertex]), False)
+        text += line(f" {rival.title} would guess ", other, ".")
+    if label != UNKNOWN:
+        text += line(" Its label is " if revealed else " Its hidden label is ")
+        text += line(state.class_text(label), ".")
+    return wrap(text, width) + flow(chance_items(state, vertex), width, gap=1, indent=2)
 
 
-def _neighbours(state: State, vertex: int, width: int) -> tuple[list[Line], list[Line]]:
-    why = _why(state)
-    seen = why.reasons.neighbour_labels if why else state.seen_around(vertex)
-    tally = neighbour_tally(state, seen, width, " then" if why else "")
-    return tally, neighbour_names(state, vertex, seen, width)
+def _explanation(state: State, trial: Outcome | None, width: int) -> tuple[list[Line], list[Line]]:
+    """The cause, and the scores."""
+    found, belief = state.inspected, state.now.belief
+    if found is None or belief is None:
+        return [line((state.missing(Readout.INSPECTION), DIM))] if state.log else [], []
+    if found.why and trial:
+        reasons = found.why.reasons
+        scores = line(
+            score_parts(state, reasons, trial.score, True), " ", update_of(state, found.why)
+        )
+    elif found.reasons is None:
+        return wrap(line(("t", KEY), (" stops at its trial, and says why", DIM)), width), []
+    elif state.predicted[state.cursor] == UNKNOWN:
+        return [], []
+    else:
+        reasons = found.reasons
+        scores = score_parts(state, reasons, float(belief.scores[state.cursor]), False)
+    cause = line(("Why: ", BOLD), cause_of(state, reasons, past=found.why is not None))
+    return wrap(cause, width), wrap(scores, width)
 
 
-def _pulls(state: State, width: int, rows: int) -> list[Line]:
-    found, most = state.inspected, max(FEWEST_PULLS, rows - 3)
-    if found is None:
-        return [line((state.missing(Readout.INSPECTION), DIM))] if state.log else []
-    trial = state.log.latest(state.cursor)
-    if found.why and not found.why.reasons.pulls and trial and abs(trial.score) <= TIE:
-        return wrap(line(("nothing pulled it: a tie, which goes to the last class", DIM)), width, 2)
-    if found.why:
-        return pull_lines(state, found.why.reasons, "that score was pulled by", width, most)
-    if found.reasons:
-        return pull_lines(state, found.reasons, "its score is pulled by", width, most)
-    return wrap(line(("t", KEY), (" stops at its trial, and says why", DIM)), width)
-
-
-def _update(state: State, width: int) -> list[Line]:
-    """What the trial's label did to the learner."""
-    if (why := _why(state)) is None:
-        return []
-    before, after = state.signed(why.score_before), state.signed(why.score_after)
-    if before == after and not why.changed:
-        return [line(("the update changed nothing", DIM))]
-    whose = (
-        "g" if len(state.now.classes) == 2 else line("g", state.glyph(state.label_of(state.cursor)))
-    )
-    items = [line(("update: ", DIM), whose, f" {before} → {after}")]
-    others = line(counted(why.changed, "other") if why.changed else "no other", (" flipped", DIM))
-    if (why.mended or why.spoilt) and state.mode.knows_truth and not state.labels_hidden:
-        others = line(others, f" {why.mended:,}", ("✓", GOOD), f" {why.spoilt:,}", ("✗", BAD))
-    return flow([*items, others], width, indent=2)
-
-
-def _ceiling(state: State, vertex: int, width: int) -> list[Line]:
+def _ceiling(state: State, width: int) -> list[Line]:
+    """Kᵢᵢ, and the paper's limit on it."""
     if not state.expects_diagonal:
         return []
     lambda2, ends = state.facts.lambda2, state.facts.eccentricities
     own = state.missing(Readout.DIAGONAL)
     if diagonal := state.diagonal:
-        own = marked(Figure(float(diagonal.values[vertex]), diagonal.largest.exact), 3)
-    items = [line(("Kᵢᵢ ", DIM), own)]
-    if lambda2 and ends:
-        lower, upper = (float(end[vertex]) for end in ends)
+        own = marked(Figure(float(diagonal.values[state.cursor]), diagonal.largest.exact), 3)
+    text = f"Kᵢᵢ is {own}, and is small for a central vertex."
+    if lambda2 and ends and lambda2.value and state.now.settings.kernel.plain:
+        lower, upper = (float(end[state.cursor]) for end in ends)
         reach = Figure(upper) if lower == upper else Figure(upper, False, lower)
-        if state.now.settings.kernel.plain and lambda2.value:
-            reciprocal = marked(Figure(1 / lambda2.value, lambda2.exact), 3)
-            items.append(line(("≤ ", DIM), marked(kernel_ceiling(lambda2, reach), 3)))
-            items.append(line((f"= min(1/λ₂ {reciprocal},", DIM)))
-            items.append(line((f"ecc {marked(reach, 3)})", DIM)))
-        else:
-            items.append(line((" eccentricity ", DIM), marked(reach, 3)))
-    return flow(items, width, gap=1, indent=2)
+        reciprocal = marked(Figure(1 / lambda2.value, lambda2.exact), 3)
+        text += f" It is at most 1/λ₂, {reciprocal}, and its eccentricity, {marked(reach, 3)}."
+    return wrap(line((text, DIM)), width)
+
+
+def _contenders(state: State, width: int) -> list[Line]:
+    belief = state.now.belief
+    if not (belief and belief.contenders and belief.active_values is not None):
+        return []
+    titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
+    sizes = list(titles.values())
+    if not state.expects_diagonal:
+        sizes[1] = 0
+    name_width = max(4, min(16, width - sum(sizes)))
+
+    def entry(name: str, *texts: str) -> Line:
+        sized = zip(texts, sizes, strict=True)
+        return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
+
+    marks = {state.cursor: "▸", belief.contenders[0]: "◎"}
+    lines = [restyled(entry("next pick", *titles), DIM)]
+    for vertex in dict.fromkeys([*belief.contenders, state.cursor]):
+        value = float(belief.active_values[vertex])
+        if np.isnan(value):
+            continue
+        name = f"{marks.get(vertex, ' ')} {state.scene.names[vertex]}"
+        uncertainty = f"{uncertainty_at(belief.margins[vertex]):.3f}"
+        score = figure(value, 3) if abs(value) >= 0.01 else f"{value:.1e}"
+        lines.append(entry(name, uncertainty, _centrality(state, vertex), score))
+    return lines
+
+
+def _centrality(state: State, vertex: int) -> str:
+    if state.diagonal is None:
+        return state.missing(Readout.DIAGONAL)
+    own = float(state.diagonal.values[vertex])
+    return figure(1 / own if own else np.inf, 3)

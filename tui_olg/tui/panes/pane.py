@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_olg.base.text import PENDING
-from tui_olg.tui.drawing.ink import DIM, PLAIN, Line, cell, line
+from tui_olg.tui.drawing.ink import BOLD, DIM, PLAIN, Line, cell, line, wrap
 from tui_olg.tui.state import State
 
 FAR = 10**9
@@ -74,6 +74,7 @@ class Pane(Lines):
 
     heading: ClassVar[str]
     follows_cursor: ClassVar[bool] = False
+    enlarging_key: ClassVar[str] = ""
 
     @dataclass
     class Pointed(Message):
@@ -88,23 +89,27 @@ class Pane(Lines):
         self.top = 0
         self.page = 1
         self.footnote = ""
+        self.title = self.heading
+        self.enlarged = False  # it then has more to say
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
-    def redraw(self, state: State | None, width: int, height: int, behind: str) -> None:
-        """`behind` names the pane that tab would bring into this place."""
+    def redraw(self, state: State | None, width: int, height: int, hint: str) -> None:
+        """`hint` names a key, at the lower edge."""
         self.footnote = ""
         self.page = max(1, height - 1)
         lines = self.draw(state, width, height) if state else [line((PENDING, DIM))]
         if len(lines) > height:
             self.top = max(0, min(self.top, len(lines) - height))
             self.footnote = "↑ ↓ more" if self.top else "↓ more"
+            if self.enlarging_key and not self.has_class("current"):
+                self.footnote = f"{self.enlarging_key}: more"
             lines = lines[self.top : self.top + height]
-        below = " · ".join(filter(None, (self.footnote, behind)))
+        below = " · ".join(filter(None, (self.footnote, hint)))
         if len(below) > width - CAPTION_MARGIN:
-            below = behind or self.footnote
-        self.caption(self.heading, below)
+            below = self.footnote or hint
+        self.caption(self.title, below)
         self.show(lines, width)
 
     def move(self, state: State, rows: int) -> None:
@@ -128,3 +133,12 @@ class Pane(Lines):
 
     def on_mouse_scroll_up(self) -> None:
         self.post_message(self.Pointed(self, wheel=-WHEEL_ROWS))
+
+
+class NotePane(Pane):
+    """The note on the present trial."""
+
+    heading = "Note"
+
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        return wrap(line((state.note, BOLD)), width)

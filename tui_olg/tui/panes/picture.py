@@ -4,21 +4,19 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from rich.cells import cell_len
 from rich.segment import Segment
 
 from tui_olg.base.arrays import Floats
-from tui_olg.base.text import PENDING, printable
+from tui_olg.base.text import PENDING
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
-    BAD,
     BOLD,
     CURSOR,
     DIM,
-    YELLOW,
+    FAINT,
+    PLAIN,
     Line,
-    class_colour,
     class_glyph,
     flow,
     line,
@@ -27,19 +25,17 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes import shading
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.viewpoint import Projection, is_crowded, neighbourhood, project
+from tui_olg.tui.panes.viewpoint import Projection, evened, is_crowded, neighbourhood, project
 from tui_olg.tui.state import State, same_objects
 from tui_olg.worker.updates import Readout, Scene
 
-CUT = YELLOW
 PAN_STEP = 0.25  # of the view
 INSET = 0.999  # so that rounding loses no vertex at the edge
 DEEPEST_ZOOM = 4096
 RECENT_MISTAKES, RECENT_TRIALS = 8, 500
 FEW_LISTED = 100
-TALL = 14  # rows, from which a third may go to the legend
-CELLS_A_NAME, LONGEST_NAME = 24, 12
-LARGEST_NEIGHBOURHOOD = 60
+CELLS_A_NAME = 24
+LARGEST_NEIGHBOURHOOD, LARGEST_EVENED = 60, 150
 
 
 class Picture(Pane):
@@ -100,7 +96,8 @@ class Picture(Pane):
         lines = list(self._painted[1])
         if (at := view.cell_of(state.cursor)) is not None:
             row, column = divmod(at, width)
-            before, glyph, *after = Segment.divide(lines[row], [column, column + 1, width])
+            end = min(width, column + 1 + len(view.names.get(state.cursor, "")))
+            before, glyph, *after = Segment.divide(lines[row], [column, end, width])
             lines[row] = line(before, restyled(glyph, CURSOR + BOLD), *after)
         if self.local:
             self.footnote = "neighbourhood"
@@ -111,24 +108,20 @@ class Picture(Pane):
         return lines + legend
 
     def _legend(self, state: State, values: Floats | None, width: int, height: int) -> list[Line]:
-        cells = width * height * self.zoom**2
-        edges_shown = self.local or not is_crowded(len(state.scene.names), cells)
-        upcoming = line(("◎", BOLD), " next")
-        cut = [line(("≠", CUT), " cut")] if edges_shown else []
         if values is not None:
-            return flow([*shading.value_legend(self.shading, values), upcoming], width)
+            return flow(shading.value_legend(self.shading, values), width)
         if self.shading != shading.BY_CLASS:
             return [shading.missing_legend(state, self.shading)]
-
-        def wrong(word: str) -> list[Line]:
-            return [line(("✗", BAD), f" {word}")] if state.mode.knows_truth else []
-
-        hollow = class_glyph(0, revealed=False)
-        marks = [line((f"{hollow} predicted", DIM)), *wrong("mistake"), upcoming, *cut]
-        most_rows = height // 3 if height >= TALL else height // 6
-        # The table names each class beside its shape, so a small pane can do without.
-        brief = [line(f"{hollow} guess"), *wrong("wrong"), upcoming, *cut]
-        return shading.class_legend(state, marks, width, most_rows) or flow(brief, width)
+        hollow = "".join(class_glyph(label, revealed=False) for label in (0, 1))
+        marks = [line(hollow, (" guess", DIM))]
+        if state.mode.knows_truth:
+            marks.append(line(("✗", state.wrong), (" mistake", DIM)))
+        most_rows = max(1, height // 6)
+        legend = shading.class_legend(state, marks, width, most_rows) or flow(marks, width)
+        cells = width * height * self.zoom**2
+        has_edges = self.local or not is_crowded(len(state.scene.names), cells)
+        with_cut = flow([legend[-1], line(("⠒⠒", FAINT), (" cut", DIM))], width)
+        return legend[:-1] + with_cut[:1] if has_edges and state.scene.labelled else legend
 
     def _projection(self, state: State, width: int, height: int) -> Projection:
         layout = state.facts.layout
@@ -145,6 +138,8 @@ class Picture(Pane):
             most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
             points = neighbourhood(state.scene, state.cursor, most)
         else:
+            if self.zoom == 1 and len(layout) <= LARGEST_EVENED:
+                layout = evened(layout)
             points = (layout - self.centre) * (self.zoom * INSET) + 0.5
         view = project(state.scene, points, width, height)
         self._view = state.scene, key, view
@@ -154,7 +149,7 @@ class Picture(Pane):
         self, state: State, view: Projection, values: Floats | None, canvas: Canvas
     ) -> list[Line]:
         if len(view.edges):
-            self._draw_edges(state, view, canvas, tinted=values is None)
+            self._draw_edges(state, view, canvas)
         if (listed := state.listed) is not None:
             canvas.stamp(view.cells, ord("·"), canvas.style_number(DIM))
             kept = listed[view.vertices]
@@ -169,26 +164,20 @@ class Picture(Pane):
             self._mark_mistakes(state, view, canvas)
         if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
             canvas.write(at % canvas.width, at // canvas.width, "◎", BOLD)
-        if not view.crowded and len(view.vertices) * CELLS_A_NAME <= canvas.width * canvas.height:
-            self._name_vertices(state, view, canvas)
+        for vertex, name in view.names.items():
+            if (at := view.cell_of(vertex)) is not None:
+                canvas.write(at % canvas.width + 1, at // canvas.width, name, PLAIN)
         return canvas.lines()
 
-    def _draw_edges(self, state: State, view: Projection, canvas: Canvas, tinted: bool) -> None:
-        """Cut edges are solid and marked. Others are dotted, in the colour their ends share."""
+    def _draw_edges(self, state: State, view: Projection, canvas: Canvas) -> None:
+        """Faint and dotted, but solid between classes. Those of the last trial are not faint."""
         one, other = state.labels[view.edges].T
         cut = (one != other) & (one != UNKNOWN) & (other != UNKNOWN)
-        shared = np.full(len(cut), UNKNOWN)
-        if tinted and state.now.belief:
-            one, other = state.now.belief.predicted[view.edges].T
-            shared = np.where(one == other, one, UNKNOWN)
-        for label in np.unique(shared).tolist():
-            chosen = ~cut & (shared == label)
-            style = DIM if label == UNKNOWN else class_colour(label) + DIM
-            canvas.strokes(view.edge_starts[chosen], view.edge_ends[chosen], style, dotted=True)
-        canvas.strokes(view.edge_starts[cut], view.edge_ends[cut], CUT)
-        for x, y in ((view.edge_starts[cut] + view.edge_ends[cut]) / (4, 8)).tolist():
-            if 0 <= x < canvas.width and 0 <= y < canvas.height:
-                canvas.write(int(x), int(y), "≠", CUT)
+        lit = (view.edges == (state.now.focus if state.log else -1)).any(axis=1)
+        for style, group in ((FAINT, ~lit), (PLAIN, lit)):
+            for dotted, chosen in ((True, group & ~cut), (False, group & cut)):
+                starts, ends = view.edge_starts[chosen], view.edge_ends[chosen]
+                canvas.strokes(starts, ends, style, dotted, alone=True)
 
     def _mark_mistakes(self, state: State, view: Projection, canvas: Canvas) -> None:
         """In a crowd only the latest, which would otherwise hide the regions."""
@@ -199,18 +188,4 @@ class Picture(Pane):
             cells = np.array([at for at in places if at is not None], dtype=int)
         else:
             cells = view.cells[state.log.mistakes_at[view.vertices] > 0]
-        canvas.stamp(cells, ord("✗"), canvas.style_number(BAD))
-
-    def _name_vertices(self, state: State, view: Projection, canvas: Canvas) -> None:
-        """Beside each vertex, where there is room."""
-        for vertex, at in zip(view.vertices.tolist(), view.cells.tolist(), strict=True):
-            name = printable(state.scene.names[vertex][:LONGEST_NAME])
-            if any(cell_len(char) != 1 for char in name):
-                continue
-            row, column = divmod(at, canvas.width)
-            for start in (column + 1, column - len(name)):
-                around = canvas.glyphs[row, max(0, start - 1) : start + len(name) + 1]
-                inside = 0 <= start <= canvas.width - len(name)
-                if inside and np.count_nonzero(around) <= 1:
-                    canvas.write(start, row, name, DIM)
-                    break
+        canvas.stamp(cells, ord("✗"), canvas.style_number(state.wrong))

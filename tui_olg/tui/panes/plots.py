@@ -1,13 +1,15 @@
 """The run as curves: mistakes, progress, the error, and the race."""
 
+from itertools import cycle
+
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
-from tui_olg.tui.drawing.ink import BAD, BLUE, COLOURS, DIM, GOOD, Line, line, wrap
+from tui_olg.tui.drawing.ink import DIM, PLAIN, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.readouts import bound_text, has_no_bound_yet, risk_text
+from tui_olg.tui.panes.readouts import has_no_bound_yet, risk_text
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
@@ -21,7 +23,7 @@ def _least_trials(state: State) -> int:
 
 
 def _limit(name: str, trials: Ints, values: Floats, mark: str) -> Series:
-    return Series(name, trials, values, BLUE, mark, dotted=True)
+    return Series(name, trials, values, PLAIN, mark, dotted=True)
 
 
 class MistakePlot(Pane):
@@ -33,17 +35,16 @@ class MistakePlot(Pane):
             return [line((PENDING, DIM))]
         made = run.overall.passive_mistakes
         name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
-        series = [Series(f"{name} {made:,}", curves.trials, curves.passive_mistakes, BAD, "✗")]
+        series = [Series(name, curves.trials, curves.passive_mistakes, state.wrong, "✗")]
         if not (run.why_no_bound or has_no_bound_yet(run)):
             # Only as much of the bound as leaves the mistakes a good part of the height.
             ceiling, latest = HEADROOM * max(made, FEWEST_MISTAKES), run.overall.bound or 0
             bound = np.full(len(curves.trials), latest) if run.own_bound else curves.bound
-            if latest > ceiling:
-                self.footnote = "the bound is far above"
             drawn = np.where(
                 np.maximum(bound, latest) <= min(ceiling, 2 * max(latest, made)), bound, np.nan
             )
-            series.insert(0, _limit(f"bound {bound_text(state, run)}", curves.trials, drawn, "≤"))
+            if not np.isnan(drawn).all():
+                series.append(_limit("their bound", curves.trials, drawn, "≤"))
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
         return plot(
             series,
@@ -66,7 +67,9 @@ class ProgressPlot(Pane):
         if run.overall.progress is None:
             return wrap(line((f"{state.now.learner.title} has no progress to measure", DIM)), width)
         progress, limit = run.overall.progress, run.overall.comparator_norm_sq
-        series = [Series(f"progress {figure(progress)}", curves.trials, curves.progress, GOOD, "Z")]
+        series = [
+            Series(f"progress {figure(progress)}", curves.trials, curves.progress, PLAIN, "Z")
+        ]
         if limit is not None:
             name = f"‖g*‖² {figure(limit)}"
             series.insert(0, _limit(name, curves.trials, curves.comparator, "*"))
@@ -87,7 +90,7 @@ class ErrorPlot(Pane):
             return wrap(
                 line(("It is measured from the first trial, if labels are known.", DIM)), width
             )
-        series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, BAD, "✗")]
+        series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, state.wrong, "✗")]
         if (bound := run.risk.bound) is not None:
             name, ends = f"bound on its mean {risk_text(bound)}", np.array([0, state.now.trial])
             series.append(_limit(name, ends, np.full(2, 100 * bound), "≤"))
@@ -101,10 +104,13 @@ class RacePlot(Pane):
         if state.race is None:
             return wrap(line((state.failures.get(Readout.RACE, PENDING), DIM)), width)
         series = []
-        for number, (title, (trials, mistakes)) in enumerate(state.race.mistakes.items()):
+        others = cycle([(PLAIN, False), (DIM, True), (DIM, False)])
+        for title, (trials, mistakes) in state.race.mistakes.items():
             shown = trials <= state.now.trial
             name = f"{title} {mistakes[shown][-1]:,}"
-            if trials[-1] < state.now.trial:
-                name += PENDING
-            series.append(Series(name, trials[shown], mistakes[shown], COLOURS[number], title[0]))
+            if trials[-1] < state.now.trial:  # its count so far would look like a win
+                name = f"{title} is only at trial {trials[-1]:,}"
+            own = title == state.now.learner.title
+            style, dotted = (state.wrong, False) if own else next(others)
+            series.append(Series(name, trials[shown], mistakes[shown], style, title[0], dotted))
         return plot(series, width, height, whole_y=True, least_x=_least_trials(state))

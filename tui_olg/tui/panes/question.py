@@ -16,14 +16,13 @@ from tui_olg.tui.drawing.ink import (
     Line,
     bar,
     cell,
-    class_colour,
     flow,
     line,
     wrap,
 )
 from tui_olg.tui.panes.inspector import chance_items, field_lines, picture_of
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.reasons import neighbour_names, neighbour_tally
+from tui_olg.tui.panes.reasons import neighbour_lines
 from tui_olg.tui.state import State
 
 LOPSIDED_SHARE = 0.9
@@ -56,8 +55,8 @@ class QuestionPane(Pane):
         else:
             lines += _guess(state, vertex, room)
         seen = state.seen_around(vertex)
-        details = field_lines(state, vertex, prompt.row, room) + neighbour_tally(state, seen, room)
-        details += neighbour_names(state, vertex, seen, room)
+        details = field_lines(state, vertex, prompt.row, room)
+        details += neighbour_lines(state, vertex, seen, room)
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details
@@ -114,7 +113,7 @@ class LabellingPane(Pane):
             counts = f"{answers[label]:>8,}{predicted[label]:>10,}"
             row = line(cell(state.class_text(label), name_width), counts)
             if bar_width >= NARROWEST_BAR:
-                row += line((f" {bar(share, bar_width)}", class_colour(label)))
+                row += line((f" {bar(share, bar_width)}", state.colours[label]))
             table.append(row)
         return table
 

@@ -1,23 +1,23 @@
-"""The bounds, each split into its factors, with the reason wherever one says nothing."""
+"""The bounds and the other figures, each explained in a sentence, and the ladder of bounds."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tui_olg.base.text import PENDING, counted, figure
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.readouts.figures import Figure, Progress, RunReadout, marked
+from tui_olg.session.readouts.figures import Figure, RunReadout, marked
+from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
-    BAD,
-    BLUE,
     BOLD,
     DIM,
+    PLAIN,
     WARNING,
     Line,
     bar,
     cell,
-    first_fitting,
-    flow,
     line,
+    paragraphs,
     spread,
     wrap,
 )
@@ -25,6 +25,7 @@ from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.updates import Readout
 
+NAME_WIDTH, TWO_COLUMNS_FROM, LONGEST_LINE = 22, 60, 110
 LOSS_WIDTH = 15
 
 
@@ -45,156 +46,145 @@ def has_no_bound_yet(run: RunReadout) -> bool:
     return run.so_far and run.overall.bound is not None and run.overall.bound <= TIE
 
 
-def cut_factors(state: State) -> tuple[str, str, str] | None:
-    """Cut, balance and structure, where there is one cut."""
-    cuts, structure = state.now.cuts.cuts, state.structure
-    if len(cuts) != 1 or cuts[0].balance is None or structure is None:
-        return None
-    return figure(cuts[0].cut_size), figure(cuts[0].balance, 3), marked(structure, 3)
-
-
-def cut_is_vacuous(state: State) -> bool:
-    run, bound = state.now.run, state.cut_bound
-    return bool(run and bound and run.is_vacuous(bound.value))
+class Explained(NamedTuple):
+    name: str
+    value: str
+    sentence: str
 
 
 class Bounds(Pane):
-    """In a small pane the factors move below the headlines."""
+    """It says what the top lines do not. Enlarged, it explains every figure."""
 
     heading = "Bounds"
+    enlarging_key = "B"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         run = state.now.run
         if run is None:
             return [line((PENDING, DIM))]
-        forecasts = _share(state, width) + _risk(run, width)
         advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
-        full = [_mistake_bound(state, run, width, True), _cut_bound(state, run, width, True)]
-        brief = [_mistake_bound(state, run, width, False), _cut_bound(state, run, width, False)]
-        for kept in (2, 1, 0):
-            leading = [*full[:kept], *brief[kept:], forecasts]
-            if sum(map(len, leading)) <= height - bool(advice):
-                break
-        moved = [
-            part for part, short in zip(full[kept:], brief[kept:], strict=True) if part != short
-        ]
-        parts = [*leading, advice, _norms(state, run, width), *moved, _by_class(run, width)]
-        spaced = [row for part in parts if part for row in (*part, [])][:-1]
-        return spaced if len(spaced) <= height else [row for part in parts for row in part]
+        if not self.enlarged:
+            return advice + [row for text in _summary(state, run) for row in wrap(text, width)]
+        width = min(width, LONGEST_LINE)
+        explained = [*_of_the_bounds(state, run), *_of_the_graph(state, run), *_of_the_error(run)]
+        entries = [_entry(each, width) for each in explained]
+        return paragraphs(advice, *entries, _by_class(run, width))
 
 
-def _mistake_bound(state: State, run: RunReadout, width: int, in_full: bool) -> list[Line]:
-    overall = run.overall
-    kind = "mistakes" if overall.mistakes == overall.passive_mistakes else "passive mistakes"
+def _summary(state: State, run: RunReadout) -> Iterator[Line]:
+    bound = bound_text(state, run), BOLD
+    kind = (
+        "mistakes" if run.overall.mistakes == run.overall.passive_mistakes else "passive mistakes"
+    )
     if run.why_no_bound:
-        return wrap(line(("no bound", BOLD), f": {run.why_no_bound}"), width, 2)
-    if has_no_bound_yet(run):
-        return wrap(line(("no bound yet", BOLD), ": it grows with the labels seen"), width, 2)
-    sign = (">", BAD) if run.violated else "≤"
-    items = [
-        line(f"{kind} {overall.passive_mistakes:,} ", sign, (f" {bound_text(state, run)}", BOLD))
-    ]
-    if run.so_far:
-        items.append(line(("so far", DIM)))
-    if run.violated:
-        items.append(line(("the bound is broken", BAD)))
-    if in_full:
-        items += (
-            [line((f"as {state.now.learner.title} states", DIM))]
-            if run.own_bound
-            else _factors(run)
-        )
-    if run.is_vacuous(overall.bound):
-        items.append(_vacuous(run, in_full))
-    return flow(items, width, gap=1, indent=2)
+        yield line(f"No bound: {run.why_no_bound}.")
+    elif has_no_bound_yet(run):
+        yield line("No bound yet: it grows with the labels seen.")
+    elif run.violated:
+        yield line(("The bound is broken", state.wrong), ": it allows ", bound, f" {kind}.")
+    else:
+        yield line("The theorem allows ", bound, f" {kind}", " so far." if run.so_far else " here.")
+    if run.risk.error is not None:
+        yield line((f"{run.risk.error:.0%}", BOLD), " of the unrevealed are guessed wrongly.")
 
 
-def _factors(run: RunReadout) -> list[Line]:
+def _entry(explained: Explained, width: int) -> list[Line]:
+    title = line(f"{explained.name} ", (explained.value, BOLD))
+    if width < TWO_COLUMNS_FROM:
+        return wrap(line(title, ": ", explained.sentence), width, 2)
+    titles = [cell(row, NAME_WIDTH - 1) for row in wrap(title, NAME_WIDTH - 1, 2)]
+    return beside(titles, wrap(line(explained.sentence), width - NAME_WIDTH))
+
+
+def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
+    title, cuts = state.now.learner.title, state.now.cuts
+
+    def verdict(bound: float | None) -> str:
+        trials = counted(run.passive_trials, "passive trial")
+        return f" With only {trials}, that says nothing." if run.is_vacuous(bound) else ""
+
+    if cuts.why_no_bound:
+        yield Explained("cut-size bound", "n/a", f"It does not apply: {cuts.why_no_bound}.")
+    else:
+        text = f"The most mistakes that {title} can make, in any order"
+        if state.cut_bound and state.structure:
+            cut, structure = cuts.cuts[0], marked(state.structure, 3)
+            factors = f"{figure(cut.cut_size)} (the edges between the classes) × "
+            factors += f"{figure(cut.balance, 3)} (how unequal the classes are)"
+            if len(cuts.cuts) > 1:
+                factors = "each class's cut edges × how small it is, summed,"
+            text += f": {factors} × {structure} (the smaller of 1/λ₂ and the diameter)."
+            text += verdict(state.cut_bound.value)
+        yield Explained("cut-size bound", state.shown(state.cut_bound, *STRUCTURE), text)
+    if run.why_no_bound or has_no_bound_yet(run):
+        why_not = run.why_no_bound or "it grows with the labels seen"
+        yield Explained("mistake bound", "n/a", f"There is none: {why_not}.")
+    else:
+        text = f"As {title} states it." if run.own_bound else _factors(run)
+        yield Explained("mistake bound", bound_text(state, run), text + verdict(run.overall.bound))
+
+
+def _factors(run: RunReadout) -> str:
     overall = run.overall
-    formula = "(‖g*‖² − Z_A)·B" if run.per_class or overall.active_progress else "‖g*‖²·B"
-    items = [line((f"= Σ {formula}" if run.per_class else f"= {formula}", DIM))]
-    if overall.harmonic_mean is not None:
-        norm = figure(overall.comparator_norm_sq)
-        if overall.active_progress:
-            norm = f"({norm} − {figure(overall.active_progress)})"
-        unfitted = f" + {run.unfitted}" if run.unfitted else ""
-        items.append(line(f"= {norm} × {figure(overall.harmonic_mean, 3)}{unfitted}"))
-    return items
+    formula, norm = "‖g*‖²·B", figure(overall.comparator_norm_sq)
+    if overall.active_progress:
+        formula, norm = "(‖g*‖² − Z_A)·B", f"({norm} − {figure(overall.active_progress)})"
+    if run.per_class:
+        formula += ", summed over the classes"
+    elif overall.harmonic_mean is not None:
+        formula += f" = {norm} × {figure(overall.harmonic_mean, 3)}"
+        formula += f" + {run.unfitted}" if run.unfitted else ""
+    active = " Z_A is the progress made in active trials." * bool(overall.active_progress)
+    return (
+        f"The theorem for this very run: {formula}. g* is {run.comparator}, and B is the harmonic "
+        f"mean of Kᵢᵢ at the mistakes, small if they are central.{active}"
+    )
 
 
-def _cut_bound(state: State, run: RunReadout, width: int, in_full: bool) -> list[Line]:
-    if why_not := state.now.cuts.why_no_bound:
-        reason = f": {why_not}" if in_full else ""
-        return wrap(line("cut-size bound ", (f"does not apply{reason}", DIM)), width, 2)
-    items = [line("cut-size bound ", (state.shown(state.cut_bound, *STRUCTURE), BOLD))]
-    if in_full and (factors := cut_factors(state)):
-        words = zip("=××", ("cut", "balance", "structure"), factors, strict=True)
-        items += [line((f"{sign} {word} ", DIM), value) for sign, word, value in words]
-    elif in_full and state.structure:
-        items.append(line(("= Σ cut × balance", DIM)))
-        items.append(line(("× structure ", DIM), marked(state.structure, 3)))
-    if cut_is_vacuous(state):
-        items.append(_vacuous(run, in_full))
-    return flow(items, width, gap=1, indent=2)
+def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
+    facts, cuts = state.facts, state.now.cuts.cuts
+    if run.overall.norm_sq is not None:
+        text = "How rough the learner's scores g are: squared differences, summed over the edges."
+        if cuts:
+            text += f" The true labels have {figure(sum(cut.labelling_norm_sq for cut in cuts))}."
+        yield Explained("‖g‖²", figure(run.overall.norm_sq), text)
+    text = "How well the graph holds together: near 0, a few edges cut it in two."
+    if facts.lambda2 and facts.lambda2.value:
+        text += f" 1/λ₂ is {marked(Figure(1 / facts.lambda2.value, facts.lambda2.exact), 3)}."
+    yield Explained("λ₂", state.shown(facts.lambda2, Readout.LAMBDA2), text)
+    diameter = state.shown(facts.diameter, Readout.DIAMETER)
+    unit = "steps apart." if state.scene.weights is None else "apart; an edge is 1/weight long."
+    yield Explained("diameter", diameter, f"The furthest two vertices are {diameter} {unit}")
+    if (share := facts.share) and share.value is not None:
+        text = "The part of a random spanning tree's edges that join two classes. "
+        text += f"Shuffled labels would give {share.chance:.0%}."
+        yield Explained("share", f"{'' if share.exact else '≈'}{share.value:.0%}", text)
+    elif share is None and state.scene.labelled:
+        yield Explained("share", state.missing(Readout.SHARE), "")
 
 
-def _vacuous(run: RunReadout, in_full: bool) -> Line:
-    trials = f": {counted(run.passive_trials, 'passive trial')}" if in_full else ""
-    return line(("vacuous", WARNING), (trials, DIM))
-
-
-def _share(state: State, width: int) -> list[Line]:
-    share = state.facts.share
-    if share is None:
-        return [line("share ", state.missing(Readout.SHARE))] if state.scene.labelled else []
-    if share.value is None:
-        return []
-    own = line("share ", (f"{'' if share.exact else '≈'}{share.value:.0%}", BOLD))
-    chance = f" (chance {share.chance:.0%})"
-    wordings = (f"{chance} forecasts the error", f"{chance}, a forecast", chance, "")
-    return [first_fitting((line(own, (words, DIM)) for words in wordings), width)]
-
-
-def _risk(run: RunReadout, width: int) -> list[Line]:
+def _of_the_error(run: RunReadout) -> Iterator[Explained]:
     risk = run.risk
-    now = [] if risk.error is None else [line(("error now ", DIM), f"{risk.error:.0%}")]
-    if risk.bound is None and not run.overall.passive_mistakes and not now:
-        return [line("risk bound ", ("after a trial", DIM))]
+    if risk.error is not None:
+        text = "The part of the unrevealed vertices that is guessed wrongly now."
+        yield Explained("error", f"{risk.error:.0%}", text)
     if risk.bound is None:
-        wordings = (f"does not apply: {risk.why_not}", f"n/a: {risk.why_not}", "does not apply")
-        texts = (line("risk bound ", (words, DIM)) for words in wordings)
-        return flow([first_fitting(texts, width), *now], width, indent=2)
-    bound = line("risk ≤ ", (risk_text(risk.bound), BOLD))
+        yield Explained("risk bound", "n/a", f"It does not apply: {risk.why_not}.")
+        return
+    text = "With 95% confidence, that error has been no higher on average over the trials."
     if mean := risk.mean_error:
-        bound += line((", truly ", DIM), f"{'' if mean.exact else '≈'}{mean.value:.0%}")
-    brief = line(bound, (", now ", DIM), f"{risk.error:.0%}") if now else bound
-    return [first_fitting([flow([bound, *now], 10**3)[0], brief], width)]
-
-
-def _norms(state: State, run: RunReadout, width: int) -> list[Line]:
-    if run.overall.norm_sq is None:
-        return []
-    cuts = state.now.cuts.cuts
-    norms = {
-        "‖g‖² of the learner": run.overall.norm_sq,
-        "labelling": sum(cut.labelling_norm_sq for cut in cuts) if cuts else None,
-        "g*": run.overall.comparator_norm_sq,
-    }
-    items = [line((f"{name} ", DIM), figure(norm)) for name, norm in norms.items()]
-    lines = flow(items, width, indent=2)
-    if not run.why_no_bound:
-        lines += wrap(line((f"g* is {run.comparator}", DIM)), width, 2)
-    return lines
+        text += f" In fact it has been {'' if mean.exact else '≈'}{mean.value:.0%}."
+    yield Explained("risk bound", risk_text(risk.bound), text)
 
 
 def _by_class(run: RunReadout, width: int) -> list[Line]:
-    def of_class(name: str, own: Progress) -> Line:
-        return line((f"{own.passive_mistakes:>5,} ≤ {figure(own.bound):<9} ", BOLD), name)
-
     if not run.per_class or run.own_bound or run.overall.bound is None or has_no_bound_yet(run):
         return []
-    title = wrap(line(("mistakes in telling each class from the rest", DIM)), width, 2)
-    return title + [of_class(name, own) for name, own in run.per_class.items()]
+    title = line(("mistakes in telling each class from the rest, and their bounds", DIM))
+    return wrap(title, width, 2) + [
+        line((f"{own.passive_mistakes:>5,} ≤ {figure(own.bound):<9} ", BOLD), name)
+        for name, own in run.per_class.items()
+    ]
 
 
 class LadderRow(NamedTuple):
@@ -241,7 +231,7 @@ class Ladder(Pane):
                 value = rung.found.value
                 loss = f"×{figure(value / below, 2)} looser" if below else ""
                 length = bar(math.log1p(value) / math.log1p(top), max(1, width - LOSS_WIDTH))
-                style = BAD if rung is rungs[0] else BLUE
+                style = state.wrong if rung is rungs[0] else PLAIN
                 lines.append(line((length, style), cell((loss, DIM), LOSS_WIDTH, right=True)))
                 below = value
             elif rung.why_not:

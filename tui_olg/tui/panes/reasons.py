@@ -1,129 +1,156 @@
-"""The inspector's parts: what pulls a score, the neighbours, and who may be picked next."""
+"""Why a vertex was predicted as it was, and what its label then did, in sentences."""
 
 import numpy as np
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.prediction_rule import uncertainty_at
-from tui_olg.tui.drawing.ink import (
-    DIM,
-    Line,
-    cell,
-    centred_bar,
-    class_colour,
-    cut,
-    flow,
-    line,
-    restyled,
-    width_of,
-)
+from tui_olg.tui.drawing.ink import DIM, Line, cell, centred_bar, cut, flow, line, width_of
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Readout, Reasons
+from tui_olg.worker.updates import Cause, Reasons, Why
 
 LEAST_PULL = 5e-4  # less would show as 0.000
 PULL_WIDTH, WIDEST_HALF_BAR, NARROWEST_HALF_BAR = 8, 8, 3
 MOST_NEIGHBOURS = 200
-FULL_TITLES_FROM = 46
-FULL_TITLES = {"uncertainty": 12, "centrality": 11, "score": 9}
-SHORT_TITLES = {"uncert.": 8, "centr.": 7, "score": 9}
 
 
-def pull_lines(state: State, reasons: Reasons, title: str, width: int, most: int) -> list[Line]:
-    """At most `most` labels by name; the others join the rest."""
+def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
+    """One sentence."""
+
+    def verb(then: str, now: str) -> str:
+        return then if past else now
+
+    guess = state.class_text(reasons.prediction)
+    match reasons.cause:
+        case Cause.NO_LABELS:
+            return line(f"No label {verb('had', 'has')} been revealed yet, so it is a blind guess.")
+        case Cause.TIE:
+            return line(f"The scores {verb('were', 'are')} tied, and a tie goes to the last class.")
+        case Cause.OWN_LABEL:
+            return line(f"It {verb('had been', 'has been')} labelled ", guess, " itself.")
+        case Cause.NEIGHBOURS:
+            return line(_most_neighbours(state, reasons, past), ".")
+        case Cause.NO_NEIGHBOURS:
+            fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
+            if reasons.repelled and state.now.settings.kernel.plain:
+                others = state.class_text(1 - reasons.prediction) if _is_binary(state) else "other"
+                push = f" labels {verb('pushed', 'push')} it the opposite way"
+                return line(fact, ", and distant ", others, push, ": scores sum to zero.")
+            effect = line(", so distant ", guess, f" labels {verb('decided', 'decide')}")
+            return line(fact, effect if reasons.far_decided else "", ".")
+        case Cause.SPLIT:
+            fact = line(f"Its labelled neighbours {verb('were', 'are')} evenly split")
+            joint, far = ", and ", verb("tipped it", "tip it")
+        case Cause.OUTWEIGHED:
+            fact = _most_neighbours(state, reasons, past)
+            joint, far = ", but ", verb("outweighed", "outweigh") + " that"
+    if reasons.far_decided:
+        return line(fact, f"{joint}distant labels {far}.")
+    if reasons.near is not None and reasons.prediction in reasons.neighbour_labels:
+        return line(fact, f"{joint}the ", guess, f" side {verb('pulled', 'pulls')} harder.")
+    return line(fact, f"{joint}other evidence {far}.")
+
+
+def _is_binary(state: State) -> bool:
+    return len(state.now.classes) == 2
+
+
+def _most_neighbours(state: State, reasons: Reasons, past: bool) -> Line:
+    seen = reasons.neighbour_labels[reasons.neighbour_labels != UNKNOWN]
+    count, of_class = int((seen == reasons.commonest).sum()), state.class_text(reasons.commonest)
+    verb = [["are", "is"], ["were", "was"]][past][count == 1]
+    if count == len(seen):
+        whole = {1: "Its one labelled neighbour", 2: "Both its labelled neighbours"}
+        return line(whole.get(count, f"All {count:,} labelled neighbours"), f" {verb} ", of_class)
+    text = line(f"{count:,} of its {len(seen):,} labelled neighbours {verb} ", of_class)
+    weighted = state.scene.weights is not None
+    return line(text, f", with {reasons.commonest_share:.0%} of the weight" * weighted)
+
+
+def _score_of(state: State, label: int) -> Line:
+    return line("score") if _is_binary(state) else line("score for ", state.class_text(label))
+
+
+def score_parts(state: State, reasons: Reasons, score: float, past: bool) -> Line:
+    text = line(
+        "Its ",
+        _score_of(state, reasons.prediction),
+        " was " if past else " is ",
+        state.signed(score),
+    )
+    if _is_binary(state):
+        text += line(" (+ means ", state.glyph(1), ")")
+    near, far = reasons.near, reasons.far
+    if near is None or far is None or min(abs(near), abs(far)) < LEAST_PULL:
+        return line(text, ".")
+    parts = f": {state.signed(near)} from neighbours, {state.signed(far)} from further off."
+    return line(text, parts)
+
+
+def update_of(state: State, why: Why) -> Line:
+    """What the trial's label did to the learner."""
+    if why.moved is None and not why.changed:
+        return line("The label changed nothing.")
+    text = line("The label ")
+    if why.moved is not None:
+        before, after = state.signed(why.score_before), state.signed(why.score_after)
+        if before == after:
+            text += line("barely moved it")
+        elif _is_binary(state) or why.moved == why.reasons.prediction:
+            text += line(f"moved it to {after}")
+        else:
+            text += line("moved its ", _score_of(state, why.moved), f" from {before} to {after}")
+        text += line(", and " if why.changed else "")
+    others = counted(why.changed, "other guess", "other guesses")
+    judged = {"right": why.mended, "wrong": why.spoilt}
+    if state.labels_hidden or not state.mode.knows_truth:
+        judged = {}
+    if not why.changed:
+        return line(text, ".")
+    if every := [word for word, count in judged.items() if count == why.changed]:
+        return line(text, f"made {others} {every[0]}.")
+    counts = ", ".join(f"{count:,} to {word}" for word, count in judged.items() if count)
+    return line(text, f"changed {others}", f": {counts}." if counts else ".")
+
+
+def pull_lines(state: State, reasons: Reasons, width: int) -> list[Line]:
+    """The labels that make up most of the score, and each class's together."""
     if not reasons.pulls:
         return []
-    pulls = reasons.pulls[:most]
     rows = [
-        (line(state.glyph(label), " ", state.scene.names[other]), label, share)
-        for other, label, share in pulls
+        (line(state.glyph(label), " ", state.scene.names[other]), state.colours[label], share)
+        for other, label, share in reasons.pulls
     ]
-    rest = reasons.other_pull + sum(pull.share for pull in reasons.pulls[most:])
-    if abs(rest) >= LEAST_PULL:
-        rows.append((line(("the rest", DIM)), UNKNOWN, rest))
+    if abs(reasons.other_pull) >= LEAST_PULL:
+        rows.append((line(("all others", DIM)), DIM, reasons.other_pull))
     scale = max(abs(share) for _, _, share in rows)
     room = width - PULL_WIDTH - 4  # the indent, a space and the axis
     name_width = min(room - 2 * NARROWEST_HALF_BAR, max(width_of(name) for name, _, _ in rows))
     half = min(WIDEST_HALF_BAR, (room - name_width) // 2)
-    lines = [line((title, DIM))]
-    for name, label, share in rows:
+    lines = [line(("the labels that pull hardest", DIM))]
+    for name, style, share in rows:
         number = cell(state.signed(share, 3), PULL_WIDTH, right=True)
-        bar = centred_bar(share / scale, half, DIM if label == UNKNOWN else class_colour(label))
+        bar = centred_bar(share / scale, half, style)
         lines.append(line("  ", cell(name, max(1, name_width)), number, " ", bar))
-    return lines + _by_class(state, reasons, width)
+    ranked = sorted(enumerate(reasons.by_class), key=lambda each: -abs(each[1]))
+    sums = [line(state.glyph(label), f" {state.signed(pull)}") for label, pull in ranked if pull]
+    return lines + flow([line(("by class", DIM)), *sums], width, indent=2)
 
 
-def _by_class(state: State, reasons: Reasons, width: int) -> list[Line]:
-    """On a large graph the rest outweighs any one label, so its classes are what explains."""
-    if abs(reasons.other_pull) < LEAST_PULL:
-        return []
-    ranked = sorted(
-        (each for each in enumerate(reasons.by_class) if each[1]),
-        key=lambda each: (each[0] != reasons.prediction, -abs(each[1])),
-    )
-    sums = [line(state.glyph(label), f" {state.signed(share)}") for label, share in ranked[:2]]
-    if ranked[2:]:
-        sums.append(line(("others ", DIM), state.signed(sum(share for _, share in ranked[2:]))))
-    return flow([line(("  by class", DIM)), *sums], width, gap=1, indent=4)
-
-
-def neighbour_tally(state: State, seen: Ints, width: int, when: str = "") -> list[Line]:
-    """`seen` has the label of each neighbour that is revealed."""
-    counts = np.bincount(seen[seen != UNKNOWN], minlength=len(state.now.classes))
+def neighbour_lines(state: State, vertex: int, seen: Ints, width: int) -> list[Line]:
+    """`seen` has the label of each that is revealed. They come first, the heaviest edges first."""
+    neighbours, weights = state.neighbours(vertex), state.weights(vertex)
+    counts = np.bincount(seen[seen != UNKNOWN])
     present = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
-    total = counted(len(seen), "neighbour") + when
-    if not present:
-        return [line((f"{total}, none seen" if len(seen) and state.log else total, DIM))]
-    for text in (state.class_text, state.glyph):
-        tally = [line(text(label), f" ×{counts[label]:,}") for label in present]
-        lines = flow([line((f"{total}:", DIM)), *tally], width, gap=1, indent=2)
-        if len(lines) == 1 or (len(lines) == 2 and not when):
-            break
-    return lines
-
-
-def neighbour_names(state: State, vertex: int, seen: Ints, width: int) -> list[Line]:
-    """Those revealed first."""
-    neighbours = state.neighbours(vertex)
+    title = counted(len(seen), "neighbour") + ", with edge weights" * (weights is not None)
+    tally = [line(state.class_text(label), f" ×{counts[label]:,}") for label in present]
     names = []
-    for place in np.argsort(seen == UNKNOWN, kind="stable")[:MOST_NEIGHBOURS].tolist():
-        other, revealed = int(neighbours[place]), bool(seen[place] != UNKNOWN)
-        glyph = state.glyph(int(seen[place]) if revealed else state.label_of(other), revealed)
-        names.append(line(glyph, " ", cut(line(state.scene.names[other]), width - 4)))
+    heaviest = np.zeros(len(seen)) if weights is None else -weights
+    for place in np.lexsort((heaviest, seen == UNKNOWN))[:MOST_NEIGHBOURS].tolist():
+        name = cut(line(state.scene.names[neighbours[place]]), width - 4)
+        weight = "" if weights is None else f" ({figure(float(weights[place]), 3)})"
+        names.append(line(state.glyph(int(seen[place])), " ", name, (weight, DIM)))
     if unlisted := len(neighbours) - len(names):
         names.append(line((f"and {unlisted:,} more", DIM)))
-    return [line("  ", row) for row in flow(names, width - 2)]
-
-
-def contender_lines(state: State, width: int) -> list[Line]:
-    belief = state.now.belief
-    if not (belief and belief.contenders and belief.active_values is not None):
-        return []
-    titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
-    sizes = list(titles.values())
-    if not state.expects_diagonal:
-        sizes[1] = 0
-    name_width = max(4, min(16, width - sum(sizes)))
-
-    def entry(name: str, *texts: str) -> Line:
-        sized = zip(texts, sizes, strict=True)
-        return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
-
-    marks = {state.cursor: "▸", belief.contenders[0]: "◎"}
-    lines = [restyled(entry("next pick", *titles), DIM)]
-    for vertex in dict.fromkeys([*belief.contenders, state.cursor]):
-        value = float(belief.active_values[vertex])
-        if np.isnan(value):
-            continue
-        name = f"{marks.get(vertex, ' ')} {state.scene.names[vertex]}"
-        uncertainty = f"{uncertainty_at(belief.margins[vertex]):.3f}"
-        score = figure(value, 3) if abs(value) >= 0.01 else f"{value:.1e}"
-        lines.append(entry(name, uncertainty, _centrality(state, vertex), score))
-    return lines
-
-
-def _centrality(state: State, vertex: int) -> str:
-    if state.diagonal is None:
-        return state.missing(Readout.DIAGONAL)
-    own = float(state.diagonal.values[vertex])
-    return figure(1 / own if own else np.inf, 3)
+    heading = flow([line((title + ":" * bool(tally), DIM)), *tally], width, gap=1, indent=2)
+    return heading + [line("  ", row) for row in flow(names, width - 2)]

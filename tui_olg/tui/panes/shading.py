@@ -11,11 +11,9 @@ from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
     BOLD,
-    CYAN,
     DIM,
     PLAIN,
     Line,
-    class_colour,
     class_glyph,
     cut,
     flow,
@@ -26,6 +24,7 @@ from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
 STRENGTHS = (DIM, PLAIN, BOLD)
+UNDECIDED = "•"
 RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"
 SHORTEST_CLASS_NAME = 8
 
@@ -64,7 +63,7 @@ SHADINGS = {
 
 
 def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
-    """Each cell shows its commonest class: filled if mostly revealed, and dim if g is weak."""
+    """Each cell shows its commonest class, filled if mostly revealed. A weak crowd is dim."""
     now, vertices, count = state.now, view.vertices, len(state.now.classes)
     revealed = now.revealed[vertices]
     shown = np.where(revealed, now.labels[vertices], state.predicted[vertices]) + 1  # 0: undecided
@@ -75,12 +74,12 @@ def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     winners = votes.reshape(size, -1)[cells].argmax(axis=1)
     filled = 2 * np.bincount(view.cells, revealed, size)[cells] > members[cells]
 
-    strength = np.zeros(len(cells), dtype=int)
-    if now.belief and len(cells):
+    strength = np.full(len(cells), 0 if view.crowded else len(STRENGTHS) - 1)
+    if view.crowded and now.belief and len(cells):
         totals = np.bincount(view.cells, np.minimum(now.belief.margins[vertices], 1), size)
-        strength = _strengths(totals[cells] / members[cells])
+        strength = _strengths(totals[cells] / members[cells]) * (winners > 0)
     glyphs = _glyph_table(count)[winners, filled.astype(int)]
-    canvas.stamp(cells, glyphs, _style_table(canvas, count)[winners, strength])
+    canvas.stamp(cells, glyphs, _style_table(canvas, state)[winners, strength])
 
 
 def _strengths(margins: Floats) -> Ints:
@@ -92,13 +91,13 @@ def _strengths(margins: Floats) -> Ints:
 def _glyph_table(count: int) -> Ints:
     """Code points, hollow and filled: for the undecided, then for each class."""
     pairs = ([class_glyph(label, filled) for filled in (False, True)] for label in range(count))
-    return np.array([list(map(ord, pair)) for pair in (["·", "·"], *pairs)])
+    return np.array([list(map(ord, pair)) for pair in ([UNDECIDED] * 2, *pairs)])
 
 
-def _style_table(canvas: Canvas, count: int) -> Ints:
+def _style_table(canvas: Canvas, state: State) -> Ints:
     """Style numbers by strength: for the undecided, then for each class."""
-    rows = ([class_colour(label) + strength for strength in STRENGTHS] for label in range(count))
-    undecided = [DIM] * len(STRENGTHS)
+    rows = ([colour + strength for strength in STRENGTHS] for colour in state.colours)
+    undecided = STRENGTHS
     return np.array([list(map(canvas.style_number, row)) for row in (undecided, *rows)])
 
 
@@ -132,14 +131,14 @@ def paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: b
         levels = np.round(means / (np.abs(means).max() or 1), 9)  # so that twins share a band
         limits = np.quantile(levels, (0.25, 0.5, 0.75))
         bands = np.where(levels == 1, len(limits), np.searchsorted(limits, levels))
-        canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(CYAN))
+        canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(PLAIN))
 
 
 def value_legend(name: str, values: Floats) -> list[Line]:
     shading, known = SHADINGS[name], values[~np.isnan(values)]
     low, high = (figure(float(end(known)), 2) if len(known) else "" for end in (np.min, np.max))
     nothing = NOTHING * shading.zero_apart
-    legend = [line(f"{name} {low} ", (nothing, DIM), (RAMP, CYAN), f" {high}")]
+    legend = [line(f"{name} {low} ", (nothing, DIM), RAMP, f" {high}")]
     if len(known) < len(values):
         legend.append(line((f"{NO_VALUE} {shading.unknown}", DIM)))
     return legend

@@ -6,12 +6,11 @@ from rich.cells import cell_len
 
 from tui_olg.base.messages import Level
 from tui_olg.base.text import counted
+from tui_olg.learning.trial import Outcome
 from tui_olg.tui.drawing.ink import (
-    BAD,
     BOLD,
     CURSOR,
     DIM,
-    GOOD,
     KEY,
     WARNING,
     Line,
@@ -23,9 +22,6 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
-
-WORDY_FROM = 56
-SCORE_WIDTH = 7
 
 
 class TrialLog(Pane):
@@ -86,22 +82,16 @@ class TrialLog(Pane):
         digits = len(str(numbers.start))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
-        before, after = (" predicted ", " revealed ") if width >= WORDY_FROM else (" ", " was ")
-        room = width - indent - name_width - len(before) - SCORE_WIDTH - len(after) - 1
-        class_width = max(3, min(2 + max(map(cell_len, state.now.classes.names)), room // 2))
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
+            wrong = " ✗ ", state.wrong if state.mode.knows_truth else DIM
             entry = line(
                 (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
-                (" ✗ ", BAD if state.mode.knows_truth else DIM)
-                if outcome.mistake
-                else (" ✓ ", GOOD),
+                wrong if outcome.mistake else " ✓ ",
                 cell(name, name_width),
-                (before, DIM),
-                cell(state.class_text(outcome.prediction, revealed=False), class_width),
-                cell((state.signed(outcome.score), DIM), SCORE_WIDTH, right=True),
-                (after, DIM),
-                cell(state.class_text(outcome.move.label), class_width),
+                (f" {state.signed(outcome.score):>6}" * self.enlarged, DIM),
+                " ",
             )
+            entry += _classes(state, outcome, width - width_of(entry))
             if kind := _kind(state, number - 1):
                 fits = width_of(entry) + len(kind) < width
                 entry += line((f" {kind if fits else kind[0]}", DIM))
@@ -109,6 +99,16 @@ class TrialLog(Pane):
                 line(" " * indent, remark) for remark in _remarks(state, number, width - indent)
             )
             yield [entry, *(part for remark in remarks for part in wrap(remark, width, indent))]
+
+
+def _classes(state: State, outcome: Outcome, width: int) -> Line:
+    """The label and any wrong guess, which is only its shape if room is short."""
+    label = state.class_text(outcome.move.label)
+    if not outcome.mistake:
+        return cut(label, width)
+    whole = line(label, (", guessed ", DIM), state.class_text(outcome.prediction, False))
+    guess = line((", not ", DIM), state.glyph(outcome.prediction, False))
+    return whole if width_of(whole) <= width else cut(label, width - width_of(guess)) + guess
 
 
 def _kind(state: State, place: int) -> str:
@@ -125,7 +125,7 @@ def _remarks(state: State, number: int, width: int) -> Iterator[Line]:
         other = state.rival_log.outcomes[number - 1]
         if other.prediction != outcome.prediction:
             guess = state.class_text(other.prediction, revealed=False)
-            yield line((f"{state.now.rival.title} predicted ", DIM), guess)
+            yield line((f"{state.now.rival.title} guessed ", DIM), guess)
     if outcome.extra_projections:
         yield line((f"+{counted(outcome.extra_projections, 'extra projection')}", DIM))
     if outcome.notice:

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.tui.drawing.ink import BAD, DIM, GOOD, Line, centred_bar, class_colour, line, width_of
+from tui_olg.tui.drawing.ink import DIM, Line, centred_bar, line, width_of
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
@@ -58,10 +58,10 @@ def _label(state: State, vertex: int) -> Line:
 
 def _seen(state: State, vertex: int) -> Line:
     if (trial := state.log.latest(vertex)) and trial.mistake and state.mode.knows_truth:
-        return line(("✗ ", BAD), state.class_text(trial.prediction, revealed=False))
+        return line(("✗ ", state.wrong), state.class_text(trial.prediction, revealed=False))
     if state.now.prompt and state.now.prompt.vertex == vertex:
         return line("◎")
-    return line(("✓", GOOD) if state.now.revealed[vertex] else "")
+    return line("✓" if state.now.revealed[vertex] else "")
 
 
 def _score(state: State, vertex: int) -> Line:
@@ -84,7 +84,7 @@ def score_bar(state: State, vertex: int, width: int, scale: float) -> Line:
     belief = state.now.belief
     if belief is None or belief.predicted[vertex] == UNKNOWN:
         return []
-    style = class_colour(int(belief.predicted[vertex]))
+    style = state.colours[belief.predicted[vertex]]
     return centred_bar(float(belief.scores[vertex]) / scale, width // 2, style)
 
 
@@ -161,7 +161,7 @@ COLUMNS = [
     Column("revealed", "✓", 1, _seen, _outcomes, largest_first=True, right=False),
     Column("prediction", "predicts", 6, State.prediction_text, _predictions, right=False),
     Column("probability", "prob.", 5, _probability, lambda s: s.probabilities, largest_first=True),
-    Column("g", "g", 5, _score, _scores, largest_first=True),
+    Column("g", "score g", 5, _score, _scores, largest_first=True),
     Column(RIVAL, "", 6, _rival, _rivals, right=False),
     Column(RIVALS_G, "g", 5, _rivals_score, _rivals_scores, largest_first=True),
     Column("Kᵢᵢ", "Kᵢᵢ", 5, _diagonal, _diagonals),
@@ -172,16 +172,15 @@ COLUMNS = [
 BY_NAME = {column.name: column for column in COLUMNS}
 
 
-def columns_for(state: State, sorted_by: str = "") -> list[Column]:
-    """Those whose values are there or on their way, under the titles that suit the moment."""
+def columns_for(state: State, sorted_by: str = "", every: bool = False) -> list[Column]:
+    """Those that apply. The active score shows while the learner picks, or with `every` column."""
     rival = state.now.rival
-    absent = {"Kᵢᵢ": not state.expects_diagonal}
+    absent = {"Kᵢᵢ": not state.expects_diagonal, "active score": not (every or state.now.active)}
     absent |= dict.fromkeys(state.mode.hidden_columns, True)
     absent |= dict.fromkeys((RIVAL, RIVALS_G), rival is None)
-    mistaken = state.now.mistakes and state.mode.knows_truth
-    titles = {"revealed": "then", "prediction": "now"} if mistaken else {}
+    titles = {"revealed": "trial"} if state.mode.knows_truth else {}
     if rival:
-        titles |= {"prediction": state.now.learner.title, RIVAL: rival.title}
+        titles |= {"prediction": state.now.learner.title, RIVAL: rival.title, "g": "g"}
     present = (
         column for column in COLUMNS if column.name == sorted_by or not absent.get(column.name)
     )
@@ -241,7 +240,7 @@ class Widths:
             squeezed[BAR] = NARROWEST_BAR if room() > NARROWEST_BAR else 3
             let_in([name for name in dict.fromkeys(["g", BAR, *least]) if name not in widths])
         share_out({BAR: WIDEST_BAR})
-        if least["revealed"] > 1:  # there are mistakes, and room is left for their predictions
+        if least["revealed"] > 1:  # room for the wrong guesses
             share_out({"revealed": 2 + self._class_width})
         shown = [replace(each, width=widths[each.name]) for each in columns if each.name in widths]
         return shown, widths.get(BAR, 0)

@@ -33,12 +33,12 @@ class RowWriter:
     """For one snapshot and one width, so that a cursor move writes no row twice."""
 
     def __init__(
-        self, state: State, widths: Widths, width: int, sorted_by: str, arrow: str
+        self, state: State, widths: Widths, width: int, sorted_by: str, arrow: str, every: bool
     ) -> None:
         self._state = state
         present = [
             replace(each, title=each.title + arrow) if each.name == sorted_by else each
-            for each in columns_for(state, sorted_by)
+            for each in columns_for(state, sorted_by, every)
         ]
         self._columns, self._bar_width = widths.fit(present, width, sorted_by)
         self._bar_scale = bar_scale(state) if self._bar_width else 1
@@ -165,7 +165,8 @@ class VertexList(Pane):
             "sorting…": self._sorting,
             "pinned": not state.following,
             "esc: all": state.filters,
-            f"z: {counted(writer.folded, 'more column')}": writer.folded,
+            f"z: {counted(writer.folded, 'more column')}": writer.folded
+            and self.has_class("current"),
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
         visible = vertices[self._first_row : self._first_row + room].tolist()
@@ -175,13 +176,20 @@ class VertexList(Pane):
         if self._widths is None or not self._widths.are_for(state):
             self._widths = Widths(state)
         basis = self._widths, state.now, state.facts, state.diagonal, state.assessment
-        options = width, self.sorted_by.name, self._arrow, state.labels_hidden, len(state.failures)
+        options = (
+            width,
+            self.sorted_by.name,
+            self._arrow,
+            self.enlarged,
+            state.labels_hidden,
+            len(state.failures),
+        )
         if (
             self._writer is None
             or options != self._writer[1]
             or not same_objects(basis, self._writer[0])
         ):
-            self._writer = basis, options, RowWriter(state, self._widths, *options[:3])
+            self._writer = basis, options, RowWriter(state, self._widths, *options[:4])
         return self._writer[2]
 
     def _keep_in_view(self, place: int, room: int, size: int) -> None:

@@ -1,16 +1,20 @@
 """Which vertices the picture shows, and in which cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from rich.cells import cell_len
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
+from tui_olg.base.text import printable
 from tui_olg.graph.stress import stress_layout
 from tui_olg.worker.updates import Scene
 
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
 FEW_VERTICES, CELLS_AMONG_FEW = 40, 5
 MOST_EDGES = 1200
+LONGEST_NAME, SHORTEST_CUT = 14, 6
+NAMES_SHARE = 1 / 3  # of the cells, at most
 NEIGHBOURHOOD_HOPS = 3
 DOTS_A_CELL, MIDDLE_DOT = (2, 4), (0.5, 1.5)
 
@@ -25,6 +29,7 @@ class Projection:
     edges: Ints
     edge_starts: Floats
     edge_ends: Floats
+    names: dict[int, str] = field(default_factory=dict)  # by vertex, written after its shape
 
     def cell_of(self, vertex: int) -> int | None:
         place = int(self.vertices.searchsorted(vertex))
@@ -51,7 +56,9 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
     if is_crowded(len(vertices), width * height):
         no_points = np.empty((0, 2))
         return Projection(vertices, cells, True, no_points.astype(int), no_points, no_points)
-    cells = _one_to_a_cell(cells, width, height)
+    names = _names(scene, vertices, width * height)
+    lengths = [1 + len(names.get(vertex, "")) for vertex in vertices.tolist()]
+    cells = _apart(cells, lengths, width, height) if names else _one_to_a_cell(cells, width, height)
 
     edges = edges_from(scene, vertices)
     inward = np.isin(edges[:, 1], vertices)
@@ -65,11 +72,50 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
     starts = placed[vertices.searchsorted(edges[:, 0])]
     ends = points[edges[:, 1]] * (width - 1, height - 1)
     ends[inward] = placed[vertices.searchsorted(edges[inward, 1])]
-    return Projection(vertices, cells, False, edges, _in_dots(starts), _in_dots(ends))
+    return Projection(vertices, cells, False, edges, _in_dots(starts), _in_dots(ends), names)
 
 
 def _in_dots(cells: Floats) -> Floats:
     return cells * DOTS_A_CELL + MIDDLE_DOT
+
+
+def _names(scene: Scene, vertices: Ints, cells: int) -> dict[int, str]:
+    """Shortened as far as they must be. There are none if even that leaves too little room."""
+    if 3 * len(vertices) > NAMES_SHARE * cells:
+        return {}
+    whole = {vertex: printable(scene.names[vertex]) for vertex in vertices.tolist()}
+    whole = {at: name for at, name in whole.items() if all(cell_len(char) == 1 for char in name)}
+    for most in range(LONGEST_NAME, SHORTEST_CUT - 1, -1):
+        if sum(2 + min(most, len(name)) for name in whole.values()) <= NAMES_SHARE * cells:
+            return {
+                at: name if len(name) <= most else name[: most - 1] + "~"
+                for at, name in whole.items()
+            }
+    return {}
+
+
+def _apart(cells: Ints, lengths: list[int], width: int, height: int) -> Ints:
+    """Each vertex moves to the nearest place where it fits with its name, and a space each side."""
+    taken = np.zeros((height, width + 2), dtype=bool)
+    rows, columns = np.mgrid[:height, :width]
+    placed = cells.copy()
+    for place, length in enumerate(lengths):
+        row, column = divmod(int(cells[place]), width)
+        before = np.pad(taken.cumsum(axis=1), ((0, 0), (1, length)), "edge")
+        clear = (before[:, length + 2 :][:, :width] == before[:, :width]) & (
+            columns + length <= width
+        )
+        distances = (columns - column) ** 2 + (2 * (rows - row)) ** 2
+        placed[place] = (distances + ~clear * (width + 2 * height) ** 2).argmin()
+        row, column = divmod(int(placed[place]), width)
+        taken[row, column + 1 : column + 1 + length] = True
+    return placed
+
+
+def evened(layout: Floats) -> Floats:
+    """Part of the way to each coordinate's rank, which opens up a crowded middle."""
+    ranks = layout.argsort(axis=0).argsort(axis=0) / max(1, len(layout) - 1)
+    return np.where(np.ptp(layout, axis=0) > 0.9, (layout + ranks) / 2, layout)
 
 
 def _one_to_a_cell(cells: Ints, width: int, height: int) -> Ints:

@@ -61,6 +61,12 @@ class Pace:
         return bool(writable)
 
 
+def ask_for_the_background(write: Callable[[str], None]) -> None:
+    """Not on Windows, where the reply would arrive as keys."""
+    if sys.platform != "win32":
+        write(WHAT_IS_THE_BACKGROUND)
+
+
 def on_being_ended(leave: Callable[[int], None]) -> None:
     """On a signal or a hang-up, call `leave` with its number; exit anyway if that sticks."""
     if sys.platform == "win32":
