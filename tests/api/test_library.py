@@ -55,8 +55,8 @@ def test_what_is_not_imported(code, unwanted):
     assert set(unwanted.split()).isdisjoint(listing.split())
 
 
-def test_run_has_the_defaults_of_olg_run(olg):
-    report = olg("run karate --active 4 --json").json
+def test_run_has_the_defaults_of_olg_run_but_for_the_learner(olg):
+    report = olg("run karate --active 4 --json --learner n-proj").json
     run = Run(KARATE, CLASSES)
     ask(run, 4)
     for expected in report["trials"][4:]:

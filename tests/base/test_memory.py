@@ -1,6 +1,6 @@
 import pytest
 
-from tui_olg.base import memory
+from tui_olg.base import memory, threads
 
 pytestmark = pytest.mark.skipif(not memory.MEMBERSHIP.exists(), reason="cgroups are Linux's")
 GB = 10**9
@@ -56,3 +56,20 @@ def test_the_guard_heeds_the_group(room):
     assert memory.fits(2 * memory.ALWAYS_FITS)
     room("0::/job", {"job/memory.max": 1000})
     assert not memory.fits(2 * memory.ALWAYS_FITS)
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/job/step", {"job/cpu.max": "250000 100000", "job/step/cpu.max": "max 100000"}, 3),
+        ("0::/job", {"job/cpu.max": "9000000 100000"}, 64),
+        ("5:cpu,cpuacct:/a", {"cpu/cpu.cfs_quota_us": 50000, "cpu/cpu.cfs_period_us": 100000}, 1),
+        ("5:cpu,cpuacct:/", {"cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 100000}, 64),
+    ],
+)
+def test_the_cores_are_those_of_the_affinity_and_the_quota(
+    room, monkeypatch, membership, files, cores
+):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    room(membership, files)
+    assert threads.cores() == cores

@@ -54,6 +54,7 @@ def test_the_json_keys_of_a_run(olg):
         "learner",
         "mistakes",
         "passive_mistakes",
+        "majority_mistakes",
         "estimated",
         "norm_sq",
         "progress",

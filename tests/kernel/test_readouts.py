@@ -96,9 +96,12 @@ def test_estimated_resistances_are_close_and_add_up(graph):
 def test_the_typical_diagonal(solver, tolerance):
     graph = with_tails()
     expected = 1 / np.mean(1 / kernel(graph, PLAIN).diagonal())
-    found = Structure(graph).typical_diagonal
-    assert found == (pytest.approx(expected, rel=tolerance), solver == "dense")
-    assert Structure(in_pieces()).typical_diagonal is None
+    diagonal, exact = Structure(graph).plain_diagonal
+    assert (1 / np.mean(1 / diagonal), exact) == (
+        pytest.approx(expected, rel=tolerance),
+        solver == "dense",
+    )
+    assert Structure(in_pieces()).plain_diagonal is None
 
 
 @pytest.mark.parametrize("solver", ["dense", "iterative"], indirect=True)

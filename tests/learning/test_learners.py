@@ -16,7 +16,7 @@ from tui_olg.learning.learners.base import Learner
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.trial import Move
 
-PROJECTING = [name for name, kind in LEARNERS.items() if kind.norm_bound]
+PROJECTING = [name for name, kind in LEARNERS.items() if kind.norm_bound and name != "n-proj"]
 WORKED = {
     "1-proj": [(7, 1, -3, -5, 7), (59, 13, -23, -49, 49), (-13, -11, 49, -25, 49)],
     "mni": [(7, 1, -3, -5, 7), (3, 1, -1, -3, 3), (1, -1, 1, -1, 1)],

@@ -214,6 +214,15 @@ def test_its_own_bound_is_shown_and_checked(olg, write, bound, status, words):
     assert compared.status == status and compared.err.count("than the bound") == status
 
 
+@pytest.mark.parametrize(("short_by", "status"), [(1e-9, 0), (0.5, 1)])
+def test_run_and_compare_test_a_bound_alike(olg, write, short_by, status):
+    write("pull.py", PULL)
+    bound = olg("run karate --learner pull.py:Pull --json").json["mistakes"] - short_by
+    write("bound.py", f"{PULL}\n    def bound(self, labels):\n        return {bound}\n")
+    assert olg("run karate --learner bound.py:Pull").status == status
+    assert olg("compare karate --learners bound.py:Pull --repeats 1 --jobs 1").status == status
+
+
 def test_the_public_kernel():
     graph = random_graph(2)
     k, plain, found = kernel(graph, OPTIONS[1]), kernel(graph, OPTIONS[0]), Kernel(graph, bias=0.7)

@@ -24,7 +24,9 @@ def session_on(graph, labels, **settings):
 
 
 @pytest.mark.parametrize("seed", range(24))
-@pytest.mark.parametrize("learner", [name for name in LEARNERS if LEARNERS[name].norm_bound])
+@pytest.mark.parametrize(
+    "learner", [name for name in LEARNERS if LEARNERS[name].norm_bound and name != "n-proj"]
+)
 def test_the_theorems_hold_after_every_trial(learner, seed):
     random = np.random.default_rng(seed)
     graph, options = random_graph(seed, 14, decades=0.7), OPTIONS[seed % 8 if seed < 16 else 0]

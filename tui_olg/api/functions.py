@@ -9,7 +9,7 @@ from tui_olg.base.messages import warning
 from tui_olg.files.options import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.session.comparing.sweep import (
+from tui_olg.session.comparison import (
     broken_bounds,
     compare_on,
     variants_among,

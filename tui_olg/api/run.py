@@ -54,6 +54,7 @@ class Run:
     `labels` are known from the start, and are not trials. With `record`, every change is on disk
     before its call returns, and an existing recording is resumed. An option left as None takes
     the recording's value, or else `olg run`'s default. Other keywords are the kernel's options.
+    The default learner is N-Proj, or 1-Proj where one of those is given.
     """
 
     @public
@@ -169,7 +170,7 @@ class Run:
 
     @property
     def bound(self) -> float | None:
-        """(‖g*‖² − Z_A)·B, which limits the passive mistakes; None where there is no theorem."""
+        """The most passive mistakes that the learner's theorem allows, or None if it has none."""
         return final_bound(self._session)
 
     @property

@@ -32,23 +32,24 @@ def available_bytes() -> float:
     return max(0, min(limits))
 
 
-def _room_in_cgroups(own_use: int) -> Iterator[int]:
-    """In this process's group and each above it: Slurm limits the job, and runs it further down.
+def cgroups(controller: str) -> Iterator[tuple[Path, int]]:
+    """This process's group and each above it, with their version. Slurm limits one further up.
 
     A container sees its own group at the root, under a path that is not there, so the root counts.
     """
     for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
         _, controllers, path = line.split(":", 2)
-        if not controllers:
-            root, (limit, use, cache) = CGROUPS, VERSION_2
-        elif "memory" in controllers.split(","):
-            root, (limit, use, cache) = CGROUPS / "memory", VERSION_1
-        else:
-            continue
-        own = Path(path.lstrip("/"))
-        for group in (root / part for part in (own, *own.parents)):
-            with suppress(OSError, ValueError):  # no such group, or its limit is "max"
-                yield int((group / limit).read_text()) - max(own_use, _in_use(group, use, cache))
+        if not controllers or controller in controllers.split(","):
+            root, version = (CGROUPS / controller, 1) if controllers else (CGROUPS, 2)
+            own = Path(path.lstrip("/"))
+            yield from ((root / part, version) for part in (own, *own.parents))
+
+
+def _room_in_cgroups(own_use: int) -> Iterator[int]:
+    for group, version in cgroups("memory"):
+        limit, use, cache = VERSION_1 if version == 1 else VERSION_2
+        with suppress(OSError, ValueError):  # no such group, or its limit is "max"
+            yield int((group / limit).read_text()) - max(own_use, _in_use(group, use, cache))
 
 
 def _in_use(group: Path, use: str, cache: tuple[str, ...]) -> int:

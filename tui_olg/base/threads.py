@@ -4,12 +4,15 @@ Those spin while they wait for each other, which on a busy machine costs more th
 olg's commands give BLAS one thread, and share large work out among threads that sleep instead.
 """
 
+import math
 import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
+from tui_olg.base.memory import cgroups
 from tui_olg.base.progress import State, aside, wait_for
 
 Part = TypeVar("Part")
@@ -22,11 +25,22 @@ BLAS_THREADS = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+QUOTA_FILES = {1: ("cpu.cfs_quota_us", "cpu.cfs_period_us"), 2: ("cpu.max",)}
 MOST_THREADS = 8  # sparse products are bound by memory long before a large server runs out of cores
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use: by its affinity, and by its cgroups' quotas."""
+    limits = [
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    ]
+    with suppress(OSError):  # Linux only
+        for group, version in cgroups("cpu"):
+            with suppress(OSError, ValueError):  # no such group, or its quota is "max"
+                figures = " ".join((group / name).read_text() for name in QUOTA_FILES[version])
+                quota, period = map(int, figures.split())
+                limits += [math.ceil(quota / period)] if quota > 0 else []
+    return min(limits)
 
 
 def take_over_from_blas() -> None:

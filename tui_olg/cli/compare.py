@@ -43,10 +43,10 @@ def compare(
 ) -> int:
     """Learners and strategies side by side, over many orders."""
     from tui_olg.cli.pool import process_pool
-    from tui_olg.cli.reports.comparison import print_curves, print_table
+    from tui_olg.cli.reports.comparison import print_advice, print_curves, print_table
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import write_whole
-    from tui_olg.session.comparing.sweep import (
+    from tui_olg.session.comparison import (
         broken_bounds,
         compare_on,
         variants_among,
@@ -70,13 +70,16 @@ def compare(
     if csv:
         write_whole(csv, comparisons.as_csv(report), request.force)
     if picture:
-        write_whole(picture, comparisons.as_figure(report, picture.suffix), request.force)
+        write_whole(
+            picture, comparisons.as_figure(report, plan.dataset.name, picture.suffix), request.force
+        )
     if as_json:
         output.say_json(report)
     else:
         output.say(plan.dataset.headline, bold=True)
         print_table(report)
         print_curves(report)
+    print_advice(report, connected=plan.dataset.graph.component_count == 1)
     broken = broken_bounds(report)
     for sentence in broken:
         output.error(sentence)

@@ -22,7 +22,7 @@ from tui_olg.cli.output import BAD_INPUT
 from tui_olg.cli.predict import predict
 from tui_olg.cli.replay import replay
 from tui_olg.cli.run import run
-from tui_olg.learning.learners.adapter import learners_printing_to
+from tui_olg.learning.learners.own import learners_printing_to
 
 BROKEN_PIPE = 128 + 13
 

@@ -12,8 +12,9 @@ from multiprocessing.synchronize import Event
 
 import threadpoolctl
 
-import tui_olg.session.comparing.contests  # noqa: F401 (loads the BLAS libraries that a worker limits)
+import tui_olg.session.comparison  # noqa: F401 (loads the BLAS that a worker limits)
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
 from tui_olg.base.threads import THREADS, cores
 
@@ -54,7 +55,9 @@ def process_pool(jobs: int | None, tasks: int) -> Iterator[Executor | None]:
         try:
             yield pool
         except BrokenExecutor:
-            raise InputError("a worker died, perhaps out of memory; try fewer --jobs") from None
+            raise InputError(
+                "a worker died, perhaps out of memory; try fewer ", Flag("jobs")
+            ) from None
         except BaseException:
             stop.set()
             pool.shutdown(cancel_futures=True)

@@ -1,7 +1,7 @@
 """The kernel of a graph, under any options."""
 
 import threading
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.covariance import Covariance
+from tui_olg.kernel.covariance import Covariance, Diagonal
 from tui_olg.kernel.inverse import Inverse
+from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import estimate_diagonal
 from tui_olg.kernel.solvers.choice import Demand
@@ -53,11 +54,6 @@ def scale_and_ground(graph: Graph, options: KernelOptions) -> tuple[Floats, Floa
     # An isolated vertex has a zero row in the normalized Laplacian, so any scale serves.
     squares = np.where(options.normalized & (graph.degrees > 0), graph.degrees, 1.0)
     return np.sqrt(squares), options.ridge * squares
-
-
-class Diagonal(NamedTuple):
-    values: Floats
-    exact: bool
 
 
 class GraphKernel:
@@ -104,6 +100,10 @@ class GraphKernel:
     def covariance_for_trials(self) -> Covariance:
         """K, by a solver that suits a column for each of the trials ahead."""
         return self.covariance_for(STEPPING._replace(trials=self.trials_ahead))
+
+    @property
+    def diagonal_for_trials(self) -> Diagonal:
+        return self.diagonal_for(STEPPING._replace(trials=self.trials_ahead))
 
     @property
     def rounded(self) -> bool:
@@ -175,6 +175,18 @@ class Kernels:
                 self.inverses.forget()
             kernel = self._kernels.setdefault(options, GraphKernel(self.inverses, options))
         return kernel
+
+    @cached_property
+    def neighbourhood(self) -> NeighbourhoodKernel:
+        if self.graph.component_count > 1:
+            count = f"{self.graph.component_count:,} components"
+            raise InputError(
+                f"N-Proj needs a connected graph, and this has {count}; take one with ",
+                Flag("component", "largest"),
+                ", or use ",
+                Flag("learner", "blend"),
+            )
+        return NeighbourhoodKernel(self(KernelOptions()))
 
     def expect(self, trials: int) -> None:
         """Say how many trials are about to be played, so that the solvers can suit them."""

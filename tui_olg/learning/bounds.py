@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tui_olg.kernel.kernel import GraphKernel
 
 UNBALANCED_SHARE = 0.35
+SLACK = 1e-3
 RATES = 2.0 ** np.arange(-4, 4)
 DELTA = 0.05
 
@@ -108,6 +109,11 @@ def mistake_bounds(totals: Totals, comparator: Floats, largest_diagonal: float) 
     remaining = comparator - totals.active_progress
     remaining = np.where(remaining > 1e-12 * comparator, remaining, 0)
     return remaining * harmonic_means(totals, largest_diagonal) + totals.unfitted
+
+
+def exceeds(mistakes: int, bound: float | None) -> bool:
+    """A bound that is met exactly may have been rounded to just below the mistakes."""
+    return bound is not None and mistakes > bound + SLACK
 
 
 def bias_would_help(options: KernelOptions, labels: Ints, predicted: Ints, classes: int) -> bool:

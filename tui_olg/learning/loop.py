@@ -14,7 +14,7 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.base import Learner, Setup, Update
-from tui_olg.learning.prediction_rule import predictions, signs
+from tui_olg.learning.prediction_rule import first_best, predictions, signs
 from tui_olg.learning.trial import Move, Outcome, Tally, Totals
 
 Result = TypeVar("Result")
@@ -48,7 +48,7 @@ class TrialLoop:
         self.truth: Ints | None = None  # if set, `errors` is measured against it along the way
         self.errors: dict[int, float] = {}
         self.kind = learner
-        self.setup = setup
+        self.setup = setup.of(learner)
         self.position = 0
         self.outcomes: list[Outcome] = []
         self.tally = Tally(setup.problems)
@@ -106,6 +106,21 @@ class TrialLoop:
             return None
         return float((predictions(self.scores()) != truth)[unrevealed].mean())
 
+    def worst_vertex(self, truth: Ints, among: Mask) -> int | None:
+        """The adversary's pick: of those predicted wrong, the one that would teach the least.
+
+        That is the smallest Σ shortfall² / Kᵢᵢ over the problems.
+        """
+        scores = self.scores()
+        wrong = np.flatnonzero(among & (truth != UNKNOWN) & (predictions(scores) != truth))
+        targets = self.setup.classes.targets(truth[wrong])
+        shortfalls = np.maximum(0, targets * (self.kind.goals(targets) - scores[wrong]))
+        lessons = np.einsum("ip,ip->i", shortfalls, shortfalls)
+        if self.kind.norm_bound:
+            lessons /= self.setup.kernel.diagonal[wrong]
+        least = first_best(-lessons, np.ones(len(wrong), dtype=bool))
+        return None if least is None else int(wrong[least])
+
     def remembered(self, name: str, basis: object, work: Callable[[], Result]) -> Result:
         """The result of `work`, which is done again only when `basis` is another object."""
         if name not in self._remembered or self._remembered[name][0] is not basis:
@@ -136,7 +151,7 @@ class TrialLoop:
             block = moves[start : start + min(stride, self._measure_if_due(stride))]
             share = start / len(moves)
             with as_part_of("playing trials", share), self._current_learner() as learner:
-                if len(block) > 1:
+                if len(block) > 1 or self.setup.neighbourhood:  # N-Proj solves for its s
                     learner.expect([move.vertex for move in block])
                 for move in block:
                     self._trial(learner, move)
@@ -193,6 +208,7 @@ class TrialLoop:
         zero = np.zeros_like(mistakes)
         progress = zero if update.progress is None else update.progress
         norm_sq = zero if update.norm_sq is None else update.norm_sq
+        positives = np.maximum(update.targets, 0)
         counted = unfitted = reciprocals = active_progress = zero
         if move.active:
             active_progress = progress
@@ -202,7 +218,9 @@ class TrialLoop:
             counted = mistakes
             if self.kind.norm_bound and wrong.any():
                 reciprocals = mistakes / self.setup.kernel.diagonal_at(move.vertex)
-        return Totals(mistakes, counted, unfitted, reciprocals, progress, active_progress, norm_sq)
+        return Totals(
+            mistakes, counted, unfitted, reciprocals, progress, active_progress, positives, norm_sq
+        )
 
     def _reveal(self, move: Move) -> None:
         if self.revealed[move.vertex] == UNKNOWN:

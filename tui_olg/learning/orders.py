@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.learning.prediction_rule import first_best
+from tui_olg.base.arrays import Ints
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
@@ -44,9 +43,3 @@ def crawl_order(graph: Graph, vertices: Iterable[int], seed: int) -> Ints:
     met = csgraph.breadth_first_order(links, size, return_predecessors=False)[1:]
     order = shuffled[met[np.argsort(starts[components[met]], kind="stable")]]
     return order[np.isin(order, list(vertices))]
-
-
-def least_instructive(scores: Floats, targets: Floats, diagonal: Floats, among: Mask) -> int | None:
-    """The vertex whose label would move g least: the smallest Σ max(0, 1 − y·g)² / Kᵢᵢ."""
-    shortfalls = np.maximum(0, 1 - targets * scores)
-    return first_best(-np.einsum("ip,ip->i", shortfalls, shortfalls) / diagonal, among)

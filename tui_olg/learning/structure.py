@@ -7,18 +7,22 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import meanwhile
+from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.distances import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
+from tui_olg.kernel.covariance import Diagonal
 from tui_olg.kernel.inverse import Resistances
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
+from tui_olg.kernel.neighbourhood import lengths_from
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.sampling import draws, highest_vertices, sampled_diagonal, sampled_resistances
 from tui_olg.kernel.solvers.choice import Demand
 from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
+from tui_olg.learning.guarantee import Guarantee, guarantee, measured_error
 from tui_olg.learning.prediction_rule import TIE
 
 Readout = TypeVar("Readout")
@@ -38,13 +42,6 @@ class Peak(NamedTuple):
     exact: bool
 
 
-class Typical(NamedTuple):
-    """The harmonic mean of Kᵢᵢ under plain L⁺."""
-
-    value: float
-    exact: bool
-
-
 class Structure:
     """A readout is estimated where the exact one would take far longer, unless `exact`."""
 
@@ -53,6 +50,7 @@ class Structure:
         self.exact = exact
         self.kernels = Kernels(graph)
         self._found: dict[Hashable, Any] = {}
+        self._latest_guarantee: tuple[Hashable, Guarantee] | None = None
         self._started: dict[Hashable, Callable[[], Any]] = {}
 
     def start_readouts(self, options: KernelOptions, resistances: bool = True) -> None:
@@ -92,9 +90,26 @@ class Structure:
         return self._once("survey", self._survey)[0]
 
     @property
-    def typical_diagonal(self) -> Typical | None:
-        """None on a disconnected graph."""
+    def plain_diagonal(self) -> Diagonal | None:
+        """That of L⁺: rough if there is no factor, and None on a disconnected graph."""
         return self._once("survey", self._survey)[1]
+
+    def guarantee(self, labels: Ints, classes: Classes) -> Guarantee | None:
+        """N-Proj's, for these labels. None on a disconnected graph, or with no labels."""
+        if not (labels != UNKNOWN).any() or not (diagonal := self.plain_diagonal):
+            return None
+        key, latest = (labels.tobytes(), classes), self._latest_guarantee
+        if latest is None or latest[0] != key:
+            found = guarantee(self.graph, lengths_from(self.graph, diagonal), labels, classes)
+            self._latest_guarantee = latest = key, found
+        return latest[1]
+
+    def measured_error(self, labels: Ints, classes: Classes) -> float | None:
+        if not (labels != UNKNOWN).any() or not (diagonal := self.plain_diagonal):
+            return None
+        return measured_error(
+            self.graph, lengths_from(self.graph, diagonal).values, labels, classes
+        )
 
     def _lambda2(self) -> Connectivity:
         found = algebraic_connectivity(self.kernels, READOUTS)
@@ -121,8 +136,8 @@ class Structure:
             return _highest(values, exact=True)
         return _highest(*kernel.diagonal_for(self._demand(PLAIN, UNSETTLED_PEAK)))
 
-    def _survey(self) -> tuple[Resistances, Typical | None]:
-        """The resistances and the typical Kᵢᵢ, which come from one pass or one set of draws."""
+    def _survey(self) -> tuple[Resistances, Diagonal | None]:
+        """The resistances and L⁺'s diagonal, which come from one pass or one set of draws."""
         graph = self.graph
         if graph.component_count == 1 and not self.kernels.inverses(PLAIN, READOUTS).direct:
             self.peak(PLAIN)  # it may pay for a factor
@@ -136,10 +151,8 @@ class Structure:
         if graph.component_count > 1:
             return resistances, None
         if inverse.direct:
-            diagonal, exact = self.kernels(PLAIN).diagonal_for(demand)
-        else:
-            diagonal, exact = sampled_diagonal(inverse, samples), False
-        return resistances, Typical(float(1 / np.mean(1 / diagonal)), exact)
+            return resistances, self.kernels(PLAIN).diagonal_for(demand)
+        return resistances, Diagonal(sampled_diagonal(inverse, samples), False)
 
     def _demand(self, options: KernelOptions, usual: Demand) -> Demand:
         if not self.exact:

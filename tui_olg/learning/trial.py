@@ -42,6 +42,7 @@ class Totals(NamedTuple):
     reciprocal_diagonal: Floats  # Σ 1/K[v,v] over the counted
     progress: Floats
     active_progress: Floats
+    positives: Floats  # the trials whose target was +1
     norm_sq: Floats
 
 
@@ -66,6 +67,11 @@ class Tally:
 
     def mistakes(self, trials: int | Ints) -> Ints:
         return np.array(self._counts[trials, 0])
+
+    def majority_mistakes(self, start: int, end: int) -> int:
+        """Those of always naming the commonest class of the trials between these two counts."""
+        members = self.totals(end).positives - self.totals(start).positives
+        return end - start - int(max(members.max(), end - start - members.sum()))
 
     def passive_mistakes(self, trials: int | Ints) -> Ints:
         return np.array(self._counts[trials, 1])

@@ -16,7 +16,7 @@ from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Learner, Setup, Tuning
-from tui_olg.learning.learners.names import is_at_hand, learner_named
+from tui_olg.learning.learners.own import can_load, learner_named
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
@@ -91,7 +91,7 @@ class Session:
         self.classes, self.setup = self.checked(settings)
         self.known = self._oracle_labels()
         self._followers: dict[str, Follower] = {}
-        self._strategies: dict[tuple[str, int], Strategy] = {}
+        self._strategies: dict[tuple[str, Setup], Strategy] = {}
         self._cuts: tuple[Ints, Cuts | None] | None = None
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -108,17 +108,12 @@ class Session:
         classes = Classes.among(names, settings.positive)
         problems = len(classes.problems)
         kernels = self.dataset.structure.kernels
-        if is_at_hand(settings.learner) and learner_named(settings.learner).uses_kernel:
-            kernels(settings.kernel)  # refuses options that do not suit the graph
         STRATEGIES[settings.strategy].check_scale(len(self.graph), self.graph.edge_count, problems)
-        return classes, Setup(
-            kernels,
-            settings.kernel,
-            classes,
-            settings.seed,
-            Tuning.of(vars(settings)),
-            self.dataset.features,
-        )
+        tuning, features = Tuning.of(vars(settings)), self.dataset.features
+        setup = Setup(kernels, settings.kernel, classes, settings.seed, tuning, features)
+        if can_load(settings.learner) and (kind := learner_named(settings.learner)).uses_kernel:
+            _ = setup.of(kind).kernel  # refuses a kernel that does not suit the graph
+        return classes, setup
 
     def _adopt(self, settings: Settings) -> None:
         classes, setup = self.checked(settings)
@@ -236,6 +231,10 @@ class Session:
         tally = self.catch_up().tally
         return int(tally.mistakes(self.position) - tally.mistakes(self.given))
 
+    def majority_mistakes(self) -> int:
+        """Those of always naming the commonest class of the trials so far."""
+        return self.catch_up().tally.majority_mistakes(self.given, self.position)
+
     def labels(self) -> Ints:
         """Each vertex's label as far as it is known. A trial's wins over the oracle's."""
         revealed = self.catch_up().revealed if self.position else self.known
@@ -273,10 +272,10 @@ class Session:
         )
 
     def _strategy(self) -> Strategy:
-        name, seed = self.settings.strategy, self.settings.seed
-        if (name, seed) not in self._strategies:  # only the latest is kept, as some are large
-            self._strategies = {(name, seed): STRATEGIES[name](self.setup, seed)}
-        return self._strategies[name, seed]
+        name, setup = self.settings.strategy, self.setup.of(self.learner)
+        if (name, setup) not in self._strategies:  # only the latest is kept, as some are large
+            self._strategies = {(name, setup): STRATEGIES[name](setup, setup.seed)}
+        return self._strategies[name, setup]
 
     def active_values(self) -> Floats:
         strategy, loop = self._strategy(), self.catch_up()

@@ -13,8 +13,7 @@ from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.orders import crawl_order, least_instructive, random_order
-from tui_olg.learning.prediction_rule import predictions
+from tui_olg.learning.orders import crawl_order, random_order
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
@@ -112,13 +111,6 @@ class Exploration(Session):
     def _adversarial(self) -> bool:
         return self.listed is None and self.settings.order == "adversary"
 
-    def _worst_vertex(self) -> int | None:
-        """The adversary's pick, unless the learner has every unrevealed vertex right."""
-        scores = self.catch_up().scores()
-        wrong = self.askable() & (self.known != UNKNOWN) & (predictions(scores) != self.known)
-        diagonal = self.setup.kernel.diagonal if self.learner.norm_bound else np.ones(len(scores))
-        return least_instructive(scores, self.classes.targets(self.known), diagonal, wrong)
-
     def _drop_from(self, first: int) -> None:
         del self.steps[first:]
         self._steps_changed(first)
@@ -200,8 +192,10 @@ class Exploration(Session):
             return None
         if self.position < self._active_until and (vertex := self.suggest()) is not None:
             return Step(vertex, self.oracle.get(vertex, ""), active=True)
-        if self._adversarial and (vertex := self._worst_vertex()) is not None:
-            return Step(vertex, self.oracle[vertex])
+        if self._adversarial:
+            worst = self.catch_up().worst_vertex(self.known, self.askable())
+            if worst is not None:
+                return Step(worst, self.oracle[worst])
         return next(iter(self._remaining(1)), None)
 
     def go_to(self, trial: int) -> None:

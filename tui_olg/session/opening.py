@@ -16,6 +16,7 @@ from tui_olg.files.source import Source
 from tui_olg.files.vertices.trials import read_trial_list
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
+from tui_olg.kernel.options import KernelOptions
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
@@ -25,7 +26,7 @@ from tui_olg.session.loading import load_dataset, open_source
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
-from tui_olg.session.settings import LABELLING_DEFAULTS, Settings, settings_from
+from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_labels
 from tui_olg.session.steps import Step, mark_drawn
 
@@ -35,7 +36,7 @@ LABELLING_BIAS = 0.01
 
 def open_exploration(request: Request) -> Exploration:
     session = Exploration(open_plan(request))
-    warn_of_unused_features(session)
+    warn_of_unused_options(session)
     return session
 
 
@@ -113,12 +114,15 @@ def _warn_of_skipped(dataset: Dataset, count: int) -> None:
         dataset.notes.append(warning(f"skipped {trials} outside the component in use"))
 
 
-def warn_of_unused_features(session: Session) -> None:
+def warn_of_unused_options(session: Session) -> None:
     if session.dataset.features and not session.learner.uses_features:
         title = session.learner.title
         session.dataset.notes.append(
             warning(f"{title} ignores ", Flag("features"), "; gp and blend use them")
         )
+    if session.learner.has_guarantee and (options := session.settings.kernel.non_default()):
+        ignored = Flag(next(iter(options)))
+        session.dataset.notes.append(warning("N-Proj has its own kernel, and ignores ", ignored))
 
 
 def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling:
@@ -136,7 +140,7 @@ def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling
         if journal:
             journal.close()
         raise
-    warn_of_unused_features(session)
+    warn_of_unused_options(session)
     session.dataset.notes += journal.notes if journal else []
     if spared:
         session.dataset.notes.append(
@@ -161,7 +165,8 @@ def spares_predictions(request: Request) -> bool:
 
 def _start(request: Request, journal: Journal | None, own: OwnDataset | None) -> Labelling:
     if own:
-        settings = Settings.of(request.flags)
+        chose_a_kernel = KernelOptions.among(request.flags)
+        settings = Settings.of({**({} if chose_a_kernel else LIBRARY_DEFAULTS), **request.flags})
         dataset = own(settings.component)
     else:
         dataset, settings = _load_for_labelling(request)

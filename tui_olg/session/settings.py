@@ -14,12 +14,13 @@ from tui_olg.graph.names import clean_name
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Tuning
-from tui_olg.learning.learners.names import OwnLearner
+from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 
 LEARNER_NAMES = (*LEARNERS, "FILE.py:CLASS")
-# Where the defaults of `olg predict` and `olg label` differ from those declared below.
+# Where the defaults of `olg predict`, `olg label` and `Run` differ from those declared below.
+LIBRARY_DEFAULTS = {"learner": "n-proj"}
 PREDICTING_DEFAULTS = {"learner": "gp", "strategy": "margin", "component": "all"}
 LABELLING_DEFAULTS = {"learner": "gp", "strategy": "weighted-sigma-opt", "component": "all"}
 

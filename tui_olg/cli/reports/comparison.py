@@ -13,6 +13,7 @@ from tui_olg.base.text import counted, figure
 from tui_olg.cli import output
 from tui_olg.files.exports.comparisons import curve_points, entry_name, shared_settings
 from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 
@@ -30,27 +31,49 @@ def print_table(report: dict[str, Any]) -> None:
     active_count = report["active"] if report["active"] in _measured(report) else 0
     paired = f"the error at {active_count:,}" if active_count else "the mistakes"
     output.say(f"'over best' is how far {paired} lay above the best row's, order by order.")
+    output.say("'majority' always guesses the commonest class.")
     output.say()
     measured = _measured(report)
     wanted = (*TABLE_COUNTS, report["active"])
     counts = [count for count in measured if count in wanted] or measured[-1:]
-    heading = ["", "mistakes", *(f"at {count:,}" for count in counts), "over best", "seconds"]
-    rows = [_row(result, counts, active_count) for result in report["results"]]
+    at_counts = (f"at {count:,}" for count in counts)
+    heading = ["", "mistakes", "wrong", *at_counts, "over best", "seconds"]
+    trials, results = report["trials"], report["results"]
+    rows = [_row(result, trials, counts, active_count) for result in results]
+    majority = np.mean([result["majority_mistakes"]["mean"] for result in results])
+    rows.append(
+        ["majority", f"{majority:,.1f}", _share(majority, trials), *[""] * (len(counts) + 2)]
+    )
     output.say_table([heading, *rows], right=range(1, len(heading)), heading=True)
+
+
+def print_advice(report: dict[str, Any], connected: bool) -> None:
+    for result in report["results"] if report["trials"] >= FEWEST_TRIALS else ():
+        if result["mistakes"]["mean"] > result["majority_mistakes"]["mean"]:
+            learner = result["settings"]["learner"]
+            output.notice(worse_than_majority(entry_name(result), learner, connected, "learners"))
+
+
+def _share(mistakes: float, trials: int) -> str:
+    return f"{mistakes / trials:.1%}" if trials else ""
 
 
 def _measured(report: dict[str, Any]) -> list[int]:
     return [point["labels"] for point in report["results"][0]["error"]]
 
 
-def _row(result: dict[str, Any], counts: list[int], active: int) -> list[str]:
+def _row(result: dict[str, Any], trials: int, counts: list[int], active: int) -> list[str]:
     mistakes = _with_interval(result["mistakes"])
     points = [point for point in result["error"] if point["labels"] in counts]
     errors = [_with_interval(point, PERCENT) for point in points]
     last = next((point for point in points if point["labels"] == active), None)
     gap = last["over_best"] if last else result["mistakes"]["over_best"]
     over = f"+{_with_interval(gap, PERCENT if last else 1)}" if gap["mean"] > TIE else "best"
-    return [entry_name(result), mistakes, *errors, over, figure(result["seconds"]["mean"], 2)]
+    wrong, seconds = (
+        _share(result["mistakes"]["mean"], trials),
+        figure(result["seconds"]["mean"], 2),
+    )
+    return [entry_name(result), mistakes, wrong, *errors, over, seconds]
 
 
 def _with_interval(summary: dict[str, Any], scale: float = 1) -> str:

@@ -15,7 +15,7 @@ LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8
 def print_run(session: Session, readout: RunReadout) -> None:
     active = sum(outcome.move.active for outcome in session.outcomes())
     learner = session.learner
-    kernel = f", {session.settings.kernel}" if learner.norm_bound else ""
+    kernel = f", {session.settings.kernel}" if learner.norm_bound and not readout.guaranteed else ""
     picked = f", {active:,} of them active" if active else ""
     order = {"crawl": ", in a crawl", "adversary": ", against the adversary"}.get(
         session.settings.order, ""
@@ -26,7 +26,7 @@ def print_run(session: Session, readout: RunReadout) -> None:
     if session.trial_count:
         output.say()
         _print_confusion(session)
-    if readout.per_class and readout.overall.bound is not None and not readout.own_bound:
+    if readout.by_class:
         output.say()
         _print_classes(readout)
 
@@ -40,16 +40,30 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
             mark = "≈" if key in readout.estimated else ""
             rows.append((name, mark + figure(value, DIGITS), note))
 
-    add("mistakes", "mistakes", f"{1 - overall.mistakes / trials:.1%} right" if trials else "")
+    add("mistakes", "mistakes", f"{overall.mistakes / trials:.1%} wrong" if trials else "")
+    if trials:
+        share = f"{readout.majority_mistakes / trials:.1%} wrong"
+        rows.append(
+            (
+                "majority's",
+                f"{readout.majority_mistakes:,}",
+                f"{share}, by always guessing the commonest class",
+            )
+        )
     if any_active:
         add("passive mistakes", "passive_mistakes", "the ones that the bound limits")
     if overall.bound is None or (readout.so_far and not trials):
         rows.append(("bound", "n/a", readout.why_no_bound or "it grows from the labels seen"))
     else:
-        add("bound", "bound", _bound_note(readout))
+        add("guarantee" if readout.guaranteed else "bound", "bound", _bound_note(readout))
     add("‖g*‖²", "comparator_norm_sq", readout.comparator)
     mean = "harmonic mean of K[v,v] over the passive mistakes"
-    add("B", "harmonic_mean", mean if overall.passive_mistakes else "max Kᵢᵢ: no passive mistake")
+    if not readout.guaranteed:
+        add(
+            "B",
+            "harmonic_mean",
+            mean if overall.passive_mistakes else "max Kᵢᵢ: no passive mistake",
+        )
     add("Z", "progress", "progress")
     if any_active:
         add("Z_A", "active_progress", "progress in active trials")
@@ -59,7 +73,9 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
 
 def _bound_note(readout: RunReadout) -> str:
     note = "the learner's own" if readout.own_bound else "(‖g*‖² − Z_A)·B"
-    if readout.per_class and not readout.own_bound:
+    if readout.guaranteed:
+        note = "the most in any order"
+    if readout.by_class:
         note += ", summed over the classes"
     if readout.so_far:
         note += ", for the labels seen"

@@ -1,27 +1,36 @@
 """A comparison's report as CSV, and as a figure for a paper."""
 
 import io
+import math
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
+from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import csv_text
 from tui_olg.learning.learners import LEARNERS
 
 Report = dict[str, Any]
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 STATISTICS = ("mean", "low", "high")
-DASHES = ("-", "--", "-.", ":")
+DASHES = ("-", "--", "-.")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
+MOST_WHISKERS, WHISKER_SPREAD = 7, 14  # for each curve; in points, for all curves together
 TOTALS = ("mistakes", "passive_mistakes", "seconds")
 
 
 def entry_name(result: Report) -> str:
+    """One spelling for tables and figures: `mni:bias=1` is "MNI (bias 1)"."""
     name = result["learner"]
-    title = LEARNERS[name].title if name in LEARNERS else name
-    own_strategy = ":strategy=" in name
-    return title if own_strategy else ", ".join(filter(None, (title, result["strategy"])))
+    learner, *options = name.split(":")
+    if learner in LEARNERS:
+        details = ", ".join(option.replace("=", " ") for option in options)
+        name = LEARNERS[learner].title + (f" ({details})" if details else "")
+    own_strategy = ":strategy=" in result["learner"]
+    return name if own_strategy else ", ".join(filter(None, (name, result["strategy"])))
 
 
 def shared_settings(report: Report) -> str:
@@ -68,46 +77,70 @@ def _measures(result: Report, trials: int) -> Iterator[tuple[str, int, Report]]:
     yield "mistakes_over_best", trials, result["mistakes"]["over_best"]
     yield from (("error_over_best", at["labels"], at["over_best"]) for at in result["error"])
     yield from (("cumulative", point["trials"], point) for point in result["cumulative"])
+    yield "majority_mistakes", trials, result["majority_mistakes"]
 
 
 def check_figure(path: Path) -> None:
     if path.suffix.lower() not in FIGURE_SUFFIXES:
         raise InputError(f"{path}: a figure's name ends in {', '.join(FIGURE_SUFFIXES)}")
     if find_spec("matplotlib") is None:
-        raise InputError("--figure needs matplotlib: pip install matplotlib, or olg's [plot] extra")
+        raise InputError(
+            Flag("figure"), " needs matplotlib: pip install matplotlib, or olg's [plot] extra"
+        )
 
 
-def as_figure(report: Report, suffix: str) -> bytes:
+def as_figure(report: Report, graph: str, suffix: str) -> bytes:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 3.9), layout="constrained")
+    figure = Figure(figsize=(9, 4.1), layout="constrained")
     errors, mistakes = figure.subplots(1, 2)
-    for number, result in enumerate(report["results"]):
-        style = {"color": f"C{number}", "linestyle": DASHES[number % len(DASHES)]}
+    errors.set_xscale("linear" if report["active"] else "log")
+    results, trials = report["results"], report["trials"]
+    for number, result in enumerate(results):
+        colour = COLOURS[number % len(COLOURS)]
+        style = {"color": colour, "linestyle": DASHES[number % len(DASHES)]}
+        aside = WHISKER_SPREAD * (number - (len(results) - 1) / 2) / max(len(results), 5)
         name = entry_name(result).replace("$", r"\$")  # or matplotlib would read mathematics
-        _draw_curve(errors, curve_points(report, result), "labels", 100, **style)
-        _draw_curve(mistakes, result["cumulative"], "trials", 1, label=f" {name}", **style)
+        _draw_curve(errors, curve_points(report, result), "labels", 100, aside, **style)
+        _draw_curve(mistakes, result["cumulative"], "trials", 1, aside, label=f" {name}", **style)
         bound = result["bound"]
-        if bound and bound["mean"] < report["trials"] - report["active"]:
-            level = {"color": style["color"], "linewidth": 0.8, "label": f" bound of {name}"}
+        if bound and bound["mean"] < trials - report["active"]:
+            level = {"color": colour, "linewidth": 0.8, "label": f" bound of {name}"}
             when_active = result["mistakes"]["mean"] - result["passive_mistakes"]["mean"]
             mistakes.axhline(bound["mean"] + when_active, **level)  # it limits the passive ones
     errors.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
-    errors.set_xscale("linear" if report["active"] else "log")
     errors.set_ylim(0, min(100, errors.get_ylim()[1]))
     mistakes.set(xlabel="trials", ylabel="mistakes so far", xlim=(0, None), ylim=(0, None))
+    majority = sum(result["majority_mistakes"]["mean"] for result in results) / len(results)
+    mistakes.plot(
+        [0, trials], [0, majority], ":", color="grey", label=" always the commonest class"
+    )
     for axes in (errors, mistakes):
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(frameon=False, loc="outside lower center", ncols=4)
-    figure.suptitle(shared_settings(report), fontsize="small", parse_math=False)
+    repeats = counted(report["repeats"], "repeat") + ", with 95% intervals" * (
+        report["repeats"] > 1
+    )
+    figure.suptitle(
+        f"{graph}: {repeats} ({shared_settings(report)})", fontsize="medium", parse_math=False
+    )
     image = io.BytesIO()
     figure.savefig(image, format=suffix[1:].lower(), dpi=300)
     return image.getvalue()
 
 
-def _draw_curve(axes: Any, points: list[Report], along: str, scale: float, **style: Any) -> None:
-    x = [point[along] for point in points]
-    axes.plot(x, [scale * point["mean"] for point in points], **style)
-    if points and points[0]["low"] is not None:
-        low, high = ([scale * point[end] for point in points] for end in ("low", "high"))
-        axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+def _draw_curve(
+    axes: Any, points: list[Report], along: str, scale: float, aside: float, **style: Any
+) -> None:
+    """A few whiskers, each curve's set a little aside: bands would overlap and hide each other."""
+    from matplotlib.transforms import offset_copy
+
+    axes.plot([at[along] for at in points], [scale * at["mean"] for at in points], **style)
+    if axes.get_xscale() == "linear":  # the counts crowd together at the start
+        points = [at for at in points if at[along] >= points[-1][along] / 10]
+    marked = points[:: -math.ceil(len(points) / MOST_WHISKERS)] if points else []
+    shifted = offset_copy(axes.transData, axes.figure, x=aside, units="points")
+    for at in marked if marked and marked[0]["low"] is not None else ():
+        ends = scale * at["low"], scale * at["high"]
+        axes.update_datalim([(at[along], end) for end in ends])
+        axes.plot([at[along]] * 2, ends, color=style["color"], linewidth=0.7, transform=shifted)

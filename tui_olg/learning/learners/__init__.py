@@ -5,12 +5,13 @@ from tui_olg.learning.learners.baselines import Spine, Vote
 from tui_olg.learning.learners.blend import Blend
 from tui_olg.learning.learners.cyclic import CyclicProj
 from tui_olg.learning.learners.gp import GaussianProcess
-from tui_olg.learning.learners.projection import MinimumNorm, OneProj, Perceptron
+from tui_olg.learning.learners.projection import MinimumNorm, NProj, OneProj, Perceptron
 
 LEARNERS: dict[str, type[Learner]] = {
     "1-proj": OneProj,
     "mni": MinimumNorm,
     "c-proj": CyclicProj,
+    "n-proj": NProj,
     "perceptron": Perceptron,
     "vote": Vote,
     "blend": Blend,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tui_olg.graph.features import Features
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import GraphKernel, Kernels
+    from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,23 @@ class Setup:
     seed: int = 0
     tuning: Tuning = field(default_factory=Tuning)
     features: Features | None = None
+    neighbourhood: bool = False  # whether `kernel` is N-Proj's, and not that of the options
 
     @property
     def graph(self) -> Graph:
         return self.kernels.graph
 
     @property
-    def kernel(self) -> GraphKernel:
+    def kernel(self) -> GraphKernel | NeighbourhoodKernel:
+        return self.kernels.neighbourhood if self.neighbourhood else self.graph_kernel
+
+    @property
+    def graph_kernel(self) -> GraphKernel:
         return self.kernels(self.options)
+
+    def of(self, learner: type[Learner]) -> Setup:
+        """The same, with this learner's kernel."""
+        return replace(self, neighbourhood=learner.has_guarantee)
 
     @property
     def size(self) -> int:
@@ -85,6 +95,7 @@ class Learner(ABC):
     summary: ClassVar[str]
     norm_bound: ClassVar[NormBound | None] = None
     uses_kernel: ClassVar[bool] = False
+    has_guarantee: ClassVar[bool] = False  # N-Proj: its own kernel, and a bound for any order
     uses_features: ClassVar[bool] = False
     revision: ClassVar[int] = 0  # raise it when the predictions change, so that --check can say so
 
@@ -104,6 +115,11 @@ class Learner(ABC):
     @abstractmethod
     def scores(self) -> Floats:
         """g, with a row for each vertex and a column for each problem."""
+
+    @staticmethod
+    def goals(targets: Floats) -> Floats:
+        """The scores that it aims at, given the ±1 targets along the last axis."""
+        return targets
 
     def score(self, vertex: int) -> Floats:
         return np.array(self.scores()[vertex])
@@ -132,7 +148,7 @@ class Learner(ABC):
 
 
 class KernelLearner(Learner):
-    """One that works with the kernel which --bias, --noise and --ridge choose."""
+    """One that solves with `setup.kernel`."""
 
     uses_kernel = True
 

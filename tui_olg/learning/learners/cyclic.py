@@ -130,7 +130,7 @@ class CyclicProj(OneProj):
 
     def start(self) -> None:
         super().start()
-        self._columns = ColumnCache(self._covariance)
+        self._columns = ColumnCache(self.setup.graph_kernel.covariance_for_trials)
         self._gram = Gram(self._columns, self.setup.size)  # in the order first seen
         self._labels = np.empty((self.setup.problems, self.setup.size))
 

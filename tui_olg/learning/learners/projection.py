@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from tui_olg.learning.prediction_rule import signs
 
 if TYPE_CHECKING:
     from tui_olg.kernel.covariance import Covariance
+    from tui_olg.kernel.neighbourhood import Unscaled
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
 
@@ -77,7 +79,7 @@ class ColumnSum(KernelLearner):
         self._block: Floats = np.empty((0, 0))
 
     @property
-    def _covariance(self) -> Covariance:
+    def _covariance(self) -> Covariance | Unscaled:
         return self._kernel.covariance_for_trials
 
     @abstractmethod
@@ -86,11 +88,14 @@ class ColumnSum(KernelLearner):
 
     def expect(self, vertices: Sequence[int]) -> None:
         distinct = np.array(list(dict.fromkeys(vertices)))
-        self._nearby = self.scores()[distinct]
-        self._block = self._covariance.block(distinct, len(distinct))
+        self._nearby = self._sums()[distinct]
+        self._block = self._covariance.square(distinct)
         self._expected = {vertex: place for place, vertex in enumerate(distinct.tolist())}
 
     def scores(self) -> Floats:
+        return self._sums()
+
+    def _sums(self) -> Floats:
         if self._restored:
             self._g = self._covariance.combine(*self._coefficients.of(self._restored))
             self._restored = ()
@@ -102,7 +107,7 @@ class ColumnSum(KernelLearner):
 
     def score(self, vertex: int) -> Floats:
         place = self._expected.get(vertex)
-        return super().score(vertex) if place is None else self._nearby[place].copy()
+        return np.array(self._sums()[vertex] if place is None else self._nearby[place])
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         if vertex not in self._expected:
@@ -142,6 +147,47 @@ class OneProj(ColumnSum):
         return np.where(targets * scores < 1, (targets - scores) / variance, 0.0)
 
 
+class NProj(ColumnSum):
+    """1-Proj on the kernel K̃ of `kernel.neighbourhood`, with centred targets t:
+
+        g += (t − g[v]) / 3 · K̃[:,v]        wherever g[v] falls short of t
+
+    The sums are those of sᵢ·g[i], on the unscaled kernel, whose diagonal is 3sᵢ². A trial then
+    needs only its own vertex's s, which is exact even where the others are estimates.
+    """
+
+    title = "N-Proj"
+    summary = "1-Proj on the neighbours' mean; its guarantee says something on real graphs"
+    norm_bound = NormBound()
+    has_guarantee = True
+
+    @staticmethod
+    def goals(targets: Floats) -> Floats:
+        """±1 for two classes. Of k, 2(k − 1)/k for the true class and −2/k for the others."""
+        problems = targets.shape[-1]
+        return targets if problems == 1 else targets + (1 - 2 / problems)
+
+    def amounts(self, scores: Floats, targets: Floats, variance: float) -> Floats:
+        shortfalls = _length(variance) * self.goals(targets) - scores
+        return np.where(targets * shortfalls > 0, shortfalls / variance, 0.0)
+
+    def scores(self) -> Floats:
+        return self._sums() / self.setup.kernels.neighbourhood.lengths[:, None]
+
+    def score(self, vertex: int) -> Floats:
+        if (place := self._expected.get(vertex)) is None:
+            return super().score(vertex) / float(self.setup.kernels.neighbourhood.lengths[vertex])
+        return np.asarray(self._nearby[place] / _length(self._block[place, place]))
+
+    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
+        pulls = super().pulls(vertex, history, problem)
+        return pulls / _length(self._covariance.column(vertex)[vertex])
+
+
+def _length(variance: float) -> float:
+    return math.sqrt(variance / 3)
+
+
 class Perceptron(ColumnSum):
     """1-Proj's projection, on mistakes only."""
 
@@ -164,7 +210,7 @@ class MinimumNorm(KernelLearner):
         from tui_olg.kernel.interpolant import Interpolant  # listing the learners needs no scipy
 
         setup = self.setup
-        self._g = Interpolant(setup.kernel, setup.problems)
+        self._g = Interpolant(setup.graph_kernel, setup.problems)
         # With plain L⁺, K[S,S] is singular once S is everything.
         self._most_fitted = setup.size - 1 if setup.options.plain else setup.size
 

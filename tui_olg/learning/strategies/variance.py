@@ -21,6 +21,7 @@ from tui_olg.learning.strategies.base import Strategy
 
 if TYPE_CHECKING:
     from tui_olg.kernel.kernel import GraphKernel
+    from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
 
 BATCH_ENTRIES = 2_000_000
 RESOLUTION = 1e-12
@@ -38,7 +39,7 @@ def refuse_beyond(limit: float, work: float, reason: str, size: int) -> None:
 class Posterior:
     """C = K − RᵀR, where R has one row for each labelled vertex."""
 
-    def __init__(self, kernel: GraphKernel) -> None:
+    def __init__(self, kernel: GraphKernel | NeighbourhoodKernel) -> None:
         self.kernel = kernel
         self.size = len(kernel.graph)
         self._vertices: list[int] = []
@@ -149,7 +150,7 @@ class SigmaOptimal(Strategy):
         if not (options.bias or options.ridge):
             # L⁺ fixes the sum at zero, which would make every value 0. A bias frees it.
             options = replace(options, bias=1 / setup.graph.mean_weight)
-        self._posterior = Posterior(setup.kernels(options))
+        self._posterior = Posterior(replace(setup, options=options).kernel)
 
     @cached_property
     def _prior_sums(self) -> Floats:

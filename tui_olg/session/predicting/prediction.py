@@ -15,7 +15,7 @@ from tui_olg.learning.probabilities import Probabilities
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History
 from tui_olg.session.loading import load_dataset, open_source
-from tui_olg.session.opening import warn_of_unused_features
+from tui_olg.session.opening import warn_of_unused_options
 from tui_olg.session.replay import Replay
 from tui_olg.session.request import Request
 from tui_olg.session.saving import protect_inputs
@@ -35,7 +35,7 @@ class Prediction(History):
             raise InputError(f"every label is {quoted(classes[0])}; predicting needs two classes")
         super().__init__(dataset, settings, classes, dataset.labels, settings.seed)
         self.picked = picked
-        warn_of_unused_features(self)
+        warn_of_unused_options(self)
 
     def probabilities(self) -> Probabilities:
         return self._found

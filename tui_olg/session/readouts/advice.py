@@ -1,4 +1,4 @@
-"""Advice on the bias, which is tried on the run's own trials before it is given."""
+"""What to try when a run goes badly. A bias is tried on the run's own trials first."""
 
 from dataclasses import replace
 
@@ -14,6 +14,15 @@ MOST_TRIED, MOST_TRIED_ON_SCREEN = 2048, 256
 HELD_OUT = 0.2
 WORTH_SAYING = 0.75  # of the present error
 BIASES = (1.0, 0.01)  # over the mean edge weight
+
+
+def worse_than_majority(
+    title: str, learner: str, connected: bool, flag: str = "learner"
+) -> Message:
+    """For a learner that has made more mistakes than a constant would have."""
+    better = "n-proj" if connected and learner != "n-proj" else "blend"
+    remedy = () if learner == "blend" else ("; try ", Flag(flag, better))
+    return Message(f"{title} does worse than always guessing the commonest class", *remedy)
 
 
 def advice_on(session: Session, live: bool) -> str:
@@ -35,7 +44,7 @@ def _worth_trying(session: Session) -> list[float]:
     """Other biases, if the recent mistakes suggest that this one is to blame."""
     theorem, options = session.learner.norm_bound, session.setup.options
     recent = session.outcomes()[-RECENT_TRIALS:]
-    if theorem is None or len(recent) < FEWEST_TRIALS:
+    if theorem is None or session.learner.has_guarantee or len(recent) < FEWEST_TRIALS:
         return []
     labels = np.array([outcome.move.label for outcome in recent])
     predicted = np.array([outcome.prediction for outcome in recent])

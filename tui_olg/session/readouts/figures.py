@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_olg.base.text import figure
-from tui_olg.learning.bounds import structure_term
+from tui_olg.learning.bounds import exceeds, structure_term
 
 
 class Figure(NamedTuple):
@@ -105,11 +105,18 @@ class RunReadout:
     risk: Risk = field(default_factory=Risk)
     own_bound: bool = False  # the learner states it, and it has no factors
     so_far: bool = False  # it is for the labels seen, and grows with them
+    guaranteed: bool = False  # it is N-Proj's guarantee, less what active trials have earned
+    trials: int = 0
+    majority_mistakes: int = 0
 
     @property
     def violated(self) -> bool:
-        bound = self.overall.bound
-        return self.own_bound and bound is not None and self.overall.passive_mistakes > bound
+        return exceeds(self.overall.passive_mistakes, self.overall.bound)
+
+    @property
+    def by_class(self) -> bool:
+        """Whether each class has a bound of its own, and these add up."""
+        return any(own.bound is not None for own in self.per_class.values())
 
     def is_vacuous(self, bound: float | None) -> bool:
         return bound is not None and bound >= self.passive_trials

@@ -100,8 +100,9 @@ class GraphReport:
         """Up to the cut-size bound, a factor at a time. A typical Kᵢᵢ stands in for a run's B."""
         if not (self.resistance and self.resistance.total and self.session.setup.options.plain):
             return []
-        if (typical := self._structure.typical_diagonal) is None:
+        if (diagonal := self._structure.plain_diagonal) is None:
             return []
+        typical = Figure(float(1 / np.mean(1 / diagonal.values)), diagonal.exact)
         cuts = Cuts.of_labelled(self.graph, self.labels, self.session.classes)
         balanced, norm_sq = 4 * cuts.sizes.sum(), np.nansum(cuts.sizes * cuts.balances)
         complete = not (self.labels == UNKNOWN).any()
@@ -110,8 +111,8 @@ class GraphReport:
             return Figure(float(norm * term.value), term.exact and complete)
 
         return [
-            Rung("4·cut × typical Kᵢᵢ", times(balanced, Figure(*typical)), "the cut alone"),
-            Rung("‖g*‖² × typical Kᵢᵢ", times(norm_sq, Figure(*typical)), "the balance"),
+            Rung("4·cut × typical Kᵢᵢ", times(balanced, typical), "the cut alone"),
+            Rung("‖g*‖² × typical Kᵢᵢ", times(norm_sq, typical), "the balance"),
             Rung("‖g*‖² × max Kᵢᵢ", times(norm_sq, self.largest_diagonal), "one far vertex"),
             Rung("‖g*‖² × structure", times(norm_sq, self.structure), self.structure_source),
         ]

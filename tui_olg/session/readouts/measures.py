@@ -10,8 +10,10 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import GraphKernel
+from tui_olg.kernel.neighbourhood import DIAGONAL
 from tui_olg.learning import bounds
 from tui_olg.learning.bounds import risk_bound
+from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
 from tui_olg.learning.resistance_cut import ResistanceCut
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.trial import Totals
@@ -64,13 +66,24 @@ def interpolates(session: Session) -> bool:
 
 
 def compares_with_interpolant(session: Session) -> bool:
-    return bool(session.learner.norm_bound) and (interpolates(session) or session.cuts() is None)
+    learner = session.learner
+    if not learner.norm_bound or learner.has_guarantee:
+        return False
+    return interpolates(session) or session.cuts() is None
+
+
+def guarantee_of(session: Session) -> Guarantee | None:
+    """N-Proj's, on the labels as they now are. None with no labels, or on a graph in pieces."""
+    return session.dataset.structure.guarantee(session.labels(), session.classes)
 
 
 def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     """‖g*‖² in each problem: now, or at positions that MNI has reached if g* is its interpolant."""
+    if session.learner.has_guarantee:
+        found = guarantee_of(session)
+        return found.norms_sq if found else np.zeros(session.setup.problems)
     cuts = session.cuts()
-    kernel = session.setup.kernel
+    kernel = session.setup.graph_kernel
     if cuts and not compares_with_interpolant(session):
         return bounds.labelling_comparator(kernel, cuts, session.labels(), session.classes)
     if positions is not None:
@@ -87,6 +100,14 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     return norms_sq
 
 
+def mistake_bounds(session: Session, totals: Totals, norms_sq: Floats, largest: float) -> Floats:
+    """Each problem's part of the learner's bound, given ‖g*‖² and max Kᵢᵢ."""
+    if session.learner.has_guarantee:
+        remaining = np.maximum(0, norms_sq - totals.active_progress)
+        return mistakes_per_progress(session.setup.problems) * remaining
+    return bounds.mistake_bounds(totals, norms_sq, largest)
+
+
 def why_no_bound(session: Session) -> str:
     learner = session.learner
     cuts = session.cuts()
@@ -94,7 +115,7 @@ def why_no_bound(session: Session) -> str:
         return f"{learner.title} has no theorem"
     if not session.catch_up().consistent:
         return "a vertex has had two labels, so no g* fits"
-    by_labelling = learner.norm_bound and not interpolates(session)
+    by_labelling = learner.norm_bound and not (interpolates(session) or learner.has_guarantee)
     if by_labelling and cuts and not cuts.defined and session.setup.options.plain:
         return "one class is empty, so no sum-zero g* fits"
     return ""
@@ -117,22 +138,31 @@ def bound_readout(
     figures: Figures = {}
     top = None
     if loop.kind.norm_bound:
-        if with_loose or _needs_largest(totals):
+        if loop.kind.has_guarantee:
+            top = Figure(DIAGONAL)
+        elif with_loose or _needs_largest(totals):
             top = largest()
-        figures = _figures(totals, top, None if why_not else comparator_norms(session))
+        figures = _figures(session, totals, top, None if why_not else comparator_norms(session))
     overall = _overall(session, figures)
     own = None if why_not else loop.own_bound(session.labels())
+    guaranteed = loop.kind.has_guarantee
+    so_far = session.cuts() is None or interpolates(session)
+    if guaranteed and session.measures_error and session.oracle:  # it covers the file's labels
+        so_far = False
     return RunReadout(
         overall=overall if own is None else replace(overall, bound=own),
         per_class=_per_class(session, totals, figures),
         passive_trials=session.passive_total,
         comparator=_describe_comparator(session),
-        loose_bound=_loose_bound(totals, figures, top),
+        loose_bound=None if guaranteed else _loose_bound(totals, figures, top),
         why_no_bound=why_not,
         estimated=_estimated(session, totals, figures, top),
         unfitted=int(totals.unfitted.sum()),
         own_bound=own is not None,
-        so_far=not why_not and (session.cuts() is None or interpolates(session)),
+        so_far=not why_not and so_far,
+        guaranteed=guaranteed,
+        trials=session.trial_count,
+        majority_mistakes=session.majority_mistakes(),
     )
 
 
@@ -141,7 +171,9 @@ def _needs_largest(totals: Totals) -> bool:
     return not totals.counted.all()
 
 
-def _figures(totals: Totals, top: Figure | None, comparator: Floats | None) -> Figures:
+def _figures(
+    session: Session, totals: Totals, top: Figure | None, comparator: Floats | None
+) -> Figures:
     """Those that apply and can be had. `top` is max Kᵢᵢ, and `comparator` is ‖g*‖²."""
     figures = {
         "norm_sq": totals.norm_sq,
@@ -155,7 +187,7 @@ def _figures(totals: Totals, top: Figure | None, comparator: Floats | None) -> F
     if comparator is not None:
         figures["comparator_norm_sq"] = comparator
         if mean_known:
-            figures["bound"] = bounds.mistake_bounds(totals, comparator, stand_in)
+            figures["bound"] = mistake_bounds(session, totals, comparator, stand_in)
     return figures
 
 
@@ -175,6 +207,8 @@ def _per_class(session: Session, totals: Totals, figures: Figures) -> dict[str, 
     per_class = {}
     for at, name in enumerate(session.classes.problems):
         own = {key: float(values[at]) for key, values in figures.items()}
+        if session.learner.has_guarantee:  # it bounds the classes together, and none alone
+            own.pop("bound", None)
         per_class[name] = Progress(int(mistakes[at]), int(passive[at]), **own)
     return per_class
 
@@ -190,14 +224,18 @@ def _loose_bound(totals: Totals, figures: Figures, top: Figure | None) -> Figure
 def _estimated(
     session: Session, totals: Totals, figures: Figures, top: Figure | None
 ) -> tuple[str, ...]:
-    if figures and session.position and session.setup.kernel.rounded:
+    if figures and session.position and session.catch_up().setup.kernel.rounded:
         return tuple(figures)
+    if session.learner.has_guarantee and (found := guarantee_of(session)) and not found.exact:
+        return tuple(key for key in ("comparator_norm_sq", "bound") if key in figures)
     if top and not top.exact and _needs_largest(totals):
         return tuple(key for key in ("harmonic_mean", "bound") if key in figures)
     return ()
 
 
 def _describe_comparator(session: Session) -> str:
+    if session.learner.has_guarantee:
+        return "a g that meets every label's target"
     if compares_with_interpolant(session):
         return INTERPOLANT
     if session.setup.options.plain:

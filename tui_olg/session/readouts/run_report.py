@@ -10,6 +10,7 @@ from typing import Any
 from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
 
 RIVAL_KEYS = ("against_prediction", "against_score")
@@ -25,7 +26,7 @@ def final_bound(session: Session) -> float | None:
 
 
 def _largest_diagonal(session: Session) -> Figure:
-    return measures.largest_diagonal(session.setup.kernel)
+    return measures.largest_diagonal(session.setup.graph_kernel)
 
 
 def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
@@ -35,6 +36,7 @@ def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
         "edges": session.graph.edge_count,
         "learner": str(session.settings.learner),
         **asdict(readout.overall),
+        "majority_mistakes": readout.majority_mistakes,
         "per_class": {name: asdict(own) for name, own in readout.per_class.items()} or None,
         "estimated": list(readout.estimated),
         "risk_bound": readout.risk.bound,
@@ -110,7 +112,7 @@ def disagreements(session: Session, rival: str) -> dict[str, Any]:
 
 
 def trial_notices(session: Session) -> list[str]:
-    """Each kind of notice once, with the first trial that gave it."""
+    """Each kind of notice once, with the first trial that gave it, then any about the whole run."""
     trials: dict[str, list[int]] = {}
     for number, outcome in enumerate(session.outcomes(), 1):
         if outcome.notice:
@@ -119,4 +121,9 @@ def trial_notices(session: Session) -> list[str]:
     for notice, (first, *later) in trials.items():
         more = f" and {len(later):,} more" if later else ""
         lines.append(f"trial {first:,}{more}: {notice}")
+    if session.trial_count >= FEWEST_TRIALS and session.mistakes() > session.majority_mistakes():
+        connected = session.graph.component_count == 1
+        lines.append(
+            worse_than_majority(session.learner.title, session.settings.learner, connected)
+        )
     return lines

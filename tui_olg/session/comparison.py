@@ -1,9 +1,11 @@
-"""Every combination of learner, option and strategy, on the same orders, and their summaries."""
+"""Every combination of learner, option and strategy, played on the same orders and summarised."""
 
 import math
+import threading
+import time
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor
-from dataclasses import replace
+from concurrent.futures import Executor, wait
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -12,18 +14,118 @@ from scipy.special import stdtrit
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
+from tui_olg.base.progress import as_part_of, report
+from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
-from tui_olg.learning.learners.names import OwnLearner
-from tui_olg.session.comparing.contests import Contest, Result, play_all
+from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.bounds import exceeds
+from tui_olg.learning.learners.own import OwnLearner
+from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.settings import Settings, Variant, variants_of
+from tui_olg.session.steps import Step
 
+_latest = threading.local()
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
-SLACK = 1e-3  # a bound that is met exactly may be rounded to just below the mistakes
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Contest:
+    """All that one run needs, for sending to another process."""
+
+    graph: Graph
+    features: Features | None
+    oracle: dict[int, str]
+    class_names: list[str]
+    listed: list[Step] | None
+    given: list[Step]
+    counts: list[int]
+    settings: Settings
+
+
+class Result(NamedTuple):
+    """`errors` and `mistakes_by` have an entry for each of the contest's counts."""
+
+    mistakes: int
+    passive_mistakes: int
+    seconds: float
+    bound: float | None
+    majority_mistakes: int
+    errors: list[float]
+    mistakes_by: list[int]
+
+
+def play_contest(contest: Contest) -> Result:
+    """The run that `olg run` would play."""
+    plan = Plan(
+        _dataset(contest),
+        contest.settings,
+        contest.class_names,
+        contest.oracle,
+        contest.listed,
+        contest.given,
+    )
+    session = Exploration(plan)
+    session.measures_error = False
+    if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
+        kernel = (
+            session.setup.kernels(KernelOptions())
+            if session.learner.has_guarantee
+            else session.setup.kernel
+        )
+        if kernel.exact_diagonal:
+            kernel.diagonal_at(0)
+    errors: list[float] = []
+    mistakes_by: list[int] = []
+    seconds = 0.0
+    for count in [*contest.counts, session.total]:
+        start = time.perf_counter()
+        session.go_to(count)
+        loop = session.catch_up()
+        seconds += time.perf_counter() - start
+        if len(errors) < len(contest.counts):
+            errors.append(loop.error(session.known) or 0.0)
+            mistakes_by.append(session.mistakes())
+    passive = int(loop.tally.passive_mistakes(loop.position))
+    bound, majority = final_bound(session), session.majority_mistakes()
+    return Result(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
+
+
+def _dataset(contest: Contest) -> Dataset:
+    """A worker keeps its last one, for the sake of its factorisations."""
+    key = contest.graph.fingerprint, contest.features and contest.features.fingerprint
+    if getattr(_latest, "key", None) != key:
+        _latest.key, _latest.dataset = key, Dataset(contest.graph, "all", features=contest.features)
+    dataset: Dataset = _latest.dataset
+    return dataset
+
+
+def play_all(contests: list[Contest], executor: Executor | None) -> list[Result]:
+    if executor is None:
+        results: list[Result] = []
+        try:
+            for contest in contests:
+                with as_part_of("comparing", len(results) / len(contests)):
+                    results.append(play_contest(contest))
+        finally:
+            _latest.key = _latest.dataset = None
+        return results
+    futures = [executor.submit(play_contest, contest) for contest in contests]
+    try:
+        for done, future in enumerate(futures):
+            report("comparing", done / len(futures))
+            while not wait([future], timeout=0.1).done:
+                report("comparing", done / len(futures))
+            future.result()  # a failure ends the sweep here
+        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+class Contender(NamedTuple):
     name: str
     settings: Settings
 
@@ -76,10 +178,10 @@ def compare_on(
 
 def _entries(
     settings: Settings, variants: Sequence[Variant], strategies: Sequence[str]
-) -> list[Entry]:
-    entries: list[Entry] = []
+) -> list[Contender]:
+    entries: list[Contender] = []
     for variant, strategy in product(variants, strategies):
-        entry = Entry(variant.name, settings.updated({"strategy": strategy, **variant.changes}))
+        entry = Contender(variant.name, settings.updated({"strategy": strategy, **variant.changes}))
         if entry not in entries:
             entries.append(entry)
     if not settings.active and len({entry.settings.strategy for entry in entries}) > 1:
@@ -96,7 +198,7 @@ def _label_counts(active: int, most: int) -> list[int]:
 
 
 def _run_row(name: str, contest: Contest, result: Result) -> dict[str, Any]:
-    totals = {key: getattr(result, key) for key in Result._fields[:4]}
+    totals = {key: getattr(result, key) for key in Result._fields[:5]}
     return {
         **_parameters(contest.settings),
         **contest.settings.as_json(),
@@ -117,15 +219,15 @@ def _is_plain(value: object) -> bool:
 
 def broken_bounds(report: dict[str, Any]) -> list[str]:
     """A sentence for each learner that made more mistakes than it says that it can."""
-    over = (run for run in report["runs"] if run["bound"] is not None)
-    names = (run["learner"] for run in over if run["passive_mistakes"] > run["bound"] + SLACK)
+    runs = report["runs"]
+    names = (run["learner"] for run in runs if exceeds(run["passive_mistakes"], run["bound"]))
     return [
         f"{name} made more mistakes than the bound that it states" for name in dict.fromkeys(names)
     ]
 
 
 def _summaries(
-    entries: list[Entry], groups: list[list[Result]], counts: list[int], trials: int
+    entries: list[Contender], groups: list[list[Result]], counts: list[int], trials: int
 ) -> list[dict[str, Any]]:
     """Arrays run over the entries, then the counts where there are any, then the repeats."""
 
@@ -135,6 +237,7 @@ def _summaries(
 
     mistakes, errors, so_far = table("mistakes"), table("errors"), table("mistakes_by")
     passive, seconds, bounds = table("passive_mistakes"), table("seconds"), table("bound")
+    majority = table("majority_mistakes")
     summaries = []
     for at, (name, settings) in enumerate(entries):
         points = [
@@ -149,6 +252,7 @@ def _summaries(
                 "parameters": _parameters(settings),
                 "mistakes": _paired(mistakes, at),
                 "passive_mistakes": mean_and_interval(passive[at]),
+                "majority_mistakes": mean_and_interval(majority[at]),
                 "seconds": mean_and_interval(seconds[at]),
                 "bound": None if None in bounds[at].tolist() else mean_and_interval(bounds[at]),
                 "error": points,

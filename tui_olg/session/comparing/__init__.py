@@ -1,1 +1,0 @@
-"""Learners and strategies side by side, over many orders."""
