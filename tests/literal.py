@@ -45,6 +45,14 @@ def kernel(graph, options):
     return base + options.bias + options.noise * identity
 
 
+def neighbourhood_kernel(graph):
+    adjacency, size = graph.adjacency.toarray(), len(graph)
+    walk = adjacency / adjacency.sum(axis=1)[:, None]
+    bias = 0.1 * size**2 / (adjacency.sum() * np.count_nonzero(adjacency))
+    r = walk @ (np.linalg.inv(laplacian(graph) + 1 / size) - 1 / size) @ walk.T + bias
+    return r / np.sqrt(np.outer(r.diagonal(), r.diagonal())) + 2 * np.eye(size)
+
+
 def posterior(k, labelled):
     return k - k[:, labelled] @ np.linalg.solve(k[np.ix_(labelled, labelled)], k[labelled])
 

@@ -77,6 +77,12 @@ def test_the_table_the_curves_the_csv_and_the_figure(olg, folder):
     assert (folder / "f.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_figure_names_the_graph_the_repeats_and_each_learner_one_way(olg, folder):
+    olg("compare karate --learners mni,mni:bias=1,n-proj --repeats 2 --jobs 1 --figure f.svg")
+    drawn = (folder / "f.svg").read_text()
+    assert all(text in drawn for text in ("karate: 2 repeats", "MNI (bias 1)", "N-Proj"))
+
+
 def test_one_repeat_has_no_interval(olg):
     assert (
         olg("compare abcd --repeats 1 --jobs 1 --json").json["results"][0]["mistakes"]["low"]

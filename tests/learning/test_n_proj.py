@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import laplacian, new_loop
+from literal import neighbourhood_kernel, new_loop
 from made_up import communities, expander, lots, random_graph, shuffled
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
@@ -21,14 +21,6 @@ from tui_olg.learning.structure import Structure
 from tui_olg.learning.trial import Move
 
 KARATE = tui_olg.read_graph("karate")
-
-
-def dense_kernel(graph):
-    adjacency, size = graph.adjacency.toarray(), len(graph)
-    walk = adjacency / adjacency.sum(axis=1)[:, None]
-    bias = 0.1 * size**2 / (adjacency.sum() * np.count_nonzero(adjacency))
-    r = walk @ (np.linalg.inv(laplacian(graph) + 1 / size) - 1 / size) @ walk.T + bias
-    return r / np.sqrt(np.outer(r.diagonal(), r.diagonal())) + 2 * np.eye(size)
 
 
 def targets_of(labels, classes):
@@ -49,7 +41,7 @@ def dense_run(k, moves, classes):
 def least_guarantee(graph, labels, classes):
     """By the dual of the hard-margin problem, which shares nothing with olg's way."""
     known = labels >= 0
-    k, total = dense_kernel(graph)[np.ix_(known, known)], 0
+    k, total = neighbourhood_kernel(graph)[np.ix_(known, known)], 0
     for t in targets_of(labels[known], classes).T:
         q = k * np.outer(np.sign(t), np.sign(t))
         total -= minimize(
@@ -90,7 +82,7 @@ def test_against_the_dense_definition(classes, in_blocks, solver, monkeypatch):
     monkeypatch.setattr(kernel_module, "LARGEST_BLOCK", 7)
     graph, labels = random_graph(3, 40), (lots(0, 40) * classes).astype(int).tolist()
     moves = [Move(vertex, labels[vertex]) for vertex in shuffled(1, 40) + shuffled(2, 40)[:15]]
-    k = dense_kernel(graph)
+    k = neighbourhood_kernel(graph)
     history, loop = dense_run(k, moves, classes), new_loop(graph, "n-proj", classes=classes)
     with solving_by(solver):
         for stretch in [moves] if in_blocks else [[move] for move in moves]:
@@ -116,7 +108,7 @@ def test_a_vertex_of_tiny_degree_keeps_its_digits():
 @pytest.mark.parametrize("name", ["progress", "v-opt", "sigma-opt"])
 def test_the_strategies_use_its_kernel(name):
     graph, moves = random_graph(2), [Move(3, 1), Move(9, 0)]
-    loop, k, seen = new_loop(graph, "n-proj"), dense_kernel(graph), [3, 9]
+    loop, k, seen = new_loop(graph, "n-proj"), neighbourhood_kernel(graph), [3, 9]
     loop.play(moves)
     c = (k - k[:, seen] @ np.linalg.solve(k[np.ix_(seen, seen)], k[seen]))[10:]
     expected = {

@@ -92,6 +92,7 @@ def test_karate(olg):
         "balance": 4,
         "cut_bound": pytest.approx(93.9117, abs=1e-4),
         "per_class": None,
+        "guarantee": pytest.approx(10.692617, abs=1e-6),
         "estimated": [],
     }
     assert "vacuous" in olg("bounds karate").out
@@ -188,6 +189,7 @@ def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
         "cut_bound",
         "resistance_cut",
         "resistance_share",
+        "guarantee",
     ]
     assert report["diameter"] > 500
     assert "500–" in olg("bounds g.edges").out

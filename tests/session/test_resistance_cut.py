@@ -1,11 +1,16 @@
 import csv
+import re
 
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, random_graph
+from literal import OPTIONS, kernel, neighbourhood_kernel
+from made_up import lots, random_graph
 
 import tui_olg
+from tui_olg.learning.orders import random_order
+
+NOISE = lots(0, 400) < 0.5
 
 
 def test_karate(olg):
@@ -15,7 +20,7 @@ def test_karate(olg):
     assert (report["chance_share"], report["majority_error"]) == (pytest.approx(17 / 33), 0.5)
     assert (report["labelled"], report["max_kernel_vertex"]) == (34, "11")
     printed = olg("bounds karate").out
-    assert "Easy: " in printed and len(printed.splitlines()) <= 24
+    assert "a share of 12.3%" in printed
 
 
 @pytest.mark.parametrize("labelled", [24, 17])
@@ -54,26 +59,44 @@ def test_the_ladder_climbs_to_the_cut_size_bound(olg):
     values = [rung["value"] for rung in report["ladder"]]
     assert values == pytest.approx([4 * typical, 16 * typical, 14, report["cut_bound"]])
     assert "bound vacuous: the balance" in olg("bounds abcd").out
-    assert "stays under 20 trials" in olg("bounds two-cliques").out
 
 
 @pytest.mark.parametrize(
     ("label", "words"),
     [
-        (lambda row, column: row < 10, "Easy"),
-        (lambda row, column: row // 2, "Learnable"),
-        (lambda row, column: (row + column) % 2, "more often than by chance"),
-        (lambda row, column: row % 2, "about as often"),
-        (lambda row, column: row % 7 // 2 == 1 == column % 7 // 2, "little gain"),
+        (lambda row, column: row < 10, r"with \d\.\d% wrong, against 50.0% .* at most \d\d mis"),
+        (lambda row, column: NOISE[20 * row + column], r"with [45]\d\.\d% wrong.* vacuous here"),
         (lambda row, column: 1, "nothing to learn"),
-        (lambda row, column: "" if row else column < 9, "Too few edges"),
+        (lambda row, column: "" if row or column > 9 else column < 4, "Too few labels"),
         (lambda row, column: "" if (row + column) % 2 else row < 9, "no edge is labelled"),
     ],
 )
-def test_the_sentence_tells_the_easy_from_the_hard(olg, write, label, words):
+def test_the_report_says_what_was_measured_and_fits_a_screen(olg, write, label, words):
     olg("make grid --rows 20 --columns 20 --out g")
     write("g.labels", "".join(f"{cell},{label(*divmod(cell, 20))}\n" for cell in range(400)))
-    assert words in olg("bounds g.edges").out
+    lines = olg("bounds g.edges").out.splitlines()
+    assert re.search(words, " ".join(lines))
+    assert len(lines) < 20 and max(map(len, lines)) <= 80
+
+
+def test_the_first_label_to_check_is_one_that_was_flipped(olg, write):
+    labels = tui_olg.read_labels(tui_olg.read_graph("karate")) | {"5": "Officer"}
+    write("flipped", "".join(f"{vertex},{label}\n" for vertex, label in labels.items()))
+    report = olg("bounds karate --labels flipped --json").json
+    assert report["costliest_vertices"][0]["vertex"] == "5"
+    assert report["guarantee"] > olg("bounds karate --json").json["guarantee"] + 3
+    assert "cost the guarantee most: '5', " in olg("bounds karate --labels flipped").out
+
+
+def test_the_measured_error_is_that_of_labels_held_out():
+    graph, labels = random_graph(1, 60), (lots(1, 60) * 3).astype(int)
+    k, targets, wrong = neighbourhood_kernel(graph), 2 * np.eye(3)[labels] - 2 / 3, 0
+    halves = np.array_split(random_order(range(60), 0), 2)
+    for given, held in (halves, halves[::-1]):
+        scores = k[np.ix_(held, given)] @ np.linalg.solve(k[np.ix_(given, given)], targets[given])
+        wrong += (scores.argmax(axis=1) != labels[held]).sum()
+    report = tui_olg.bounds(graph, dict(enumerate(labels.tolist())))
+    assert report["measured_error"] == pytest.approx(wrong / 60, abs=2.1 / 60)
 
 
 def test_with_no_labels_it_suggests_a_split(olg):

@@ -16,8 +16,7 @@ from tui_olg.session.comparison import (
 )
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
-from tui_olg.session.readouts.graph_json import graph_json
-from tui_olg.session.readouts.graph_report import GraphReport
+from tui_olg.session.readouts.graph_report import GraphReport, graph_json
 from tui_olg.session.settings import Settings
 
 

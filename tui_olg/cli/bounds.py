@@ -11,7 +11,7 @@ from tui_olg.cli import options, output
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.request import Request
 
-NESTED = ("per_class", "hardest_vertices", "hardest_edges", "ladder", "split")
+NESTED = ("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges", "ladder", "split")
 
 
 @click.command(cls=options.Command)
@@ -22,15 +22,14 @@ NESTED = ("per_class", "hardest_vertices", "hardest_edges", "ladder", "split")
 @click.option("--exact", is_flag=True, help="Wait for exact figures, even if that takes minutes.")
 @options.as_json
 def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> None:
-    """Print a graph's bounds, and how hard its labels are to learn.
+    """Measure how well the links predict the labels, and print the mistake bounds.
 
     Several graphs make one table. Give --labels once for all of them, or once for each.
     """
     from tui_olg.cli.reports.graph import print_report, print_table, table_row
     from tui_olg.files.exports.writing import csv_text, write_whole
     from tui_olg.session.opening import open_exploration
-    from tui_olg.session.readouts.graph_json import graph_json
-    from tui_olg.session.readouts.graph_report import GraphReport
+    from tui_olg.session.readouts.graph_report import GraphReport, graph_json
     from tui_olg.session.saving import check_outputs
 
     requests = _requests(graphs, given)

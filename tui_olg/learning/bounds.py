@@ -75,7 +75,7 @@ def why_no_cut_bound(learner: type[Learner], options: KernelOptions, cuts: Cuts 
     if cuts is None:
         return "it needs every vertex's label"
     if not cuts.defined:
-        return "one class is empty, so the balance is undefined"
+        return "one class is empty"
     if not options.plain:
         return "it holds for plain L⁺ only"
     has_it = learner.norm_bound and learner.norm_bound.by_cut_size

@@ -1,4 +1,4 @@
-"""The resistance cut: how hard a labelling is, on a scale that is never vacuous.
+"""The resistance cut: how much of the graph a labelling cuts, on a scale from 0 to 1.
 
 Φ = Σ wₑ·Rₑ over the edges whose ends differ in class, Rₑ being an edge's effective resistance.
 wₑ·Rₑ is the chance that the edge lies in a random spanning tree, so Φ's share of that sum over all
@@ -18,10 +18,6 @@ from tui_olg.graph.classes import UNKNOWN
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
-
-EASY_BELOW, LEARNABLE_BELOW = 0.15, 0.45
-NEAR = 0.85  # a share this close to a baseline is no better
-FEWEST_EDGES = 30
 
 
 @dataclass(frozen=True)
@@ -87,31 +83,3 @@ class Baselines:
     @property
     def majority_error(self) -> float | None:
         return 1 - int(self.sizes.max()) / self.labelled if self.labelled else None
-
-
-def is_too_sparse(cut: ResistanceCut, baselines: Baselines) -> bool:
-    """Whether partial labels leave so few edges that their share forecasts nothing."""
-    return cut.labelled_edges < FEWEST_EDGES and baselines.labelled < len(cut.by_vertex)
-
-
-def verdict(cut: ResistanceCut, baselines: Baselines) -> str:
-    """What the share means for this graph, in a sentence."""
-    share, chance, majority = cut.share, baselines.chance or 0, baselines.majority_error
-    if not majority:
-        return "Every label is the same, so there is nothing to learn."
-    if is_too_sparse(cut, baselines):
-        return "Too few edges are labelled at both ends to tell how hard this is."
-    if share * NEAR >= chance:
-        return "Hard: linked vertices differ more often than by chance; only blend can use that."
-    if share >= NEAR * chance:
-        return "Hard: linked vertices differ about as often as they would by chance."
-    if share >= NEAR * majority:
-        return "Hard: the links help, but expect little gain over guessing the largest class."
-    if share >= LEARNABLE_BELOW:
-        return f"Hard: the links help, but expect {_at_most(share)}."
-    word = "Easy" if share < EASY_BELOW else "Learnable"
-    return f"{word}: expect {_at_most(share)}."
-
-
-def _at_most(share: float) -> str:
-    return f"roughly {max(share, 0.01):.0%} wrong in one pass, and often less"

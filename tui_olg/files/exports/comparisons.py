@@ -17,7 +17,8 @@ Report = dict[str, Any]
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 STATISTICS = ("mean", "low", "high")
 DASHES = ("-", "--", "-.")
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe-Ito
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")  # Okabe-Ito
+LEGEND_WIDTH = 110  # in letters
 MOST_WHISKERS, WHISKER_SPREAD = 7, 14  # for each curve; in points, for all curves together
 TOTALS = ("mistakes", "passive_mistakes", "seconds")
 
@@ -96,6 +97,7 @@ def as_figure(report: Report, graph: str, suffix: str) -> bytes:
     errors, mistakes = figure.subplots(1, 2)
     errors.set_xscale("linear" if report["active"] else "log")
     results, trials = report["results"], report["trials"]
+    bounded = False
     for number, result in enumerate(results):
         colour = COLOURS[number % len(COLOURS)]
         style = {"color": colour, "linestyle": DASHES[number % len(DASHES)]}
@@ -105,19 +107,25 @@ def as_figure(report: Report, graph: str, suffix: str) -> bytes:
         _draw_curve(mistakes, result["cumulative"], "trials", 1, aside, label=f" {name}", **style)
         bound = result["bound"]
         if bound and bound["mean"] < trials - report["active"]:
-            level = {"color": colour, "linewidth": 0.8, "label": f" bound of {name}"}
+            # A bound limits only the passive mistakes.
             when_active = result["mistakes"]["mean"] - result["passive_mistakes"]["mean"]
-            mistakes.axhline(bound["mean"] + when_active, **level)  # it limits the passive ones
+            mistakes.axhline(bound["mean"] + when_active, color=colour, linewidth=0.6)
+            bounded = True
     errors.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
     errors.set_ylim(0, min(100, errors.get_ylim()[1]))
     mistakes.set(xlabel="trials", ylabel="mistakes so far", xlim=(0, None), ylim=(0, None))
     majority = sum(result["majority_mistakes"]["mean"] for result in results) / len(results)
-    mistakes.plot(
-        [0, trials], [0, majority], ":", color="grey", label=" always the commonest class"
-    )
+    mistakes.plot([0, trials], [0, majority], ":", color="grey", label=" majority")
+    if bounded:
+        mistakes.plot([], [], color="grey", linewidth=0.6, label=" a learner's bound")
+    if report["active"]:
+        errors.locator_params("x", integer=True)
     for axes in (errors, mistakes):
         axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(frameon=False, loc="outside lower center", ncols=4)
+    longest = max(map(len, mistakes.get_legend_handles_labels()[1]))
+    figure.legend(
+        frameon=False, loc="outside lower center", ncols=max(1, LEGEND_WIDTH // (longest + 9))
+    )
     repeats = counted(report["repeats"], "repeat") + ", with 95% intervals" * (
         report["repeats"] > 1
     )

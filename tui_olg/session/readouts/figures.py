@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_olg.base.text import figure
-from tui_olg.learning.bounds import exceeds, structure_term
+from tui_olg.learning.bounds import SLACK, exceeds, structure_term
 
 
 class Figure(NamedTuple):
@@ -23,6 +23,13 @@ def marked(found: Figure | None, digits: int = 4) -> str:
     if found.lower is not None:
         return f"{figure(found.lower, digits)}–{figure(found.value, digits)}"
     return figure(found.value, digits) if found.exact else f"≈{figure(found.value, min(digits, 4))}"
+
+
+def whole(bound: Figure | None) -> str:
+    """A bound as the most mistakes that it allows."""
+    if bound is None:
+        return "n/a"
+    return f"{'' if bound.exact else '≈'}{math.floor(bound.value + SLACK):,}"
 
 
 @dataclass(frozen=True)

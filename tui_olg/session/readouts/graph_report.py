@@ -1,10 +1,10 @@
-"""What `olg bounds` reports. Each figure is waited for when it is first read."""
+"""What `olg bounds` reports, and the same as JSON. Each figure is waited for when first read."""
 
 from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tui_olg.base.arrays import Floats
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.learning.resistance_cut import Baselines, ResistanceCut, is_too_sparse
+from tui_olg.learning.resistance_cut import Baselines, ResistanceCut
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Cut, Figure, kernel_ceiling
@@ -23,7 +23,6 @@ HARDEST = 10
 class Rung(NamedTuple):
     """A step of the ladder, and the factor that it adds to the one below."""
 
-    name: str
     found: Figure
     factor: str
 
@@ -76,10 +75,19 @@ class GraphReport:
     def resistance(self) -> ResistanceCut | None:
         return measures.resistance_readout(self.session, self.labels)
 
-    @property
-    def forecasts(self) -> bool:
-        """Whether enough edges are labelled for the resistance cut to say anything."""
-        return self.resistance is not None and not is_too_sparse(self.resistance, self.baselines)
+    @cached_property
+    def guarantee(self) -> Figure | None:
+        found = measures.guarantee_of(self.session)
+        return Figure(found.mistakes, found.exact) if found else None
+
+    @cached_property
+    def measured_error(self) -> float | None:
+        return self._structure.measured_error(self.labels, self.session.classes)
+
+    def costliest_vertices(self) -> list[tuple[str, float]]:
+        """Those with the largest parts of the guarantee, which are the first labels to check."""
+        found = measures.guarantee_of(self.session)
+        return self._named(found.by_vertex) if found else []
 
     @property
     def is_vacuous(self) -> bool:
@@ -87,7 +95,9 @@ class GraphReport:
         return bound is not None and bound.value >= len(self.graph)
 
     def hardest_vertices(self) -> list[tuple[str, float]]:
-        parts = self.resistance.by_vertex if self.resistance else np.empty(0)
+        return self._named(self.resistance.by_vertex) if self.resistance else []
+
+    def _named(self, parts: Floats) -> list[tuple[str, float]]:
         return [(self.graph.names[at], float(parts[at])) for at in _largest(parts)]
 
     def hardest_edges(self) -> list[tuple[str, str, float]]:
@@ -97,7 +107,11 @@ class GraphReport:
 
     @cached_property
     def ladder(self) -> list[Rung]:
-        """Up to the cut-size bound, a factor at a time. A typical Kᵢᵢ stands in for a run's B."""
+        """Up to the cut-size bound, a factor at a time.
+
+        The steps are 4·cut and then ‖g*‖², times the harmonic mean of Kᵢᵢ; then ‖g*‖² times
+        max Kᵢᵢ, and times min(1/λ₂, diameter).
+        """
         if not (self.resistance and self.resistance.total and self.session.setup.options.plain):
             return []
         if (diagonal := self._structure.plain_diagonal) is None:
@@ -111,10 +125,10 @@ class GraphReport:
             return Figure(float(norm * term.value), term.exact and complete)
 
         return [
-            Rung("4·cut × typical Kᵢᵢ", times(balanced, typical), "the cut alone"),
-            Rung("‖g*‖² × typical Kᵢᵢ", times(norm_sq, typical), "the balance"),
-            Rung("‖g*‖² × max Kᵢᵢ", times(norm_sq, self.largest_diagonal), "one far vertex"),
-            Rung("‖g*‖² × structure", times(norm_sq, self.structure), self.structure_source),
+            Rung(times(balanced, typical), "the cut alone"),
+            Rung(times(norm_sq, typical), "the balance"),
+            Rung(times(norm_sq, self.largest_diagonal), "one far vertex"),
+            Rung(times(norm_sq, self.structure), self.structure_source),
         ]
 
     @property
@@ -132,5 +146,86 @@ class GraphReport:
 def _largest(parts: Floats) -> list[int]:
     """Ties, such as bridges, go by position, whatever the rounding."""
     cut = np.flatnonzero(parts)
-    largest: list[int] = cut[np.argsort(-parts[cut].round(9), kind="stable")[:HARDEST]].tolist()
+    largest: list[int] = cut[np.argsort(-parts[cut].round(6), kind="stable")[:HARDEST]].tolist()
     return largest
+
+
+def graph_json(report: GraphReport) -> dict[str, Any]:
+    cuts, resistance = report.cuts.cuts, report.resistance
+    figures = {
+        "lambda2": report.lambda2,
+        "diameter": report.diameter,
+        "max_kernel_diagonal": report.largest_diagonal,
+    }
+    shares = {
+        "resistance_cut": Figure(resistance.total, resistance.exact) if resistance else None,
+        "resistance_share": Figure(resistance.share, resistance.exact) if resistance else None,
+    }
+    marked = {**figures, "cut_bound": report.bound(), **shares, "guarantee": report.guarantee}
+    return {
+        "vertices": len(report.graph),
+        "edges": report.graph.edge_count,
+        "components": report.session.dataset.whole.component_count,
+        **{name: _finite(found) for name, found in figures.items()},
+        **_cut(report, cuts[0] if len(cuts) == 1 else None),
+        "per_class": {cut.name: _cut(report, cut) for cut in cuts} if len(cuts) > 1 else None,
+        "labelled": report.baselines.labelled,
+        **{name: _finite(found) for name, found in shares.items()},
+        "guarantee": _finite(report.guarantee),
+        "measured_error": report.measured_error,
+        "chance_share": report.baselines.chance,
+        "majority_error": report.baselines.majority_error,
+        **_details(report),
+        "estimated": [name for name, found in marked.items() if found and not found.exact],
+    }
+
+
+def _cut(report: GraphReport, cut: Cut | None) -> dict[str, float | None]:
+    return {
+        "cut_size": cut.cut_size if cut else None,
+        "labelling_norm_sq": cut.labelling_norm_sq if cut else None,
+        "balance": cut.balance if cut else None,
+        "cut_bound": _finite(report.bound(cut)) if cut else None,
+    }
+
+
+def _details(report: GraphReport) -> dict[str, Any]:
+    split = report.split
+    return {
+        "max_kernel_vertex": report.furthest_vertex,
+        "classes": class_rows(report),
+        "costliest_vertices": [
+            {"vertex": name, "guarantee": part} for name, part in report.costliest_vertices()
+        ],
+        "hardest_vertices": [
+            {"vertex": name, "resistance_cut": part} for name, part in report.hardest_vertices()
+        ],
+        "hardest_edges": [
+            {"source": source, "target": target, "resistance_cut": part}
+            for source, target, part in report.hardest_edges()
+        ],
+        "ladder": [
+            {"factor": rung.factor, "value": rung.found.value, "exact": rung.found.exact}
+            for rung in report.ladder
+        ],
+        "split": {"sizes": list(split.sizes), "cut_size": split.cut} if split else None,
+    }
+
+
+def class_rows(report: GraphReport) -> list[dict[str, Any]]:
+    if not report.baselines.labelled:
+        return []
+    cut = report.resistance
+    return [
+        {
+            "class": name,
+            "size": int(report.baselines.sizes[at]),
+            "resistance_cut": cut and float(cut.by_class[at]),
+            "resistance_share": cut and _finite(Figure(float(cut.class_shares[at]))),
+        }
+        for at, name in enumerate(report.session.classes.names)
+    ]
+
+
+def _finite(found: Figure | None) -> float | None:
+    return found.value if found and math.isfinite(found.value) else None
