@@ -1,44 +1,75 @@
-import networkx as nx
 import numpy as np
 import pytest
-from literal import laplacian, new_loop, random_graph
+from literal import laplacian, new_loop
+from made_up import communities, random_graph, shuffled
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph
-from tui_olg.learning.learners import refitted
-from tui_olg.learning.learners.blend import EXPERTS
+from tui_olg.learning.learners.blend.experts import Experts
+from tui_olg.learning.learners.blend.regression import PENALTIES, best_penalty, ridge_regression
 from tui_olg.learning.trial import Move
 
+SEEN, LABELS = np.array([2, 3, 8, 13, 17, 21]), np.eye(2)[[1, 1, 0, 1, 0, 1]]
 
-@pytest.mark.parametrize("name", ["smooth", "close", "two-hop", "contrast"])
-def test_after_a_fit_an_expert_is_mni_with_its_kernel(name):
-    graph, seen = random_graph(6), [2, 3, 8, 13, 17, 21]
-    y, identity = np.array([1.0, 1, -1, 1, -1, 1]), np.eye(24)
-    walk, degrees = identity - laplacian(graph, normalized=True), graph.degrees / graph.mean_weight
-    near, far = np.linalg.inv(1.1 * identity - walk), np.linalg.inv(1.03 * identity - walk)
-    k, noise, scale = {
-        "smooth": (near, 4, 1),
-        "close": (far, 0.3, 1),
-        "two-hop": ((near + np.linalg.inv(1.1 * identity + walk)) / 2, 2, 1),
-        "contrast": (far / np.sqrt(np.outer(degrees, degrees)), 1, np.sqrt(degrees)),
-    }[name]
-    expert = getattr(refitted, name.title().replace("-", ""))(new_loop(graph, "blend").setup)
-    for vertex, target in zip(seen, y, strict=True):
-        expert.learn(vertex, np.array([target]))
+
+def expert_scores(graph, vertices=SEEN, labels=LABELS, folds=None):
+    experts = Experts(new_loop(graph, "blend").setup)
+    return dict(zip(experts.members, experts.scores(vertices, labels, folds), strict=True))
+
+
+@pytest.mark.parametrize("name", ["contrast", "two-hop", "neighbourhood"])
+def test_an_expert_is_mni_with_its_kernel(name):
+    graph, identity = random_graph(6), np.eye(24)
+    walk, degrees = identity - laplacian(graph, normalized=True), graph.degrees
+    centre = np.average(LABELS, axis=0, weights=np.sqrt(degrees[SEEN]))
     if name == "contrast":
-        y -= np.average(y, weights=(degrees / (1 + degrees))[seen]) * 6 / 7
-    g = scale * (k[:, seen] @ np.linalg.solve(k[np.ix_(seen, seen)] + noise * np.eye(6), y))
-    assert_allclose(np.delete(expert.scores()[:, 0], seen), np.delete(g, seen), atol=2e-3)
+        k = np.linalg.inv(1.03 * identity - walk)
+    elif name == "two-hop":
+        k = (np.linalg.inv(1.05 * identity - walk) + np.linalg.inv(1.05 * identity + walk)) / 2
+    else:
+        mean, centre = graph.adjacency.toarray() / degrees[:, None], LABELS.mean(axis=0)
+        bias = 0.1 * 24**2 / (degrees.sum() * 2 * graph.edge_count)
+        mean /= np.sqrt(3 * mean**2 @ (1 / degrees) + bias)[:, None]
+        k = mean @ np.linalg.inv(laplacian(graph) + 0.003 * np.diag(degrees)) @ mean.T
+    g = k[:, SEEN] @ np.linalg.solve(k[np.ix_(SEEN, SEEN)] + 2 * np.eye(6), LABELS - centre)
+    assert_allclose(expert_scores(graph)[name].T, g, atol=5e-3)
 
 
-def test_the_two_hop_expert_learns_where_neighbours_differ(monkeypatch):
+def test_the_first_expert_is_gp():
+    loop = new_loop(random_graph(6), "gp")
+    loop.play([Move(*pair) for pair in zip(SEEN.tolist(), LABELS.argmax(axis=1), strict=True)])
+    against, in_favour = expert_scores(random_graph(6))["gp"]
+    assert_allclose(np.delete(in_favour - against - loop.scores()[:, 0], SEEN), 0, atol=5e-3)
+
+
+def test_a_label_s_scores_come_from_the_other_folds():
+    graph, folds = random_graph(6), np.arange(6) % 3
+    held_out = expert_scores(graph, folds=folds)
+    without = expert_scores(graph, SEEN[folds != 1], LABELS[folds != 1])
+    for name in ("gp", "contrast", "two-hop", "neighbourhood", "neighbours", "second neighbours"):
+        assert_allclose(held_out[name][:, SEEN[folds == 1]], without[name][:, SEEN[folds == 1]])
+
+
+@pytest.mark.parametrize("width", [3, 50])
+def test_the_penalty_is_the_best_when_each_row_is_left_out(width):
+    table = np.sin(np.arange(30 * width) ** 2).reshape(30, width)
+    rows, labels = np.arange(30), np.eye(2)[(table[:, 0] + table[:, 1] > 0.3) * 1]
+
+    def error(penalty):
+        guesses = []
+        for at in rows:
+            rest = labels[rows != at]
+            fit = ridge_regression(table, rows[rows != at], rest, penalty)
+            guesses.append(fit[at] + rest.mean(axis=0))
+        return ((labels - guesses) ** 2).sum()
+
+    expected = min(PENALTIES * table.var(axis=0).sum(), key=error)
+    assert best_penalty(table, rows, labels) == pytest.approx(expected)
+
+
+def test_online_it_learns_where_neighbours_differ():
     chances = np.full((4, 4), 0.01) + 0.08 * np.eye(4)[[1, 0, 3, 2]]
-    graph = Graph.from_networkx(nx.stochastic_block_model([100] * 4, chances, seed=0))
-    moves = [Move(at, at // 100) for at in np.random.default_rng(0).permutation(400).tolist()]
-    mistakes = []
-    for _ in range(2):
-        loop = new_loop(graph, "blend", classes=4)
-        loop.play(moves)
-        mistakes.append(loop.tally.mistakes(400))
-        monkeypatch.delitem(EXPERTS, refitted.TwoHop, raising=False)
-    assert mistakes[0] < 0.6 * mistakes[1]
+    graph = Graph.from_networkx(communities([100] * 4, chances))
+    loop = new_loop(graph, "blend", classes=4)
+    loop.play([Move(at, at // 100) for at in shuffled(0, 400)])
+    assert loop.tally.mistakes(400) < 100

@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from literal import kernel, new_loop, random_graph
+from made_up import lots, planted
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph
@@ -28,8 +29,8 @@ def literal_gp(graph, labels, classes, k=None):
 @pytest.mark.parametrize("classes", [2, 4])
 @pytest.mark.parametrize("in_blocks", [False, True])
 def test_against_the_literal_definition(in_blocks, classes):
-    graph, random = random_graph(2, 90, decades=2), np.random.default_rng(0)
-    moves = [Move(*map(int, pair)) for pair in random.integers([90, classes], size=(80, 2))]
+    graph, pairs = random_graph(2, 90, decades=2), lots(0, 160).reshape(80, 2) * [90, classes]
+    moves = [Move(*map(int, pair)) for pair in pairs]
     loop = new_loop(graph, "gp", classes=classes)
     for stretch in [moves] if in_blocks else [[move] for move in moves]:
         loop.play(stretch)
@@ -64,7 +65,7 @@ def test_a_label_stays_in_its_component():
 
 
 def test_on_a_well_mixed_graph_the_commonest_answer_does_not_win_everywhere():
-    graph = Graph.from_networkx(nx.planted_partition_graph(10, 30, 0.6, 0.05, seed=0))
+    graph = Graph.from_networkx(planted(10, 30, 0.6, 0.05, seed=1))
     vertices = [*range(8), *range(30, 300, 30)]
     loop = new_loop(graph, "gp", classes=10)
     loop.play([Move(vertex, vertex // 30) for vertex in vertices])
@@ -75,7 +76,7 @@ def test_on_a_well_mixed_graph_the_commonest_answer_does_not_win_everywhere():
 
 
 def test_the_questions_find_every_class_and_pass_over_a_hub_that_joins_them():
-    network = nx.planted_partition_graph(12, 15, 0.7, 0.01, seed=0)
+    network = planted(12, 15, 0.7, 0.01)
     network.add_edges_from((180, vertex) for vertex in range(180))
     loop = new_loop(Graph.from_networkx(network), "gp", classes=12)
     strategy = STRATEGIES["weighted-sigma-opt"](loop.setup, 0)

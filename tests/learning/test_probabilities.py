@@ -1,17 +1,18 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import new_loop, random_graph
+from literal import new_loop
+from made_up import lots, planted, random_graph, shuffled
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph
-from tui_olg.learning.held_out import FOLDS, held_out_scores
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.learners.blend.batch import dealt
 from tui_olg.learning.prediction_rule import predictions
-from tui_olg.learning.probabilities import Probabilities
+from tui_olg.learning.probabilities import Probabilities, by_folds
 from tui_olg.learning.trial import Move
 
-BLURRED = Graph.from_networkx(nx.planted_partition_graph(3, 400, 0.012, 0.002, seed=0))
+BLURRED = Graph.from_networkx(planted(3, 400, 0.012, 0.002))
 TRUTH = np.arange(1200) // 400
 
 
@@ -22,21 +23,26 @@ def taught(graph, labels, learner="gp", classes=3, active=False):
 
 
 def sample(count):
-    return {vertex: TRUTH[vertex] for vertex in np.random.default_rng(0).permutation(1200)[:count]}
+    return {vertex: TRUTH[vertex] for vertex in shuffled(1, 1200)[:count]}
 
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("learner", ["gp", "1-proj"])
 def test_held_out_scores_are_those_of_a_learner_without_the_label(learner, classes):
     graph = random_graph(1, 40)
+    loop = new_loop(graph, learner, classes=classes)
     # Growing, shrinking and branching, as a labelling does.
     for vertices in ([*range(12)], [*range(14)], [*range(5)], [0, 1, 2, *range(20, 32)]):
         labels = {vertex: vertex * vertex // 3 % classes for vertex in vertices}
-        loop = taught(graph, labels, learner, classes)
-        scores = held_out_scores(loop.kind, loop.setup, vertices, loop.revealed[vertices])
-        folds = len(vertices) if learner == "gp" else FOLDS
+        loop.seek(0)
+        loop.play([Move(*pair) for pair in labels.items()])
+        given = loop.revealed[vertices]
+        if learner == "gp":
+            scores, folds = loop.held_out_scores(), np.arange(len(given))
+        else:
+            scores, folds = by_folds(loop, np.array(vertices), given), dealt(given)
         for place, vertex in enumerate(vertices):
-            rest = {at: labels[at] for at in vertices if at not in vertices[place % folds :: folds]}
+            rest = {at: labels[at] for at in np.compress(folds != folds[place], vertices)}
             expected = taught(graph, rest, learner, classes).scores()[vertex]
             assert_allclose(scores[place], expected, atol=1e-4)
 
@@ -52,8 +58,7 @@ def test_probabilities_match_the_accuracy_and_rise_with_it():
 
 
 def test_labels_that_ignore_the_graph_give_no_confidence():
-    random = np.random.default_rng(1)
-    loop = taught(BLURRED, {vertex: random.integers(3) for vertex in sample(300)})
+    loop = taught(BLURRED, dict(zip(sample(300), 3 * lots(2, 300), strict=True)))
     assert Probabilities.of(loop).probability[loop.revealed < 0].mean() < 0.45
 
 

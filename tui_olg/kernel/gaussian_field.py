@@ -12,11 +12,11 @@ every graph, so a solve takes a hundred sparse products at most, and fewer as la
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
@@ -30,19 +30,15 @@ RIDGE, NOISE = 0.03, 2.0
 EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
 CACHE_LINE = 64  # bytes; as many columns as fill one are solved together
 
-_walks: WeakKeyDictionary[Graph, sparse.csr_array] = WeakKeyDictionary()
-
 
 def normalized_adjacency(graph: Graph) -> sparse.csr_array:
     """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
     from scipy import sparse
 
-    if graph not in _walks:
-        isolated = graph.degrees == 0
-        scale = sparse.diags_array(1 / np.sqrt(graph.degrees + isolated))
-        loops = sparse.diags_array(isolated.astype(float))
-        _walks[graph] = sparse.csr_array(scale @ graph.adjacency @ scale + loops)
-    return _walks[graph]
+    isolated = graph.degrees == 0
+    scale = sparse.diags_array(1 / np.sqrt(graph.degrees + isolated))
+    loops = sparse.diags_array(isolated.astype(float))
+    return sparse.csr_array(scale @ graph.adjacency @ scale + loops)
 
 
 def root_degrees(graph: Graph) -> Floats:
@@ -126,25 +122,32 @@ class Field:
         return product
 
     def _solve(self, currents: Floats, tolerance: float, single: bool) -> Floats:
-        """Several columns make one long system, so that each sparse product serves them all."""
-        from scipy.sparse.linalg import LinearOperator, cg
-
         precision = np.float32 if single else np.float64
         links, v = self._links.astype(precision, copy=False), self._v.astype(precision)
-        size = len(currents)
+        return solve(lambda block: self._product(block, links, v), currents, tolerance, precision)
 
-        def product(flat: Floats) -> Floats:
-            report("solving")
-            return self._product(flat.reshape(size, -1), links, v).ravel()
 
-        potentials = np.zeros(currents.shape)
-        lengths = np.sqrt(np.einsum("ik,ik->k", currents, currents))
-        needed = np.flatnonzero(lengths)
-        width = CACHE_LINE // links.dtype.itemsize
-        for start in range(0, len(needed), width):
-            part = needed[start : start + width]
-            flat = (currents.take(part, axis=1) / lengths[part]).astype(precision).ravel()
-            system = LinearOperator((len(flat), len(flat)), product, dtype=precision)
-            solved, _ = cg(system, flat, rtol=tolerance)
-            potentials[:, part] = solved.reshape(size, -1) * lengths[part]
-        return potentials
+def solve(
+    product: Callable[[Floats], Floats], sides: Floats, tolerance: float, precision: DTypeLike
+) -> Floats:
+    """M⁻¹·sides by conjugate gradients, where `product` multiplies a block of columns by M.
+
+    Several columns make one long system, so that each sparse product serves them all.
+    """
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def flat_product(flat: Floats) -> Floats:
+        report("solving")
+        return product(flat.reshape(len(sides), -1)).ravel()
+
+    solutions = np.zeros(sides.shape)
+    lengths = np.sqrt(np.einsum("ik,ik->k", sides, sides))
+    needed = np.flatnonzero(lengths)
+    width = CACHE_LINE // np.dtype(precision).itemsize
+    for start in range(0, len(needed), width):
+        part = needed[start : start + width]
+        flat = (sides.take(part, axis=1) / lengths[part]).astype(precision).ravel()
+        system = LinearOperator((len(flat), len(flat)), flat_product, dtype=flat.dtype)
+        solved, _ = cg(system, flat, rtol=tolerance)
+        solutions[:, part] = solved.reshape(len(sides), -1) * lengths[part]
+    return solutions

@@ -131,6 +131,10 @@ class TrialLoop:
         with self._current_learner() as learner:
             return learner.own_bound(labels)
 
+    def held_out_scores(self) -> Floats | None:
+        with self._current_learner() as learner:
+            return learner.held_out_scores()
+
     def pulls(self, vertex: int, problem: int) -> Floats | None:
         with self._current_learner() as learner:
             return learner.pulls(vertex, self._updates[: self.position], problem)

@@ -1,24 +1,44 @@
-"""How likely each class is at each vertex, and which labels the others contradict."""
+"""How likely each class is at each vertex, and which labels the others contradict.
+
+Vertices and classes are positions, and chances have a row for each vertex.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.calibration import calibrated, given_labels, reordered, with_slips
-from tui_olg.learning.held_out import held_out_scores
+from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.learners.blend.batch import (
+    FOLDS,
+    blended,
+    dealt,
+    rescaled,
+    softmax,
+    usual_spread,
+)
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, predictions
 
-SUSPICIOUS = 0.1
+if TYPE_CHECKING:
+    from tui_olg.graph.graph import Graph
+
+SLIPS = 0.05  # the share of labels that is taken to be wrong, before looking at them
+SUSPICIOUS, LEAST_RECALL = 0.1, 1 / 3
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
 FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1
+# These were fitted once, on the tuning graphs that docs/experiments.md names.
+USUAL_SHARPNESS, SHARPNESS_POWER, SHARPNESS_CONFIDENCE = 1.5, 0.15, 5.0
+PICKED_FLATNESS, SOFTNESS = 0.8, 0.3
+AGREEMENT_WEIGHT, DEGREE_WEIGHT = 1.2, 0.2
 
 
 class Suspect(NamedTuple):
@@ -32,76 +52,184 @@ class Suspect(NamedTuple):
 
 @dataclass(frozen=True)
 class Probabilities:
-    """Vertices and classes are positions. At a labelled vertex, the label counts as evidence."""
-
-    chances: Floats  # a row for each vertex, and a column for each class
-    probability: Floats  # of the predicted class
-    runner_up: Ints
-    held_out: Ints  # for each labelled vertex in turn, what the others predict, if they reach it
-    suspects: list[Suspect]  # the likeliest first
-    caveat: str  # why the labels cannot calibrate these, if they cannot
-    collapsed: bool  # nearly all predictions are of one class
+    vertices: Ints  # those with labels, which the next two follow
+    labels: Ints
+    held_out: Ints  # what the other labels predict, or UNKNOWN if none reaches it
+    blind: Floats  # every vertex's chances, without its own label
+    predicted: Ints
+    folds: int
+    picked: int  # how many of the vertices a strategy chose as the hardest
+    alone: dict[str, Ints] = field(default_factory=dict)  # `held_out` by one source of evidence
 
     @classmethod
     def of(cls, loop: TrialLoop, picked: Collection[int] | None = None) -> Probabilities:
-        """At the loop's position. `picked` are the vertices that a strategy chose as the hardest.
-
-        By default those are the active trials'.
-        """
-        setup, vertices = loop.setup, np.array(loop.labelled, dtype=np.intp)
+        """For the loop's learner, at its position. By default the active trials count as picked."""
         if picked is None:
             trials = loop.outcomes[loop.given : loop.position]
             picked = [done.move.vertex for done in trials if done.move.active]
-        was_picked = np.isin(vertices, list(picked))
+        vertices, unlabelled = np.array(loop.labelled, dtype=np.intp), loop.revealed == UNKNOWN
         labels, scores = loop.revealed[vertices], loop.scores().copy()
-        unlabelled = loop.revealed == UNKNOWN
-        with_own_label = predictions(scores[vertices])
-        scores[vertices] = held_out_scores(loop.kind, setup, loop.labelled, labels)
-        predicted = predictions(scores)
+        predicted, was_picked = predictions(scores), np.isin(vertices, list(picked))
+        own = loop.held_out_scores()
+        scores[vertices] = by_folds(loop, vertices, labels) if own is None else own
+        folds = min(FOLDS, len(labels)) if own is None else len(labels)
         reached = np.abs(scores[vertices]).max(axis=1) > TIE
+        held_out = np.where(reached, predictions(scores[vertices]), UNKNOWN)
+        calibrated = _calibrated(scores, vertices, labels, was_picked)
+        blind = _reordered(loop.setup.graph, _with_slips(calibrated), predicted, unlabelled)
+        blind[vertices] = calibrated[vertices]
+        return cls(vertices, labels, held_out, blind, predicted, folds, int(was_picked.sum()))
+
+    @classmethod
+    def of_batch(cls, setup: Setup, vertices: Ints, labels: Ints, picked: int) -> Probabilities:
+        """For `blend`, fitted to two or more labels at once."""
+        chances, alone = blended(setup, vertices, labels)
+        predicted, components = predictions(chances), setup.graph.components[vertices]
+        reached = (np.bincount(components)[components] > 1) | (setup.features is not None)
         held_out = np.where(reached, predicted[vertices], UNKNOWN)
+        predicted[vertices] = labels
+        folds = min(FOLDS, len(labels))
+        return cls(vertices, labels, held_out, chances, predicted, folds, picked, alone)
 
-        blind = calibrated(scores, vertices, labels, was_picked)
-        chances = reordered(setup.graph, with_slips(blind), predicted, unlabelled)
-        chances[vertices] = given_labels(blind[vertices], labels)
-        predicted[vertices] = with_own_label
-        places = np.arange(setup.size), predicted
-        others = chances.round(9)  # so that the first class wins a tie
-        others[places] = -1
-        return cls(
-            chances,
-            chances[places],
-            others.argmax(axis=1),
-            held_out,
-            _suspects(loop.labelled, labels, held_out, chances),
-            _caveat(len(vertices), int(was_picked.sum())),
-            _collapsed(predicted[unlabelled], labels),
-        )
+    @cached_property
+    def chances(self) -> Floats:
+        """At a labelled vertex, Bayes' rule weighs the label against the blind chances.
+
+        A slip is taken to name each class as often as the labels do. If it named them all alike,
+        most labels of a rare class would count as slips.
+        """
+        classes = self.blind.shape[1]
+        shares = np.bincount(self.labels, minlength=classes) / max(1, len(self.labels))
+        likelihoods = (1 - SLIPS) * np.eye(classes) + SLIPS * shares[:, None]
+        chances = self.blind.copy()
+        joint = chances[self.vertices] * likelihoods[self.labels]
+        chances[self.vertices] = joint / joint.sum(axis=1, keepdims=True)
+        return chances
+
+    @cached_property
+    def probability(self) -> Floats:
+        """Of the predicted class."""
+        return self.chances[np.arange(len(self.chances)), self.predicted]
+
+    @cached_property
+    def runner_up(self) -> Ints:
+        others = self.chances.round(9)  # so that the first class wins a tie
+        others[np.arange(len(others)), self.predicted] = -1
+        return np.asarray(others.argmax(axis=1))
+
+    @cached_property
+    def recalled(self) -> Mask:
+        """The classes whose labels the others find often enough to judge them by."""
+        classes = self.blind.shape[1]
+        judged = np.bincount(self.labels[self.held_out != UNKNOWN], minlength=classes)
+        found = np.bincount(self.labels[self.held_out == self.labels], minlength=classes)
+        return np.asarray(found > LEAST_RECALL * judged)
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        """The likeliest first."""
+        chances = self.chances[self.vertices, self.held_out]
+        differs = (self.held_out != self.labels) & (self.held_out != UNKNOWN)
+        credible = differs & self.recalled[self.labels] & (chances >= SUSPICIOUS)
+        columns = self.vertices, self.labels, self.held_out, chances
+        found = map(Suspect, *(column[credible].tolist() for column in columns))
+        return sorted(found, key=lambda suspect: (-round(suspect.probability, 6), suspect.vertex))
+
+    @property
+    def caveat(self) -> str:
+        """Why the labels cannot calibrate the chances, if they cannot."""
+        count = len(self.labels)
+        if count < FEWEST_LABELS:
+            return f"probabilities are rough: {counted(count, 'label')} cannot calibrate them"
+        if count < FEWEST_ACTIVE_LABELS and count - self.picked < FEWEST_LABELS:
+            return f"probabilities are rough: {self.picked} chosen questions are no fair sample"
+        return ""
+
+    @property
+    def collapsed(self) -> bool:
+        """Whether the other classes are predicted far more rarely than they have been answered."""
+        predicted = np.delete(self.predicted, self.vertices)
+        if len(predicted) < FEWEST_PREDICTIONS or not len(self.labels):
+            return False
+        commonest = np.bincount(predicted).argmax()
+        return bool((predicted != commonest).mean() <= COLLAPSE * (self.labels != commonest).mean())
 
 
-def _suspects(vertices: list[int], labels: Ints, held_out: Ints, chances: Floats) -> list[Suspect]:
-    found = (
-        Suspect(vertex, label, suggested, float(chances[vertex, suggested]))
-        for vertex, label, suggested in zip(
-            vertices, labels.tolist(), held_out.tolist(), strict=True
-        )
-        if suggested not in (label, UNKNOWN) and chances[vertex, suggested] >= SUSPICIOUS
-    )
-    return sorted(found, key=lambda suspect: (-round(suspect.probability, 6), suspect.vertex))
+def by_folds(loop: TrialLoop, vertices: Ints, labels: Ints) -> Floats:
+    """Each label's scores, from a new learner that is taught the other folds."""
+    targets, folds = loop.setup.classes.targets(labels), dealt(labels)
+    scores = np.zeros_like(targets)
+    for fold in np.unique(folds):
+        with as_part_of("holding labels out", fold / FOLDS):
+            held, learner = folds == fold, loop.kind(loop.setup)
+            taught, stride = vertices[~held].tolist(), learner.block_size
+            for place, target in enumerate(targets[~held]):
+                if place % stride == 0:
+                    learner.expect(taught[place : place + stride])
+                learner.learn(taught[place], target)
+            scores[held] = learner.scores()[vertices[held]]
+    return scores
 
 
-def _caveat(count: int, picked: int) -> str:
-    if count < FEWEST_LABELS:
-        return f"probabilities are rough: {counted(count, 'label')} cannot calibrate them"
-    if count < FEWEST_ACTIVE_LABELS and count - picked < FEWEST_LABELS:
-        return f"probabilities are rough: {picked} chosen questions are no fair sample"
-    return ""
+def _calibrated(scores: Floats, vertices: Ints, labels: Ints, picked: Mask) -> Floats:
+    """softmax(τ·x), a row a vertex. x is the rescaled scores, which are held out at `vertices`.
+
+    τ is the likeliest given the labels, of which a share SLIPS may be wrong, under a log-normal
+    prior that decides while they are few. A strategy picks the vertices that are hardest to
+    tell from the rest, so at those that were `picked` τ is taken to be smaller.
+    """
+    from scipy.optimize import minimize_scalar
+
+    opinions = np.concatenate([-scores.T, scores.T]) if scores.shape[1] == 1 else scores.T.copy()
+    x = rescaled(opinions, SOFTNESS * usual_spread(opinions))
+    seen = x[:, vertices] * np.where(picked, PICKED_FLATNESS, 1)
+    expected = np.log(USUAL_SHARPNESS * (len(x) / 2) ** SHARPNESS_POWER)
+
+    def surprise(log_sharpness: float) -> float:
+        chances = _with_slips(softmax(np.exp(log_sharpness) * seen).T)
+        of_labels = -np.log(chances[np.arange(len(labels)), labels]).sum()
+        return float(of_labels + SHARPNESS_CONFIDENCE * (log_sharpness - expected) ** 2)
+
+    return softmax(np.exp(minimize_scalar(surprise, bounds=(-5, 3)).x) * x).T
 
 
-def _collapsed(predicted: Ints, labels: Ints) -> bool:
-    """Whether the other classes are predicted far more rarely than they have been answered."""
-    if len(predicted) < FEWEST_PREDICTIONS or not len(labels):
-        return False
-    commonest = np.bincount(predicted).argmax()
-    elsewhere = (predicted != commonest).mean()
-    return bool(elsewhere <= COLLAPSE * (labels != commonest).mean())
+def _with_slips(chances: Floats) -> Floats:
+    """The chances of each label, where a share SLIPS of the labels is drawn at random."""
+    return np.asarray((1 - SLIPS) * chances + SLIPS / chances.shape[1])
+
+
+def _reordered(graph: Graph, chances: Floats, predicted: Ints, among: Mask) -> Floats:
+    """Make a prediction surer where the vertices around it agree, keeping the mean over `among`.
+
+    A vertex beside one label looks sure by its own scores. Its log-odds are therefore replaced
+    by those of its class two lazy steps away, plus a little for many neighbours. The other
+    classes share the rest as before, and none overtakes the predicted one.
+    """
+    from scipy.optimize import brentq
+    from scipy.special import expit, logit
+
+    vertices = np.flatnonzero(among & (np.ptp(chances, axis=1) > TIE))
+    if not len(vertices):
+        return chances
+    places = vertices, predicted[vertices]
+    around = _lazy_step(graph, _lazy_step(graph, chances))
+    neighbours = np.maximum(1, np.diff(graph.adjacency.indptr)[vertices])
+    log_odds = AGREEMENT_WEIGHT * logit(around[places]) + DEGREE_WEIGHT * np.log(neighbours)
+    mean = chances[places].mean()
+    shift = brentq(lambda shift: expit(log_odds + shift).mean() - mean, -50, 50)
+
+    moved = chances.copy()
+    moved[places] = 0
+    others = moved[vertices] / moved[vertices].sum(axis=1, keepdims=True)
+    nearest = others.max(axis=1) * (1 + 1e-6)
+    sureness = np.maximum(expit(log_odds + shift), nearest / (1 + nearest))
+    moved[vertices] = others * (1 - sureness[:, None])
+    moved[places] = sureness
+    return moved
+
+
+def _lazy_step(graph: Graph, values: Floats) -> Floats:
+    """Halfway to the neighbours' mean."""
+    degrees = graph.degrees[:, None]
+    means = np.divide(graph.adjacency @ values, degrees, out=values.copy(), where=degrees > 0)
+    return np.asarray((values + means) / 2)

@@ -2,7 +2,7 @@
 
 from tui_olg.learning.learners.base import Learner
 from tui_olg.learning.learners.baselines import Spine, Vote
-from tui_olg.learning.learners.blend import Blend
+from tui_olg.learning.learners.blend.online import Blend
 from tui_olg.learning.learners.cyclic import CyclicProj
 from tui_olg.learning.learners.gp import GaussianProcess
 from tui_olg.learning.learners.projection import MinimumNorm, NProj, OneProj, Perceptron

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,9 +13,13 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
+from tui_olg.kernel.gaussian_field import normalized_adjacency
 from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.embedding import smoothed
 
 if TYPE_CHECKING:
+    from scipy import sparse
+
     from tui_olg.graph.features import Features
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import GraphKernel, Kernels
@@ -57,6 +62,15 @@ class Setup:
     def of(self, learner: type[Learner]) -> Setup:
         """The same, with this learner's kernel."""
         return replace(self, neighbourhood=learner.has_guarantee)
+
+    @cached_property
+    def walk(self) -> sparse.csr_array:
+        """S = D^-½ A D^-½."""
+        return normalized_adjacency(self.graph)
+
+    @cached_property
+    def smooth_features(self) -> Floats | None:
+        return smoothed(self.graph, self.features.components) if self.features else None
 
     @property
     def size(self) -> int:
@@ -140,6 +154,10 @@ class Learner(ABC):
 
     def own_bound(self, labels: Ints) -> float | None:
         """For a learner with no `norm_bound`: the most mistakes it can make on these labels."""
+        return None
+
+    def held_out_scores(self) -> Floats | None:
+        """Each label's scores without it, in the order first seen, if there is a quick way."""
         return None
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats | None:

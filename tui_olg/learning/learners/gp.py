@@ -8,21 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.kernel.gaussian_field import (
-    NOISE,
-    Field,
-    normalized_adjacency,
-    root_degrees,
-    unit_vectors,
-)
-from tui_olg.learning.embedding import embedding, tells_classes
+from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, unit_vectors
+from tui_olg.learning.embedding import tells_classes
 from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 
 BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64
 FIRST_FEATURE_TEST = 16
 OWN_COMPONENTS, OWN_WEIGHT = 64, 0.7
+MOST_LEFT_OUT, MOST_LEFT_OUT_WORK = 1000, 1.5e8  # labels, and labels × (vertices + edges)
+LEFT_OUT_TOLERANCE, COLUMNS_AT_ONCE = 1e-5, 16
 
 
 class _Solved(NamedTuple):
@@ -65,6 +62,7 @@ class GaussianProcess(Learner):
     title = "GP"
     summary = "for few labels, some of them wrong; needs no tuning and no factorisation"
     uses_features = True
+    _among: tuple[Sequence[int], Floats] = (), np.empty((0, 0))  # outlives `start`
 
     def start(self) -> None:
         classes = len(self.setup.classes)
@@ -137,19 +135,38 @@ class GaussianProcess(Learner):
         weights = self._field().times(pulls)[:, 0]
         return np.asarray(weights * self._centred(self._currents())[:, problem])
 
-    def left_out(self, graph_kernel: Floats) -> Floats:
-        """Each labelled vertex's scores from the other labels, given Q⁻¹ among them.
+    def held_out_scores(self) -> Floats | None:
+        """Each label is left out in turn, if they are few enough.
 
         With G = (K[S,S] + noise·I)⁻¹, the mean at i without its label is yᵢ − (Gy)ᵢ/Gᵢᵢ.
         """
         vertices = list(self._labels)
-        kernel = graph_kernel + NOISE * np.eye(len(vertices))
+        work = len(vertices) * (len(self.graph) + self.graph.edge_count)
+        if len(vertices) > MOST_LEFT_OUT or work > MOST_LEFT_OUT_WORK:
+            return None
+        kernel = self._kernel_among(vertices) + NOISE * np.eye(len(vertices))
         if (features := self._features()) is not None:
             kernel += features[vertices] @ features[vertices].T
         inverse = np.linalg.inv(kernel)
         one_hot = np.eye(len(self._counts))[list(self._labels.values())]
         means = one_hot - inverse @ one_hot / inverse.diagonal()[:, None]
         return self._centred(means, one_hot, one_hot * self._reach[vertices, None])
+
+    def _kernel_among(self, vertices: list[int]) -> Floats:
+        """K without features. Only the vertices that are new since last time are solved for."""
+        earlier, known = self._among
+        shared = min(len(earlier), len(vertices))
+        kept = next((at for at in range(shared) if earlier[at] != vertices[at]), shared)
+        kernel = np.pad(known[:kept, :kept], (0, len(vertices) - kept))
+        prior = Field(self.setup.walk)
+        for start in range(kept, len(vertices), COLUMNS_AT_ONCE):
+            with as_part_of("leaving each label out", start / len(vertices)):
+                part = slice(start, start + COLUMNS_AT_ONCE)
+                units = unit_vectors(len(self.graph), vertices[part])
+                columns = prior.times(units, LEFT_OUT_TOLERANCE, single=True)[vertices]
+                kernel[:, part], kernel[part] = columns, columns.T
+        self._among = vertices, kernel
+        return kernel
 
     def _centred(
         self, means: Floats, less_counts: Floats | int = 0, less_masses: Floats | int = 0
@@ -201,7 +218,7 @@ class GaussianProcess(Learner):
         return currents
 
     def _field(self) -> Field:
-        return Field(normalized_adjacency(self.graph), list(self._labels), self._features())
+        return Field(self.setup.walk, list(self._labels), self._features())
 
     @property
     def _tested_labels(self) -> int:
@@ -211,12 +228,12 @@ class GaussianProcess(Learner):
 
     def _features(self) -> Floats | None:
         """The smooth features, and the vertices' own once the labels have shown them of use."""
-        if self.setup.features is None:
+        if self.setup.features is None or self.setup.smooth_features is None:
             return None
         count = self._tested_labels
         if self._chosen is None or self._chosen[0] != count:
-            found = embedding(self.graph, self.setup.features)
-            chosen, own = found.smooth, found.own[:, :OWN_COMPONENTS]
+            chosen = self.setup.smooth_features
+            own = self.setup.features.components[:, :OWN_COMPONENTS]
             vertices = list(islice(self._labels, count))
             if count and tells_classes(
                 own[vertices], np.array([self._labels[at] for at in vertices])

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
-from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
+from tui_olg.kernel.gaussian_field import Field
 from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.prediction_rule import (
     first_best,
@@ -67,7 +67,7 @@ class Strategy(ABC):
         towards its own prediction, as far as labels on the waiting vertices would move `gp`'s.
         """
         asked = [*labelled, *waiting]
-        field = Field(normalized_adjacency(self.setup.graph), asked)
+        field = Field(self.setup.walk, asked)
         own_predictions = self.setup.classes.targets(predictions(scores))
         return self.values(scores + field.pull_of(waiting)[:, None] * own_predictions, asked)
 

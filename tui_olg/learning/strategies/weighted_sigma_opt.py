@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field, normalized_adjacency
+from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field
 from tui_olg.learning.prediction_rule import margins
 from tui_olg.learning.strategies.base import Strategy
 
@@ -35,7 +35,7 @@ class UncertainSigmaOptimal(Strategy):
         as 1, plus the short returns to i, plus i's part in its component's constant function.
         """
         graph = self.setup.graph
-        walk = normalized_adjacency(graph)
+        walk = self.setup.walk
         degrees = np.where(graph.degrees > 0, graph.degrees, 1)
         volumes = np.bincount(graph.components, degrees)[graph.components]
         variances = 1 + 3 * (walk * walk).sum(axis=1) + degrees / volumes / RIDGE
@@ -44,7 +44,7 @@ class UncertainSigmaOptimal(Strategy):
         return np.asarray(1 / (variances + NOISE) / (1 + breadth**2))
 
     def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
-        field = Field(normalized_adjacency(self.setup.graph), labelled)
+        field = Field(self.setup.walk, labelled)
         return self._values(field, self._doubts(scores, labelled))
 
     def values_while_waiting(
@@ -52,7 +52,7 @@ class UncertainSigmaOptimal(Strategy):
     ) -> Floats:
         """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
         asked = [*labelled, *waiting]
-        field = Field(normalized_adjacency(self.setup.graph), asked)
+        field = Field(self.setup.walk, asked)
         pull = field.pull_of(waiting, TOLERANCE)
         fading = np.exp(-FADING * pull / field.pull_of(asked, TOLERANCE).mean())
         return self._values(field, fading * self._doubts(scores, asked, pull))

@@ -8,7 +8,6 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.messages import Note, warning
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.held_out import FOLDS, leaves_one_out
 from tui_olg.session.labelling_progress import Accuracy
 from tui_olg.session.predicting.prediction import Prediction
 
@@ -25,7 +24,6 @@ def prediction_json(
     right = found.held_out == labels
     accuracy = Accuracy.of(int(right.sum()), len(labels))
     assert accuracy is not None
-    one_by_one = leaves_one_out(session.learner, session.graph, len(labels))
 
     def by_class(these: Ints) -> list[int]:
         counts: list[int] = np.bincount(these[these != UNKNOWN], minlength=len(classes)).tolist()
@@ -52,7 +50,7 @@ def prediction_json(
             "low": accuracy.low,
             "high": accuracy.high,
             "baseline": max(given) / len(labels),
-            "folds": len(labels) if one_by_one else min(FOLDS, len(labels)),
+            "folds": found.folds,
         },
         "per_class": {
             name: {

@@ -1,0 +1,142 @@
+"""The experts of `blend`. Each scores every vertex from the labels, on an assumption of its own.
+
+Below, S = D^-½ A D^-½ and W = D⁻¹A. `labels` are one-hot rows, and Y is those, with 0 elsewhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.progress import as_part_of
+from tui_olg.graph.features import reciprocals
+from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field, root_degrees, solve
+from tui_olg.learning.learners.blend.regression import (
+    best_penalty,
+    regression_tables,
+    ridge_regression,
+)
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from tui_olg.learning.learners.base import Setup
+
+TWO_HOP_RIDGE, NEIGHBOURHOOD_RIDGE = 0.05, 0.003
+REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of log-odds
+
+
+class Expert(NamedTuple):
+    source: str = ""  # links, features or degrees, if it uses only one of them
+    first_weight: float = 0
+    softness: float = 0  # if set, its scores are rescaled at each vertex
+    paired: bool = False  # whether its score for one class may count for another
+    gain: float = 0  # online, how much the labels since the last fit add to it
+
+
+GRAPH_EXPERTS = {
+    "gp": Expert("", 1.8, softness=0.2, gain=2),
+    "contrast": Expert("links", 0.6, softness=0.5, paired=True, gain=2),
+    "two-hop": Expert("links", softness=0.5),
+    "neighbourhood": Expert("links", 0.5, softness=0.5, gain=3),
+    "neighbours": Expert("links", paired=True),
+    "second neighbours": Expert("links", paired=True),
+    "class shares": Expert(),
+}
+REGRESSION_EXPERTS = {
+    "degrees": Expert("degrees"),
+    "features": Expert("features", 0.25),
+    "raw counts": Expert("features", 0.25),
+    "neighbours' features": Expert("features"),
+    "curved features": Expert("features"),
+}
+
+
+class Experts:
+    """Those that a graph and its features allow. `single` precision is quicker, but breaks ties."""
+
+    def __init__(self, setup: Setup, single: bool = False) -> None:
+        from scipy import sparse
+
+        self._setup, self._single = setup, single
+        self._precision = np.float32 if single else np.float64
+        graph, walk = setup.graph, setup.walk
+        self._mean = sparse.diags_array(reciprocals(graph.degrees)) @ graph.adjacency
+        self._double_cover = sparse.csr_array(sparse.kron(1 - np.eye(2), walk))
+        bias = 0.1 * (len(graph) * root_degrees(graph) / max(1, 2 * graph.edge_count)) ** 2
+        lengths = np.sqrt(3 * (walk * walk).sum(axis=1) + bias)
+        self._unit_mean = (sparse.diags_array(1 / lengths) @ walk).astype(self._precision)
+        self._tables = regression_tables(graph, self._mean, setup.features, self._precision)
+        self.members = GRAPH_EXPERTS | {name: REGRESSION_EXPERTS[name] for name in self._tables}
+
+    def scores(self, vertices: Ints, labels: Floats, folds: Ints | None = None) -> Floats:
+        """By expert, class and vertex. With `folds`, a label's scores come from the other folds."""
+        penalties = [best_penalty(table, vertices, labels) for table in self._tables.values()]
+        scores = np.empty((len(self.members), labels.shape[1], self._setup.size), self._precision)
+        for place, own in enumerate(self._fit(vertices, labels, penalties)):
+            scores[place] = own.T
+        if folds is not None:
+            for fold in np.unique(folds):
+                with as_part_of("holding labels out", fold / (folds.max() + 1)):
+                    held, rest = vertices[folds == fold], folds != fold
+                    for place, own in enumerate(self._fit(vertices[rest], labels[rest], penalties)):
+                        scores[place][:, held] = own[held].T
+        return scores
+
+    def _fit(self, vertices: Ints, labels: Floats, penalties: list[float]) -> Iterator[Floats]:
+        """Each member's scores in turn, with a row for each vertex.
+
+        | gp            | `gp`'s scores                                                      |
+        | contrast      | the same without features, less all that the classes' shares give |
+        | two-hop       | that with (1.05·I − S)⁻¹ + (1.05·I + S)⁻¹: walks of even length    |
+        | neighbourhood | see `_neighbourhood`                                               |
+        | neighbours    | WY, and then W²Y                                                   |
+        """
+        graph, smooth = self._setup.graph, self._setup.smooth_features
+        known = np.zeros((len(graph), labels.shape[1]))
+        known[vertices] = labels
+        # Few labels have far to travel, and each step of the solver takes them one edge on.
+        tolerance = float(np.clip(0.02 * len(vertices) / len(graph), 1e-6, 1e-3))
+        reach = np.average(labels, axis=0, weights=root_degrees(graph)[vertices])
+        shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
+
+        def mean(walk: sparse.csr_array, ridge: float, features: Floats | None = None) -> Floats:
+            currents = np.pad(known / NOISE, [(0, walk.shape[0] - len(graph)), (0, 0)])
+            field = Field(walk, vertices, features, ridge)
+            return field.times(currents, tolerance, self._single)[: len(graph)]
+
+        def centred(means: Floats, beta: float = 1) -> Floats:
+            return np.asarray(means - beta * means.sum(axis=1, keepdims=True) * reach)
+
+        plain = mean(self._setup.walk, RIDGE)
+        with_features = plain if smooth is None else mean(self._setup.walk, RIDGE, smooth)
+        yield centred(with_features, 1 - shares @ shares)
+        yield centred(plain)
+        yield centred(mean(self._double_cover, TWO_HOP_RIDGE))
+        yield self._neighbourhood(vertices, labels - labels.mean(axis=0), tolerance)
+        yield (neighbours := COUNT_SCALE * (self._mean @ known))
+        yield self._mean @ neighbours
+        yield np.broadcast_to(np.log(shares), known.shape)
+        for table, penalty in zip(self._tables.values(), penalties, strict=True):
+            yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty)
+
+    def _neighbourhood(self, vertices: Ints, targets: Floats, tolerance: float) -> Floats:
+        """Bu, for the u that minimises uᵀ(1.003·I − S)u + ‖(Bu)[vertices] − targets‖²/noise.
+
+        B is S with its rows scaled alike, so a vertex stands for the mean of its neighbours. This
+        is MNI on N-Proj's kernel, in a form that needs no factor and no connected graph.
+        """
+        seen = self._unit_mean[vertices]
+        walk = self._setup.walk.astype(self._precision)
+        scale = (1 + NEIGHBOURHOOD_RIDGE + (seen * seen).sum(axis=0)[:, None] / NOISE) ** -0.5
+
+        def product(block: Floats) -> Floats:
+            u = scale * block
+            energy = (1 + NEIGHBOURHOOD_RIDGE) * u - walk @ u
+            return np.asarray(scale * (energy + seen.T @ (seen @ u / NOISE)))
+
+        sides = scale * (seen.T @ targets) / NOISE
+        return np.asarray(self._unit_mean @ (scale * solve(product, sides, tolerance, walk.dtype)))
