@@ -276,7 +276,7 @@ class Explorer(App[None]):
         """The header and footer, the dialog, and some of the panes."""
         ui = self.ui
         size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
-        top = bars.header_lines(ui.opened, ui.request, size.width)
+        top = bars.header_lines(ui.opened, ui.request, ui.mode, size.width)
         speed = ui.player.speed if ui.player.playing else None
         status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
         keys = [] if ui.dialog else bars.key_line(self._keys.hints, size.width)

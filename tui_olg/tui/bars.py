@@ -27,6 +27,7 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.state import STRUCTURE, State
+from tui_olg.worker.mode import Mode
 from tui_olg.worker.updates import Busy, Notice, Readout
 
 SHORTEST_NAME = 8
@@ -37,27 +38,25 @@ LEAST_HINT_ROOM = 11
 ALWAYS_HINTED = 2  # help and quit
 
 
-def header_lines(state: State | None, request: Request, width: int) -> list[Line]:
+def header_lines(state: State | None, request: Request, mode: Mode, width: int) -> list[Line]:
     if state is None and request.picking:
         return [cut(line(("olg", BOLD), (" · online learning over graphs", DIM)), width)]
-    title = _title_line(state, width) if state else _opening_line(request, width)
-    if request.labelling and request.record:
+    title = _title_line(state, width) if state else _opening_line(request, mode, width)
+    if request.record and not mode.knows_truth:
         return [title, _saved_line(state, request.record, width)]
     return [title, *_readout_line(state, width)]
 
 
-def _opening_line(request: Request, width: int) -> Line:
-    name = line((request.graph or request.trials or "", BOLD))
+def _opening_line(request: Request, mode: Mode, width: int) -> Line:
     # A resumed labelling must never seem to be at 0.
-    return spread(
-        name, line(f"trial {PENDING} " if request.labelling else "trial 0  mistakes 0"), width
-    )
+    counters = "trial 0  mistakes 0" if mode.knows_truth else f"trial {PENDING} "
+    return spread(line((request.graph or request.trials or "", BOLD)), line(counters), width)
 
 
 def _counters(state: State) -> Line:
     now = state.now
     trial = line(("trial ", DIM), (str(now.trial), BOLD))
-    if now.labelling:
+    if not state.mode.knows_truth:
         found = len(np.unique(now.labels[now.revealed]))
         return line(
             trial, ("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM)
@@ -181,14 +180,14 @@ def _next_trial(state: State, width: int) -> list[Line]:
     now = state.now
     prompt = now.prompt
     if prompt is None:
-        if now.belief is None or not now.trial or now.labelling:
+        if now.belief is None or not now.trial or not state.mode.knows_truth:
             return [[]]
         result = f"{counted(now.mistakes, 'mistake')} in {counted(now.trial, 'trial')}"
         return [line((f"finished: {result}", DIM))]
     name = cut(line((state.scene.names[prompt.vertex], BOLD)), width // 3)
     if not prompt.waiting:
         return [line(("◎ the learner picks " if prompt.active else "◎ next is ", DIM), name)]
-    if now.labelling:
+    if not state.mode.knows_truth:
         items = [line("◎ ", name, ":"), *state.class_keys()]
     else:
         items = [

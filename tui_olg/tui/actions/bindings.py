@@ -7,8 +7,7 @@ from functools import partial
 
 from tui_olg.tui.actions import mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, Page
-from tui_olg.tui.help import help_page
+from tui_olg.tui.dialogs import Chooser, MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
 from tui_olg.tui.panes.shading import SHADINGS
 from tui_olg.tui.panes.vertex_columns import BY_NAME
@@ -174,7 +173,7 @@ LABELLING: Tasks = {
     "Check the answers": [
         *_both(
             "{Next/Previous} suspect, to confirm or correct",
-            lambda ui, way: ui.send(Seek(way)),
+            lambda ui, sign: ui.send(Seek(sign)),
             "> | <",
             "suspects",
         ),
@@ -202,7 +201,7 @@ ALWAYS: Tasks = {
         ),
         *_both("Page {down/up}", navigation.turn_page, "pagedown | pageup"),
         *_both(
-            "{Last/First} row", lambda ui, way: navigation.move(ui, way * FAR), "G end | g home"
+            "{Last/First} row", lambda ui, sign: navigation.move(ui, sign * FAR), "G end | g home"
         ),
         Action("Sort by the next column", navigation.sort_by_next, ("s",)),
         Action("Reverse the sort", navigation.reverse_sort, ("S",)),
@@ -215,7 +214,7 @@ ALWAYS: Tasks = {
             navigation.shade_by_next,
             ("v",),
         ),
-        *_both("Zoom the graph {in/out}", lambda ui, way: navigation.zoom(ui, 2**way), "+ = | -"),
+        *_both("Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign), "+ = | -"),
         Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
         *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
     ],

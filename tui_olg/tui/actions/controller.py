@@ -1,4 +1,4 @@
-"""What every action is given: the state, the panes, the dialog, and the way to the worker."""
+"""What every action is given: the state, the panes, the dialog, and the worker."""
 
 import time
 from collections.abc import Callable

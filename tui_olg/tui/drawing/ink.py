@@ -94,7 +94,7 @@ def cell(part: Part, width: int, right: bool = False) -> Line:
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """One at each edge; the left gives way."""
+    """One at each edge; the left one is cut if they meet."""
     if right:
         right = line(" ", right)
     return cell(left, max(0, width - width_of(right))) + right

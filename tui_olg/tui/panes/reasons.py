@@ -142,7 +142,7 @@ def neighbour_lines(state: State, vertex: int, seen: Ints, width: int) -> list[L
     neighbours, weights = state.neighbours(vertex), state.weights(vertex)
     counts = np.bincount(seen[seen != UNKNOWN])
     present = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
-    title = counted(len(seen), "neighbour") + ", with edge weights" * (weights is not None)
+    title = counted(len(seen), "neighbour") + " (weight)" * (weights is not None)
     tally = [line(state.class_text(label), f" ×{counts[label]:,}") for label in present]
     names = []
     heaviest = np.zeros(len(seen)) if weights is None else -weights

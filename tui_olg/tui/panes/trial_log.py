@@ -91,10 +91,8 @@ class TrialLog(Pane):
                 (f" {state.signed(outcome.score):>6}" * self.enlarged, DIM),
                 " ",
             )
-            entry += _classes(state, outcome, width - width_of(entry))
-            if kind := _kind(state, number - 1):
-                fits = width_of(entry) + len(kind) < width
-                entry += line((f" {kind if fits else kind[0]}", DIM))
+            kind = line((_kind(state, number - 1), DIM))
+            entry += _classes(state, outcome, width - width_of(entry) - width_of(kind)) + kind
             remarks = (
                 line(" " * indent, remark) for remark in _remarks(state, number, width - indent)
             )
@@ -113,8 +111,8 @@ def _classes(state: State, outcome: Outcome, width: int) -> Line:
 
 def _kind(state: State, place: int) -> str:
     if labelling := state.now.labelling:
-        return "spot check" if place in labelling.spot_checks else ""
-    return "active" if state.log.outcomes[place].move.active else ""
+        return " spot check" if place in labelling.spot_checks else ""
+    return " active" if state.log.outcomes[place].move.active else ""
 
 
 def _remarks(state: State, number: int, width: int) -> Iterator[Line]:

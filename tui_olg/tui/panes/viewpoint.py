@@ -13,6 +13,7 @@ from tui_olg.worker.updates import Scene
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
 FEW_VERTICES, CELLS_AMONG_FEW = 40, 5
 MOST_EDGES = 1200
+FLAT = 0.2
 LONGEST_NAME, SHORTEST_CUT = 14, 6
 NAMES_SHARE = 1 / 3  # of the cells, at most
 NEIGHBOURHOOD_HOPS = 3
@@ -113,7 +114,11 @@ def _apart(cells: Ints, lengths: list[int], width: int, height: int) -> Ints:
 
 
 def evened(layout: Floats) -> Floats:
-    """Part of the way to each coordinate's rank, which opens up a crowded middle."""
+    """Part of the way to each coordinate's rank, which opens up a crowded middle.
+
+    A straight line is bent into a wave, so that it has room for its names."""
+    if np.ptp(layout[:, 1]) < FLAT:
+        return np.column_stack([layout[:, 0], 0.5 + 0.4 * np.cos(3 * np.pi * layout[:, 0])])
     ranks = layout.argsort(axis=0).argsort(axis=0) / max(1, len(layout) - 1)
     return np.where(np.ptp(layout, axis=0) > 0.9, (layout + ranks) / 2, layout)
 
