@@ -8,6 +8,7 @@ import pytest
 import tui_olg
 from tui_olg.files.bundled import bundled_graphs
 from tui_olg.learning.learners import LEARNERS, PAPERS_LEARNERS
+from tui_olg.session import dataset
 from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
@@ -51,7 +52,10 @@ def test_another_learner_plays_the_same_trials(olg):
     assert checked.status == 1 and checked.out.startswith(f"trial {first}, vertex ")
 
 
-def test_a_recording_moves_with_its_graph_and_needs_no_labels_file(olg, folder, square):
+def test_a_recording_moves_with_its_large_graph_and_needs_no_labels_file(
+    olg, folder, square, monkeypatch
+):
+    monkeypatch.setattr(dataset, "MOST_EMBEDDED", 0)
     (folder / "runs").mkdir()
     olg(f"run {square} --record runs/r.jsonl")
     (folder / "square.labels").unlink()

@@ -16,6 +16,7 @@ class Group(StrEnum):
     """The headings of `--help`, in order. A command takes a whole group, or single options."""
 
     LEARNING = "Learning"
+    WHAT_IF = "What if"
     KERNEL = "The kernel"
     TRIALS = "The trials"
     OUTPUT = "Writing files"
@@ -38,12 +39,15 @@ class Option:
     placeholder: str = ""
     choices: Collection[str] = ()
     check: Callable[[Any], Any] | None = None
+    repeatable: bool = False
     name: str = ""
     type: type = str
 
-    def checked(self, value: object) -> Any:
+    def checked(self, value: Any) -> Any:
         if value is None and self.default is None:
             return None
+        if self.repeatable:
+            return tuple(map(replace(self, repeatable=False).checked, value))
         try:
             return (self.check or self._of_its_type)(value)
         except Expected as expected:

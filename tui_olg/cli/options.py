@@ -25,6 +25,7 @@ OUTPUT = click.Path(path_type=Path, readable=False)
 READING = (Group.GRAPH, Group.LABELS, "labels")
 PLAYING = (*READING, Group.LEARNING, Group.KERNEL, Group.TRIALS, "features", "against")
 RESULTS = ("record", "predictions", "probabilities", "force")
+EDITS = ("link", "relabel")
 ON_SCREEN = (Group.SCREEN, "vertices")
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -72,10 +73,12 @@ def _flag(declared: Option, group: Group | None) -> Decorator:
     spelling, text = str(Flag(declared.name)), declared.help
     if declared.choices and declared.placeholder:
         text = f"{text.removesuffix('.')}: {', '.join(declared.choices)}."
-    if declared.default is not None and declared.type is not bool:
+    if declared.default not in (None, ()) and declared.type is not bool:
         text += f"  [default: {declared.default}]"
     details: dict[str, Any] = {"is_flag": True}
-    if declared.type is not bool:
+    if declared.repeatable:
+        details = {"multiple": True, "metavar": declared.placeholder}
+    elif declared.type is not bool:
         kind = OUTPUT if declared.type is Path else declared.type
         details = {"type": kind, "metavar": declared.placeholder or "|".join(declared.choices)}
     elif declared.name in RECORDED:

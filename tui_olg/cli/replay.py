@@ -15,20 +15,20 @@ from tui_olg.session.request import Request
     "--check", is_flag=True, help="No screen: exit 1 at the first prediction that differs."
 )
 @options.takes(
-    *("graph", "learner", "against"),
-    more=[*options.PLAYING, *options.RESULTS, *options.ON_SCREEN, "log"],
+    *("graph", "learner", "against", "handout"),
+    more=[*options.PLAYING, *options.EDITS, *options.RESULTS, *options.ON_SCREEN, "log"],
 )
 @options.as_json
 @screen_flags
 def replay(check: bool, as_json: bool, **given: Any) -> int:
     """Play a recording again. A flag wins over its settings."""
     request = options.request_from(given)
-    if not (check or as_json or request.log or request.against):
+    if not (check or as_json or request.log or request.against or request.handout):
         return open_screen(request, given)
     differs = check and not _check(request, as_json)
     status = 0
     if as_json or request.outputs or request.against:
-        status = play(request, as_json, quiet=check)
+        status = play(request, as_json, quiet=check or bool(request.handout))
     return output.FAILED_CHECK if differs else status
 
 

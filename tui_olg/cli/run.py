@@ -13,7 +13,7 @@ from tui_olg.session.request import Request
 @click.argument("graph")
 @options.takes(
     *("labels", "learner", "trials", "active", "record"),
-    more=[*options.PLAYING, *options.RESULTS, "log"],
+    more=[*options.PLAYING, *options.EDITS, *options.RESULTS, "log"],
 )
 @options.as_json
 def run(as_json: bool, **given: Any) -> int:
@@ -25,6 +25,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
     from tui_olg.cli.reports.run import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
+    from tui_olg.session import handout, what_if
     from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts import run_report
     from tui_olg.session.saving import save_requested
@@ -40,17 +41,21 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         readout = run_report.final_readout(session)
         against = run_report.disagreements(session, request.against) if request.against else None
         saved = save_requested(session, request)
+        edited = what_if.summary(session, with_mistakes=True)
     if request.log:
         write_whole(
             request.log, csv_text(run_report.trial_log(session, request.against)), request.force
         )
         saved.append(f"trials written to {request.log}")
+    if request.handout:
+        with output.progress_bar():  # on a lesson of its own, since the notes change its settings
+            saved.append(handout.save_handout(open_exploration(request), request))
     output.notices(run_report.trial_notices(session))
     if as_json and readout.why_no_bound:
         output.notice(f"no bound: {readout.why_no_bound}")
     if readout.advice:
         output.notice(readout.advice)
-    output.notices(saved)
+    output.notices([*(edited if as_json else ()), *saved])
     with redirect_stdout(sys.stderr if STANDARD_OUTPUT in request.outputs else sys.stdout):
         if as_json:
             output.say_json(
@@ -59,6 +64,8 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         else:
             if not quiet:
                 print_run(session, readout)
+                for line in edited:
+                    output.say(line)
             if against and request.against:
                 if not quiet:
                     output.say()

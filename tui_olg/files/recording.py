@@ -16,33 +16,39 @@ import msgspec
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
+from tui_olg.graph.edits import NO_EDITS, Edits
 
 VERSION = 3
 OPENING = b'{"type": "recording"'
 RUN: Final = "run"
 LABELLING: Final = "labelling"
 Kind = Literal["run", "labelling"]
+Chosen = Literal["", "vertex", "label"]  # what the user decided in a trial, if anything
 Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
 
 EVENT_FIELDS = {
-    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check"),
+    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check", "chosen"),
     "ask": ("vertex", "spot_check"),
     "skip": ("vertex",),
     "correction": ("vertex", "label"),
     "class": ("label",),
     "undo": (),
     "settings": ("settings",),
-    "note": ("text",),
+    "note": ("text", "view"),
     "batch": ("events",),
     "graph": ("graph", "reading", "vertex_rows", "features"),
     "version": ("version",),
 }
+LEFT_OUT_IF_EMPTY = ("spot_check", "chosen", "view")
 
 
 @dataclass(frozen=True)
 class GraphStamp:
-    """A labelling keeps the vertices' `names`, to tell what came and went if its graph changes."""
+    """A labelling keeps the vertices' `names`, to tell what came and went if its graph changes.
+
+    A run on a small graph keeps those and its `links`: two places among the names, and a weight.
+    """
 
     fingerprint: str
     vertices: int
@@ -50,12 +56,24 @@ class GraphStamp:
     bundled: str | None = None
     path: str | None = None
     names: list[str] | None = None
+    links: list[tuple[int, int, float]] | None = None
 
 
 @dataclass(frozen=True)
 class FeatureStamp:
     fingerprint: str
     path: str | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """What was on screen with a note. `enlarged` names a pane, if one filled the screen."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    against: str | None = None
+    edits: Edits = NO_EDITS
+    shading: str | None = None
+    enlarged: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,7 @@ class Header:
     vertex_rows: str | None = None
     features: FeatureStamp | None = None
     revisions: dict[str, int] = field(default_factory=dict)  # of the learners, where not 0
+    edits: Edits = NO_EDITS
     version: int = VERSION
 
     def line(self) -> str:
@@ -85,7 +104,9 @@ class Event:
     active: bool = False
     spot_check: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
+    chosen: Chosen = ""
     text: str = ""
+    view: View | None = None
     events: tuple[Event, ...] = ()
     graph: GraphStamp | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
@@ -109,16 +130,14 @@ class Event:
 
     def as_json(self) -> dict[str, Any]:
         parts = {name: getattr(self, name) for name in ("type", *EVENT_FIELDS[self.type])}
-        if not self.spot_check:
-            parts.pop("spot_check", None)
-        return parts
+        return {name: part for name, part in parts.items() if part or name not in LEFT_OUT_IF_EMPTY}
 
     def line(self) -> str:
         return _line(self.as_json())
 
 
 def _line(parts: Mapping[str, Any]) -> str:
-    def nested(part: Event | GraphStamp | FeatureStamp) -> dict[str, Any]:
+    def nested(part: object) -> dict[str, Any]:
         return part.as_json() if isinstance(part, Event) else vars(part)
 
     return json.dumps(parts, allow_nan=False, default=nested) + "\n"

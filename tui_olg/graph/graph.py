@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -18,6 +18,7 @@ from scipy.sparse import csgraph
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted, listed, quoted, suggestion, vertex_count
+from tui_olg.graph.edits import Link
 from tui_olg.graph.names import name_order, names_of
 
 # Wider than this, products of weights leave the range of a double.
@@ -163,6 +164,20 @@ class Graph:
         names = tuple(self.names[vertex] for vertex in kept.tolist())
         keys = self.keys and tuple(self.keys[vertex] for vertex in kept.tolist())
         return Graph(names, adjacency, keys)
+
+    def relinked(self, links: Iterable[Link]) -> Graph:
+        """The same vertices, with these edges added, reweighted or cut."""
+        lower, upper, weights = self.edges
+        for link in links:
+            one, other = sorted(map(self.position, (link.one, link.other)))
+            if one == other:
+                raise InputError(f"{quoted(link.one)} cannot be linked to itself")
+            kept = (lower != one) | (upper != other)
+            if kept.all() and not link.weight:
+                raise InputError(f"no edge joins {quoted(link.one)} and {quoted(link.other)}")
+            lower, upper = np.append(lower[kept], one), np.append(upper[kept], other)
+            weights = np.append(weights[kept], link.weight)
+        return replace(self, adjacency=build_graph(self.names, lower, upper, weights).adjacency)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.files.recording import LABELLING, Header, Kind
+from tui_olg.files.recording import Header, Kind, View
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners import LEARNERS
@@ -85,6 +85,8 @@ class Session:
         self.steps = list(given)
         self._marks = MarkIndex()
         self.preface = ""  # the note before the first trial
+        self.opening_view: View | None = None
+        self.rival: str | None = None  # a second learner on the same trials
         self.given = self.position = len(given)
         self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
         self.settings = settings
@@ -181,16 +183,14 @@ class Session:
         """How it is going, where a person gives the labels."""
         return None
 
-    def stop_where_played(self, keep: int = 0) -> None:
-        """After an interruption, give up what was only planned, but for the first `keep` steps."""
-
-    def annotate(self, text: str) -> None:
+    def annotate(self, text: str, view: View | None = None) -> None:
         """Attach a note to the last trial played, in place of any that it had."""
         if self.trial_count:
-            self.steps[self.position - 1] = self.steps[self.position - 1]._replace(annotation=text)
-            self._marks.forget_from(self.position - 1)
+            last = self.position - 1
+            self.steps[last] = self.steps[last]._replace(annotation=text, view=view)
+            self._marks.forget_from(last)
         else:
-            self.preface = text
+            self.preface, self.opening_view = text, view
 
     def annotations(self) -> dict[int, str]:
         """The notes up to the position, by trial. That of trial 0 comes before the first."""
@@ -219,6 +219,11 @@ class Session:
         follower = self._followers.get(learner)
         return min(self.position, follower.agreed if follower else 0)
 
+    def replace_steps(self, first: int, steps: Iterable[Step]) -> None:
+        """Put these in place of all the steps from `first` on."""
+        self.steps[first:] = steps
+        self._steps_changed(first)
+
     def _steps_changed(self, first: int) -> None:
         self._marks.forget_from(first)
         for follower in self._followers.values():
@@ -242,7 +247,7 @@ class Session:
 
     def given_labels(self) -> Mapping[str, str]:
         """By name, with those outside the component in use."""
-        return self.dataset.labels
+        return self.dataset.edited_labels
 
     def cuts(self) -> Cuts | None:
         labels = self.labels()
@@ -303,5 +308,6 @@ class Session:
             classes=list(self.class_names),
             labels=dict(sorted(labels.items())),
             revisions={name: kind.revision for name, kind in LEARNERS.items() if kind.revision},
-            **self.dataset.description(path, with_names=kind == LABELLING),
+            edits=self.dataset.edits,
+            **self.dataset.description(path, kind),
         )

@@ -1,7 +1,10 @@
 """A graph as it was opened: the part in use, its labels, and notes on how it was read."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,21 +12,27 @@ from typing import Any
 
 import numpy as np
 
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Note
 from tui_olg.base.text import counted, vertex_count
-from tui_olg.files.recording import FeatureStamp, GraphStamp
+from tui_olg.files.recording import RUN, FeatureStamp, GraphStamp, Kind
 from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
+from tui_olg.graph.layout import layout
 from tui_olg.learning.structure import Structure
+
+MOST_EMBEDDED = 10_000  # vertices and edges, up to which a run's recording holds its graph
 
 
 @dataclass
 class Dataset:
     """`whole` is the file's graph and `graph` the component in use. `labels` is by name.
 
-    `inputs` are the files that it was read from.
+    `inputs` are the files that it was read from. With `edits`, both graphs have the changed edges,
+    while `labels` stays as it was read.
     """
 
     whole: Graph
@@ -36,7 +45,11 @@ class Dataset:
     rows_path: Path | None = None
     features: Features | None = None  # of the component in use
     features_origin: FeatureStamp | None = None  # of the whole graph
+    edits: Edits = NO_EDITS
     graph: Graph = field(init=False)
+    _source: Dataset | None = None
+    _part_note: Note | None = None
+    _whole_features: Features | None = None
 
     def __post_init__(self) -> None:
         count = self.whole.component_count
@@ -49,9 +62,9 @@ class Dataset:
         if not self.graph.edge_count:
             raise InputError(Flag("component", rank), ": that is a single vertex, with no edges")
         if count > 1:
-            self.notes.append(
-                Note(f"{count:,} components, using {self._describe_part(rank)}", level=Level.NOTICE)
-            )
+            part = self._describe_part(rank)
+            self._part_note = Note(f"{count:,} components, using {part}", level=Level.NOTICE)
+            self.notes.append(self._part_note)
 
     def _describe_part(self, rank: int) -> str:
         if self.component == "all":
@@ -71,6 +84,34 @@ class Dataset:
         return {positions[name]: label for name, label in labels.items() if name in positions}
 
     @property
+    def unedited(self) -> Dataset:
+        return self._source or self
+
+    @property
+    def edited_labels(self) -> dict[str, str]:
+        return self.labels | dict(self.edits.relabel) if self.edits.relabel else self.labels
+
+    def edited(self, edits: Edits) -> Dataset:
+        """As if its files had these edits, in place of any that it has."""
+        source = self.unedited
+        if edits == self.edits:
+            return self
+        if not edits:
+            return source
+        for change in edits.relabel:
+            source.whole.position(change.vertex)  # refuses a vertex that is nowhere
+        same_edges = next((each for each in (self, source) if each.edits.link == edits.link), None)
+        if same_edges:
+            edited = copy(same_edges)
+            edited.structure = same_edges.structure
+        else:
+            notes = [note for note in source.notes if note is not source._part_note]
+            edited = replace(source, whole=source.whole.relinked(edits.link), notes=notes)
+            edited._select_features()
+        edited.edits, edited._source = edits, source
+        return edited
+
+    @property
     def headline(self) -> str:
         return f"{self.name}: {describe_size(len(self.graph), self.graph.edge_count)}"
 
@@ -78,18 +119,32 @@ class Dataset:
     def structure(self) -> Structure:
         return Structure(self.graph)
 
-    def add_features(self, whole: Features, path: Path | None = None) -> None:
-        self.features = whole
-        if self.graph is not self.whole:
+    @cached_property
+    def layout(self) -> Floats:
+        """Edits move no vertex, so that before and after can be compared."""
+        source = self._source
+        same_vertices = source and source.graph.names == self.graph.names
+        return source.layout if source and same_vertices else layout(self.graph)
+
+    def _select_features(self) -> None:
+        self.features = whole = self._whole_features
+        if whole and self.graph is not self.whole:
             rows = [self.whole.positions[name] for name in self.graph.names]
             self.features = Features(whole.matrix[rows])
+
+    def add_features(self, whole: Features, path: Path | None = None) -> None:
+        self._whole_features = whole
+        self._select_features()
         self.features_origin = FeatureStamp(
             whole.fingerprint, str(path.resolve()) if path else None
         )
 
-    def description(self, recording: Path, with_names: bool) -> dict[str, Any]:
+    def description(self, recording: Path, kind: Kind) -> dict[str, Any]:
         """What a recording needs to find these files again, under the keys that it uses."""
-        whole, origin, features = self.whole, self.whole.origin, self.features_origin
+        whole, origin, features = self.unedited.whole, self.whole.origin, self.features_origin
+        links = None
+        if kind == RUN and not origin.bundled and len(whole) + whole.edge_count <= MOST_EMBEDDED:
+            links = list(zip(*(part.tolist() for part in whole.edges), strict=True))
         return {
             "graph": GraphStamp(
                 whole.fingerprint,
@@ -97,7 +152,8 @@ class Dataset:
                 whole.edge_count,
                 origin.bundled,
                 relative_to(recording, origin.path),
-                list(whole.names) if with_names else None,
+                list(whole.names) if links or kind != RUN else None,
+                links,
             ),
             "reading": {key: value for key, value in origin.reading.items() if value is not None},
             "vertex_rows": relative_to(recording, self.rows_path),

@@ -57,7 +57,7 @@ class History(Session):
                 if last.event.type in ("correction", "batch"):
                     self._adopt(self.settings)  # a label may be "rest" again, and no class by now
         elif event.type == "note":
-            self.annotate(event.text)
+            self.annotate(event.text, event.view)
         elif event.type in ("graph", "version"):
             pass  # the recording's reader has taken these in
         elif event.type == "ask":
@@ -92,7 +92,8 @@ class History(Session):
         if event.type == "correction":
             return self._relabel(vertex, event.label)
         self._places.setdefault(vertex, []).append(len(self.steps))
-        self.steps.append(Step(vertex, event.label, event.active, event.spot_check))
+        step = Step(vertex, event.label, event.active, event.spot_check, chosen=event.chosen)
+        self.steps.append(step)
         return self._take_back
 
     def _change_all(self, events: Iterable[Event]) -> Undo:

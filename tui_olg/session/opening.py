@@ -1,13 +1,13 @@
 """From a request to a session: an exploration, or a labelling that starts or resumes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, Note, warning
-from tui_olg.base.text import counted, listed, vertex_count
-from tui_olg.files.bundled import locate
+from tui_olg.base.text import counted, listed, quoted, vertex_count
+from tui_olg.files.bundled import FOLDER, locate
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.journal import Journal
 from tui_olg.files.options import Reading
@@ -19,9 +19,10 @@ from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Plan
 from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.lesson import Lesson, view_of
 from tui_olg.session.loading import load_dataset, open_source
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
@@ -34,8 +35,8 @@ from tui_olg.session.steps import Step, mark_drawn
 LABELLING_BIAS = 0.01
 
 
-def open_exploration(request: Request) -> Exploration:
-    session = Exploration(open_plan(request))
+def open_exploration(request: Request) -> Lesson:
+    session = Lesson(open_plan(request), request)
     warn_of_unused_options(session)
     return session
 
@@ -54,11 +55,20 @@ def open_plan(request: Request) -> Plan:
         )
     else:
         settings = Settings.of(request.flags)
-        dataset = load_dataset(request, settings.component)
+        dataset = load_dataset(request, settings.component).edited(request.edits)
         trials = _listed_trials(request, source, dataset, settings) if source else None
         plan = Plan.of(dataset, settings, trials)
-    protect_inputs(request, plan.dataset)
+    protect_inputs(request, plan.dataset, plan.home)
+    plan.dataset.notes += _warnings_on_edits(plan.dataset)
     return plan
+
+
+def _warnings_on_edits(dataset: Dataset) -> Iterator[Note]:
+    if (pieces := dataset.whole.component_count) > dataset.unedited.whole.component_count:
+        yield warning(f"the edits split the graph, which now has {pieces:,} components")
+    for vertex, label in dataset.edits.relabel:
+        if dataset.labels and label not in dataset.labels.values():
+            yield warning(f"the edit of {quoted(vertex)} makes a new class, {quoted(label)}")
 
 
 def check_recording(request: Request) -> Check:
@@ -82,7 +92,8 @@ def _listed_trials(
     request: Request, source: Source, dataset: Dataset, settings: Settings
 ) -> list[Step]:
     reading, known = Reading.of(request.flags), dataset.whole.positions
-    trials, warnings = read_trial_list(source, reading, known, dataset.labels, settings.positive)
+    labels = dataset.edited_labels
+    trials, warnings = read_trial_list(source, reading, known, labels, settings.positive)
     positions = dataset.graph.positions
     steps = [Step(positions[vertex], label) for vertex, label in trials if vertex in positions]
     dataset.notes += warnings
@@ -97,15 +108,28 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
     dataset = past.dataset
     _warn_of_skipped(dataset, past.trials_outside)
     if header.kind == LABELLING and not request.labels:
-        dataset.labels = past.given_labels()
+        dataset.labels = dataset.unedited.labels = past.given_labels()
     # The recording's trials already show what --active and --steps did.
     settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
     given, trials = past.steps[: past.given], past.steps[past.given :]
     if header.kind == RUN and past.settings.order == "random":
         seed = replay.first_settings.seed
         trials = list(mark_drawn(trials, dataset.in_use(header.labels), seed))
-    plan = Plan.of(dataset, settings, trials, given, past.class_names)
-    return replace(plan, preface=past.preface)
+    view = view_of(past.settings, header.edits)  # for the notes that hold none
+    trials = [
+        step._replace(view=view) if step.annotation and not step.view else step for step in trials
+    ]
+    path = Path(source.name)
+    dataset.inputs.append(path)
+    is_whole = not (past.trials_outside or settings.active or settings.steps is not None)
+    is_own = header.kind == RUN and path.is_file() and path.parent != FOLDER
+    return replace(
+        Plan.of(dataset, settings, trials, given, past.class_names),
+        recorded=True,
+        home=path if is_whole and is_own else None,
+        preface=past.preface,
+        opening_view=past.opening_view or view,
+    )
 
 
 def _warn_of_skipped(dataset: Dataset, count: int) -> None:
@@ -221,7 +245,7 @@ def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Label
     protect_inputs(request, dataset)
     session = replay.to_the_end()
     if replay.files_changed:
-        journal.append(Event("graph", **dataset.description(path, with_names=True)))
+        journal.append(Event("graph", **dataset.description(path, LABELLING)))
         dataset.notes += _what_changed(session, header)
     _warn_of_unused_answers(session)
     session.journal = journal

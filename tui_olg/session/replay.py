@@ -7,15 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import numpy as np
 from msgspec import ValidationError, convert
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Message, Note, warning
 from tui_olg.base.text import quoted
-from tui_olg.files.bundled import FOLDER, graph_files
+from tui_olg.files.bundled import FOLDER, graph_files, stem
 from tui_olg.files.graphs.graph_file import GraphFile
 from tui_olg.files.options import Reading
 from tui_olg.files.recording import LABELLING, Event, GraphStamp, Header, Recording
+from tui_olg.graph.edits import Edits
+from tui_olg.graph.graph import Origin, build_graph
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History
@@ -53,6 +56,7 @@ class Replay(Generic[Kind]):
         component = recorded.updated(request.flags).component
         dataset = own(component) if own else _recorded_dataset(request, recording, component)
         self.files_changed = _check_files(dataset, request, recording)
+        dataset = dataset.edited(Edits.of(*header.edits.all, *request.edits.all))
         if recording.torn:
             cut_short = "its last line was cut short, and is left out"
             dataset.notes.append(Note(f"{Path(recording.name).name}: {cut_short}"))
@@ -145,7 +149,11 @@ def _recorded_dataset(request: Request, recording: Recording, component: str) ->
     if not request.vertices and (rows := _places(folder, header.vertex_rows)):
         request = replace(request, vertices=str(rows[0]))
     request = replace(request, flags={**readings[0].non_default(), **request.flags})
-    return load_dataset(request, component, header.labels, read)
+    dataset = load_dataset(request, component, header.labels, read)
+    if request.graph == name:  # the graph came out of the recording
+        dataset.inputs.remove(Path(name))
+        dataset.name = stem(Path(header.graph.path or name))
+    return dataset
 
 
 def _readings(header: Header, request: Request, name: str) -> tuple[Reading, Reading]:
@@ -186,20 +194,36 @@ def _read_as_recorded(
 def _find_graph(
     stamp: GraphStamp, folder: Path, readings: tuple[Reading, Reading], name: str
 ) -> tuple[Path, GraphFile]:
-    """Where it was, or under its name beside the recording, or else any file there that is it."""
+    """Where it was, or beside the recording under any name, or else inside the recording."""
     bundled = FOLDER / f"{stamp.bundled}.edges" if stamp.bundled else None
     named = _places(folder, str(bundled) if bundled else stamp.path)
     largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
     nearby = [path for path in graph_files(folder) if path.stat().st_size <= largest]
-    for path in named or nearby[:MOST_TRIED]:
+    for path in named or nearby[: 0 if stamp.links else MOST_TRIED]:
         with suppress(InputError):
             read = _read_as_recorded(Request(str(path)), stamp, readings)
             if read.graph.fingerprint == stamp.fingerprint:
                 return path, read
+    if stamp.links:
+        return Path(name), _embedded_graph(stamp, name, changed=named[:1])
     if named:  # for its error, or as the graph that has changed
         return named[0], _read_as_recorded(Request(str(named[0])), stamp, readings)
     lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
     raise InputError(f"{name}: its graph {lost}; say where it is with --graph FILE")
+
+
+def _embedded_graph(stamp: GraphStamp, name: str, changed: list[Path]) -> GraphFile:
+    """`changed` holds the graph's file, if that is now another graph."""
+    names, links = stamp.names or [], stamp.links or []
+    if not all(0 <= end < len(names) for link in links for end in link[:2]):
+        raise InputError(f"{name}, line 1: the recording's graph is damaged")
+    lower, upper, weights = map(np.array, zip(*links, strict=True))
+    graph = build_graph(names, lower, upper, weights)
+    origin = Origin(stamp.path and str(Path(name).resolve().parent / stamp.path))
+    notes = [
+        warning(f"{path.name} has changed, so the recording's copy is used") for path in changed
+    ]
+    return GraphFile(replace(graph, origin=origin), notes, {})
 
 
 def _places(folder: Path, recorded: str | None) -> list[Path]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tui_olg.base.options import Group, Options, option
 from tui_olg.files.source import Source
+from tui_olg.graph.edits import Edits, Link, Relabel
 
 FILE = "FILE"
 
@@ -37,6 +38,22 @@ class Request(Options):
     against: str | None = option(
         None, "A second learner on the same trials.", Group.LEARNING, "LEARNER", check=_as_given
     )
+    link: tuple[Link, ...] = option(
+        (),
+        "Add or reweight an edge; weight 0 cuts it. Repeatable.",
+        Group.WHAT_IF,
+        "A,B[,WEIGHT]",
+        check=Link.parse,
+        repeatable=True,
+    )
+    relabel: tuple[Relabel, ...] = option(
+        (),
+        "Change a label. Repeatable.",
+        Group.WHAT_IF,
+        "VERTEX,CLASS",
+        check=Relabel.parse,
+        repeatable=True,
+    )
     record: Path | None = option(None, "Keep the trials in a recording.", Group.OUTPUT, FILE)
     predictions: Path | None = option(
         None, "Write predictions: CSV, .graphml, .gexf, or - to print them.", Group.OUTPUT, FILE
@@ -48,6 +65,9 @@ class Request(Options):
     )
     csv: Path | None = option(None, "Write the figures as CSV.", Group.OUTPUT, FILE)
     figure: Path | None = option(None, "Draw the curves: PDF, SVG or PNG.", Group.OUTPUT, FILE)
+    handout: Path | None = option(
+        None, "No screen: write each note with its picture, as HTML.", Group.OUTPUT, FILE
+    )
     force: bool = option(False, "Overwrite files that exist.", Group.OUTPUT)
     changed: bool = option(False, "Go on although the graph has changed.", Group.GRAPH)
     flags: Mapping[str, Any] = field(default_factory=dict)
@@ -56,6 +76,10 @@ class Request(Options):
     labelling: bool = False
     picking: bool = False  # chosen on screen, where a bad file is no reason to exit
     classes: tuple[str, ...] = ()
+
+    @property
+    def edits(self) -> Edits:
+        return Edits.of(*self.link, *self.relabel)
 
     def _files(self, kind: type) -> dict[str, Any]:
         options = (each for each in self.declared().values() if each.placeholder == FILE)

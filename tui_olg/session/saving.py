@@ -1,7 +1,9 @@
 """Writing a session out: its recording, and its predictions."""
 
+import os
+import tempfile
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, count, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -26,35 +28,51 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import winning_scores
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
+from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 
 UNDECIDED = "undecided"
 
 
-def save_recording(session: Session, path: Path, force: bool) -> None:
-    check_not_input(path, session.dataset.inputs)
-    write_whole(path, recording_of(session, path), force)
+def save_recording(lesson: Lesson, path: Path, force: bool) -> str:
+    """Write it whole, and say so."""
+    _check_not_input(path, lesson.dataset.inputs, lesson.plan.home)
+    text, trials = recording_of(lesson, path)
+    write_whole(path, text, force)
+    lesson.mark_saved()
+    return f"{counted(trials, 'trial')} recorded to {path}"
 
 
-def recording_of(session: Session, path: Path) -> str:
-    """The trials up to the position, as the present learner played them."""
-    names, classes = session.graph.names, session.classes.names
-    played = zip(session.steps[: session.position], session.catch_up().outcomes, strict=False)
-    events = [Event("note", text=session.preface)] if session.preface else []
-    for step, done in played:
-        guess = classes[done.prediction]
+def recording_of(lesson: Lesson, path: Path, play: bool = True) -> tuple[str, int]:
+    """Its text, and how many trials it has. Unless it may `play`, some lack their prediction."""
+    session = lesson.as_recorded()
+    names, classes, learner = session.graph.names, session.classes.names, session.settings.learner
+    last = len(session.steps) if play else session.reached(learner)
+    outcomes = session.follow(learner, last).outcomes[:last] if last else []
+    events = [Event("note", text=lesson.preface, view=lesson.opening_view)] * bool(lesson.preface)
+    for step, done in zip_longest(session.steps, outcomes):
+        guess, score = (classes[done.prediction], done.score) if done else (None, None)
+        vertex = names[step.vertex]
         events.append(
-            Event("trial", names[step.vertex], step.label, guess, done.score, step.active)
+            Event("trial", vertex, step.label, guess, score, step.active, chosen=step.chosen)
         )
         if step.annotation:
-            events.append(Event("note", text=step.annotation))
-    oracle = {names[vertex]: label for vertex, label in session.oracle.items()}
+            events.append(Event("note", text=step.annotation, view=step.view))
+    oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
     header = session.header(RUN, path, session.dataset.labels | oracle)
     if session.classes.positive is None:  # "rest", answered under --positive, is now a class
         header.classes.extend(
             sorted({event.label for event in events if event.label} - set(header.classes))
         )
-    return recording_text(header, events)
+    return recording_text(header, events), len(session.steps) - session.given
+
+
+def spare_path(name: str) -> Path:
+    """Where a recording can go without replacing anything: here if possible, or else at home."""
+    folders = (Path(), Path("~").expanduser(), Path(tempfile.gettempdir()))
+    folder = next((each for each in folders if os.access(each, os.W_OK)), Path())
+    paths = (folder / f"{name}{f'-{number}' * (number > 1)}.jsonl" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def export_predictions(
@@ -125,23 +143,27 @@ def check_outputs(request: Request) -> None:
         check_writable(path, request.force)
 
 
-def protect_inputs(request: Request, dataset: Dataset | None = None) -> None:
-    """Refuse an output that is an input: one that the request names, or that the dataset found."""
-    read = request.files_read
-    if _saves_lesson_back(request):
-        del read["trials"]
-    inputs = [Path("/dev/stdin" if file == "-" else file) for file in read.values()]
+def protect_inputs(
+    request: Request, dataset: Dataset | None = None, home: Path | None = None
+) -> None:
+    """Refuse an output that is an input: one that the request names, or that the dataset found.
+
+    The explorer may record to a lesson's `home`, which is not known until the lesson is read.
+    """
+    inputs = [Path("/dev/stdin" if file == "-" else file) for file in request.files_read.values()]
     learners = (request.flags.get("learner") or "", request.against or "")
     inputs += [Path(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
-    for path in request.files_written.values():
-        check_not_input(path, [*inputs, *(dataset.inputs if dataset else ())])
+    if dataset:
+        inputs += dataset.inputs
+    elif request.trials:
+        home = Path(request.trials)
+    for name, path in request.files_written.items():
+        _check_not_input(path, inputs, home if name == "record" and request.on_screen else None)
 
 
-def _saves_lesson_back(request: Request) -> bool:
-    """Whether the explorer records to the file that it plays, which it saves whole."""
-    if not (request.on_screen and request.record and request.trials):
-        return False
-    return request.record.resolve() == Path(request.trials).resolve()
+def _check_not_input(path: Path, inputs: list[Path], home: Path | None) -> None:
+    if not (home and path.resolve() == home.resolve()):
+        check_not_input(path, inputs)
 
 
 def save_requested(
@@ -150,10 +172,9 @@ def save_requested(
     """Write what --record and --predictions ask for, and say so."""
     written = written or WrittenFiles()
     saved = []
-    if (path := request.record) and not request.labelling:
-        save_recording(session, path, request.force or path in written)
+    if (path := request.record) and isinstance(session, Lesson):
+        saved.append(save_recording(session, path, request.force or path in written))
         written.add(path)
-        saved.append(f"{counted(session.trial_count, 'trial')} recorded to {path}")
     if path := request.predictions:
         export_predictions(session, path, request.force or path in written, request.probabilities)
         written.add(path)

@@ -1,11 +1,12 @@
 """Trials as a session keeps them: labels by name, so that they outlive a change of classes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_olg.base.arrays import Mask
+from tui_olg.files.recording import Chosen, View
 from tui_olg.learning.orders import random_order
 
 UNPLANNED = -1
@@ -20,7 +21,24 @@ class Step(NamedTuple):
     spot_check: bool = False
     planned: int = UNPLANNED
     drawn: bool = False  # uniformly at random, as the risk bound needs
+    chosen: Chosen = ""
     annotation: str = ""
+    view: View | None = None  # that of the note
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it holds someone's work, which only a cut may drop."""
+        return bool(self.annotation or self.chosen)
+
+
+def relabelled(steps: Iterable[Step], labels: Mapping[int, str]) -> list[Step]:
+    """With these vertices' labels changed, except where the user gave one as Nature."""
+    return [
+        step._replace(label=labels[step.vertex])
+        if step.vertex in labels and step.chosen != "label"
+        else step
+        for step in steps
+    ]
 
 
 class Question(NamedTuple):

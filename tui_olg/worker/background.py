@@ -3,18 +3,19 @@
 import sys
 import threading
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
 from tui_olg.graph.classes import Classes
-from tui_olg.graph.layout import layout
 from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.resistance_cut import Baselines
-from tui_olg.learning.structure import Structure
+from tui_olg.session import what_if
 from tui_olg.session.base import Session
+from tui_olg.session.dataset import Dataset
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.worker.channel import Channel, Reporter, Stopped
@@ -39,17 +40,19 @@ def failure_of(readout: Readout, error: Exception) -> Failure:
 class Background:
     """One graph's threads. After `abandon` they stop, and send nothing more."""
 
-    def __init__(self, channel: Channel, structure: Structure) -> None:
+    def __init__(self, channel: Channel, dataset: Dataset) -> None:
         self._channel = channel
-        self._structure = structure
+        self._structure = structure = dataset.structure
         self._abandoned = False
         self._measuring: threading.Thread | None = None
         self._options: KernelOptions | None = None
         self._diagonal: KernelDiagonal | None = None
         self._classes: Classes | None = None
         self._started: set[Readout] = set()
+        self._finished: dict[Readout, threading.Event] = defaultdict(threading.Event)
+        self._compared: object = None
         self._jobs: Jobs = {
-            Readout.LAYOUT: lambda: Facts(layout=layout(structure.graph)),
+            Readout.LAYOUT: lambda: Facts(layout=dataset.layout),
             Readout.DIAMETER: lambda: Facts(diameter=measures.diameter_figure(structure)),
             Readout.ECCENTRICITIES: lambda: Facts(eccentricities=structure.eccentricities),
             Readout.LAMBDA2: lambda: Facts(lambda2=measures.lambda2_figure(structure)),
@@ -58,6 +61,8 @@ class Background:
     def abandon(self) -> None:
         with self._channel.sending:
             self._abandoned = True
+        for waited_for in self._finished.values():
+            waited_for.set()
 
     def measure_share(self, session: Session) -> None:
         """Again whenever the classes change."""
@@ -77,6 +82,24 @@ class Background:
             self._jobs[Readout.SHARE] = measure
             self._started.discard(Readout.SHARE)
             self.compute(Readout.LAMBDA2, Readout.SHARE)
+
+    def compare(self, before: Session, after: Session) -> None:
+        """Again whenever the labels change, or whether the bound applies."""
+        basis = after.labels().tobytes(), after.classes, measures.cut_readout(after)
+        if basis == self._compared:
+            return
+        self._compared, sides = basis, list(map(what_if.KeyFigures, (before, after)))
+        needed = [self._finished[each] for each in (Readout.DIAMETER, Readout.SHARE)]
+
+        def measure() -> Facts:
+            for other_job in needed:  # so that nothing is computed twice
+                other_job.wait()
+            if self._abandoned:
+                raise Stopped
+            changes = what_if.changes(*sides)
+            return Facts(what_if=changes if basis == self._compared else None)
+
+        self._start({Readout.WHAT_IF: measure})
 
     def compute(self, *readouts: Readout) -> None:
         """Start on those that have not been started, one after another."""
@@ -111,11 +134,12 @@ class Background:
         return diagonal
 
     def _start(self, jobs: Jobs) -> threading.Thread:
-        thread = threading.Thread(target=self._work, args=(jobs,), daemon=True)
+        finished = {readout: self._finished[readout] for readout in jobs}
+        thread = threading.Thread(target=self._work, args=(jobs, finished), daemon=True)
         thread.start()
         return thread
 
-    def _work(self, jobs: Jobs) -> None:
+    def _work(self, jobs: Jobs, finished: dict[Readout, threading.Event]) -> None:
         def listen(task: str, share_done: float | None) -> None:
             if self._abandoned:
                 raise Stopped
@@ -128,6 +152,7 @@ class Background:
                     message = job()
                 except Exception as error:
                     message = failure_of(readout, error)
+                finished[readout].set()
                 with self._channel.sending:
                     if not self._abandoned:
                         self._channel.send(message)

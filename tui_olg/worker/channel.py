@@ -13,7 +13,7 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import listening
 from tui_olg.base.time_left import Forecast
-from tui_olg.worker.commands import Command, Do, Save
+from tui_olg.worker.commands import TYPED, Command, Do, Save
 from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
@@ -31,7 +31,7 @@ class Channel:
         self.commands: SimpleQueue[Command | None] = SimpleQueue()
         self.stop_requested = False
         self.closing = False
-        self.saves_at_exit = False
+        self.saves_at_exit = self._has_work = False
         self.saves_waiting: SimpleQueue[None] = SimpleQueue()
         self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
@@ -48,13 +48,14 @@ class Channel:
             while True:
                 command = pickle.load(sys.stdin.buffer)
                 self.stop_requested |= command is Do.STOP
+                self._has_work |= isinstance(command, TYPED) or command is Do.KEEP
                 if isinstance(command, Save):
                     self.saves_waiting.put(None)
                 self.commands.put(command)
         self.commands.put(None)
         time.sleep(GRACE)
         self.closing = True
-        while self.saves_at_exit or not self.saves_waiting.empty():
+        while self.saves_at_exit or self._has_work or not self.saves_waiting.empty():
             time.sleep(0.05)
         os._exit(0)
 

@@ -102,6 +102,8 @@ class Worker:
             self._rescue(path) if _written_at(path) == before.get(path) else f"{path} was written"
             for path in self._outputs
         ]
+        if self._backup and self._backup.path not in self._outputs:
+            fates.append(self._rescue(self._backup.path))
         return Exit(ending.lines + fates, ending.status)
 
     def _rescue(self, path: Path) -> str:
@@ -136,7 +138,7 @@ class Worker:
                     case Exit():
                         self._ending = message
                     case OutputsDue(outputs):
-                        self._outputs, self._opened = outputs, True
+                        self._outputs, self._opened, self._backup = outputs, True, None
                     case Backup():
                         self._backup = message
                     case _:

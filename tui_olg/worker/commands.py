@@ -5,6 +5,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tui_olg.graph.edits import Edit
 from tui_olg.session.request import Request
 
 
@@ -17,6 +18,10 @@ class Do(Enum):
     TOGGLE_ACTIVE = auto()
     NEXT_LEARNER = auto()
     SPOT_CHECK = auto()
+    UNDO = auto()
+    CUT = auto()
+    KEEP = auto()  # on closing the lesson, save it to its own file, and not to a spare one
+    DISCARD = auto()  # or to neither
     STOP = auto()  # interrupts a jump as soon as it arrives
     REFRESH = auto()  # from the worker's own threads
 
@@ -50,6 +55,13 @@ class Against(NamedTuple):
 
 class Annotate(NamedTuple):
     text: str
+    shading: str | None = None
+    enlarged: str | None = None
+
+
+class EditGraph(NamedTuple):
+    edit: Edit
+    take_back: bool = False
 
 
 class Search(NamedTuple):
@@ -77,12 +89,21 @@ class Configure(NamedTuple):
     changes: Mapping[str, Any]
 
 
+class Look(NamedTuple):
+    """How the graph is drawn."""
+
+    shading: str
+    selected: int
+    labels_hidden: bool
+
+
 class Save(NamedTuple):
-    """The recording, or else the predictions. Once asked for, it is written even after a quit."""
+    """The recording, a picture, or else the predictions. It is written even after a quit."""
 
     path: Path
     recording: bool
     force: bool = False
+    picture: Look | None = None
 
 
 class Watch(NamedTuple):
@@ -98,6 +119,7 @@ class Watch(NamedTuple):
 
 
 JUMPS = (Play, GoTo, Seek, Against)  # which Do.STOP may end
+TYPED = (Annotate, EditGraph, Pick, Answer)  # work, which the worker must live to save
 Command = (
     Do
     | Open
@@ -106,6 +128,7 @@ Command = (
     | Seek
     | Against
     | Annotate
+    | EditGraph
     | Search
     | Pick
     | Skip

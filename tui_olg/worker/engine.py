@@ -11,6 +11,7 @@ from tui_olg.session.opening import open_exploration, open_labelling, spares_pre
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Reporter, Stopped
 from tui_olg.worker.commands import JUMPS, Command, Do, Open, Save, Watch
+from tui_olg.worker.handlers import Handler
 from tui_olg.worker.open_graph import OpenGraph
 from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Exit, Message, Notice, OutputsDue
 
@@ -96,8 +97,11 @@ class Engine:
         elif shown != session.settings:
             self._attempt(lambda _: session.configure(vars(shown)))
             self._stale = shown == session.settings
-        elif graph.return_to_shown() or graph.handler.rival:
-            graph.handler.rival = None
+        elif (lesson := graph.lesson) and lesson.edits != graph.shown_edits:
+            self._attempt(lambda _: lesson.use_edits(graph.shown_edits))
+            self._stale = lesson.edits == graph.shown_edits
+        elif graph.return_to_shown() or session.rival:
+            session.rival = None
             self._stale = True
 
     def _obey(self, command: Command) -> None:
@@ -111,6 +115,8 @@ class Engine:
                 cause = self._attempt(partial(self._open, request))
                 if cause and graph is None and not request.picking:
                     self._failure = cause
+                if graph:  # which may have stayed open
+                    graph.handler.closing = None
             case Watch() if graph:
                 graph.look_at(command)
             case _ if graph:
@@ -124,11 +130,13 @@ class Engine:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
         reporter.announce("reading")
         session = open_labelling(request) if request.labelling else open_exploration(request)
+        handler = Handler(session, request)
+        handler.follow_notes()
         saved = []
         if old := self._graph:
             name = old.session.dataset.name
             try:
-                saved = [f"{name}: {line}" for line in old.save()]
+                saved = [f"{name}: {line}" for line in (*old.save(), *old.save_work())]
             except InputError as error:
                 raise InputError(f"{name} stays open: {error}") from None
             old.background.abandon()
@@ -138,7 +146,7 @@ class Engine:
         self._saved += saved
         self._channel.saves_at_exit = bool(request.outputs)
         self._channel.send(OutputsDue(request.outputs))
-        self._graph = OpenGraph(self._channel, session, request)
+        self._graph = OpenGraph(self._channel, handler, request)
         return "; ".join(saved) or None
 
     def _leave(self) -> Exit:
@@ -146,8 +154,6 @@ class Engine:
         if graph is None:
             return Exit([])
         cause = self._attempt(lambda _: self._saved.extend(graph.save()), stoppable=False)
-        return (
-            Exit(cause.splitlines(), REFUSED, saved=True)
-            if cause
-            else Exit(self._saved, saved=True)
-        )
+        lost = self._attempt(lambda _: self._saved.extend(graph.save_work()), stoppable=False)
+        causes = [line for each in (cause, lost) if each for line in each.splitlines()]
+        return Exit(causes + self._saved, REFUSED if causes else 0, saved=not lost)

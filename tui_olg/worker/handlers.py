@@ -1,6 +1,7 @@
 """What each command does to a session. It may return a few words to show."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,12 +9,15 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import WrittenFiles
+from tui_olg.files.recording import View
 from tui_olg.graph.classes import answer_keys
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
+from tui_olg.session.handout import save_picture
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.session.steps import Question
@@ -25,6 +29,7 @@ from tui_olg.worker.commands import (
     Command,
     Configure,
     Do,
+    EditGraph,
     GoTo,
     Pick,
     Play,
@@ -36,22 +41,50 @@ from tui_olg.worker.commands import (
 from tui_olg.worker.updates import Matches
 
 Wanted = Callable[..., bool]  # given a trial's outcome under each learner
+REPLANNING = {"order", "seed"}
 SINGLY = 8  # trials played one by one, since going back from too far costs a solve
 
 
 class Handler:
-    """It also holds the second learner, and which files have been written."""
+    """`home` is the lesson's own file, and `view` the last that a note has brought back."""
 
-    def __init__(self, session: Exploration | Labelling, request: Request) -> None:
+    def __init__(self, session: Lesson | Labelling, request: Request) -> None:
         self.session = session
         self.written = WrittenFiles()
-        self.rival = request.against
+        self.home = session.plan.home if isinstance(session, Lesson) else None
+        if self.home:
+            self.written.add(self.home)
+        self.view: View | None = None
+        self.closing: Do | None = None  # what the user wants done with unsaved work
         self._with_probabilities = request.probabilities
         self._other_learner: list[str] = []  # the last in use that is not one of the paper's
+        self._last_command: Command | None = None
 
     def handle(self, command: Command) -> str | Matches | None:
+        if command is Do.REFRESH:
+            return None
+        last, self._last_command = self._last_command, None
+        if command is Do.BACK and isinstance(last, Pick) and isinstance(self.session, Lesson):
+            command = Do.WITHDRAW if self.session.held else Do.UNDO
+        reply = self._obey(command)
+        self._last_command = command
+        return self.follow_notes(only_at_one=isinstance(command, Seek)) or reply
+
+    def follow_notes(self, only_at_one: bool = False) -> str | None:
+        if not isinstance(lesson := self.session, Lesson):
+            return None
+        were_aside = lesson.has_edits_set_aside
+        self.view = lesson.follow_notes(only_at_one) or self.view
+        if lesson.has_edits_set_aside and not were_aside:
+            return "this is the note's own graph; u brings your edits back"
+        return None
+
+    def _obey(self, command: Command) -> str | Matches | None:
         session = self.session
         match command:
+            case Configure(changes) if isinstance(session, Lesson) and changes.keys() & REPLANNING:
+                with session.undoable("the new order of trials"):
+                    session.configure(changes)
             case Configure(changes):
                 session.configure(changes)
             case Do.NEXT_LEARNER:
@@ -59,24 +92,34 @@ class Handler:
             case Against(learner):
                 if learner:
                     session.follow(learner, session.position).scores()  # it may be refused
-                self.rival = learner
+                session.rival = learner
             case Search(text):
                 return _search(session, text)
-            case Save(path, True, force):
-                save_recording(session, path, force)
-                self.written.add(path)
-                return f"{counted(session.trial_count, 'trial')} recorded to {path}"
-            case Save(path, False, force):
-                export_predictions(session, path, force, self._with_probabilities)
-                self.written.add(path)
-                return f"predictions written to {path}"
-            case Seek() if isinstance(session, Exploration):
+            case Save():
+                return self._save(command)
+            case Do.KEEP | Do.DISCARD:
+                self.closing = command
+            case Seek() if isinstance(session, Lesson):
                 return self._seek(session, command)
-            case _ if isinstance(session, Exploration):
+            case _ if isinstance(session, Lesson):
                 return _explore(session, command)
             case _:
                 return handle_labelling(session, command)
         return None
+
+    def _save(self, save: Save) -> str:
+        session, path = self.session, save.path
+        if save.recording and isinstance(session, Lesson):
+            said = save_recording(session, path, save.force)
+            self.home = path
+        elif save.picture:
+            save_picture(session, path, save.force, *save.picture)
+            said = f"the picture is in {path}"
+        else:
+            export_predictions(session, path, save.force, self._with_probabilities)
+            said = f"predictions written to {path}"
+        self.written.add(path)
+        return said
 
     def _next_learner(self) -> None:
         current = self.session.settings.learner
@@ -93,10 +136,13 @@ class Handler:
 
         learners = [session.settings.learner]
         if seek.disagreement:
-            if self.rival is None:
+            if session.rival is None:
                 raise InputError("there is no second learner; V chooses one")
-            learners.append(self.rival)
-        if (go_to_next if seek.direction > 0 else go_to_previous)(session, learners, wanted):
+            learners.append(session.rival)
+        length = len(session.steps)
+        found = (go_to_next if seek.direction > 0 else go_to_previous)(session, learners, wanted)
+        session.keep_only(length)
+        if found:
             return None
         kind = "disagreement" if seek.disagreement else "such mistake" if seek.cell else "mistake"
         return f"there is no {kind} {'after' if seek.direction > 0 else 'before'} this trial"
@@ -109,7 +155,7 @@ def _search(session: Session, text: str) -> Matches:
     return Matches(text, np.fromiter(found, bool, len(graph)))
 
 
-def _explore(session: Exploration, command: Command) -> str | None:
+def _explore(session: Lesson, command: Command) -> str | None:
     match command:
         case Play(trials):
             if trials > 1 and (noted := session.next_annotation()):
@@ -125,20 +171,43 @@ def _explore(session: Exploration, command: Command) -> str | None:
             return "there is no next trial"
         case Do.HOLD:
             session.hold()
+        case _:
+            return _change(session, command)
+    return None
+
+
+def _change(lesson: Lesson, command: Command) -> str | None:
+    match command:
         case Skip():
-            session.skip()
+            with lesson.undoable("the skip"):
+                lesson.skip()
         case Answer(choice):
-            session.answer(chosen_label(session, choice))
+            with lesson.undoable("your label"):
+                lesson.answer(chosen_label(lesson, choice))
+        case Pick(vertex) if vertex not in lesson.oracle:
+            lesson.pick(vertex)  # which only asks for its label
         case Pick(vertex):
-            ahead = len(session.steps) - session.position
-            session.pick(vertex)
-            dropped = f", in place of the {counted(ahead, 'trial')} ahead" if ahead else ""
-            if not session.held:
-                return f"trial {session.trial_count:,} was your own pick{dropped}; b takes it back"
-        case Annotate(text):
-            session.annotate(text)
+            with lesson.undoable("your pick"):
+                lesson.pick(vertex)
+            return f"trial {lesson.trial_count:,} was your own pick; b takes it back"
         case Do.TOGGLE_ACTIVE:
-            session.toggle_active()
+            with lesson.undoable("the switch between passive and active"):
+                lesson.toggle_active()
+        case Do.CUT:
+            if not (ahead := len(lesson.whole()) - lesson.position):
+                return "there are no trials ahead to cut"
+            with lesson.undoable("the cut"):
+                lesson.cut()
+            return f"cut {counted(ahead, 'trial')} from the end; u undoes that"
+        case Annotate(text, shading, enlarged):
+            lesson.annotate(text, replace(lesson.view, shading=shading, enlarged=enlarged))
+        case EditGraph(edit, take_back):
+            pieces = lesson.graph.component_count
+            lesson.edit(edit, take_back)
+            if lesson.graph.component_count > pieces:
+                return f"that split the graph: it has {lesson.graph.component_count:,} components"
+        case Do.UNDO:
+            return f"undid {lesson.undo()}"
     return None
 
 

@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from tui_olg.base.progress import listening
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.base import Session
-from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.session.saving import recording_of, save_requested
+from tui_olg.session.saving import recording_of, save_recording, save_requested, spare_path
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
 from tui_olg.worker.channel import Channel, Reporter, Stopped, interruptible
@@ -20,7 +21,7 @@ from tui_olg.worker.handlers import Handler
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of
-from tui_olg.worker.updates import Backup, Readout
+from tui_olg.worker.updates import Backup, LessonInfo, OutputsDue, Readout
 
 IDLE_SLICE = 0.15
 REPORT_INTERVAL = 0.2
@@ -71,28 +72,34 @@ class RaceScheduler:
 class OpenGraph:
     """`request` names the files that are to be written for it."""
 
-    def __init__(
-        self, channel: Channel, session: Exploration | Labelling, request: Request
-    ) -> None:
-        self.session = session
+    def __init__(self, channel: Channel, handler: Handler, request: Request) -> None:
+        self.session = session = handler.session
+        self.lesson = session if isinstance(session, Lesson) else None
         self.request = request
         self.mode = Mode.of(request)
-        self.handler = Handler(session, request)
+        self.handler = handler
         self.watch = Watch()
         self.shown_settings: Settings | None = None
-        self._shown_position = session.position
+        self.shown_edits = session.dataset.edits
+        self._shown_position, self._shown_steps = session.position, len(session.steps)
         self._channel = channel
         self._snapshots = SnapshotMaker(session)
         self._race = RaceScheduler(channel, session)
         self._inspection_due = self._race_due = self._backup_due = False
-        self._assessment_due = False
-        self._explainer = Explainer(session)
+        self._assessment_due = self._was_unsaved = False
         self._upcoming: int | None = None  # to be inspected ahead of its trial
         self._next_backup = 0.0
-        self.background = Background(channel, session.dataset.structure)
-        channel.send(self._snapshots.scene(self.mode))
-        if not (session.waiting or session.position):
-            channel.send(self._snapshots.outline(0))
+        self._introduce(edited=False)
+
+    def _introduce(self, edited: bool) -> None:
+        """Tell the screen of the graph as it now is, and start on its readouts."""
+        session = self.session
+        self._dataset = session.dataset
+        self._explainer = Explainer(session)
+        self.background = Background(self._channel, session.dataset)
+        self._channel.send(replace(self._snapshots.scene(self.mode), edited=edited))
+        if not (edited or session.waiting or session.position):
+            self._channel.send(self._snapshots.outline(0))
         if self.mode.knows_truth:  # a labelling skips these, so that its first question is sooner
             self.background.compute(*DISTANCES)
 
@@ -105,19 +112,31 @@ class OpenGraph:
 
     def prepare(self) -> None:
         """What a snapshot needs besides the trials. Only a kernel learner waits for a factor."""
+        if self.session.dataset is not self._dataset:
+            self.background.abandon()
+            self._introduce(edited=True)
         in_use = self.session.learner.uses_kernel and self.mode.waits_for_kernel
         if in_use or self.watch.diagonal:
             self.background.measure_diagonal(self.session.settings.kernel, in_use)
 
     def catch_up(self) -> None:
         self.session.catch_up()
-        if rival := self.handler.rival:
+        if rival := self.session.rival:
             self.session.follow(rival, self.session.position)
+        if self.lesson and (before := self.lesson.before_edits()):
+            before.catch_up()
 
     def publish(self, commands_done: int) -> None:
         session = self.session
         largest = self.background.largest_diagonal(session.settings.kernel)
-        snapshot = self._snapshots.snapshot(commands_done, largest, self.handler.rival)
+        snapshot = self._snapshots.snapshot(commands_done, largest, session.rival)
+        before = self.lesson.before_edits() if self.lesson else None
+        if self.lesson:
+            mistakes = before.mistakes() if before else None
+            info = LessonInfo(
+                self._file, self._is_at_risk, self.lesson.edits, mistakes, self.handler.view
+            )
+            snapshot = replace(snapshot, lesson=info)
         if self.watch.following and snapshot.new_focus is not None:
             self.watch = self.watch._replace(vertex=snapshot.new_focus)
         # Where an inspection is slow, the step goes out without waiting for it.
@@ -127,14 +146,33 @@ class OpenGraph:
         self._channel.send(snapshot)
         self._snapshots.sent(snapshot)
         self._shown_position, self.shown_settings = session.position, session.settings
-        self._backup_due = self.request.record in self.request.outputs
+        self._shown_steps, self.shown_edits = len(session.steps), session.dataset.edits
+        self.handler.view = None
+        self._backup_due = self._is_at_risk or self.request.record in self.request.outputs
+        if self._was_unsaved and not self._backup_due:
+            self._channel.send(OutputsDue(self.request.outputs))
+        self._was_unsaved = self._is_at_risk
         if self.mode.knows_truth:
             self._race_due = True
             self._upcoming = snapshot.prompt.vertex if snapshot.prompt else None
             self.background.measure_share(session)
+            if before:
+                self.background.compare(before, session)
         else:
             self._assessment_due = session.position > 0
             self.background.compute(Readout.LAYOUT)
+
+    @property
+    def _is_at_risk(self) -> bool:
+        """Whether there is unsaved work that no --record will save."""
+        return bool(self.lesson and self.lesson.unsaved and not self.request.record)
+
+    @property
+    def _file(self) -> Path:
+        """Where to save the lesson: its own file, unless someone else has changed that."""
+        home = self.handler.home
+        own = home if home and home in self.handler.written else None
+        return self.request.record or own or spare_path(self.session.dataset.name)
 
     def idle_job(self) -> Callable[[Reporter], None] | None:
         """The most pressing use of idle time."""
@@ -153,11 +191,11 @@ class OpenGraph:
 
     def _send_backup(self, _: Reporter) -> None:
         self._backup_due = False
+        assert self.lesson is not None
         started, path = time.thread_time(), self.request.record
-        assert path is not None
-        force = self.request.force or path in self.handler.written
-        text = recording_of(self.session, path)
-        self._channel.send(Backup(path, text, self.session.trial_count, force))
+        force = bool(path and (self.request.force or path in self.handler.written))
+        path = path or spare_path(self.session.dataset.name)
+        self._channel.send(Backup(path, *recording_of(self.lesson, path, play=False), force))
         self._next_backup = time.monotonic() + (time.thread_time() - started) / BACKUP_SHARE
 
     def _inspect(self, reporter: Reporter) -> None:
@@ -194,20 +232,25 @@ class OpenGraph:
             self._channel.send(failure_of(Readout.RACE, error))
 
     def stop_where_played(self) -> None:
-        session, rival = self.session, self.handler.rival
-        session.stop_where_played()
-        if rival and isinstance(session, Exploration) and session.reached(rival) < session.position:
-            session.go_to(session.reached(rival) - session.given)
+        if lesson := self.lesson:
+            lesson.stop_where_played()
+            rival, before = lesson.rival, lesson.before_edits()
+            reached = [lesson.reached(rival)] if rival else []
+            reached += [before.reached(before.settings.learner)] if before else []
+            lesson.go_to(min([lesson.position, *reached]) - lesson.given)
+            lesson.keep_only(self._shown_steps)
 
     def return_to_shown(self) -> bool:
         """Give up the trials that were never played or shown. Returns whether there were any."""
         before = self.session.position
-        self.session.stop_where_played(self._shown_position)
+        if self.lesson:
+            self.lesson.stop_where_played(self._shown_position)
+            self.lesson.keep_only(self._shown_steps)
         return self.session.position != before
 
     def leave_a_backup(self, reporter: Reporter) -> None:
         """Of what was shown, when the learner can go no further."""
-        if self._backup_due and self.shown_settings == self.session.settings:
+        if self._is_at_risk or (self._backup_due and self.shown_settings == self.session.settings):
             self.return_to_shown()
             self._send_backup(reporter)
 
@@ -219,7 +262,7 @@ class OpenGraph:
                 raise Stopped
 
         session = self.session
-        if self.request.outputs and self.mode.plays_ahead:
+        if (self.request.outputs or self._is_at_risk) and self.mode.plays_ahead:
             try:
                 with listening(hurry):
                     session.catch_up()
@@ -228,3 +271,10 @@ class OpenGraph:
                     session.configure(vars(self.shown_settings))
                 self.return_to_shown()
         return save_requested(session, self.request, self.handler.written)
+
+    def save_work(self) -> list[str]:
+        """Unsaved work goes to a file, unless the user has said to drop it."""
+        if not (self.lesson and self.lesson.unsaved) or self.handler.closing is Do.DISCARD:
+            return []
+        path = self._file if self.handler.closing is Do.KEEP else spare_path(self._dataset.name)
+        return [save_recording(self.lesson, path, force=path in self.handler.written)]

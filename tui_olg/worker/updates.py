@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, Note
+from tui_olg.files.recording import View
 from tui_olg.graph.classes import Classes
+from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.trial import Outcome
@@ -40,6 +42,7 @@ class Scene:
     mode: Mode
     learners: dict[str, str]  # those to choose from, each with its summary
     ids: tuple[str, ...] = ()
+    edited: bool = False  # it is the graph that is open, with other edges or labels
 
 
 class Readout(Enum):
@@ -54,6 +57,7 @@ class Readout(Enum):
     SHARE = "the share"
     ASSESSMENT = "the probabilities"
     INSPECTION = "the inspector"
+    WHAT_IF = "before and after"
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,7 @@ class Facts:
     eccentricities: tuple[Floats, Floats] | None = None
     layout: Floats | None = None
     share: Share | None = None
+    what_if: list[str] | None = None  # each figure, before and after the edits
 
 
 @dataclass(frozen=True)
@@ -222,6 +227,17 @@ class LearnerInfo:
 
 
 @dataclass(frozen=True)
+class LessonInfo:
+    """`file` is where to save it, and `view` is sent once, when a note brings it back."""
+
+    file: Path | None = None
+    unsaved: bool = False
+    edits: Edits = NO_EDITS
+    mistakes_before: int | None = None  # on the same trials, without the edits
+    view: View | None = None
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """The session after `commands_done` commands. The log keeps `log_kept` and adds `log_new`."""
 
@@ -249,6 +265,7 @@ class Snapshot:
     rival: Rival | None = None
     notes: Mapping[int, str] = field(default_factory=dict)  # by trial
     inspection: Inspection | None = None
+    lesson: LessonInfo = field(default_factory=LessonInfo)
 
 
 @dataclass(frozen=True)
@@ -297,7 +314,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class OutputsDue:
-    """The files that are to be written at the end."""
+    """The files that are to be written at the end. Any earlier backup is out of date."""
 
     outputs: list[Path]
 

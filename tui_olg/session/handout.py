@@ -1,0 +1,123 @@
+"""Pictures of a session: one for a slide, or one for each note of a lesson."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.text import counted, figure
+from tui_olg.files.exports.pictures import Drawing, Section, page, svg
+from tui_olg.files.exports.writing import check_not_input, write_whole
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.session.base import Session
+from tui_olg.session.lesson import Lesson
+from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.figures import marked
+from tui_olg.session.readouts.run_report import final_readout
+from tui_olg.session.request import Request
+from tui_olg.session.what_if import KeyFigures
+
+FULL_NAMES = {"bound": "cut-size bound", "guarantee": "N-Proj's guarantee"}
+
+
+def save_picture(
+    session: Session, path: Path, force: bool, shading: str, selected: int, labels_hidden: bool
+) -> None:
+    check_not_input(path, session.dataset.inputs)
+    write_whole(path, svg(_drawing(session, shading, selected, labels_hidden)), force)
+
+
+def _drawing(session: Session, shading: str, selected: int, labels_hidden: bool = False) -> Drawing:
+    graph, rows = session.graph, session.dataset.rows
+    revealed = session.catch_up().revealed
+    labels = revealed if labels_hidden else session.labels()
+    one, other = (labels[ends] for ends in graph.edges[:2])
+    mistakes = _trials_at(session, only_mistakes=True)
+    values = _shades(session, shading, selected)
+    return Drawing(
+        (rows and rows.titles(graph.names)) or graph.names,
+        session.dataset.layout,
+        graph.edges,
+        cut=(one != other) & (one != UNKNOWN) & (other != UNKNOWN),
+        class_names=session.classes.names,
+        classes=np.where(revealed != UNKNOWN, revealed, session.predictions()),
+        revealed=revealed != UNKNOWN,
+        mistaken=(mistakes > 0) & session.measures_error,  # a labeller's answers are no mistakes
+        shading=shading,
+        values=None if values is None or np.isnan(values).all() else values,
+    )
+
+
+def _trials_at(session: Session, only_mistakes: bool = False) -> Ints:
+    trials = (done for done in session.outcomes() if done.mistake or not only_mistakes)
+    vertices = np.array([done.move.vertex for done in trials], dtype=int)
+    return np.bincount(vertices, minlength=len(session.graph))
+
+
+def _shades(session: Session, shading: str, selected: int) -> Floats | None:
+    """The values behind the explorer's shading of this name. NaN is where there is none."""
+    match shading:
+        case "Kᵢᵢ":
+            return session.setup.graph_kernel.diagonal
+        case "kernel column":
+            return session.setup.graph_kernel.covariance.column(selected)
+        case "active score":
+            return np.where(session.askable(), session.active_values(), np.nan)
+        case "error rate":
+            trials, mistakes = _trials_at(session), _trials_at(session, only_mistakes=True)
+            return np.where(trials > 0, mistakes / np.maximum(trials, 1), np.nan)
+        case "part of the cut":
+            cut = measures.resistance_readout(session, session.labels())
+            return cut.by_vertex if cut else None
+    return None
+
+
+def save_handout(lesson: Lesson, request: Request) -> str:
+    """A section for each note or, with none, for the end of the run. Returns what to say."""
+    assert request.handout is not None
+    lesson.finish()
+    notes = lesson.annotations()
+    sections = [
+        _section(lesson, trial, note) for trial, note in (notes or {lesson.trial_count: ""}).items()
+    ]
+    write_whole(request.handout, page(lesson.dataset.unedited.headline, sections), request.force)
+    return f"a handout with {counted(len(notes), 'note')} written to {request.handout}"
+
+
+def _section(lesson: Lesson, trial: int, note: str) -> Section:
+    lesson.go_to(trial)
+    view = lesson.follow_notes()
+    selected = lesson.steps[lesson.position - 1].vertex if lesson.position else 0
+    drawing = _drawing(lesson, (view and view.shading) or "", selected)
+    heading = f"Trial {trial:,}" if trial else "Before the first trial"
+    return Section(heading, note, _figures(lesson), drawing)
+
+
+def _figures(lesson: Lesson) -> dict[str, str]:
+    """With edits, those that they moved read "before → after"."""
+    found = {"learner": lesson.learner.title}
+    if lesson.trial_count:
+        last, classes = lesson.outcomes()[-1], lesson.classes.names
+        vertex, guess = lesson.graph.names[last.move.vertex], classes[last.prediction]
+        found["this trial"] = f"{vertex} is {classes[last.move.label]}; predicted {guess}"
+    if lesson.edits:
+        found["edits"] = str(lesson.edits)
+    before = lesson.before_edits()
+    earlier = _counts(before) if before else {}
+    for name, now in _counts(lesson).items():
+        found[name] = now if earlier.get(name, now) == now else f"{earlier[name]} → {now}"
+    if lesson.rival:
+        played = lesson.follow(lesson.rival, lesson.position).outcomes[
+            lesson.given : lesson.position
+        ]
+        title = lesson.learner_named(lesson.rival).title
+        found[f"{title}'s mistakes"] = f"{sum(done.mistake for done in played):,}"
+    return found
+
+
+def _counts(session: Session) -> dict[str, str]:
+    counts = {"mistakes": f"{session.mistakes():,}"}
+    if (norm_sq := final_readout(session).overall.norm_sq) is not None:
+        counts["‖g‖²"] = figure(norm_sq)
+    key = KeyFigures(session).by_name
+    return counts | {FULL_NAMES.get(name, name): marked(key[name]) for name in key if key[name]}
