@@ -39,6 +39,12 @@ def test_edge_weights_are_shown_and_decide_the_cause(write):
         terminal.wait(r"● a \(9\)  ▲ b \(1\)  ▲ c \(0\.5\)")
 
 
+def test_neighbours_that_agree_are_not_given_more_credit_than_their_pull():
+    with opened("karate") as terminal:
+        terminal.press(":10\r").wait(prose("was ● Mr. Hi, though distant labels pulled harder"))
+        terminal.wait(prose("−0.42 from neighbours, −0.80 from further off"))
+
+
 def test_a_class_named_after_a_colour_gets_it():
     colours = class_colours(["Blue team", "bored", "cyan", "other", "red"])
     assert [each.color.name for each in colours] == ["blue", "magenta", "cyan", "yellow", "red"]

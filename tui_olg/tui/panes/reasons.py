@@ -29,7 +29,9 @@ def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
         case Cause.OWN_LABEL:
             return line(f"It {verb('had been', 'has been')} labelled ", guess, " itself.")
         case Cause.NEIGHBOURS:
-            return line(_most_neighbours(state, reasons, past), ".")
+            # A neighbour whose trial caused no update agrees, and yet does not pull.
+            far = f", though distant labels {verb('pulled', 'pull')} harder the same way"
+            return line(_most_neighbours(state, reasons, past), far * reasons.far_decided, ".")
         case Cause.NO_NEIGHBOURS:
             fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
             if reasons.repelled and state.now.settings.kernel.plain:
