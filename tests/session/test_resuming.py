@@ -9,6 +9,7 @@ import pytest
 
 import tui_olg
 from tui_olg.files.recording import VERSION
+from tui_olg.learning.learners.gp import GaussianProcess
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 KARATE = tui_olg.read_graph("karate")
@@ -60,3 +61,16 @@ def test_the_check_says_whether_the_learner_has_changed(olg, write, learner):
     result = olg("replay --check", write("r.jsonl", "\n".join([header, other, rest])))
     assert result.status == 1
     assert ("has changed since this was recorded" in result.out) == (learner == "blend")
+
+
+def test_resuming_gp_solves_for_no_earlier_guess(monkeypatch):
+    with tui_olg.Run(KARATE, set(CLUBS.values()), "gp", record="r.jsonl") as run:
+        for vertex in list(CLUBS)[::2]:
+            run.learn(vertex, CLUBS[vertex])
+        run.correct("2", "Officer")
+        trials, scores = run.trials, run.scores()
+    with tui_olg.Run(KARATE, record="r.jsonl") as run:
+        with monkeypatch.context() as patch:
+            patch.setattr(GaussianProcess, "score", None)
+            assert abs(run.scores() - scores).max() < 1e-9
+        assert list(map(vars, run.trials)) == [pytest.approx(vars(trial)) for trial in trials]

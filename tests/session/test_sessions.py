@@ -150,7 +150,7 @@ def test_any_labelling_is_as_if_played_straight_and_resumes(seed):
         with suppress(InputError):
             operation()
         if draw.random() < 0.5:
-            assert_as_if_played_straight(session)
+            assert_as_if_played_straight(session.play_again())
     session.journal.close()
     resumed = open_labelling(labelling())
     for name in ("steps", "settings", "classes", "asked"):

@@ -162,11 +162,11 @@ class Run:
     @property
     def accuracy(self) -> Accuracy | None:
         """(share, low, high, checks) over the spot checks, with a 95% interval; None before any."""
-        return Accuracy.of(*self._session.spot_checks())
+        return Accuracy.of(*self._session.play_again().spot_checks())
 
     @property
     def mistakes(self) -> int:
-        return self._session.mistakes()
+        return self._session.play_again().mistakes()
 
     @property
     def bound(self) -> float | None:
@@ -175,7 +175,7 @@ class Run:
 
     @property
     def trials(self) -> list[Trial]:
-        return list(map(self._trial, self._session.outcomes()))
+        return list(map(self._trial, self._session.play_again().outcomes()))
 
     @property
     def vertices(self) -> tuple[Any, ...]:
@@ -245,7 +245,7 @@ class Run:
         return None if label == UNKNOWN else self._class_keys.get(name, name)
 
     def _trial(self, outcome: Outcome) -> Trial:
-        vertex, label, active = outcome.move
+        vertex, label, active, _ = outcome.move
         return Trial(
             vertex=self._vertex(vertex),
             label=self._class(label),

@@ -186,9 +186,13 @@ class TrialLoop:
 
     def _trial(self, learner: Learner, move: Move) -> None:
         targets = self._targets[move.label]
-        unread = self.position < self.given and not self.kind.norm_bound
-        scores = targets if unread else learner.score(move.vertex)
-        prediction, score = _decide(scores)
+        if move.guess:
+            prediction, score = move.guess
+            scores = self._targets[prediction]
+        else:
+            unread = self.position < self.given and not self.kind.norm_bound
+            scores = targets if unread else learner.score(move.vertex)
+            prediction, score = _decide(scores)
         update = learner.learn(move.vertex, targets)
 
         gains = self._gains(move, signs(scores) != targets, update)

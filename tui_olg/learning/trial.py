@@ -10,11 +10,12 @@ from tui_olg.base.arrays import Floats, Ints
 
 
 class Move(NamedTuple):
-    """Nature's part of a trial."""
+    """Nature's part of a trial. `guess` is its prediction and score, if those are known already."""
 
     vertex: int
     label: int
     active: bool = False
+    guess: tuple[int, float] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -24,7 +25,7 @@ from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.strategies.base import Strategy
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import MarkIndex, Marks, Question, Step
 
@@ -40,13 +41,11 @@ class Follower:
         self._found_at: object = None
         self._found: dict[Hashable, object] = {}
 
-    def bring_to(self, position: int, steps: Sequence[Step]) -> TrialLoop:
+    def bring_to(self, position: int, move_at: Callable[[int], Move]) -> TrialLoop:
         self.loop.seek(min(position, self.agreed))
         if self.agreed < position:
-            label_of = self.loop.setup.classes.label
-            behind = steps[self.agreed : position]
             try:
-                self.loop.play([Move(at.vertex, label_of(at.label), at.active) for at in behind])
+                self.loop.play([move_at(place) for place in range(self.agreed, position)])
             finally:  # playing may be stopped midway
                 self.agreed = self.loop.position
         return self.loop
@@ -179,7 +178,7 @@ class Session:
         vertex = self.suggest()
         return None if vertex is None else Question(vertex, active=True)
 
-    def standing(self) -> Standing | None:
+    def labelling_progress(self) -> LabellingProgress | None:
         """How it is going, where a person gives the labels."""
         return None
 
@@ -212,7 +211,11 @@ class Session:
             loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
             loop.truth = self.known if self.measures_error and self.oracle else None
             self._followers[learner] = Follower(loop)
-        return self._followers[learner].bring_to(position, self.steps)
+        return self._followers[learner].bring_to(position, partial(self._move, learner))
+
+    def _move(self, learner: str, place: int) -> Move:
+        step = self.steps[place]
+        return Move(step.vertex, self.classes.label(step.label), step.active)
 
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""

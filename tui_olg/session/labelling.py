@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Suspect
-from tui_olg.session.history import History
-from tui_olg.session.labelling_progress import Accuracy, Standing
+from tui_olg.learning.trial import Move
+from tui_olg.session.history import History, Undo
+from tui_olg.session.labelling_progress import Accuracy, LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Question
 
@@ -38,9 +39,9 @@ class Labelling(History):
         """What the user asked to be asked, or else the learner's own pick."""
         return self.asked or super().question()
 
-    def standing(self) -> Standing:
+    def labelling_progress(self) -> LabellingProgress:
         checks = (at - self.given for at, step in enumerate(self.steps) if step.spot_check)
-        return Standing(
+        return LabellingProgress(
             self.given,
             int((self.skipped & (self.catch_up().revealed == UNKNOWN)).sum()),
             self.recent_changes(),
@@ -51,6 +52,32 @@ class Labelling(History):
     @cached_property
     def _predicted(self) -> dict[int, Ints]:
         return {}
+
+    @cached_property
+    def _guesses(self) -> dict[int, tuple[Settings, Event]]:
+        """The trial at each place, with the settings under which it was answered."""
+        return {}
+
+    def _change(self, event: Event) -> Undo:
+        if event.type == "trial":
+            self._guesses[len(self.steps)] = self.settings, event
+        return super()._change(event)
+
+    def play_again(self) -> Self:
+        """Replace the kept guesses by what the learner would guess, given every correction."""
+        self._steps_changed(min(self._guesses, default=len(self.steps)))
+        self._guesses.clear()
+        return self
+
+    def _move(self, learner: str, place: int) -> Move:
+        """With the guess that was shown at the time, for a learner that would be slow without."""
+        move = super()._move(learner, place)
+        if place in self._guesses and self.learner_named(learner).keeps_guesses:
+            settings, trial = self._guesses[place]
+            alike = (settings.learner, settings.positive) == (learner, self.settings.positive)
+            if alike and trial.prediction in self.classes.names and trial.score is not None:
+                return move._replace(guess=(self.classes.label(trial.prediction), trial.score))
+        return move
 
     def is_answered(self, vertex: int) -> bool:
         return bool(self.catch_up().revealed[vertex] != UNKNOWN)

@@ -28,7 +28,7 @@ class Accuracy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class LabellingProgress:
     known: int
     skipped: int
     recent_changes: list[int]

@@ -103,7 +103,7 @@ class SnapshotMaker:
         outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
         if rival:
             outline = replace(outline, rival=self._rival(rival, belief.predicted == UNKNOWN))
-        if labelling := session.standing():
+        if labelling := session.labelling_progress():
             return replace(outline, labelling=labelling)
         if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
             outline.labels[prompt.vertex] = UNKNOWN  # held back from the table too

@@ -14,7 +14,7 @@ from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.readouts.figures import CutReadout, Figure, RunReadout
 from tui_olg.session.settings import Settings
 from tui_olg.worker.mode import Mode
@@ -261,7 +261,7 @@ class Snapshot:
     belief: Belief | None = None
     run: RunReadout | None = None
     curves: Curves | None = None
-    labelling: Standing | None = None
+    labelling: LabellingProgress | None = None
     rival: Rival | None = None
     notes: Mapping[int, str] = field(default_factory=dict)  # by trial
     inspection: Inspection | None = None

@@ -62,6 +62,7 @@ class GaussianProcess(Learner):
     title = "GP"
     summary = "for few labels, some of them wrong; needs no tuning and no factorisation"
     uses_features = True
+    keeps_guesses = True
     _among: tuple[Sequence[int], Floats] = (), np.empty((0, 0))  # outlives `start`
 
     def start(self) -> None:

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import PENDING, counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.session.labelling_progress import Standing
+from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BOLD,
@@ -117,7 +117,7 @@ class LabellingPane(Pane):
             table.append(row)
         return table
 
-    def _accuracy(self, labelling: Standing, width: int) -> list[Line]:
+    def _accuracy(self, labelling: LabellingProgress, width: int) -> list[Line]:
         if (accuracy := labelling.accuracy) is None:
             text = line(("d", KEY), (" draws a spot check, to measure accuracy", DIM))
         else:
@@ -126,7 +126,7 @@ class LabellingPane(Pane):
             text = line("accuracy ", (f"{accuracy.share:.0%}", BOLD), (interval, DIM))
         return wrap(text, width, 2)
 
-    def _changes(self, labelling: Standing, width: int) -> list[Line]:
+    def _changes(self, labelling: LabellingProgress, width: int) -> list[Line]:
         if not labelling.recent_changes:
             return []
         counts = ", ".join(f"{count:,}" for count in labelling.recent_changes)
