@@ -40,7 +40,7 @@ def test_going_to_mistakes_and_reading_why(write):
         terminal.press(",").wait("▸8 ")
         terminal.press("\t\tjj").wait("enter goes to trial 5")
         terminal.press("\r").wait("trial 5/34")
-        terminal.press(f"{ESCAPE}/33\r\r").wait(r"your own pick, in place of the \d+ trials ahead")
+        terminal.press(f"{ESCAPE}/33\r\r").wait(r"your own pick; b takes it back")
 
 
 def test_the_confusion_filters_the_table(olg, write):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final, Literal, TypeVar
@@ -169,6 +170,14 @@ class Recording:
 def is_recording(data: bytes) -> bool:
     """Whether it starts with a JSON object. No list of vertices does."""
     return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*["\n]', data[:1000]))
+
+
+def is_recording_file(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return bool(re.search(rb'"type"\s*:\s*"recording"', file.read(200)))
+    return False
 
 
 def holds_answers(path: Path) -> bool:

@@ -13,8 +13,9 @@ from tui_olg.tui import bars
 from tui_olg.tui.actions import navigation
 from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
 from tui_olg.tui.actions.keys import Keys, RepeatGuard
-from tui_olg.tui.actions.prompts import pick_graph
+from tui_olg.tui.actions.prompts import annotate, pick_graph
 from tui_olg.tui.bars import opening_notice
+from tui_olg.tui.dialogs import NoteBox
 from tui_olg.tui.drawing.ink import use_ascii
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
@@ -65,7 +66,7 @@ class Inbox:
                 return Redraw.NONE
             case Failure(readout, cause):
                 ui.notice = Notice(f"{readout.value} failed: {cause}", error=True)
-        if isinstance(message, Scene):
+        if isinstance(message, Scene) and not message.edited:
             self._coming, self._early = message, []
         elif self._coming:
             self._early.append(message)
@@ -93,6 +94,7 @@ class Inbox:
         self._coming = ui.watched = None
         ui.loading = False
         ui.workspace.start(ui.opened)
+        ui.workspace.restore(first.lesson.view)
         ui.notice = opening_notice(scene.notes)
 
     def _update(self, state: State, message: Message) -> None:
@@ -101,6 +103,9 @@ class Inbox:
         if isinstance(message, Matches):
             ui.workspace.table.keep_cursor_listed(state)
         if isinstance(message, Snapshot):
+            ui.workspace.restore(message.lesson.view)
+            if isinstance(ui.dialog, NoteBox) and ui.dialog.untouched:
+                annotate(ui)  # with the note of the trial that has now been reached
             ui.watched = None  # the worker may have followed where the cursor has not
         came_to_a_note = state.now.trial != trial and state.note
         if came_to_a_note or (state.at_a_stop and ui.answered):
@@ -160,14 +165,21 @@ class Explorer(App[None]):
     def leave(self) -> None:
         """An answer that is still on its way from the terminal would land in the shell."""
         self._leaving = True
+        self._close_dialog()
         self.ui.player.pause()
         if self._pace.behind:
             self.set_timer(REPLY_PATIENCE, self.exit)
         else:
             self.exit()
 
+    def _close_dialog(self) -> None:
+        dialog, self.ui.dialog = self.ui.dialog, None
+        if dialog:
+            dialog.rescue()
+
     def _end(self, signal_number: int) -> None:
         self.stopped_by = signal_number
+        self._close_dialog()
         self.exit()
 
     def on_cursor_position(self) -> None:

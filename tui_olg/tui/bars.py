@@ -44,7 +44,24 @@ def header_lines(state: State | None, request: Request, mode: Mode, width: int) 
     title = _title_line(state, width) if state else _opening_line(request, mode, width)
     if request.record and not mode.knows_truth:
         return [title, _saved_line(state, request.record, width)]
-    return [title, *_readout_line(state, width)]
+    return [title, *_readout_line(state, width), *(_what_if_lines(state, width) if state else ())]
+
+
+def _what_if_lines(state: State, width: int) -> list[Line]:
+    """The edits, and what they did."""
+    lesson = state.now.lesson
+    if not lesson.edits:
+        return []
+    edits = line(("what if ", DIM), (str(lesson.edits), BOLD))
+    lines = [spread(edits, line(("u", KEY), (" undo", DIM)), width)]
+    if lesson.mistakes_before is None:
+        return lines
+    mistakes = f"mistakes {lesson.mistakes_before:,} → {state.now.mistakes:,}"
+    moved = [*(state.facts.what_if or [state.missing(Readout.WHAT_IF)]), mistakes]
+    wordings = [line("  ".join(moved)), line("  ".join(each.replace(" → ", "→") for each in moved))]
+    if width_of(wordings[-1]) <= width:
+        return [*lines, first_fitting(wordings, width)]
+    return [*lines, *flow([line(each) for each in moved], width)]
 
 
 def _opening_line(request: Request, mode: Mode, width: int) -> Line:

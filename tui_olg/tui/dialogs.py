@@ -84,6 +84,27 @@ class Dialog:
     def draw(self, width: int, most_rows: int) -> list[Line]:
         raise NotImplementedError
 
+    def rescue(self) -> None:
+        """The program is ending while this is open."""
+
+
+@dataclass
+class YesOrNo(Dialog):
+    """One key answers. Enter and q take `yes`, so that has to be the safe one."""
+
+    title: str
+    yes: MenuItem
+    no: MenuItem
+    hint = "esc goes back"
+
+    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+        chosen = {"y": self.yes, "enter": self.yes, "q": self.yes, "n": self.no}.get(key)
+        return chosen.run if chosen else None
+
+    def draw(self, width: int, most_rows: int) -> list[Line]:
+        rows = (line((key, KEY), " ", each.text) for key, each in (("y", self.yes), ("n", self.no)))
+        return [part for row in rows for part in wrap(row, width, 2)]
+
 
 @dataclass
 class TextBox(Dialog):
@@ -129,6 +150,18 @@ class TextBox(Dialog):
         entry = line(("> ", DIM), (typed, style), (after[0], CURSOR), (after[1:], style))
         remark = line((self._complaint, BAD) if self._complaint else (self.explanation, DIM))
         return [entry, *(wrap(remark, width) if remark else [])]
+
+
+class NoteBox(TextBox):
+    """What has been typed is kept if the program ends."""
+
+    @property
+    def untouched(self) -> bool:
+        return not self._edited
+
+    def rescue(self) -> None:
+        if self._edited and self.text.strip():
+            self.accept(self.text.strip())()
 
 
 class Chooser(TextBox):

@@ -138,6 +138,9 @@ class State:
         match message:
             case Snapshot():
                 self._take_snapshot(message)
+            case Scene():  # the graph has been edited
+                self.scene, self.facts = message, Facts(layout=self.facts.layout)
+                self.failures, self.latest_diagonal, self.race = {}, None, None
             case Facts():
                 arrived = {name: fact for name, fact in vars(message).items() if fact is not None}
                 self.facts = replace(self.facts, **arrived)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
+from tui_olg.files.recording import View
 from tui_olg.tui.dialogs import Dialog
 from tui_olg.tui.drawing.ink import Line, line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
@@ -16,6 +17,7 @@ from tui_olg.tui.panes.picture import Picture
 from tui_olg.tui.panes.plots import ErrorPlot, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
 from tui_olg.tui.panes.readouts import Bounds, Ladder
+from tui_olg.tui.panes.shading import BY_CLASS, SHADINGS
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import State
@@ -169,6 +171,16 @@ class Workspace:
         self.select(self.home)
         for pane in self.panes.values():
             pane.reset_view()
+
+    def restore(self, view: View | None) -> None:
+        """Show what was on screen when a note was written."""
+        if view and view.shading in SHADINGS:
+            self.picture.shading = view.shading
+            if view.shading != BY_CLASS:
+                self.bring_up("graph")
+        if view and view.enlarged is not None and (view.enlarged or self.enlarged):
+            self.enlarged = view.enlarged in self.panes
+            self.select(view.enlarged if self.enlarged else self.home)
 
     @property
     def _leading(self) -> tuple[str, str]:

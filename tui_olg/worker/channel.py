@@ -13,7 +13,7 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import listening
 from tui_olg.base.time_left import Forecast
-from tui_olg.worker.commands import TYPED, Command, Do, Save
+from tui_olg.worker.commands import Command, Do, Save, makes_work
 from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
@@ -48,7 +48,7 @@ class Channel:
             while True:
                 command = pickle.load(sys.stdin.buffer)
                 self.stop_requested |= command is Do.STOP
-                self._has_work |= isinstance(command, TYPED) or command is Do.KEEP
+                self._has_work |= makes_work(command)
                 if isinstance(command, Save):
                     self.saves_waiting.put(None)
                 self.commands.put(command)

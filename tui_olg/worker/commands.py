@@ -119,7 +119,6 @@ class Watch(NamedTuple):
 
 
 JUMPS = (Play, GoTo, Seek, Against)  # which Do.STOP may end
-TYPED = (Annotate, EditGraph, Pick, Answer)  # work, which the worker must live to save
 Command = (
     Do
     | Open
@@ -138,3 +137,8 @@ Command = (
     | Save
     | Watch
 )
+
+
+def makes_work(command: Command) -> bool:
+    """Whether it may leave a lesson with something to save."""
+    return command in (Do.CUT, Do.UNDO) or isinstance(command, Annotate | EditGraph | Pick | Answer)

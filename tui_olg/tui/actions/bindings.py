@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from tui_olg.tui.actions import mistakes, navigation, prompts
+from tui_olg.tui.actions import editing, mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
@@ -127,12 +127,16 @@ EXPLORING: Tasks = {
             "{Next/Previous} mistake, and its cause",
             mistakes.seek_mistake,
             "> | <",
-            "next mistake",
+            "mistake",
         ),
         Action("Confused classes; enter lists the mistakes", _opening("confusion"), ("C",)),
         FILTER,
         Action("Go to the selected vertex's trial", mistakes.go_to_its_trial, ("t",)),
         *INSPECTING,
+    ],
+    "Ask what if": [
+        Action("Edit the graph: link, cut or flip a label…", editing.choose_edit, ("E",), "edit"),
+        Action("Undo an edit, or a change to the trials", _sending(Do.UNDO), ("u",)),
     ],
     "Read the bounds, and compare learners": [
         Action("Explain the bounds and the other figures", _opening("bounds"), ("B",), "explain"),
@@ -158,8 +162,9 @@ EXPLORING: Tasks = {
     "Recordings and files": [
         Action("Attach a note to this trial…", prompts.annotate, ("N",)),
         Action("Write a recording…", prompts.record, ("w",)),
+        Action("Cut the trials after this one", _sending(Do.CUT), ("X",)),
         Action("Export predictions…", prompts.export, ("e",)),
-        Action("Open another graph…", prompts.pick_graph, ("o",)),
+        Action("Open another graph or a recording…", prompts.pick_graph, ("o",)),
     ],
 }
 LABELLING: Tasks = {
@@ -215,6 +220,7 @@ ALWAYS: Tasks = {
             ("v",),
         ),
         *_both("Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign), "+ = | -"),
+        Action("Save the picture as SVG…", prompts.export_picture, ("P",)),
         Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
         *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
     ],
@@ -229,7 +235,7 @@ ALWAYS: Tasks = {
             ("ctrl+z",),
         ),
         Action("Help", _help, ("?", "f1"), "help"),
-        Action("Quit", lambda ui: ui.host.leave(), ("q", "ctrl+c"), "quit"),
+        Action("Quit", prompts.leave, ("q", "ctrl+c"), "quit"),
     ],
 }
 

@@ -12,7 +12,18 @@ from tui_olg.tui.dialogs import Dialog
 from tui_olg.tui.state import State
 from tui_olg.tui.workspace import Workspace
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Command, Do, GoTo, Open, Pick, Play, Seek, Watch
+from tui_olg.worker.commands import (
+    Command,
+    Do,
+    GoTo,
+    Open,
+    Pick,
+    Play,
+    Save,
+    Seek,
+    Watch,
+    makes_work,
+)
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.updates import TRIALS_THREAD, Busy, Notice
 
@@ -100,6 +111,7 @@ class Controller:
         self.typed_ahead: list[tuple[str, str | None, float]] = []  # keys that wait for the graph
         self.catching_up = False  # with those keys
         self.awaited = 0  # the last command, by number, that a snapshot will answer
+        self._last_work = 0, False  # the last command that made or saved work, and if it made any
 
     @property
     def state(self) -> State:
@@ -111,6 +123,15 @@ class Controller:
     def answered(self) -> bool:
         """Whether the latest snapshot reflects every command."""
         return self.opened is not None and self.opened.now.commands_done >= self.awaited
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """If this is wrongly False, the worker saves the work all the same."""
+        now = self.opened.now if self.opened else None
+        if now is None or now.lesson.file in (None, self.request.record):
+            return False
+        number, made_work = self._last_work
+        return made_work if number > now.commands_done else now.lesson.unsaved
 
     @property
     def question_shown(self) -> int | None:
@@ -128,6 +149,8 @@ class Controller:
         if self.answered:
             self.awaited_since = time.monotonic()
         self.awaited = self.worker.send(command)
+        if makes_work(command) or (isinstance(command, Save) and command.recording):
+            self._last_work = self.awaited, not isinstance(command, Save)
         self.loading |= isinstance(command, Open)
         if self.opened:
             self.opened.cursor_claimed = False

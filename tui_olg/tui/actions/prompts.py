@@ -11,13 +11,14 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.bundled import bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
+from tui_olg.files.recording import is_recording_file
 from tui_olg.kernel.options import USUAL_RIDGE
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, TextBox, matching
+from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, TextBox, YesOrNo, matching
 from tui_olg.worker.commands import (
     AddClass,
     Against,
@@ -25,14 +26,15 @@ from tui_olg.worker.commands import (
     Answer,
     Command,
     Configure,
+    Do,
     GoTo,
+    Look,
     Open,
     Save,
 )
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
-FORMATS = " CSV, or the whole graph if it ends in .graphml or .gexf."
 # The settings that the palette can change, and that carry over to the next graph opened.
 SETTINGS = {**PER_LEARNER, "seed": Settings.declared()["seed"]}
 
@@ -67,18 +69,20 @@ def add_class(ui: Controller) -> None:
 
 
 def annotate(ui: Controller) -> None:
-    trial = ui.state.now.trial
+    """Pressed ahead of the worker, it cannot show the note that the trial has."""
+    ui.player.pause()  # or the note would land on a later trial
+    trial, workspace, is_known = ui.state.now.trial, ui.workspace, ui.answered
     title = f"A note on trial {trial:,}" if trial else "A note before the first trial"
-    _entry(
-        ui,
-        title,
-        Annotate,
-        ui.state.note,
-        "w writes it into a recording, where play pauses for it.",
-    )
+    look = workspace.picture.shading, workspace.current if workspace.enlarged else ""
+
+    def accept(typed: str) -> Callable[[], None]:
+        return partial(ui.send, Annotate(typed, *look)) if typed or is_known else lambda: None
+
+    about = "It will bring back the learner, the edits and the view. w saves the lesson."
+    ui.dialog = NoteBox(title if is_known else "A note", accept, ui.state.note * is_known, about)
 
 
-def _number(typed: str) -> float:
+def number(typed: str) -> float:
     try:
         return float(typed)
     except ValueError:
@@ -108,7 +112,7 @@ def change_setting(ui: Controller, name: str) -> None:
     elif declared.choices:
         ui.dialog = Chooser.among(title, [offer(each, each) for each in declared.choices])
     else:
-        readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: _number}
+        readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: number}
         read, present = readers.get(declared.type, str), str(getattr(settings, name))
         _entry(
             ui, title, lambda typed: command(read(typed)), present.removesuffix(".0"), declared.help
@@ -141,14 +145,14 @@ def choose_positive(ui: Controller) -> None:
 
 
 def pick_graph(ui: Controller) -> None:
-    here = dict.fromkeys(map(str, graph_files(Path())), "a file in this folder")
-    known = [*bundled_graphs().items(), *here.items()]
-    choices = [MenuItem(name, partial(_open, ui, name), text) for name, text in known]
-
-    tour = Open(Request(trials=TOUR) if ui.opened else replace(ui.request, trials=TOUR))
-    choices.insert(
-        0, MenuItem(TOUR, partial(ui.send, tour), "new here? A narrated walk through it")
-    )
+    recordings = filter(is_recording_file, sorted(Path().glob("*.jsonl")))
+    known = {
+        TOUR: "new here? A narrated walk through it",
+        **bundled_graphs(),
+        **dict.fromkeys(map(str, recordings), "a recording in this folder"),
+        **dict.fromkeys(map(str, graph_files(Path())), "a file in this folder"),
+    }
+    choices = [MenuItem(name, partial(_open, ui, name), text) for name, text in known.items()]
 
     def search(typed: str) -> list[MenuItem]:
         found = matching(choices, typed)
@@ -159,37 +163,87 @@ def pick_graph(ui: Controller) -> None:
     ui.dialog = Chooser("Open a graph", search)
 
 
-def _open(ui: Controller, graph: str) -> None:
-    request = replace(ui.request, graph=graph)
-    if ui.opened:  # the files' options were for the graph that is open
+def _open(ui: Controller, name: str) -> None:
+    # The options that named files were for the graph that is open.
+    request = Request() if ui.opened else ui.request
+    if name == TOUR or is_recording_file(Path(name)):
+        request = replace(request, trials=name)
+    elif ui.opened:
         settings = vars(ui.opened.now.settings)
-        request = Request(graph, flags={name: settings[name] for name in ("learner", *SETTINGS)})
-    ui.send(Open(request))
+        request = Request(name, flags={each: settings[each] for each in ("learner", *SETTINGS)})
+    else:
+        request = replace(request, graph=name)
+    _once_work_is_safe(ui, f"open {name}", partial(ui.send, Open(request)))
+
+
+def leave(ui: Controller) -> None:
+    _once_work_is_safe(ui, "quit", ui.host.leave)
+
+
+def _once_work_is_safe(ui: Controller, doing: str, go_on: Callable[[], object]) -> None:
+    if not ui.has_unsaved_work:
+        go_on()
+        return
+
+    def answer(command: Do) -> None:
+        ui.send(command)
+        go_on()
+
+    ui.player.pause()
+    file = ui.state.now.lesson.file
+    keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, Do.KEEP))
+    drop = MenuItem(f"drop them, and {doing}", partial(answer, Do.DISCARD))
+    ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop)
 
 
 def export(ui: Controller) -> None:
     suggested = ui.request.predictions or f"{ui.state.scene.name}-predictions.csv"
-    _ask_where(ui, "Export predictions", str(suggested), recording=False)
+    about = "CSV, or the whole graph if it ends in .graphml or .gexf."
+    _ask_where(ui, "Export predictions", suggested, about)
+
+
+def export_graph(ui: Controller) -> None:
+    about = "Ending in .graphml or .gexf. Its labels are the attribute known_label."
+    _ask_where(ui, "Export the edited graph", f"{ui.state.scene.name}-edited.graphml", about)
+
+
+def export_picture(ui: Controller) -> None:
+    state = ui.state
+    look = Look(ui.workspace.picture.shading, state.cursor, state.labels_hidden)
+    suggested = f"{state.scene.name}-{state.now.trial}.svg"
+    _ask_where(ui, "Save the picture", suggested, "SVG, for a slide.", picture=look)
 
 
 def record(ui: Controller) -> None:
-    _ask_where(ui, "Write a recording", f"{ui.state.scene.name}.jsonl", recording=True)
+    suggested = ui.state.now.lesson.file or f"{ui.state.scene.name}.jsonl"
+    about = "It holds every trial, note and edit, those ahead too."
+    _ask_where(ui, "Write a recording", suggested, about, recording=True)
 
 
-def _ask_where(ui: Controller, title: str, suggested: str, recording: bool) -> None:
+def _ask_where(
+    ui: Controller,
+    title: str,
+    suggested: str | Path,
+    about: str,
+    recording: bool = False,
+    picture: Look | None = None,
+) -> None:
+    def save(path: Path, force: bool = False) -> None:
+        ui.send(Save(path, recording, force, picture))
+
     def accept(typed: str) -> Callable[[], object]:
         if typed == "-":
             raise InputError("standard output is the screen; name a file")
         path = _path(typed)
         check_writable(path, force=True)
-        return partial(confirm, path) if path.is_file() else partial(ui.send, Save(path, recording))
+        return partial(confirm if path.is_file() else save, path)
 
     def confirm(path: Path) -> None:
-        yes = MenuItem("yes, overwrite it", partial(ui.send, Save(path, recording, force=True)))
+        yes = MenuItem("yes, overwrite it", partial(save, path, force=True))
         no = MenuItem("no, keep it", lambda: None)
         ui.dialog = Chooser.among(f"{path.name} exists. Overwrite it?", [no, yes])
 
-    ui.dialog = TextBox(title, accept, suggested, "The file to write." + FORMATS * (not recording))
+    ui.dialog = TextBox(title, accept, str(suggested), about)
 
 
 def _path(typed: str) -> Path:

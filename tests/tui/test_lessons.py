@@ -1,0 +1,112 @@
+"""Writing a lesson and editing a graph, by key presses."""
+
+import json
+import signal
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from explorer import opened
+from pseudo_terminal import ESCAPE, RIGHT, Terminal
+
+SMALL = (80, 24)
+TWO_NOTES = " Nfirst\r  Nsecond\r"
+LESSON = ["2", "first", "11", "25", "second"]
+
+
+def saved(name="karate.jsonl"):
+    events = map(json.loads, Path(name).read_text().splitlines()[1:])
+    return [event.get("text") or event["vertex"] for event in events]
+
+
+def test_a_restart_and_a_mended_note_cut_nothing():
+    with opened("karate", "--record", "karate.jsonl") as terminal:
+        terminal.press(f"{TWO_NOTES}w\r").wait("3 trials recorded")
+        terminal.press("r N").wait("> first")
+        terminal.press(f"{RIGHT}!\r").wait("first!")
+        terminal.press("  N\r")  # typed ahead, this must neither copy a note nor erase one
+        assert terminal.press("q").ended() == 0
+    assert saved() == ["2", "first!", "11", "25", "second"]
+
+
+def test_quitting_asks_in_one_key_and_saves_back_only_when_told(folder):
+    with opened("karate") as terminal:
+        terminal.press(f"{TWO_NOTES}q").wait("y save them in karate.jsonl, and quit")
+        terminal.press(f"{ESCAPE}rq").wait("trial 0/")
+        assert terminal.press("y").ended() == 0
+        assert b"3 trials recorded to karate.jsonl" in terminal.output
+    with opened("replay", "karate.jsonl") as terminal:
+        assert terminal.press(" N?\rqn").ended() == 0
+    assert saved() == LESSON
+    with Terminal() as terminal:
+        terminal.wait(r"karate\.jsonl +a recording in this folder")
+        terminal.press("karate.j\r").wait("trial 0/3")
+        terminal.press(" Xoabcd\r").wait("save them in karate.jsonl, and open abcd")
+        terminal.press("y").wait("abcd · 4 vertices")
+        assert terminal.press("q").ended() == 0
+    assert saved() == LESSON[:2] and len(list(folder.iterdir())) == 1
+
+
+@pytest.mark.parametrize("ending", ["ctrl+c", "signal", "hang-up"])
+def test_work_is_saved_in_a_spare_file_however_it_ends(write, ending):
+    write("karate.jsonl", "mine")
+    with opened("karate") as terminal:
+        terminal.press(f"{TWO_NOTES} Nhalf typ").wait("half typ")
+        if ending == "hang-up":
+            terminal.hang_up()
+            terminal.process.wait(15)
+        else:
+            terminal.press("\x03") if ending == "ctrl+c" else terminal.process.terminate()
+            assert terminal.ended() in (0, 128 + signal.SIGTERM)
+            assert b"4 trials recorded to karate-2.jsonl" in terminal.output
+    assert saved("karate-2.jsonl") == [*LESSON, "23", "half typ"]
+    assert Path("karate.jsonl").read_text() == "mine"
+
+
+def test_a_crash_of_the_worker_loses_no_note():
+    with opened("karate") as terminal:
+        terminal.press(f"{TWO_NOTES}r").wait(r"trial 0/34")
+        terminal.at_rest()
+        terminal.family()[1].kill()
+        assert terminal.ended() == 1 and b"karate.jsonl holds the run" in terminal.output
+    assert saved() == LESSON
+
+
+def test_b_takes_a_pick_back():
+    with opened("karate") as terminal:
+        terminal.press(f"{TWO_NOTES}:1\r").wait("trial 1/")
+        terminal.press("/33\r\r").wait("b takes it back")
+        terminal.press("b").wait("undid your pick")
+        terminal.press("p").wait(r"trial 3/34[\s\S]*second")
+
+
+def test_a_note_brings_back_its_learner_edits_shading_and_pane():
+    with opened("two-cliques", size=SMALL) as terminal:
+        terminal.press("  lVvote\r").wait("MNI")
+        terminal.press("E\r").wait("what if 19 is 0")
+        terminal.press("vzNNow MNI\r Nlater\rqy").ended()
+    with opened("replay", "two-cliques.jsonl", size=SMALL) as terminal:
+        terminal.press(" ").wait(r"1-Proj.*trial 1/3  mistakes \d\n.*\n╭")
+        terminal.press(" ").wait(r"MNI.*Vote \d\n.*\nwhat if 19 is 0[\s\S]*Kᵢᵢ[\s\S]*esc back")
+        terminal.press("l").wait("C-Proj")
+        terminal.press(" ").wait(r"MNI.*trial 3/3[\s\S]*later")
+        terminal.press("r").wait(r"1-Proj.*trial 0/3  mistakes 0\n.*\n╭")
+        assert terminal.press("q").ended() == 0
+
+
+def test_the_screen_leads_to_an_edit_that_makes_the_bound_vacuous(olg):
+    with opened("two-cliques", size=SMALL) as terminal:
+        terminal.wait(r"bound 12 mistakes at most[\s\S]*E edit")
+        terminal.press("E").wait("Link 4 to another vertex")
+        terminal.press("link\r15\r").wait(
+            r"bound 23\.31 ≥ 20 trials: vacuous *\nwhat if link 4–15 +u undo"
+        )
+        terminal.wait(r"cut 1 ?→ ?2 +λ₂ 0\.169 ?→ ?0\.343 +bound 12 ?→ ?23\.3 +guarantee [\d.]+ ?→")
+        terminal.press("Eexport\r\r").wait("written to two-cliques-edited.graphml")
+        terminal.press("P\r").wait("the picture is in two-cliques-0.svg")
+        terminal.press("u").wait(r"bound 12 mistakes at most *\n╭")
+        terminal.press("/9\rEcut\r10\r").wait("would split the graph, and cut off 10 vertices")
+        assert terminal.press("q").ended() == 0
+    exported = olg("bounds two-cliques-edited.graphml --label-attribute known_label --json")
+    assert exported.json["cut_bound"] == pytest.approx(23.31, abs=0.005)
+    assert ElementTree.parse("two-cliques-0.svg").getroot().tag.endswith("svg")
