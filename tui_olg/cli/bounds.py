@@ -17,7 +17,8 @@ NESTED = ("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges"
 @click.command(cls=options.Command)
 @click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
 @options.takes(
-    *("labels", "positive", "csv"), more=[*options.READING, "learner", Group.KERNEL, "force"]
+    *("labels", "positive", "csv"),
+    more=[*options.READING, *options.EDITS, "learner", Group.KERNEL, "force"],
 )
 @click.option("--exact", is_flag=True, help="Wait for exact figures, even if that takes minutes.")
 @options.as_json
@@ -28,6 +29,7 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
     """
     from tui_olg.cli.reports.graph import print_report, print_table, table_row
     from tui_olg.files.exports.writing import csv_text, write_whole
+    from tui_olg.session import what_if
     from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts.graph_report import GraphReport, graph_json
     from tui_olg.session.saving import check_outputs
@@ -41,12 +43,17 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
         with output.progress_bar():
             session = open_exploration(request)
         output.notices(session.dataset.notes)
-        session.dataset.structure.exact = exact
+        session.dataset.structure.exact = session.dataset.unedited.structure.exact = exact
         report = GraphReport(session)
-        if len(graphs) == 1 and not as_json:
+        if in_words := len(graphs) == 1 and not as_json:
             print_report(report)
         with output.progress_bar():
             rows.append(graph_json(report))
+            edited = what_if.summary(session, with_mistakes=False)
+        if edited and in_words:
+            output.say()
+        for line in edited:
+            (output.say if in_words else output.notice)(line)
         table.append(table_row(graph if stems_clash else session.dataset.name, report))
         summed_bounds.append(report.bound())
     named = [{"graph": graph, **row} for graph, row in zip(graphs, rows, strict=True)]

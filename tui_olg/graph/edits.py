@@ -1,6 +1,7 @@
 """Changes to a graph's edges and labels, by name. They never touch its files."""
 
 import csv
+import io
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -55,8 +56,10 @@ class Relabel(NamedTuple):
 
 def _cells(given: Any) -> list[str]:
     """Text is a row of CSV, so a name with a comma goes in double quotes."""
-    cells = next(csv.reader([given], skipinitialspace=True)) if isinstance(given, str) else given
-    return [clean_name(str(cell)) for cell in cells]
+    if isinstance(given, str):
+        rows = list(csv.reader(io.StringIO(given, newline=""), skipinitialspace=True))
+        given = rows[0] if len(rows) == 1 else ()
+    return [clean_name(str(cell)) for cell in given]
 
 
 Edit = Link | Relabel

@@ -105,7 +105,7 @@ class Session:
         """What these settings would mean, or an error if they cannot be had."""
         names = list(self.class_names if class_names is None else class_names)
         if settings.positive is None:  # "rest", answered under --positive, is then a class
-            names += [step.label for step in self.steps]
+            names += [step.label for step in self._kept_steps()]
         classes = Classes.among(names, settings.positive)
         problems = len(classes.problems)
         kernels = self.dataset.structure.kernels
@@ -116,15 +116,21 @@ class Session:
             _ = setup.of(kind).kernel  # refuses a kernel that does not suit the graph
         return classes, setup
 
+    def _kept_steps(self) -> Sequence[Step]:
+        return self.steps
+
     def _adopt(self, settings: Settings) -> None:
         classes, setup = self.checked(settings)
         self.settings = settings
         if (classes, setup) != (self.classes, self.setup):
-            self.classes, self.setup = classes, setup
-            self.known = self._oracle_labels()
-            self._followers = {}
-            self._strategies = {}
-            self._cuts = None
+            self._start_afresh(classes, setup)
+
+    def _start_afresh(self, classes: Classes, setup: Setup) -> None:
+        self.classes, self.setup = classes, setup
+        self.known = self._oracle_labels()
+        self._followers = {}
+        self._strategies = {}
+        self._cuts = None
 
     def _oracle_labels(self) -> Ints:
         labels = np.full(len(self.graph), UNKNOWN, dtype=np.int32)

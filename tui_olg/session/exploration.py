@@ -100,6 +100,7 @@ class Exploration(Session):
     measures_error = True
 
     def __init__(self, plan: Plan) -> None:
+        self._pinned: list[tuple[int, Step]] = []  # each with its position, in order
         super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
         self.plan = plan
         self.preface, self.opening_view = plan.preface, plan.opening_view
@@ -107,7 +108,6 @@ class Exploration(Session):
         self._active_until: float = self.given + plan.settings.active
         self.held: Question | None = None
         self._sequence = self._order()
-        self._pinned: list[tuple[int, Step]] = []  # each with its position, in order
         self._recount()
         if plan.recorded:
             self._append(self._remaining(self.total))
@@ -126,12 +126,14 @@ class Exploration(Session):
     def _adversarial(self) -> bool:
         return self.listed is None and self.settings.order == "adversary"
 
+    def _kept_steps(self) -> Sequence[Step]:
+        return [*self.steps, *(step for _, step in self._pinned)]
+
     def _recount(self) -> None:
         """Note which vertices have been picked, and which places of the sequence are taken."""
-        trials = [*self.steps[self.given :], *(step for _, step in self._pinned)]
         self._picked: Mask = np.zeros(len(self.graph), dtype=bool)
         self._taken: Mask = np.zeros(len(self._sequence), dtype=bool)
-        self._count(trials)
+        self._count(self._kept_steps()[self.given :])
 
     def _count(self, steps: Sequence[Step]) -> None:
         self._picked[[step.vertex for step in steps if step.planned == UNPLANNED]] = True

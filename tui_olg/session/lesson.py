@@ -53,6 +53,8 @@ class Lesson(Exploration):
     """
 
     def __init__(self, plan: Plan, request: Request) -> None:
+        self._before: Session | None = None
+        self._before_agreed = 0  # how many of its steps are up to date
         super().__init__(plan)
         self.rival = request.against
         self._request = request
@@ -65,8 +67,6 @@ class Lesson(Exploration):
         self._loose_edits = self.edits  # the user's latest, until a note holds them
         self._changes: deque[Change] = deque(maxlen=MOST_UNDOS)
         self._visited: tuple[int, int] | None = None  # a trial, and that of the note in force
-        self._before: Session | None = None
-        self._before_agreed = 0
         self.mark_saved()
 
     @property
@@ -81,10 +81,9 @@ class Lesson(Exploration):
 
     def _work(self) -> object:
         """All that the user has typed. A change of labels by an edit is in the edits."""
-        steps = [*self.steps, *(step for _, step in self._pinned)]
         typed = [
             (step.vertex, step.chosen == "label" and step.label, step.annotation, step.view)
-            for step in steps
+            for step in self._kept_steps()
             if step.is_typed
         ]
         preface = self.preface and (self.preface, self.opening_view)
@@ -105,13 +104,13 @@ class Lesson(Exploration):
 
         def undo() -> None:
             self.use_edits(edits)
-            self._adopt(replace(self.settings, order=settings.order, seed=settings.seed))
             vars(self).update(state, held=None)
             pairs = enumerate(zip(self.steps, steps, strict=False))
             differing = (at for at, (now, then) in pairs if now != then)
             first = next(differing, min(len(steps), len(self.steps)))
             self.replace_steps(first, steps[first:])
             self._recount()
+            self._adopt(replace(self.settings, order=settings.order, seed=settings.seed))
 
         yield
         self._changes.append(Change(name, undo))
@@ -182,17 +181,18 @@ class Lesson(Exploration):
         if edits == self.edits:
             return
         edited = self._under(edits)
-        twin = self._twin(edited, self.settings, self.steps)
-        if not self.edits and self._before is None:  # which need not play the trials again
+        self._twin(edited, self.settings, self.steps[: self.given])  # which may be refused
+        if not self.edits and self._before is None:  # it takes over the trials played so far
             self._before, self._before_agreed = copy(self), len(self.steps)
-            self._before.steps, self._before._marks = list(self.steps), copy(self._marks)
+            self._before._marks = copy(self._marks)
         has_other_vertices = edited.oracle.keys() != self.oracle.keys()
-        for part in ("dataset", "graph", "oracle", "class_names", "classes", "setup", "known"):
-            setattr(self, part, getattr(twin, part))
-        self.steps, self._followers, self._strategies, self._cuts = twin.steps, {}, {}, None
-        self._pinned = [(at, relabelled([step], edited.changed)[0]) for at, step in self._pinned]
+        self.dataset, self.oracle, self.class_names, changed = edited
+        self.graph = self.dataset.graph
+        self.steps = relabelled(self.steps, changed)
+        self._pinned = [(at, relabelled([step], changed)[0]) for at, step in self._pinned]
+        self._start_afresh(*self.checked(self.settings))
         if self.listed is not None:
-            self.listed = relabelled(self.listed, edited.changed)
+            self.listed = relabelled(self.listed, changed)
         elif has_other_vertices:
             self._plan_again()
 
@@ -221,7 +221,8 @@ class Lesson(Exploration):
         restored = {vertex: original[vertex] for vertex in edited if vertex in original}
         before.replace_steps(first, relabelled(self.steps[first:], restored))
         before.position, self._before_agreed = self.position, len(self.steps)
-        if before.settings != self.settings:
+        labels = {step.label for step in before.steps[first:]}
+        if before.settings != self.settings or not labels <= set(before.class_names):
             before._adopt(self.settings)
         return before
 

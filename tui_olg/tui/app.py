@@ -1,6 +1,7 @@
 """The app: keys and the worker's messages come in, and the screen is drawn."""
 
 import os
+from dataclasses import replace
 from functools import partial
 
 from textual import events
@@ -66,11 +67,19 @@ class Inbox:
                 return Redraw.NONE
             case Failure(readout, cause):
                 ui.notice = Notice(f"{readout.value} failed: {cause}", error=True)
-        if isinstance(message, Scene) and not message.edited:
-            self._coming, self._early = message, []
+        if isinstance(message, Scene):
+            is_opening = self._coming is not None and not self._coming.edited
+            self._coming, self._early = (
+                replace(message, edited=message.edited and not is_opening),
+                [],
+            )
         elif self._coming:
             self._early.append(message)
-            if isinstance(message, Snapshot):
+            if isinstance(message, Snapshot) and self._coming.edited:
+                for each in (self._coming, *self._early):
+                    self._update(ui.state, each)
+                self._coming = None
+            elif isinstance(message, Snapshot):
                 self._open(self._coming, message)
         elif ui.opened:
             self._update(ui.opened, message)

@@ -29,7 +29,14 @@ from tui_olg.worker.handlers import Handler
 
 FILE = Path("lesson.jsonl")
 MEMBER_33_IS_NOT_AN_OFFICER = [Pick(33), Play(-1), Do.HOLD, Answer(0, None)]
-WRITING = [Play(2), Annotate("two"), *MEMBER_33_IS_NOT_AN_OFFICER, Play(2), Annotate("five"), Play()]
+WRITING = [
+    Play(2),
+    Annotate("two"),
+    *MEMBER_33_IS_NOT_AN_OFFICER,
+    Play(2),
+    Annotate("five"),
+    Play(),
+]
 
 
 def doing(*commands, request=None):
@@ -109,7 +116,13 @@ def test_a_trial_with_a_note_is_not_skipped(lesson):
 
 
 def test_cutting_is_explicit_and_can_be_undone(lesson):
-    for command in (GoTo(2), Do.CUT, Save(Path("cut.jsonl"), True), Do.UNDO, Save(FILE, True, True)):
+    for command in (
+        GoTo(2),
+        Do.CUT,
+        Save(Path("cut.jsonl"), True),
+        Do.UNDO,
+        Save(FILE, True, True),
+    ):
         lesson.handle(command)
     assert [len(events(path)) for path in (Path("cut.jsonl"), FILE)] == [3, 8]
 
@@ -155,7 +168,11 @@ def test_a_note_never_runs_code(write):
     text = FILE.read_text().replace('"mni"', '"spy.py:Spy"')
     FILE.write_text(text.replace('"against": null', '"against": "spy.py:Spy"'))
     session = doing(Play(), request=Request(trials=str(FILE))).session
-    assert (session.settings.learner, session.rival, Path("ran").exists()) == ("1-proj", None, False)
+    assert (session.settings.learner, session.rival, Path("ran").exists()) == (
+        "1-proj",
+        None,
+        False,
+    )
 
 
 def test_edits_that_a_note_sets_aside_come_back_and_are_saved():
