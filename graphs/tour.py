@@ -1,42 +1,98 @@
-"""Writes tour.jsonl, the narrated recording that `olg replay tour` plays."""
+"""Writes tour.jsonl, the lesson that `olg replay tour` plays. test_tour.py checks its notes."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from tui_olg.graph.edits import Edits, Link
 from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 
-PASSIVE_TRIALS = 12
-NOTES = {
-    0: "A karate club of 34 friends split in two. The learner knows who is friends with whom, "
-    "but not who took which side. Press space for the first trial, or p to play to the next note.",
-    1: "A trial: Nature picks member 2, the learner predicts, and the label is revealed. It knew "
-    "nothing yet, so it guessed, and made a mistake. It then moved its scores g just enough to "
-    "make g = −1 at member 2.",
-    2: "The sign of g is the prediction. g is smooth along the edges and sums to zero, so pulling "
-    "member 2 down pushed distant members up, member 11 among them: a second mistake.",
-    4: "This learner is 1-Proj. It was right here, yet it still updates whenever its margin is "
-    "below 1. Each update adds a column of the kernel K, the pseudoinverse of the Laplacian.",
-    7: "‖g‖², at the top, measures how rough g is: its squared differences, summed over the "
-    "edges. The true split cuts only 11 of the 78 edges, so a smooth g can fit it.",
-    9: "Here the margin was above 1 already, so g stayed. Press l for the paper's other learners "
-    "on the same trials: MNI fits every label exactly, and C-Proj goes back over earlier ones.",
-    10: "The theorem: in any order, mistakes ≤ ‖g*‖²·B. g* is a smooth function that fits every "
-    "label, and B is the mean Kᵢᵢ of the mistakes, small for central members. See the Bounds pane.",
-    11: "Both factors can be bounded from the graph alone: cut × balance × min(1/λ₂, diameter). "
-    "Here that is 93.9, which is vacuous for 34 members. On `olg two-cliques` it is 12, of 20.",
-    12: "So far Nature has picked. From here the learner picks: the member whose label must move "
-    "g most, by being both uncertain (g near 0) and central (small Kᵢᵢ).",
-    13: "It asked about member 8, who has friends on both sides, and was wrong. Active mistakes "
-    "are not held against it, and their progress Z_A comes off the bound: (‖g*‖² − Z_A)·B.",
-    18: "That is the paper. Press ? for every key, b to step back, or o to open another graph. "
-    "`olg bounds karate` says how hard a graph is before any trial.",
-}
+lesson = open_exploration(Request("karate"))
 
-session = open_exploration(Request("karate"))
-for trial, text in NOTES.items():
-    session.go_to(trial)
-    session.annotate(text)
-    if trial == PASSIVE_TRIALS:
-        session.toggle_active()
-save_recording(session, Path(__file__).with_name("tour.jsonl"), force=True)
+
+def note(trial, text, learner="1-proj", edits=(), shading="g", enlarged=""):
+    lesson.go_to(trial)
+    lesson.configure({"learner": learner})
+    lesson.use_edits(Edits.of(*edits))
+    lesson.annotate(text, replace(lesson.view, shading=shading, enlarged=enlarged))
+
+
+note(
+    0,
+    "A karate club of 34 members split in two. The learner knows the friendships, but not who "
+    "took which side. Press space for a trial, or p to play to the next note.",
+)
+note(
+    1,
+    "A trial: Nature picks member 2, the learner guesses a side, and the truth is revealed. It "
+    "knew nothing yet, and was wrong. The aim is to make few mistakes.",
+)
+note(
+    2,
+    "Each member has a score g, and + means Officer. Friends get similar scores, and all sum to "
+    "zero. So pulling member 2 down pushed distant member 11 up: a second mistake.",
+)
+note(
+    4,
+    "The margin is the score, counted as + if the guess is right. Here it was 0.35. This learner, "
+    "1-Proj, wants a margin of 1, and moves g as little as it can to get it.",
+)
+note(
+    7,
+    "‖g‖², at the top, is how rough g is: its squared differences, summed over the edges. The "
+    "true split cuts only 11 of the 78 edges, so a smooth g can fit it.",
+)
+note(
+    8,
+    "Now MNI, on the same trials. It keeps the smoothest g that is exactly ±1 on every label "
+    "seen. Press l to try other learners; each note brings its own back.",
+    learner="mni",
+)
+note(
+    9,
+    "1-Proj again. This margin was above 1 already, so g stayed. The shading is Kᵢᵢ, from the "
+    "kernel: small for a central member like 33, large for an outlier like 16.",
+    shading="Kᵢᵢ",
+)
+note(
+    10,
+    "The theorem: in any order, mistakes ≤ ‖g*‖²·B, here 9.5. g* is a smooth function with a "
+    "margin of 1 on every label, and B is the harmonic mean of Kᵢᵢ over the mistakes.",
+    enlarged="bounds",
+)
+note(
+    11,
+    "The cut-size bound, at the top, needs no run: cut × balance × min(1/λ₂, diameter). Here it "
+    "is 93.9, more than there are members, so it is vacuous: it says nothing.",
+)
+note(
+    12,
+    "So far Nature has picked. From here the learner does. It asks for the label that must move g "
+    "most: of a member both uncertain (g near 0) and central (small Kᵢᵢ).",
+)
+lesson.toggle_active()
+note(
+    13,
+    "It asked about member 8, who has friends on both sides, and was wrong. Mistakes on its own "
+    "picks do not count, and what it learns from them lowers the theorem's 9.5 to 8.2.",
+)
+note(
+    14,
+    "What if 2 and 32, on opposite sides, were not friends? The cut falls from 11 to 10, and the "
+    "bound from 93.9 to 88.3. Press E to make an edit of your own.",
+    edits=[Link("2", "32", 0)],
+)
+note(
+    16,
+    "The real club again. N-Proj gives every member the same Kᵢᵢ, and its bound is not vacuous: "
+    "it is guaranteed at most 10 mistakes on these 34 members, in any order.",
+    learner="n-proj",
+)
+note(
+    18,
+    "That guarantee is the first thing to ask of your own graph: olg bounds GRAPH. Press ? for "
+    "every key, or o to open two-cliques. Can one edit make its bound vacuous?",
+    learner="n-proj",
+)
+save_recording(lesson, Path(__file__).with_name("tour.jsonl"), force=True)

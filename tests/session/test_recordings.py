@@ -196,14 +196,6 @@ def test_notes_stay_with_their_trials(olg):
     assert (again.annotations(), again.next_annotation()) == ({0: "First.", 2: "Zoë's\nturn"}, None)
 
 
-def test_the_tour_says_what_happens(olg):
-    assert olg("replay tour --check").out == "18 predictions checked, all as recorded\n"
-    trials = olg("replay tour --json").json["trials"]
-    mistaken = [(at, trial["vertex"]) for at, trial in enumerate(trials, 1) if trial["mistake"]]
-    assert mistaken == [(1, "2"), (2, "11"), (13, "8")]
-    assert trials[3]["score"] < 1 < trials[8]["score"]
-
-
 @pytest.mark.parametrize(
     "path",
     sorted(VERSION_1.parent.glob("*/*.jsonl")),
