@@ -31,7 +31,7 @@ def targets_of(labels, classes):
 def dense_run(k, moves, classes):
     """g before each trial, and at the end."""
     history = [np.zeros((len(k), 1 if classes == 2 else classes))]
-    for vertex, label, _ in moves:
+    for vertex, label, *_ in moves:
         g, target = history[-1], targets_of(label, classes)
         short = np.sign(target) * (target - g[vertex]) > 0
         history.append(g + np.outer(k[vertex], short * (target - g[vertex]) / 3))

@@ -89,7 +89,7 @@ def test_two_learners_on_the_same_trials(write):
         terminal.press("R").wait("mistakes 3  MNI 4")
         terminal.press("V\rd").wait("there is no second learner")
         terminal.press("Lvote\r").wait("Vote · passive")
-        for title in ("1-Proj", "MNI", "C-Proj", "Vote"):
+        for title in ("1-Proj", "MNI", "C-Proj", "N-Proj", "Vote"):
             terminal.press("l").wait(f"{title} · passive")
         terminal.press("Ocrawl\r").wait("fixes their order")
 
@@ -112,7 +112,7 @@ def test_a_learner_of_the_user_s_own_shows_its_traceback(write):
     with Terminal("karate", "--learner", "mine.py:Frail", "--record", "r.jsonl") as terminal:
         terminal.wait("Frail · passive")
         terminal.press("l").wait("1-Proj · passive")
-        terminal.press("lll  ").wait("Frail · passive.*trial 2/")
+        terminal.press("llll  ").wait("Frail · passive.*trial 2/")
         assert terminal.press(" ").ended() == 2
     assert b"in learn" in terminal.output and b"RuntimeError: my own fault" in terminal.output
     assert b"r.jsonl holds the run as far as it was saved: 2 trials" in terminal.output

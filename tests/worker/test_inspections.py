@@ -73,7 +73,7 @@ def test_an_update_is_reported_whichever_class_it_moved(write):
     for trial in range(1, 35):
         before = np.array(session.catch_up().scores())
         session.go_to(trial)
-        vertex, label, _ = session.outcomes()[-1].move
+        vertex, label, *_ = session.outcomes()[-1].move
         shifts = np.abs(session.catch_up().scores() - before)[vertex]
         why = explainer.inspect(Watch(vertex, inspector=True)).why
         assert (why.moved is None) == (shifts.max() < 1e-9)

@@ -26,6 +26,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
+from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, has_no_bound_yet
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.updates import Busy, Notice, Readout
@@ -115,7 +116,7 @@ def _mode(state: State) -> str:
 
 
 def _readout_line(state: State | None, width: int) -> list[Line]:
-    """‖g‖², λ₂, the diameter and the cut-size bound, which are always on screen."""
+    """‖g‖², λ₂, the diameter and the cut-size bound, or N-Proj's guarantee in its place."""
     run = state.now.run if state else None
     values = {
         "‖g‖² ": figure(run.overall.norm_sq) if run else PENDING,
@@ -123,24 +124,35 @@ def _readout_line(state: State | None, width: int) -> list[Line]:
         "diameter ": state.shown(state.facts.diameter, Readout.DIAMETER) if state else PENDING,
     }
     items = [line((name, DIM), value) for name, value in values.items()]
-    for bound in _cut_bound_wordings(state):
-        lines = flow([*items, line(("cut-size bound ", DIM), bound)], width)
+    name = "guarantee " if run and run.guaranteed else "cut-size bound "
+    for bound in _bound_wordings(state):
+        lines = flow([*items, line((name, DIM), bound)], width)
         if len(lines) == 1:
             break
     return lines
 
 
-def _cut_bound_wordings(state: State | None) -> list[Line]:
+def _bound_wordings(state: State | None) -> list[Line]:
     """The fullest first."""
     if state is None:
         return [line(PENDING)]
-    if state.now.cuts.why_no_bound:
+    run = state.now.run
+    if run and run.guaranteed:
+        if run.why_no_bound or has_no_bound_yet(run):
+            return [line(("n/a", DIM))]
+        bound, value = bound_text(state, run), run.overall.bound
+    elif state.now.cuts.why_no_bound:
         return [line(("does not apply" if state.now.cuts.cuts else "n/a", DIM))]
-    bound, run = state.shown(state.cut_bound, *STRUCTURE), state.now.run
-    if not (run and state.cut_bound):
+    else:
+        bound, value = (
+            state.shown(state.cut_bound, *STRUCTURE),
+            state.cut_bound.value if state.cut_bound else None,
+        )
+    if not run or value is None:
         return [line(bound)]
-    remarks = [" mistakes at most", " mistakes"]
-    if run.is_vacuous(state.cut_bound.value):
+    passive = " passive" * (run.overall.mistakes > run.overall.passive_mistakes)
+    remarks = [f"{passive} mistakes at most", f"{passive} mistakes"]
+    if run.is_vacuous(value):
         kind = "trial" if run.passive_trials == state.now.total else "passive trial"
         remarks = [f" ≥ {counted(run.passive_trials, kind)}: vacuous", ": vacuous"]
     return [line(bound, (remark, DIM)) for remark in (*remarks, "")]
@@ -200,7 +212,9 @@ def _next_trial(state: State, width: int) -> list[Line]:
         if now.belief is None or not now.trial or not state.mode.knows_truth:
             return [[]]
         result = f"{counted(now.mistakes, 'mistake')} in {counted(now.trial, 'trial')}"
-        return [line((f"finished: {result}", DIM))]
+        result += f", {beside_the_majority(now.run)}" if now.run else ""
+        advice = wrap(line((now.run.advice, WARNING)), width) if now.run and now.run.advice else []
+        return [cut(line((f"finished: {result}", DIM)), width), *advice]
     name = cut(line((state.scene.names[prompt.vertex], BOLD)), width // 3)
     if not prompt.waiting:
         return [line(("◎ the learner picks " if prompt.active else "◎ next is ", DIM), name)]

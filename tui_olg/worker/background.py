@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
-from tui_olg.graph.classes import Classes
 from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.resistance_cut import Baselines
@@ -47,7 +46,7 @@ class Background:
         self._measuring: threading.Thread | None = None
         self._options: KernelOptions | None = None
         self._diagonal: KernelDiagonal | None = None
-        self._classes: Classes | None = None
+        self._shared: object = None  # the labels that the share is for
         self._started: set[Readout] = set()
         self._finished: dict[Readout, threading.Event] = defaultdict(threading.Event)
         self._compared: object = None
@@ -65,20 +64,24 @@ class Background:
             waited_for.set()
 
     def measure_share(self, session: Session) -> None:
-        """Again whenever the classes change."""
-        labels, classes = session.known, len(session.classes)
+        """The share and the guarantee, again whenever the labels change."""
+        labels, classes = session.labels(), session.classes
+        basis = labels.tobytes(), classes
 
         def measure() -> Facts:
             if self._measuring:
                 self._measuring.join()  # with the diagonal's factor the share is exact
             cut = measures.resistance_readout(session, labels)
-            chance = Baselines.of(labels, classes).chance or 0.0
-            return Facts(
-                share=Share(cut.share, cut.exact, chance, cut.by_vertex) if cut else Share()
+            chance = Baselines.of(labels, len(classes)).chance or 0.0
+            share = Share(cut.share, cut.exact, chance, cut.by_vertex) if cut else Share()
+            found = self._structure.guarantee(labels, classes) if basis == self._shared else None
+            facts = Facts(
+                share=share, guarantee=Figure(found.mistakes, found.exact) if found else None
             )
+            return facts if basis == self._shared else Facts()
 
-        if session.classes != self._classes:
-            self._classes = session.classes
+        if basis != self._shared:
+            self._shared = basis
             self._jobs[Readout.SHARE] = measure
             self._started.discard(Readout.SHARE)
             self.compute(Readout.LAMBDA2, Readout.SHARE)

@@ -57,7 +57,7 @@ class Handler:
         self.view: View | None = None
         self.closing: Do | None = None  # what the user wants done with unsaved work
         self._with_probabilities = request.probabilities
-        self._other_learner: list[str] = []  # the last in use that is not one of the paper's
+        self._other_learner: list[str] = []  # the last in use that is not a usual one
         self._last_command: Command | None = None
 
     def handle(self, command: Command) -> str | Matches | None:
@@ -122,10 +122,10 @@ class Handler:
         return said
 
     def _next_learner(self) -> None:
-        current = self.session.settings.learner
-        if current not in PAPERS_LEARNERS:
+        current, usual = self.session.settings.learner, usual_learners(self.session)
+        if current not in usual:
             self._other_learner = [current]
-        names = [*PAPERS_LEARNERS, *self._other_learner]
+        names = [*(usual or PAPERS_LEARNERS), *self._other_learner]
         self.session.configure({"learner": names[(names.index(current) + 1) % len(names)]})
 
     def _seek(self, session: Exploration, seek: Seek) -> str | None:
@@ -146,6 +146,13 @@ class Handler:
             return None
         kind = "disagreement" if seek.disagreement else "such mistake" if seek.cell else "mistake"
         return f"there is no {kind} {'after' if seek.direction > 0 else 'before'} this trial"
+
+
+def usual_learners(session: Session) -> list[str]:
+    """Those of the paper's three and N-Proj that suit the graph."""
+    if session.graph.component_count == 1:
+        return [*PAPERS_LEARNERS, "n-proj"]
+    return list(PAPERS_LEARNERS) if session.settings.ridge else []
 
 
 def _search(session: Session, text: str) -> Matches:

@@ -62,7 +62,11 @@ class Explainer:
         if not (watch.inspector or watch.column) or vertex >= len(session.graph):
             return None
         started = time.monotonic()
-        column = session.setup.kernel.covariance.column(vertex) if watch.column else None
+        column = (
+            session.setup.of(session.learner).kernel.covariance.column(vertex)
+            if watch.column
+            else None
+        )
         found = Inspection(vertex, row_of(session, vertex), column)
         if not watch.inspector:
             return found

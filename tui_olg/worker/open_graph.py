@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.progress import listening
-from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.base import Session
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
@@ -17,7 +16,7 @@ from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
 from tui_olg.worker.channel import Channel, Reporter, Stopped, interruptible
 from tui_olg.worker.commands import Do, Watch
-from tui_olg.worker.handlers import Handler
+from tui_olg.worker.handlers import Handler, usual_learners
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of
@@ -40,8 +39,7 @@ class RaceScheduler:
     def advance(self, race_shown: bool, reporter: Reporter) -> bool:
         """Play a few trials for the learner that is furthest behind. Returns whether any was."""
         session = self._session
-        has_kernel = session.graph.component_count == 1 or session.settings.ridge
-        rivals = PAPERS_LEARNERS if has_kernel else ()
+        rivals = usual_learners(session)
         racing = list(dict.fromkeys([*rivals, session.settings.learner])) if race_shown else []
         for_bound = measures.compares_with_interpolant(session) and not measures.why_no_bound(
             session
@@ -115,7 +113,7 @@ class OpenGraph:
         if self.session.dataset is not self._dataset:
             self.background.abandon()
             self._introduce(edited=True)
-        in_use = self.session.learner.uses_kernel and self.mode.waits_for_kernel
+        in_use = measures.uses_kernel_options(self.session) and self.mode.waits_for_kernel
         if in_use or self.watch.diagonal:
             self.background.measure_diagonal(self.session.settings.kernel, in_use)
 

@@ -7,7 +7,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
-from tui_olg.learning import bounds, prediction_rule
+from tui_olg.learning import prediction_rule
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
@@ -71,7 +71,7 @@ class SnapshotMaker:
         return Snapshot(
             commands_done=commands_done,
             settings=session.settings,
-            learner=LearnerInfo(session.learner.title, session.learner.uses_kernel),
+            learner=LearnerInfo(session.learner.title, measures.uses_kernel_options(session)),
             classes=session.classes,
             keys=keys_of(session),
             trial=session.trial_count,
@@ -209,13 +209,16 @@ def _curves(session: Session, largest: Figure | None) -> Curves:
     comparator, progress = bound.copy(), bound.copy()
     if loop.kind.norm_bound:
         progress = loop.tally.totals(positions).progress.sum(axis=1)
-    if loop.kind.norm_bound and largest and not measures.why_no_bound(session):
+    top = measures.largest_for(session, lambda: largest)
+    if loop.kind.norm_bound and top and not measures.why_no_bound(session):
         known = positions
         if measures.compares_with_interpolant(session):
             known = positions[positions <= session.reached("mni")]
         norms = measures.comparator_norms(session, known)
         totals = loop.tally.totals(known)
-        bound[: len(known)] = bounds.mistake_bounds(totals, norms, largest.value).sum(axis=-1)
+        bound[: len(known)] = measures.mistake_bounds(session, totals, norms, top.value).sum(
+            axis=-1
+        )
         comparator[: len(known)] = norms.sum(axis=-1)
     active = loop.tally.active_trials(positions) - loop.tally.active_trials(session.given)
     return Curves(

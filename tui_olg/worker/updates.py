@@ -85,6 +85,7 @@ class Facts:
     eccentricities: tuple[Floats, Floats] | None = None
     layout: Floats | None = None
     share: Share | None = None
+    guarantee: Figure | None = None  # N-Proj's, which comes with the share
     what_if: list[str] | None = None  # each figure, before and after the edits
 
 
@@ -223,7 +224,7 @@ class LearnerInfo:
     """The screen never looks a learner up by its name, since it may be the user's own."""
 
     title: str
-    uses_kernel: bool
+    uses_kernel: bool  # that which the options choose
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What to try when a run goes badly. A bias is tried on the run's own trials first."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,18 @@ def worse_than_majority(
 
 
 def advice_on(session: Session, live: bool) -> str:
-    """On screen, which is `live`, it is tried again only when the trials have doubled."""
+    """On screen, which is `live`, a run under way has to be worse by more than chance."""
+    trials, on_bias = session.trial_count, _on_the_bias(session, live)
+    margin = math.sqrt(trials) if live and trials < session.total else 0
+    if trials < FEWEST_TRIALS or session.mistakes() <= session.majority_mistakes() + margin:
+        return on_bias
+    connected = session.graph.component_count == 1
+    worse = worse_than_majority(session.learner.title, session.settings.learner, connected)
+    return Message(worse, ". Also, ", on_bias) if on_bias else worse
+
+
+def _on_the_bias(session: Session, live: bool) -> str:
+    """On screen it is tried again only when the trials have doubled."""
     if not (biases := _worth_trying(session)):
         return ""
     count = min(session.position, int((1 - HELD_OUT) * len(session.oracle)), MOST_TRIED)

@@ -39,6 +39,15 @@ def largest_diagonal(kernel: GraphKernel) -> Figure:
     return Figure(float(kernel.diagonal.max()), kernel.exact_diagonal)
 
 
+def uses_kernel_options(session: Session) -> bool:
+    return session.learner.uses_kernel and not session.learner.has_guarantee
+
+
+def largest_for(session: Session, largest: Callable[[], Figure | None]) -> Figure | None:
+    """max Kᵢᵢ of the learner's kernel, given that of the options'."""
+    return Figure(DIAGONAL) if session.learner.has_guarantee else largest()
+
+
 def cut_readout(session: Session) -> CutReadout:
     cuts = session.cuts()
     learner = session.learner
@@ -138,10 +147,8 @@ def bound_readout(
     figures: Figures = {}
     top = None
     if loop.kind.norm_bound:
-        if loop.kind.has_guarantee:
-            top = Figure(DIAGONAL)
-        elif with_loose or _needs_largest(totals):
-            top = largest()
+        if with_loose or _needs_largest(totals):
+            top = largest_for(session, largest)
         figures = _figures(session, totals, top, None if why_not else comparator_norms(session))
     overall = _overall(session, figures)
     own = None if why_not else loop.own_bound(session.labels())

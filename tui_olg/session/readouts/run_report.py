@@ -10,7 +10,6 @@ from typing import Any
 from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
 
 RIVAL_KEYS = ("against_prediction", "against_score")
@@ -112,7 +111,7 @@ def disagreements(session: Session, rival: str) -> dict[str, Any]:
 
 
 def trial_notices(session: Session) -> list[str]:
-    """Each kind of notice once, with the first trial that gave it, then any about the whole run."""
+    """Each kind of notice once, with the first trial that gave it."""
     trials: dict[str, list[int]] = {}
     for number, outcome in enumerate(session.outcomes(), 1):
         if outcome.notice:
@@ -121,9 +120,4 @@ def trial_notices(session: Session) -> list[str]:
     for notice, (first, *later) in trials.items():
         more = f" and {len(later):,} more" if later else ""
         lines.append(f"trial {first:,}{more}: {notice}")
-    if session.trial_count >= FEWEST_TRIALS and session.mistakes() > session.majority_mistakes():
-        connected = session.graph.component_count == 1
-        lines.append(
-            worse_than_majority(session.learner.title, session.settings.learner, connected)
-        )
     return lines

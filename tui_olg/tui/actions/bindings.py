@@ -11,7 +11,7 @@ from tui_olg.tui.dialogs import Chooser, MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
 from tui_olg.tui.panes.shading import SHADINGS
 from tui_olg.tui.panes.vertex_columns import BY_NAME
-from tui_olg.worker.commands import Command, Do, GoTo, Play, Seek, Skip
+from tui_olg.worker.commands import Command, Configure, Do, GoTo, Play, Seek, Skip
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
@@ -48,6 +48,13 @@ def _opening(pane: str) -> Callable[[Controller], None]:
 
 def _skip(ui: Controller) -> None:
     ui.send(Skip(ui.question_shown))
+
+
+def _play_the_adversary(ui: Controller) -> None:
+    ui.send(GoTo(0))
+    ui.send(Configure({"learner": "n-proj", "order": "adversary"}))
+    ui.workspace.select("mistakes")
+    ui.player.toggle()  # going to a trial has paused it
 
 
 def _say_where(ui: Controller) -> None:
@@ -140,6 +147,7 @@ EXPLORING: Tasks = {
     ],
     "Read the bounds, and compare learners": [
         Action("Explain the bounds and the other figures", _opening("bounds"), ("B",), "explain"),
+        Action("Play the adversary against N-Proj's guarantee", _play_the_adversary, ("A",)),
         Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
         Action("Choose the learner…", prompts.choose_learner, ("L",)),
         Action("Versus: a second learner beside it…", prompts.choose_rival, ("V",)),

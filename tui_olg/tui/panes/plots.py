@@ -9,7 +9,7 @@ from tui_olg.base.text import PENDING, figure
 from tui_olg.tui.drawing.ink import DIM, PLAIN, Line, line, wrap
 from tui_olg.tui.drawing.plot import Series, plot
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.readouts import has_no_bound_yet, risk_text
+from tui_olg.tui.panes.readouts import bound_text, has_no_bound_yet, risk_text
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
@@ -36,7 +36,17 @@ class MistakePlot(Pane):
         made = run.overall.passive_mistakes
         name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
         series = [Series(name, curves.trials, curves.passive_mistakes, state.wrong, "✗")]
-        if not (run.why_no_bound or has_no_bound_yet(run)):
+        if run.guaranteed and not (
+            run.why_no_bound or has_no_bound_yet(run) or run.is_vacuous(run.overall.bound)
+        ):
+            ends = np.array([0, _least_trials(state)])
+            trials, bound = (
+                (curves.trials, curves.bound)
+                if curves.active_trials[-1]
+                else (ends, curves.bound[[0, 0]])
+            )
+            series.append(_limit(f"guarantee {bound_text(state, run)}", trials, bound, "≤"))
+        elif not (run.why_no_bound or has_no_bound_yet(run)):
             # Only as much of the bound as leaves the mistakes a good part of the height.
             ceiling, latest = HEADROOM * max(made, FEWEST_MISTAKES), run.overall.bound or 0
             bound = np.full(len(curves.trials), latest) if run.own_bound else curves.bound

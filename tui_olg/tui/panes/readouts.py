@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tui_olg.base.text import PENDING, counted, figure
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.readouts.figures import Figure, RunReadout, marked
+from tui_olg.session.readouts.figures import Figure, RunReadout, marked, whole
 from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BOLD,
@@ -27,13 +27,21 @@ from tui_olg.worker.updates import Readout
 
 NAME_WIDTH, TWO_COLUMNS_FROM, LONGEST_LINE = 22, 60, 110
 LOSS_WIDTH = 15
+ADVERSARY = "It holds in any order: the key A plays a bad one."
 
 
 def bound_text(state: State, run: RunReadout) -> str:
     bound = run.overall.bound
     if bound is None:
         return state.missing(Readout.DIAGONAL)
+    if run.guaranteed:
+        return whole(Figure(bound, "bound" not in run.estimated))
     return f"≈{figure(bound)}" if "bound" in run.estimated else figure(bound)
+
+
+def beside_the_majority(run: RunReadout) -> str:
+    own, majority = (count / run.trials for count in (run.overall.mistakes, run.majority_mistakes))
+    return f"{own:.0%} wrong against the majority's {majority:.0%}"
 
 
 def risk_text(bound: float) -> str:
@@ -82,8 +90,10 @@ def _summary(state: State, run: RunReadout) -> Iterator[Line]:
         yield line("No bound yet: it grows with the labels seen.")
     elif run.violated:
         yield line(("The bound is broken", state.wrong), ": it allows ", bound, f" {kind}.")
-    else:
+    elif not run.guaranteed:  # which the top line shows
         yield line("The theorem allows ", bound, f" {kind}", " so far." if run.so_far else " here.")
+    if run.trials:
+        yield line(f"So far {beside_the_majority(run)}.")
     if run.risk.error is not None:
         yield line((f"{run.risk.error:.0%}", BOLD), " of the unrevealed are guessed wrongly.")
 
@@ -119,9 +129,20 @@ def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
     if run.why_no_bound or has_no_bound_yet(run):
         why_not = run.why_no_bound or "it grows with the labels seen"
         yield Explained("mistake bound", "n/a", f"There is none: {why_not}.")
+    elif run.guaranteed:
+        earned = ", after what its active trials have earned" * bool(run.overall.active_progress)
+        text = (
+            f"The most passive mistakes that N-Proj can make on these labels{earned}. {ADVERSARY}"
+        )
+        yield Explained("guarantee", bound_text(state, run), text + verdict(run.overall.bound))
     else:
         text = f"As {title} states it." if run.own_bound else _factors(run)
         yield Explained("mistake bound", bound_text(state, run), text + verdict(run.overall.bound))
+    if (found := state.facts.guarantee) and not run.guaranteed:
+        text = (
+            f"The most mistakes that N-Proj, another learner, can make on these labels. {ADVERSARY}"
+        )
+        yield Explained("guarantee", whole(found), text + verdict(found.value))
 
 
 def _factors(run: RunReadout) -> str:
@@ -145,7 +166,9 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
     facts, cuts = state.facts, state.now.cuts.cuts
     if run.overall.norm_sq is not None:
         text = "How rough the learner's scores g are: squared differences, summed over the edges."
-        if cuts:
+        if run.guaranteed:
+            text = "The size of the learner's scores g, as N-Proj's own kernel measures it."
+        elif cuts:
             text += f" The true labels have {figure(sum(cut.labelling_norm_sq for cut in cuts))}."
         yield Explained("‖g‖²", figure(run.overall.norm_sq), text)
     text = "How well the graph holds together: near 0, a few edges cut it in two."
@@ -165,6 +188,9 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
 
 def _of_the_error(run: RunReadout) -> Iterator[Explained]:
     risk = run.risk
+    if run.trials:
+        text = "The mistakes of always guessing the commonest class of the trials so far."
+        yield Explained("majority", f"{run.majority_mistakes:,}", text)
     if risk.error is not None:
         text = "The part of the unrevealed vertices that is guessed wrongly now."
         yield Explained("error", f"{risk.error:.0%}", text)
@@ -178,7 +204,7 @@ def _of_the_error(run: RunReadout) -> Iterator[Explained]:
 
 
 def _by_class(run: RunReadout, width: int) -> list[Line]:
-    if not run.per_class or run.own_bound or run.overall.bound is None or has_no_bound_yet(run):
+    if not run.by_class or has_no_bound_yet(run):
         return []
     title = line(("mistakes in telling each class from the rest, and their bounds", DIM))
     return wrap(title, width, 2) + [
@@ -204,6 +230,11 @@ def _rungs(state: State, run: RunReadout) -> list[LadderRow]:
     made = LadderRow("passive mistakes", Figure(run.overall.passive_mistakes))
     if run.own_bound:
         return [made, LadderRow(f"≤ {state.now.learner.title}'s own bound", tight)]
+    if run.guaranteed:
+        return [
+            made,
+            LadderRow("≤ N-Proj's guarantee", tight, not run.why_no_bound, run.why_no_bound),
+        ]
     if has_no_bound_yet(run):
         return [made, LadderRow("≤ (‖g*‖² − Z_A)·B", None, False, "it grows with the labels seen")]
     return [

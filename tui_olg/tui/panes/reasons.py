@@ -34,7 +34,11 @@ def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
             return line(_most_neighbours(state, reasons, past), far * reasons.far_decided, ".")
         case Cause.NO_NEIGHBOURS:
             fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
-            if reasons.repelled and state.now.settings.kernel.plain:
+            if (
+                reasons.repelled
+                and state.now.learner.uses_kernel
+                and state.now.settings.kernel.plain
+            ):
                 others = state.class_text(1 - reasons.prediction) if _is_binary(state) else "other"
                 push = f" labels {verb('pushed', 'push')} it the opposite way"
                 return line(fact, ", and distant ", others, push, ": scores sum to zero.")

@@ -1,0 +1,29 @@
+"""N-Proj, its guarantee and the majority, on screen."""
+
+import networkx as nx
+from explorer import opened, prose
+from made_up import communities
+
+
+def test_one_key_plays_the_adversary_under_the_line(olg):
+    forced = olg("run karate --learner n-proj --order adversary --json").json["mistakes"]
+    with opened("karate", size=(80, 24)) as terminal:
+        terminal.press("   ]]]]A").wait(f"N-Proj · passive, adversary .*34/34  mistakes {forced}")
+        terminal.wait(r"guarantee 10 mistakes at most[\s\S]*✗ mistakes  ≤ guarantee 10")
+        terminal.wait(f"{forced / 34:.0%} wrong against the majority's 50%")
+
+
+def test_the_share_and_the_guarantee_follow_nature_s_labels():
+    with opened("two-cliques", size=(120, 50)) as terminal:
+        terminal.press("B").wait(r"guarantee 2 [\s\S]*share 5%")
+        label = terminal.press("n").wait(r"◎ (\d+) predicted")[1]
+        terminal.press("1" if int(label) < 10 else "0").wait(r"guarantee [4-9] [\s\S]*share 1\d%")
+
+
+def test_a_learner_that_does_worse_than_a_constant_says_so(write):
+    nx.write_edgelist(communities([180, 20], [[0.06, 0.004], [0.004, 0.4]]), "g.edges")
+    write("g.labels", "".join(f"{vertex},{vertex >= 180}\n" for vertex in range(200)))
+    with opened("g.edges", "--learner", "mni", size=(80, 24)) as terminal:
+        terminal.press("R").wait(prose("MNI does worse than always guessing the commonest class"))
+        terminal.press("ll").wait("N-Proj · passive.*200/200")
+        assert "worse" not in terminal.at_rest()
