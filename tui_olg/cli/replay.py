@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -27,9 +28,22 @@ def replay(check: bool, as_json: bool, **given: Any) -> int:
         return open_screen(request, given)
     differs = check and not _check(request, as_json)
     status = 0
+    if request.handout:
+        _write_handout(replace(request, on_screen=False))
+        request = replace(request, handout=None)
     if as_json or request.outputs or request.against:
-        status = play(request, as_json, quiet=check or bool(request.handout))
+        status = play(request, as_json, quiet=check)
     return output.FAILED_CHECK if differs else status
+
+
+def _write_handout(request: Request) -> None:
+    from tui_olg.session.handout import save_handout
+    from tui_olg.session.opening import open_exploration
+
+    with output.progress_bar():
+        lesson = open_exploration(request)
+        saved = save_handout(lesson, request)
+    output.notices([*lesson.dataset.notes, saved])
 
 
 def _check(request: Request, as_json: bool) -> bool:

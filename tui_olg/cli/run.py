@@ -25,7 +25,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
     from tui_olg.cli.reports.run import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.session import handout, what_if
+    from tui_olg.session import what_if
     from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts import run_report
     from tui_olg.session.saving import save_requested
@@ -47,9 +47,6 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
             request.log, csv_text(run_report.trial_log(session, request.against)), request.force
         )
         saved.append(f"trials written to {request.log}")
-    if request.handout:
-        with output.progress_bar():  # on a lesson of its own, since the notes change its settings
-            saved.append(handout.save_handout(open_exploration(request), request))
     output.notices(run_report.trial_notices(session))
     if as_json and readout.why_no_bound:
         output.notice(f"no bound: {readout.why_no_bound}")

@@ -116,8 +116,9 @@ def _figures(lesson: Lesson) -> dict[str, str]:
 
 
 def _counts(session: Session) -> dict[str, str]:
+    run = final_readout(session).overall
     counts = {"mistakes": f"{session.mistakes():,}"}
-    if (norm_sq := final_readout(session).overall.norm_sq) is not None:
-        counts["‖g‖²"] = figure(norm_sq)
+    named = {"mistake bound": run.bound or None, "‖g‖²": run.norm_sq}  # a bound of 0 is none yet
+    counts |= {name: figure(value) for name, value in named.items() if value is not None}
     key = KeyFigures(session).by_name
     return counts | {FULL_NAMES.get(name, name): marked(key[name]) for name in key if key[name]}

@@ -19,6 +19,7 @@ INK, GREY, MISTAKE = "#222", "#aaa", "#c00"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933")
 COLOUR_NAMES = {"red", "blue", "green", "orange", "purple", "brown", "black", "gray", "grey"}
 CORNERS = (0, 3, 4, 5, 6)  # of each class's shape; 0 is a circle
+SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0)])
 STYLE = """
 body { font: 17px/1.5 system-ui, sans-serif; color: #222; max-width: 72em; margin: 2em auto }
 body { padding: 0 1em; overflow-wrap: anywhere }
@@ -132,14 +133,19 @@ def _vertices(drawing: Drawing, points: Floats, radius: float) -> Iterable[str]:
 
 
 def _names(drawing: Drawing, points: Floats, radius: float) -> Iterable[str]:
+    """Each goes above, below or beside its vertex, wherever it first has room."""
     if len(points) > MOST_NAMED:
         return
     halo = 'stroke="white" stroke-width="3" paint-order="stroke"'
     yield f'<g font-size="{1.5 * radius:.0f}" text-anchor="middle" {halo}>'
-    for name, (x, y) in zip(map(_short, drawing.names), points.tolist(), strict=True):
-        reach = len(name) * radius / 2
-        x = min(max(x, reach), WIDTH - reach)
-        yield f'<text x="{x:.1f}" y="{y - 1.9 * radius:.1f}">{_text(name)}</text>'
+    centres, reaches = points, np.full_like(points, 1.5 * radius)  # the boxes that are taken
+    for name, point in zip(map(_short, drawing.names), points, strict=True):
+        reach = radius * np.array([0.45 * len(name), 0.8])
+        places = np.clip(point + SIDES * (reach + 1.7 * radius), reach, (WIDTH, HEIGHT) - reach)
+        overlaps = (reaches + reach - np.abs(places[:, None] - centres)).clip(0).prod(axis=2)
+        x, y = place = places[overlaps.sum(axis=1).argmin()]
+        centres, reaches = np.vstack([centres, place]), np.vstack([reaches, reach])
+        yield f'<text x="{x:.1f}" y="{y + radius / 2:.1f}">{_text(name)}</text>'
     yield "</g>"
 
 
@@ -152,7 +158,7 @@ def _legend(drawing: Drawing) -> tuple[list[str], int]:
             for label, colour in enumerate(colours)
         ]
         if not drawing.revealed.all():
-            entries.append((_shape(0, 0, 0, 7, "white", GREY), "not revealed"))
+            entries.append((_shape(0, 0, 0, 7, "white", GREY), "hollow: a guess"))
     else:
         entries = [
             (_shape(0, 0, 0, 7, _shade(share), GREY), f"{drawing.shading} {figure(float(end), 2)}")
