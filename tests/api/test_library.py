@@ -190,7 +190,10 @@ def test_a_deleted_recording_is_noticed(folder):
 def test_reading(write):
     write("g.labels", "007,x\nb,y\n")
     graph = tui_olg.read_graph(
-        write("g.csv", "w|a, b|c\n2|007|b\n4|b|7\n"), delimiter="|", columns=["a, b", "c", 1]
+        write("g.csv", "w|a, b|c\n2|007|b\n4|b|7\n"),
+        delimiter="|",
+        columns=["a, b", "c", 1],
+        merge_names=False,
     )
     assert graph.vertices == ("007", "7", "b")
     assert tui_olg.read_labels(graph) == {"007": "x", "b": "y"}

@@ -124,7 +124,7 @@ def rows_of(*columns):
 def test_ids_and_totals_are_not_data(olg, write, folder, table):
     np.save(folder / "x.npy", WORDS)
     assert "30 vertices" in olg("make knn x.npy --out array").out
-    assert "no labels" in olg("make knn --out table", write("t.csv", table)).out
+    assert "no labels" in olg("make knn --id-column row --out table", write("t.csv", table)).out
     assert edges_in(folder / "table.edges") == edges_in(folder / "array.edges")
 
 

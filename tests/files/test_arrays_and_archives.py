@@ -2,20 +2,27 @@
 
 import bz2
 import gzip
-import io
 import json
 import lzma
 import pickle
-import zipfile
 
 import networkx as nx
 import numpy as np
 import openpyxl
 import pytest
+from samples import (
+    PATH,
+    answers,
+    edges,
+    read,
+    saved,
+    text,
+    warnings,
+    workbook,
+    zipped,
+)
 from scipy import sparse
 from scipy.io import savemat
-from test_edge_lists import PATH, edges, read
-from test_misreadings import text, warnings
 
 import tui_olg
 from tui_olg.base.errors import InputError
@@ -31,29 +38,6 @@ R_COLUMNS = [f'"V{at + 1}"' for at in range(34)]
 def expected(first=0, weighted=True):
     ends = ((sorted([str(u + first), str(v + first)]), weight) for u, v, weight in LIST.tolist())
     return {tuple(pair): weight if weighted else 1 for pair, weight in ends}
-
-
-def saved(save, *arguments, **keywords):
-    file = io.BytesIO()
-    save(file, *arguments, **keywords)
-    return file.getvalue()
-
-
-def zipped(files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return saved(book.save)
 
 
 def named(names, rows):
@@ -172,7 +156,7 @@ def test_each_form_gives_the_graph_and_so_does_its_resolved_reading(form):
     content, graph = FORMS[form]
     file = read(content, "graph")
     assert edges(file) == graph and not warnings(file)
-    assert edges(read(content, "graph", **file.graph.origin.reading["resolved"])) == graph
+    assert edges(read(content, "graph", **file.options)) == graph
 
 
 def test_metis_keeps_isolated_vertices_and_cycles():
@@ -195,9 +179,12 @@ def test_a_rectangle_is_a_bipartite_graph_on_request(olg, write):
     assert edges(read(two_mode)) == {("1", "3"): 4}
 
 
-def test_distances_are_doubted():
+def test_distances_are_asked_about():
     points = np.arange(6)
-    assert "distances" in warnings(read(text(abs(points[:, None] - points))))
+    content = text(abs(points[:, None] - points))
+    as_distances, as_strengths = answers(read, content)
+    assert edges(read(content, **as_distances))["0", "4"] == 0.25
+    assert edges(read(content, **as_strengths))["0", "4"] == 4
 
 
 def test_sheets_are_chosen_by_name(write):
@@ -205,8 +192,9 @@ def test_sheets_are_chosen_by_name(write):
     graph = tui_olg.read_graph(write("g.xlsx", workbook(Nodes=people, Edges=ties)))
     assert graph.names == ("a", "b", "c")
     assert tui_olg.read_labels(graph, "g.xlsx") == {"a": "1", "c": "2"}
-    unnamed = workbook(One=[("x", "y")], Two=ties)
-    assert "not 'Two'; --sheet" in warnings(read(unnamed))
+    assert edges(read(workbook(Notes=[("Made in May",)], Data=ties))) == PATH
+    unnamed = workbook(Acknowledgements=[("x", "y"), ("y", "z")], Two=ties)
+    assert answers(read, unnamed) == [{"sheet": "Acknowledgements"}, {"sheet": "Two"}]
     assert edges(read(unnamed, sheet="two")) == PATH
 
 
@@ -240,7 +228,6 @@ BROKEN = {
     "matlab": (saved(savemat, {"A": MATRIX}), "MATLAB"),
     "r": (gzip.compress(b"X\n\0\0\0\3"), "write.csv"),
     "torch": (zipped({"g/data.pkl": "\x80"}), "PyTorch"),
-    "binary": (bytes(range(256)), "binary"),
     "dot": ("digraph G { a -> b; }", "gv2gml"),
     "ucinet": ("DL n=2\ndata:\n0 1\n1 0\n", "UCINET"),
     "recording": ('{"type": "recording"}', "olg replay"),

@@ -3,29 +3,17 @@ import io
 import sys
 
 import pytest
-from scipy import sparse
+from samples import (
+    PATH,
+    WEIGHTED,
+    edges,
+    read,
+)
 
 from tui_olg.base.errors import InputError
 from tui_olg.files import source as source_module
-from tui_olg.files.graphs.graph_file import read_graph_file
-from tui_olg.files.options import Reading
-from tui_olg.files.source import Source
 
-PATH = {("a", "b"): 1, ("b", "c"): 1}
-WEIGHTED = {("a", "b"): 0.5, ("b", "c"): 2}
 NUMBERED = {("1", "2"): 1, ("2", "3"): 1}
-
-
-def read(content, name="graph.txt", **options):
-    data = content.encode() if isinstance(content, str) else content
-    return read_graph_file(Source.unpack(name, io.BytesIO(data)), Reading(**options))
-
-
-def edges(file):
-    """Each edge's weight, by its ends in sorted order."""
-    names, upper = file.graph.names, sparse.triu(file.graph.adjacency).tocoo()
-    entries = zip(upper.row, upper.col, upper.data, strict=True)
-    return {tuple(sorted((names[one], names[other]))): weight for one, other, weight in entries}
 
 
 @pytest.mark.parametrize(
@@ -106,8 +94,12 @@ def test_ways_to_write_weights(text):
         ("1 2 3\n2 3 1\n3 1 2\n", {}, {("1", "2"): 3, ("2", "3"): 1, ("1", "3"): 2}),
         ("07,p\n1,2\n", {}, {("07", "p"): 1, ("1", "2"): 1}),
         ("v1 v2\nv3 v4\n", {}, {("v1", "v2"): 1, ("v3", "v4"): 1}),
-        ("a b\nv1 v2\nv2 v3\n", {}, {("a", "b"): 1, ("v1", "v2"): 1, ("v2", "v3"): 1}),
-        (",z,1\na,b,0.5\nb,c,2\n", {}, WEIGHTED),
+        (
+            "a b\nv1 v2\nv2 v3\n",
+            {"header": False},
+            {("a", "b"): 1, ("v1", "v2"): 1, ("v2", "v3"): 1},
+        ),
+        (",z,1\na,b,0.5\nb,c,2\n", {"na": "missing"}, WEIGHTED),
     ],
 )
 def test_options_and_close_calls(text, options, expected):
@@ -115,7 +107,7 @@ def test_options_and_close_calls(text, options, expected):
 
 
 def test_names_are_opaque_trimmed_and_normalised():
-    file = read('007,7\n7, e\u0301 \né,"Lee, Jo"\n"#tag",C#\n')
+    file = read('007,7\n7, e\u0301 \né,"Lee, Jo"\n"#tag",C#\n', merge_names=False)
     assert set(file.graph.names) == {"007", "7", "é", "Lee, Jo", "#tag", "C#"}
     assert not any("warning" in note for note in file.notes)
 
@@ -134,15 +126,7 @@ def test_the_account_adds_up_and_dropped_edges_leave_their_vertices():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Ann,Bob\nann,Bob\n", "'Ann' and 'ann' differ only in letter case"),
-        ("1,2.0\n2,3.0\n", "'2' and '2.0' are one number"),
-        ("1,1e+05\n100000,2\n", "'100000' and '1e+05' are one number"),
-        ("a,b\n#c,a\n", "1 comment shaped like a row (line 2)"),
         ('a,"b\nc,d\ne,f"\ng,h\n', "open on line 1"),
-        ("a b 1700000000\nb c 1700000500\n", "timestamps"),
-        ("a;b;1.200\nb;c;30\n", "'1.200' is read as a decimal"),
-        ("0,5,6\n1,6,7\n2,7,5\n3,5,8\n", "--columns 2,3"),
-        ("who,whom\na,b\nb,c\n", "add --header"),
         ("from,to,calls\na,b,4\n", "--columns from,to,calls"),
         ("Friends\nfrom,to\na,b\n", "skipped as a title: 'Friends'"),
     ],

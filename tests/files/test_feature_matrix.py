@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 
 from tui_olg import Graph, InputError
+from tui_olg.files.feature_table import read_features
 from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
-from tui_olg.files.vertices.feature_matrix import read_feature_matrix
 
 VALUES = [[1.5, 0], [2, 1], [-3, 1]]
 
@@ -19,9 +19,8 @@ def read(content, vertices="abc"):
         (sparse.save_npz if sparse.issparse(content) else np.save)(saved, content)
     data = content.encode() if isinstance(content, str) else saved.getvalue()
     source = Source.unpack("features", io.BytesIO(data))
-    matrix, notes = read_feature_matrix(
-        source, Reading(), Graph.from_networkx(nx.path_graph(vertices))
-    )
+    file = read_features(source, Reading(), Graph.from_networkx(nx.path_graph(vertices)))
+    matrix, notes = file.matrix, file.notes
     return (matrix.toarray() if sparse.issparse(matrix) else matrix).tolist(), " ".join(notes)
 
 
@@ -70,7 +69,7 @@ def test_an_array_s_rows_go_by_number(form, vertices, rows):
         ("vertex;p;q\na;1,5;7\nb;2;1.200\n", "abc", "line 3.*'1.200' is ambiguous"),
         ("vertex,p\n", "abc", "only a header"),
         ("vertex,p\na,1\na,2\n", "abc", "'a' has two rows"),
-        ("vertex,p\nx,1\ny,2\n", "abc", "none of its rows names a vertex"),
+        ("vertex,p\nx,1\ny,2\n", "abc", "none of its vertices is in the graph"),
         ("vertex,p\na,red\nb,blue\n", "abc", "no features"),
         (np.array(VALUES), "abc", "use a table with a vertex column"),
         (np.array(VALUES), range(5), "3 rows, and the graph 5 vertices"),

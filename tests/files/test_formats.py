@@ -6,12 +6,16 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import (
+    AWKWARD,
+    PATH,
+    WEIGHTED,
+    edges,
+    read,
+)
 from scipy.io import mmwrite
-from test_edge_lists import PATH, WEIGHTED, edges, read
 
-from tui_olg.base.errors import InputError
-from tui_olg.files.tables.cells import MISSING_MARKS
-from tui_olg.graph.names import clean_name
+from tui_olg.files.questions import AmbiguousFile
 
 GML = """Creator "a graph [ maker" graph [ multigraph 0
   node [ id 0 label "a" side 1.0 ] node [ id 1 label "b" side 2 ] node [ id 2 label "c" ]
@@ -85,11 +89,6 @@ def graphs(names):
     return st.dictionaries(ends, weights, min_size=1, max_size=6)
 
 
-AWKWARD = (
-    st.text("ab7 0,;\t\n\"'#%=é{`", min_size=1, max_size=5)
-    .map(clean_name)
-    .filter(lambda name: name and name not in MISSING_MARKS)
-)
 # Not mixed, as words above nothing but numbers are a header.
 NUMBERS = st.sampled_from(["0", "1", "2", "07", "7", "30"])
 WORDS = st.sampled_from(["p", "q", "Zoë", "r.s", "t-1", "v1"])
@@ -113,7 +112,7 @@ def test_any_names_read_back_from_a_quoted_table(graph, delimiter, end, order, a
     for (source, target), weight in graph.items():
         writer.writerow({"Source": source, "target": target, "WEIGHT": weight})
     data = (above + text.getvalue()).encode()
-    assert edges(read(gzip.compress(data) if packed else data)) == graph
+    assert edges(read(gzip.compress(data) if packed else data, merge_names=False)) == graph
 
 
 @settings(max_examples=120)
@@ -127,10 +126,9 @@ def test_a_bare_table_reads_back_or_asks_for_its_columns(graph, delimiter, weigh
     rows = [(*ends, str(weight))[: 2 + weighted] for ends, weight in graph.items()]
     text = ("\n\n" if gaps else "\n").join(map(delimiter.join, rows))
     try:
-        file = read(text)
-    except InputError as error:
-        assert "--columns" in str(error)
-        file = read(text, columns="1,2,3" if weighted else "1,2")
+        file = read(text, merge_names=False)
+    except AmbiguousFile:
+        file = read(text, columns="1,2,3" if weighted else "1,2", header=False, merge_names=False)
     assert edges(file) == (graph if weighted else dict.fromkeys(graph, 1))
 
 
@@ -195,9 +193,9 @@ def test_graphml_defaults_and_further_graphs():
     keys += '<key id="p" for="node" attr.name="party" attr.type="int"><default/></key>'
     body = '<node id="a"><data key="p">07</data></node><node id="b"/>' + link("b", "c")
     body += '<edge source="a" target="b"><data key="w">.5</data></edge></graph><graph>'
-    file = read(graphml(body + link("x", "y"), keys), label_attribute="party")
+    file = read(graphml(body + link("x", "y"), keys), label_attribute="party", network=1)
     assert (edges(file), file.labels) == (WEIGHTED, {"a": "7"})
-    assert "holds 2 graphs" in file.notes[-1]
+    assert edges(read(graphml(body + link("x", "y"), keys), network=2)) == {("x", "y"): 2}
 
 
 @pytest.mark.parametrize(

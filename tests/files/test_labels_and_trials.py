@@ -2,14 +2,19 @@
 
 import numpy as np
 import pytest
-from test_arrays_and_archives import saved
-from test_misreadings import advice, text
-from test_vertex_tables import labels, table
+from samples import (
+    advice,
+    answers,
+    labels,
+    saved,
+    table,
+    text,
+)
 
 import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.files.options import Reading
-from tui_olg.files.vertices.trials import read_trial_list
+from tui_olg.files.trials import read_trial_list
 
 PATH = text((at, at + 1) for at in range(11))
 SIDES = ["Mr. Hi"] * 6 + ["Officer"] * 6
@@ -55,15 +60,24 @@ def test_a_partition_follows_its_network(write):
         tui_olg.read_labels(graph, write("g.clu", "*Vertices 3\n7\n8\n"))
 
 
-@pytest.mark.parametrize("mark", ["-1", "-1.0", "?", "Unknown", "unlabeled", "N/A"])
-def test_a_mark_for_no_label_is_doubted_until_it_is_named(mark):
-    assert "add --unknown" in doubts([0, 1, mark, mark])
-    assert not doubts([0, 1, mark, mark], unknown=mark.removesuffix(".0"))
+@pytest.mark.parametrize("mark", ["-1", "-1.0", "Unknown", "unlabeled", "-"])
+def test_a_mark_for_no_label_is_asked_about(mark):
+    content = text(enumerate([0, 1, mark, mark]), ",")
+    as_no_label, as_class = answers(labels, content, NUMBERS)
+    assert labels(content, NUMBERS, **as_no_label)[0] == {"0": "0", "1": "1"}
+    assert len(labels(content, NUMBERS, **as_class)[0]) == 4
 
 
-@pytest.mark.parametrize("slip", ["Oficer", "Offcier", "Officer.", "Officar"])
-def test_a_typing_slip_is_doubted(slip):
-    assert "slip for 'Officer'" in doubts([*SIDES, slip])
+@pytest.mark.parametrize("mark", ["?", "N/A", "nan", "NULL", "#N/A", "#REF!", "\\N"])
+def test_a_missing_value_is_no_class(mark):
+    assert labels(f"0,a\n1,{mark}\n2,b\n", NUMBERS)[0] == {"0": "a", "2": "b"}
+    assert labels(f"a\n{mark}\na\na\na\n", set("01234"))[0] == dict.fromkeys("0234", "a")
+
+
+def test_spellings_of_a_class_are_one_unless_names_are_exact():
+    content = "0,red\n1,Red\n2,red\n3,1\n4,1.0\n"
+    assert list(labels(content, NUMBERS)[0].values()) == ["red", "red", "red", "1", "1"]
+    assert len(set(labels(content, NUMBERS, exact_names=True)[0].values())) == 4
 
 
 @pytest.mark.parametrize(
@@ -100,15 +114,13 @@ def test_the_advice_names_the_column_that_matches_and_no_id_as_the_class(olg, wr
     rows = [(7 + 900 * at, at * at % 17, at > 5, 5 * at % 12) for at in range(12)]
     write("l.csv", text(rows, ",", "id,days,mature,new_id\n"))
     assert olg("bounds --labels l.csv", write("g.txt", PATH)).refuses("columns new_id,mature")
-    chosen = olg("bounds g.txt --labels l.csv --label-columns id,mature")
-    assert "--label-columns new_id,mature matches more" in chosen.err
 
 
 @pytest.mark.parametrize(
     "content",
     [
         "1,33\n2,0\n3,8\n",
-        "step vertex_no\n1 33\n2 0\n3 8\n",
+        "step who\n1 33\n2 0\n3 8\n",
         "t,v,y\n1,33,+1\n2,0,-1\n3,8,-1\n",
         "0,33,Officer\n1,0,Mr. Hi\n2,8,Mr. Hi\n",
     ],
@@ -122,8 +134,8 @@ def test_step_numbers_are_not_played_as_vertices(olg, write, content):
 
 
 def trials(content, positive=None):
-    played, notes = read_trial_list(table(content), Reading(), NUMBERS, CLASSES, positive)
-    return [label for _, label in played], "".join(notes)
+    found = read_trial_list(table(content), Reading(), NUMBERS, CLASSES, positive)
+    return [label for _, label in found.trials], "".join(found.notes)
 
 
 def test_signs_become_the_two_classes():
@@ -151,7 +163,6 @@ def test_vertices_written_as_floats_are_still_found(olg, write):
 @pytest.mark.parametrize(
     ("row", "words"),
     [
-        ("{half} {vertex}", "--label-columns 2,1"),
         ("{number},{vertex},{half}", "--label-columns 2,3"),
         ("{half} {other}", "name only 2 vertices"),
     ],

@@ -1,34 +1,19 @@
 """Files that could pass for edge lists, and edge lists that could pass for something else."""
 
-import re
-import shlex
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
 import pytest
-from test_edge_lists import edges, read
+from samples import advice, answers, edges, question, read, text, warnings
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Level
 
 CLUB = list(nx.karate_club_graph().edges)
 RANDOM = np.random.default_rng(0)
 MIXED = [CLUB[at] for at in RANDOM.permutation(len(CLUB))]
 NEAREST = [[row, *((row + step) % 40 for step in (1, 3, 7))] for row in range(40)]
-
-
-def text(rows, gap=" ", top=""):
-    return top + "".join(gap.join(map(str, row)) + "\n" for row in rows)
-
-
-def warnings(file):
-    return "\n".join(note for note in file.notes if note.level is Level.WARNING)
-
-
-def advice(message):
-    return shlex.split(re.search(r"add (--.*?)( if | or |$)", message.strip())[1])
 
 
 OTHER_COLUMNS = {
@@ -110,10 +95,6 @@ def test_sound_edge_lists_raise_no_doubt(rows):
     assert not warnings(file)
 
 
-def test_a_sliver_of_a_largest_component_is_doubted():
-    assert "only 2 of 80 linked" in warnings(read(text((at, 100 + at) for at in range(40))))
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -142,9 +123,11 @@ def test_konect_declares_a_bipartite_graph():
 
 def test_a_header_hints_at_two_kinds_of_vertex(write):
     rows = "\n1,1,4,900000000\n1,2,5,900000001\n2,1,1,900000002\n2,4,2,900000003\n"
-    hinted = read("user_id,item_id,rating,timestamp" + rows)
-    assert "add --bipartite" in warnings(hinted)
-    assert "to use one: --columns user_id,item_id,rating" in hinted.notes[2]
+    hinted = "user_id,item_id,rating,timestamp" + rows
+    assert answers(read, hinted) == [{"bipartite": True}, {"bipartite": False}]
+    notes = read(hinted, bipartite=True).notes
+    assert "the times in 'timestamp' are not used" in notes[2]
+    assert "to use one: --columns user_id,item_id,rating" in notes[3]
     assert not warnings(read("user_id,friend_id,rating,timestamp" + rows))
     graph = tui_olg.read_graph(write("g.csv", "user,item,rating,time" + rows), bipartite=True)
     assert graph.names == ("item:1", "item:2", "item:4", "user:1", "user:2")
@@ -179,7 +162,7 @@ def test_a_hash_starts_a_name_or_a_comment(content, expected):
 
 
 def test_an_option_settles_rows_that_start_with_a_hash(write):
-    assert "--hash-names" in warnings(read("a,b\n#c,a\n"))
+    assert answers(read, "a,b\n#c,a\n") == [{"hash_names": True}, {"hash_names": False}]
     graph = tui_olg.read_graph(write("g.csv", "a,b\n#c,a\n"), hash_names=True)
     assert tui_olg.read_labels(graph, write("l.csv", "#c,x\na,y # sure\nb,y\n")) == {
         "#c": "x",
@@ -203,7 +186,7 @@ def test_a_matrix_with_a_bad_entry_names_it(olg, write):
 
 
 def test_full_width_letters_are_pointed_out():
-    assert "'Ann' and 'Ａｎｎ'" in warnings(read("Ann,Bob\nBob,Ａｎｎ\n"))
+    assert "'Ann' and 'Ａｎｎ'" in question(read, "Ann,Bob\nBob,Ａｎｎ\n").question
 
 
 def test_json_ids_match_however_they_are_composed(write):
@@ -225,7 +208,8 @@ def cross_table(corner, total=False):
 
 @pytest.mark.parametrize("total", [False, True])
 def test_a_cross_table_is_matched_by_name_and_loses_its_totals(total):
-    file = read(cross_table("source", total))
+    content = cross_table("source", total)
+    file = read(content, **answers(read, content)[0])
     assert edges(file) == edges(read(text(CLUB)))
     assert ("'All' sums up" in warnings(file)) == total
 
@@ -262,8 +246,8 @@ def test_an_array_is_checked_as_text_is(olg):
     ],
     ids=["layers", "neighbours without the row's own", "a matrix in long form"],
 )
-def test_a_doubtful_reading_is_warned_of(content, words):
-    assert words in warnings(read(content))
+def test_a_doubtful_reading_is_asked_about(content, words):
+    assert words in str(question(read, content))
 
 
 @pytest.mark.parametrize("tree", [nx.star_graph(40), nx.random_labeled_tree(300, seed=0)])

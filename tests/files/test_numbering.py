@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from tui_olg.files.tables import numbering
+from tui_olg.files import spelling
 from tui_olg.graph.names import clean_name
 
 
-@pytest.mark.parametrize("mixer", [numbering.MIXER, np.uint64(1)], ids=["mixed", "colliding"])
+@pytest.mark.parametrize("mixer", [spelling.MIXER, np.uint64(1)], ids=["mixed", "colliding"])
 @pytest.mark.parametrize("longest", [0, 3, 8, 12, 30])
 def test_large_columns_are_numbered_by_their_clean_names(monkeypatch, longest, mixer):
-    monkeypatch.setattr(numbering, "SORTED_FROM", 1)
-    monkeypatch.setattr(numbering, "MIXER", mixer)
+    monkeypatch.setattr(spelling, "SORTED_FROM", 1)
+    monkeypatch.setattr(spelling, "MIXER", mixer)
     random = np.random.default_rng(longest)
     letters = [*"0123 ", "é", "e\u0301"] if longest < 12 else [*"0123"]
     pool = ["".join(random.choice(letters, random.integers(longest + 1))) for _ in range(3000)]
     columns = [random.choice(pool, size).tolist() for size in (4000, 0, 3000)]
-    names, codes = numbering.number_names(*columns)
+    names, codes = spelling.number_names(*columns)
     assert len(set(names)) == len(names)
     for column, numbers in zip(columns, codes, strict=True):
         assert [names[number] for number in numbers] == list(map(clean_name, column))

@@ -2,12 +2,12 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tui_olg.files.graphs import formats
+from tui_olg.files import graph_file
+from tui_olg.session import dataset
 
 MISREAD = Path(__file__).with_name("misread-by-0.1")
 
@@ -26,7 +26,8 @@ def test_a_recording_of_a_misread_file_still_opens_and_so_does_a_copy(olg, recor
 
 
 @pytest.fixture
-def recorded(olg, write, folder):
+def recorded(olg, write, folder, monkeypatch):
+    monkeypatch.setattr(dataset, "MOST_EMBEDDED", 0)
     (folder / "data").mkdir()
     write("data/g.csv", "a,b\nb,c\nc,d\n")
     write("l.csv", "a,x\nd,y\n")
@@ -34,12 +35,9 @@ def recorded(olg, write, folder):
     return folder / "r.jsonl"
 
 
-def test_a_new_recording_outlives_a_change_of_guess(olg, recorded, monkeypatch):
-    def misread(source, reading):
-        return formats.read_edge_list(source, replace(reading, header=True))
-
-    monkeypatch.setitem(formats.FORMATS, "later", formats.Format(misread, (".csv",)))
-    assert olg("bounds data/g.csv --json").json["vertices"] == 3
+def test_a_new_recording_opens_with_no_guess(olg, recorded, monkeypatch):
+    monkeypatch.delattr(graph_file, "describe_graph")
+    monkeypatch.delattr(graph_file, "find_sheet")
     assert olg("replay r.jsonl --check").status == 0
 
 

@@ -5,34 +5,31 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_formats import AWKWARD
+from samples import (
+    AWKWARD,
+    KNOWN,
+    labels,
+    table,
+)
 
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
 from tui_olg.files.options import Reading
-from tui_olg.files.source import Source
-from tui_olg.files.vertices.features import read_features
-from tui_olg.files.vertices.images import are_images
-from tui_olg.files.vertices.labels import read_labels
-from tui_olg.files.vertices.rows import VertexRows
-from tui_olg.files.vertices.trials import read_trial_list
+from tui_olg.files.points import read_points
+from tui_olg.files.trials import read_trial_list
+from tui_olg.files.vertex_rows import are_images, read_vertex_rows
 
-KNOWN = {"Ann": 0, "Bob": 1, "Cy Lee": 2, "0": 3, "1": 4, "2": 5}
 SIDES = {"Ann": "red", "Bob": "blue"}
 GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"
 
 
-def table(text):
-    return Source("table.csv", text.encode())
-
-
-def labels(text, known=KNOWN, ids=None, **options):
-    return read_labels(table(text), Reading(**options), known, ids or {})
-
-
 def trials(text):
-    return read_trial_list(table(text), Reading(), KNOWN, dict.fromkeys(KNOWN, "given"))[0]
+    return read_trial_list(table(text), Reading(), KNOWN, dict.fromkeys(KNOWN, "given")).trials
+
+
+def rows_of(source, **options):
+    return read_vertex_rows(source, Reading(**options), KNOWN, {})
 
 
 def exported(path):
@@ -83,9 +80,7 @@ def test_na_is_a_class_on_request():
         ("Ann,red\nZed,red\n", "1 vertex not in the graph: 'Zed'"),
         ("9,red\n0,blue\n", "1 vertex not in the graph: '9'"),
         ("Zed,red\nAnn,blue\n", "line 1 is read as a header"),
-        ("Ann,red\nBob,Red\n", "letter case"),
-        ("Ann,1\nBob,1.0\n", "one number"),
-        ("Ann,red\nBob,N/A\n", "'N/A' is read as a class"),
+        ("Ann,red\nBob,Red\n", "'red' is read as 'Red'"),
     ],
 )
 def test_doubts_about_labels_are_noted(text, words):
@@ -166,9 +161,11 @@ def test_awkward_names_come_back_from_an_export(olg, write, folder):
     classes = {name: ["NA", "=A1", "%, too"][at % 3] for at, name in enumerate(names)}
     write("g.csv", csv_text([("from", "to"), *pairwise(names)], for_spreadsheets=False))
     write("l.csv", csv_text([("vertex", "label"), *classes.items()], for_spreadsheets=False))
-    first = olg("run g.csv --labels l.csv --na name --json --predictions p.csv").json
+    first = olg(
+        "run g.csv --labels l.csv --na name --no-merge-names --json --predictions p.csv"
+    ).json
     assert {trial["vertex"]: trial["label"] for trial in first["trials"]} == classes
-    assert olg("run g.csv --labels p.csv --json").json == first
+    assert olg("run g.csv --labels p.csv --no-merge-names --json").json == first
     cells = [cell for row in exported(folder / "p.csv") for cell in row.values()]
     assert not any(cell.startswith(("=", "@")) for cell in cells)
 
@@ -181,14 +178,14 @@ def test_any_export_reads_back(classes):
 
 
 def test_vertex_rows_hold_fields():
-    rows = VertexRows(table("town,name,age\nOslo,Ann, 30\nRome,Zed,40\n"), None, KNOWN)
+    rows = rows_of(table("town,name,age\nOslo,Ann, 30\nRome,Zed,40\n"))
     assert rows["Ann"].fields == (("town", "Oslo"), ("age", "30"))
     assert rows["Bob"].fields == ()
     assert rows.note == "table.csv: a row for 1 vertex"
 
 
 def test_a_square_of_numbers_is_an_image():
-    rows = VertexRows(table("Ann,seven," + ",".join(map(str, range(25)))), None, KNOWN)
+    rows = rows_of(table("Ann,seven," + ",".join(map(str, range(25)))))
     assert rows["Ann"].fields == (("2", "seven"),)
     assert rows["Ann"].image[2].tolist() == pytest.approx([n / 24 for n in range(10, 15)])
 
@@ -205,7 +202,7 @@ def test_a_square_of_numbers_is_an_image():
     ],
 )
 def test_feature_tables(text, column):
-    features = read_features(table(text), Reading(), column)
+    features = read_points(table(text), Reading(label_column=column))
     assert (features.values.tolist(), features.labels) == ([[1.5, 2], [3, 4]], ["a", "b"])
 
 
@@ -221,7 +218,7 @@ def test_feature_tables(text, column):
 )
 def test_bad_feature_tables_are_refused(text, column, cause):
     with pytest.raises(InputError, match=cause):
-        read_features(table(text), Reading(), column)
+        read_points(table(text), Reading(label_column=column))
 
 
 def test_a_made_graph_reads_back_with_its_labels(olg, write):
@@ -233,22 +230,22 @@ def test_a_made_graph_reads_back_with_its_labels(olg, write):
 
 def test_a_column_gives_titles_and_others_are_chosen():
     text = table('id,title,year,town\nAnn,"On\nTrees",1999,Oslo\nBob,,2001,Rome\n')
-    assert VertexRows(text, None, KNOWN).titles(["Ann"]) is None
-    rows = VertexRows(text, None, KNOWN, "Title")
+    assert rows_of(text).titles(["Ann"]) is None
+    rows = rows_of(text, name_column="Title")
     assert rows.titles(["Ann", "Bob", "0"]) == ["On Trees", "Bob", "0"]
     assert rows.texts(["Ann", "0"]) == ["1999 Oslo", ""]
     assert (rows.holding("on trees"), rows.holding("ROM")) == (["Ann"], ["Bob"])
-    chosen = VertexRows(text, None, KNOWN, show="town,3")
+    chosen = rows_of(text, show="town,3")
     assert chosen["Bob"].fields == (("town", "Rome"), ("year", "2001"))
     with pytest.raises(InputError, match="--show: there is no column 'age'"):
-        VertexRows(text, None, KNOWN, show="age")
+        rows_of(text, show="age")
 
 
 @pytest.mark.parametrize("draw", ["normal", "random"])
 def test_an_embedding_is_not_an_image(draw):
     numbers = getattr(np.random.default_rng(0), draw)(size=(3, 64))
     text = csv_text([[name, "note", *row] for name, row in zip("012", numbers, strict=True)])
-    rows = VertexRows(table(text), None, KNOWN)
+    rows = rows_of(table(text))
     assert not rows.has_images and rows["1"].fields == (("2", "note"),)
 
 

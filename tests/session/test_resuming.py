@@ -46,7 +46,8 @@ def test_an_answer_that_leaves_the_component_is_reported_and_exported(olg, write
 def test_an_older_labelling_goes_on_in_this_version(olg, folder):
     shutil.copytree(RECORDINGS / "version-1", folder, dirs_exist_ok=True)
     before = (folder / "labelling.jsonl").read_text()
-    with tui_olg.Run(tui_olg.read_graph("friends.csv"), record="labelling.jsonl") as run:
+    graph = tui_olg.read_graph("friends.csv", exact_names=True)
+    with tui_olg.Run(graph, record="labelling.jsonl") as run:
         run.add_class("violet")
     added = (folder / "labelling.jsonl").read_text().removeprefix(before).splitlines()
     assert json.loads(added[0]) == {"type": "version", "version": VERSION}

@@ -23,6 +23,7 @@ class Group(StrEnum):
     SCREEN = "The screen"
     LABELS = "Reading the labels"
     GRAPH = "Reading the graph"
+    TABLE = "Reading the table"
 
 
 class Expected(Exception):

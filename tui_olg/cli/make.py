@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from tui_olg.base.messages import Note
     from tui_olg.session.made_graphs import Output
 
+TABLE_OPTIONS = ("header", "delimiter", "sheet", "hash_names", "exact_names", "unknown", "encoding")
+
 
 def writing(command: Callable[..., Any]) -> Callable[..., Any]:
     out = click.option(
@@ -113,8 +115,6 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @make.command()
 @click.argument("table")
 @count_option("--k", 1, 3, "How many neighbours each row chooses.")
-@click.option("--label-column", metavar="COLUMN", help="The classes: a name, or a position from 1.")
-@click.option("--id-column", metavar="COLUMN", help="Name the vertices by it, not by row.")
 @click.option("--standardize", is_flag=True, help="Give every column mean 0 and variance 1.")
 @click.option(
     "--metric",
@@ -125,20 +125,18 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @count_option("--per-class", 1, None, "Sample this many rows of each class.")
 @click.option("--first", is_flag=True, help="Take each class's first rows, not a random sample.")
 @click.option("--connect", is_flag=True, help="Join the components by their shortest links.")
-@options.takes("header", "sheet", "unknown", "encoding")
+@options.takes("label_column", "id_column", more=TABLE_OPTIONS)
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
     from tui_olg.files.options import Reading
-    from tui_olg.files.vertices.features import read_features
+    from tui_olg.files.points import read_points
     from tui_olg.session.loading import open_source
     from tui_olg.session.made_graphs import NeighbourRule
 
     request = options.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
-    features = read_features(
-        source, Reading.of(request.flags), given["label_column"], given["id_column"]
-    )
+    features = read_points(source, Reading.of(request.flags))
     output.notices(features.notes)
     given["seed"] = None if given["first"] else given["seed"]
     rule = NeighbourRule(**{part.name: given[part.name] for part in fields(NeighbourRule)})

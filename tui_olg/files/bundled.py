@@ -4,16 +4,16 @@ from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import suggestion
-from tui_olg.files.packing import PACKED_SUFFIXES, plain_name
+from tui_olg.files.source import PACKED_SUFFIXES, plain_name
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has them inside the package, and a checkout beside it.
 FOLDER = _PACKAGE / "graphs" if (_PACKAGE / "graphs").is_dir() else _PACKAGE.parent / "graphs"
 GRAPH_SUFFIXES = {
     *(".edges", ".edgelist", ".el", ".csv", ".tsv", ".txt", ".cites", ".ncol"),
-    *(".graphml", ".gml", ".gexf", ".net", ".mtx", ".sif"),
+    *(".graphml", ".gml", ".gexf", ".net", ".paj", ".mtx", ".sif"),
     *(".adjlist", ".graph", ".metis", ".gr", ".col", ".clq", ".dimacs"),
-    *(".json", ".npy", ".npz", ".xlsx"),
+    *(".json", ".cyjs", ".npy", ".npz", ".xlsx"),
 }
 
 

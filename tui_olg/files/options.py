@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tui_olg.base.errors import InputError
 from tui_olg.base.options import Expected, Group, Options, option
 
 SPACES = " "
 NAMED_DELIMITERS = {"comma": ",", "tab": "\t", "semicolon": ";", "space": SPACES}
-# Raise it with any change that gives another graph from the same file and options. Recordings hold
-# theirs, so the old way has to stay, behind a test of `Reading.edition`.
-EDITION = 2
+BY_ROW, NO_COLUMN = "row", "none"
 
 
 def _list_of(*counts: int, shape: str) -> Callable[[object], str]:
@@ -58,13 +55,19 @@ class Reading(Options):
         "NAME",
         check=_delimiter,
     )
-    unweighted: bool = option(False, "Give every edge weight 1.", Group.GRAPH)
+    unweighted: bool | None = option(None, "Give every edge weight 1.", Group.GRAPH)
+    distances: bool = option(False, "The numbers are distances d, so weights are 1/d.", Group.GRAPH)
     encoding: str | None = option(
         None, "The files' encoding, if not UTF-8.", Group.GRAPH, "NAME", check=_encoding
     )
     na: str | None = option(
-        None, "What NA, NULL and the like mean.", Group.GRAPH, choices=("name", "missing")
+        None,
+        "What NA and the like mean; above fills an empty end from the row above.",
+        Group.GRAPH,
+        choices=("name", "missing", "above"),
     )
+    exact_names: bool = option(False, "Keep names and classes exactly as typed.", Group.GRAPH)
+    merge_names: bool | None = option(None, "Ann and ann are one, as are 07 and 7.", Group.GRAPH)
     label_columns: str | None = _columns(
         "The labels' columns: names, or positions from 1.", Group.LABELS, "VERTEX,CLASS", 2
     )
@@ -79,6 +82,7 @@ class Reading(Options):
         None, "edge-list, adjacency-list, matrix, metis and more.", Group.GRAPH, "NAME"
     )
     sheet: str | None = option(None, "The sheet to read of a workbook.", Group.GRAPH, "NAME")
+    network: int | None = option(None, "The graph to read, of several in a file.", Group.GRAPH, "N")
     bipartite: bool | None = option(None, "The two ends are two kinds of vertex.", Group.GRAPH)
     repeats_as: str | None = option(
         None, "A repeated edge's weight.", Group.GRAPH, choices=("max", "sum")
@@ -92,17 +96,21 @@ class Reading(Options):
     trial_columns: str | None = _columns(
         "The columns of a list of trials.", Group.LABELS, "VERTEX[,CLASS]", 1, 2
     )
-    edition: int = EDITION
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 1 <= self.edition <= EDITION:
-            raise InputError("the file was read by the rules of a newer olg; upgrade olg")
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """What a user may have given."""
-        return {name: value for name, value in vars(self).items() if name != "edition"}
+    match_by: str | None = option(
+        None, "What tables call a GraphML file's vertices.", Group.LABELS, choices=("name", "id")
+    )
+    features_by: str | None = option(
+        None, "The features' vertex column, as COLUMN or COLUMN+N; or row.", Group.LABELS, "COLUMN"
+    )
+    vertices_by: str | None = option(
+        None, "The vertex column of --vertices, as COLUMN or COLUMN+N.", Group.SCREEN, "COLUMN"
+    )
+    label_column: str | None = option(
+        None, "The classes: a name, a position from 1, or none.", Group.TABLE, "COLUMN"
+    )
+    id_column: str | None = option(
+        None, "The column to name the vertices by, or row.", Group.TABLE, "COLUMN"
+    )
 
     @property
     def separator(self) -> str | None:

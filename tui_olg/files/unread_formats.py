@@ -33,7 +33,9 @@ _ZIPPED = {
 _IGRAPH = "read it with igraph, and write it as GraphML"
 _DOT = "DOT; convert it with Graphviz's gv2gml"
 _GEPHI = "open it in Gephi, and export it as GraphML"
+_HYPERGRAPH = "a hypergraph; olg reads only edges with two ends, so list those as pairs"
 _GRAPHS = {
+    rb"(c[^\n]*+\s*)*+p (hs|htd|fhtd) \d": _HYPERGRAPH,
     rb"(?s)(/\*.*?\*/\s*|//[^\n]*+\s*)?(strict\s+)?(di)?graph\b[^\n,;\t{]*\s*\{(?!['}])": _DOT,
     rb"(?is)(<\?xml.*)?<graph\b.*xgmml": "XGMML; export it from Cytoscape as GraphML",
     rb"<\?xml": "XML of a kind other than GraphML or GEXF; export it as one of those",
@@ -55,7 +57,8 @@ _GRAPH_SUFFIXES = {
     ".gw": "LEDA; convert it with networkx's read_leda and write_graphml",
     ".g6": "graph6; convert it with networkx's read_graph6 and write_graphml",
     ".tgf": "TGF; open it in yEd, and save it as GraphML",
-    ".clu": "a Pajek partition; give it as --labels, with its .net file as the graph",
+    ".clu": "a Pajek partition; give it as the labels, with its .net file as the graph",
+    ".hgr": _HYPERGRAPH,
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,9 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Note
 from tui_olg.base.text import counted, vertex_count
+from tui_olg.files.description import FeatureDescription
 from tui_olg.files.recording import RUN, FeatureStamp, GraphStamp, Kind
-from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.files.vertex_rows import VertexRows
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
@@ -41,10 +42,13 @@ class Dataset:
     name: str = "graph"
     notes: list[Note] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
+    readings: dict[str, dict[str, Any]] = field(default_factory=dict)  # options, by file
+    class_column: str = ""  # the title of the column that gave the labels
     rows: VertexRows | None = None
     rows_path: Path | None = None
     features: Features | None = None  # of the component in use
     features_origin: FeatureStamp | None = None  # of the whole graph
+    feature_description: FeatureDescription | None = None
     edits: Edits = NO_EDITS
     graph: Graph = field(init=False)
     _source: Dataset | None = None
@@ -75,6 +79,11 @@ class Dataset:
             which = f"number {rank}"
         edges = counted(self.graph.edge_count, "edge")
         return f"{which} with {vertex_count(len(self.graph))} and {edges}"
+
+    def note_reading(self, file: str, options: Mapping[str, Any]) -> None:
+        """Keep the options that would read a file again with nothing to guess."""
+        if options:
+            self.readings.setdefault(file, {}).update(options)
 
     def in_use(self, labels: Mapping[str, str]) -> dict[int, str]:
         """Those of these labels that lie in the component in use, by position."""
@@ -142,6 +151,9 @@ class Dataset:
     def description(self, recording: Path, kind: Kind) -> dict[str, Any]:
         """What a recording needs to find these files again, under the keys that it uses."""
         whole, origin, features = self.unedited.whole, self.whole.origin, self.features_origin
+        reading = {key: value for key, value in origin.reading.items() if value is not None}
+        if self.feature_description:
+            reading["feature_description"] = asdict(self.feature_description)
         links = None
         if kind == RUN and not origin.bundled and len(whole) + whole.edge_count <= MOST_EMBEDDED:
             links = list(zip(*(part.tolist() for part in whole.edges), strict=True))
@@ -155,7 +167,7 @@ class Dataset:
                 list(whole.names) if links or kind != RUN else None,
                 links,
             ),
-            "reading": {key: value for key, value in origin.reading.items() if value is not None},
+            "reading": reading,
             "vertex_rows": relative_to(recording, self.rows_path),
             "features": features and replace(features, path=relative_to(recording, features.path)),
         }

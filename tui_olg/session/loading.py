@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note
+from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bundled import companion, locate, stem
-from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
+from tui_olg.files.feature_table import FeatureFile, read_features
+from tui_olg.files.graph_file import GraphFile, read_graph_file
+from tui_olg.files.labels import read_labels
 from tui_olg.files.options import Reading
+from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.vertices.feature_matrix import read_feature_matrix
-from tui_olg.files.vertices.labels import read_labels
-from tui_olg.files.vertices.rows import VertexRows
+from tui_olg.files.vertex_rows import read_vertex_rows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset
@@ -40,10 +41,15 @@ def open_graph(request: Request) -> tuple[Source, Origin]:
 
 def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
     if not origin.bundled:
-        return read_graph_file(source, reading, origin)
+        return found_at(origin, read_graph_file(source, reading))
     # Options meant for the user's own files must not change it.
     graph = read_graph_file(source, Reading()).graph
-    return GraphFile(replace(graph, origin=replace(origin, reading=reading.options)), [], {})
+    return GraphFile(replace(graph, origin=replace(origin, reading=reading.non_default())), [])
+
+
+def found_at(origin: Origin, read: GraphFile) -> GraphFile:
+    graph = read.graph
+    return replace(read, graph=replace(graph, origin=replace(graph.origin, path=origin.path)))
 
 
 def load_graph(request: Request, reading: Reading) -> GraphFile:
@@ -86,6 +92,7 @@ def load_dataset(
     dataset = Dataset(
         read.graph, component, name=name, notes=read.notes, inputs=[path] if path else []
     )
+    dataset.note_reading(str(path or STANDARD_INPUT), read.options)
 
     label_table = _find_table(request.labels, path, bundled, ".labels")
     attribute_given = "label_attribute" in request.flags
@@ -107,20 +114,34 @@ def load_dataset(
         )
 
     if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
-        _add_rows(dataset, row_table, request, reading)
+        try:
+            _add_rows(dataset, row_table, request, reading)
+        except AmbiguousFile as question:
+            if labels is None or "vertices_by" in request.flags:
+                raise
+            # A recording opens without questions, and these rows only inform.
+            dataset.notes.append(warning("not shown, as ", question.message))
     elif not request.flags.keys().isdisjoint(("name_column", "show")):
-        raise InputError("--name-column and --show choose columns of a table; add --vertices FILE")
+        options = Flag("name_column"), " and ", Flag("show")
+        advice = " choose columns of a table; add ", Flag("vertices", placeholder="FILE")
+        raise InputError(*options, *advice)
     if request.features:
         add_features(dataset, request.features, request)
     return dataset
 
 
 def add_features(dataset: Dataset, file: str, request: Request) -> None:
-    source = open_source(file, request)
-    matrix, notes = read_feature_matrix(source, Reading.of(request.flags), dataset.whole)
+    source, reading = open_source(file, request), Reading.of(request.flags)
+    read = read_features(source, reading, dataset.whole, dataset.labels, dataset.class_column)
+    use_features(dataset, file, read)
+
+
+def use_features(dataset: Dataset, file: str, read: FeatureFile) -> None:
     path = Path(file)
-    dataset.add_features(Features(matrix), path if path.is_file() else None)
-    dataset.notes += notes
+    dataset.add_features(Features(read.matrix), path if path.is_file() else None)
+    dataset.feature_description = read.description
+    dataset.note_reading(file, read.options)
+    dataset.notes += read.notes
     dataset.inputs.append(path)
 
 
@@ -128,17 +149,20 @@ def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Read
     source = open_source(table.name, request)
     dataset.inputs.append(Path(table.name))
     positions, ids = dataset.whole.positions, dataset.whole.origin.ids
-    dataset.labels, notes = read_labels(source, table.reading(reading), positions, ids)
+    read = read_labels(source, table.reading(reading), positions, ids)
+    dataset.labels, dataset.class_column = read.labels, read.column
     if not table.bundled:
-        dataset.notes += notes
+        dataset.notes += read.notes
+        dataset.note_reading(source.name, read.options)
 
 
 def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
     dataset.inputs.append(Path(table.name))
-    encoding, known = table.reading(reading).encoding, dataset.whole.positions
-    dataset.rows = VertexRows(source, encoding, known, reading.name_column, reading.show)
+    own = replace(table.reading(reading), name_column=reading.name_column, show=reading.show)
+    dataset.rows = read_vertex_rows(source, own, dataset.whole.positions, dataset.whole.origin.ids)
     if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
         dataset.rows_path = Path(table.name)
     if not table.bundled:
         dataset.notes.append(dataset.rows.note)
+        dataset.note_reading(source.name, dataset.rows.options)

@@ -13,7 +13,7 @@ from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.bundled import stem
 from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
 from tui_olg.files.options import split_list
-from tui_olg.files.vertices.features import Features
+from tui_olg.files.points import Points
 from tui_olg.graph.generators import Made, components
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import clean_name, sorted_names
@@ -56,7 +56,7 @@ class Output:
         names = [str(vertex) for vertex in range(len(made.labels))]
         return self._write(names, made, [str(label) for label in made.labels.tolist()], None)
 
-    def write_neighbours(self, features: Features, rule: NeighbourRule) -> tuple[str, list[Note]]:
+    def write_neighbours(self, features: Points, rule: NeighbourRule) -> tuple[str, list[Note]]:
         renamed = _class_choice(rule.classes, features.labels)
         rows = _sample(features.labels, renamed, rule.per_class, rule.seed)
         points, notes = _points(features, rows, rule)
@@ -98,7 +98,7 @@ class Output:
         return f"{self._comment}{','.join(header)}\n{edges}"
 
 
-def _points(features: Features, rows: list[int], rule: NeighbourRule) -> tuple[Floats, list[Note]]:
+def _points(features: Points, rows: list[int], rule: NeighbourRule) -> tuple[Floats, list[Note]]:
     """The rows, placed so that Euclidean distance is the one that was asked for."""
     points, notes = features.values[rows], []
     if rule.standardize:

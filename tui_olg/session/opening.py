@@ -13,7 +13,7 @@ from tui_olg.files.journal import Journal
 from tui_olg.files.options import Reading
 from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
 from tui_olg.files.source import Source
-from tui_olg.files.vertices.trials import read_trial_list
+from tui_olg.files.trials import read_trial_list
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.options import KernelOptions
@@ -93,10 +93,12 @@ def _listed_trials(
 ) -> list[Step]:
     reading, known = Reading.of(request.flags), dataset.whole.positions
     labels = dataset.edited_labels
-    trials, warnings = read_trial_list(source, reading, known, labels, settings.positive)
+    read = read_trial_list(source, reading, known, labels, settings.positive)
+    trials = read.trials
     positions = dataset.graph.positions
     steps = [Step(positions[vertex], label) for vertex, label in trials if vertex in positions]
-    dataset.notes += warnings
+    dataset.notes += read.notes
+    dataset.note_reading(source.name, read.options)
     dataset.inputs.append(Path(source.name))
     _warn_of_skipped(dataset, len(trials) - len(steps))
     return steps

@@ -12,21 +12,35 @@ from msgspec import ValidationError, convert
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Message, Note, warning
+from tui_olg.base.options import Group
 from tui_olg.base.text import quoted
+from tui_olg.files import migrations
 from tui_olg.files.bundled import FOLDER, graph_files, stem
-from tui_olg.files.graphs.graph_file import GraphFile
+from tui_olg.files.description import Description, FeatureDescription
+from tui_olg.files.feature_table import read_described_features
+from tui_olg.files.graph_file import GraphFile, read_described_graph
 from tui_olg.files.options import Reading
-from tui_olg.files.recording import LABELLING, Event, GraphStamp, Header, Recording
+from tui_olg.files.recording import LABELLING, Event, GraphStamp, Recording
 from tui_olg.graph.edits import Edits
+from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin, build_graph
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History
-from tui_olg.session.loading import add_features, load_dataset, open_graph, read_opened
+from tui_olg.session.loading import (
+    add_features,
+    found_at,
+    load_dataset,
+    open_graph,
+    open_source,
+    read_opened,
+    use_features,
+)
 from tui_olg.session.request import Request
 from tui_olg.session.settings import Settings
 
 Kind = TypeVar("Kind", bound=History)
+Described = TypeVar("Described")
 # A Python caller has the graph already, and gives its dataset for a choice of component.
 OwnDataset = Callable[[str], Dataset]
 
@@ -96,8 +110,8 @@ def _check_files(dataset: Dataset, request: Request, recording: Recording) -> bo
     Returns whether a labelling goes on with changed ones.
     """
     name, header = recording.name, recording.header
-    named_features = dataset.features is not None
-    if header.features and not named_features:
+    named_features = bool(request.features) or dataset.features is not None
+    if dataset.features is None and (header.features or request.features):
         _add_recorded_features(dataset, request, recording)
     difference = dataset.difference_from(header.graph)
     other_features = not dataset.has_features(header.features)
@@ -119,7 +133,8 @@ def _check_files(dataset: Dataset, request: Request, recording: Recording) -> bo
         )
     if other_features and not named_features:
         file = dataset.inputs[-1].name
-        raise InputError(f"{name}: {file} has changed; to use it, name it with --features FILE")
+        advice = Message("to use it, name it with ", Flag("features", placeholder="FILE"))
+        raise InputError(f"{name}: {file} has changed; ", advice)
     return False
 
 
@@ -127,28 +142,39 @@ def _add_recorded_features(dataset: Dataset, request: Request, recording: Record
     header = recording.header
     recorded = header.features.path if header.features else None
     places = _places(Path(recording.name).resolve().parent, recorded)
-    if not places:
+    if not (places or request.features):
         lost = f"are not at {recorded}" if recorded else "were not a file"
         raise InputError(
             f"{recording.name}: its features {lost}; say where they are with ",
             Flag("features", placeholder="FILE"),
         )
-    add_features(dataset, str(places[0]), Request(flags={**header.reading, **request.flags}))
+    file = request.features or str(places[0])
+    if header.features and "features_by" not in request.flags:
+        source, fingerprint = open_source(file, request), header.features.fingerprint
+        with suppress(InputError):
+            if description := _described(recording, "feature_description", FeatureDescription):
+                read = read_described_features(source, description, dataset.whole)
+                if Features(read.matrix).fingerprint == fingerprint:
+                    return use_features(dataset, file, read)
+            elif old := migrations.old_features(source, header.reading, dataset.whole, fingerprint):
+                return use_features(dataset, file, old)
+    flags = _reading(recording, request).non_default()
+    return add_features(dataset, file, replace(request, flags=flags))
 
 
 def _recorded_dataset(request: Request, recording: Recording, component: str) -> Dataset:
     """From the files that the request names, and otherwise from those that the recording does."""
     header, name = recording.header, recording.name
     folder = Path(name).resolve().parent
-    readings = _readings(header, request, name)
     if request.graph is None:
-        path, read = _find_graph(header.graph, folder, readings, name)
+        path, read = _find_graph(request, recording)
         request = replace(request, graph=str(path))
     else:
-        read = _read_as_recorded(request, header.graph, readings)
+        read = _read_as_recorded(request, recording)
     if not request.vertices and (rows := _places(folder, header.vertex_rows)):
         request = replace(request, vertices=str(rows[0]))
-    request = replace(request, flags={**readings[0].non_default(), **request.flags})
+    flags = {**_reading(recording, request).non_default(), **request.flags}
+    request = replace(request, flags=flags, features=None)  # those are checked later
     dataset = load_dataset(request, component, header.labels, read)
     if request.graph == name:  # the graph came out of the recording
         dataset.inputs.remove(Path(name))
@@ -156,60 +182,72 @@ def _recorded_dataset(request: Request, recording: Recording, component: str) ->
     return dataset
 
 
-def _readings(header: Header, request: Request, name: str) -> tuple[Reading, Reading]:
-    """The recorded options under today's rules, and then with every guess made as it was."""
-    given = {**header.reading, "label_attribute": None}  # the recording has the labels
-    resolved = header.reading.get("resolved", {"edition": 1})
+def _reading(recording: Recording, request: Request) -> Reading:
+    """The recorded options, under those of the request. The recording has the labels itself."""
+    recorded = recording.header.reading
+    given = migrations.old_options(recorded) if migrations.is_old(recorded) else recorded
     try:
-        options = {**given, **request.flags}, {**given, **resolved, **request.flags}
-        return convert(options[0], Reading), convert(options[1], Reading)
-    except (TypeError, ValidationError) as error:
-        cause = f"the recording's reading options are damaged: {error}"
-        raise InputError(f"{name}, line 1: {cause}") from None
-
-
-def _read_as_recorded(
-    request: Request, stamp: GraphStamp, readings: tuple[Reading, Reading]
-) -> GraphFile:
-    """Today's reading of the file, unless only the recorded one gives the recorded graph."""
-    opened = open_graph(request)
-    today: GraphFile | InputError
-    try:
-        today = read_opened(*opened, readings[0])
-        if today.graph.fingerprint == stamp.fingerprint:
-            return today
+        return Reading.of({**given, "label_attribute": None}).updated(request.flags)
     except InputError as error:
-        today = error
-    with suppress(InputError):
-        then = read_opened(*opened, readings[1])
-        if then.graph.fingerprint == stamp.fingerprint:
-            now = today if isinstance(today, InputError) else today.notes[0]
-            then.notes.append(warning(f"the file is read as it was when recorded. Afresh: {now}"))
-            return then
-    if isinstance(today, InputError):
-        raise today
-    return today
+        raise _damaged(recording, error) from None
 
 
-def _find_graph(
-    stamp: GraphStamp, folder: Path, readings: tuple[Reading, Reading], name: str
-) -> tuple[Path, GraphFile]:
+def _described(recording: Recording, key: str, kind: type[Described]) -> Described | None:
+    stored = recording.header.reading.get(key)
+    try:
+        return None if stored is None else convert(stored, kind)
+    except ValidationError as error:
+        raise _damaged(recording, error) from None
+
+
+def _damaged(recording: Recording, error: Exception) -> InputError:
+    cause = f"the recording's reading options are damaged: {error}"
+    return InputError(f"{recording.name}, line 1: {cause}")
+
+
+def _read_as_recorded(request: Request, recording: Recording) -> GraphFile:
+    """By the recorded description. If that gives another graph, it is a new file, read afresh."""
+    (source, origin), header = open_graph(request), recording.header
+    reading, recorded = _reading(recording, request), _reading(recording, Request())
+    description = _described(recording, "description", Description)
+    options = (name for name, known in Reading.declared().items() if known.group is Group.GRAPH)
+    if not origin.bundled and all(getattr(reading, at) == getattr(recorded, at) for at in options):
+        read = None
+        if description:
+            with suppress(InputError):
+                read = read_described_graph(source, description, reading)
+        elif migrations.is_old(header.reading):
+            read = migrations.old_graph(source, header.reading, reading, header.graph)
+        if read and read.graph.fingerprint == header.graph.fingerprint:
+            return found_at(origin, read)
+    # The vertices of a graph that has grown must keep their names.
+    if description.exact_names if description else migrations.is_old(header.reading):
+        reading = replace(reading, exact_names=True)
+    return read_opened(source, origin, reading)
+
+
+def _find_graph(request: Request, recording: Recording) -> tuple[Path, GraphFile]:
     """Where it was, or beside the recording under any name, or else inside the recording."""
+    stamp, name = recording.header.graph, recording.name
+    folder = Path(name).resolve().parent
+    _reading(recording, request)  # damaged options are an error, and no reason to look further
     bundled = FOLDER / f"{stamp.bundled}.edges" if stamp.bundled else None
     named = _places(folder, str(bundled) if bundled else stamp.path)
     largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
     nearby = [path for path in graph_files(folder) if path.stat().st_size <= largest]
     for path in named or nearby[: 0 if stamp.links else MOST_TRIED]:
         with suppress(InputError):
-            read = _read_as_recorded(Request(str(path)), stamp, readings)
+            read = _read_as_recorded(replace(request, graph=str(path)), recording)
             if read.graph.fingerprint == stamp.fingerprint:
                 return path, read
     if stamp.links:
         return Path(name), _embedded_graph(stamp, name, changed=named[:1])
     if named:  # for its error, or as the graph that has changed
-        return named[0], _read_as_recorded(Request(str(named[0])), stamp, readings)
+        return named[0], _read_as_recorded(replace(request, graph=str(named[0])), recording)
     lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
-    raise InputError(f"{name}: its graph {lost}; say where it is with --graph FILE")
+    raise InputError(
+        f"{name}: its graph {lost}; say where it is with ", Flag("graph", placeholder="FILE")
+    )
 
 
 def _embedded_graph(stamp: GraphStamp, name: str, changed: list[Path]) -> GraphFile:
@@ -223,7 +261,7 @@ def _embedded_graph(stamp: GraphStamp, name: str, changed: list[Path]) -> GraphF
     notes = [
         warning(f"{path.name} has changed, so the recording's copy is used") for path in changed
     ]
-    return GraphFile(replace(graph, origin=origin), notes, {})
+    return GraphFile(replace(graph, origin=origin), notes)
 
 
 def _places(folder: Path, recorded: str | None) -> list[Path]:

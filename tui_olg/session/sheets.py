@@ -2,10 +2,10 @@
 
 from tui_olg.base.messages import Level, Note, warning
 from tui_olg.base.text import counted, listed
+from tui_olg.files.answers import read_answers
+from tui_olg.files.column import heading_key
 from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
-from tui_olg.files.tables.cells import heading_key
-from tui_olg.files.vertices.answers import read_answers
 from tui_olg.session.labelling import Labelling
 
 

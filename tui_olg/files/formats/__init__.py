@@ -1,0 +1,1 @@
+"""From a description to edges. Nothing here guesses."""

@@ -1,1 +1,0 @@
-"""The formats whose vertices and edges carry named attributes."""

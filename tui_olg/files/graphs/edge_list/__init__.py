@@ -1,1 +1,0 @@
-"""Edge lists, the one format whose layout has to be worked out."""

@@ -1,1 +1,0 @@
-"""Graphs held as arrays: adjacency matrices and edge indices."""

@@ -1,0 +1,1 @@
+"""From bytes to a description. All guessing and asking is done here."""

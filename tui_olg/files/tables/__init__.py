@@ -1,1 +1,0 @@
-"""From text to a table of cells, for every kind of file that is one."""
