@@ -44,14 +44,6 @@ def passive(data):
         row(name, *(f"{passes(data, name, learner).mean():.3f}" for learner in COMPARED))
 
 
-def forecasts(data):
-    """The column that docs/bounds.md sets beside the resistance cut's share."""
-    heading("graph", "blend's error, seed 0")
-    names = "dolphins polblogs facebook cora github pubmed citeseer football email internet yeast"
-    for name in names.split():
-        row(name, f"{100 - 100 * passes(data, name, 'blend')[0]:.1f}")
-
-
 def standard_split(data, name, matrix):
     """The percentage right, and the time that it takes."""
     graph, rows = labelled(data, name)[0], []
@@ -102,5 +94,5 @@ def suspects(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = (passive, forecasts, features, probabilities, suspects)
+    parts = (passive, features, probabilities, suspects)
     main(__doc__, {part.__name__: part for part in parts})
