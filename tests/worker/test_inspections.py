@@ -61,7 +61,7 @@ def test_jumps_visit_every_mistake_and_no_other_trial():
     mistakes = [trial for trial, outcome in enumerate(outcomes, 1) if outcome.mistake]
     session, visited = session_at(0, "digits-even-odd"), []
     for jump in (go_to_next, go_to_previous):
-        while jump(session, ["1-proj"], lambda outcome: outcome.mistake):
+        while jump(session, ["1-proj"], lambda _, outcome: outcome.mistake):
             visited.append(session.trial_count)
     assert len(mistakes) > 10 and visited == mistakes + mistakes[-2::-1]
 

@@ -14,14 +14,17 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
+from tui_olg.files.log_columns import LogColumns
 from tui_olg.files.recording import View
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.orders import crawl_order, random_order
+from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import UNPLANNED, Question, Step, relabelled
 
+SHORTEST_LOG = 100  # trials, from which a plain list is shown as a log
 NO_CLASSES = ("-1", "+1")
 LABELS = Flag("labels", placeholder="FILE")
 
@@ -32,7 +35,7 @@ class Plan:
 
     `oracle` holds the labels in use, `listed` the trials if a file fixes them, and `given` the
     labels that are learnt beforehand. If the trials are `recorded`, `home` is their file, unless
-    saving back over it would lose something.
+    saving back over it would lose something. Trials from a log have `columns`.
     """
 
     dataset: Dataset
@@ -45,6 +48,7 @@ class Plan:
     home: Path | None = None
     preface: str = ""
     opening_view: View | None = None
+    columns: LogColumns | None = None
 
     @classmethod
     def of(
@@ -102,7 +106,9 @@ class Exploration(Session):
     def __init__(self, plan: Plan) -> None:
         self._pinned: list[tuple[int, Step]] = []  # each with its position, in order
         super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
-        self.plan = plan
+        self.plan, self.columns = plan, plan.columns
+        if not (plan.columns or plan.recorded) and len(plan.listed or ()) >= SHORTEST_LOG:
+            self.columns = LogColumns()
         self.preface, self.opening_view = plan.preface, plan.opening_view
         self.listed = None if plan.listed is None else list(plan.listed)
         self._active_until: float = self.given + plan.settings.active
@@ -270,6 +276,17 @@ class Exploration(Session):
     def finish(self) -> None:
         self.go_to(len(self.graph) + len(self._sequence) + len(self.steps))
 
+    def played(self) -> list[Outcome]:
+        """The trials so far, and any ahead that were played before going back."""
+        outcomes = self.catch_up().outcomes
+        return outcomes[self.given : self._followers[self.settings.learner].agreed]
+
+    def go_to_time(self, time: str) -> None:
+        assert self.columns is not None
+        trials = [*self.steps[self.given :], *self._remaining(self.total)][: self.total]
+        rows = [step.cells for step in trials]
+        self.go_to(1 + self.columns.first_at(time, rows, max(0, self.trial_count - 1)))
+
     def _take(self, step: Step) -> None:
         if step.label:
             self._append([step])
@@ -308,6 +325,7 @@ class Exploration(Session):
         plain = (each for each in ahead if each.vertex == step.vertex and not each.is_typed)
         if brought_forward := next(plain, None):
             ahead.remove(brought_forward)
+            step = step._replace(cells=brought_forward.cells)
         self._rewrite_ahead([step, *ahead])
         self.position += 1
         self._drop_stale_picks()

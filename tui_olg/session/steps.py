@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.arrays import Mask
+from tui_olg.files.log_columns import Cells
 from tui_olg.files.recording import Chosen, View
 from tui_olg.learning.orders import random_order
 
@@ -24,6 +25,7 @@ class Step(NamedTuple):
     chosen: Chosen = ""
     annotation: str = ""
     view: View | None = None  # that of the note
+    cells: Cells = ()
 
     @property
     def is_typed(self) -> bool:

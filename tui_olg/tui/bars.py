@@ -208,6 +208,9 @@ def _activity(busy: Busy | None, speed: float | None) -> Line:
 def _next_trial(state: State, width: int) -> list[Line]:
     now = state.now
     prompt = now.prompt
+    if now.played.following and not state.waiting:
+        newer = line((f" · {now.total - now.trial:,} newer: ", DIM), ("R", KEY), " catches up")
+        return [cut(line(now.played.following, newer if prompt else ""), width)]
     if prompt is None:
         if now.belief is None or not now.trial or not state.mode.knows_truth:
             return [[]]

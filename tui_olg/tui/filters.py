@@ -57,6 +57,17 @@ def confused(state: State, label: int, prediction: int) -> Filter:
     return Filter(name, test, "cell", label != prediction, (label, prediction))
 
 
+def with_value(column: str, value: str) -> Filter:
+    """A log's trials with this value, and their vertices."""
+
+    def test(state: State) -> Mask:
+        tried = np.zeros_like(state.now.revealed)
+        tried[[state.log.outcomes[trial - 1].move.vertex for trial in state.listed_trials]] = True
+        return tried
+
+    return Filter(f"{column} {value}", test, "value", value=(column, value))
+
+
 def holding(text: str) -> Filter:
     """Its vertices come from the worker, which has their rows."""
 

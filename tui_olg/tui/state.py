@@ -27,6 +27,7 @@ from tui_olg.tui.drawing.ink import (
     class_glyph,
     line,
 )
+from tui_olg.tui.timeline import Timeline
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.updates import (
     Assessment,
@@ -63,6 +64,10 @@ class Log:
     def latest(self, vertex: int) -> Outcome | None:
         trial = int(self.trial_of[vertex])
         return self.outcomes[trial - 1] if trial else None
+
+    def earlier(self, trial: int) -> int:
+        """The same vertex's trial before this one, or 0."""
+        return self._earlier_trials[trial - 1]
 
     def update(self, kept: int, new: list[Outcome]) -> None:
         while len(self.outcomes) > kept:
@@ -106,6 +111,7 @@ class Filter(NamedTuple):
     kind: str = ""
     of_mistakes: bool = False
     cell: Cell | None = None
+    value: tuple[str, str] | None = None  # a log's column and a value, which filter the trials too
 
 
 @dataclass
@@ -132,6 +138,7 @@ class State:
 
     def __post_init__(self) -> None:
         self.log, self.rival_log = Log(len(self.scene.names)), Log(len(self.scene.names))
+        self.timeline = Timeline()
         self.colours = class_colours(self.now.classes.names)
 
     def take(self, message: Message) -> None:
@@ -161,6 +168,7 @@ class State:
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         self.log.update(snapshot.log_kept, snapshot.log_new)
+        self.timeline.update(snapshot.played)
         if rival := snapshot.rival:
             self.rival_log.update(rival.log_kept, rival.log_new)
         if snapshot.classes != self.now.classes:  # filters know a class by its position
@@ -177,6 +185,22 @@ class State:
     @property
     def mode(self) -> Mode:
         return self.scene.mode
+
+    @property
+    def is_log(self) -> bool:
+        return self.now.played.columns is not None
+
+    @property
+    def chosen_value(self) -> tuple[str, str] | None:
+        return next((each.value for each in self.filters if each.value), None)
+
+    @property
+    def listed_trials(self) -> Sequence[int] | Ints:
+        """Those up to the present one that have the chosen value, if there is one."""
+        if self.chosen_value is None:
+            return range(1, len(self.log) + 1)
+        trials = self.timeline.holding(*self.chosen_value)
+        return trials[trials <= len(self.log)]
 
     @property
     def wrong(self) -> Style:

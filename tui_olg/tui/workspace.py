@@ -11,6 +11,7 @@ from tui_olg.files.recording import View
 from tui_olg.tui.dialogs import Dialog
 from tui_olg.tui.drawing.ink import Line, line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
+from tui_olg.tui.panes.error_rate import ErrorRate
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.pane import Lines, NotePane, Pane
 from tui_olg.tui.panes.picture import Picture
@@ -66,9 +67,9 @@ def _holds(area: Region, least: tuple[int, int]) -> bool:
     return area.width >= least[0] and area.height >= least[1]
 
 
-def _exploring(area: Region, first: str, second: str, noted: bool) -> Plan:
+def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
     """The picture and the table are on the left, where a note cannot move them."""
-    left = [Place((first,), -5), Place((second,), -3)]
+    left = [Place(leading[:1], -5), Place(leading[1:], -3)]
     inspector = Place(("inspector",), -5)
     log = Place(("note", "trials"), 0) if noted else Place(("trials",), 6)
     if _holds(area, LARGE):
@@ -77,11 +78,12 @@ def _exploring(area: Region, first: str, second: str, noted: bool) -> Plan:
     if _holds(area, MEDIUM):
         return [(58, left), (42, [inspector, log, Place(VIEWS, -3), Place(("bounds",), 5)])]
     if _holds(area, SMALL):
-        return [(60, [Place((first, second, "bounds", *VIEWS), -1)]), (40, [inspector, log])]
-    return [(1, [Place((first, second, "bounds", "trials", "inspector", *VIEWS), -1)])]
+        return [(60, [Place((*leading, "bounds", *VIEWS), -1)]), (40, [inspector, log])]
+    return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), -1)])]
 
 
-def _labelling(area: Region, first: str, second: str, noted: bool) -> Plan:
+def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
+    first, second = leading
     question = Place(("question",), -5)
     progress = Place(("labelling",), -4)
     if _holds(area, MEDIUM):
@@ -155,18 +157,19 @@ class Workspace:
         self.enlarged = False
         self.showing: dict[str, tuple[Region, str]] = {}
         self._brought_up: list[str] = []
-        self._places = _arrange(Region(), self._plan(Region(), *self._leading, False), "")
+        self._places = _arrange(Region(), self._plan(Region(), self._leading, False), "")
         self.table, self.picture = VertexList("vertices"), Picture("graph")
         self.trials, self.confusion = TrialLog("trials"), Confusion("confusion")
         own = {pane.id: pane for pane in (self.table, self.picture, self.trials, self.confusion)}
         self.panes = {
             name: own[name] if name in own else PANES[name](name) for name in (*self.order, "note")
-        }
+        } | {"rate": ErrorRate("rate")}
 
     def start(self, state: State) -> None:
         """A graph has been opened."""
         is_small = len(state.scene.names) <= SMALL_GRAPH
         self.home = "graph" if is_small and state.mode.knows_truth else "vertices"
+        self.home = "rate" if state.is_log else self.home
         self.enlarged = False
         self.select(self.home)
         for pane in self.panes.values():
@@ -183,8 +186,8 @@ class Workspace:
             self.select(view.enlarged if self.enlarged else self.home)
 
     @property
-    def _leading(self) -> tuple[str, str]:
-        return self.home, "vertices" if self.home == "graph" else "graph"
+    def _leading(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((self.home, "vertices", "graph")))
 
     @property
     def order(self) -> list[str]:
@@ -224,7 +227,7 @@ class Workspace:
         note = state.note if state else ""
         # Across the screen, a lesson keeps the note's room, so that the pane above holds still.
         below = [Place(("note",), 0)] if state and state.now.notes else []
-        plan = self._plan(area, *self._leading, bool(note))
+        plan = self._plan(area, self._leading, bool(note))
         if len(plan) == 1:
             plan[0][1].extend(below)
         self._places = _arrange(area, plan, note)

@@ -40,6 +40,10 @@ class GoTo(NamedTuple):
     trial: int
 
 
+class GoToTime(NamedTuple):
+    time: str
+
+
 class Seek(NamedTuple):
     """To a mistake, perhaps only of one label and prediction, or to where two learners differ.
     In a labelling, to a suspect."""
@@ -47,6 +51,7 @@ class Seek(NamedTuple):
     direction: int
     disagreement: bool = False
     cell: tuple[int, int] | None = None
+    value: tuple[str, str] | None = None  # a log's column, and what the trial must have in it
 
 
 class Against(NamedTuple):
@@ -118,12 +123,13 @@ class Watch(NamedTuple):
     playing: bool = False
 
 
-JUMPS = (Play, GoTo, Seek, Against)  # which Do.STOP may end
+JUMPS = (Play, GoTo, GoToTime, Seek, Against)  # which Do.STOP may end
 Command = (
     Do
     | Open
     | Play
     | GoTo
+    | GoToTime
     | Seek
     | Against
     | Annotate

@@ -20,7 +20,7 @@ from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
-from tui_olg.session.steps import Question
+from tui_olg.session.steps import Question, Step
 from tui_olg.worker.commands import (
     AddClass,
     Against,
@@ -31,6 +31,7 @@ from tui_olg.worker.commands import (
     Do,
     EditGraph,
     GoTo,
+    GoToTime,
     Pick,
     Play,
     Save,
@@ -40,7 +41,7 @@ from tui_olg.worker.commands import (
 )
 from tui_olg.worker.updates import Matches
 
-Wanted = Callable[..., bool]  # given a trial's outcome under each learner
+Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner
 REPLANNING = {"order", "seed"}
 SINGLY = 8  # trials played one by one, since going back from too far costs a solve
 
@@ -129,7 +130,11 @@ class Handler:
         self.session.configure({"learner": names[(names.index(current) + 1) % len(names)]})
 
     def _seek(self, session: Exploration, seek: Seek) -> str | None:
-        def wanted(own: Outcome, *others: Outcome) -> bool:
+        def wanted(step: Step, own: Outcome, *others: Outcome) -> bool:
+            if seek.value and session.columns:
+                column, value = seek.value
+                if session.columns.value(step.cells, column) != value:
+                    return False
             if others:
                 return own.prediction != others[0].prediction
             return own.mistake and seek.cell in (None, (own.move.label, own.prediction))
@@ -144,7 +149,8 @@ class Handler:
         session.keep_only(length)
         if found:
             return None
-        kind = "disagreement" if seek.disagreement else "such mistake" if seek.cell else "mistake"
+        kind = "such " * bool(seek.cell or seek.value)
+        kind += "disagreement" if seek.disagreement else "mistake"
         return f"there is no {kind} {'after' if seek.direction > 0 else 'before'} this trial"
 
 
@@ -174,6 +180,8 @@ def _explore(session: Lesson, command: Command) -> str | None:
             session.held = None
         case GoTo(trial):
             session.go_to(trial)
+        case GoToTime(time):
+            session.go_to_time(time)
         case Do.HOLD | Skip() if session.upcoming() is None:
             return "there is no next trial"
         case Do.HOLD:
@@ -257,7 +265,8 @@ def _land(session: Exploration, learners: Sequence[str], wanted: Wanted, trials:
         session.follow(learner, session.position).outcomes for learner in learners
     ]
     for trial in trials:
-        if wanted(*(outcomes[session.given + trial] for outcomes in played)):
+        place = session.given + trial
+        if wanted(session.steps[place], *(outcomes[place] for outcomes in played)):
             session.go_to(trial + 1)
             return True
     return False

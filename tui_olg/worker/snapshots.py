@@ -12,6 +12,7 @@ from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
@@ -25,6 +26,7 @@ from tui_olg.worker.updates import (
     Curves,
     Doubt,
     LearnerInfo,
+    Played,
     Prompt,
     Race,
     Rival,
@@ -42,6 +44,7 @@ class SnapshotMaker:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._logged: list[Outcome] = []
+        self._played: list[Outcome] = []
         self._rival_logged: list[Outcome] = []
         self._sent_focus: tuple[int | None, int] | None = None
 
@@ -84,10 +87,20 @@ class SnapshotMaker:
             log_new=new,
             cuts=measures.cut_readout(session),
             notes=session.annotations(),
+            played=self._newly_played(),
         )
+
+    def _newly_played(self) -> Played:
+        session = self.session
+        if not isinstance(session, Exploration):
+            return Played()
+        kept, new = _news(session.played(), self._played)
+        steps = session.steps[session.given + kept :][: len(new)]
+        return Played(kept, new, [step.cells for step in steps], session.columns)
 
     def sent(self, snapshot: Snapshot) -> None:
         self._logged[snapshot.log_kept :] = snapshot.log_new
+        self._played[snapshot.played.kept :] = snapshot.played.new
         if rival := snapshot.rival:
             self._rival_logged[rival.log_kept :] = rival.log_new
         self._sent_focus = snapshot.focus, snapshot.trial

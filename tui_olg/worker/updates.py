@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, Note
+from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.recording import View
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
@@ -220,6 +221,20 @@ class Rival:
 
 
 @dataclass(frozen=True)
+class Played:
+    """The trials that the learner has played, even beyond the present one: `kept` and `new`.
+
+    Only a log has `columns`. `following` says how one that is being followed is doing.
+    """
+
+    kept: int = 0
+    new: list[Outcome] = field(default_factory=list)
+    cells: list[Cells] = field(default_factory=list)
+    columns: LogColumns | None = None
+    following: str = ""
+
+
+@dataclass(frozen=True)
 class LearnerInfo:
     """The screen never looks a learner up by its name, since it may be the user's own."""
 
@@ -266,6 +281,7 @@ class Snapshot:
     rival: Rival | None = None
     notes: Mapping[int, str] = field(default_factory=dict)  # by trial
     inspection: Inspection | None = None
+    played: Played = field(default_factory=Played)
     lesson: LessonInfo = field(default_factory=LessonInfo)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from tui_olg.tui.actions import editing, mistakes, navigation, prompts
+from tui_olg.tui.actions import editing, log, mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
@@ -119,6 +119,15 @@ INSPECTING = [
     Action("Walk back", mistakes.walk_back, (",",)),
 ]
 Tasks = dict[str, list[Action]]
+LOG: Tasks = {
+    "Find when a log went wrong": [
+        Action(
+            "Play it to the end, and plot the error rate", _sending(GoTo(FAR)), ("R",), "to end"
+        ),
+        *_both("{Next/Previous} change in the error rate", log.seek_change, "} | {", "change"),
+        Action("Who or what: mistakes by a column's values…", log.choose_value, ("W",), "who"),
+    ]
+}
 EXPLORING: Tasks = {
     "Play the trials": [
         Action("Next trial", _sending(Play()), ("space",), "next trial"),
@@ -138,7 +147,7 @@ EXPLORING: Tasks = {
         ),
         Action("Confused classes; enter lists the mistakes", _opening("confusion"), ("C",)),
         FILTER,
-        Action("Go to the selected vertex's trial", mistakes.go_to_its_trial, ("t",)),
+        Action("Go to the selected vertex's trial, or list them", mistakes.go_to_its_trial, ("t",)),
         *INSPECTING,
     ],
     "Ask what if": [
@@ -249,10 +258,13 @@ ALWAYS: Tasks = {
 
 
 def _tasks_for(ui: Controller) -> Tasks:
-    return {"exploring": EXPLORING, "labelling": LABELLING}[ui.mode.name] | ALWAYS
+    of_log = LOG if ui.opened and ui.opened.is_log else {}
+    return of_log | {"exploring": EXPLORING, "labelling": LABELLING}[ui.mode.name] | ALWAYS
 
 
 def actions_for(ui: Controller) -> list[Action]:
-    panes = {pane.heading: name for name, pane in ui.workspace.panes.items() if name != "note"}
+    panes = {
+        ui.workspace.panes[name].heading: name for name in ui.workspace.order if name != "note"
+    }
     showing = _each("Show pane: {}", lambda ui, name: ui.workspace.select(panes[name]), panes)
     return [*(action for actions in _tasks_for(ui).values() for action in actions), *showing]

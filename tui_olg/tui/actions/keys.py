@@ -59,9 +59,15 @@ class Keys:
     def __init__(self, ui: Controller, repeats: RepeatGuard) -> None:
         self._ui = ui
         self._repeats = repeats
-        actions = actions_for(ui)
-        self._actions = {key: action for action in actions for key in action.keys}
-        self.hints = tuple((each.shown_keys.split()[0], each.hint) for each in actions if each.hint)
+
+    @property
+    def _actions(self) -> dict[str, Action]:
+        return {key: action for action in actions_for(self._ui) for key in action.keys}
+
+    @property
+    def hints(self) -> tuple[tuple[str, str], ...]:
+        hinted = (action for action in actions_for(self._ui) if action.hint)
+        return tuple((action.shown_keys.split()[0], action.hint) for action in hinted)
 
     def press(self, key: str, character: str | None, time: float) -> None:
         if not self._ui.catching_up:

@@ -14,7 +14,7 @@ from tui_olg.worker.commands import Command, GoTo, Pick, Search, Seek
 MOST_NEIGHBOURS_OFFERED = 5000
 
 
-def _jump(ui: Controller, command: Command) -> None:
+def jump(ui: Controller, command: Command) -> None:
     """To a trial, with its vertex selected and explained."""
     ui.send(command)
     ui.state.following = True
@@ -24,18 +24,32 @@ def _jump(ui: Controller, command: Command) -> None:
 def seek_mistake(ui: Controller, direction: int) -> None:
     """While the table lists one cell of the confusion, only the mistakes in that cell count."""
     cell = next((each.cell for each in ui.state.filters if each.cell and each.of_mistakes), None)
-    _jump(ui, Seek(direction, cell=cell))
+    jump(ui, Seek(direction, cell=cell, value=ui.state.chosen_value))
 
 
 def seek_disagreement(ui: Controller, direction: int) -> None:
-    _jump(ui, Seek(direction, disagreement=True))
+    jump(ui, Seek(direction, disagreement=True))
 
 
 def go_to_its_trial(ui: Controller) -> None:
-    trial = int(ui.state.log.trial_of[ui.state.cursor])
-    if not trial:
+    """A vertex that has had several offers them all."""
+    state, timeline = ui.state, ui.state.timeline
+    trials, names = timeline.history(state.cursor), state.now.classes.names
+
+    def choice(trial: int) -> MenuItem:
+        done, cells = timeline.outcomes[trial - 1], timeline.cells[trial - 1]
+        mark = "✗" if done.mistake else "✓"
+        text = f"{trial:>{len(str(trials[-1]))}} {mark} {names[done.move.label]}"
+        about = "  ".join(timeline.columns.shown(cells).values())
+        return MenuItem(text, partial(jump, ui, GoTo(trial)), about)
+
+    if len(trials) > 1:
+        title = f"The trials of {state.scene.names[state.cursor]}, with their labels"
+        ui.dialog = Chooser.among(title, list(map(choice, trials)))
+    elif state.log.trial_of[state.cursor]:
+        jump(ui, GoTo(trials[0]))
+    else:
         raise InputError("this vertex has had no trial so far")
-    _jump(ui, GoTo(trial))
 
 
 def pick(ui: Controller) -> None:
@@ -48,9 +62,9 @@ def enter(ui: Controller) -> None:
     if workspace.current == "confusion":
         _list_the_cell(ui)
     elif workspace.current == "trials":
-        if state.log:
-            _jump(ui, GoTo(workspace.trials.selected(state)))
-    elif any(each.of_mistakes for each in state.filters):
+        if len(state.listed_trials):
+            jump(ui, GoTo(workspace.trials.selected(state)))
+    elif workspace.current == "rate" or any(each.of_mistakes for each in state.filters):
         go_to_its_trial(ui)
     else:
         pick(ui)
@@ -62,7 +76,7 @@ def _list_the_cell(ui: Controller) -> None:
     if not state.log.confusion[cell]:
         raise InputError("no trial is in that cell")
     state.filters = ()
-    _apply(ui, filters.confused(state, *cell))
+    apply_filter(ui, filters.confused(state, *cell))
     workspace.show_inspector()
     ui.say("j k move through them, enter goes to a trial, > to the next one, esc lists all")
 
@@ -77,7 +91,8 @@ def choose_filter(ui: Controller) -> None:
     for of_class in (filters.labelled, filters.predicted):
         offered |= {of_class(state, label): "" for label in range(len(state.now.classes))}
     choices = [
-        MenuItem(each.name, partial(_apply, ui, each), about) for each, about in offered.items()
+        MenuItem(each.name, partial(apply_filter, ui, each), about)
+        for each, about in offered.items()
     ]
     if state.filters:
         choices.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
@@ -91,10 +106,10 @@ def choose_filter(ui: Controller) -> None:
 
 def _search(ui: Controller, text: str) -> None:
     ui.send(Search(text))
-    _apply(ui, filters.holding(text))
+    apply_filter(ui, filters.holding(text))
 
 
-def _apply(ui: Controller, new: Filter) -> None:
+def apply_filter(ui: Controller, new: Filter) -> None:
     """Filters narrow each other, but for those of one kind, which take turns."""
     state, workspace = ui.state, ui.workspace
     others = (each for each in state.filters if (each.kind or each.name) != (new.kind or new.name))

@@ -11,6 +11,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.bundled import bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
+from tui_olg.files.log_columns import UNIX_TIME
 from tui_olg.files.recording import is_recording_file
 from tui_olg.kernel.options import USUAL_RIDGE
 from tui_olg.learning.orders import ORDERS
@@ -28,6 +29,7 @@ from tui_olg.worker.commands import (
     Configure,
     Do,
     GoTo,
+    GoToTime,
     Look,
     Open,
     Save,
@@ -53,7 +55,14 @@ def _whole_number(typed: str) -> int:
 
 def go_to_trial(ui: Controller) -> None:
     last = f" to {ui.opened.now.total:,}" if ui.opened else ""
-    _entry(ui, "Go to a trial", lambda typed: GoTo(_whole_number(typed)), "", f"From 0{last}.")
+    is_timed = bool(ui.opened and ui.opened.timeline.columns.time)
+
+    def read(typed: str) -> Command:
+        is_time = UNIX_TIME.fullmatch(typed) or re.search(r"[^\d,_]", typed)
+        return GoToTime(typed) if is_timed and is_time else GoTo(_whole_number(typed))
+
+    timed = ", or a time such as 14:30 or 2025-03-03 14:30" * is_timed
+    _entry(ui, "Go to a trial", read, "", f"From 0{last}{timed}.")
 
 
 def answer_by_name(ui: Controller) -> None:

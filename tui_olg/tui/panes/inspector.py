@@ -88,7 +88,7 @@ class Inspector(Pane):
         reasons = found and (found.why.reasons if found.why else found.reasons)
         seen = reasons.neighbour_labels if reasons else state.seen_around(vertex)
         parts = [
-            beside(picture, lead) if picture else lead,
+            (beside(picture, lead) if picture else lead) + _from_the_log(state, vertex, half),
             cause,
             field_lines(state, vertex, row, half),
             _contenders(state, half),
@@ -122,6 +122,18 @@ def _at_its_trial(state: State, trial: Outcome, width: int) -> list[Line]:
         other = state.rival_log.outcomes[state.log.trial_of[vertex] - 1].prediction
         text += line(f" {rival.title} guessed ", state.class_text(other, False), ".")
     return wrap(text, width)
+
+
+def _from_the_log(state: State, vertex: int, width: int) -> list[Line]:
+    """Its latest trial's row, and whether it has had others."""
+    trial, timeline = int(state.log.trial_of[vertex]), state.timeline
+    if not (trial and state.mode.knows_truth):
+        return []
+    row = timeline.columns.shown(timeline.cells[trial - 1])
+    items = [line((f"{name} ", DIM), value) for name, value in row.items()]
+    if (trials := state.log.trials_at[vertex]) > 1:
+        items.append(line(("t", KEY), (f": its {trials:,} trials", DIM)))
+    return [part for row in flow(items, width) for part in wrap(row, width, 2)]
 
 
 def _at_present(state: State, vertex: int, width: int) -> list[Line]:

@@ -1,6 +1,7 @@
 """The trial log, newest first, and below it how the files were read."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
@@ -16,12 +17,16 @@ from tui_olg.tui.drawing.ink import (
     Line,
     cell,
     cut,
+    first_fitting,
     line,
+    spread,
     width_of,
     wrap,
 )
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
+
+ROOM_FOR_CLASSES = 11
 
 
 class TrialLog(Pane):
@@ -32,25 +37,25 @@ class TrialLog(Pane):
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._row = self._trials = 0
-        self._numbers: list[int] = []  # the trial on each line that is shown
+        self._rows_shown: list[int] = []  # for each line
 
     def selected(self, state: State) -> int:
         """The trial's number. Any change in the trials selects the newest."""
-        if len(state.log) != self._trials:
-            self._trials, self._row, self.top = len(state.log), 0, 0
-        return max(1, len(state.log) - self._row)
+        trials = state.listed_trials
+        if len(trials) != self._trials:
+            self._trials, self._row, self.top = len(trials), 0, 0
+        return int(trials[max(0, len(trials) - 1 - self._row)]) if len(trials) else 0
 
     def move(self, state: State, rows: int) -> None:
-        if not state.log:
+        if not self.selected(state):
             super().move(state, rows)
             return
-        self.selected(state)
-        self._row = max(0, min(self._row + rows, len(state.log) - 1 + len(state.scene.notes)))
+        self._row = max(0, min(self._row + rows, self._trials - 1 + len(state.scene.notes)))
         state.cursor = state.log.outcomes[self.selected(state) - 1].move.vertex
 
     def point(self, state: State, row: int) -> None:
-        if 0 <= row < len(self._numbers):
-            self.move(state, self.selected(state) - self._numbers[row])
+        if 0 <= row < len(self._rows_shown):
+            self.move(state, self._rows_shown[row] - self._row)
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         notes = [
@@ -58,28 +63,33 @@ class TrialLog(Pane):
             for note in state.scene.notes
         ]
         selected = self.selected(state)
-        if not state.log:
+        self.title = " ".join((self.heading, *(state.chosen_value or ())))
+        if not selected:
             hint = state.mode.empty_log
             return [part for note in notes for part in note] or wrap(line((hint, DIM)), width)
         self.top = max(min(self.top, self._row), self._row - height + 1)
-        newest = len(state.log) - self.top
-        numbers = range(newest, max(0, newest - height), -1)
+        newest = self._trials - self.top
+        numbers = list(map(int, state.listed_trials[max(0, newest - height) : max(0, newest)]))[
+            ::-1
+        ]
         marked = selected if self.has_class("current") else 0
         rows = [*self._entries(state, numbers, marked, width), *notes[max(0, -newest) :]]
         while self.top < self._row and sum(map(len, rows[: self._row - self.top + 1])) > height:
             self.top, rows, numbers = self.top + 1, rows[1:], numbers[1:]
-        self._numbers = [number for number, row in zip(numbers, rows, strict=False) for _ in row]
+        self._rows_shown = [
+            at for at, row in enumerate(rows[: len(numbers)], self.top) for _ in row
+        ]
         self.footnote = f"{self.top:,} newer above" if self.top else ""
         if marked and state.mode.knows_truth:
             self.footnote = f"enter goes to trial {selected:,}"
         return [part for row in rows for part in row][:height]
 
     def _entries(
-        self, state: State, numbers: range, marked: int, width: int
+        self, state: State, numbers: Sequence[int], marked: int, width: int
     ) -> Iterator[list[Line]]:
         outcomes = [state.log.outcomes[number - 1] for number in numbers]
         names = [state.scene.names[outcome.move.vertex] for outcome in outcomes]
-        digits = len(str(numbers.start))
+        digits = len(str(max(numbers, default=0)))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
@@ -92,7 +102,9 @@ class TrialLog(Pane):
                 " ",
             )
             kind = line((_kind(state, number - 1), DIM))
-            entry += _classes(state, outcome, width - width_of(entry) - width_of(kind)) + kind
+            row = _row_of_log(state, number, width - width_of(entry) - ROOM_FOR_CLASSES)
+            room = width - width_of(entry + kind + row) - bool(row)
+            entry = spread(entry + _classes(state, outcome, room) + kind, row, width)
             remarks = (
                 line(" " * indent, remark) for remark in _remarks(state, number, width - indent)
             )
@@ -107,6 +119,19 @@ def _classes(state: State, outcome: Outcome, width: int) -> Line:
     whole = line(label, (", guessed ", DIM), state.class_text(outcome.prediction, False))
     guess = line((", not ", DIM), state.glyph(outcome.prediction, False))
     return whole if width_of(whole) <= width else cut(label, width - width_of(guess)) + guess
+
+
+def _row_of_log(state: State, number: int, width: int) -> Line:
+    """As much of it as fits. The date goes first."""
+    if not state.is_log:
+        return []
+    timeline = state.timeline
+    row = timeline.columns.shown(timeline.cells[number - 1])
+    time = row.pop(timeline.columns.time or "", "")
+    brief, others = re.sub(r"^.*[T ](?=\d+:)", "", time), list(row.values())
+    choices = [[*others, time], [*others, brief], [brief] if brief else others, []]
+    texts = (" ".join(filter(None, cells)) for cells in choices)
+    return first_fitting((line((text, DIM)) for text in texts), width)
 
 
 def _kind(state: State, place: int) -> str:
@@ -126,5 +151,8 @@ def _remarks(state: State, number: int, width: int) -> Iterator[Line]:
             yield line((f"{state.now.rival.title} guessed ", DIM), guess)
     if outcome.extra_projections:
         yield line((f"+{counted(outcome.extra_projections, 'extra projection')}", DIM))
-    if outcome.notice:
+    earlier = state.log.earlier(number)
+    if earlier and (label := state.log.outcomes[earlier - 1].move.label) != outcome.move.label:
+        yield line(("was ", DIM), state.class_text(label), (f" in trial {earlier}", DIM))
+    elif outcome.notice:
         yield line((outcome.notice, WARNING))
