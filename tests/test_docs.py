@@ -12,7 +12,8 @@ PAGES = [ROOT / "README.md", ROOT / "graphs/README.md", *sorted((ROOT / "docs").
 NAMES = ("explorer", "commands", "bounds", "labelling", "predicting", "recordings", "learners")
 WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
 HEADLESS = re.compile(
-    r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers)|olg replay .* --against"
+    r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers|handout)"
+    r"|olg replay .* --against"
 )
 
 

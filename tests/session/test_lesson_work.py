@@ -3,11 +3,13 @@
 import json
 import random
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 
 from tui_olg import InputError
+from tui_olg.files.source import Source
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.session.opening import check_recording, open_exploration
 from tui_olg.session.request import Request
@@ -197,6 +199,8 @@ def test_a_small_graph_travels_inside_its_recording(olg, write):
     doing(Save(FILE, True, force=True), request=Request(trials=str(FILE)))
     assert olg("replay --json", FILE).json["trials"] == expected
     assert open_exploration(Request(trials=str(FILE))).dataset.name == "g"
+    piped = Request(trials="-", piped=Source.unpack("standard input", BytesIO(FILE.read_bytes())))
+    assert check_recording(piped).trials == 2
     FILE.write_text(FILE.read_text().replace("[0, 1, 0.1]", "[0, 9, 0.1]"))
     assert olg("replay --check", FILE).refuses("damaged")
 

@@ -14,7 +14,7 @@ from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.worker.commands import Do, GoTo, Open, Play, Save, Watch
+from tui_olg.worker.commands import Annotate, Do, GoTo, Open, Play, Save, Watch
 from tui_olg.worker.engine import Engine
 from tui_olg.worker.updates import Failure, Notice, Readout, Snapshot
 
@@ -96,6 +96,22 @@ def test_a_graph_whose_run_cannot_be_saved_stays_open():
     )
     assert screen.notices[-1].startswith("karate stays open: r.jsonl")
     assert recorded() == ("karate", 2)
+
+
+def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
+    screen = Screen(Request("karate", record=RECORD), [Play(2), Annotate("mine"), RECORD.mkdir])
+    assert (screen.ending.status, screen.ending.lines[-1]) == (
+        2,
+        "2 trials recorded to karate.jsonl",
+    )
+    assert "mine" in Path("karate.jsonl").read_text()
+
+
+def test_work_is_dropped_only_for_the_graph_that_did_open(folder):
+    Screen(Request("karate"), [Annotate("gone"), Do.DISCARD, Open(Request("abcd"))])
+    assert not list(folder.iterdir())
+    Screen(Request("karate"), [Annotate("kept"), Do.DISCARD, Open(Request("nowhere"))])
+    assert "kept" in Path("karate.jsonl").read_text()
 
 
 def test_a_file_that_the_run_wrote_is_written_again_unless_it_has_been_edited():

@@ -176,9 +176,8 @@ def _recorded_dataset(request: Request, recording: Recording, component: str) ->
     flags = {**_reading(recording, request).non_default(), **request.flags}
     request = replace(request, flags=flags, features=None)  # those are checked later
     dataset = load_dataset(request, component, header.labels, read)
-    if request.graph == name:  # the graph came out of the recording
-        dataset.inputs.remove(Path(name))
-        dataset.name = stem(Path(header.graph.path or name))
+    if request.graph == "-" and header.graph.path:
+        dataset.name = stem(Path(header.graph.path))
     return dataset
 
 
@@ -241,7 +240,7 @@ def _find_graph(request: Request, recording: Recording) -> tuple[Path, GraphFile
             if read.graph.fingerprint == stamp.fingerprint:
                 return path, read
     if stamp.links:
-        return Path(name), _embedded_graph(stamp, name, changed=named[:1])
+        return Path("-"), _embedded_graph(stamp, name, changed=named[:1])  # which is no file
     if named:  # for its error, or as the graph that has changed
         return named[0], _read_as_recorded(replace(request, graph=str(named[0])), recording)
     lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
