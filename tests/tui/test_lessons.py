@@ -110,3 +110,9 @@ def test_the_screen_leads_to_an_edit_that_makes_the_bound_vacuous(olg):
     exported = olg("bounds two-cliques-edited.graphml --label-attribute known_label --json")
     assert exported.json["cut_bound"] == pytest.approx(23.31, abs=0.005)
     assert ElementTree.parse("two-cliques-0.svg").getroot().tag.endswith("svg")
+
+
+def test_the_tour_s_last_learner_stays_in_the_tour():
+    with opened("replay", "tour", size=SMALL) as terminal:
+        terminal.press("R").wait(r"N-Proj.*trial 18/18")
+        terminal.press("otwo-cliques\r").wait(r"1-Proj.*\n.*bound 12 ")

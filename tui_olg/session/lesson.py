@@ -23,7 +23,7 @@ from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.session.steps import Step, relabelled
 
 VIEWED = ("learner", "positive", *PER_LEARNER)  # the settings that leave the trials alone
-TRIAL_STATE = ("position", "skipped", "listed", "_sequence", "_pinned", "_active_until")
+TRIAL_STATE = ("position", "listed", "_sequence", "_pinned", "_active_until")
 MOST_UNDOS = 50
 
 
@@ -99,7 +99,8 @@ class Lesson(Exploration):
     @contextmanager
     def undoable(self, name: str) -> Iterator[None]:
         """For anything that changes the trials."""
-        state = {part: copy(getattr(self, part)) for part in TRIAL_STATE}
+        state = {part: getattr(self, part) for part in TRIAL_STATE}
+        state["skipped"] = self.skipped.copy()  # the only one that is changed in place
         steps, edits, settings = list(self.steps), self.edits, self.settings
 
         def undo() -> None:
@@ -182,7 +183,7 @@ class Lesson(Exploration):
             return
         edited = self._under(edits)
         self._twin(edited, self.settings, self.steps[: self.given])  # which may be refused
-        if not self.edits and self._before is None:  # it takes over the trials played so far
+        if not self.edits:  # the run without edits takes over the trials played so far
             self._before, self._before_agreed = copy(self), len(self.steps)
             self._before._marks = copy(self._marks)
         has_other_vertices = edited.oracle.keys() != self.oracle.keys()

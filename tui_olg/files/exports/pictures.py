@@ -63,7 +63,7 @@ def _short(name: str) -> str:
 
 def svg(drawing: Drawing) -> str:
     points = MARGIN + drawing.points * (WIDTH - 2 * MARGIN, HEIGHT - 2 * MARGIN)
-    radius = float(np.clip(90 / math.sqrt(len(points)), 1.5, 10))
+    radius = float(np.clip(90 / math.sqrt(len(points)), 2.5, 10))
     legend, height = _legend(drawing)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '

@@ -179,7 +179,8 @@ def _open(ui: Controller, name: str) -> None:
         request = replace(request, trials=name)
     elif ui.opened:
         settings = vars(ui.opened.now.settings)
-        request = Request(name, flags={each: settings[each] for each in ("learner", *SETTINGS)})
+        carried = () if ui.opened.now.notes else ("learner", *SETTINGS)  # a note's are its own
+        request = Request(name, flags={each: settings[each] for each in carried})
     else:
         request = replace(request, graph=name)
     _once_work_is_safe(ui, f"open {name}", partial(ui.send, Open(request)))
