@@ -180,3 +180,31 @@ def test_the_library_s_batches_scores_and_probabilities(folder):
     )
     with pytest.raises(InputError, match="a row for each of the 12"):
         Run(graph, "ab", "gp", features=np.ones((3, 2)))
+
+
+def test_find_asks_for_the_likeliest_members(olg, write):
+    write("ring.edges", "".join(f"{a} {b}\n" for a, b in nx.ring_of_cliques(8, 6).edges))
+    write("known.csv", "2,common\n14,rare\n26,common\n")
+    label = "label ring.edges --labels known.csv --record a.jsonl --questions 5"
+
+    def asked(flags=""):
+        return {int(row["vertex"]) for row in table(olg(f"{label} {flags}").out)}
+
+    usual = asked()
+    assert asked("--find rare") == asked() == {12, 13, 15, 16, 17} != usual
+    assert asked("--find=") == usual
+    assert olg(f"{label} --find rore").refuses("--find", "'rore'")
+
+
+def test_with_no_member_known_find_asks_the_usual_questions(olg):
+    usual = olg("label g.edges --classes a,b --record b.jsonl --questions 3").out
+    assert olg(f"{LABEL} --find b --questions 3").out == usual
+
+
+def test_the_export_learns_from_the_answers_that_neighbours_differ(olg, write):
+    write("sides.edges", "".join(f"{a} {b}\n" for a, b in nx.circulant_graph(80, [1, 3, 9]).edges))
+    write(
+        "sheet.csv", "vertex,label\n" + "".join(f"{at},{'ab'[at % 2]}\n" for at in range(0, 80, 3))
+    )
+    command = "label sides.edges --classes a,b --record a.jsonl --answers sheet.csv --predictions -"
+    assert [row["prediction"] for row in table(olg(command).out)] == ["a", "b"] * 40

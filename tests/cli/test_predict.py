@@ -31,7 +31,9 @@ def test_the_report(olg, files):
         "labelled": 9,
         "recall": 1,
         "precision": 0.9,
+        "average_precision": pytest.approx(0.9, abs=0.2),
         "predicted": 2,
+        "checked": True,
     }
     assert report["per_class"]["c"]["recall"] == 10 / 11
     [suspect] = report["suspects"]
@@ -94,3 +96,18 @@ def test_the_library_answers_in_the_caller_s_terms(olg, files):
 
     features = np.eye(3)[[*np.arange(36) // 12, 1, 1]]
     assert tui_olg.predict(graph, numbers, features=features)["predictions"][37]["prediction"] == 1
+
+
+def test_each_class_has_a_probability(olg, files):
+    row = next(csv.DictReader(io.StringIO(olg(f"predict {files} --predictions -").out)))
+    assert list(row)[-4:] == ["runner_up", "p:a", "p:b", "p:c"]
+    chances = olg(f"predict {files} --json").json["predictions"][0]["probabilities"]
+    assert chances == {name: float(row[f"p:{name}"]) for name in "abc"}
+    assert (sum(chances.values()), chances["a"]) == pytest.approx((1, float(row["probability"])))
+
+
+def test_it_says_so_when_nothing_is_learnt(olg, files, write):
+    write("noise.csv", "".join(f"{vertex},{'aab'[vertex % 3]}\n" for vertex in range(36)))
+    lines = olg("predict g.edges --labels noise.csv").out.splitlines()
+    assert lines[1] == "Not clearly better than always guessing the commonest class."
+    assert "Not clearly" not in olg(f"predict {files}").out

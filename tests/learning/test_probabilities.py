@@ -16,9 +16,9 @@ BLURRED = Graph.from_networkx(planted(3, 400, 0.012, 0.002))
 TRUTH = np.arange(1200) // 400
 
 
-def taught(graph, labels, learner="gp", classes=3, active=False):
+def taught(graph, labels, learner="gp", classes=3):
     loop = new_loop(graph, learner, classes=classes)
-    loop.play([Move(int(vertex), int(label), active) for vertex, label in labels.items()])
+    loop.play([Move(int(vertex), int(label)) for vertex, label in labels.items()])
     return loop
 
 
@@ -87,7 +87,7 @@ def test_spoilt_labels_lead_the_suspects():
 
 def test_few_or_chosen_labels_come_with_a_caveat():
     assert "10 labels cannot" in Probabilities.of(taught(BLURRED, sample(10))).caveat
-    assert "no fair sample" in Probabilities.of(taught(BLURRED, sample(60), active=True)).caveat
+    assert "no fair sample" in Probabilities.of(taught(BLURRED, sample(60)), sample(60)).caveat
     assert not Probabilities.of(taught(BLURRED, sample(60))).caveat
 
 

@@ -6,8 +6,7 @@ from typing import Any
 from tui_olg.api.conversions import Component, dataset_of, present, public, warn_of
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import names_of
-from tui_olg.session.predicting.prediction import Prediction, predicting_settings
-from tui_olg.session.predicting.report import cautions, prediction_json
+from tui_olg.session.prediction import Prediction, predicting_settings
 from tui_olg.session.settings import one_variant
 
 
@@ -17,7 +16,7 @@ def predict(
     labels: Mapping[Any, Hashable],
     *,
     features: Any = None,
-    learner: str | type = "gp",
+    learner: str | type = "blend",
     positive: Hashable | None = None,
     component: Component | None = None,
     seed: int = 0,
@@ -31,6 +30,6 @@ def predict(
     session = Prediction(dataset_of(graph, labels, settings.component, features), settings)
     classes = dict.fromkeys(present(labels).values())
     own = dict(zip(names_of(classes), classes, strict=True))
-    report = prediction_json(session, [own.get(name, name) for name in session.classes.names])
-    warn_of([*session.dataset.notes, *cautions(session)])
+    report = session.report([own.get(name, name) for name in session.classes.names])
+    warn_of([*session.dataset.notes, *session.cautions()])
     return report

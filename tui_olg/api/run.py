@@ -25,8 +25,8 @@ from tui_olg.base.text import quoted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
+from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.labelling_progress import Accuracy
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.request import Request

@@ -25,7 +25,7 @@ LEARNING = ("learner", "strategy", "features", Group.KERNEL, "seed", "changed")
     help="No screen: print the next N as CSV.",
 )
 @options.takes(
-    *("record", "answers", "labels", "vertices", "predictions"),
+    *("record", "answers", "find", "labels", "vertices", "predictions"),
     more=[*options.READING, *options.RESULTS, *options.ON_SCREEN, *LEARNING],
     defaults=LABELLING_DEFAULTS,
 )

@@ -24,8 +24,7 @@ def predict(as_json: bool, **given: Any) -> None:
     """
     from tui_olg.cli.reports.prediction import print_prediction
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.session.predicting.prediction import open_prediction
-    from tui_olg.session.predicting.report import SUSPECT_COLUMNS, cautions, prediction_json
+    from tui_olg.session.prediction import SUSPECT_COLUMNS, open_prediction
     from tui_olg.session.saving import check_outputs, export_predictions
 
     request = options.request_from(given, on_screen=False)
@@ -36,14 +35,14 @@ def predict(as_json: bool, **given: Any) -> None:
         session = open_prediction(request)
     output.notices(session.dataset.notes)
     with output.progress_bar():
-        report = prediction_json(session)
+        report = session.report()
         if request.predictions:
             export_predictions(session, request.predictions, request.force, probabilities=True)
     if suspects:
         rows = [list(suspect.values()) for suspect in report["suspects"]]
         write_whole(suspects, csv_text([SUSPECT_COLUMNS, *rows]), request.force)
 
-    output.notices(cautions(session))
+    output.notices(session.cautions())
     for what, path in written.items():
         output.notice(f"{what} written to {'standard output' if path == STANDARD_OUTPUT else path}")
     with redirect_stdout(sys.stderr if STANDARD_OUTPUT in written.values() else sys.stdout):

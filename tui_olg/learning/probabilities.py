@@ -16,6 +16,7 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.accuracy import matching_weights
 from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.learners.blend.batch import (
     FOLDS,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 SLIPS = 0.05  # the share of labels that is taken to be wrong, before looking at them
 SUSPICIOUS, LEAST_RECALL = 0.1, 1 / 3
+LUCKY = 1.5  # standard deviations
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
 FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1
 # These were fitted once, on the tuning graphs that docs/experiments.md names.
@@ -62,11 +64,8 @@ class Probabilities:
     alone: dict[str, Ints] = field(default_factory=dict)  # `held_out` by one source of evidence
 
     @classmethod
-    def of(cls, loop: TrialLoop, picked: Collection[int] | None = None) -> Probabilities:
-        """For the loop's learner, at its position. By default the active trials count as picked."""
-        if picked is None:
-            trials = loop.outcomes[loop.given : loop.position]
-            picked = [done.move.vertex for done in trials if done.move.active]
+    def of(cls, loop: TrialLoop, picked: Collection[int] = ()) -> Probabilities:
+        """For the loop's learner, at its position."""
         vertices, unlabelled = np.array(loop.labelled, dtype=np.intp), loop.revealed == UNKNOWN
         labels, scores = loop.revealed[vertices], loop.scores().copy()
         predicted, was_picked = predictions(scores), np.isin(vertices, list(picked))
@@ -83,10 +82,13 @@ class Probabilities:
     @classmethod
     def of_batch(cls, setup: Setup, vertices: Ints, labels: Ints, picked: int) -> Probabilities:
         """For `blend`, fitted to two or more labels at once."""
-        chances, alone = blended(setup, vertices, labels)
-        predicted, components = predictions(chances), setup.graph.components[vertices]
-        reached = (np.bincount(components)[components] > 1) | (setup.features is not None)
-        held_out = np.where(reached, predicted[vertices], UNKNOWN)
+        graph, others = setup.graph, np.delete(np.arange(setup.size), vertices)
+        fair = 2 * picked <= len(labels) and matching_weights(graph, vertices, others) is None
+        chances, alone = blended(setup, vertices, labels, fair)
+        parts = np.zeros_like(graph.components) if setup.features else graph.components
+        sources = np.bincount(parts[vertices], minlength=setup.size)[parts]
+        predicted = np.where(sources > 0, predictions(chances), UNKNOWN)
+        held_out = np.where(sources[vertices] > 1, predicted[vertices], UNKNOWN)
         predicted[vertices] = labels
         folds = min(FOLDS, len(labels))
         return cls(vertices, labels, held_out, chances, predicted, folds, picked, alone)
@@ -95,12 +97,13 @@ class Probabilities:
     def chances(self) -> Floats:
         """At a labelled vertex, Bayes' rule weighs the label against the blind chances.
 
-        A slip is taken to name each class as often as the labels do. If it named them all alike,
-        most labels of a rare class would count as slips.
+        A slip is taken to name each class alike, but none more than twice as often as the labels
+        do. Otherwise most labels of a rare class would count as slips.
         """
         classes = self.blind.shape[1]
         shares = np.bincount(self.labels, minlength=classes) / max(1, len(self.labels))
-        likelihoods = (1 - SLIPS) * np.eye(classes) + SLIPS * shares[:, None]
+        slips = SLIPS * np.minimum(2 * shares, 1 / classes)
+        likelihoods = (1 - SLIPS) * np.eye(classes) + slips[:, None]
         chances = self.blind.copy()
         joint = chances[self.vertices] * likelihoods[self.labels]
         chances[self.vertices] = joint / joint.sum(axis=1, keepdims=True)
@@ -118,12 +121,19 @@ class Probabilities:
         return np.asarray(others.argmax(axis=1))
 
     @cached_property
+    def confusion(self) -> Ints:
+        """How many labels of each class (a row) the others take for each class (a column)."""
+        classes, judged = self.blind.shape[1], self.held_out != UNKNOWN
+        pairs = self.labels[judged] * classes + self.held_out[judged]
+        return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+    @cached_property
     def recalled(self) -> Mask:
-        """The classes whose labels the others find often enough to judge them by."""
-        classes = self.blind.shape[1]
-        judged = np.bincount(self.labels[self.held_out != UNKNOWN], minlength=classes)
-        found = np.bincount(self.labels[self.held_out == self.labels], minlength=classes)
-        return np.asarray(found > LEAST_RECALL * judged)
+        """The classes whose labels the others find often, and more often than by chance."""
+        found, sizes = self.confusion.diagonal(), self.confusion.sum(axis=1)
+        by_chance = self.confusion.sum(axis=0) / max(1, sizes.sum())
+        luck = sizes * by_chance + LUCKY * np.sqrt(sizes * by_chance * (1 - by_chance))
+        return np.asarray(found > np.maximum(LEAST_RECALL * sizes, luck))
 
     @cached_property
     def suspects(self) -> list[Suspect]:
@@ -149,6 +159,7 @@ class Probabilities:
     def collapsed(self) -> bool:
         """Whether the other classes are predicted far more rarely than they have been answered."""
         predicted = np.delete(self.predicted, self.vertices)
+        predicted = predicted[predicted != UNKNOWN]
         if len(predicted) < FEWEST_PREDICTIONS or not len(self.labels):
             return False
         commonest = np.bincount(predicted).argmax()

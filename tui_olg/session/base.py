@@ -4,7 +4,7 @@ The steps are the truth. Undoing, correcting or switching learner only edits the
 trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,7 +22,7 @@ from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.strategies.base import Strategy
+from tui_olg.learning.strategies.base import Finder, Strategy
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.labelling_progress import LabellingProgress
@@ -92,7 +92,7 @@ class Session:
         self.classes, self.setup = self.checked(settings)
         self.known = self._oracle_labels()
         self._followers: dict[str, Follower] = {}
-        self._strategies: dict[tuple[str, Setup], Strategy] = {}
+        self._strategies: dict[Hashable, Strategy] = {}
         self._cuts: tuple[Ints, Cuts | None] | None = None
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -277,19 +277,25 @@ class Session:
 
     def probabilities(self) -> Probabilities:
         loop = self.catch_up()
-        picked = (
-            () if self.settings.strategy == "random" else None
-        )  # random picks are a fair sample
-        follower = self._followers[self.settings.learner]
-        return follower.kept(
-            ("probabilities", picked), lambda: Probabilities.of(loop, picked=picked)
-        )
+        follower, picked = self._followers[self.settings.learner], self.picked()
+        return follower.kept(("chances", len(picked)), lambda: Probabilities.of(loop, picked))
+
+    def batch_fit(self) -> Probabilities | None:
+        """`blend` fitted to all the labels at once, where that replaces the learner in exports."""
+        return None
+
+    def picked(self) -> Collection[int]:
+        """The labelled vertices that a strategy chose, which are no fair sample."""
+        by_lot = self.settings.strategy == "random" and not self.settings.find
+        trials = () if by_lot else self.steps[self.given : self.position]
+        return [step.vertex for step in trials if step.active]
 
     def _strategy(self) -> Strategy:
-        name, setup = self.settings.strategy, self.setup.of(self.learner)
-        if (name, setup) not in self._strategies:  # only the latest is kept, as some are large
-            self._strategies = {(name, setup): STRATEGIES[name](setup, setup.seed)}
-        return self._strategies[name, setup]
+        name, setup, find = self.settings.strategy, self.setup.of(self.learner), self.settings.find
+        if (key := (name, setup, find)) not in self._strategies:  # some are large, so one is kept
+            usual = STRATEGIES[name](setup, setup.seed)
+            self._strategies = {key: Finder(usual, self.classes.label(find)) if find else usual}
+        return self._strategies[key]
 
     def active_values(self) -> Floats:
         strategy, loop = self._strategy(), self.catch_up()

@@ -9,20 +9,23 @@ import numpy as np
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import quoted
+from tui_olg.base.messages import Flag
+from tui_olg.base.text import listed, quoted
 from tui_olg.files.journal import Journal
 from tui_olg.files.recording import Event
-from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.names import clean_name
+from tui_olg.learning.accuracy import Accuracy
+from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.loop import require_room
-from tui_olg.learning.probabilities import Suspect
+from tui_olg.learning.probabilities import Probabilities, Suspect
 from tui_olg.learning.trial import Move
 from tui_olg.session.history import History, Undo
-from tui_olg.session.labelling_progress import Accuracy, LabellingProgress
+from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Question
 
-RECENT_ANSWERS = 5
+RECENT_ANSWERS, FEWEST_TO_BLEND = 5, 20
 
 
 class Labelling(History):
@@ -34,6 +37,15 @@ class Labelling(History):
     def key_order(self) -> Sequence[str]:
         """As they were given, so that a new class moves no key."""
         return self.classes.names if self.classes.positive else self.class_names
+
+    def checked(
+        self, settings: Settings, class_names: Iterable[str] | None = None
+    ) -> tuple[Classes, Setup]:
+        classes, setup = super().checked(settings, class_names)
+        if settings.find and settings.find not in classes.names:
+            known = f"no class {quoted(settings.find)}, only {listed(classes.names, 12)}"
+            raise InputError(Flag("find"), f": there is {known}")
+        return classes, setup
 
     def question(self) -> Question | None:
         """What the user asked to be asked, or else the learner's own pick."""
@@ -123,6 +135,17 @@ class Labelling(History):
         batch = Event("batch", events=(*corrections, *played))
         self._commit(batch)
         return batch
+
+    def batch_fit(self) -> Probabilities | None:
+        """`gp` is quick enough for questions, but `blend` predicts as well or better."""
+        loop = self.catch_up()
+        vertices = np.array(loop.labelled, dtype=np.intp)
+        labels, picked = loop.revealed[vertices], len(self.picked())
+        if self.settings.learner != "gp" or len(labels) < FEWEST_TO_BLEND or not np.ptp(labels):
+            return None
+        return self._followers["gp"].kept(
+            ("batch", picked), lambda: Probabilities.of_batch(self.setup, vertices, labels, picked)
+        )
 
     def suspects(self) -> list[Suspect]:
         """The labels that the others contradict, but for those confirmed or corrected since."""

@@ -91,18 +91,21 @@ def export_predictions(
 def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list[Any]]:
     """A cell for every vertex of the file. Those outside the component in use are undecided."""
     classes, names = session.classes.names, session.dataset.whole.names
-    predicted, labels = session.predictions(), session.labels().tolist()
+    scores: Floats = np.zeros(len(session.graph))
+    if fit := session.batch_fit():
+        predicted, labels = fit.predicted, np.full(len(scores), UNKNOWN)
+        labels[fit.vertices] = fit.labels
+        scores = winning_scores(2 * fit.chances[:, -session.setup.problems :] - 1, predicted)
+    else:
+        predicted, labels = session.predictions(), session.labels()
+        if session.position:  # otherwise there may be no kernel yet, and no need of one
+            scores = winning_scores(session.catch_up().scores(), predicted) + 0.0  # no −0
     places = [session.graph.positions.get(name) for name in names]
     decided = [None if at is None or predicted[at] == UNKNOWN else at for at in places]
 
     def column(values: Sequence[Any], otherwise: str | None = None) -> list[Any]:
         return [otherwise if at is None else values[at] for at in decided]
 
-    scores: Floats = np.zeros(len(predicted))
-    if session.position:  # otherwise there may be no kernel yet, and no need of one
-        scores = (
-            winning_scores(session.catch_up().scores(), np.maximum(predicted, 0)) + 0.0
-        )  # no −0
     named = np.array([*classes, ""], dtype=object)  # UNKNOWN takes the last
     given = session.given_labels()
     cells = (
@@ -116,9 +119,11 @@ def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list
     )
     columns: dict[str, list[Any]] = dict(zip(PREDICTION_COLUMNS, cells, strict=True))
     if probabilities:
-        found = session.probabilities()
+        found = fit or session.probabilities()
         columns["probability"] = column(found.probability.tolist())
         columns["runner_up"] = column(named[found.runner_up].tolist())
+        for name, chances in zip(classes, found.chances.T.tolist(), strict=True):
+            columns[f"p:{name}"] = column(chances)
     return columns
 
 
@@ -181,6 +186,6 @@ def save_requested(
         saved.append(
             f"predictions written to {'standard output' if path == STANDARD_OUTPUT else path}"
         )
-        if request.probabilities and (caveat := session.probabilities().caveat):
-            saved.append(caveat)
+        if request.probabilities:
+            saved += filter(None, [(session.batch_fit() or session.probabilities()).caveat])
     return saved

@@ -21,7 +21,7 @@ from tui_olg.learning.strategies import STRATEGIES
 LEARNER_NAMES = (*LEARNERS, "FILE.py:CLASS")
 # Where the defaults of `olg predict`, `olg label` and `Run` differ from those declared below.
 LIBRARY_DEFAULTS = {"learner": "n-proj"}
-PREDICTING_DEFAULTS = {"learner": "gp", "strategy": "margin", "component": "all"}
+PREDICTING_DEFAULTS = {"learner": "blend", "strategy": "margin", "component": "all"}
 LABELLING_DEFAULTS = {"learner": "gp", "strategy": "weighted-sigma-opt", "component": "all"}
 
 
@@ -52,6 +52,13 @@ class Settings(Tuning, KernelOptions):
     )
     positive: str | None = option(
         None, "Learn this class against the rest.", Group.LEARNING, "CLASS", check=_class_name
+    )
+    find: str | None = option(
+        None,
+        "Ask for the likeliest members of this class.",
+        Group.OUTPUT,
+        "CLASS",
+        check=_class_name,
     )
     component: str = option(
         "largest", "The part of the graph to use.", Group.GRAPH, "largest|all|N", check=_component

@@ -2,11 +2,17 @@
 
 from typing import Any
 
-from tui_olg.base.text import counted, vertex_count
+from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.cli import output
 from tui_olg.session.base import Session
 
 MOST_CLASSES, MOST_SUSPECTS = 20, 5
+UNBALANCED = 3  # the largest class over the smallest
+SOURCES = {
+    "links": "from the labels around a vertex alone",
+    "features": "from its own and its neighbours' features alone",
+    "degrees": "from its own and its neighbours' degrees alone",
+}
 
 
 def print_prediction(session: Session, report: dict[str, Any]) -> None:
@@ -15,7 +21,20 @@ def print_prediction(session: Session, report: dict[str, Any]) -> None:
     work = f"predicts {vertex_count(predicted)} from {labels}" if predicted else f"checks {labels}"
     unreached = f"; no label reaches {vertex_count(undecided)}" if undecided else ""
     output.say(session.dataset.headline, bold=True)
+    if accuracy["share"] is not None and accuracy["low"] <= accuracy["baseline"]:
+        output.say("Not clearly better than always guessing the commonest class.", bold=True)
     output.say(f"{session.learner.title} {work}{unreached}")
+    _print_accuracy(accuracy, labelled)
+    output.say()
+    _print_classes(report["per_class"])
+    output.say()
+    _print_suspects(report["suspects"], report["per_class"])
+
+
+def _print_accuracy(accuracy: dict[str, Any], labelled: int) -> None:
+    if accuracy["share"] is None:
+        output.say("No accuracy can be given: too few labels resemble the other vertices.")
+        return
     folds = accuracy["folds"]
     method = "each label left out in turn" if folds == labelled else f"over {folds} folds"
     interval = f"95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%}"
@@ -23,30 +42,39 @@ def print_prediction(session: Session, report: dict[str, Any]) -> None:
         ("accuracy", f"{accuracy['share']:.1%}", f"{method}; {interval}"),
         ("baseline", f"{accuracy['baseline']:.1%}", "always the commonest class"),
     ]
+    for source, share in sorted(accuracy["alone"].items(), key=lambda pair: -pair[1]):
+        rows.append((source, f"{share:.1%}", SOURCES[source]))
     output.say_table(rows, right=[1])
-    output.say()
-    _print_classes(report["per_class"])
-    output.say()
-    _print_suspects(report["suspects"])
+    if accuracy["weighted"]:
+        output.say("The labels are weighted to resemble the vertices that are predicted.")
+    if (uncovered := 1 - accuracy["covers"]) >= 0.005:
+        output.say(f"No figure holds for {uncovered:.0%} of those, which no labels resemble.")
 
 
 def _print_classes(per_class: dict[str, dict[str, Any]]) -> None:
     largest = sorted(per_class, key=lambda name: -per_class[name]["labelled"])[:MOST_CLASSES]
-    rows = [["class", "labels", "recall", "precision", "predicted"]]
+    shown = ["recall", "precision"]
+    if per_class[largest[0]]["labelled"] >= UNBALANCED * per_class[largest[-1]]["labelled"]:
+        shown.append("average_precision")
+    rows = [["class", "labels", *(key.replace("_", " ") for key in shown), "predicted"]]
     for name in largest:
         own = per_class[name]
-        shares = (
-            "n/a" if own[key] is None else f"{own[key]:.0%}" for key in ("recall", "precision")
-        )
+        shares = ("n/a" if own[key] is None else f"{own[key]:.0%}" for key in shown)
         rows.append([name, f"{own['labelled']:,}", *shares, f"{own['predicted']:,}"])
-    output.say_table(rows, right=[1, 2, 3, 4], heading=True)
+    output.say_table(rows, right=range(1, len(rows[0])), heading=True)
     if more := len(per_class) - len(largest):
         output.say(f"and {counted(more, 'smaller class', 'smaller classes')}, which --json lists")
 
 
-def _print_suspects(suspects: list[dict[str, Any]]) -> None:
+def _print_suspects(suspects: list[dict[str, Any]], per_class: dict[str, dict[str, Any]]) -> None:
+    unchecked = [name for name, own in per_class.items() if not own["checked"]]
+    if len(unchecked) == len(per_class):
+        output.say("The predictions are too weak to check the labels.")
+        return
+    if unchecked:
+        output.say(f"The predictions are too weak to check the labels of {listed(unchecked)}.")
     if not suspects:
-        output.say("No label is contradicted by the others.")
+        output.say(f"No {'other ' * bool(unchecked)}label is contradicted by the rest.")
         return
     rows = [["suspect", "label", "suggested", "probability"]]
     for row in suspects[:MOST_SUSPECTS]:

@@ -104,3 +104,24 @@ class Random(Strategy):
 
     def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
         return self._lots
+
+
+class Finder(Strategy):
+    """The score of one class, for `--find`. Until a member is known, the usual strategy looks."""
+
+    def __init__(self, usual: Strategy, label: int) -> None:
+        super().__init__(usual.setup, usual.seed)
+        self._usual, self._label = usual, label
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return self.values_while_waiting(scores, labelled, [])
+
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        if (predictions(scores[list(labelled)]) == self._label).any():
+            by_class = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+            return snapped(by_class[:, self._label])
+        if waiting:
+            return self._usual.values_while_waiting(scores, labelled, waiting)
+        return self._usual.values(scores, labelled)

@@ -4,8 +4,8 @@ from functools import partial
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
+from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import by_value
-from tui_olg.session.labelling_progress import Accuracy
 from tui_olg.tui import filters
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.actions.mistakes import apply_filter, jump

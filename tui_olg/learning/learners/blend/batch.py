@@ -6,6 +6,7 @@ Classes run along the first axis of scores and chances, where numpy is quick.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from tui_olg.learning.learners.base import Setup
 
 FOLDS = 8
-WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 2, 1, 30
+WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30
+UNFAIR_CAUTION = 4  # times the penalties, where the labels are no fair sample
+LEAST_BALANCE = 0.17
 MOST_PAIRED_CLASSES, MOST_FITTED_SCORES = 16, 200_000
 FEATURES_ALONE = 2.0  # the log-odds, before any label is seen, against the links being useless
 
@@ -53,14 +56,18 @@ class Blended(NamedTuple):
     alone: dict[str, Ints]  # what the links, features or degrees alone predict for each label
 
 
-def blended(setup: Setup, vertices: Ints, labels: Ints) -> Blended:
-    """It needs two labels or more."""
+def blended(setup: Setup, vertices: Ints, labels: Ints, fair: bool) -> Blended:
+    """It needs two labels or more. Unless they are a `fair` sample, their record counts less."""
     experts, folds = Experts(setup, single=True), dealt(labels)
     members = list(experts.members.values())
     x = experts.scores(vertices, np.eye(len(setup.classes))[labels], folds)
     for scores, expert in zip(x, members, strict=True):
         if expert.softness:
             scores[:] = rescaled(scores, expert.softness * usual_spread(scores))
+    # Where one class is nearly all, the labels say less and the logits have further to go.
+    shares = (np.bincount(labels) + 1) / (len(labels) + labels.max() + 1)
+    balance = np.clip(2 - 2 * shares @ shares, LEAST_BALANCE, 1)
+    fitted = partial(_fitted, balance**2 * (1 if fair else UNFAIR_CAUTION))
     seen = x.take(vertices, axis=2)
 
     def held_out(source: str = "") -> Floats:
@@ -69,18 +76,20 @@ def blended(setup: Setup, vertices: Ints, labels: Ints) -> Blended:
         for fold in np.unique(folds):
             report("weighing the experts", fold / FOLDS)
             held = folds == fold
-            model = _fitted([members[at] for at in used], own[..., ~held], labels[~held])
+            model = fitted([members[at] for at in used], own[..., ~held], labels[~held])
             logits[:, held] = model(own[..., held])
         return logits
 
-    logits = _fitted(members, seen, labels)(x)
+    logits = fitted(members, seen, labels)(x)
     logits[:, vertices] = held_out()
     sources = dict.fromkeys(expert.source for expert in members if expert.source)
     alone = {source: held_out(source).argmax(axis=0) for source in sources}
     return Blended(softmax(logits.astype(float)).T, alone)
 
 
-def _fitted(members: Sequence[Expert], x: Floats, labels: Ints) -> Callable[[Floats], Floats]:
+def _fitted(
+    caution: float, members: Sequence[Expert], x: Floats, labels: Ints
+) -> Callable[[Floats], Floats]:
     """Logistic regression, whose logits are Σ wₑ·xₑ + b + Σ Mₑ·xₑ over the experts e.
 
     Only paired experts have a class-by-class matrix M, which can learn that "neighbours of A are
@@ -107,7 +116,7 @@ def _fitted(members: Sequence[Expert], x: Floats, labels: Ints) -> Callable[[Flo
 
     inputs = shared_inputs(x)
     row = [INTERCEPT_PENALTY, *[PAIR_PENALTY] * (len(inputs) - 1)]
-    penalties = np.array([WEIGHT_PENALTY] * count + row * classes)
+    penalties = caution * np.array([WEIGHT_PENALTY] * count + row * classes)
     sizes = np.tile((inputs**2).sum(axis=1) / classes, classes)
     spreads = np.concatenate([x.var(axis=1).sum(axis=1), sizes])
     units = 1 / np.sqrt(spreads / 4 + 2 * penalties)  # steps of about equal effect converge sooner

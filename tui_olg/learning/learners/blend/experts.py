@@ -38,7 +38,8 @@ class Expert(NamedTuple):
 
 
 GRAPH_EXPERTS = {
-    "gp": Expert("", 1.8, softness=0.2, gain=2),
+    "gp": Expert("", 0.9, softness=0.4, gain=2),
+    "gp, however faint": Expert("", 0.9, softness=1e-12, gain=2),
     "contrast": Expert("links", 0.6, softness=0.5, paired=True, gain=2),
     "two-hop": Expert("links", softness=0.5),
     "neighbourhood": Expert("links", 0.5, softness=0.5, gain=3),
@@ -89,17 +90,15 @@ class Experts:
     def _fit(self, vertices: Ints, labels: Floats, penalties: list[float]) -> Iterator[Floats]:
         """Each member's scores in turn, with a row for each vertex.
 
-        | gp            | `gp`'s scores                                                      |
-        | contrast      | the same without features, less all that the classes' shares give |
-        | two-hop       | that with (1.05·I − S)⁻¹ + (1.05·I + S)⁻¹: walks of even length    |
-        | neighbourhood | see `_neighbourhood`                                               |
-        | neighbours    | WY, and then W²Y                                                   |
+        `contrast` is `gp` without features, less all that the classes' shares would give. `two-hop`
+        is that with (1.05·I − S)⁻¹ + (1.05·I + S)⁻¹, which counts walks of even length. The
+        neighbours and second neighbours are WY and W²Y.
         """
         graph, smooth = self._setup.graph, self._setup.smooth_features
         known = np.zeros((len(graph), labels.shape[1]))
         known[vertices] = labels
         # Few labels have far to travel, and each step of the solver takes them one edge on.
-        tolerance = float(np.clip(0.02 * len(vertices) / len(graph), 1e-6, 1e-3))
+        tolerance = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, 1e-3))
         reach = np.average(labels, axis=0, weights=root_degrees(graph)[vertices])
         shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
 
@@ -113,7 +112,7 @@ class Experts:
 
         plain = mean(self._setup.walk, RIDGE)
         with_features = plain if smooth is None else mean(self._setup.walk, RIDGE, smooth)
-        yield centred(with_features, 1 - shares @ shares)
+        yield from [centred(with_features, 1 - shares @ shares)] * 2
         yield centred(plain)
         yield centred(mean(self._double_cover, TWO_HOP_RIDGE))
         yield self._neighbourhood(vertices, labels - labels.mean(axis=0), tolerance)

@@ -1,1 +1,0 @@
-"""Predicting every vertex from labels that are all known beforehand."""
