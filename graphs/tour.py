@@ -85,13 +85,13 @@ note(
 )
 note(
     16,
-    "The real club again. N-Proj gives every member the same Kᵢᵢ, and its bound is not vacuous: "
-    "it is guaranteed at most 10 mistakes on these 34 members, in any order.",
+    "The real club again, with N-Proj. Every member has the same Kᵢᵢ, and the bound bites: at "
+    "most 10 mistakes on these 34, in any order. The active trials bring that down to 7.",
     learner="n-proj",
 )
 note(
     18,
-    "That guarantee is the first thing to ask of your own graph: olg bounds GRAPH. Press ? for "
+    "For your own graph, olg bounds GRAPH gives that guarantee before any trial. Press ? for "
     "every key, or o to open two-cliques. Can one edit make its bound vacuous?",
     learner="n-proj",
 )

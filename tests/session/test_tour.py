@@ -82,6 +82,7 @@ def test_the_edit_and_the_guarantee(tour):
         f"{then['cut']:.0f} to {now['cut']:.0f}",
         f"{then['bound']:.1f} to {now['bound']:.1f}",
     )
-    at(tour, 16, "N-Proj", "at most 10 mistakes")
+    at(tour, 16, "N-Proj", "at most 10 mistakes", "down to 7")
+    assert int(final_readout(tour).overall.bound) == 7
     assert (tour.learner.title, bool(tour.edits)) == ("N-Proj", False)
     assert int(figures(tour)["guarantee"]) == 10
