@@ -200,11 +200,11 @@ def test_a_table_of_bounds_counts_classes_and_sums_their_bounds(olg, write):
     assert (row["classes"], float(row["cut_bound"])) == ("3", pytest.approx(total))
 
 
-def test_a_few_labelled_edges_forecast_nothing(olg, write):
+def test_a_few_labels_measure_nothing(olg, write):
     write("few.labels", "0 a\n1 b\n2 a\n")
     printed = olg("bounds karate --labels few.labels").out
-    assert "Too few edges" in printed and "of 3 edges" in printed
-    assert not any(word in printed for word in ("forecast", "Hardest", "typical"))
+    assert "Too few labels" in printed and "of 3 labelled edges" in printed
+    assert not any(word in printed for word in ("forecast", "predict the rest"))
 
 
 def test_attributes_that_could_be_classes_are_named(olg, write):

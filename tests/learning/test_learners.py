@@ -171,7 +171,7 @@ def test_mni_keeps_its_digits_on_wild_weights():
     loop = new_loop(path(*weights), "mni", KernelOptions(bias=1e22))
     moves = random_moves(0, 60)
     loop.play(moves)
-    for count, (vertex, _, _) in enumerate(moves):
+    for count, (vertex, *_) in enumerate(moves):
         left = max((move for move in moves[:count] if move.vertex < vertex), default=None)
         right = min((move for move in moves[:count] if move.vertex > vertex), default=None)
         if left and right:

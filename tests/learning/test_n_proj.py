@@ -178,6 +178,12 @@ def test_it_needs_a_connected_graph_and_takes_no_kernel_options(olg, write):
     assert "own kernel" in ridge.err and "own kernel" not in plain.err
 
 
+def test_a_labelling_gives_it_no_bias(olg, write):
+    write("few", "0,a\n33,b\n")
+    asked = olg("label karate --labels few --learner n-proj --record r.jsonl --questions 2")
+    assert asked.status == 0 and "warning" not in asked.err
+
+
 def test_it_is_the_library_s_default_unless_a_kernel_or_a_recording_says_otherwise():
     def scores(*learner, **options):
         with Run(KARATE, "ab", *learner, **options) as run:

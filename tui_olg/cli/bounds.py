@@ -27,7 +27,7 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
 
     Several graphs make one table. Give --labels once for all of them, or once for each.
     """
-    from tui_olg.cli.reports.graph import print_report, print_table, table_row
+    from tui_olg.cli.reports.bounds_text import print_report, print_table, table_row
     from tui_olg.files.exports.writing import csv_text, write_whole
     from tui_olg.session import what_if
     from tui_olg.session.opening import open_exploration

@@ -43,7 +43,7 @@ def compare(
 ) -> int:
     """Learners and strategies side by side, over many orders."""
     from tui_olg.cli.pool import process_pool
-    from tui_olg.cli.reports.comparison import print_advice, print_curves, print_table
+    from tui_olg.cli.reports.compare_text import print_advice, print_curves, print_table
     from tui_olg.files.exports import comparisons
     from tui_olg.files.exports.writing import write_whole
     from tui_olg.session.comparison import (

@@ -23,7 +23,7 @@ def run(as_json: bool, **given: Any) -> int:
 
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
-    from tui_olg.cli.reports.run import print_disagreements, print_run
+    from tui_olg.cli.reports.run_text import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
     from tui_olg.session import what_if
     from tui_olg.session.opening import open_exploration

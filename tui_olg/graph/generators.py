@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
+from tui_olg.base.messages import Flag
 
 ATTEMPTS = 1000
 BYTES_PER_EDGE = 400
@@ -54,7 +55,7 @@ def barbell(size: int, bridge: int) -> Made:
 def k_out(size: int, k: int, levels: int, random: np.random.Generator) -> Ints:
     """Each of `size` parts joins k others at random. A part is a vertex, or one level's graph."""
     if k >= size:
-        raise InputError(f"--k has to be below --size, which is {size}")
+        raise InputError(Flag("k"), " has to be below ", Flag("size"), f", which is {size}")
     _check_size(k * float(size) ** levels)
     for _ in range(ATTEMPTS):
         choices = np.array([random.choice(size - 1, k, replace=False) for _ in range(size)])
@@ -63,7 +64,7 @@ def k_out(size: int, k: int, levels: int, random: np.random.Generator) -> Ints:
         if not components(links, size).any():
             break
     else:
-        raise InputError(f"no connected graph came of {ATTEMPTS:,} draws; raise --k")
+        raise InputError(f"no connected graph came of {ATTEMPTS:,} draws; raise ", Flag("k"))
     if levels == 1:
         return links
     members = size ** (levels - 1)
@@ -75,7 +76,7 @@ def noisy_diffusion(edges: Ints, classes: int, flipped: float, random: np.random
     """One seed a class spreads along random edges; then a share of the labels is changed."""
     size = int(edges.max()) + 1
     if classes > size:
-        raise InputError(f"--classes cannot exceed the {size:,} vertices")
+        raise InputError(Flag("classes"), f" cannot exceed the {size:,} vertices")
     # Taking a random edge out of the labelled set each time is a race with exponential delays.
     delays = sparse.csr_array((random.exponential(size=len(edges)), tuple(edges.T)), (size, size))
     seeds = random.choice(size, classes, replace=False)

@@ -4,6 +4,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.progress import report
 from tui_olg.base.threads import share_out
 from tui_olg.graph.generators import components, simple
@@ -48,7 +49,7 @@ def nearest_neighbours(features: Floats, k: int, connect: bool = False) -> Ints:
     """
     size = len(features)
     if k >= size:
-        raise InputError(f"--k has to be below the number of rows, which is {size:,}")
+        raise InputError(Flag("k"), f" has to be below the number of rows, which is {size:,}")
     rows = np.arange(size)
     found = _nearest_outside(features, rows, rows, k)
     edges = np.array([(row, other) for row, others, _ in found for other in others])

@@ -1,4 +1,4 @@
-"""The mistake bounds of Herbster, Pontil and Wainer (2005).
+"""The mistake bounds of Herbster, Pontil and Wainer (2005), and the figures set beside them.
 
     |M∖A|  ≤  (‖g*‖² − Z_A)·B  ≤  ‖g*‖²·max Kᵢᵢ  ≤  cut · (n / min(n₊, n₋))² · min(1/λ₂, diameter)
 
@@ -147,3 +147,73 @@ def risk_bound(trials: int, mistakes: int) -> float:
     """
     exponents = (RATES * mistakes + np.log(len(RATES) / DELTA)) / trials
     return min(1.0, float((np.expm1(-exponents) / np.expm1(-RATES)).min()))
+
+
+@dataclass(frozen=True)
+class ResistanceCut:
+    """Φ = Σ wₑ·Rₑ over the edges whose ends differ in class, Rₑ being the effective resistance.
+
+    wₑ·Rₑ is the chance that the edge lies in a random spanning tree, so `share` is the part of such
+    a tree that is cut (Cesa-Bianchi, Gentile, Vitale and Zappella, 2010). Only edges labelled at
+    both ends count. A vertex has half of each of its edges, and a class has its vertices' parts.
+    """
+
+    total: float
+    share: float
+    exact: bool
+    labelled_edges: int
+    by_edge: Floats
+    by_vertex: Floats
+    by_class: Floats
+    class_shares: Floats
+
+    @classmethod
+    def of(
+        cls, graph: Graph, labels: Ints, classes: int, resistances: Floats, exact: bool
+    ) -> ResistanceCut | None:
+        """None where no edge is labelled at both ends."""
+        lower, upper, weights = graph.edges
+        labelled = (labels[lower] != UNKNOWN) & (labels[upper] != UNKNOWN)
+        if not labelled.any():
+            return None
+        in_tree = np.where(labelled, weights * resistances, 0)
+        cut = np.where(labels[lower] != labels[upper], in_tree, 0)
+
+        def halves(of_edges: Floats) -> Floats:
+            ends = np.concatenate([lower, upper])
+            return np.bincount(ends, np.tile(of_edges, 2), len(graph)) / 2
+
+        def by_class(of_vertices: Floats) -> Floats:
+            return np.asarray(np.bincount(labels + 1, of_vertices, classes + 1)[1:], dtype=float)
+
+        by_vertex = halves(cut)
+        parts, wholes = by_class(by_vertex), by_class(halves(in_tree))
+        shares = parts / np.where(wholes > 0, wholes, np.nan)
+        total = float(cut.sum())
+        share = total / float(in_tree.sum())
+        return cls(total, share, exact, int(labelled.sum()), cut, by_vertex, parts, shares)
+
+
+@dataclass(frozen=True)
+class Baselines:
+    """What the classes' sizes alone would give."""
+
+    sizes: Ints
+
+    @classmethod
+    def of(cls, labels: Ints, classes: int) -> Baselines:
+        return cls(np.bincount(labels[labels != UNKNOWN], minlength=classes))
+
+    @property
+    def labelled(self) -> int:
+        return int(self.sizes.sum())
+
+    @property
+    def chance(self) -> float | None:
+        """The share under shuffled labels: 1 − Σ n_c(n_c − 1) / (n(n − 1))."""
+        pairs = self.labelled * (self.labelled - 1)
+        return 1 - float(self.sizes @ (self.sizes - 1)) / pairs if pairs else None
+
+    @property
+    def majority_error(self) -> float | None:
+        return 1 - int(self.sizes.max()) / self.labelled if self.labelled else None

@@ -157,7 +157,9 @@ def compare_on(
     graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
     shared = (graph, session.dataset.features, dict(session.oracle), session.class_names)
     contests = [
-        Contest(*shared, session.listed, session.steps, counts, replace(entry.settings, seed=seed))
+        Contest(
+            *shared, session.listed, list(plan.given), counts, replace(entry.settings, seed=seed)
+        )
         for entry in entries
         for seed in range(settings.seed, settings.seed + repeats)
     ]

@@ -214,7 +214,7 @@ def _load_for_labelling(request: Request) -> tuple[Dataset, Settings]:
         dataset.notes.append(
             Note("the labels beside the graph leave nothing to ask, so they are not used")
         )
-    if settings.uses_kernel and "bias" not in request.flags:
+    if settings.uses_kernel and settings.learner != "n-proj" and "bias" not in request.flags:
         unit = 1.0 if settings.normalized else 1 / dataset.graph.mean_weight  # K scales as this
         settings = replace(settings, bias=LABELLING_BIAS * unit)
     return dataset, settings

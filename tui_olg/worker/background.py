@@ -11,7 +11,7 @@ from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
 from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.resistance_cut import Baselines
+from tui_olg.learning.bounds import Baselines
 from tui_olg.session import what_if
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset

@@ -32,8 +32,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.base import Learner, Update
-from tui_olg.learning.learners.public import UserLearner
-from tui_olg.learning.public_kernel import PublicKernel
+from tui_olg.learning.learners.public import PublicKernel, UserLearner
 
 Result = TypeVar("Result")
 NEEDED = ("start", "learn", "scores")

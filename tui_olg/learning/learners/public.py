@@ -1,19 +1,96 @@
-"""The base class of a user's own learner, which is public as `tui_olg.Learner`."""
+"""What a user's own learner builds on: `tui_olg.Learner`, and the kernel as it sees it."""
 
 from __future__ import annotations
 
+import math
+import warnings
 from abc import ABC, abstractmethod
+from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.errors import InputError
+from tui_olg.kernel.options import KernelOptions
 
 if TYPE_CHECKING:
     from scipy import sparse
 
     from tui_olg.graph.graph import Graph
-    from tui_olg.learning.public_kernel import PublicKernel
+    from tui_olg.kernel.kernel import Kernels
+    from tui_olg.kernel.spectrum import Connectivity
+
+
+class PublicKernel:
+    """Nothing is computed until it is asked for. A vertex is a position in `graph.vertices`."""
+
+    def __init__(self, kernels: Kernels, options: KernelOptions) -> None:
+        self._kernels = kernels
+        self._options = options
+        self._parts: dict[int, Kernels] = {}
+        self.graph: Graph = kernels.graph
+
+    def __repr__(self) -> str:
+        return f"<Kernel: {self._options}, of {self.graph!r}>"
+
+    def column(self, vertex: int) -> Floats:
+        """K[:, vertex], at the cost of one solve."""
+        return self._kernels(self._options).covariance.column(self._checked(vertex)).copy()
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """Every Kᵢᵢ."""
+        kernel = self._kernels(self._options)
+        if not kernel.exact_diagonal:
+            warnings.warn("on this graph the kernel's diagonal is an estimate", stacklevel=3)
+        return kernel.diagonal.copy()
+
+    def resistance(self, one: int, other: int) -> float:
+        """The effective resistance, Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ under plain L⁺, whatever the options."""
+        names = [self.graph.names[self._checked(end)] for end in (one, other)]
+        if self.graph.components[one] != self.graph.components[other]:
+            return math.inf
+        if one == other:
+            return 0.0
+        kernels = self._of_component(int(self.graph.components[one]))
+        currents = np.zeros((len(kernels.graph), 1))
+        currents[[kernels.graph.positions[name] for name in names], 0] = 1, -1
+        potentials = kernels(KernelOptions()).covariance.apply(currents)
+        return float(currents[:, 0] @ potentials[:, 0])
+
+    @property
+    def lambda2(self) -> float:
+        """The Laplacian's second smallest eigenvalue."""
+        return self._connectivity.value
+
+    @property
+    def fiedler(self) -> Floats:
+        """λ₂'s eigenvector, of length 1."""
+        return np.array(self._connectivity.vector)
+
+    @cached_property
+    def _connectivity(self) -> Connectivity:
+        from tui_olg.kernel.spectrum import algebraic_connectivity
+
+        return algebraic_connectivity(self._kernels)
+
+    def _of_component(self, component: int) -> Kernels:
+        if self.graph.component_count == 1:
+            return self._kernels
+        if component not in self._parts:
+            members = np.flatnonzero(self.graph.components == component)
+            self._parts[component] = type(self._kernels)(self.graph.subgraph(members))
+        return self._parts[component]
+
+    def _checked(self, vertex: object) -> int:
+        if not isinstance(vertex, Integral) or not 0 <= int(vertex) < len(self.graph):
+            raise InputError(
+                f"the kernel takes a position in graph.vertices, from 0 to {len(self.graph) - 1}, "
+                f"not {vertex!r}"
+            )
+        return int(vertex)
 
 
 class UserLearner(ABC):

@@ -33,7 +33,7 @@ def whole(bound: Figure | None) -> str:
 
 
 @dataclass(frozen=True)
-class Cut:
+class ClassCut:
     name: str
     cut_size: float
     balance: float | None
@@ -47,10 +47,10 @@ class Cut:
 class CutReadout:
     """One cut for two classes, one a class for more, and none without every label."""
 
-    cuts: tuple[Cut, ...]
+    cuts: tuple[ClassCut, ...]
     why_no_bound: str
 
-    def bound(self, structure: Figure, cut: Cut | None = None) -> Figure | None:
+    def bound(self, structure: Figure, cut: ClassCut | None = None) -> Figure | None:
         """The cut-size formula, for one class or summed, whether or not it is a theorem here."""
         cuts = (cut,) if cut else self.cuts
         if not cuts or any(part.balance is None for part in cuts) or math.isinf(structure.value):

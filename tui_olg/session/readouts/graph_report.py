@@ -10,12 +10,11 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.bounds import Cuts
+from tui_olg.learning.bounds import Baselines, Cuts, ResistanceCut
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.learning.resistance_cut import Baselines, ResistanceCut
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.figures import Cut, Figure, kernel_ceiling
+from tui_olg.session.readouts.figures import ClassCut, Figure, kernel_ceiling
 
 HARDEST = 10
 
@@ -68,7 +67,7 @@ class GraphReport:
     def structure_source(self) -> str:
         return "the diameter" if self.structure.value == self.diameter.value else "1/λ₂"
 
-    def bound(self, cut: Cut | None = None) -> Figure | None:
+    def bound(self, cut: ClassCut | None = None) -> Figure | None:
         return None if self.cuts.why_no_bound else self.cuts.bound(self.structure, cut)
 
     @cached_property
@@ -180,7 +179,7 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
     }
 
 
-def _cut(report: GraphReport, cut: Cut | None) -> dict[str, float | None]:
+def _cut(report: GraphReport, cut: ClassCut | None) -> dict[str, float | None]:
     return {
         "cut_size": cut.cut_size if cut else None,
         "labelling_norm_sq": cut.labelling_norm_sq if cut else None,

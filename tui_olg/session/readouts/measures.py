@@ -12,14 +12,20 @@ from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.neighbourhood import DIAGONAL
 from tui_olg.learning import bounds
-from tui_olg.learning.bounds import risk_bound
+from tui_olg.learning.bounds import ResistanceCut, risk_bound
 from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
-from tui_olg.learning.resistance_cut import ResistanceCut
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.trial import Totals
 from tui_olg.session.base import Session
 from tui_olg.session.readouts.advice import advice_on
-from tui_olg.session.readouts.figures import Cut, CutReadout, Figure, Progress, Risk, RunReadout
+from tui_olg.session.readouts.figures import (
+    ClassCut,
+    CutReadout,
+    Figure,
+    Progress,
+    Risk,
+    RunReadout,
+)
 
 INTERPOLANT = "the smallest g through the labels seen"
 CHEAP_CATCH_UP = 256
@@ -57,7 +63,7 @@ def cut_readout(session: Session) -> CutReadout:
     if session.position and not session.catch_up().consistent:
         why_not = "a vertex has had two labels"
     parts = zip(session.classes.problems, cuts.sizes.tolist(), cuts.balances.tolist(), strict=True)
-    found = [Cut(name, size, None if math.isnan(term) else term) for name, size, term in parts]
+    found = [ClassCut(name, size, None if math.isnan(term) else term) for name, size, term in parts]
     return CutReadout(tuple(found), why_not)
 
 
