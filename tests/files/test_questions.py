@@ -25,6 +25,6 @@ def test_only_readings_that_work_are_offered_and_the_question_crosses_processes(
     assert [alternative.rows[1] for alternative in asked.alternatives] == [("1,2",), ("2,3",)]
     assert str(asked) == (
         "g.txt: which are the ends?\n"
-        "To say which, add --columns 1,2 if they are 1,2; or --columns 2,3 if they are 2,3"
+        "To go on, add --columns 1,2 if they are 1,2; or --columns 2,3 if they are 2,3"
     )
     assert "columns='2,3'" in asked.message.in_python({})

@@ -15,18 +15,13 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
-from tui_olg.files.cells import (
-    MISSING_MARKS,
-    is_number,
-    may_mark_thousands,
-    parse_numbers,
-    present,
-)
-from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
+from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, parse_numbers, present
+from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, Reading
 from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
+from tui_olg.files.sniff.classes import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, cells_of, keyed_rows, strangers_error
 from tui_olg.files.source import Source
@@ -76,11 +71,7 @@ def id_columns(table: Table, columns: Sequence[TableColumn]) -> list[TableColumn
     return [first] if first.kind is Kind.COUNTER or stands_out else []
 
 
-def is_class_name(table: Table, column: TableColumn) -> bool:
-    return column.key in CLASS_NAMES and not (column.key == "y" and "x" in table.keys)
-
-
-def column_values(table: Table, columns: Sequence[TableColumn]) -> Floats:
+def column_values(table: Table, columns: list[TableColumn], may_have_gaps: bool = True) -> Floats:
     """A row of numbers for each of the table's, with NaN for the gaps."""
     table.refuse_uncalculated(columns)
     has_commas = table.layout.delimiter != "," and any("," in "".join(at.cells) for at in columns)
@@ -92,8 +83,9 @@ def column_values(table: Table, columns: Sequence[TableColumn]) -> Floats:
                 raise table.error(f"in {column}, {cause}", row=row)
     for row, at in np.argwhere(~(np.abs(values) < LARGEST_FEATURE)).tolist():
         cell = columns[at].cells[row].strip()
-        if cell and cell not in MISSING_MARKS and cell.lower() not in TRUTHS:
-            raise table.error(f"in {columns[at]}, {quoted(cell)} is not a usable number", row=row)
+        if cell.lower() not in TRUTHS and not (may_have_gaps and cell in {"", *MISSING_MARKS}):
+            cause = f"{quoted(cell)} is not a usable number" if cell else "the number is missing"
+            raise table.error(f"in {columns[at]}, {cause}", row=row)
         values[row, at] = TRUTHS.get(cell.lower(), np.nan)
     return values
 
@@ -120,10 +112,9 @@ def checked_matrix(array: Any, error: Callable[[str], InputError]) -> tuple[Matr
     for column in np.flatnonzero(gaps.any(axis=0)):
         there = values[~gaps[:, column], column]
         values[gaps[:, column], column] = np.median(there) if len(there) else 0
-    missing = f"the features have {counted(int(gaps.sum()), 'missing value')}"
-    return values, [warning(f"{missing}, for which each column's median stands in")] * bool(
-        gaps.any()
-    )
+    missing = counted(int(gaps.sum()), "missing value")
+    note = warning(f"the features have {missing}, for which each column's median stands in")
+    return values, [note] if gaps.any() else []
 
 
 @dataclass(frozen=True)
@@ -146,27 +137,32 @@ def read_features(
     """No column is used that gives the `labels` away. They came from one titled `class_column`."""
 
     def read(reading: Reading) -> FeatureFile:
+        if is_numpy(source):
+            return _from_array(source, graph, labels or {})
+        sheet = find_sheet(source, None, "feature|node|vert", None)
         vertices = VertexNames.of(graph.positions, graph.origin.ids, reading)
-        table, description = None, FeatureDescription()
-        if not is_numpy(source):
-            sheet = find_sheet(source, None, "feature|node|vert", None)
-            table, description = _describe(sheet, reading, vertices)
-        file, columns = _read(source, table, description, graph)
-        titles = [column.title for column in columns]
-        leaks = _giving_away(file.matrix, graph, labels or {}, titles, class_column)
-        if leaks:
-            left_out = [columns[at].position if columns else at for at in leaks]
-            description = replace(description, left_out=(*description.left_out, *left_out))
-            file = _read(source, table, description, graph)[0]
-        return file
+        table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
+        others = [column for column in table.filled if column is not naming]
+        ids = id_columns(table, others)
+        if not (naming or reading.features_by) and (ids or len(table) != len(graph)):
+            raise strangers_error(table, (ids or others)[0], vertices)
+        key = naming.position if naming else None
+        spelling = match.shift, match.by_id, vertices.exact, vertices.merged
+        description = FeatureDescription(table.layout, sheet.sheet, key, *spelling)
+        classes = _classes_by_row(_rows(table, description, graph)[0], graph, labels or {})
+
+        def is_feature(column: TableColumn) -> bool:
+            if column in ids or has_class_name(table, column) or not holds_numbers(column):
+                return False
+            return not _gives_away(column.cells, classes, len(others), column.title == class_column)
+
+        left_out = tuple(column.position for column in others if not is_feature(column))
+        return _from_table(table, replace(description, left_out=left_out), graph)
 
     def first_rows(file: FeatureFile) -> Rows:
         values = sparse.csr_array(file.matrix[:SHOWN_ROWS, :3]).toarray().tolist()
-        rows = (
-            (name, ", ".join(map(figure, row)))
-            for name, row in zip(graph.names, values, strict=False)
-        )
-        return ("vertex", "first features"), *rows
+        texts = (", ".join(map(figure, row)) for row in values)
+        return ("vertex", "first features"), *zip(graph.names, texts, strict=False)
 
     return asking(read, reading, first_rows)
 
@@ -174,106 +170,70 @@ def read_features(
 def read_described_features(
     source: Source, description: FeatureDescription, graph: Graph
 ) -> FeatureFile:
+    if is_numpy(source):
+        return _from_array(source, graph, {}, description.left_out)
     sheet = read_sheet(source, description.sheet) if description.sheet else source
-    table = None if is_numpy(source) else read_table(sheet, description.layout, graph.positions)
-    return _read(source, table, description, graph)[0]
+    return _from_table(read_table(sheet, description.layout, graph.positions), description, graph)
 
 
-def _describe(
-    source: Source, reading: Reading, vertices: VertexNames
-) -> tuple[Table, FeatureDescription]:
-    table, naming, shift, match = keyed_rows(source, vertices, reading, "features_by")
-    others = [column for column in table.filled if column is not naming]
-    ids = id_columns(table, others)
-    first = table.filled[0]
-    if not (naming or reading.features_by) and (ids or not holds_numbers(first)):
-        raise strangers_error(table, (ids or [first])[0], vertices)
-    used = {
-        column
-        for column in others
-        if holds_numbers(column) and column not in ids and not is_class_name(table, column)
-    }
-    return table, FeatureDescription(
-        table.layout,
-        source.sheet,
-        naming.position if naming else None,
-        shift,
-        match.by_id,
-        vertices.exact,
-        vertices.merged,
-        tuple(column.position for column in others if column not in used),
-    )
+def _from_array(
+    source: Source, graph: Graph, labels: Mapping[str, str], left_out: tuple[int, ...] = ()
+) -> FeatureFile:
+    values, notes = checked_matrix(load_array(source, USUAL_ARRAYS), source.error)
+    rows, row_notes = _rows_by_number(source, values.shape[0], graph)
+    if labels and isinstance(values, np.ndarray):
+        classes, width = _classes_by_row(rows, graph, labels), values.shape[1]
+        left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
+    if left_out:
+        values = values[:, np.setdiff1d(range(values.shape[1]), left_out)]
+        if not values.shape[1]:
+            raise source.error("no features: it holds only the classes")
+        notes.append(warning(f"not used, as it holds the classes: column {left_out[0] + 1}"))
+    notes = [_summary(source, values), *row_notes, *notes]
+    return FeatureFile(values[rows], FeatureDescription(left_out=left_out), notes, {})
 
 
-def _read(
-    source: Source, table: Table | None, description: FeatureDescription, graph: Graph
-) -> tuple[FeatureFile, list[TableColumn]]:
-    """The features, and the columns that they came from."""
-    naming, left_out, columns, notes, options = None, description.left_out, [], [], {}
-    if table is None:
-        array = load_array(source, USUAL_ARRAYS)
-        unused = [f"column {at + 1}" for at in left_out]
-        array = np.delete(array, left_out, axis=1) if left_out and array.ndim == 2 else array
-    else:
-        naming = next(
-            (at for at in table.columns if at.position == description.vertex_column), None
-        )
-        others = [column for column in table.filled if column is not naming]
-        unused = [column.title for column in others if column.position in left_out]
-        columns = [column for column in others if column.position not in left_out]
-        if not columns:
-            raise table.error(
-                "no features: a row needs a vertex, and then numbers other than its class"
-            )
-        array, notes = column_values(table, columns), [*table.notes]
-        key = f"{table.option_for(naming)}{description.shift:+}" if naming else BY_ROW
-        options = {"features_by": key if description.shift else key.removesuffix("+0")}
-    if unused:
+def _from_table(table: Table, description: FeatureDescription, graph: Graph) -> FeatureFile:
+    key, left_out = description.vertex_column, set(description.left_out)
+    others = [column for column in table.filled if column.position != key]
+    columns = [column for column in others if column.position not in left_out]
+    if not columns:
+        raise table.error("no features: a row needs a vertex, and numbers other than its class")
+    rows, notes = _rows(table, description, graph)
+    if unused := [column.title for column in others if column.position in left_out]:
         notes.append(warning(f"not used as features: {listed(unused)}"))
-    values, gap_notes = checked_matrix(array, source.error)
-    if table and naming:
-        rows, row_notes = _rows_by_name(table, naming, description, graph)
-    else:
-        rows, row_notes = _rows_by_number(source, values.shape[0], graph)
+    checked, gap_notes = checked_matrix(column_values(table, columns), table.error)
+    values = np.asarray(checked)
     matrix = values[rows]
-    if table and isinstance(values, np.ndarray):
-        if (rows < 0).any():
-            matrix[rows < 0] = np.median(values, axis=0)
-        if np.count_nonzero(np.asarray(matrix)) < matrix.size / 4:
-            matrix = sparse.csr_array(matrix)
-    summary = Note(f"{source.title}: {counted(matrix.shape[1], 'feature')} for each vertex")
-    return FeatureFile(
-        matrix, description, [summary, *row_notes, *notes, *gap_notes], options
-    ), columns
+    if (rows < 0).any():
+        matrix[rows < 0] = np.median(values, axis=0)
+    is_sparse = np.count_nonzero(matrix) < matrix.size / 4
+    notes = [_summary(table.source, values), *table.notes, *notes, *gap_notes]
+    by = BY_ROW if key is None else f"{table.option_for(table.columns[key])}{description.shift:+}"
+    options = {"features_by": by.removesuffix("+0")}
+    stored = sparse.csr_array(matrix) if is_sparse else matrix
+    return FeatureFile(stored, description, notes, options)
 
 
-def _giving_away(
-    matrix: Matrix, graph: Graph, labels: Mapping[str, str], titles: list[str], class_column: str
-) -> list[int]:
-    """The columns with one value for each class, beyond chance or under the class's title."""
-    sizes = Counter(labels.values())
-    if len(sizes) < 2 or (not titles and sparse.issparse(matrix)):
-        return []
-    rows: dict[str, list[int]] = {label: [] for label in sizes}
-    for name, label in labels.items():
-        if name in graph.positions:
-            rows[label].append(graph.positions[name])
-    lows, suspects = [], np.arange(matrix.shape[1])
-    for members in filter(None, rows.values()):
-        part = sparse.csr_array(matrix[members][:, suspects])
-        low, high = part.min(axis=0).toarray().ravel(), part.max(axis=0).toarray().ravel()
-        lows.append(dict(zip(suspects.tolist(), low.tolist(), strict=True)))
-        if not len(suspects := suspects[low == high]):
-            return []
-    # The log of how unlikely it is that a column matches the labels by chance.
-    surprise = sum(size * math.log(len(labels) / size) for size in sizes.values())
-    is_sure = surprise > math.log(1e4 * matrix.shape[1])
-    return [
-        at
-        for at in suspects.tolist()
-        if len({low[at] for low in lows}) == len(lows)
-        and (is_sure or titles[at : at + 1] == [class_column])
-    ]
+def _summary(source: Source, values: Matrix) -> Note:
+    return Note(f"{source.title}: {counted(values.shape[1], 'feature')} for each vertex")
+
+
+def _classes_by_row(rows: Ints, graph: Graph, labels: Mapping[str, str]) -> dict[int, str]:
+    pairs = zip(rows.tolist(), graph.names, strict=True)
+    return {row: labels[name] for row, name in pairs if row >= 0 and name in labels}
+
+
+def _gives_away(cells: Any, classes: dict[int, str], width: int, is_named: bool = False) -> bool:
+    """Whether one of `width` columns has one value for each class, and not by chance."""
+    values: dict[str, object] = {}
+    if any(values.setdefault(label, cells[row]) != cells[row] for row, label in classes.items()):
+        return False
+    if not values or len(set(values.values())) < len(values):
+        return False
+    sizes = Counter(classes.values()).values()
+    surprise = sum(size * math.log(len(classes) / size) for size in sizes)  # −log of the chance
+    return is_named or surprise > math.log(1e4 * width)
 
 
 def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, list[Note]]:
@@ -285,9 +245,8 @@ def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, lis
         )
     numbers = np.array(list(map(int, graph.names)))
     if count == len(graph):
-        return np.arange(count), [
-            Note(f"its rows are the vertices in rising order, from {numbers[0]}")
-        ]
+        order = Note(f"its rows are the vertices in rising order, from {numbers[0]}")
+        return np.arange(count), [order]
     if numbers[0] > 0 and numbers[-1] == count:
         return numbers - 1, [Note("its first row is vertex 1")]
     if numbers[-1] >= count:
@@ -299,13 +258,14 @@ def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, lis
     return numbers, [warning(f"{spare}; the first row is taken to be vertex 0")]
 
 
-def _rows_by_name(
-    table: Table, naming: TableColumn, description: FeatureDescription, graph: Graph
-) -> tuple[Ints, list[Note]]:
+def _rows(table: Table, description: FeatureDescription, graph: Graph) -> tuple[Ints, list[Note]]:
     """Each vertex's row, or −1."""
-    known = VertexNames(
-        graph.positions, graph.origin.ids, description.exact_names, description.merge_names
-    )
+    if (key := description.vertex_column) is None:
+        return _rows_by_number(table.source, len(table), graph)
+    if key >= len(table.columns):
+        raise table.error("it has fewer columns than it had")
+    naming, spelling = table.columns[key], (description.exact_names, description.merge_names)
+    known = VertexNames(graph.positions, graph.origin.ids, *spelling)
     vertices = known.find(cells_of(table, naming), description.by_id, description.shift)
     rows = np.full(len(graph), -1)
     for row, name in enumerate(vertices):

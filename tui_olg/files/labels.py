@@ -13,23 +13,15 @@ from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SHOWN_ROWS, Alternative, AmbiguousFile, Rows, asking
+from tui_olg.files.questions import SHOWN_ROWS, Rows, asking, which
 from tui_olg.files.rows import COMMENT_MARKS
+from tui_olg.files.sniff import vertices as sniff
 from tui_olg.files.sniff.classes import class_column, could_be_classes, tidy_classes
 from tui_olg.files.sniff.tables import find_sheet
-from tui_olg.files.sniff.vertices import (
-    VertexNames,
-    cells_of,
-    ids_or_names,
-    is_export,
-    match_rows,
-    strangers_error,
-    vertex_columns,
-    vertex_table,
-)
+from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.source import Source
 from tui_olg.files.table import Table
-from tui_olg.graph.names import clean_name
+from tui_olg.graph.names import clean_name, clean_names
 
 _PARTITION = re.compile(r"(?i)\s*(?:(?:%|\*partition).*+\s*+)*+\*vertices[ \t]+([0-9]{1,9}).*\n")
 _ONE_CELL = re.compile(r'\s*(?:"([^"]*)"|([^",;\t|]*))[\s,;]*')
@@ -61,13 +53,9 @@ def read_labels(
             file = _from_table(sheet, reading, vertices)
         else:
             file = _from_list(sheet, in_order, reading, vertices)
-        given = {
-            "label_sheet": sheet.sheet,
-            "label_shift": reading.label_shift,
-            "unknown": reading.unknown,
-        }
-        options = {name: value for name, value in given.items() if value is not None}
-        return replace(file, options=options | file.options)
+        given = {"label_shift": reading.label_shift, "unknown": reading.unknown}
+        given |= {"label_sheet": sheet.sheet, **file.options}
+        return replace(file, options={name: at for name, at in given.items() if at is not None})
 
     def first_rows(file: LabelFile) -> Rows:
         return ("vertex", "class"), *islice(file.labels.items(), SHOWN_ROWS)
@@ -77,12 +65,11 @@ def read_labels(
 
 def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> LabelFile:
     layout = Layout(encoding=reading.encoding, remarks=True)
-    table = vertex_table(source, layout, vertices, split_list(reading.label_columns or ""))
+    table = sniff.vertex_table(source, layout, vertices, split_list(reading.label_columns or ""))
     naming, classing = label_columns(table, reading, vertices)
     table.refuse_uncalculated((naming, classing))
-    match = match_rows(
-        table, naming, vertices, reading, reading.label_shift, lambda step: {"label_shift": step}
-    )
+    shifting = "label_shift", int
+    match = sniff.match_rows(table, naming, vertices, reading, reading.label_shift, shifting)
     classes, class_notes = table_classes(table, classing, reading)
     labels: dict[str, str] = {}
     strangers: dict[str, None] = {}  # a set that keeps the file's order
@@ -95,7 +82,7 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
             both = f"{quoted(labels[vertex])} and {quoted(label)}"
             raise table.error(f"{quoted(vertex)} has two labels, {both}; keep one", row=row)
     if strangers and not labels:
-        raise strangers_error(table, naming, vertices)
+        raise sniff.strangers_error(table, naming, vertices)
     columns = f"{naming} and {classing}{', matched by id' * match.by_id}"
     notes = [Note(f"{source.title}: {counted(len(labels), 'label')} from {columns}"), *table.notes]
     if strangers:
@@ -110,26 +97,22 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> list
     """That of the vertices, and that of the classes."""
     if reading.label_columns:
         return table.chosen(reading.label_columns, "label_columns")
-    if is_export(table):
+    if sniff.is_export(table):
         return table.chosen("vertex,label", "label_columns")
 
     def beside(naming: TableColumn) -> list[TableColumn]:
         others = [column for column in table.filled if column is not naming]
         return others[len(others) > 1 and others[0].is_row_names :]
 
-    fit = vertex_columns(table, vertices) or (table.filled or table.columns)[:1]
+    fit = sniff.vertex_columns(table, vertices) or (table.filled or table.columns)[:1]
     naming = fit[0]
     if len(fit) > 1:
-        choices = [
-            Alternative(
-                f"they are {one} and {other}", {"label_columns": table.option_for(one, other)}
-            )
+        choices = {
+            table.option_for(one, other): f"they are {one} and {other}"
             for one in fit[::-1]
             for other in (could_be_classes(table, beside(one)) or beside(one))[:2]
-        ]
-        raise AmbiguousFile(
-            table.source.name, "which columns hold the vertex and its class?", choices
-        )
+        }
+        raise which(table.source, "which columns hold the labels?", "label_columns", choices)
     if len(naming.counts) <= 2 and min(len(table), len(vertices.names)) >= 10:
         raise table.error(
             f"its {len(table):,} rows name only {vertex_count(len(naming.counts))}; "
@@ -139,11 +122,9 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> list
     if classing is None:
         raise table.error("no labels: a row needs a vertex and its class")
     if classing.is_unique and len(table) > 10:
-        as_classes = Alternative(
-            "they are classes", {"label_columns": table.option_for(naming, classing)}
-        )
         question = f"in {classing} every vertex has its own value, as with ids or titles"
-        raise AmbiguousFile(table.source.name, question, [as_classes])
+        as_classes = {table.option_for(naming, classing): "they are classes"}
+        raise which(table.source, question, "label_columns", as_classes)
     return [naming, classing]
 
 
@@ -151,8 +132,8 @@ def table_classes(
     table: Table, column: TableColumn, reading: Reading, known: Collection[str] = ()
 ) -> tuple[list[str], list[Note]]:
     """A column of classes, with the missing ones empty. olg's own exports are taken as written."""
-    cells = cells_of(table, column)
-    if is_export(table):
+    cells = sniff.cells_of(table, column)
+    if sniff.is_export(table):
         reading = replace(reading, na="name", exact_names=True, unknown=reading.unknown or "")
         if column.key == "prediction":  # with no score, it reads `undecided`
             scores = table.find("score", "").names
@@ -167,9 +148,7 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
         is_column = array.ndim and array.size and array.shape[1:] in ((), (1,))
         if not (is_column and hasattr(array, "ravel")):
             raise source.error(f"labels are one number a vertex, not of shape {array.shape}")
-        return [
-            clean_name(str(label)) if label == label else "" for label in array.ravel().tolist()
-        ]
+        return clean_names([str(at) if at == at else "" for at in array.ravel().tolist()])
     text = source.text(reading.encoding)
     if partition := _PARTITION.match(text):
         labels = re.sub(r"%.*", "", text[partition.end() :]).split()
@@ -202,7 +181,8 @@ def _from_list(
     if names and all(map(is_integer, [*names, *vertices.names])) and source.suffix != ".clu":
         by_id = [int(names[number]) for number in sorted(names, key=int)]
         if by_id != sorted(by_id) and not reading.match_by:
-            raise ids_or_names(source, "the order of its labels")
+            question = "the graph's file has its ids in one order, and its names in another"
+            raise which(source, question, "match_by", sniff.IDS_OR_NAMES)
     if not names or reading.match_by == "name":
         names = {name: name for name in vertices.names}
     if not all(map(is_integer, names)):
@@ -219,13 +199,11 @@ def _from_list(
     while len(labels) > max(spans) and not labels[-1]:
         labels = labels[:-1]
     top, notes = labels[0], []
-    is_new_word = is_word(top) and labels.count(top) == 1
-    is_pandas = top == "0" and len(labels) not in spans and not is_numpy(source)  # a Series's name
-    if (is_new_word or is_pandas) and (
-        len(labels) - 1 in spans or (is_new_word and all_numbers(labels[1:]))
-    ):
-        labels = labels[1:]
-        notes = [Note("its first line, 0, is read as a header", level=Level.NOTICE)] * is_pandas
+    if is_word(top) and labels.count(top) == 1:
+        labels = labels[len(labels) - 1 in spans or all_numbers(labels[1:]) :]
+    elif top == "0" and len(labels) - 1 == max(spans) and not is_numpy(source):
+        labels = labels[1:]  # pandas calls a column 0 if it has no name
+        notes = [Note("its first line, 0, is read as a header", level=Level.NOTICE)]
     if len(labels) not in spans:
         raise source.error(
             f"it has {counted(len(labels), 'label')} and no vertices, but the graph has "

@@ -7,14 +7,15 @@ one gives the graph or the features that were recorded.
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations, product
+from functools import partial
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import warning
-from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES
+from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, heading_key
 from tui_olg.files.description import Description, FeatureDescription, Layout
 from tui_olg.files.feature_table import FeatureFile, holds_numbers, read_described_features
 from tui_olg.files.formats.markup import xml_stream
@@ -23,14 +24,13 @@ from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import NETWORKS
 from tui_olg.files.graph_file import GraphFile, graph_file, read_graph_file, usable_pairs
 from tui_olg.files.numpy_files import is_numpy
-from tui_olg.files.options import Reading
+from tui_olg.files.options import SPACES, Reading
 from tui_olg.files.recording import GraphStamp
 from tui_olg.files.rows import has_attributes
-from tui_olg.files.sniff import shapes
-from tui_olg.files.sniff.graphs import NAME_ATTRIBUTES, declared_format, sketch_graph
-from tui_olg.files.sniff.tables import MOST_TITLE_ROWS, find_syntax
+from tui_olg.files.sniff.graphs import NAME_ATTRIBUTES, plain_description, sketch_graph
+from tui_olg.files.sniff.tables import HeaderTest, find_syntax, find_top, is_edge_header
 from tui_olg.files.source import Source
-from tui_olg.files.table import read_table
+from tui_olg.files.table import Table, read_table
 from tui_olg.files.workbook import is_workbook, sheet_names, stored_sheet
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
@@ -77,7 +77,7 @@ def _old_pairs(
     source: Source, reading: Reading, stamp: GraphStamp
 ) -> Iterator[tuple[Description, Pairs, bool]]:
     """Each with whether its description alone gives it."""
-    for description in _old_descriptions(source, reading):
+    for description in _old_descriptions(source, reading, stamp.vertices):
         with suppress(InputError):
             pairs = usable_pairs(source, description)
             yield description, pairs, True
@@ -90,79 +90,48 @@ def _old_pairs(
                 yield description, _through_networkx(source, description), False
 
 
-def _old_descriptions(source: Source, reading: Reading) -> Iterator[Description]:
+def _old_descriptions(source: Source, reading: Reading, vertices: int) -> Iterator[Description]:
     """Version 2 noted the format, the separator, the header and the columns. Version 1 did not."""
-    base = Description(
-        reading.format or "",
-        Layout(encoding=reading.encoding),
-        source.sheet,
-        weighted=not reading.unweighted,
-        sum_repeats=reading.repeats_as == "sum",
-        bipartite=bool(reading.bipartite),
-        missing=() if reading.na == "name" else OLD_MARKS,
-        exact_names=True,
-    )
+    marks = () if reading.na == "name" else OLD_MARKS
+    reading = replace(reading, exact_names=True, network=1, na=reading.na or "name")
     with suppress(InputError):
-        base = replace(base, format=base.format or declared_format(source) or "")
-    sketch = None
-    with suppress(InputError):
-        settled = replace(reading, exact_names=True, network=1, na=reading.na or "name")
-        sketch = replace(sketch_graph(source, settled)[0], missing=base.missing)
+        sketch = replace(sketch_graph(source, reading)[0], missing=marks)
         yield sketch
-    if sketch and sketch.format in NETWORKS:
-        yield from (replace(sketch, name_attribute=key) for key in (None, *NAME_ATTRIBUTES))
-    elif sketch and sketch.is_array:
-        yield replace(sketch, exact_names=False)
-    elif base.format in shapes.DESCRIBERS:
-        with suppress(InputError):
-            found = shapes.DESCRIBERS[base.format](source, base, reading)
-            for flags in product((False, True), repeat=3):
-                names = ("row_names", "match_names", "exact_names")
-                yield replace(found, **dict(zip(names, flags, strict=True)))  # type: ignore[arg-type]
-    if is_numpy(source) or base.format not in ("", "edge-list"):
-        yield replace(
-            base, columns=(0, 1, 2) if is_numpy(source) else (), is_array=is_numpy(source)
-        )
+        if sketch.format in NETWORKS:
+            yield from (replace(sketch, name_attribute=key) for key in (None, *NAME_ATTRIBUTES))
+        if sketch.format in ("matrix", "adjacency-list"):
+            yield replace(sketch, exact_names=False, match_names=not sketch.match_names)
+    base = replace(plain_description(source, reading), missing=marks)
+    if base.format == "dimacs":  # even if it was a hypergraph
+        yield base
+    if base.format not in ("", "edge-list") or is_numpy(source):
         return
-    for layout in _old_layouts(source, reading, has_attributes(source.text(reading.encoding))):
+    for layout in _old_layouts(source, reading, partial(is_edge_header, reading=reading)):
         with suppress(InputError):
-            for columns in _old_columns(source, layout, reading):
+            for columns in _old_columns(read_table(source, layout), reading, vertices):
                 yield replace(base, format="edge-list", layout=layout, columns=columns)
 
 
-def _old_layouts(source: Source, reading: Reading, attributes: bool = False) -> Iterator[Layout]:
-    plain = Layout(
-        encoding=reading.encoding, hash_names=bool(reading.hash_names), attributes=attributes
-    )
-    delimiters = [reading.separator] if reading.separator else ["\t", ",", ";", " "]
-    with suppress(InputError):
-        delimiters.insert(0, find_syntax(source, plain, reading.separator).delimiter)
-    # Whether there is a header, whether it is in a comment, and whether it lacks its corner.
-    tops = [(True, False, False), (False, False, False), (True, True, False), (True, False, True)]
-    tops = [top for top in tops if reading.header in (None, top[0])]
-    with_remarks = (False, True) if b"#" in source.data else (False,)
-    for delimiter, titles in product(dict.fromkeys(delimiters), range(MOST_TITLE_ROWS)):
-        for (header, in_comment, lacks_corner), remarks in product(tops, with_remarks):
-            yield replace(
-                plain,
-                delimiter=delimiter,
-                titles=titles,
-                header=header,
-                header_in_comment=in_comment,
-                header_lacks_corner=lacks_corner,
-                remarks=remarks,
-            )
+def _old_layouts(source: Source, reading: Reading, is_usual: HeaderTest) -> Iterator[Layout]:
+    text, hash_names = source.text(reading.encoding), bool(reading.hash_names)
+    plain = Layout(",", reading.encoding, hash_names=hash_names, attributes=has_attributes(text))
+    delimiter = find_syntax(source, plain, reading.separator).delimiter
+    if delimiter == "|" and not reading.separator:
+        delimiter = SPACES
+    for remarks in (False, True) if "#" in text else (False,):
+        layout = find_top(source, replace(plain, delimiter=delimiter, remarks=remarks), is_usual)
+        headers = (True, False) if reading.header is None else (reading.header,)
+        for titles, header in product(dict.fromkeys((layout.titles, 0)), headers):
+            yield replace(layout, titles=titles, header=header)
 
 
-def _old_columns(source: Source, layout: Layout, reading: Reading) -> Iterator[tuple[int, ...]]:
-    table = read_table(replace(source), layout)
+def _old_columns(table: Table, reading: Reading, vertices: int) -> Iterator[tuple[int, ...]]:
     if reading.columns:
         chosen = table.chosen(reading.columns, "columns")[: 2 if reading.unweighted else 3]
         yield tuple(column.position for column in chosen)
         return
-    columns = table.filled[:MOST_COLUMNS]
-    for one, other in permutations(columns, 2):
-        if one.position < other.position:
+    for one, other in combinations(table.filled[:MOST_COLUMNS], 2):
+        if vertices <= len({*one.names, *other.names}) <= 2 * vertices + len(OLD_MARKS):
             weights = (at for at in table.filled if at not in (one, other) and holds_numbers(at))
             yield one.position, other.position
             yield from ((one.position, other.position, weight.position) for weight in weights)
@@ -175,21 +144,16 @@ def _through_networkx(source: Source, description: Description) -> Pairs:
         import networkx as nx
 
         stream = xml_stream(source, description.layout.encoding)
-        if description.format == "gexf":
-            return AttributedGraph.of_networkx("GEXF", nx.read_gexf(stream))
-        return AttributedGraph.of_networkx(
-            "GraphML", nx.read_graphml(stream, force_multigraph=True)
-        )
+        is_gexf = description.format == "gexf"
+        graph = nx.read_gexf(stream) if is_gexf else nx.read_graphml(stream, force_multigraph=True)
+        return AttributedGraph.of_networkx("GEXF" if is_gexf else "GraphML", graph)
 
     return network_pairs(source, description, parsed(source, "networkx's XML", parse))
 
 
 def _both_ways(pairs: Pairs) -> Pairs:
     """Version 2 counted each edge of networkx's adjacency JSON twice."""
-    sources, targets = (
-        np.append(pairs.sources, pairs.targets),
-        np.append(pairs.targets, pairs.sources),
-    )
+    sources, targets = np.hstack([[pairs.sources, pairs.targets], [pairs.targets, pairs.sources]])
     weights = None if pairs.weights is None else np.tile(pairs.weights, 2)
     return replace(pairs, sources=sources, targets=targets, weights=weights)
 
@@ -204,9 +168,8 @@ def _with_unmentioned(pairs: Pairs, count: int) -> Pairs:
 def old_features(
     source: Source, recorded: Mapping[str, Any], graph: Graph, fingerprint: str
 ) -> FeatureFile | None:
-    for description in _old_feature_descriptions(
-        source, Reading(encoding=recorded.get("encoding")), graph
-    ):
+    reading = Reading(encoding=recorded.get("encoding"))
+    for description in _old_feature_descriptions(source, reading, graph):
         with suppress(InputError):
             file = read_described_features(source, description, graph)
             if Features(file.matrix).fingerprint == fingerprint:
@@ -218,31 +181,22 @@ def _old_feature_descriptions(
     source: Source, reading: Reading, graph: Graph
 ) -> Iterator[FeatureDescription]:
     """Version 2 took every column of numbers, unless it was named as a class or an id."""
+
+    def is_usual(cells: list[str]) -> bool:
+        return not VERTEX_NAMES.isdisjoint(map(heading_key, cells))
+
     if is_numpy(source):
         yield FeatureDescription()
         return
-    sheets = (
-        [stored_sheet(source, name) for name in sheet_names(source)]
-        if is_workbook(source)
-        else [source]
-    )
-    for sheet in sheets:
-        for layout in _old_layouts(sheet, reading):
-            try:
+    names = sheet_names(source) if is_workbook(source) else []
+    for sheet in [stored_sheet(source, name) for name in names] or [source]:
+        for layout in _old_layouts(sheet, reading, is_usual):
+            with suppress(InputError):
                 table = read_table(sheet, layout, graph.positions)
-            except InputError:
-                continue
-            barred = VERTEX_NAMES | CLASS_NAMES - ({"y"} if "x" in table.keys else set())
-            has_row_numbers = layout.header and table.keys[0] in ("", "index", "unnamed0")
-            left_out = tuple(
-                column.position
-                for column in table.filled
-                if column.key in barred
-                or not holds_numbers(column)
-                or (has_row_numbers and not column.position)
-            )
-            named = [column for column in table.filled if column.key in VERTEX_NAMES]
-            for column, exact in product([*named, *table.filled[:MOST_COLUMNS]], (True, False)):
-                yield FeatureDescription(
-                    layout, sheet.sheet, column.position, exact_names=exact, left_out=left_out
-                )
+                barred = VERTEX_NAMES | CLASS_NAMES - ({"y"} if "x" in table.keys else set())
+                unused = [at for at in table.filled if at.key in barred or not holds_numbers(at)]
+                left_out = tuple(column.position for column in unused)
+                left_out += (0,) * (layout.header and table.keys[0] in ("", "index", "unnamed0"))
+                for at, exact in product([*table.filled[:MOST_COLUMNS], *unused], (True, False)):
+                    found = FeatureDescription(layout, sheet.sheet, at.position, left_out=left_out)
+                    yield replace(found, exact_names=exact)

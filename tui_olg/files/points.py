@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,22 +11,16 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted
+from tui_olg.files import feature_table
 from tui_olg.files.cells import MISSING_MARKS, SAMPLE, is_word, parse_numbers
 from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
-from tui_olg.files.feature_table import (
-    LARGEST_FEATURE,
-    USUAL_ARRAYS,
-    column_values,
-    holds_numbers,
-    id_columns,
-)
+from tui_olg.files.feature_table import holds_numbers
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, NO_COLUMN, Reading
-from tui_olg.files.questions import SHOWN_ROWS, Alternative, AmbiguousFile, Rows, asking
+from tui_olg.files.questions import SHOWN_ROWS, AmbiguousFile, Rows, asking, which
 from tui_olg.files.sniff.classes import tidy_classes
-from tui_olg.files.sniff.edges import has_hash_names
-from tui_olg.files.sniff.tables import find_sheet, find_syntax, find_top, is_header
+from tui_olg.files.sniff.tables import find_sheet, find_syntax, find_top, has_hash_names, is_header
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import plain_numbers
 from tui_olg.files.table import Table, cut_table
@@ -47,8 +42,8 @@ class Points:
     titles: list[str]
     names: list[str]
     labels: list[str]
-    shown: list[tuple[str, list[str]]] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    shown: list[tuple[str, list[str]]]
+    notes: list[Note]
 
 
 def read_points(source: Source, reading: Reading) -> Points:
@@ -56,19 +51,13 @@ def read_points(source: Source, reading: Reading) -> Points:
 
     def first_rows(points: Points) -> Rows:
         values = (", ".join(map(figure, row)) for row in points.values[:SHOWN_ROWS, :4].tolist())
-        features = counted(len(points.titles), "feature")
-        return ("vertex", "class", features), *zip(
-            points.names, points.labels, values, strict=False
-        )
+        heading = "vertex", "class", counted(len(points.titles), "feature")
+        return heading, *zip(points.names, points.labels, values, strict=False)
 
     if not is_numpy(source):
-        return asking(
-            lambda reading: _from_table(_table(source, reading), reading), reading, first_rows
-        )
-    if reading.label_column or reading.id_column:
-        raise source.error(
-            "an array holds features alone; give labels later, with ", Flag("labels")
-        )
+        return asking(partial(_from_table, source), reading, first_rows)
+    if reading.label_column or reading.id_column not in (None, BY_ROW):
+        raise source.error("an array holds features alone; give labels later with ", Flag("labels"))
     return _from_array(source)
 
 
@@ -99,11 +88,11 @@ def _table(source: Source, reading: Reading) -> Table:
     return table
 
 
-def _from_table(table: Table, reading: Reading) -> Points:
-    table, numbers = _without_summaries(table)
+def _from_table(source: Source, reading: Reading) -> Points:
+    table, numbers = _without_summaries(_table(source, reading))
     classing = _class_column(table, reading)
     others = [column for column in table.filled if column is not classing]
-    ids = id_columns(table, others)
+    ids = feature_table.id_columns(table, others)
     if reading.id_column in (None, BY_ROW):
         usable = [column for column in ids if column.is_unique and not reading.id_column]
         naming = min(usable, key=lambda column: column.is_row_names, default=None)
@@ -113,18 +102,12 @@ def _from_table(table: Table, reading: Reading) -> Points:
     used = [column for column in others if holds_numbers(column) and column not in ids]
     if not used:
         raise table.error("no column of numbers to measure distances with")
-    class_notes = (
-        [] if classing or reading.label_column else _check_for_classes(table, others, used)
-    )
-    values = column_values(table, used)
-    for row, at in np.argwhere(np.isnan(values))[:1].tolist():
-        cell = used[at].cells[row].strip()
-        cause = f"{quoted(cell)} is not a usable number" if cell else "the number is missing"
-        raise table.error(f"in {used[at]}, {cause}", row=row)
-
-    labels = [""] * len(table)
+    labels, class_notes = [""] * len(table), list[Note]()
     if classing:
         labels, class_notes = tidy_classes(table.source, classing.names, reading)
+    elif not reading.label_column:
+        class_notes = _check_for_classes(table, others, used)
+    values = feature_table.column_values(table, used, may_have_gaps=False)
     summary = f"{counted(len(table), 'row')} of {counted(len(used), 'feature')}"
     summary += f", named by {naming}" if naming else ", numbered from 1"
     summary += f"; classes from {classing}" if classing else "; no classes"
@@ -132,15 +115,11 @@ def _from_table(table: Table, reading: Reading) -> Points:
     is_feature = set(used)
     if unused := [column.title for column in others if column not in is_feature]:
         notes.append(Note(f"kept to show, but not as features: {listed(unused)}"))
-    shown = [
-        (
-            column.title if column.key else f"x{column.position + 1}",
-            [cell.replace(",", ".") for cell in column.names]
-            if column in is_feature
-            else column.names,
-        )
-        for column in others
-    ]
+    shown = []
+    for column in others:
+        mark = "." if column in is_feature else ","  # with decimal points
+        title = column.title if column.key else f"x{column.position + 1}"
+        shown.append((title, [cell.replace(",", mark) for cell in column.names]))
     names = _ids(table, naming, reading) if naming else list(map(str, numbers))
     return Points(values, list(map(str, used)), names, labels, shown, notes)
 
@@ -156,9 +135,8 @@ def _class_column(table: Table, reading: Reading) -> TableColumn | None:
 
 
 def _class_question(table: Table, columns: list[TableColumn]) -> AmbiguousFile:
-    choices = [Alternative(f"{at} does", {"label_column": table.option_for(at)}) for at in columns]
-    choices.append(Alternative("none does", {"label_column": NO_COLUMN}))
-    return AmbiguousFile(table.source.name, "does a column hold the classes?", choices)
+    choices = {table.option_for(at): f"{at} does" for at in columns} | {NO_COLUMN: "none does"}
+    return which(table.source, "does a column hold the classes?", "label_column", choices)
 
 
 def _check_for_classes(
@@ -170,13 +148,10 @@ def _check_for_classes(
         return 1 < len(column.counts) <= min(50, len(table) / 2)
 
     usual = np.median([len(column.counts) for column in used[:100]])
-    edges = dict.fromkeys((used[-1], used[0]))
+    edges = (column for column in (used[-1], used[0]) if column.kind is not Kind.NUMBER)
     texts = [column for column in others[::-1] if column.kind is Kind.TEXT and has_few(column)]
-    is_coded = [
-        at for at in edges if at.kind is not Kind.NUMBER and has_few(at) and len(at.counts) < usual
-    ]
-    if is_coded:
-        raise _class_question(table, list(dict.fromkeys([*is_coded, *texts[:2]])))
+    if codes := [column for column in edges if has_few(column) and len(column.counts) < usual]:
+        raise _class_question(table, codes + texts[:2])
     if not texts:
         return []
     flag = Flag("label_column", table.option_for(texts[0]))
@@ -189,20 +164,15 @@ def _without_summaries(table: Table) -> tuple[Table, list[int]]:
     outer = sorted({0, *range(max(0, count - 3), count)})
     # Among words that repeat, such as grades, `average` is one of them.
     naming = [column for column in table.filled if not column.repeats or holds_numbers(column)]
-    dropped = [
-        row for row in outer if any(_SUMMARY.fullmatch(at.cells[row].strip()) for at in naming)
-    ]
-    if not dropped and count > 4:
+    dropped = [row for row in outer for at in naming if _SUMMARY.fullmatch(at.cells[row].strip())]
+    if naming and not dropped and count > 4:
         values = np.array([parse_numbers(at.cells, table.decimal_comma) for at in naming[:SAMPLE]])
-        rest, last = values.reshape(-1, count)[:, :-1], values.reshape(-1, count)[:, -1]
-        telling = ((rest != 0).sum(axis=1) > 2) & np.isfinite(rest.sum(axis=1) + last)
-        sums = np.isclose(rest.sum(axis=1), last, rtol=1e-3, atol=0)[telling].sum()
-        dropped = [count - 1] if sums >= max(2, telling.sum() - 1) else []
+        telling = values[((values != 0).sum(axis=1) > 3) & np.isfinite(values).all(axis=1)]
+        sums = np.isclose(telling[:, :-1].sum(axis=1), telling[:, -1], rtol=1e-3, atol=0).sum()
+        dropped = [count - 1] if sums >= max(2, len(telling) - 1) else []
     kept = [row for row in range(count) if row not in dropped]
     if dropped:
-        table.notes.append(
-            warning(f"line {table.lines[dropped[0]]} sums up the others, and is left out")
-        )
+        table.notes.append(warning(f"line {table.lines[dropped[0]]} is a summary, and is left out"))
     return table.only(kept) if dropped else table, [row + 1 for row in kept]
 
 
@@ -213,23 +183,19 @@ def _ids(table: Table, column: TableColumn, reading: Reading) -> list[str]:
         if not name or name in MISSING_MARKS:
             raise table.error(f"this row has no id in {column}", row=row)
         if counts[name] > 1:
-            raise table.error(
-                f"in {column}, {counts[name]:,} rows have the id {quoted(name)}", row=row
-            )
+            raise table.error(f"{counts[name]:,} rows have the id {quoted(name)}", row=row)
     return ids
 
 
 def _from_array(source: Source) -> Points:
-    array = load_array(source, USUAL_ARRAYS)
+    array = load_array(source, feature_table.USUAL_ARRAYS)
     if not array.ndim or 0 in array.shape or array.dtype.kind == "U":
-        raise source.error(
-            f"features are rows of numbers, not {array.dtype} of shape {array.shape}"
-        )
+        raise source.error(f"features are rows of numbers, not {array.shape} of {array.dtype}")
     needed = 32.0 * np.prod(array.shape, dtype=float)
     require_memory(needed, f"reading {source.name}", "use fewer rows or columns")
     dense = array if isinstance(array, np.ndarray) else array.toarray()
     values = dense.reshape(len(dense), -1).astype(float)
-    if len(bad := np.argwhere(~(np.abs(values) < LARGEST_FEATURE))):
+    if len(bad := np.argwhere(~(np.abs(values) < feature_table.LARGEST_FEATURE))):
         row, column = bad[0]
         raise source.error(f"row {row + 1}, column {column + 1} is {values[row, column]}")
     rows, width = values.shape

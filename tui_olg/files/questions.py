@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Part
 from tui_olg.files.options import Reading
+from tui_olg.files.source import Source
 
 Result = TypeVar("Result")
 Rows = tuple[tuple[str, ...], ...]
@@ -43,7 +44,7 @@ class AmbiguousFile(InputError):
         self.alternatives = tuple(alternatives)
         parts: list[Part] = []
         for alternative in self.alternatives:
-            parts.append("; or" if parts else "\nTo say which, add")
+            parts.append("; or" if parts else "\nTo go on, add")
             parts += [part for flag in alternative.flags for part in (" ", flag)]
             parts.append(f" if {alternative.description}")
         if advice:
@@ -52,6 +53,14 @@ class AmbiguousFile(InputError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.file, self.question, self.alternatives, self.advice)
+
+
+def which(
+    source: Source, question: str, option: str, values: Mapping[Any, str], advice: str = ""
+) -> AmbiguousFile:
+    """A question that one option settles. `values` has a description for each of its values."""
+    alternatives = (Alternative(clause, {option: value}) for value, clause in values.items())
+    return AmbiguousFile(source.name, question, alternatives, advice)
 
 
 def asking(

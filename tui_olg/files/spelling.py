@@ -16,6 +16,7 @@ WORD = 8
 SORTED_FROM, LONGEST_SORTED = 50_000, 3 * WORD
 LEADING_BYTES = np.array([(1 << 8 * size) - 1 for size in range(WORD + 1)], dtype=np.uint64)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
+ONE_OR_TWO = {True: "they are one vertex", False: "they are two"}
 _LEADING_ZERO = re.compile(r"\n0[0-9]")
 
 

@@ -44,7 +44,7 @@ class VertexRows:
     """`options` say how the table was read."""
 
     def __init__(self, source: Source, reading: Reading, vertices: VertexNames) -> None:
-        table, naming, _, match = keyed_rows(source, vertices, reading, "vertices_by")
+        table, naming, match = keyed_rows(source, vertices, reading, "vertices_by")
         self._decimal_comma = table.decimal_comma
         self._rows = {
             name: row for row, name in enumerate(match.vertices) if name in vertices.names

@@ -134,7 +134,7 @@ def read_matrix(source: Source, description: Description) -> Pairs:
     if any(len(set(names) - {""}) < len(names) for names in (rows, columns)):
         raise source.error("a row or a column of the matrix has no name, or another's")
     if not description.bipartite:
-        if description.match_names:
+        if description.match_names and rows and columns:
             place = {name: at for at, name in enumerate(dict.fromkeys([*rows, *columns]))}
             values = np.zeros((len(place), len(place)))
             cells = np.ix_([place[name] for name in rows], [place[name] for name in columns])

@@ -4,6 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from scipy import sparse
 
@@ -20,10 +21,10 @@ from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import FORMATS, NETWORKS, read_pairs
 from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.options import Reading
-from tui_olg.files.questions import Alternative, AmbiguousFile
-from tui_olg.files.sniff import edges, shapes
+from tui_olg.files.questions import Alternative, AmbiguousFile, which
+from tui_olg.files.sniff import edges, shapes, tables
 from tui_olg.files.source import Source
-from tui_olg.files.spelling import twins
+from tui_olg.files.spelling import ONE_OR_TWO, twins
 from tui_olg.files.table import Table
 from tui_olg.files.unread_formats import unread_graph_kind
 
@@ -57,11 +58,10 @@ def describe_graph(source: Source, reading: Reading) -> Described:
     return description, notes
 
 
-def sketch_graph(source: Source, reading: Reading) -> Described:
-    """The description, before the graph that it gives has been checked."""
-    name = _named_format(reading.format) if reading.format else None
-    base = Description(
-        name or "",
+def plain_description(source: Source, reading: Reading) -> Description:
+    """As much as the options say."""
+    return Description(
+        _named_format(reading.format) if reading.format else "",
         Layout(encoding=reading.encoding),
         source.sheet,
         weighted=not reading.unweighted,
@@ -73,11 +73,17 @@ def sketch_graph(source: Source, reading: Reading) -> Described:
         exact_names=reading.exact_names,
         merge_names=bool(reading.merge_names) and not reading.exact_names,
     )
+
+
+def sketch_graph(source: Source, reading: Reading) -> Described:
+    """The description, before the graph that it gives has been checked."""
+    base = plain_description(source, reading)
+    name = base.format or None
     reading = replace(reading, format=name)
     is_json_array = re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\[", source.data[:100])
     if is_numpy(source) or (is_json_array and name in (None, "json", *ARRAY_FORMATS)):
         return _array(source, base, reading), []
-    name = name or declared_format(source) or _numbered_format(source, base, reading)
+    name = name or _declared_format(source) or _numbered_format(source, base, reading)
     description = None if name or reading.columns else shapes.plain_grid(source, base, reading)
     base = replace(base, format=name or "edge-list")
     if name in NETWORKS:
@@ -105,7 +111,7 @@ def _named_format(given: str) -> str:
     return names[heading_key(given)]
 
 
-def declared_format(source: Source) -> str | None:
+def _declared_format(source: Source) -> str | None:
     """What a file starts with says more than its name does, and standard input has no name."""
     start = source.data[:2000].removeprefix(codecs.BOM_UTF8)
     marks = {name: kind.start for name, kind in FORMATS.items() if kind.start}
@@ -141,27 +147,21 @@ def _numbered_format(source: Source, base: Description, reading: Reading) -> str
 def _edge_list(source: Source, base: Description, reading: Reading) -> Described:
     if reading.bipartite is None and re.match(rb"\s*%\s*bip\b", source.data):  # KONECT's
         reading = replace(reading, bipartite=True, hash_names=False)
-    layout = edges.edge_syntax(source, reading)
     try:
-        table = edges.edge_table(source, layout, reading)
+        table = tables.edge_table(source, reading)
     except InputError as failure:
         if not (isinstance(failure, AmbiguousFile) or reading.format):
             shapes.explain_failure(source, base, reading)
         raise
-    if not reading.columns:
-        shapes.check_shape(table, reading)
+    if not (reading.columns or reading.format):
+        shapes.check_shape(table)
     columns = edges.edge_columns(table, reading)
     table.refuse_uncalculated(columns)
     if reading.bipartite is None:
         edges.check_kinds(table, columns[:2])
+    base = replace(base, layout=table.layout, bipartite=bool(reading.bipartite))
     positions = tuple(column.position for column in columns)
-    description = replace(
-        base,
-        layout=table.layout,
-        columns=positions,
-        column_titles=table.option_for(*columns),
-        bipartite=bool(reading.bipartite),
-    )
+    description = replace(base, columns=positions, column_titles=table.option_for(*columns))
     if reading.na is None and read_pairs(source, description).incomplete_rows:
         _check_gaps(table, columns[0], columns[1])
     return description, edges.unused_column_notes(table, columns, reading)
@@ -169,24 +169,38 @@ def _edge_list(source: Source, base: Description, reading: Reading) -> Described
 
 def _check_gaps(table: Table, sources: TableColumn, targets: TableColumn) -> None:
     """A row with no target is a vertex with no edges. Other gaps may be meant in several ways."""
-    skipped = Alternative("such rows are to be skipped", {"na": "missing"})
+    skipped = {"missing": "such rows are to be skipped"}
     for line, source, target in zip(table.lines, sources.names, targets.names, strict=True):
         if marks := sorted(MISSING_MARKS.intersection((source, target))):
             question = f"{marks[0]}, on line {line}, could be a missing value or a vertex's name"
-            other = Alternative("it is a name", {"na": "name"})
-        elif (target and not source) or (table.source.sheet and source and not target):
-            question = f"line {line} lacks one of its ends"
-            other = Alternative("it is the one above, as in merged cells", {"na": "above"})
-        else:
-            continue
-        raise AmbiguousFile(table.source.name, question, [skipped, other])
+            raise which(table.source, question, "na", skipped | {"name": "it is a name"})
+        if (target and not source) or (table.source.sheet and source and not target):
+            merged = {"above": "it is the one above, as in merged cells"}
+            raise which(table.source, f"line {line} lacks one of its ends", "na", skipped | merged)
+
+
+def _array_format(source: Source, array: Any, reading: Reading) -> str:
+    height, width = array.shape
+    if reading.format in ARRAY_FORMATS and not sparse.issparse(array):
+        return reading.format
+    if sparse.issparse(array) or height == width > 3 or array.dtype.kind == "b":
+        return "matrix"
+    if reading.columns or (width in (2, 3) and height not in (2, 3)) or (height, width) == (3, 2):
+        return "edge-list"
+    if height in (2, 3) and width > 3:
+        return "edge-index"
+    if reading.bipartite or (height == width and (array == array.T).all()):
+        return "matrix"
+    choices = [shapes.AS_EDGES, shapes.AS_INDEX, shapes.AS_MATRIX]
+    if min(height, width) > 3:
+        choices = [shapes.AS_TWO_KINDS if (array == 0).mean() > 0.3 else shapes.AS_LISTS]
+    question = f"an array of shape {array.shape} is not plainly edges or a matrix"
+    raise AmbiguousFile(source.name, question, choices, shapes.MAKE_KNN)
 
 
 def _array(source: Source, base: Description, reading: Reading) -> Description:
     array = graph_array(source, reading.encoding)
-    name = reading.format
-    if name not in ARRAY_FORMATS or sparse.issparse(array):
-        name = shapes.array_format(source, array, reading)
+    name = _array_format(source, array, reading)
     base = replace(base, format=name, is_array=True)
     if name == "matrix":
         return base
@@ -207,9 +221,8 @@ def _array(source: Source, base: Description, reading: Reading) -> Description:
 
 def _which_network(source: Source, count: int, reading: Reading) -> int:
     if reading.network is None and count > 1:
-        numbers = range(1, min(count, 6) + 1)
-        choices = [Alternative(f"it is number {number}", {"network": number}) for number in numbers]
-        raise AmbiguousFile(source.name, f"it holds {count:,} graphs; which is meant?", choices)
+        numbers = {at + 1: f"it is number {at + 1}" for at in range(min(count, 6))}
+        raise which(source, f"it holds {count:,} graphs; which is meant?", "network", numbers)
     return 1 if reading.network is None else reading.network
 
 
@@ -239,12 +252,10 @@ def _check_distances(source: Source, pairs: Pairs, reading: Reading) -> None:
         return
     is_full = len(weights) in (size * (size - 1), size * (size - 1) // 2) and size > 3
     if is_full and (pairs.sources != pairs.targets).all() and weights.min() < weights.max():
-        choices = [
-            Alternative("they are distances, small for close vertices", {"distances": True}),
-            Alternative("they are strengths, large for close vertices", {"unweighted": False}),
-        ]
         question = "every pair has an entry and the diagonal is zero, so these may be distances"
-        raise AmbiguousFile(source.name, question, choices)
+        near = Alternative("they are distances, small for close vertices", {"distances": True})
+        far = Alternative("they are strengths, large for close vertices", {"unweighted": False})
+        raise AmbiguousFile(source.name, question, [near, far])
 
 
 def _check_names(source: Source, pairs: Pairs, reading: Reading) -> None:
@@ -258,16 +269,8 @@ def _check_names(source: Source, pairs: Pairs, reading: Reading) -> None:
     if dates and 4 * len(dates) <= sum(map(is_word, names)):
         damage = f"the name {quoted(dates[0])} seems to have been turned into a date"
     if damage:
-        as_typed = Alternative("the names are right as they are", {"exact_names": True})
         advice = "export the table again, with its names as text"
-        raise AmbiguousFile(source.name, damage, [as_typed], advice)
+        raise which(source, damage, "exact_names", {True: "the names are right"}, advice)
     if reading.merge_names is None and (alike := twins(names)):
-        raise twins_question(source, *alike)
-
-
-def twins_question(source: Source, one: str, other: str) -> AmbiguousFile:
-    choices = [
-        Alternative("they are one vertex", {"merge_names": True}),
-        Alternative("they are two", {"merge_names": False}),
-    ]
-    return AmbiguousFile(source.name, f"are {quoted(one)} and {quoted(other)} the same?", choices)
+        question = f"are {quoted(alike[0])} and {quoted(alike[1])} the same?"
+        raise which(source, question, "merge_names", ONE_OR_TWO)

@@ -6,26 +6,27 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.cells import SAMPLE, all_numbers, counts_from, is_number, is_word, present
-from tui_olg.files.column import words_of
-from tui_olg.files.description import Layout
-from tui_olg.files.options import SPACES
-from tui_olg.files.questions import Alternative, AmbiguousFile
-from tui_olg.files.rows import (
-    COMMENT_MARKS,
-    EXCEL_DELIMITER,
-    REMARK,
-    Row,
-    RowReader,
-    commonest,
-    filled_width,
-    first_lines,
-    prepared_text,
-    remarks,
-    split,
+from tui_olg.files import rows
+from tui_olg.files.cells import (
+    SAMPLE,
+    all_numbers,
+    counts_from,
+    is_integer,
+    is_number,
+    is_word,
+    present,
 )
+from tui_olg.files.column import WEIGHT_NAMES, heading_key, named_ends, words_of
+from tui_olg.files.description import Layout
+from tui_olg.files.options import SPACES, Reading, split_list
+from tui_olg.files.questions import AmbiguousFile, which
+from tui_olg.files.rows import REMARK, Row, RowReader, commonest, first_lines, split
 from tui_olg.files.source import Source
+from tui_olg.files.spelling import number_names
+from tui_olg.files.table import Cut, Table, cut_table
 from tui_olg.files.workbook import is_workbook, read_sheet, sheet_names
 from tui_olg.graph.names import clean_name, clean_names
 
@@ -49,9 +50,9 @@ def find_sheet(source: Source, wanted: str | None, usual: str, option: str | Non
         names = [name for name in names if read_sheet(source, name).data.count(b"\n") > 1] or names
     if len(names) == 1:
         return read_sheet(source, names[0])
-    sheets = [Alternative(f"it is {quoted(name)}", {option: name}) for name in names if option]
+    sheets = {name: f"it is {quoted(name)}" for name in names if option}
     advice = "" if option else "save that one as CSV"
-    raise AmbiguousFile(source.name, f"which sheet is meant, of {listed(names)}?", sheets, advice)
+    raise which(source, f"which sheet is meant, of {listed(names)}?", option or "", sheets, advice)
 
 
 def find_syntax(
@@ -59,11 +60,11 @@ def find_syntax(
 ) -> Layout:
     """`layout` with its separator, and with `remarks` only if it has some."""
     text = source.text(layout.encoding)
-    if declared := EXCEL_DELIMITER.match(text):
+    if declared := rows.EXCEL_DELIMITER.match(text):
         delimiter = delimiter or declared[1]
     if source.sheet:
         delimiter = ","
-    text = prepared_text(source, replace(layout, remarks=False))
+    text = rows.prepared_text(source, replace(layout, remarks=False))
     delimiter = delimiter or find_delimiter(source, text, whole)
     has_remarks = layout.remarks and _has_remarks(text, delimiter)
     return replace(layout, delimiter=delimiter, remarks=has_remarks)
@@ -71,8 +72,8 @@ def find_syntax(
 
 def find_delimiter(source: Source, text: str, whole: Container[str] = ()) -> str:
     """Tab, semicolon, comma or |, if most lines hold one outside quotes, and otherwise spaces."""
-    rows = (match[0] for match in _COMMENT_OR_ROW.finditer(text))
-    data = (row for row in rows if row.strip() and not row.startswith(COMMENT_MARKS))
+    records = (match[0] for match in _COMMENT_OR_ROW.finditer(text))
+    data = (row for row in records if row.strip() and not row.startswith(rows.COMMENT_MARKS))
     sample = [
         REMARK.sub("", re.sub(_QUOTED_CELL, "q", row)).strip(" ")
         for row in list(islice(data, SAMPLE)) or re.findall(r"(?m)^[#%]\w.*", text)[:SAMPLE]
@@ -101,10 +102,9 @@ def find_delimiter(source: Source, text: str, whole: Container[str] = ()) -> str
     return best
 
 
-def separator_question(source: Source, cause: str, advice: str = "") -> AmbiguousFile:
-    names = ("comma", "space", "semicolon", "tab")
-    choices = [Alternative(f"{name}s separate the names", {"delimiter": name}) for name in names]
-    return AmbiguousFile(source.name, cause, choices, advice)
+def separator_question(source: Source, cause: str) -> AmbiguousFile:
+    gaps = {name: f"{name}s separate the names" for name in ("comma", "space")}
+    return which(source, cause, "delimiter", gaps)
 
 
 def _has_two_tuples(line: str, mark: str = ",") -> bool:
@@ -118,19 +118,18 @@ def _has_two_tuples(line: str, mark: str = ",") -> bool:
 
 def _has_remarks(text: str, delimiter: str) -> bool:
     """Unless spaces separate the cells, `Track # 5` may be a name."""
-    rows = remarks(text, delimiter)
-    if not rows or delimiter == SPACES:
-        return bool(rows)
-    cut = {line: [cell.strip() for cell in split(line, delimiter)] for line in first_lines(text)}
-    names = {name for line in cut for name in cut[line][: 1 if line in rows else None]}
+    remarks = rows.remarks(text, delimiter)
+    if not remarks or delimiter == SPACES:
+        return bool(remarks)
+    cut = {line: clean_names(split(line, delimiter)) for line in first_lines(text)}
+    names = {name for line in cut for name in cut[line][: 1 if line in remarks else None]}
 
-    def stands_apart(row: str, remark: str) -> bool:
-        last = split(row, delimiter)[-1].strip()
-        if remark.startswith("\t") or not last or is_number(last):
-            return True
-        return last in names and not re.match(r"\s*#\s*\d", remark)
+    def stands_apart(line: str) -> bool:
+        last, remark = split(remarks[line], delimiter)[-1].strip(), line[len(remarks[line]) :]
+        is_whole_name = last in names and not re.match(r"\s*#\s*\d", remark)
+        return is_whole_name or remark.startswith("\t") or not last or is_number(last)
 
-    return 2 * sum(stands_apart(row, line[len(row) :]) for line, row in rows.items()) >= len(rows)
+    return 2 * sum(map(stands_apart, remarks)) >= len(remarks)
 
 
 def find_top(
@@ -141,7 +140,7 @@ def find_top(
     lone_names: bool = False,
 ) -> Layout:
     """`layout` with its titles counted. It has a `header` if the file leaves no doubt of one."""
-    text = prepared_text(source, layout, vertices)
+    text = rows.prepared_text(source, layout, vertices)
     reader = RowReader(source, text, layout, vertices if lone_names else ())
     sample = list(islice(reader.rows(), SAMPLE))
     if not sample:
@@ -185,7 +184,7 @@ def _is_prose_above_numbers(row: Row, below: list[Row]) -> bool:
     return (
         not is_number(row.cells[0])
         and all_numbers([later.cells[0] for later in below])
-        and all(filled_width(later.cells) != filled_width(row.cells) for later in below)
+        and all(rows.filled_width(later.cells) != rows.filled_width(row.cells) for later in below)
         and all(len(later.cells) != len(row.cells) for later in below)
         and not _lacks_corner(row, below, has_usual_names=False)
     )
@@ -195,7 +194,7 @@ def _lacks_corner(row: Row, below: list[Row], has_usual_names: bool) -> bool:
     width = len(row.cells)
     if width < 2 or commonest(len(later.cells) for later in below) != width + 1:
         return False
-    if not any(filled_width(later.cells) > width for later in below):
+    if not any(rows.filled_width(later.cells) > width for later in below):
         return False  # only a separator at the end of each row
     row_names = [later.cells[0] for later in below]
     if any(map(is_number, row.cells)) or len(set(present(row_names))) < len(row_names):
@@ -219,3 +218,120 @@ def is_header(
     pairs = enumerate(zip(top, below, strict=False))
     over_numbers = {at for at, (name, cells) in pairs if is_word(name) and all_numbers(cells)}
     return bool(over_numbers) and (over_numbers >= set(naming) or not any(map(is_number, top)))
+
+
+def numbered_ends(headings: Sequence[str], any_noun: bool = False) -> list[tuple[int, int]]:
+    """The pairs of columns such as node1 and node2, or id_a and id_b."""
+    keys = list(map(heading_key, headings))
+    noun = r"\D+" if any_noun else "(node|vertex|id|v|x|var|nodeid|protein|gene)"
+    firsts = (key for key in keys if re.fullmatch(f"{noun}[1a]", key))
+    pairs = ((key, key[:-1] + {"1": "2", "a": "b"}[key[-1]]) for key in firsts)
+    return [(keys.index(one), keys.index(other)) for one, other in pairs if other in keys]
+
+
+def is_edge_header(cells: Sequence[str], reading: Reading) -> bool:
+    if reading.header is False:
+        return False
+    keys = set(map(heading_key, cells))
+    if wanted := [name for name in split_list(reading.columns or "") if not name.isdigit()]:
+        return keys.issuperset(map(heading_key, wanted))
+    if numbered := numbered_ends(cells):
+        return not any(map(is_number, cells[numbered[0][1] :]))  # `v1 v2 0.5` is an edge
+    return bool(named_ends(cells) or (len(cells) > 2 and keys & (WEIGHT_NAMES - {"w"})))
+
+
+def edge_table(source: Source, reading: Reading) -> Table:
+    attributes = rows.has_attributes(source.text(reading.encoding))
+    layout = Layout(encoding=reading.encoding, remarks=True, attributes=attributes)
+    layout = find_syntax(source, layout, reading.separator)
+    if has_hash_names(source, layout, reading):
+        with_names = replace(layout, hash_names=True, remarks=True)
+        layout = find_syntax(source, with_names, layout.delimiter)
+    layout = find_top(source, layout, lambda cells: is_edge_header(cells, reading))
+    cut, header = cut_table(source, layout), reading.header
+    table = cut.table(layout.header or _has_edge_header(cut, reading) if header is None else header)
+    if not len(table):
+        raise source.error("no edges: the file holds only a header")
+    return table
+
+
+def has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
+    """Whether lines like `#rain,#snow` are rows. They are if names in other places start so."""
+    text = source.text(layout.encoding)
+    marked = [line for line in rows.hash_lines(text)[:SAMPLE] if not line.count('"') % 2]
+    if reading.hash_names is False or not marked:
+        return False
+
+    def cells_of(lines: list[str]) -> list[list[str]]:
+        cut = (clean_names(split(REMARK.sub("", line), layout.delimiter)) for line in lines)
+        return [cells for cells in cut if len(cells) > 1 and not is_edge_header(cells, reading)]
+
+    plain, hashed = cells_of(first_lines(text)), cells_of(marked)
+    width = commonest(map(len, plain + hashed))
+    hashed = [row for row in hashed if len(row) == width and not row[0].endswith(":")]
+    is_in_second = any(re.match(r"[#%]\w", row[1]) for row in plain + hashed)
+    if reading.hash_names or is_in_second or not plain:
+        return bool(hashed)
+    names = {name for row in plain for name in row[:2]}
+    like_edges = [row[0] for row in hashed if row[1] in names or layout.delimiter != SPACES]
+    if like_edges and not all(is_number(row[0]) for row in plain):
+        question = f"does {quoted(like_edges[0])} start a comment, or is it a name?"
+        meanings = {True: "such lines are rows", False: "they are comments"}
+        raise which(source, question, "hash_names", meanings)
+    return False
+
+
+def _has_edge_header(cut: Cut, reading: Reading) -> bool:
+    """A first row is data if its names come again as vertices, and a header if unlike them."""
+    top, chosen = cut.top_names, split_list(reading.columns or "")
+    if not all(name.isdigit() for name in chosen):
+        return True
+    usual = next(iter(named_ends(top) + numbered_ends(top)), None)
+    ends = [int(name) - 1 for name in chosen if 0 < int(name) <= len(top)]
+    ends = (ends or list(usual or [at for at, name in enumerate(top) if name]))[:2]
+    names, columns = [top[at] for at in ends], [cut.below[at] for at in ends]
+    is_unlike = is_header(top, cut.below, ends)
+    # Normalising a million cells is slow, and ASCII names have no other form to look for.
+    clean = str.strip if "".join(names).isascii() else clean_name
+    if all(map(is_number, names)):
+        doubt = not is_unlike and _counts_the_rest(cut) and "count the vertices and the edges"
+    elif any(not set(names).isdisjoint(map(clean, column)) for column in columns):
+        is_unlike, doubt = False, bool(named_ends(top)) and "be a header, but its names come again"
+    elif is_edge_header(top, reading):  # but `v1` above v3 and v4 is a vertex like them
+        series = re.compile(re.escape(names[0].rstrip("1aA")) + r"(\d+|[a-zA-Z])")
+        return not (cut.lines and all(map(series.fullmatch, present(columns[0]))))
+    else:
+        is_odd = len(cut.top.cells) >= cut.usual_width and _stands_apart(names, columns)
+        doubt = not is_unlike and is_odd and "be a header, as its names never come again"
+    if doubt:
+        question = f"line {cut.top.line}, {quoted(' '.join(cut.top.filled))}, may {doubt}"
+        raise which(cut.source, question, "header", {True: "it is no edge", False: "it is an edge"})
+    return is_unlike
+
+
+def _stands_apart(names: list[str], columns: list[list[str]]) -> bool:
+    """Whether these are words spelt unlike the names below, or the only edge on its own."""
+
+    def shape(name: str) -> tuple[bool, ...]:
+        return len(name) > 1, name.islower(), name.isupper(), any(map(str.isdigit, name))
+
+    if len(columns) < 2 or len(columns[0]) < 2 or not all(map(is_word, names)):
+        return False
+    if {shape(name) for cells in columns for name in present(cells)}.isdisjoint(map(shape, names)):
+        return True
+    vertices, (sources, targets) = number_names(*columns)
+    degrees = np.bincount(np.append(sources, targets))
+    has_lone_edges = (degrees[sources] + degrees[targets] == 2).any()
+    return len(sources) >= len(vertices) and not (has_lone_edges or re.search(r"\d", str(names)))
+
+
+def _counts_the_rest(cut: Cut) -> bool:
+    """Whether a first row like `34 78` gives the numbers of vertices and edges below it."""
+    top, rows = cut.top.filled, len(cut.lines)
+    edge_counts = {str(rows), str(rows / 2).removesuffix(".0")}  # each may be listed both ways
+    if len(top) != 2 or rows < 5 or edge_counts.isdisjoint(top) or not all(map(is_integer, top)):
+        return False
+    names = {cell.strip() for column in cut.below[:2] for cell in column}
+    vertices = int(top[0] if top[1] in edge_counts else top[1])
+    is_new = max(top, key=int) not in names or top[0] == top[1]
+    return is_new and len(names) <= vertices <= 2 * len(names)

@@ -1,26 +1,27 @@
 """A table with a vertex in each row: its header, and which vertex each row is about."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.cells import all_numbers, is_integer, is_number, is_word, plain_number
+from tui_olg.files.cells import all_numbers, is_integer, is_number, is_word, present
 from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, unguard
 from tui_olg.files.options import BY_ROW, Reading
-from tui_olg.files.questions import Alternative, AmbiguousFile
-from tui_olg.files.sniff.graphs import twins_question
+from tui_olg.files.questions import which
 from tui_olg.files.sniff.tables import find_syntax, find_top, is_header
 from tui_olg.files.source import Source
-from tui_olg.files.spelling import folded, plain_numbers
+from tui_olg.files.spelling import ONE_OR_TWO, folded, plain_numbers
 from tui_olg.files.table import Cut, Table, cut_table
 
 MOST_COLUMNS = 30
+IDS_OR_NAMES = {"id": "it goes by id", "name": "it goes by name"}
 
 
 @dataclass(frozen=True)
@@ -36,45 +37,38 @@ class VertexNames:
     def of(cls, names: Collection[str], ids: Mapping[str, str], reading: Reading) -> "VertexNames":
         return cls(names, ids, reading.exact_names, bool(reading.merge_names))
 
-    def __contains__(self, name: object) -> bool:
-        return (
-            name in self.names
-            or name in self.ids
-            or (
-                isinstance(name, str)
-                and any(self.find([name], by_id)[0] in self.names for by_id in (False, True))
-            )
-        )
-
-    def key(self, name: str) -> str:
-        if self.exact:
-            return name
-        return folded(plain_number(name)) if self.merged else plain_number(name)
+    def _keys(self, names: Iterable[str]) -> list[str]:
+        keys = list(names) if self.exact else plain_numbers(list(names))
+        return list(map(folded, keys)) if self.merged and not self.exact else keys
 
     @cached_property
-    def _by_key(self) -> tuple[dict[str, str], dict[str, str]]:
-        by_name = {self.key(name): name for name in self.names}
-        return by_name, {self.key(key): name for key, name in self.ids.items()}
+    def _by_name(self) -> dict[str, str]:
+        return dict(zip(self._keys(self.names), self.names, strict=True))
+
+    @cached_property
+    def _by_id(self) -> dict[str, str]:
+        return dict(zip(self._keys(self.ids), self.ids.values(), strict=True)) | dict(self.ids)
 
     def find(self, written: Sequence[str], by_id: bool = False, shift: int = 0) -> list[str]:
-        """The vertex that each cell means. One that means none is left as it is."""
+        """The vertex that each cell means. One that means none is left as written."""
         if shift:
             numbers = plain_numbers(written)
             written = [str(int(name) + shift) if is_integer(name) else name for name in numbers]
-        if by_id:
-            return [
-                self.ids.get(name) or self._by_key[1].get(self.key(name), name) for name in written
-            ]
-        return [
-            name if name in self.names else self._by_key[0].get(self.key(name), name)
-            for name in written
-        ]
+        keyed = zip(written, self._keys(written), strict=True)
+        if by_id:  # an id that is missing must not pass for a name
+            return [self._by_id.get(key, f"id {name}" if name else "") for name, key in keyed]
+        return [name if name in self.names else self._by_name.get(key, name) for name, key in keyed]
+
+    def count(self, cells: Iterable[str]) -> int:
+        """How many different vertices these name."""
+        found = (self.find(list(set(cells)), by_id) for by_id in {False, bool(self.ids)})
+        return max(sum(name in self.names for name in names) for names in found)
 
     def count_in(self, column: TableColumn) -> int:
-        """How many of a column's values are vertices."""
-        values = list(set(column.names))
-        found = (self.find(values, by_id) for by_id in {False, bool(self.ids)})
-        return max(sum(name in self.names for name in names) for names in found)
+        return self.count(column.names)
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self.count([str(name)]))
 
 
 def vertex_table(
@@ -94,81 +88,62 @@ def vertex_table(
         keys = set(map(heading_key, cells)) - {""}
         if wanted or keys.isdisjoint(VERTEX_NAMES):
             return bool(wanted) and wanted <= keys
-        return bool(keys & CLASS_NAMES) or (cells[0] not in vertices and len(keys) > 1 - lone_names)
+        return bool(keys & CLASS_NAMES) or (len(keys) > 1 - lone_names and cells[0] not in vertices)
 
-    names = vertices.names
-    layout = find_syntax(source, layout, None, names if lone_names else ())
-    layout = find_top(source, layout, is_usual, names, lone_names)
-    cut = cut_table(source, layout, names, lone_names)
+    layout = find_syntax(source, layout, None, vertices.names if lone_names else ())
+    layout = find_top(source, layout, is_usual, vertices.names, lone_names)
+    cut = cut_table(source, layout, vertices.names, lone_names)
     if wanted or layout.header or is_usual(cut.top_names):
         return cut.table(header=True)
-    position = int(chosen[0]) - 1 if chosen else _likeliest_position(cut, vertices)
-    return cut.table(_has_header(cut, min(position, len(cut.below) - 1), vertices, lone_names))
-
-
-def _likeliest_position(cut: Cut, vertices: VertexNames) -> int:
-    counts = (sum(cell.strip() in vertices for cell in set(cells[:200])) for cells in cut.below[:3])
-    return max(enumerate(counts), key=lambda item: (bool(item[1]), -item[0]))[0]
+    places = [int(name) - 1 for name in chosen[:1] if 0 < int(name) <= len(cut.below)]
+    places += [at for at, cells in enumerate(cut.below[:3]) if vertices.count(present(cells))]
+    return cut.table(_has_header(cut, (*places, 0)[0], vertices, lone_names))
 
 
 def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool) -> bool:
     """Whether the first row is a header, rather than one for a vertex that the graph lacks."""
     top, below = cut.top_names, cut.below
-    if not top[0] and is_header(top, below):
-        return True
+    is_unlike, has_class = is_header(top, below, [position]), {*map(heading_key, top)} & CLASS_NAMES
+    if not top[0] and (is_unlike or not (is_trials or position)):
+        return True  # the corner above the rows' names
     if not cut.lines or top[position] in vertices:
-        return len(top) > 3 and is_header(top, below, [position])  # as pandas numbers them
+        return len(top) > 3 and is_unlike and not any(map(is_word, top))  # as pandas numbers them
     if is_trials:  # a mistyped first trial must not pass for a header
-        has_class = not (CLASS_NAMES - {"y"}).isdisjoint(map(heading_key, top))
         is_words = len(top) > 1 and not re.search(r"\d", "".join(top))
-        return has_class or (is_words and all_numbers(below[position]))
-    if not top[0] or is_header(top, below, [position]):
-        return True
-    if is_number(top[position]) or any(is_word(name) and name in vertices for name in top):
-        return False
+        return bool(has_class - {"y"}) or (is_words and all_numbers(below[position]))
+    if is_unlike or is_number(top[position]) or vertices.count(filter(is_word, top)):
+        return is_unlike
     others = (at for at, name in enumerate(top) if at != position and is_word(name))
-    if not any(top[at] not in map(str.strip, below[at]) for at in others):
-        return False
-    if CLASS_NAMES.isdisjoint(map(heading_key, top)):
+    is_new = any(top[at] not in map(str.strip, below[at]) for at in others)
+    if is_new and not has_class:
         cause = f"since the graph has no vertex {quoted(top[position])}"
         cut.notes.append(Note(f"line {cut.top.line} is read as a header, {cause}"))
-    return True
+    return is_new
 
 
 def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     """The columns that could name the rows' vertices equally well, or none if no column does."""
-    first = table.filled[:MOST_COLUMNS]
-    named = [column for column in table.filled if column.key in VERTEX_NAMES]
-    fit = [
-        column
-        for column in dict.fromkeys([*named, *first, *table.filled[-1:]])
-        if column in named
-        or (
-            column.key not in CLASS_NAMES - {"label"}
-            and 2 * len(column.counts) > column.counts.total()
-        )
-    ]
-    counts = {column: vertices.count_in(column) for column in fit}
+    filled = table.filled
+    named = [column for column in filled if column.key in VERTEX_NAMES]
+    varied = [at for at in filled[:MOST_COLUMNS] if 2 * len(at.counts) > at.counts.total()]
+    counts = {column: vertices.count_in(column) for column in (*named, *varied)}
 
-    def share(column: TableColumn) -> float:
-        return counts[column] / max(1, min(len(set(column.names) - {""}), len(vertices.names)))
+    def matching(columns: list[TableColumn], share: float) -> list[TableColumn]:
+        most = (min(len(set(at.names) - {""}), len(vertices.names)) for at in columns)
+        return [at for at, size in zip(columns, most, strict=True) if counts[at] >= share * size]
 
-    # A column that does not say that it has the vertices has to show it.
-    if not (
-        fit := [column for column in named if share(column) >= 0.5]
-        or [
-            column
-            for column in fit
-            if share(column) >= 0.9
-            or (counts[column] and column in first[:1] and column.kind is not Kind.NUMBER)
-        ]
-    ):
-        return [column for column in named if counts[column]][:1]
+    # A column that does not say that it has the vertices has to show it, unless it is the first.
+    partly = [at for at in (*named, *filled[:1]) if counts.get(at) and at.kind is not Kind.NUMBER]
+    fit = matching(named, 0.5) or matching(varied, 0.9) or partly[:1]
     fit = [column for column in fit if not column.is_row_names] or fit
     best = [column for column in fit if counts[column] == max(map(counts.__getitem__, fit))]
-    if best[0] is first[0] and (best[0].kind is not Kind.COUNTER or len(first) == 2) and not named:
+    if (
+        best[:1] == filled[:1]
+        and not named
+        and (len(filled) < 3 or best[0].kind is not Kind.COUNTER)
+    ):
         return best[:1]
-    return list({(*vertices.find(column.names),): column for column in best[::-1]}.values())[::-1]
+    return [at for at in best if at is best[0] or at.names != best[0].names]
 
 
 def is_export(table: Table) -> bool:
@@ -180,12 +155,12 @@ def cells_of(table: Table, column: TableColumn) -> list[str]:
     return list(map(unguard, column.names)) if is_export(table) else column.names
 
 
-@dataclass(frozen=True)
-class Match:
-    """The vertex of each row, and how they were found."""
+class Match(NamedTuple):
+    """The vertex of each row, and how it was found."""
 
     vertices: list[str]
-    by_id: bool
+    by_id: bool = False
+    shift: int = 0
 
 
 def match_rows(
@@ -193,98 +168,77 @@ def match_rows(
     column: TableColumn,
     vertices: VertexNames,
     reading: Reading,
-    shift: int | None,
-    shifting: Callable[[int], dict[str, object]] | None,
+    shift: int | None = 0,
+    shifting: tuple[str, Callable[[int], object]] | None = None,
 ) -> Match:
-    """`shifting` gives the options that would add a number to the table's vertices."""
-    source, known = table.source, vertices.names
-    written = cells_of(table, column)
-    ways = {"name": vertices.find(written, shift=shift or 0)}
-    if vertices.ids:
-        ways["id"] = vertices.find(written, True, shift or 0)
-    counts = {way: sum(name in known for name in found) for way, found in ways.items()}
-    if vertices.ids:
-        keys = {*map(vertices.key, vertices.ids)}
-        counts["id"] = (
-            sum(vertices.key(name) in keys for name in written) if not shift else counts["id"]
-        )
-    way = reading.match_by if reading.match_by in ways else max(counts, key=counts.__getitem__)
-    if not reading.match_by and counts["name"] == counts.get("id") and ways["name"] != ways["id"]:
-        raise ids_or_names(source, f"{column}")
-    found = ways[str(way)]
-    if not counts[str(way)]:
+    """`shifting` has the option that adds a number to the table's vertices, and gives its value."""
+    source, known, written = table.source, vertices.names, cells_of(table, column)
+    found, by_id = vertices.find(written, shift=shift or 0), False
+    if vertices.ids and reading.match_by != "name":
+        other = vertices.find(written, True, shift or 0)
+        gain = sum(name in known for name in other) - sum(name in known for name in found)
+        differs = any(one != two for one, two in zip(found, other, strict=True) if one in known)
+        if not reading.match_by and not gain and differs:
+            question = f"{column} fits both the ids and the names in the graph's file"
+            raise which(source, question, "match_by", IDS_OR_NAMES)
+        if by_id := bool(reading.match_by) or gain > 0:
+            found = other
+    if not any(name in known for name in found):
         sided = [f"{column.title}:{name}" for name in found]  # one side of a bipartite graph
         found = sided if any(name in known for name in sided) else found
-    if strangers := {name for name in found if name and name not in known}:
-        if shift is None and shifting:
-            _check_numbering(source, written, vertices.ids if way == "id" else known, shifting)
-        if reading.merge_names is None and not reading.exact_names:
-            alike = {folded(name): name for name in known}
-            if twin := next((name for name in sorted(strangers) if folded(name) in alike), None):
-                raise twins_question(source, twin, alike[folded(twin)])
-    return Match(found, way == "id")
+    strangers = sorted(name for name in set(found) if name and name not in known)
+    if strangers and shifting and shift is None:
+        option, value = shifting
+        if step := _other_numbering(written, list(vertices.ids if by_id else known)):
+            cause = f"its vertices seem to count from {int(step < 0)}, and the graph's from "
+            steps = {value(step): f"{step:+} puts them right", value(0): "they are right already"}
+            raise which(source, f"{cause}{int(step > 0)}", option, steps)
+    if strangers and reading.merge_names is None and not reading.exact_names:
+        alike = {folded(name): name for name in known}
+        for name in (name for name in strangers if folded(name) in alike):
+            question = f"are {quoted(name)} and {quoted(alike[folded(name)])} the same?"
+            raise which(source, question, "merge_names", ONE_OR_TWO)
+    return Match(found, by_id, shift or 0)
 
 
-def ids_or_names(source: Source, what: str) -> AmbiguousFile:
-    choices = [
-        Alternative("it has the ids", {"match_by": "id"}),
-        Alternative("it has the names", {"match_by": "name"}),
-    ]
-    question = f"{what} fits both the ids in the graph's file and its vertices' names"
-    return AmbiguousFile(source.name, question, choices)
-
-
-def _check_numbering(
-    source: Source,
-    written: Sequence[str],
-    known: Collection[str],
-    shifting: Callable[[int], dict[str, object]],
-) -> None:
-    """Ask where the table counts from 0 and the graph from 1, or the other way round."""
-    named, known = set(plain_numbers(written)) - {""}, plain_numbers(list(known))
-    if not all(map(is_integer, [*named, *known])):
-        return
-    table, graph = set(map(int, named)), set(map(int, known))
+def _other_numbering(written: Sequence[str], known: Sequence[str]) -> int:
+    """1 where the table counts from 0 and the graph from 1, and −1 the other way round."""
+    sides = [set(plain_numbers(names)) - {""} for names in (written, known)]
+    if not all(map(is_integer, sides[0] | sides[1])):
+        return 0
+    table, graph = (set(map(int, names)) for names in sides)
     for first, shift in ((0, 1), (1, -1)):
         moved = {number + shift for number in table}
         is_whole = min(table) == first and graph <= moved and not graph <= table
         is_part = table - graph == {0} and moved <= graph and max(graph) == len(graph)
         if is_whole or (is_part and first == 0):
-            choices = [
-                Alternative(f"its {first} is the graph's {first + shift}", shifting(shift)),
-                Alternative("the numbers are right as they are", shifting(0)),
-            ]
-            cause = f"its vertices seem to count from {first}, and the graph's from {first + shift}"
-            raise AmbiguousFile(source.name, cause, choices)
+            return shift
+    return 0
 
 
 def keyed_rows(
     source: Source, vertices: VertexNames, reading: Reading, option: str
-) -> tuple[Table, TableColumn | None, int, Match]:
-    """A table of features or of things to show, its vertex column if any, the shift and the match.
+) -> tuple[Table, TableColumn | None, Match]:
+    """A table of features or of things to show, with its vertex column if it has one.
 
-    The value of `option` names the column, and any shift, as in `id+1`.
+    The value of `option` names that column, and any shift, as in `id+1`.
     """
-    given = re.fullmatch(r"(.*?)([+-][0-9]{1,9})?", getattr(reading, option) or "", re.DOTALL)
-    assert given
-    name, shift = given[1], int(given[2]) if given[2] else None
+    name, *shift = re.split(r"(?=[+-][0-9]{1,9}$)", getattr(reading, option) or "")
     chosen = [name] if name and name != BY_ROW else []
     table = vertex_table(source, Layout(encoding=reading.encoding), vertices, chosen)
     if not len(table):
         raise table.error("the file holds only a header")
-    fit = [table.find(name, option)] if chosen else [] if name else vertex_columns(table, vertices)
+    fit = [table.find(at, option) for at in chosen] if name else vertex_columns(table, vertices)
     if not fit:
-        return table, None, 0, Match([], False)
-    column = fit[0]
-    choices = [Alternative(f"it is {each}", {option: table.option_for(each)}) for each in fit]
-    if len(fit) > 1:
-        raise AmbiguousFile(source.name, "which column names the vertices?", choices)
-
-    def shifting(step: int) -> dict[str, object]:
-        return {option: f"{table.option_for(column)}{step:+}"}
-
-    match = match_rows(table, column, vertices, reading, shift, shifting)
-    return table, column, shift or 0, match
+        return table, None, Match([])
+    titles = {table.option_for(column): f"it is {column}" for column in fit}
+    is_poor = not fit[0].heading and vertices.count_in(fit[0]) < 0.9 * len(table) - 1
+    if is_poor and not name and len(table) == len(vertices.names):
+        titles[BY_ROW] = "none does, and the rows are in the vertices' order"
+    if len(titles) > 1:
+        raise which(source, "which column names the vertices?", option, titles)
+    step, shifting = int(shift[0]) if shift else None, f"{table.option_for(fit[0])}{{:+}}".format
+    return table, fit[0], match_rows(table, fit[0], vertices, reading, step, (option, shifting))
 
 
 def strangers_error(table: Table, column: TableColumn, vertices: VertexNames) -> InputError:
