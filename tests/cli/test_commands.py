@@ -55,6 +55,7 @@ def test_the_json_keys_of_a_run(olg):
         "mistakes",
         "passive_mistakes",
         "majority_mistakes",
+        "changes",
         "estimated",
         "norm_sq",
         "progress",

@@ -11,7 +11,7 @@ from tui_olg.cli.screen import open_screen, screen_flags
 @click.argument("graph", required=False)
 @options.takes(
     *("labels", "learner", "trials", "record"),
-    more=[*options.PLAYING, *options.EDITS, *options.RESULTS, *options.ON_SCREEN],
+    more=[*options.PLAYING, *options.EDITS, *options.RESULTS, *options.ON_SCREEN, "follow"],
 )
 @screen_flags
 @click.pass_context

@@ -65,7 +65,8 @@ def olg() -> None:
     """Online learning over graphs.
 
     `olg GRAPH` opens the explorer, and `olg` alone a list of graphs. GRAPH is a file, - for
-    standard input, or a bundled graph such as karate.
+    standard input, or a bundled graph such as karate. `olg replay tour` is a guided tour, and
+    `olg replay incident` opens a made-up log in which something went wrong.
     """
 
 

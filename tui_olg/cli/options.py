@@ -1,5 +1,6 @@
 """From declared options to a command's flags and help, and from the flags to a request."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -114,6 +115,8 @@ def _second_learner(name: str) -> str:
 def _check_flags(request: Request) -> None:
     """Refuse bad values before any file is read. A recording may hold a ridge that they need."""
     Reading.of(request.flags)
+    if request.follow and not (request.trials and request.graph):
+        raise InputError(Flag("follow"), " needs a graph, and ", Flag("trials", placeholder="FILE"))
     may_be_recorded = request.trials or request.labelling
     Settings.of({"ridge": USUAL_RIDGE, **request.flags} if may_be_recorded else request.flags)
 
@@ -130,5 +133,13 @@ def _with_standard_input(request: Request) -> Request:
         raise InputError(f"standard input can be only one file, not both the {both}")
     if sys.stdin is None:
         raise InputError("standard input is closed")
+    if request.follow and piped == ["trials"]:
+        if request.on_screen and sys.stdin.isatty():
+            raise InputError(
+                "the keys come from standard input; pipe the trials in, or name a file"
+            )
+        pipe = os.dup(sys.stdin.fileno())
+        os.set_inheritable(pipe, True)  # the screen's worker reads it
+        return replace(request, trials="-", pipe=pipe)
     source = Source.unpack(STANDARD_INPUT, sys.stdin.buffer)
     return replace(request.updated({piped[0]: "-"}), piped=source)

@@ -16,7 +16,7 @@ from tui_olg.session.request import Request
     "--check", is_flag=True, help="No screen: exit 1 at the first prediction that differs."
 )
 @options.takes(
-    *("graph", "learner", "against", "handout"),
+    *("graph", "learner", "against", "by", "handout"),
     more=[*options.PLAYING, *options.EDITS, *options.RESULTS, *options.ON_SCREEN, "log"],
 )
 @options.as_json
@@ -24,14 +24,14 @@ from tui_olg.session.request import Request
 def replay(check: bool, as_json: bool, **given: Any) -> int:
     """Play a recording again. A flag wins over its settings."""
     request = options.request_from(given)
-    if not (check or as_json or request.log or request.against or request.handout):
+    if not (check or as_json or request.log or request.against or request.by or request.handout):
         return open_screen(request, given)
     differs = check and not _check(request, as_json)
     status = 0
     if request.handout:
         _write_handout(replace(request, on_screen=False))
         request = replace(request, handout=None)
-    if as_json or request.outputs or request.against:
+    if as_json or request.outputs or request.against or request.by:
         status = play(request, as_json, quiet=check)
     return output.FAILED_CHECK if differs else status
 

@@ -9,6 +9,7 @@ from tui_olg.files.source import PACKED_SUFFIXES, plain_name
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has them inside the package, and a checkout beside it.
 FOLDER = _PACKAGE / "graphs" if (_PACKAGE / "graphs").is_dir() else _PACKAGE.parent / "graphs"
+EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH = "incident", "k-out-26"
 GRAPH_SUFFIXES = {
     *(".edges", ".edgelist", ".el", ".csv", ".tsv", ".txt", ".cites", ".ncol"),
     *(".graphml", ".gml", ".gexf", ".net", ".paj", ".mtx", ".sif"),

@@ -96,6 +96,7 @@ class Reading(Options):
     trial_columns: str | None = _columns(
         "The columns of a list of trials.", Group.LABELS, "VERTEX[,CLASS]", 1, 2
     )
+    skip_bad_rows: bool = option(False, "Leave out bad rows of a list of trials.", Group.TRIALS)
     match_by: str | None = option(
         None, "What tables call a GraphML file's vertices.", Group.LABELS, choices=("name", "id")
     )

@@ -17,6 +17,7 @@ import msgspec
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
+from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.graph.edits import NO_EDITS, Edits
 
 VERSION = 3
@@ -29,7 +30,7 @@ Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
 
 EVENT_FIELDS = {
-    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check", "chosen"),
+    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check", "chosen", "cells"),
     "ask": ("vertex", "spot_check"),
     "skip": ("vertex",),
     "correction": ("vertex", "label"),
@@ -41,7 +42,7 @@ EVENT_FIELDS = {
     "graph": ("graph", "reading", "vertex_rows", "features"),
     "version": ("version",),
 }
-LEFT_OUT_IF_EMPTY = ("spot_check", "chosen", "view")
+LEFT_OUT_IF_EMPTY = ("spot_check", "chosen", "view", "cells")
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Header:
     features: FeatureStamp | None = None
     revisions: dict[str, int] = field(default_factory=dict)  # of the learners, where not 0
     edits: Edits = NO_EDITS
+    columns: LogColumns | None = None
     version: int = VERSION
 
     def line(self) -> str:
@@ -114,6 +116,7 @@ class Event:
     vertex_rows: str | None = None
     features: FeatureStamp | None = None
     version: int = 0
+    cells: Cells = ()
 
     def __post_init__(self) -> None:
         if self.type not in EVENT_FIELDS:

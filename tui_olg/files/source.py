@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, TypeVar
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Flag, Part
+from tui_olg.base.messages import Flag, Message, Part
 from tui_olg.base.progress import report
 from tui_olg.base.text import listed
 from tui_olg.files.unread_formats import binary_kind, not_data
@@ -30,6 +30,15 @@ _STREAMS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)", "lzma": 
 # Zip files that are formats of their own: numpy's, workbooks, and PyTorch's.
 _DOCUMENT_PART = re.compile(r"\[Content_Types\]\.xml|mimetype|[^/]*\.npy|.*/data\.pkl")
 _CLUTTER = re.compile(r"(?i)__MACOSX/.*|(.*/)?(\.[^/]*|readme[^/]*|licen[cs]e[^/]*|)")
+
+
+class LineError(InputError):
+    def __init__(self, file: str, line: int, cause: Message) -> None:
+        super().__init__(f"{file}, line {line}: ", cause)
+        self.file, self.line, self.cause = file, line, cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.file, self.line, self.cause)
 
 
 @dataclass(frozen=True)
@@ -121,7 +130,9 @@ class Source:
             raise self.error(f"a formula was never calculated; {advice}", line=min(lines))
 
     def error(self, *cause: Part, line: int | None = None) -> InputError:
-        return InputError(f"{self.name}{f', line {line}' if line else ''}: ", *cause)
+        if line:
+            return LineError(self.name, line, Message(*cause))
+        return InputError(f"{self.name}: ", *cause)
 
     def unreadable(self, kind: str, error: Exception) -> InputError:
         """What to say when a library's parser gives up."""

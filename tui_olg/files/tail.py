@@ -5,10 +5,12 @@ import io
 import os
 import select
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
+from tui_olg.files.source import PACKED_SUFFIXES
 
 CHUNK = 2**18
 REMEMBERED = 256  # bytes, to tell a file that was rewritten from one that has grown
@@ -51,6 +53,13 @@ class Tail:
                 break
         return []
 
+    def wait(self, seconds: float) -> None:
+        """Until a pipe has more, or for this long."""
+        if self._path:
+            time.sleep(seconds)
+        else:
+            select.select([self._descriptor], [], [], seconds)
+
     def _was_rewritten(self) -> bool:
         start = os.lseek(self._descriptor, 0, os.SEEK_CUR) - len(self._last_bytes)
         return os.pread(self._descriptor, len(self._last_bytes), start) != self._last_bytes
@@ -72,6 +81,6 @@ class Tail:
 
 
 def _open(path: Path) -> int:
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder; name a file in it")
+    if path.is_dir() or path.suffix.lower() in (*PACKED_SUFFIXES, ".xlsx"):
+        raise InputError(f"{path}: only a plain text file or a pipe can be followed")
     return os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # or a named pipe would wait for its writer

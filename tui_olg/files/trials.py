@@ -1,106 +1,159 @@
 """Trial lists."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from tui_olg.base.messages import Flag, Level, Note, warning
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Level, Message, Note, warning
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.cells import MISSING_MARKS, parse_numbers, plain_number
 from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.labels import table_classes
+from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import SHOWN_ROWS, Alternative, AmbiguousFile, asking
 from tui_olg.files.sniff.classes import class_column, could_be_classes
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, match_rows, vertex_table
-from tui_olg.files.source import Source
+from tui_olg.files.source import LineError, Source
 from tui_olg.files.table import Table
 from tui_olg.graph.names import sorted_names
+
+TrialRow = tuple[str, str, Cells]  # a vertex, its class, and the cells of the other columns
 
 
 @dataclass(frozen=True)
 class TrialList:
-    """`trials` has a vertex and a class for each row of `table`. `options` say how it was read."""
+    """`options` say how it was read."""
 
-    trials: list[tuple[str, str]]
+    rows: list[TrialRow]
     table: Table
     vertex_column: TableColumn
     class_column: TableColumn | None
-    time_column: TableColumn | None
+    other_columns: list[TableColumn]
     notes: list[Note]
+    skipped: list[LineError]
+
+    @property
+    def trials(self) -> list[tuple[str, str]]:
+        return [row[:2] for row in self.rows]
 
     @property
     def options(self) -> dict[str, Any]:
         columns = filter(None, (self.vertex_column, self.class_column))
         return {"trial_columns": self.table.option_for(*columns)}
 
+    @property
+    def columns(self) -> LogColumns:
+        """One with no heading, or with another's, goes by its position."""
+        names = {
+            column: split_list(self.table.option_for(column))[0] for column in self.other_columns
+        }
+        time = next((name for column, name in names.items() if column.is_time), None)
+        return LogColumns(tuple(names.values()), time)
 
-def read_trial_list(
-    source: Source,
-    reading: Reading,
-    known: Collection[str],
-    labels: Mapping[str, str],
-    positive: str | None = None,
-) -> TrialList:
-    """A row without a class takes it from `labels`, or else from the vertex's last trial."""
 
-    def read(reading: Reading) -> TrialList:
-        vertices = VertexNames.of(known, {}, reading)
-        sheet = find_sheet(source, None, "trial|log", None)
-        layout = Layout(encoding=reading.encoding, remarks=True)
-        chosen = split_list(reading.trial_columns or "")
-        table = vertex_table(sheet, layout, vertices, chosen, lone_names=True)
+@dataclass
+class TrialReader:
+    """A row without a class takes it from `labels`, or else from the vertex's `earlier` trial.
+
+    With `skipping`, a row that names no vertex or has no class is left out.
+    """
+
+    reading: Reading
+    known: Collection[str]
+    labels: Mapping[str, str]
+    positive: str | None = None
+    skipping: bool = False
+    earlier: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def _vertices(self) -> VertexNames:
+        return VertexNames.of(self.known, {}, self.reading)
+
+    def read(self, source: Source) -> TrialList:
+        return asking(
+            lambda reading: replace(self, reading=reading, earlier={})._read(source),
+            self.reading,
+            lambda found: (("vertex", "class"), *found.trials[:SHOWN_ROWS]),
+        )
+
+    def _read(self, source: Source) -> TrialList:
+        layout = Layout(encoding=self.reading.encoding, remarks=True)
+        chosen = split_list(self.reading.trial_columns or "")
+        table = vertex_table(trials_sheet(source), layout, self._vertices, chosen, lone_names=True)
         if not len(table):
             raise table.error("no trials: the file holds only a header")
-        return _trials(table, reading, vertices, labels, positive)
+        naming, classing = _columns(table, self.reading, self._vertices, set(self.labels.values()))
+        named = (each for each in table.columns if each.heading or each.kind is not Kind.EMPTY)
+        others = [
+            each for each in named if each not in (naming, classing) and not each.is_row_names
+        ]
+        read = self.trials_in(table, naming, classing, others)
+        if not read.rows:
+            raise InputError(read.skipped[0].message)
+        return read
 
-    return asking(read, reading, lambda found: (("vertex", "class"), *found.trials[:SHOWN_ROWS]))
+    def trials_in(
+        self,
+        table: Table,
+        naming: TableColumn,
+        classing: TableColumn | None,
+        others: list[TableColumn],
+    ) -> TrialList:
+        table.refuse_uncalculated(filter(None, (naming, classing)))
+        names = match_rows(table, naming, self._vertices, self.reading, 0, None).vertices
+        own, notes = self._classes(table, names, classing) if classing else ([""] * len(table), [])
+        cells = zip(*(map(str.strip, column.cells) for column in others), strict=True)
+        rows, skipped = [], []
+        for line, vertex, own_label in zip(table.lines, names, own, strict=True):
+            row = next(cells, ())
+            label = own_label or self.labels.get(vertex) or self.earlier.get(vertex)
+            if label and vertex in self.known:
+                self.earlier[vertex] = label
+                rows.append((vertex, label, row))
+            else:
+                skipped.append(LineError(table.source.name, line, self._fault(vertex)))
+                if not self.skipping:
+                    raise skipped[0]
+        classes = set(self.labels.values())
+        if classes and (new := {label for _, label, _ in rows} - classes):
+            added, there = listed(sorted_names(new)), listed(sorted_names(classes))
+            notes.append(warning(f"the trials add {added} to the classes {there}"))
+        timing = next((column for column in others if column.is_time), None)
+        if timing and (back := _first_step_back(timing)):
+            cause = f"{timing} goes back on line {table.lines[back]}"
+            notes.append(warning(f"{cause}; the trials are played in the file's order"))
+        return TrialList(rows, table, naming, classing, others, table.notes + notes, skipped)
 
+    def _fault(self, vertex: str) -> Message:
+        if vertex in self.known:
+            return Message(f"{quoted(vertex)} has no label; give one here or with ", Flag("labels"))
+        nearest = "" if self.skipping else suggestion(vertex, list(self.known))
+        return Message(f"the graph has no vertex {quoted(vertex)}{nearest}")
 
-def _trials(
-    table: Table,
-    reading: Reading,
-    vertices: VertexNames,
-    labels: Mapping[str, str],
-    positive: str | None,
-) -> TrialList:
-    classes, notes = set(labels.values()), table.notes
-    naming, classing = _columns(table, reading, vertices, classes)
-    table.refuse_uncalculated(filter(None, (naming, classing)))
-    names = match_rows(table, naming, vertices, reading, 0, None).vertices
-    own = [""] * len(table)
-    if classing and (meaning := _meaning_of_signs(names, classing.names, labels, positive)):
-        own = [meaning.get(sign, "") for sign in classing.names]
+    def _classes(
+        self, table: Table, names: list[str], column: TableColumn
+    ) -> tuple[list[str], list[Note]]:
+        meaning = _meaning_of_signs(names, column.names, self.labels, self.positive)
+        if not meaning:
+            return table_classes(table, column, self.reading, set(self.labels.values()))
+        sign, name = next(iter(meaning.items()))  # rows that come later must be read the same way
+        self.positive = min(set(self.labels.values()) - {name}) if sign.startswith("-") else name
         pairs = " and ".join(f"{sign} is {quoted(name)}" for sign, name in meaning.items())
-        notes.append(Note(f"in the trials, {pairs}", level=Level.NOTICE))
-    elif classing:
-        own, class_notes = table_classes(table, classing, reading, classes)
-        notes += class_notes
+        note = Note(f"in the trials, {pairs}", level=Level.NOTICE)
+        return [meaning.get(sign, "") for sign in column.names], [note]
 
-    trials = []
-    earlier: dict[str, str] = {}
-    for row, (vertex, own_label) in enumerate(zip(names, own, strict=True)):
-        if vertex not in vertices.names:
-            nearest = suggestion(vertex, list(vertices.names))
-            raise table.error(f"the graph has no vertex {quoted(vertex)}{nearest}", row=row)
-        label = own_label or labels.get(vertex) or earlier.get(vertex)
-        if not label:
-            advice = "give one here or with ", Flag("labels")
-            raise table.error(f"{quoted(vertex)} has no label; ", *advice, row=row)
-        earlier[vertex] = label
-        trials.append((vertex, label))
-    if classes and (new := set(own) - classes - {""}):
-        added, there = listed(sorted_names(new)), listed(sorted_names(classes))
-        notes.append(warning(f"the trials add {added} to the classes {there}"))
-    others = (column for column in table.filled if column not in (naming, classing))
-    timing = next((column for column in others if column.is_time), None)
-    if timing and (row := _first_step_back(timing)):
-        cause = f"{timing} goes back on line {table.lines[row]}"
-        notes.append(warning(f"{cause}; the trials are played in the file's order"))
-    return TrialList(trials, table, naming, classing, timing, notes)
+
+def read_trial_list(source: Source, *about: Any) -> TrialList:
+    return TrialReader(*about).read(source)
+
+
+def trials_sheet(source: Source) -> Source:
+    return find_sheet(source, None, "trial|log", None)
 
 
 def _columns(

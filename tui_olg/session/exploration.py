@@ -21,10 +21,10 @@ from tui_olg.learning.orders import crawl_order, random_order
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
+from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import UNPLANNED, Question, Step, relabelled
 
-SHORTEST_LOG = 100  # trials, from which a plain list is shown as a log
 NO_CLASSES = ("-1", "+1")
 LABELS = Flag("labels", placeholder="FILE")
 
@@ -35,7 +35,8 @@ class Plan:
 
     `oracle` holds the labels in use, `listed` the trials if a file fixes them, and `given` the
     labels that are learnt beforehand. If the trials are `recorded`, `home` is their file, unless
-    saving back over it would lose something. Trials from a log have `columns`.
+    saving back over it would lose something. Trials from a log have `columns`, and are `live`
+    if it is followed.
     """
 
     dataset: Dataset
@@ -49,6 +50,7 @@ class Plan:
     preface: str = ""
     opening_view: View | None = None
     columns: LogColumns | None = None
+    live: ListedTrials | None = None
 
     @classmethod
     def of(
@@ -84,7 +86,7 @@ class Plan:
         return cls(dataset, settings, sorted(names) or NO_CLASSES, oracle, trials, given)
 
     def require_labels(self) -> None:
-        if self.oracle:
+        if self.oracle or self.live:
             return
         labels = self.dataset.labels
         elsewhere = f" in the component in use, only {listed(labels, 3)}" if labels else ""
@@ -107,8 +109,6 @@ class Exploration(Session):
         self._pinned: list[tuple[int, Step]] = []  # each with its position, in order
         super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
         self.plan, self.columns = plan, plan.columns
-        if not (plan.columns or plan.recorded) and len(plan.listed or ()) >= SHORTEST_LOG:
-            self.columns = LogColumns()
         self.preface, self.opening_view = plan.preface, plan.opening_view
         self.listed = None if plan.listed is None else list(plan.listed)
         self._active_until: float = self.given + plan.settings.active

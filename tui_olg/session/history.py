@@ -93,7 +93,7 @@ class History(Session):
             return self._relabel(vertex, event.label)
         self._places.setdefault(vertex, []).append(len(self.steps))
         step = Step(vertex, event.label, event.active, event.spot_check, chosen=event.chosen)
-        self.steps.append(step)
+        self.steps.append(step._replace(cells=event.cells) if event.cells else step)
         return self._take_back
 
     def _change_all(self, events: Iterable[Event]) -> Undo:

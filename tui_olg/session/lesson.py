@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Note
 from tui_olg.base.text import quoted, vertex_count
 from tui_olg.files.recording import View
 from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link
@@ -124,6 +125,36 @@ class Lesson(Exploration):
         self._changes[-1].undo()
         self._work_changed()
         return self._changes.pop().name
+
+    # A log that is being followed.
+
+    def read_more(self) -> list[Note]:
+        """Add the rows that have arrived. Whoever was at the end is taken to the new end."""
+        live = self.plan.live
+        assert live is not None and self.listed is not None
+        notes = live.read_more()
+        if new := live.steps[len(self.listed) :]:
+            was_at_end = self.trial_count >= self.total
+            self._take_in_labels(new)
+            self.columns = live.columns
+            self.listed += relabelled(new, self.dataset.in_use(dict(self.edits.relabel)))
+            self._sequence = np.append(self._sequence, [step.vertex for step in new])
+            self._taken = np.append(self._taken, np.zeros(len(new), dtype=bool))
+            if was_at_end:
+                self.finish()
+        return notes
+
+    def _take_in_labels(self, steps: Sequence[Step]) -> None:
+        """A new class makes the learner start again, as if it had been known all along."""
+        names = {*(self.class_names if self.oracle else ()), *(step.label for step in steps)}
+        known = self.unedited_oracle
+        if fresh := {at.vertex: at.label for at in reversed(steps) if at.vertex not in known}:
+            self.unedited_oracle, self.oracle = {**known, **fresh}, {**fresh, **self.oracle}
+        if names != set(self.class_names):
+            was_alone = len(self.class_names) == 1 and "positive" not in self._request.flags
+            self.class_names, self._before = list(sorted_names(names)), None
+            self._adopt(replace(self.settings, positive=None) if was_alone else self.settings)
+        self.known[list(fresh)] = [self.classes.label(self.oracle[vertex]) for vertex in fresh]
 
     # Edits to the graph.
 

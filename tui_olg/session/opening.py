@@ -7,13 +7,13 @@ from pathlib import Path
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
-from tui_olg.files.bundled import FOLDER, locate
+from tui_olg.files.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.journal import Journal
 from tui_olg.files.options import Reading
 from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
-from tui_olg.files.source import Source
-from tui_olg.files.trials import read_trial_list
+from tui_olg.files.source import STANDARD_INPUT, Source
+from tui_olg.files.tail import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.options import KernelOptions
@@ -23,16 +23,18 @@ from tui_olg.session.exploration import Plan
 from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson, view_of
+from tui_olg.session.listed_trials import ListedTrials, outside_warnings
 from tui_olg.session.loading import load_dataset, open_source
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
 from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_labels
-from tui_olg.session.steps import Step, mark_drawn
+from tui_olg.session.steps import mark_drawn
 
 # With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
 LABELLING_BIAS = 0.01
+SHORTEST_LOG = 100  # trials, from which a list with no other columns is shown as a log
 
 
 def open_exploration(request: Request) -> Lesson:
@@ -44,9 +46,12 @@ def open_exploration(request: Request) -> Lesson:
 def open_plan(request: Request) -> Plan:
     """Read the files, and settle the trials: a recording's, a list's, or every labelled vertex."""
     check_outputs(request)
-    source = _trials_source(request)
-    if source and request.flags.get("order", "random") != "random":
-        raise InputError(f"{source.name} fixes the order of the trials; leave --order out")
+    if request.graph is None and request.trials == EXAMPLE_LOG and not Path(EXAMPLE_LOG).exists():
+        request = replace(request, graph=str(FOLDER / f"{EXAMPLE_LOGS_GRAPH}.edges"))
+    source = None if request.follow else _trials_source(request)
+    if request.trials and request.flags.get("order", "random") != "random":
+        name = source.name if source else request.trials
+        raise InputError(f"{name} fixes the order of the trials; leave ", Flag("order"), " out")
     if source and is_recording(source.data):
         plan = _recorded_plan(request, source)
     elif request.graph is None:
@@ -56,8 +61,8 @@ def open_plan(request: Request) -> Plan:
     else:
         settings = Settings.of(request.flags)
         dataset = load_dataset(request, settings.component).edited(request.edits)
-        trials = _listed_trials(request, source, dataset, settings) if source else None
-        plan = Plan.of(dataset, settings, trials)
+        listed = request.trials and _listed_plan(request, source, dataset, settings)
+        plan = listed or Plan.of(dataset, settings)
     protect_inputs(request, plan.dataset, plan.home)
     plan.dataset.notes += _warnings_on_edits(plan.dataset)
     return plan
@@ -84,31 +89,38 @@ def _trials_source(request: Request) -> Source | None:
         return None
     if request.trials == "-":
         return open_source("-", request)
-    path, _ = locate(request.trials, ".jsonl")
-    return Source.open(path)
+    return Source.open(_trials_path(request.trials))
 
 
-def _listed_trials(
-    request: Request, source: Source, dataset: Dataset, settings: Settings
-) -> list[Step]:
-    reading, known = Reading.of(request.flags), dataset.whole.positions
-    labels = dataset.edited_labels
-    read = read_trial_list(source, reading, known, labels, settings.positive)
-    trials = read.trials
-    positions = dataset.graph.positions
-    steps = [Step(positions[vertex], label) for vertex, label in trials if vertex in positions]
-    dataset.notes += read.notes
-    dataset.note_reading(source.name, read.options)
-    dataset.inputs.append(Path(source.name))
-    _warn_of_skipped(dataset, len(trials) - len(steps))
-    return steps
+def _trials_path(given: str) -> Path:
+    return locate(given, ".csv" if given == EXAMPLE_LOG else ".jsonl")[0]
+
+
+def _listed_plan(
+    request: Request, source: Source | None, dataset: Dataset, settings: Settings
+) -> Plan:
+    """With no `source`, the list is followed."""
+    reading, file = Reading.of(request.flags), str(request.trials)
+    name = source.name if source else STANDARD_INPUT if file == "-" else str(_trials_path(file))
+    listed = ListedTrials(name, dataset, reading, settings.positive)
+    if source:
+        listed.read(source)
+    else:
+        listed.tail = Tail(Path(name) if request.pipe is None else request.pipe, reading.encoding)
+        listed.read_more()
+    dataset.notes += listed.notes
+    plan = Plan.of(dataset, settings, listed.steps)
+    is_log = request.follow or listed.columns.names or len(listed.steps) >= SHORTEST_LOG
+    return replace(
+        plan, columns=listed.columns if is_log else None, live=None if source else listed
+    )
 
 
 def _recorded_plan(request: Request, source: Source) -> Plan:
     replay = Replay(History, request, parse_recording(source.name, source.data))
     past, header = replay.to_the_end(), replay.recording.header
     dataset = past.dataset
-    _warn_of_skipped(dataset, past.trials_outside)
+    dataset.notes += outside_warnings(past.trials_outside)
     if header.kind == LABELLING and not request.labels:
         dataset.labels = dataset.unedited.labels = past.given_labels()
     # The recording's trials already show what --active and --steps did.
@@ -128,16 +140,11 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
     return replace(
         Plan.of(dataset, settings, trials, given, past.class_names),
         recorded=True,
+        columns=header.columns,
         home=path if is_whole and is_own else None,
         preface=past.preface,
         opening_view=past.opening_view or view,
     )
-
-
-def _warn_of_skipped(dataset: Dataset, count: int) -> None:
-    if count:
-        trials = counted(count, "trial")
-        dataset.notes.append(warning(f"skipped {trials} outside the component in use"))
 
 
 def warn_of_unused_options(session: Session) -> None:

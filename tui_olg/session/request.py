@@ -32,7 +32,11 @@ class Request(Options):
     vertices: str | None = option(
         None, "A table of things to show for each vertex.", Group.SCREEN, FILE
     )
-    trials: str | None = option(None, "A recording, or rows of vertex[,label].", Group.TRIALS, FILE)
+    trials: str | None = option(
+        None, "A recording, or a log: vertex[,label] and any other columns.", Group.TRIALS, FILE
+    )
+    follow: bool = option(False, "Go on reading --trials as it grows.", Group.TRIALS)
+    by: str | None = option(None, "Group the mistakes by a log's column.", Group.TRIALS, "COLUMN")
     features: str | None = option(None, "Numbers about each vertex.", Group.LEARNING, FILE)
     answers: str | None = option(None, "No screen: add a sheet of answers.", Group.LABELS, FILE)
     against: str | None = option(
@@ -72,6 +76,7 @@ class Request(Options):
     changed: bool = option(False, "Go on although the graph has changed.", Group.GRAPH)
     flags: Mapping[str, Any] = field(default_factory=dict)
     piped: Source | None = None
+    pipe: int | None = None  # in place of `piped`, a descriptor to follow
     on_screen: bool = True
     labelling: bool = False
     picking: bool = False  # chosen on screen, where a bad file is no reason to exit

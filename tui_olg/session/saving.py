@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, count, zip_longest
 from pathlib import Path
 from typing import Any
@@ -53,9 +54,8 @@ def recording_of(lesson: Lesson, path: Path, play: bool = True) -> tuple[str, in
     for step, done in zip_longest(session.steps, outcomes):
         guess, score = (classes[done.prediction], done.score) if done else (None, None)
         vertex = names[step.vertex]
-        events.append(
-            Event("trial", vertex, step.label, guess, score, step.active, chosen=step.chosen)
-        )
+        trial = "trial", vertex, step.label, guess, score, step.active
+        events.append(Event(*trial, chosen=step.chosen, cells=step.cells))
         if step.annotation:
             events.append(Event("note", text=step.annotation, view=step.view))
     oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
@@ -64,6 +64,7 @@ def recording_of(lesson: Lesson, path: Path, play: bool = True) -> tuple[str, in
         header.classes.extend(
             sorted({event.label for event in events if event.label} - set(header.classes))
         )
+    header = replace(header, columns=lesson.columns)
     return recording_text(header, events), len(session.steps) - session.given
 
 

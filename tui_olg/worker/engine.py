@@ -38,7 +38,7 @@ class Engine:
                 self._attempt(idle_job)
             else:
                 try:
-                    command = commands.get(timeout=graph.until_backup if graph else None)
+                    command = commands.get(timeout=graph.until_next_job if graph else None)
                 except Empty:
                     continue
                 if command is None:

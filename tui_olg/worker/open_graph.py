@@ -1,7 +1,7 @@
 """One opened graph: what the screen has been shown of it, and what is left for idle time."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from tui_olg.base.progress import listening
 from tui_olg.session.base import Session
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
+from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
 from tui_olg.session.saving import recording_of, save_recording, save_requested, spare_path
@@ -20,7 +21,7 @@ from tui_olg.worker.handlers import Handler, usual_learners
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.mode import Mode
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of
-from tui_olg.worker.updates import Backup, LessonInfo, OutputsDue, Readout
+from tui_olg.worker.updates import Backup, LessonInfo, Notice, OutputsDue, Readout
 
 IDLE_SLICE = 0.15
 REPORT_INTERVAL = 0.2
@@ -86,8 +87,11 @@ class OpenGraph:
         self._inspection_due = self._race_due = self._backup_due = False
         self._assessment_due = self._was_unsaved = False
         self._upcoming: int | None = None  # to be inspected ahead of its trial
-        self._next_backup = 0.0
+        self._next_backup = self._next_reading = 0.0
+        self._live = self.lesson.plan.live if self.lesson else None
         self._introduce(edited=False)
+        if self.lesson and self._live:
+            self.lesson.finish()
 
     def _introduce(self, edited: bool) -> None:
         """Tell the screen of the graph as it now is, and start on its readouts."""
@@ -174,18 +178,40 @@ class OpenGraph:
 
     def idle_job(self) -> Callable[[Reporter], None] | None:
         """The most pressing use of idle time."""
-        if self.until_backup == 0:
-            return self._send_backup
+        for due, job in self._timed_jobs():
+            if due <= time.monotonic():
+                return job
         if self._inspection_due or (self._upcoming is not None and self.watch.inspector):
             return self._inspect
         if self._assessment_due:
             return self._assess
         return self._advance_race if self._race_due else None
 
+    def _timed_jobs(self) -> Iterator[tuple[float, Callable[[Reporter], None]]]:
+        if self._backup_due:
+            yield self._next_backup, self._send_backup
+        if self._live and self._live.tail:
+            yield self._next_reading, self._read_more
+
     @property
-    def until_backup(self) -> float | None:
-        """Seconds until a backup is due, if one is wanted."""
-        return max(0.0, self._next_backup - time.monotonic()) if self._backup_due else None
+    def until_next_job(self) -> float | None:
+        """In seconds, if any is waiting for its time."""
+        return min(
+            (max(0.0, due - time.monotonic()) for due, _ in self._timed_jobs()), default=None
+        )
+
+    def _read_more(self, _: Reporter) -> None:
+        """The screen hears nothing unless something has come."""
+        assert self.lesson and self._live
+        before = self._live.status, len(self.lesson.listed or ())
+        try:
+            if notes := self.lesson.read_more():
+                text = f"{self._live.status} · {notes[-1]}"  # since it covers the status
+                self._channel.send(Notice(text, level=notes[-1].level))
+        finally:
+            self._next_reading = time.monotonic() + POLL_INTERVAL
+            if before != (self._live.status, len(self.lesson.listed or ())):
+                self._channel.commands.put(Do.REFRESH)
 
     def _send_backup(self, _: Reporter) -> None:
         self._backup_due = False

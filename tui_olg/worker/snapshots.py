@@ -96,7 +96,8 @@ class SnapshotMaker:
             return Played()
         kept, new = _news(session.played(), self._played)
         steps = session.steps[session.given + kept :][: len(new)]
-        return Played(kept, new, [step.cells for step in steps], session.columns)
+        following = session.plan.live.status if session.plan.live else ""
+        return Played(kept, new, [step.cells for step in steps], session.columns, following)
 
     def sent(self, snapshot: Snapshot) -> None:
         self._logged[snapshot.log_kept :] = snapshot.log_new

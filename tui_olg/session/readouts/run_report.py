@@ -7,6 +7,8 @@ from functools import partial
 from itertools import accumulate, count
 from typing import Any
 
+from tui_olg.base.text import quoted
+from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
 from tui_olg.session.readouts import measures
@@ -119,5 +121,13 @@ def trial_notices(session: Session) -> list[str]:
     lines = []
     for notice, (first, *later) in trials.items():
         more = f" and {len(later):,} more" if later else ""
-        lines.append(f"trial {first:,}{more}: {notice}")
+        which = f" ({_earlier_label(session, first)})" if notice == CHANGED_LABEL else ""
+        lines.append(f"trial {first:,}{more}: {notice}{which}")
     return lines
+
+
+def _earlier_label(session: Session, trial: int) -> str:
+    *before, step = session.steps[: session.given + trial]
+    place = max(at for at, other in enumerate(before) if other.vertex == step.vertex)
+    when = f"in trial {place + 1 - session.given:,}" if place >= session.given else "at the start"
+    return f"{quoted(session.graph.names[step.vertex])} was {quoted(before[place].label)} {when}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.files.bundled import bundled_graphs, graph_files
+from tui_olg.files.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
 from tui_olg.files.log_columns import UNIX_TIME
 from tui_olg.files.recording import is_recording_file
@@ -158,6 +158,7 @@ def pick_graph(ui: Controller) -> None:
     known = {
         TOUR: "new here? A narrated walk through it",
         **bundled_graphs(),
+        EXAMPLE_LOG: "a made-up log, in which something went wrong",
         **dict.fromkeys(map(str, recordings), "a recording in this folder"),
         **dict.fromkeys(map(str, graph_files(Path())), "a file in this folder"),
     }
@@ -175,7 +176,7 @@ def pick_graph(ui: Controller) -> None:
 def _open(ui: Controller, name: str) -> None:
     # The options that named files were for the graph that is open.
     request = Request() if ui.opened else ui.request
-    if name == TOUR or is_recording_file(Path(name)):
+    if name in (TOUR, EXAMPLE_LOG) or is_recording_file(Path(name)):
         request = replace(request, trials=name)
     elif ui.opened:
         settings = vars(ui.opened.now.settings)

@@ -1,0 +1,116 @@
+"""A list of trials that is read a few lines at a time, skipping the rows that cannot be used."""
+
+import re
+from dataclasses import replace
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Note
+from tui_olg.files.column import CLASS_NAMES
+from tui_olg.files.questions import AmbiguousFile
+from tui_olg.files.recording import is_recording
+from tui_olg.files.rows import COMMENT_MARKS
+from tui_olg.files.source import LineError, Source
+from tui_olg.files.table import Table, cut_table
+from tui_olg.files.trials import TrialList, TrialReader, TrialRow
+
+SAMPLE = 1000  # lines, which settle the layout
+MOST_BAD_AT_FIRST = 50  # rows, after which the file is no list of trials
+
+
+class TrialFeed:
+    """The `first` usable rows settle the layout and the columns, and later ones have to fit."""
+
+    def __init__(self, name: str, reader: TrialReader) -> None:
+        self.name = name
+        self.first: TrialList | None = None
+        self.skipped: list[str] = []  # each row's line and cause
+        self.notes: dict[str, Note] = {}  # one of each kind
+        self.why_none = InputError(f"{name}: there are no trials")
+        # A name that is nearly a vertex's is a bad row here, and no reason to ask.
+        reading = reader.reading
+        reading = replace(reading, encoding=None, merge_names=bool(reading.merge_names))
+        self._reader = replace(reader, reading=reading, skipping=True)
+        self._waiting: list[str] = []
+        self._heading_lines: set[str] = set()
+
+    def add(self, lines: list[str], first_line: int) -> list[TrialRow]:
+        """A header is passed over when it comes again, as it does after a rotation."""
+        lines = [line.removeprefix("\ufeff") for line in lines]
+        if self.first is None:
+            self._waiting += lines
+            self.first = self._settle(self._waiting[:SAMPLE])
+            if self.first is None:
+                if sum(map(_is_row, self._waiting)) > MOST_BAD_AT_FIRST:
+                    raise self.why_none
+                return []
+            lines, first_line = self._waiting, 1
+        rows = ["" if line in self._heading_lines else line for line in lines]
+        return self._read(self.first, rows, first_line)
+
+    def _source(self, lines: list[str]) -> Source:
+        """Bytes that could not be decoded become a NUL, which is refused as not being text."""
+        return Source(self.name, "\n".join(lines).replace("\ufffd", "\0").encode())
+
+    def _settle(self, lines: list[str]) -> TrialList | None:
+        if is_recording(self._source(lines).data):
+            raise InputError(f"{self.name}: this is a recording, not a list of rows")
+        for attempt in range(MOST_BAD_AT_FIRST):
+            try:
+                read = self._reader.read(self._source(lines))
+            except AmbiguousFile:
+                raise
+            except InputError as error:
+                self.why_none = self.why_none if attempt else error
+                if not isinstance(error, LineError):
+                    return None
+                lines[error.line - 1] = ""
+            else:
+                self._heading_lines = set(filter(_is_row, lines[: read.table.lines[0] - 1]))
+                return read
+        return None
+
+    def _read(self, first: TrialList, lines: list[str], first_line: int) -> list[TrialRow]:
+        """Lines that cannot be read together are read by halves."""
+        if not any(map(_is_row, lines)):
+            return []
+        try:
+            read = self._trials_like(first, self._table(first.table, lines, first_line))
+        except InputError as error:
+            if half := len(lines) // 2:
+                early = self._read(first, lines[:half], first_line)
+                return early + self._read(first, lines[half:], first_line + half)
+            self.skipped.append(f"line {first_line}: {getattr(error, 'cause', error)}")
+            return []
+        self.skipped += (f"line {error.line}: {error.cause}" for error in read.skipped)
+        for note in read.notes:
+            self.notes.setdefault(re.sub(r"line \d+", "", note), note)
+        return read.rows
+
+    def _table(self, like: Table, lines: list[str], first_line: int) -> Table:
+        """Under a made-up header, which holds the rows to the right width."""
+        headings = [column.heading for column in like.columns]
+        headings += [None] * (headings == [None])  # a lone vertex may have a class later
+        layout = replace(like.layout, titles=0, header_in_comment=False, header_lacks_corner=False)
+        source = self._source([layout.delimiter.join("x" * len(headings)), *lines])
+        table = cut_table(source, layout, self._reader.known, lone_names=True).table(header=True)
+        columns = [
+            replace(one, heading=at) for one, at in zip(table.columns, headings, strict=False)
+        ]
+        return replace(table, columns=columns, lines=[at + first_line - 2 for at in table.lines])
+
+    def _trials_like(self, first: TrialList, table: Table) -> TrialList:
+        naming, classing, *others = (
+            column and table.columns[column.position]
+            for column in (first.vertex_column, first.class_column, *first.other_columns)
+        )
+        if not (classing or self._reader.reading.trial_columns):  # the first rows left theirs out
+            named = (column for column in table.columns if column.key in CLASS_NAMES)
+            classing = next(named, None) or next(
+                iter(table.columns[len(first.table.columns) :]), None
+            )
+        assert naming is not None
+        return self._reader.trials_in(table, naming, classing, list(filter(None, others)))
+
+
+def _is_row(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(COMMENT_MARKS)

@@ -1,0 +1,97 @@
+"""The trials of a plain list or a log: read all at once, or followed as its rows arrive."""
+
+import re
+from pathlib import Path
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.text import counted
+from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.options import Reading
+from tui_olg.files.source import LineError, Source
+from tui_olg.files.tail import Tail
+from tui_olg.files.trial_feed import TrialFeed
+from tui_olg.files.trials import TrialList, TrialReader, TrialRow, trials_sheet
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.steps import Step
+
+POLL_INTERVAL = 0.2  # seconds
+
+
+class ListedTrials:
+    """While it has a `tail`, `read_more` adds to the `steps`."""
+
+    def __init__(self, name: str, dataset: Dataset, reading: Reading, positive: str | None) -> None:
+        self.name = name
+        self.steps: list[Step] = []
+        self.columns = LogColumns()
+        self.tail: Tail | None = None
+        self._dataset = dataset
+        known, labels = dataset.whole.positions, dataset.edited_labels
+        self._reader = TrialReader(reading, known, labels, positive)
+        self._feed = TrialFeed(name, self._reader)
+        self._outside = 0
+        dataset.inputs.append(Path(name))
+
+    def read(self, source: Source) -> None:
+        reading = self._reader.reading
+        try:
+            read = self._reader.read(source)
+        except LineError as error:
+            if not reading.skip_bad_rows:
+                skip = Flag("skip_bad_rows", True)
+                raise InputError(error.message, "\n", skip, " leaves such rows out") from None
+            sheet = trials_sheet(source)
+            text = sheet.data.decode((not sheet.sheet and reading.encoding) or "utf-8", "replace")
+            self._add(re.split(r"\r\n?|\n", text), 1, is_last=True)
+        else:
+            self._take(read, read.rows)
+            self._dataset.notes += read.notes
+
+    def read_more(self) -> list[Note]:
+        """Take in the rows that have arrived, and return what there is to say of them."""
+        tail, self.tail = self.tail, None  # an error ends the following
+        if tail is None:
+            return []
+        told, skipped = len(self._feed.notes), len(self._feed.skipped)
+        if lines := tail.read():
+            self._add(lines, tail.lines_read - len(lines) + 1, tail.ended)
+        self.tail = None if tail.ended else tail
+        causes = (warning(f"skipped {cause}") for cause in self._feed.skipped[skipped:])
+        return [*list(self._feed.notes.values())[told:], *causes]
+
+    def _add(self, lines: list[str], first_line: int, is_last: bool) -> None:
+        rows = self._feed.add(lines, first_line)
+        if self._feed.first:
+            self._take(self._feed.first, rows)
+        elif is_last:
+            raise self._feed.why_none
+
+    def _take(self, read: TrialList, rows: list[TrialRow]) -> None:
+        self.columns = read.columns
+        self._dataset.note_reading(self.name, read.options)
+        places = self._dataset.graph.positions
+        steps = [Step(places[at], label, cells=cells) for at, label, cells in rows if at in places]
+        self.steps += steps
+        self._outside += len(rows) - len(steps)
+
+    @property
+    def notes(self) -> list[Note]:
+        """With the counts of what was left out."""
+        notes = list(self._feed.notes.values())
+        if skipped := self._feed.skipped:
+            rows = counted(len(skipped), "bad row")
+            notes.append(warning(f"skipped {rows} of {self.name}, the first on {skipped[0]}"))
+        return notes + outside_warnings(self._outside)
+
+    @property
+    def status(self) -> str:
+        name, skipped = Path(self.name).name, len(self._feed.skipped) + self._outside
+        doing = f"following {name}" if self.tail else f"{name} has ended"
+        return doing + f" · {counted(skipped, 'row')} skipped" * bool(skipped)
+
+
+def outside_warnings(trials: int) -> list[Note]:
+    return [warning(f"skipped {counted(trials, 'trial')} outside the component in use")] * bool(
+        trials
+    )
