@@ -90,6 +90,12 @@ def test_before_and_after_are_printed_and_edits_are_recorded(olg):
     assert olg("replay r.jsonl --check").status == 0
 
 
+def test_an_edit_from_a_flag_can_be_undone():
+    lesson = open_exploration(Request("karate", link=("0,33",), relabel=("8,Officer",)))
+    assert [lesson.undo(), lesson.undo()] == ["8 is Officer", "link 0–33"]
+    assert (lesson.graph.edge_count, lesson.oracle[8]) == (78, "Mr. Hi")
+
+
 def test_on_screen_a_split_is_refused_unless_every_component_is_in_use(graph):
     lesson = open_exploration(Request(graph("g")))
     with pytest.raises(InputError, match="would split the graph, and cut off 2 vertices"):

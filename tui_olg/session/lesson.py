@@ -120,6 +120,9 @@ class Lesson(Exploration):
 
     def undo(self) -> str:
         """Take back the last change, and return its name."""
+        if not self._changes and self.edits:  # which came from a flag or a recording
+            *others, last = self.edits.all
+            self._offer_back(Edits.of(*others), str(last))
         if not self._changes:
             raise InputError("there is nothing to undo")
         self._changes[-1].undo()
