@@ -1,80 +1,160 @@
-"""Accuracy from labels that nobody chose: passes, features, probabilities and suspects."""
+"""Accuracy from labels that nobody chose: beside the obvious methods, and in one online pass."""
 
+import itertools
+import time
 import warnings
-from functools import cache
 
 import numpy as np
 from cases import (
+    HETEROPHILY,
     LARGE,
     OTHERS,
     PLANETOID,
-    RELIABILITY,
     TUNED_ON,
-    feature_sets,
+    features_of,
     labelled,
     means,
     percent_wrong,
-    reliability,
-    reliability_cells,
+    predicted,
     spoilt,
 )
-from timing import duration, heading, main, row, seconds
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order
+from timing import heading, main, row
 
 import tui_olg
 from tui_olg.learning.learners import LEARNERS
 
-COMPARED = ("1-proj", "mni", "perceptron", "vote", "blend")
-KNOWN_SHARE = 0.3
+COMPARED = ("1-proj", "mni", "n-proj", "perceptron", "vote", "blend")
+GRAPHS = ("dolphins", *TUNED_ON, *OTHERS, *PLANETOID, *HETEROPHILY, "internet")
 SPOILT, LOOKED_AT = 50, 100
 
 
-@cache
-def passes(data, name, learner, kind="none"):
-    """The share right in each random order, from seed 0 on, over the largest component."""
-    graph, labels = labelled(data, name)
-    matrix = None if kind == "none" else feature_sets(data, name)[kind]
-    repeats = 1 if len(graph) > LARGE else 5
-    report = tui_olg.compare(graph, labels, learners=[learner], repeats=repeats, features=matrix)
-    return 1 - np.array(report["results"][0]["mistakes"]["values"]) / report["trials"]
+def draws(labels, count):
+    """Random samples with two classes or more. A small graph gets more of them."""
+    orders = (np.random.default_rng(seed).permutation(list(labels)) for seed in itertools.count())
+    samples = ({at: labels[at] for at in order[:count].tolist()} for order in orders)
+    repeats = 20 if len(labels) < 1000 else 5 if len(labels) < LARGE else 3
+    return itertools.islice((each for each in samples if len(set(each.values())) > 1), repeats)
+
+
+def peers(graph, known, features):
+    """The predictions of the majority, a neighbour vote, gp and logistic regression."""
+    from sklearn.linear_model import LogisticRegression
+
+    rows = [graph.positions[vertex] for vertex in known]
+    classes, given = np.unique(list(known.values()), return_inverse=True)
+    votes = np.zeros((len(graph), len(classes)))
+    votes[rows, given] = 1
+    majority = np.broadcast_to(votes.mean(axis=0), votes.shape)
+    for scores in (majority, graph.adjacency @ votes + 1e-6 * majority):
+        yield dict(zip(graph.names, classes[scores.argmax(axis=1)], strict=True))
+    yield tui_olg.Run(
+        graph, (), "gp", component="all", labels=known, features=features
+    ).predictions()
+    if features is not None:
+        table = sparse.csr_matrix(features)
+        model = LogisticRegression(max_iter=1000).fit(table[rows], given)
+        yield dict(zip(graph.names, classes[model.predict(table)], strict=True))
+
+
+def measured(graph, labels, known, features):
+    """Percent right, what the report expected, the mean probability, and seconds of CPU."""
+    start = time.process_time()
+    report, guesses = predicted(graph, known, features)
+    taken = time.process_time() - start
+    chances = [
+        at["probability"] for at in report["predictions"] if at["prediction"] and not at["label"]
+    ]
+    expected = report["accuracy"]["share"] or np.nan
+    return [
+        100 - percent_wrong(guesses, labels, known),
+        100 * expected,
+        100 * np.mean(chances),
+        taken,
+    ]
+
+
+def obvious(data):
+    heading("graph", "known", "blend", "majority, vote, gp, regression", "lead", "said, sure, s")
+    for name, share in itertools.product(GRAPHS, (0.05, 0.5)):
+        (graph, labels), features, runs = labelled(data, name), features_of(data, name), []
+        for known in draws(labels, round(share * len(labels))):
+            others = [
+                100 - percent_wrong(at, labels, known) for at in peers(graph, known, features)
+            ]
+            runs.append(measured(graph, labels, known, features) + others)
+        own, notes, others = np.split(np.array(runs), [1, 4], axis=1)
+        lead = own.mean() - others.mean(axis=0).max()
+        row(name, f"{share:.0%}", means(own, 1), means(others, 1), f"{lead:+.1f}", means(notes, 1))
+
+
+def splits(data):
+    """The published splits, and some other counts of random labels."""
+    from sklearn.metrics import roc_auc_score
+
+    heading("graph", "labels", "right, said, sure, s")
+    for name in PLANETOID:
+        graph, files = labelled(data, name)[0], (f"{name}-{at}.csv" for at in ("train", "test"))
+        train, test = (tui_olg.read_labels(graph, data.folder / file) for file in files)
+        row(name, "its split", means([measured(graph, test, train, features_of(data, name))], 1))
+    for name in HETEROPHILY:
+        (graph, labels), arrays = (
+            labelled(data, name),
+            np.load(data.folder / f"heterophily/{name}.npz"),
+        )
+        features, runs = features_of(data, name), []
+        for masks in zip(arrays["train_masks"], arrays["test_masks"], strict=True):
+            train, test = (dict(itertools.compress(labels.items(), mask)) for mask in masks)
+            runs.append(measured(graph, test, train, features))
+        row(name, "its ten splits", means(runs, 1))
+    rows = itertools.compress(predicted(graph, train, features)[0]["predictions"], masks[1])
+    area = roc_auc_score(list(test.values()), [at["probabilities"]["1"] for at in rows])
+    row(name, "area under the ROC curve, last split", f"{100 * area:.1f}")
+    counts = {
+        "polblogs": 20,
+        "cora": 30,
+        "email": 100,
+        "pubmed": 5915,
+        "facebook": 6741,
+        "github": 11310,
+    }
+    for name, count in counts.items():
+        graph, labels = labelled(data, name)
+        row(
+            name,
+            count,
+            means([measured(graph, labels, at, None) for at in draws(labels, count)], 1),
+        )
+
+
+def unfair(data):
+    heading("graph", "a tenth, by", "right", "reported", "for this share")
+    for name in ("cora", "pubmed", "facebook"):
+        graph, labels = labelled(data, name)
+        crawl = breadth_first_order(graph.adjacency, 0, return_predecessors=False)
+        for how, order in (("degree", np.argsort(-graph.degrees, kind="stable")), ("crawl", crawl)):
+            known = {graph.names[at]: labels[graph.names[at]] for at in order[: len(graph) // 10]}
+            report, guesses = predicted(graph, known)
+            said, right = report["accuracy"], 100 - percent_wrong(guesses, labels, known)
+            row(
+                name,
+                how,
+                f"{right:.1f}",
+                said["share"] and f"{said['share']:.1%}",
+                f"{said['covers']:.0%}",
+            )
 
 
 def passive(data):
     heading("graph", *(LEARNERS[name].title for name in COMPARED))
     for name in (*TUNED_ON, "yeast", "dolphins", "internet"):
-        row(name, *(f"{passes(data, name, learner).mean():.3f}" for learner in COMPARED))
-
-
-def standard_split(data, name, matrix):
-    """The percentage right, and the time that it takes."""
-    graph, rows = labelled(data, name)[0], []
-    train, test = (
-        tui_olg.read_labels(graph, data.folder / f"{name}-{part}.csv") for part in ("train", "test")
-    )
-    taken = seconds(
-        lambda: rows.extend(tui_olg.predict(graph, train, features=matrix)["predictions"])
-    )
-    wrong = percent_wrong({at["vertex"]: at["prediction"] for at in rows}, test, ())
-    return f"{100 - wrong:.1f}", duration(taken)
-
-
-def features(data):
-    heading("graph", "features", "the standard split", "its time", "a blend pass")
-    for name in PLANETOID:
-        for kind, matrix in feature_sets(data, name).items():
-            passed = passes(data, name, "blend", kind).mean()
-            row(name, kind, *standard_split(data, name, matrix), f"{100 * passed:.1f}")
-
-
-def probabilities(data):
-    heading("graph", *RELIABILITY)
-    for name in (*TUNED_ON, *PLANETOID, *OTHERS):
-        (graph, labels), runs = labelled(data, name), []
-        for seed in range(1 if len(graph) > LARGE else 3):
-            random = np.random.default_rng(seed)
-            known = {at: label for at, label in labels.items() if random.random() < KNOWN_SHARE}
-            run = tui_olg.Run(graph, (), "gp", component="all", labels=known)
-            runs.append(reliability(run, labels, known))
-        row(name, *reliability_cells(runs))
+        graph, labels = labelled(data, name)
+        report = tui_olg.compare(
+            graph, labels, learners=COMPARED, repeats=1 if len(graph) > LARGE else 5
+        )
+        mistakes = (np.mean(result["mistakes"]["values"]) for result in report["results"])
+        row(name, *(f"{1 - count / report['trials']:.3f}" for count in mistakes))
 
 
 def suspects(data):
@@ -94,5 +174,4 @@ def suspects(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = (passive, features, probabilities, suspects)
-    main(__doc__, {part.__name__: part for part in parts})
+    main(__doc__, {part.__name__: part for part in (obvious, splits, unfair, suspects, passive)})

@@ -21,8 +21,8 @@ TUNED_ON = (
 )
 PLANETOID = ("planetoid/cora", "planetoid/citeseer")
 OTHERS = ("github", "yeast", "football")
+HETEROPHILY = ("texas", "chameleon", "chameleon_filtered", "actor", "minesweeper")
 LARGE = 10_000
-RELIABILITY = ("mean probability", "accuracy", "gap", "accuracy by quarters")
 
 
 @cache
@@ -33,6 +33,12 @@ def labelled(data, name):
     if name == "cora, smallest class":
         graph, labels = labelled(data, "cora")
         return graph, {vertex: str(label == "Rule_Learning") for vertex, label in labels.items()}
+    if name in HETEROPHILY:
+        arrays = np.load(data.folder / f"heterophily/{name}.npz")
+        ends, classes = arrays["edges"].T, arrays["node_labels"]
+        links = sparse.coo_array((np.ones(ends.shape[1]), ends), shape=(len(classes),) * 2)
+        graph = tui_olg.Graph.from_sparse(links, vertices=list(map(str, range(len(classes)))))
+        return graph, dict(zip(graph.names, map(str, classes), strict=True))
     if name == "football":
         graph = tui_olg.read_graph(data.folder / "football/football.gml")
         return graph, tui_olg.read_labels(graph, attribute="value")
@@ -51,12 +57,19 @@ def usps(data):
 
 
 @cache
-def feature_sets(data, name):
-    """A Planetoid graph's words, and the same rows dealt to the wrong vertices."""
+def features_of(data, name):
+    if name in HETEROPHILY:
+        return np.load(data.folder / f"heterophily/{name}.npz")["node_features"]
+    if name not in PLANETOID:
+        return None
     table = np.loadtxt(data.folder / f"{name}-features.csv.gz", delimiter=",", skiprows=1)
-    words = sparse.csr_array(table[table[:, 0].argsort(), 1:])
-    shuffled = words[np.random.default_rng(0).permutation(len(table))]
-    return {"none": None, "words": words, "shuffled": shuffled}
+    return sparse.csr_array(table[table[:, 0].argsort(), 1:])
+
+
+def predicted(graph, known, features=None):
+    """`olg predict`'s report, and each vertex's prediction."""
+    report = tui_olg.predict(graph, known, features=features)
+    return report, {at["vertex"]: at["prediction"] for at in report["predictions"]}
 
 
 def spoilt(labels, vertices, random):
@@ -69,25 +82,6 @@ def spoilt(labels, vertices, random):
 def percent_wrong(predicted, labels, known):
     """Of the vertices not known. One that is undecided counts as wrong."""
     return 100 * np.mean([predicted[at] != labels[at] for at in labels if at not in known])
-
-
-def reliability(run, labels, known):
-    """The mean probability, the accuracy, their gap, and the accuracy by quarters of probability.
-
-    The gap is taken within each quarter, so that too sure and too shy do not cancel. An
-    undecided vertex has no prediction to judge.
-    """
-    predicted, sureness = run.predictions(), run.probabilities().max(axis=1)
-    right = np.array([predicted[name] == labels.get(name) for name in run.vertices])
-    judged = {name for name in labels if name not in known and predicted[name] is not None}
-    others = np.flatnonzero([name in judged for name in run.vertices])
-    quarters = np.array_split(others[sureness[others].argsort()], 4)
-    said, seen = (np.array([side[part].mean() for part in quarters]) for side in (sureness, right))
-    return 100 * np.array([said.mean(), seen.mean(), np.abs(said - seen).mean(), *seen])
-
-
-def reliability_cells(runs):
-    return [means(part) for part in np.split(np.array(runs), [1, 2, 3], axis=1)]
 
 
 def means(runs, digits=0):

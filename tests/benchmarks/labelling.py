@@ -2,21 +2,20 @@
 
 import statistics
 import warnings
+from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from cases import (
+    HETEROPHILY,
     OTHERS,
     PLANETOID,
-    RELIABILITY,
     TUNED_ON,
-    feature_sets,
+    features_of,
     labelled,
     means,
     percent_wrong,
-    reliability,
-    reliability_cells,
     spoilt,
 )
 from scipy import sparse
@@ -34,7 +33,7 @@ THEIR_RULES = ("unc_sampling", "var_opt", "sigma_opt", "model_change", "model_ch
 class Labelling(NamedTuple):
     errors: list[float]  # after each of COUNTS answers
     answered_rightly: list[str | None]  # each answer's class, or None for a slip
-    reliability: np.ndarray | None  # at the end
+    run: tui_olg.Run
 
 
 def started(graph, labels, **options):
@@ -48,7 +47,7 @@ def started(graph, labels, **options):
     return run
 
 
-def play(graph, labels, seed=0, slips=0, batch=1, features=None, start=(), calibrate=False):
+def play(graph, labels, seed=0, slips=0, batch=1, features=None, start=()):
     random = np.random.default_rng(seed)
     told = spoilt(labels, [vertex for vertex in labels if random.random() < slips], random)
     known = {vertex: labels[vertex] for vertex in start}
@@ -60,7 +59,7 @@ def play(graph, labels, seed=0, slips=0, batch=1, features=None, start=(), calib
                 known[vertex] = told[vertex]
         errors.append(percent_wrong(run.predictions(), labels, known))
     rightly = [label if label == labels[at] else None for at, label in known.items()]
-    return Labelling(errors, rightly, reliability(run, labels, known) if calibrate else None)
+    return Labelling(errors, rightly, run)
 
 
 @cache
@@ -68,7 +67,7 @@ def slipping(data, name, batch=1):
     """The runs differ only in which answers slip."""
     graph, labels = labelled(data, name)
     seeds = range(2 if name == "github" else RUNS)
-    return [play(graph, labels, seed, SLIPS, batch, calibrate=batch == 1) for seed in seeds]
+    return [play(graph, labels, seed, SLIPS, batch) for seed in seeds]
 
 
 def default(data):
@@ -104,18 +103,35 @@ def classes(data):
             row(name, count, *discovery(asked, count), *discovery(drawn, count))
 
 
-def probabilities(data):
-    heading("graph", *RELIABILITY)
-    for name in GRAPHS:
-        row(name, *reliability_cells([run.reliability for run in slipping(data, name)]))
+def exported(data):
+    """`gp`'s error after 100 answers, beside that of the export, which is `blend`'s."""
+    heading("graph", "gp, the export")
+    for name in ("polblogs", "usps", "cora", "pubmed", "email", *PLANETOID, *HETEROPHILY):
+        (graph, labels), errors = labelled(data, name), []
+        for seed in range(3):
+            played = play(graph, labels, seed, SLIPS, 10, features_of(data, name))
+            fit = played.run._session.batch_fit()
+            guesses = dict(
+                zip(graph.names, np.array([*played.run.classes, None])[fit.predicted], strict=True)
+            )
+            known = {graph.names[at] for at in fit.vertices}
+            errors.append([played.errors[-1], percent_wrong(guesses, labels, known)])
+        row(name, means(errors, 1))
 
 
-def features(data):
-    heading("graph", "error with its words")
-    for name in PLANETOID:
-        case, words = labelled(data, name), feature_sets(data, name)["words"]
-        runs = [play(*case, seed, SLIPS, features=words) for seed in range(RUNS)]
-        row(name, means([run.errors for run in runs], 1))
+def find(data):
+    """Members of the smallest class among 100 answers, from no labels."""
+    heading("graph", "its share", "the usual questions, --find")
+    for name in ("cora", "pubmed", "facebook"):
+        (graph, labels), found = labelled(data, name), []
+        sought, size = Counter(labels.values()).most_common()[-1]
+        for setting in (None, sought):
+            run = started(graph, labels)
+            run._session.configure({"find": setting})
+            for _ in range(100):
+                run.learn(vertex := run.suggest(), labels[vertex])
+            found.append(sum(trial.label == sought for trial in run.trials))
+        row(name, f"{size / len(labels):.0%}", means([found]))
 
 
 def theirs(weights, spectrum, truth, start, rule):
@@ -177,5 +193,5 @@ def waits(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = (default, classes, probabilities, features, peer, waits)
+    parts = (default, classes, exported, find, peer, waits)
     main(__doc__, {part.__name__: part for part in parts})

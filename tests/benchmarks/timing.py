@@ -10,6 +10,7 @@ import time
 import warnings
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -158,7 +159,7 @@ def machine():
     return (
         f"{cpu}, {os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, "
         f"{platform.system()}; Python {platform.python_version()}, "
-        + ", ".join(f"{name} {version(name)}" for name in libraries)
+        + ", ".join(f"{name} {version(name)}" for name in libraries if find_spec(name))
     )
 
 
