@@ -1,11 +1,12 @@
 """What `predict` makes of labels that the links, the features or nothing at all explain."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from made_up import communities, lots, planted, scale_free, shuffled
 
 import tui_olg
-from tui_olg import Graph
+from tui_olg import Graph, InputError
 from tui_olg.learning.accuracy import average_precision, matching_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:probabilities are rough", "ignore:nearly every")
@@ -99,3 +100,24 @@ def test_random_labels_are_a_fair_sample(count):
 def test_average_precision_counts_ties_together():
     members = np.array([True, False, True, False])
     assert average_precision(np.array([0.9, 0.5, 0.5, 0.1]), members) == pytest.approx(5 / 6)
+
+
+def test_labels_may_be_an_array_but_minus_one_is_asked_about():
+    graph, y = Graph.from_networkx(nx.barbell_graph(4, 0)), np.array([0, 0, -1, 0, 1, -1, 1, 1])
+
+    class Missing:  # as pandas' NA is
+        def __eq__(self, other):
+            return self
+
+        def __bool__(self):
+            raise TypeError
+
+    for blank in (None, np.nan, Missing()):
+        report = tui_olg.predict(graph, [blank if label < 0 else label for label in y])
+        assert [row["prediction"] for row in report["predictions"]] == [0] * 4 + [1] * 4
+    with pytest.raises(InputError, match="is -1 a class"):
+        tui_olg.predict(graph, y)
+    assert set(tui_olg.predict(graph, np.where(y > 0, 1, -1))["per_class"]) == {-1, 1}
+    assert tui_olg.Run(graph, [-1, 0, 1], labels=y).classes == (-1, 0, 1)
+    with pytest.raises(InputError, match="each of the 8 vertices"):
+        tui_olg.predict(graph, y[:5])

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import wraps
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, TypeVar
 
@@ -24,6 +25,7 @@ from tui_olg.session.request import Request
 from tui_olg.session.steps import Step
 
 Component = Literal["largest", "all"] | int
+Labels = Mapping[Any, Hashable] | np.typing.ArrayLike
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 # The options that `read_labels` calls by shorter names.
@@ -74,10 +76,8 @@ def require_graph(graph: object) -> None:
 
 
 def dataset_of(
-    graph: Graph, labels: Mapping[Any, Hashable] | None, component: str, features: Any = None
+    graph: Graph, given: Mapping[Any, Hashable], component: str, features: Any = None
 ) -> Dataset:
-    require_graph(graph)
-    given = present(labels)
     classes = dict.fromkeys(given.values())
     class_names = dict(zip(classes, names_of(classes), strict=True))
     by_name = {
@@ -117,10 +117,32 @@ def _add_features(dataset: Dataset, given: Any) -> None:
     dataset.notes += notes
 
 
-def present(labels: Mapping[Any, Hashable] | None) -> dict[Any, Hashable]:
-    """The labels without those that are None or NaN."""
+def present(graph: Graph, labels: Any, declared: Iterable[Hashable] = ()) -> dict[Any, Hashable]:
+    """By vertex, without None, NaN and pandas' NA. An array is in the order of `graph.vertices`."""
+    require_graph(graph)
+    if labels is not None and not hasattr(labels, "items"):
+        cells = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+        if np.shape(cells) != (len(graph),):
+            raise InputError(
+                f"the labels need one entry for each of the {len(graph):,} vertices, "
+                f"and have the shape {np.shape(cells)}"
+            )
+        labels = dict(zip(graph.vertices, cells, strict=True))
     items = () if labels is None else labels.items()
-    return {key: label for key, label in items if label is not None and label == label}
+    # NaN is not equal to itself, and NA == NA is NA, which has no truth value.
+    given = {
+        key: label.item() if isinstance(label, np.generic) else label
+        for key, label in items
+        if label is not None and isinstance(same := label == label, bool | np.bool_) and same
+    }
+    classes = set(given.values())
+    negative = {label for label in classes if isinstance(label, Real) and label < 0}
+    if len(classes) > 2 and negative.difference(declared) == negative == {-1}:
+        raise InputError(
+            "is -1 a class? If it means no label, as in scikit-learn, put None in its place; "
+            "if it is a class, write it as '-1'"
+        )
+    return given
 
 
 def position_of(graph: Graph, vertex: Hashable) -> int:

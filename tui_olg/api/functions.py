@@ -4,7 +4,15 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from tui_olg.api.conversions import Component, dataset_of, flags_of, public, steps_of, warn_of
+from tui_olg.api.conversions import (
+    Component,
+    dataset_of,
+    flags_of,
+    present,
+    public,
+    steps_of,
+    warn_of,
+)
 from tui_olg.base.messages import warning
 from tui_olg.files.options import split_list
 from tui_olg.graph.graph import Graph
@@ -78,6 +86,6 @@ def _listed(names: Any) -> Any:
 def _dataset(
     graph: Graph, labels: Mapping[Any, Hashable] | None, settings: Settings, features: Any = None
 ) -> Dataset:
-    dataset = dataset_of(graph, labels, settings.component, features)
+    dataset = dataset_of(graph, present(graph, labels), settings.component, features)
     warn_of(dataset.notes, depth=4)
     return dataset

@@ -1,9 +1,9 @@
 """`predict`, which returns what the command prints as JSON."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import Any
 
-from tui_olg.api.conversions import Component, dataset_of, present, public, warn_of
+from tui_olg.api.conversions import Component, Labels, dataset_of, present, public, warn_of
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import names_of
 from tui_olg.session.prediction import Prediction, predicting_settings
@@ -13,7 +13,7 @@ from tui_olg.session.settings import one_variant
 @public
 def predict(
     graph: Graph,
-    labels: Mapping[Any, Hashable],
+    labels: Labels,
     *,
     features: Any = None,
     learner: str | type = "blend",
@@ -27,8 +27,9 @@ def predict(
     """
     flags = {"positive": positive, "seed": seed, **one_variant(learner)}
     settings = predicting_settings(flags if component is None else flags | {"component": component})
-    session = Prediction(dataset_of(graph, labels, settings.component, features), settings)
-    classes = dict.fromkeys(present(labels).values())
+    given = present(graph, labels)
+    session = Prediction(dataset_of(graph, given, settings.component, features), settings)
+    classes = dict.fromkeys(given.values())
     own = dict(zip(names_of(classes), classes, strict=True))
     report = session.report([own.get(name, name) for name in session.classes.names])
     warn_of([*session.dataset.notes, *session.cautions()])

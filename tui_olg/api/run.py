@@ -1,7 +1,7 @@
 """The public `Run`."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 
 from tui_olg.api.conversions import (
     Component,
+    Labels,
     dataset_of,
     flags_of,
     position_of,
@@ -68,7 +69,7 @@ class Run:
         positive: Hashable | None = None,
         component: Component | None = None,
         seed: int | None = None,
-        labels: Mapping[Any, Hashable] | None = None,
+        labels: Labels | None = None,
         features: Any = None,
         record: str | os.PathLike[str] | None = None,
         changed: bool = False,
@@ -80,7 +81,8 @@ class Run:
         if learner is not None:
             flags |= one_variant(learner)
         declared = list(dict.fromkeys(classes))
-        every_class = list(dict.fromkeys([*declared, *present(labels).values()]))
+        given = present(graph, labels, declared)
+        every_class = list(dict.fromkeys([*declared, *given.values()]))
         self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
 
         request = Request(
@@ -92,7 +94,7 @@ class Run:
             classes=tuple(names_of(declared)),
         )
         self._session = open_labelling(
-            request, lambda part: dataset_of(graph, labels, part, features)
+            request, lambda part: dataset_of(graph, given, part, features)
         )
         self._suggested: int | None = None
         self._batch: set[int] = set()
