@@ -5,20 +5,13 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import report
+from tui_olg.base.progress import interruptibly, report
 from tui_olg.base.threads import share_out
 from tui_olg.graph.generators import components, simple
 
 BATCH_ENTRIES = 4_000_000
+MOST_TREE_COLUMNS = 10  # with more, a KD-tree visits most rows, and a matrix product is quicker
 SWAMPING = 10  # times the median column's standard deviation
-
-
-def standardized(features: Floats) -> Floats:
-    """Each column with mean 0 and variance 1, or all 0 if it is constant."""
-    varies = np.ptp(features, axis=0) > 0
-    centred = np.where(varies, features - features.mean(axis=0), 0)
-    spread = centred.std(axis=0)
-    return np.asarray(centred / np.where(spread > 0, spread, 1))
 
 
 def directions(features: Floats) -> Floats:
@@ -51,8 +44,11 @@ def nearest_neighbours(features: Floats, k: int, connect: bool = False) -> Ints:
     if k >= size:
         raise InputError(Flag("k"), f" has to be below the number of rows, which is {size:,}")
     rows = np.arange(size)
-    found = _nearest_outside(features, rows, rows, k)
-    edges = np.array([(row, other) for row, others, _ in found for other in others])
+    if features.shape[1] <= MOST_TREE_COLUMNS:
+        nearest = _nearest_by_tree(features, k)
+    else:
+        nearest = np.array([others for _, others, _ in _nearest_outside(features, rows, rows, k)])
+    edges = np.column_stack([rows.repeat(k), nearest.ravel()])
     while connect and (groups := components(edges, size)).any():
         shortest: dict[int, tuple[float, int, int]] = {}
         apart = rows[groups != np.bincount(groups).argmax()]
@@ -61,6 +57,27 @@ def nearest_neighbours(features: Floats, k: int, connect: bool = False) -> Ints:
             shortest[groups[row]] = min(link, shortest.get(groups[row], link))
         edges = np.vstack([edges, [link[1:] for link in shortest.values()]])
     return simple(edges)
+
+
+def _nearest_by_tree(features: Floats, k: int) -> Ints:
+    """Each row's k nearest. The tree's order is arbitrary among ties, so those are sorted here."""
+    from scipy.spatial import KDTree
+
+    tree, rows = KDTree(features), np.arange(len(features))
+    answer = interruptibly("finding neighbours", lambda: tree.query(features, k + 2))
+    distances, found = map(np.asarray, answer)
+    radii = distances[:, k] * (1 + 1e-9)
+    for row in rows[distances[:, k + 1] <= radii].tolist():
+        report("finding neighbours", row / len(rows))
+        shortlist = np.array(tree.query_ball_point(features[row], radii[row], return_sorted=True))
+        found[row, : k + 1] = [row, *_closest(features, row, shortlist[shortlist != row], k)[0]]
+    found = found[:, : k + 1]
+    return np.asarray(found[found != rows[:, None]].reshape(-1, k))
+
+
+def _closest(features: Floats, row: int, shortlist: Ints, k: int) -> tuple[Ints, float]:
+    exact = ((features[shortlist] - features[row]) ** 2).sum(axis=1)
+    return shortlist[np.argsort(exact, kind="stable")[:k]], float(exact.min())
 
 
 def _nearest_outside(
@@ -83,9 +100,7 @@ def _nearest_outside(
         cutoffs = np.partition(rough, k - 1, axis=1)[:, k - 1] + slack
         found: list[tuple[int, Ints, float]] = []
         for row, near in zip(batch.tolist(), rough <= cutoffs[:, None], strict=True):
-            shortlist = np.flatnonzero(near)
-            exact = ((features[shortlist] - features[row]) ** 2).sum(axis=1)
-            found.append((row, shortlist[np.argsort(exact, kind="stable")[:k]], float(exact.min())))
+            found.append((row, *_closest(features, row, np.flatnonzero(near), k)))
         finished += len(batch)
         return found
 

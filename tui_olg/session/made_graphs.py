@@ -14,10 +14,11 @@ from tui_olg.files.bundled import stem
 from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
 from tui_olg.files.options import split_list
 from tui_olg.files.points import Points
+from tui_olg.graph.features import standardized
 from tui_olg.graph.generators import Made, components
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import clean_name, sorted_names
-from tui_olg.graph.neighbours import directions, nearest_neighbours, standardized, swamping_column
+from tui_olg.graph.neighbours import directions, nearest_neighbours, swamping_column
 
 HEADERS = (("source", "target"), ("from", "to"), ("source_node_id", "target_node_id"))
 
