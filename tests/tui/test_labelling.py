@@ -40,6 +40,8 @@ def test_a_whole_labelling(olg, folder):
         answer(terminal, "1", 3)
         terminal.press("d").wait("spot check: drawn at random")
         checked = terminal.wait(QUESTION)[1]
+        assert not re.search("guess . (Hi|Officer|Away)|score g", terminal.settle())
+        assert re.search(rf"{checked} .* hidden", terminal.text)
         terminal.press("r:")
         assert not re.search("bound|≤", terminal.settle())
         terminal.kill()
@@ -176,6 +178,7 @@ def test_known_labels_rows_and_a_lopsided_outcome(folder, write):
     flags = "--classes 7,x --record a.jsonl --labels known.csv --vertices rows.csv --bias 1"
     with Terminal("label", "g.edges", *flags.split()) as terminal:
         terminal.wait(r"trial 0 [\s\S]*3 known before[\s\S]*What is (\d+)\?[\s\S]*title Page \1")
+        terminal.wait(r"neighbours[\s\S]*· (\d+) Page \1")
         terminal.wait(r"1 x +7 ●[\s\S]*Nearly all predictions are 7")
         answer(terminal, "7", 1)
     with Terminal("label", "g.edges", "--classes", "a,b", "--record", "b.jsonl", *MNI) as terminal:

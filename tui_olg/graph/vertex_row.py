@@ -1,6 +1,6 @@
 """What there is to show of a vertex besides its name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tui_olg.base.arrays import Floats
 
@@ -11,3 +11,4 @@ class VertexRow:
 
     fields: tuple[tuple[str, str], ...] = ()
     image: Floats | None = None
+    neighbour_texts: dict[int, str] = field(default_factory=dict)

@@ -178,6 +178,9 @@ class State:
         if snapshot.classes != self.now.classes or not snapshot.revealed.any():
             self.assessment = None
         self.now, self.assessed = snapshot, False
+        if snapshot.belief and (checked := self.spot_check) is not None:
+            snapshot.belief.predicted[checked] = UNKNOWN  # the guess would sway the answer
+            snapshot.belief.scores[checked] = snapshot.belief.margins[checked] = 0
         self.inspection = snapshot.inspection
         if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
             self.cursor = snapshot.new_focus
@@ -261,6 +264,10 @@ class State:
         return self.now.prompt if self.now.prompt and self.now.prompt.waiting else None
 
     @property
+    def spot_check(self) -> int | None:
+        return self.now.prompt.vertex if self.now.prompt and self.now.prompt.spot_check else None
+
+    @property
     def labels(self) -> Ints:
         """The labels that may be shown."""
         now = self.now
@@ -315,8 +322,10 @@ class State:
         )
 
     def prediction_text(self, vertex: int) -> Line:
-        belief = self.now.belief
-        return self.class_text(int(belief.predicted[vertex]), False) if belief else line(PENDING)
+        if self.now.belief is None:
+            return line(PENDING)
+        blank = "hidden" if vertex == self.spot_check else "undecided"
+        return self.class_text(int(self.predicted[vertex]), False, blank)
 
     def signed(self, score: float, decimals: int = 2) -> str:
         """Without the kernel's margin of 1, a learner's scores may all be tiny."""

@@ -17,7 +17,7 @@ from tui_olg.worker.commands import Watch
 from tui_olg.worker.updates import Cause, Inspection, Pull, Reasons, Why
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
-MOMENTS_KEPT = 4
+MOMENTS_KEPT, LONGEST_TEXT = 4, 80
 VISIBLE_SHIFT = 0.01  # scores are shown to two decimals
 SMALL_GRAPH = 5000
 QUICK, COSTLY = 0.01, 1.0  # seconds
@@ -33,8 +33,14 @@ class _Moment(NamedTuple):
 
 
 def row_of(session: Session, vertex: int) -> VertexRow:
-    rows = session.dataset.rows
-    return rows[session.graph.names[vertex]] if rows else VertexRow()
+    rows, names = session.dataset.rows, session.graph.names
+    if not rows:
+        return VertexRow()
+    around = session.graph.neighbours(vertex)[0].tolist()
+    if rows.titles([]) is not None:  # their titles are their names already
+        around = []
+    texts = (text[:LONGEST_TEXT] for text in rows.texts(names[at] for at in around))
+    return replace(rows[names[vertex]], neighbour_texts=dict(zip(around, texts, strict=True)))
 
 
 class Explainer:

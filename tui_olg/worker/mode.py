@@ -36,6 +36,6 @@ LABELLING = Mode(
     knows_truth=False,
     plays_ahead=False,
     waits_for_kernel=False,
-    hidden_columns=("eccentricity",),
+    hidden_columns=("eccentricity", "g", "active score"),
     empty_log="Each answer will be listed here.",
 )

@@ -94,7 +94,7 @@ class Inspector(Pane):
             _contenders(state, half),
             scores,
         ]
-        details = [neighbour_lines(state, vertex, seen, half)]
+        details = [neighbour_lines(state, vertex, seen, row, half)]
         if self.enlarged or (height >= ROOMY and state.log):
             details[:0] = pull_lines(state, reasons, half) if reasons else [], _ceiling(state, half)
         elif not state.log and state.mode.knows_truth and state.scene.labelled and not state.note:
@@ -139,6 +139,8 @@ def _from_the_log(state: State, vertex: int, width: int) -> list[Line]:
 def _at_present(state: State, vertex: int, width: int) -> list[Line]:
     label, revealed = state.label_of(vertex), bool(state.now.revealed[vertex])
     text = line("The learner has no guess for ", _vertex(state, vertex), " yet.")
+    if vertex == state.spot_check:
+        text = line("The guess for ", _vertex(state, vertex), " is hidden until you answer.")
     if state.predicted[vertex] != UNKNOWN:
         guess = state.prediction_text(vertex)
         text = line("The learner would guess ", guess, " for ", _vertex(state, vertex), ".")

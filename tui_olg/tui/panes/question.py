@@ -52,11 +52,11 @@ class QuestionPane(Pane):
         lines += flow([line(("press", DIM)), *state.class_keys()], room, indent=2)
         if state.now.revealed[vertex]:
             lines += _correction(state, vertex, room)
-        else:
+        elif not prompt.spot_check:
             lines += _guess(state, vertex, room)
         seen = state.seen_around(vertex)
         details = field_lines(state, vertex, prompt.row, room)
-        details += neighbour_lines(state, vertex, seen, room)
+        details += neighbour_lines(state, vertex, seen, prompt.row, room)
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details

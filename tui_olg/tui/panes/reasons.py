@@ -5,6 +5,7 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.tui.drawing.ink import DIM, Line, cell, centred_bar, cut, flow, line, width_of
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Cause, Reasons, Why
@@ -143,7 +144,9 @@ def pull_lines(state: State, reasons: Reasons, width: int) -> list[Line]:
     return lines + flow([line(("by class", DIM)), *sums], width, indent=2)
 
 
-def neighbour_lines(state: State, vertex: int, seen: Ints, width: int) -> list[Line]:
+def neighbour_lines(
+    state: State, vertex: int, seen: Ints, row: VertexRow, width: int
+) -> list[Line]:
     """`seen` has the label of each that is revealed. They come first, the heaviest edges first."""
     neighbours, weights = state.neighbours(vertex), state.weights(vertex)
     counts = np.bincount(seen[seen != UNKNOWN])
@@ -153,10 +156,12 @@ def neighbour_lines(state: State, vertex: int, seen: Ints, width: int) -> list[L
     names = []
     heaviest = np.zeros(len(seen)) if weights is None else -weights
     for place in np.lexsort((heaviest, seen == UNKNOWN))[:MOST_NEIGHBOURS].tolist():
-        name = cut(line(state.scene.names[neighbours[place]]), width - 4)
+        other = int(neighbours[place])
+        text = row.neighbour_texts.get(other, "")
+        name = cut(line(state.scene.names[other], f" {text}" * bool(text)), width - 4)
         weight = "" if weights is None else f" ({figure(float(weights[place]), 3)})"
         names.append(line(state.glyph(int(seen[place])), " ", name, (weight, DIM)))
     if unlisted := len(neighbours) - len(names):
         names.append(line((f"and {unlisted:,} more", DIM)))
     heading = flow([line((title + ":" * bool(tally), DIM)), *tally], width, gap=1, indent=2)
-    return heading + [line("  ", row) for row in flow(names, width - 2)]
+    return heading + [line("  ", part) for part in flow(names, width - 2)]

@@ -21,7 +21,6 @@ NAMES_SAMPLED = 2000
 LONGEST_CLASS, LONGEST_NAME = 24, 40
 CLASSES = ("label", "prediction", RIVAL)
 # These are let in first, in this order, and have their full widths before any other is.
-# A probability takes g's place among them.
 ESSENTIAL = ("name", "label", "prediction", "probability", "g", RIVAL, RIVALS_G, "revealed")
 
 
@@ -232,13 +231,12 @@ class Widths:
                     if growth <= room() and widths.get(name, limit) < limit:
                         widths[name] += growth
 
-        essential = [name for name in ESSENTIAL if name != "g" or "probability" not in natural]
-        first = [name for name in dict.fromkeys(["name", sorted_by, *essential]) if name in natural]
+        first = [name for name in dict.fromkeys(["name", sorted_by, *ESSENTIAL]) if name in natural]
         all_in = let_in(first)
         share_out({name: natural[name] for name in ("name", *CLASSES) if name in natural})
         if all_in:
             squeezed[BAR] = NARROWEST_BAR if room() > NARROWEST_BAR else 3
-            let_in([name for name in dict.fromkeys(["g", BAR, *least]) if name not in widths])
+            let_in([BAR] * ("g" in least) + [name for name in least if name not in widths])
         share_out({BAR: WIDEST_BAR})
         if least["revealed"] > 1:  # room for the wrong guesses
             share_out({"revealed": 2 + self._class_width})
