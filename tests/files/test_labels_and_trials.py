@@ -14,7 +14,7 @@ from samples import (
 import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.files.options import Reading
-from tui_olg.files.trials import read_trial_list
+from tui_olg.files.trials import TrialReader
 
 PATH = text((at, at + 1) for at in range(11))
 SIDES = ["Mr. Hi"] * 6 + ["Officer"] * 6
@@ -134,7 +134,7 @@ def test_step_numbers_are_not_played_as_vertices(olg, write, content):
 
 
 def trials(content, positive=None):
-    found = read_trial_list(table(content), Reading(), NUMBERS, CLASSES, positive)
+    found = TrialReader(Reading(), NUMBERS, CLASSES, positive).read(table(content))
     return [label for _, label in found.trials], "".join(found.notes)
 
 

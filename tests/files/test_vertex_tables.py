@@ -17,7 +17,7 @@ from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
 from tui_olg.files.options import Reading
 from tui_olg.files.points import read_points
-from tui_olg.files.trials import read_trial_list
+from tui_olg.files.trials import TrialReader
 from tui_olg.files.vertex_rows import are_images, read_vertex_rows
 
 SIDES = {"Ann": "red", "Bob": "blue"}
@@ -25,7 +25,7 @@ GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"
 
 
 def trials(text):
-    return read_trial_list(table(text), Reading(), KNOWN, dict.fromkeys(KNOWN, "given")).trials
+    return TrialReader(Reading(), KNOWN, dict.fromkeys(KNOWN, "given")).read(table(text)).trials
 
 
 def rows_of(source, **options):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
-from tui_olg.files.column import CLASS_NAMES
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import COMMENT_MARKS
@@ -103,11 +102,8 @@ class TrialFeed:
             column and table.columns[column.position]
             for column in (first.vertex_column, first.class_column, *first.other_columns)
         )
-        if not (classing or self._reader.reading.trial_columns):  # the first rows left theirs out
-            named = (column for column in table.columns if column.key in CLASS_NAMES)
-            classing = next(named, None) or next(
-                iter(table.columns[len(first.table.columns) :]), None
-            )
+        if len(table.columns) > len(first.table.columns):
+            classing = table.columns[-1]
         assert naming is not None
         return self._reader.trials_in(table, naming, classing, list(filter(None, others)))
 

@@ -95,6 +95,8 @@ class TrialReader:
         read = self.trials_in(table, naming, classing, others)
         if not read.rows:
             raise InputError(read.skipped[0].message)
+        if classing is None and others[1:] and not self.reading.trial_columns:
+            read.notes.append(Note("the trials have no column of classes", level=Level.NOTICE))
         return read
 
     def trials_in(
@@ -148,10 +150,6 @@ class TrialReader:
         return [meaning.get(sign, "") for sign in column.names], [note]
 
 
-def read_trial_list(source: Source, *about: Any) -> TrialList:
-    return TrialReader(*about).read(source)
-
-
 def trials_sheet(source: Source) -> Source:
     return find_sheet(source, None, "trial|log", None)
 
@@ -199,10 +197,20 @@ def _columns(
     is_named = any(column.key in CLASS_NAMES for column in others)
     if len(with_classes) == 1 and not is_named:
         return naming, with_classes[0]
+    if not is_named and _only_describe(table, others, classes):
+        return naming, None
     if classes and table.layout.header and others and not is_named:
         choices = [choice(naming), *(choice(naming, column) for column in others[:4])]
         raise AmbiguousFile(table.source.name, "does a column hold the trials' classes?", choices)
-    return naming, class_column(table, naming, others, "trial_columns")
+    unfilled = next((column for column in table.columns if column.key in CLASS_NAMES), None)
+    return naming, class_column(table, naming, others, "trial_columns") or unfilled
+
+
+def _only_describe(table: Table, others: list[TableColumn], classes: set[str]) -> bool:
+    """Whether this is a timed log whose classes are left to the labels: no cell is like one."""
+    values = {value.casefold() for column in others for value in column.counts}
+    alike = {*map(str.casefold, classes), "0", "1", "+1", "-1", "true", "false", "yes", "no"}
+    return bool(classes) and any(each.is_time for each in table.filled) and values.isdisjoint(alike)
 
 
 def _vertex_columns(table: Table, vertices: VertexNames, classes: set[str]) -> list[TableColumn]:

@@ -99,8 +99,9 @@ class Plan:
 class Exploration(Session):
     """Without `listed` trials, the sequence is every labelled vertex, in the settings' order.
 
-    A vertex that anyone picks, or that is skipped, leaves the sequence. When the trials ahead are
-    planned again, those that hold someone's work are pinned: they keep their vertex and number.
+    A vertex that anyone picks, or that is skipped, leaves the sequence, except that the user's
+    pick is an extra trial in a log. When the trials ahead are planned again, those that hold
+    someone's work are pinned: they keep their vertex and number.
     """
 
     measures_error = True
@@ -142,7 +143,8 @@ class Exploration(Session):
         self._count(self._kept_steps()[self.given :])
 
     def _count(self, steps: Sequence[Step]) -> None:
-        self._picked[[step.vertex for step in steps if step.planned == UNPLANNED]] = True
+        picks = (step for step in steps if step.planned == UNPLANNED)
+        self._picked[[step.vertex for step in picks if not (self.columns and step.chosen)]] = True
         self._taken[[step.planned for step in steps if step.planned != UNPLANNED]] = True
 
     def _drop_from(self, first: int) -> None:
@@ -323,9 +325,8 @@ class Exploration(Session):
     def _insert(self, step: Step) -> None:
         ahead = self.steps[self.position :]
         plain = (each for each in ahead if each.vertex == step.vertex and not each.is_typed)
-        if brought_forward := next(plain, None):
+        if not self.columns and (brought_forward := next(plain, None)):
             ahead.remove(brought_forward)
-            step = step._replace(cells=brought_forward.cells)
         self._rewrite_ahead([step, *ahead])
         self.position += 1
         self._drop_stale_picks()

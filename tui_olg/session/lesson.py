@@ -140,7 +140,8 @@ class Lesson(Exploration):
             was_at_end = self.trial_count >= self.total
             self._take_in_labels(new)
             self.columns = live.columns
-            self.listed += relabelled(new, self.dataset.in_use(dict(self.edits.relabel)))
+            edited = self.dataset.in_use(dict(self.edits.relabel))
+            self.listed = self.listed + relabelled(new, edited)  # an undo may hold the old list
             self._sequence = np.append(self._sequence, [step.vertex for step in new])
             self._taken = np.append(self._taken, np.zeros(len(new), dtype=bool))
             if was_at_end:

@@ -87,7 +87,7 @@ class ListedTrials:
     @property
     def status(self) -> str:
         name, skipped = Path(self.name).name, len(self._feed.skipped) + self._outside
-        doing = f"following {name}" if self.tail else f"{name} has ended"
+        doing = f"following {name}" if self.tail else f"stopped following {name}"
         return doing + f" · {counted(skipped, 'row')} skipped" * bool(skipped)
 
 

@@ -72,7 +72,8 @@ def follow(session: Lesson, by: str | None) -> None:
             if signalled or not live.tail or printed == session.settings.steps:
                 break
             output.notices(session.read_more())
-    output.notice("stopped " * bool(live.tail) + live.status)
+    live.tail = None
+    output.notice(live.status)
 
 
 def _print_trials(session: Lesson, after: int) -> None:

@@ -18,7 +18,9 @@ class ErrorRate(Pane):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         timeline = state.timeline
         played = len(timeline.wrong)
-        if played < min(SHORTEST_WINDOW, state.now.total) or not played:
+        if not state.now.total:
+            return [line(("There are no rows yet.", DIM))]
+        if played < min(SHORTEST_WINDOW, state.now.total):
             hint = " plays the whole log. This then shows when it went wrong."
             return wrap(line(("R", KEY), hint), width)
         chosen = state.chosen_value
@@ -32,7 +34,9 @@ class ErrorRate(Pane):
             series.append(Series("mean", ends, rates, state.wrong, "✗"))
         below = _stretch_lines(state, width, max(2, height - LOWEST_PLOT))
         here = np.array([state.now.trial])
-        drawn = plot(series, width, height - len(below), marked_x=here, marked_name="now")
+        drawn = plot(
+            series, width, height - len(below), least_x=played, marked_x=here, marked_name="now"
+        )
         return [*drawn, *below]
 
 

@@ -26,8 +26,6 @@ from tui_olg.tui.drawing.ink import (
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
 
-ROOM_FOR_CLASSES = 11
-
 
 class TrialLog(Pane):
     """Its selection and its top are counted in rows from the newest trial."""
@@ -92,6 +90,8 @@ class TrialLog(Pane):
         digits = len(str(max(numbers, default=0)))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
+        longest = max(map(cell_len, state.now.classes.names))
+        class_width = min(width // 2, longest + len("● , not ○ "))
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             wrong = " ✗ ", state.wrong if state.mode.knows_truth else DIM
             entry = line(
@@ -102,7 +102,7 @@ class TrialLog(Pane):
                 " ",
             )
             kind = line((_kind(state, number - 1), DIM))
-            row = _row_of_log(state, number, width - width_of(entry) - ROOM_FOR_CLASSES)
+            row = _row_of_log(state, number, width - width_of(entry) - class_width)
             room = width - width_of(entry + kind + row) - bool(row)
             entry = spread(entry + _classes(state, outcome, room) + kind, row, width)
             remarks = (

@@ -1,0 +1,206 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tui_olg.files.bundled import FOLDER
+from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.tail import Tail
+from tui_olg.session.opening import open_exploration
+from tui_olg.session.request import Request
+
+HEADER = "time,vertex,label,source\n"
+ROWS = [
+    "2025-01-01 09:00,a,yes,web\n",
+    "2025-01-01 10:00,d,no,app\n",
+    "2025-01-02 09:30,c,no,web\n",
+]
+LOG = HEADER + "".join(ROWS)
+
+
+def append(path, text):
+    with path.open("ab") as file:
+        file.write(text.encode() if isinstance(text, str) else text)
+
+
+def followed(graph="abcd", **flags):
+    session = open_exploration(Request(graph, trials="log.csv", follow=True, flags=flags))
+    session.finish()
+    return session
+
+
+def trials_of(session):
+    return [(session.graph.names[step.vertex], step.label) for step in session.steps]
+
+
+def test_the_example_says_when_it_went_wrong_and_whose_fault_it_was(olg):
+    report = olg("replay incident --by source --json").json
+    rise, fall = report["changes"]
+    assert rise["trial"] == 900 and 1100 <= fall["trial"] < 1150
+    wrong = [trial["mistake"] for trial in report["trials"]]
+    assert rise["before"] == sum(wrong[:899]) / 899 and rise["after"] == fall["before"] > 0.3
+    rows = list(csv.DictReader((FOLDER / "incident.csv").read_text().splitlines()[1:]))
+    own = [mistake for mistake, row in zip(wrong, rows, strict=True) if row["source"] == "partner"]
+    assert report["groups"][0] == {"value": "partner", "trials": len(own), "mistakes": sum(own)}
+
+
+def test_the_columns_reach_the_csv_and_the_recording(olg, write, folder):
+    write("log.csv", LOG.replace("source", "score").replace("app", "=1+1"))
+    assert olg("run abcd --trials log.csv --log one.csv --record run.jsonl").status == 0
+    (folder / "log.csv").unlink()
+    replayed = olg("replay run.jsonl --log two.csv --by Score")
+    assert (folder / "one.csv").read_text() == (folder / "two.csv").read_text()
+    rows = list(csv.DictReader((folder / "two.csv").read_text().splitlines()))
+    assert [row["log_score"] for row in rows] == ["web", "'=1+1", "web"]
+    assert rows[2]["time"] == "2025-01-02 09:30" and "95% interval" in replayed.out
+
+
+def test_a_column_that_is_not_there_is_refused(olg, write):
+    write("log.csv", LOG)
+    assert olg("run abcd --trials log.csv --by user").refuses("no column 'user'", "'source'")
+    assert olg("run abcd --follow").refuses("--trials")
+
+
+BAD_ROWS = [b"t,zed,yes,web\n", b"t,a,yes,web,more,more\n", b't,"a,yes,web\n', b"t,a,\xff,web\n"]
+
+
+@pytest.mark.parametrize("place", [1, 2, 4])
+@pytest.mark.parametrize("bad", BAD_ROWS)
+def test_a_bad_row_stops_a_finished_file_unless_it_may_be_skipped(olg, write, bad, place):
+    lines = LOG.encode().splitlines(keepends=True)
+    write("log.csv", b"".join([*lines[:place], bad, *lines[place:]]))
+    write("clean.csv", LOG)
+    assert olg("run abcd --trials log.csv").refuses(f"line {place + 1}", "--skip-bad-rows")
+    skipping = olg("run abcd --trials log.csv --skip-bad-rows --json --by source")
+    clean = olg("run abcd --trials clean.csv --json --by source").json
+    assert all(skipping.json[key] == clean[key] for key in ("trials", "groups"))
+    assert f"skipped 1 bad row of log.csv, the first on line {place + 1}" in skipping.err
+
+
+def test_a_file_of_only_bad_rows_is_refused(olg, write):
+    write("log.csv", "vertex,label\nx,yes\ny,no\n")
+    assert olg("run abcd --trials log.csv --skip-bad-rows").refuses("no vertex 'x'")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOG,
+        "\ufeff" + LOG.replace("\n", "\r\n").replace(",", ";"),
+        "# a comment\na\nd\nc,no\n",
+        "a -1\nb -1\nd 1\nc 1\n",
+        "vertex,label,note\na,,\nc,no,café\nb,maybe,\n",
+    ],
+)
+def test_a_log_that_comes_a_byte_at_a_time_gives_what_the_finished_one_does(write, folder, text):
+    write("log.csv", "")
+    session = followed()
+    for byte in text.encode():
+        append(folder / "log.csv", bytes([byte]))
+        session.read_more()
+    whole = open_exploration(Request("abcd", trials="log.csv"))
+    whole.finish()
+    assert (session.steps, session.outcomes()) == (whole.steps, whole.outcomes())
+    assert session.plan.live.status == "following log.csv"
+
+
+def test_the_classes_may_come_from_the_log_alone(write, folder):
+    write("g.csv", "a,b\nb,c\nc,d\n")
+    write("log.csv", "vertex,label\n")
+    session = followed("g.csv")
+    for row in ("a,x\n", "d,y\n", "b,z\n", "a\n"):
+        append(folder / "log.csv", row)
+        session.read_more()
+        session.catch_up()
+    whole = open_exploration(Request("g.csv", trials="log.csv"))
+    whole.finish()
+    assert session.classes.names == ("x", "y", "z") and session.outcomes() == whole.outcomes()
+
+
+def test_a_rotated_or_shortened_log_is_read_from_its_start(write, folder):
+    path = folder / write("log.csv", HEADER + ROWS[0])
+    session = followed()
+    old = path.rename("log.csv.1")
+    append(old, ROWS[1])
+    session.read_more()
+    session.read_more()
+    for text in (HEADER + ROWS[2], "2025-01-03,b,yes,app\n", "2025-01-04,a,no,a longer one\n"):
+        path.write_text(text)
+        session.read_more()
+    assert [vertex for vertex, _ in trials_of(session)] == list("adcba")
+    assert "skipped" not in session.plan.live.status
+
+
+def test_going_back_and_undoing_lose_no_row(write, folder):
+    write("log.csv", HEADER + ROWS[0])
+    session = followed()
+    session.go_to(0)
+    with session.undoable("a pick"):
+        session.pick(1)
+    append(folder / "log.csv", ROWS[1])
+    session.read_more()
+    assert session.trial_count == 1
+    session.undo()
+    session.read_more()
+    session.finish()
+    assert trials_of(session) == [("a", "yes"), ("d", "no")]
+
+
+def test_a_character_that_is_half_written_waits(write, folder):
+    tail = Tail(folder / write("log.csv", "é\n".encode("utf-16")[:-1]), "utf-16")
+    assert tail.read() == []
+    append(folder / "log.csv", b"\0")
+    assert tail.read() == ["é"]
+
+
+@pytest.mark.parametrize("trials", ["-", "log.csv"])
+def test_run_prints_each_row_as_it_comes_and_reports_at_the_end(write, folder, trials):
+    write("log.csv", "")
+    command = [sys.executable, "-m", "tui_olg", "run", "abcd", "--trials", trials, "--follow"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*command, "--record", "run.jsonl"], text=True, **pipes) as process:
+        for text, shown in ((HEADER + ROWS[0], "a is yes"), ("t,zed,no,x\n" + ROWS[1], "d is no")):
+            print(text, end="", file=process.stdin, flush=True)
+            append(folder / "log.csv", text)
+            assert shown in process.stdout.readline()
+        if trials != "-":
+            process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert process.returncode == 0 and "2 trials" in out
+    assert "skipped line 3: the graph has no vertex 'zed'" in err and "1 row skipped" in err
+    last = json.loads((folder / "run.jsonl").read_text().splitlines()[-1])
+    assert last["cells"] == ["2025-01-01 10:00", "app"]
+
+
+@pytest.mark.parametrize(
+    ("times", "typed", "present", "row"),
+    [
+        (["2025-01-01 09:00", "2025-01-01 10:00", "2025-01-02 09:30"], "9:10", 0, 1),
+        (["2025-01-01 09:00", "2025-01-02 08:00", "2025-01-02 09:30"], "9:10", 1, 2),
+        (["2025-01-01T09:00+02:00", "2025-01-03T10:00+02:00"], "2025-01-02", 0, 1),
+        (["1735722000", "1735725600000"], "2025-01-01 09:30", 0, 1),
+        (["1735722000", "1735725600"], "1735722001", 0, 1),
+        (["9:00:00", "10:00:00"], "9:30", 0, 1),
+        (["31/01/2025 09:00", "01/02/2025 10:00"], "01/02/2025", 0, 1),
+    ],
+)
+def test_a_typed_time_finds_the_first_row_from_then_on(times, typed, present, row):
+    assert LogColumns(("t",), "t").first_at(typed, [(time,) for time in times], present) == row
+
+
+def test_a_timed_log_may_leave_its_classes_to_the_labels(olg, write):
+    write("log.csv", "time,vertex,source\n9:00,a,web\n9:01,d,app\n")
+    result = olg("run abcd --trials log.csv --json")
+    assert [trial["label"] for trial in result.json["trials"]] == ["yes", "no"]
+    assert "no column of classes" in result.err
+
+
+def test_a_pick_takes_no_row_out_of_a_log(write):
+    write("log.csv", LOG + ROWS[0])
+    session = open_exploration(Request("abcd", trials="log.csv"))
+    session.pick(0)
+    session.finish()
+    assert [vertex for vertex, _ in trials_of(session)] == list("aadca")
