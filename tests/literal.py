@@ -7,7 +7,7 @@ from tui_olg.graph.classes import Classes
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop
 
 TIE = 1e-9

@@ -13,7 +13,7 @@ from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.learners.base import Learner, Setup, Update
+from tui_olg.learning.learners.learner import Learner, Setup, Update
 from tui_olg.learning.prediction_rule import first_best, predictions, signs
 from tui_olg.learning.trial import Move, Outcome, Tally, Totals
 

@@ -17,7 +17,6 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.accuracy import matching_weights
-from tui_olg.learning.learners.base import Setup
 from tui_olg.learning.learners.blend.batch import (
     FOLDS,
     blended,
@@ -26,6 +25,7 @@ from tui_olg.learning.learners.blend.batch import (
     softmax,
     usual_spread,
 )
+from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, predictions
 

@@ -16,13 +16,13 @@ from tui_olg.files.recording import Header, Kind, View
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.base import Learner, Setup, Tuning
+from tui_olg.learning.learners.learner import Learner, Setup, Tuning
 from tui_olg.learning.learners.own import can_load, learner_named
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.strategies.base import Finder, Strategy
+from tui_olg.learning.strategies.strategy import Finder, Strategy
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.labelling_progress import LabellingProgress

@@ -16,7 +16,7 @@ from tui_olg.files.recording import Event
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Probabilities, Suspect
 from tui_olg.learning.trial import Move

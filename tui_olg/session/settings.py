@@ -13,7 +13,7 @@ from tui_olg.base.text import quoted
 from tui_olg.graph.names import clean_name
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.base import Tuning
+from tui_olg.learning.learners.learner import Tuning
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES

@@ -12,7 +12,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
-from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.learners.learner import Learner, Update
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
-from tui_olg.learning.learners.base import Update
+from tui_olg.learning.learners.learner import Update
 from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
 from tui_olg.learning.prediction_rule import TIE
 

@@ -12,7 +12,7 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, unit_vectors
 from tui_olg.learning.embedding import tells_classes
-from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 
 BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64

@@ -1,6 +1,6 @@
 """A user's own learner: loading it by name, and playing it in the trial loop.
 
-It is not one of `base.Learner`'s subclasses. It has an `__init__` and attribute names of its own,
+It is no subclass of `learner.Learner`. It has an `__init__` and attribute names of its own,
 takes a label and scores every class, and what it returns has to be checked. `Adapter` does that.
 
 A recording must never run code. So a plain string only ever names one of olg's learners, and the
@@ -31,7 +31,7 @@ from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.base import Learner, Update
+from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.learners.public import PublicKernel, UserLearner
 
 Result = TypeVar("Result")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.learning.learners.base import KernelLearner, NormBound, Update
+from tui_olg.learning.learners.learner import KernelLearner, NormBound, Update
 from tui_olg.learning.prediction_rule import signs
 
 if TYPE_CHECKING:

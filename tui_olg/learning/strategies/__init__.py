@@ -1,6 +1,6 @@
 """The active strategies, by the name that `--strategy` takes."""
 
-from tui_olg.learning.strategies.base import Margin, MostProgress, Random, Strategy
+from tui_olg.learning.strategies.strategy import Margin, MostProgress, Random, Strategy
 from tui_olg.learning.strategies.variance import (
     ExpectedRisk,
     SigmaOptimal,

@@ -15,9 +15,9 @@ from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import report
 from tui_olg.base.text import counted, vertex_count
-from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.prediction_rule import TIE, two_best, uncertainties
-from tui_olg.learning.strategies.base import Strategy
+from tui_olg.learning.strategies.strategy import Strategy
 
 if TYPE_CHECKING:
     from tui_olg.kernel.kernel import GraphKernel

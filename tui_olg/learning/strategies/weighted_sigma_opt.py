@@ -8,7 +8,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats
 from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field
 from tui_olg.learning.prediction_rule import margins
-from tui_olg.learning.strategies.base import Strategy
+from tui_olg.learning.strategies.strategy import Strategy
 
 TOLERANCE = 1e-7
 SMALLEST_USUAL_MARGIN = 1e-4

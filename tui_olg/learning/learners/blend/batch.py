@@ -17,7 +17,7 @@ from tui_olg.learning.learners.blend.experts import Expert, Experts
 from tui_olg.learning.prediction_rule import TIE
 
 if TYPE_CHECKING:
-    from tui_olg.learning.learners.base import Setup
+    from tui_olg.learning.learners.learner import Setup
 
 FOLDS = 8
 WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30

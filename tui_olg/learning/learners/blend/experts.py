@@ -23,7 +23,7 @@ from tui_olg.learning.learners.blend.regression import (
 if TYPE_CHECKING:
     from scipy import sparse
 
-    from tui_olg.learning.learners.base import Setup
+    from tui_olg.learning.learners.learner import Setup
 
 TWO_HOP_RIDGE, NEIGHBOURHOOD_RIDGE = 0.05, 0.003
 REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of log-odds

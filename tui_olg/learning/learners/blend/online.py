@@ -9,9 +9,9 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.kernel.gaussian_field import NOISE, RIDGE
-from tui_olg.learning.learners.base import Learner, Update
 from tui_olg.learning.learners.blend.batch import dealt, rescaled, softmax, usual_spread
 from tui_olg.learning.learners.blend.experts import Experts
+from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import predictions
 
 FIRST_CONFIDENCE = 10.0

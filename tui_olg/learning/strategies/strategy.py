@@ -10,7 +10,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Mask
 from tui_olg.base.progress import as_part_of
 from tui_olg.kernel.gaussian_field import Field
-from tui_olg.learning.learners.base import Setup
+from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.prediction_rule import (
     first_best,
     margins,
