@@ -5,14 +5,14 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
+from made_up import lots, shuffled
 from samples import advice, answers, edges, question, read, text, warnings
 
 import tui_olg
 from tui_olg.base.errors import InputError
 
 CLUB = list(nx.karate_club_graph().edges)
-RANDOM = np.random.default_rng(0)
-MIXED = [CLUB[at] for at in RANDOM.permutation(len(CLUB))]
+MIXED = [CLUB[at] for at in shuffled(0, len(CLUB))]
 NEAREST = [[row, *((row + step) % 40 for step in (1, 3, 7))] for row in range(40)]
 
 
@@ -30,7 +30,7 @@ OTHER_COLUMNS = {
     ),
     "row numbers": text([(at, u, v) for at, (u, v) in enumerate(CLUB)], ","),
     "R's names": text([(500 + at, u, v) for at, (u, v) in enumerate(CLUB)], ",", "V1,V2,V3\n"),
-    "weight first": text([(RANDOM.random(), u, v) for u, v in CLUB]),
+    "weight first": text([(lot, *ends) for lot, ends in zip(lots(0, 78), CLUB, strict=True)]),
     "citations": text(
         [(37 * at % 101, f"paper:{u}", "|", f"paper:{v}") for at, (u, v) in enumerate(CLUB)],
         "\t",
@@ -108,7 +108,7 @@ def test_names_with_spaces_are_not_cut_into_columns(olg, write, content):
 
 
 def test_measurements_are_sent_to_make(olg, write):
-    assert olg("bounds", write("g.csv", text(RANDOM.random((20, 4)), ","))).refuses("make knn")
+    assert olg("bounds", write("g.csv", text(lots(0, 80).reshape(20, 4), ","))).refuses("make knn")
 
 
 def test_konect_declares_a_bipartite_graph():
@@ -250,7 +250,10 @@ def test_a_doubtful_reading_is_asked_about(content, words):
     assert words in str(question(read, content))
 
 
-@pytest.mark.parametrize("tree", [nx.star_graph(40), nx.random_labeled_tree(300, seed=0)])
+@pytest.mark.parametrize(
+    "tree",
+    [nx.star_graph(40), nx.Graph((int(at * lot), at) for at, lot in enumerate(lots(0, 300)) if at)],
+)
 def test_a_tree_beside_a_counter_is_a_tree(tree):
     file = read(text((u, v, 1, at) for at, (u, v) in enumerate(sorted(tree.edges))))
     assert (len(file.graph), warnings(file)) == (len(tree), "")

@@ -9,20 +9,37 @@ import pytest
 from tui_olg.files import graph_file
 from tui_olg.session import dataset
 
-MISREAD = Path(__file__).with_name("misread-by-0.1")
+OLD = Path(__file__).parent
+MISREAD = sorted(set(OLD.glob("misread-by-*/*.jsonl")) - {OLD / "misread-by-0.2/leak.jsonl"})
 
 
 def header(path):
     return json.loads(path.read_text().splitlines()[0])
 
 
-@pytest.mark.parametrize("recording", sorted(MISREAD.glob("*.jsonl")), ids=lambda path: path.stem)
-def test_a_recording_of_a_misread_file_still_opens_and_so_does_a_copy(olg, recording):
+@pytest.mark.parametrize("recording", MISREAD, ids=lambda path: path.stem)
+def test_a_recording_of_a_misread_file_still_opens_and_so_does_a_copy(olg, monkeypatch, recording):
+    monkeypatch.setattr(dataset, "MOST_EMBEDDED", 0)
     checked = olg("replay --check", recording)
     assert checked.status == 0 and "read as it was when recorded" in checked.err
-    graph = MISREAD / header(recording)["graph"]["path"]
+    graph = recording.parent / header(recording)["graph"]["path"]
     assert olg("run --record copy.jsonl --trials", recording, graph).status == 0
     assert olg("replay copy.jsonl --check").status == 0
+
+
+def test_an_old_recording_keeps_its_spellings_and_its_features(olg):
+    trials = olg("replay --json", OLD / "misread-by-0.2/spellings.jsonl").json["trials"]
+    played = {trial["vertex"]: trial["label"] for trial in trials}
+    assert played == {"2": "A", "2.0": "a", "Ann": "1.0", "ann": "1"}
+    assert "2 features" in olg("replay --json", OLD / "misread-by-0.2/leak.jsonl").err
+
+
+def test_a_new_recording_keeps_the_features_that_it_left_out(olg):
+    leak = OLD / "misread-by-0.2/leak.csv"
+    files = "--labels", leak, "--label-columns", "id,fraud", "--features", leak
+    assert "1 feature" in olg("run karate --learner gp --record r.jsonl", *files).err
+    checked = olg("replay --check r.jsonl")
+    assert checked.status == 0 and "1 feature" in checked.err
 
 
 @pytest.fixture

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_up import lots, shuffled
 from samples import (
     AWKWARD,
     KNOWN,
     labels,
     table,
 )
+from scipy.special import ndtri
 
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import FOLDER
@@ -241,9 +243,9 @@ def test_a_column_gives_titles_and_others_are_chosen():
         rows_of(text, show="age")
 
 
-@pytest.mark.parametrize("draw", ["normal", "random"])
+@pytest.mark.parametrize("draw", [ndtri, np.asarray], ids=["normal", "uniform"])
 def test_an_embedding_is_not_an_image(draw):
-    numbers = getattr(np.random.default_rng(0), draw)(size=(3, 64))
+    numbers = draw(lots(0, 192).reshape(3, 64))
     text = csv_text([[name, "note", *row] for name, row in zip("012", numbers, strict=True)])
     rows = rows_of(table(text))
     assert not rows.has_images and rows["1"].fields == (("2", "note"),)
@@ -252,4 +254,4 @@ def test_an_embedding_is_not_an_image(draw):
 def test_digits_are_images_whatever_their_grey_scale():
     pixels = np.loadtxt(FOLDER / "digits-3-8.vertices", delimiter=",", skiprows=1)[:, 1:]
     assert are_images(pixels) and are_images(pixels / 8 - 1)
-    assert not are_images(np.random.default_rng(0).permutation(pixels / 8 - 1, axis=1))
+    assert not are_images((pixels / 8 - 1)[:, shuffled(0, 64)])

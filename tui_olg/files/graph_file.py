@@ -40,7 +40,6 @@ class GraphFile:
 
 
 def read_graph_file(source: Source, reading: Reading) -> GraphFile:
-    source = replace(source)  # so that its parses are dropped afterwards
 
     def read(reading: Reading) -> tuple[Description, Pairs, list[Note]]:
         sheet = find_sheet(source, reading.sheet, USUAL_SHEETS, "sheet")
@@ -53,7 +52,7 @@ def read_graph_file(source: Source, reading: Reading) -> GraphFile:
 
 def read_described_graph(source: Source, description: Description, reading: Reading) -> GraphFile:
     """Nothing is guessed or asked."""
-    sheet = read_sheet(replace(source), description.sheet) if description.sheet else replace(source)
+    sheet = read_sheet(source, description.sheet) if description.sheet else source
     return graph_file(source, description, usable_pairs(sheet, description), reading)
 
 
@@ -74,6 +73,7 @@ def graph_file(
     source: Source, description: Description, pairs: Pairs, reading: Reading
 ) -> GraphFile:
     """The graph's origin keeps `reading` and `description`, for a recording."""
+    source.forget()
     weights = np.ones(len(pairs.sources)) if pairs.weights is None else pairs.weights
     summed = description.sum_repeats
     graph = build_graph(pairs.names, pairs.sources, pairs.targets, weights, sum_repeats=summed)

@@ -57,7 +57,7 @@ def old_graph(
         today = read_graph_file(source, given)
         if today.graph.fingerprint == stamp.fingerprint:
             return today
-    source, then = replace(source), given.updated(recorded.get("resolved", {}))
+    then = given.updated(recorded.get("resolved", {}))
     with suppress(InputError):
         sheet = stored_sheet(source, then.sheet) if then.sheet else source
         for description, pairs, is_whole in _old_pairs(sheet, then, stamp):

@@ -97,9 +97,16 @@ class Source:
             self._parsed[key] = parse()
         return self._parsed[key]  # type: ignore[no-any-return]
 
+    def forget(self) -> None:
+        """Drop the parses, which are many times the size of the file."""
+        for parse in self._parsed.values():
+            if isinstance(parse, Source):
+                parse.forget()
+        self._parsed.clear()
+
     def text(self, encoding: str | None) -> str:
         """The text, with every line ending in a line feed."""
-        return self.once(encoding, lambda: self._decode(None if self.sheet else encoding))
+        return self.once(("text", encoding), lambda: self._decode(None if self.sheet else encoding))
 
     def _decode(self, encoding: str | None) -> str:
         require_memory(MEMORY_PER_BYTE * len(self.data), f"reading {self.name}", "use a part of it")

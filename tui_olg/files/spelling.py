@@ -17,7 +17,7 @@ SORTED_FROM, LONGEST_SORTED = 50_000, 3 * WORD
 LEADING_BYTES = np.array([(1 << 8 * size) - 1 for size in range(WORD + 1)], dtype=np.uint64)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 ONE_OR_TWO = {True: "they are one vertex", False: "they are two"}
-_LEADING_ZERO = re.compile(r"\n0[0-9]")
+_FOLDABLE_END = re.compile(r"\n0[0-9]|\.\n")
 
 
 def plain_numbers(names: Sequence[str]) -> list[str]:
@@ -25,16 +25,21 @@ def plain_numbers(names: Sequence[str]) -> list[str]:
     return list(map(plain_number, names) if ".0" in together or "+" in together else names)
 
 
+def plain_letters(name: str) -> str:
+    """What `Ann`, `ann.` and full-width `Ａｎｎ` have in common."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".") or name
+
+
 def folded(name: str) -> str:
-    """What `Ann`, `ann` and full-width `Ａｎｎ` have in common, and `007` and `7`."""
-    name = unicodedata.normalize("NFKC", name).casefold()
+    """The same, and what `007` and `7` have."""
+    name = plain_letters(name)
     return name.lstrip("0") or "0" if name.isdecimal() else name
 
 
 def twins(names: Collection[str]) -> list[str]:
     """The first two of these distinct names that fold to the same, if any do."""
-    together = "\n" + "\n".join(names)
-    if together.isascii() and together == together.lower() and not _LEADING_ZERO.search(together):
+    together = "\n".join(["", *names, ""])
+    if together.isascii() and together == together.lower() and not _FOLDABLE_END.search(together):
         return []
     first: dict[str, str] = {}
     for name in names:

@@ -182,7 +182,7 @@ def gml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
 
 def json_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
     """Nodes and links, as networkx, D3, Cytoscape and sigma write them."""
-    text = source.text(encoding)
+    text = source.text(encoding).strip().strip("`").removeprefix("json")  # without a code fence
     return parsed(source, "a graph in JSON", lambda: [_node_link(source, json.loads(text))])
 
 

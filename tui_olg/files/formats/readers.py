@@ -45,7 +45,7 @@ FORMATS = {
     ),
     "gml": Format(read_network, (".gml",), rb"(\A|\n)[ \t]*graph\s*\[\s"),
     "sif": Format(lists.read_sif, (".sif",)),
-    "json": Format(read_network, (".cyjs",), rb'\A\s*(\{\s*"|\[\s*[\[{])'),
+    "json": Format(read_network, (".cyjs",), rb'\A\s*((```|//)[^\n]*\s*)?(\{\s*"|\[\s*[\[{])'),
     "numpy": Format(matrices.read_array, may_be_bipartite=True),
     "adjacency-list": Format(lists.read_adjacency_list, (".adjlist",), rb"\A#[^\n]*\n# GMT ", True),
     "dimacs": Format(numbered.read_dimacs),

@@ -11,7 +11,7 @@ from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn
 from tui_olg.files.options import Reading, join_list, split_list
 from tui_olg.files.questions import which
 from tui_olg.files.source import Source
-from tui_olg.files.spelling import commonest_spellings
+from tui_olg.files.spelling import commonest_spellings, plain_letters
 from tui_olg.files.table import Table
 from tui_olg.graph.names import clean_name
 
@@ -28,7 +28,7 @@ def tidy_classes(
     """Each class in one spelling, which is a `known` one's if it can be. No class is empty."""
 
     def key(name: str) -> str:
-        return name if reading.exact_names else plain_number(name).casefold()
+        return name if reading.exact_names else plain_letters(plain_number(name))
 
     given = split_list(reading.unknown or "")
     unknown = {"", *(plain_number(clean_name(mark)).casefold() for mark in given)}

@@ -227,6 +227,10 @@ def check_shape(table: Table) -> None:
             raise AmbiguousFile(name, LISTS, [AS_LISTS, AS_EDGES])
     if not later or any(len(ends[0].key) > 2 for ends in headed_ends(table)):
         return
+    headings = {column.heading for column in filled}
+    if any(len(headings & at.counts.keys()) >= max(3, len(table) / 2) for at in table.filled):
+        advice = "give a matrix its names in the first row and column, and no other columns"
+        raise AmbiguousFile(name, "its headings stand in a column too", [AS_EDGES], advice)
     if _is_all_numbers(table):
         are_ids = second.is_whole and 2 * len(second.counts) > len(table) > 7
         choices = [AS_LISTS] * are_ids + [AS_MATRIX, AS_TWO_KINDS, AS_EDGES]

@@ -250,7 +250,7 @@ def edge_table(source: Source, reading: Reading) -> Table:
     layout = find_top(source, layout, lambda cells: is_edge_header(cells, reading))
     cut, header = cut_table(source, layout), reading.header
     table = cut.table(layout.header or _has_edge_header(cut, reading) if header is None else header)
-    if not len(table):
+    if not (cut.lines or (len(table) and cut.top_names[0])):
         raise source.error("no edges: the file holds only a header")
     return table
 
@@ -300,6 +300,8 @@ def _has_edge_header(cut: Cut, reading: Reading) -> bool:
     elif is_edge_header(top, reading):  # but `v1` above v3 and v4 is a vertex like them
         series = re.compile(re.escape(names[0].rstrip("1aA")) + r"(\d+|[a-zA-Z])")
         return not (cut.lines and all(map(series.fullmatch, present(columns[0]))))
+    elif names in (["u", "v"], ["i", "j"]) and any(cell[1:] for cell in present(columns[0])):
+        return True
     else:
         is_odd = len(cut.top.cells) >= cut.usual_width and _stands_apart(names, columns)
         doubt = not is_unlike and is_odd and "be a header, as its names never come again"
