@@ -121,3 +121,9 @@ def test_labels_may_be_an_array_but_minus_one_is_asked_about():
     assert tui_olg.Run(graph, [-1, 0, 1], labels=y).classes == (-1, 0, 1)
     with pytest.raises(InputError, match="each of the 8 vertices"):
         tui_olg.predict(graph, y[:5])
+
+
+@pytest.mark.parametrize("count", [6, 18, 44])
+def test_a_fold_s_own_classes_do_not_give_it_away(count):
+    graph = Graph.from_networkx(nx.complete_graph(60))
+    assert predicted(graph, np.arange(60) % 2, range(count))[0]["accuracy"]["share"] < 0.6

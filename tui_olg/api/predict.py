@@ -31,6 +31,7 @@ def predict(
     session = Prediction(dataset_of(graph, given, settings.component, features), settings)
     classes = dict.fromkeys(given.values())
     own = dict(zip(names_of(classes), classes, strict=True))
-    report = session.report([own.get(name, name) for name in session.classes.names])
+    in_order = [own.get(name, name) for name in session.classes.names]
+    report = session.report(in_order) | {"predictions": session.rows(in_order)}
     warn_of([*session.dataset.notes, *session.cautions()])
     return report

@@ -47,7 +47,7 @@ def predict(as_json: bool, **given: Any) -> None:
         output.notice(f"{what} written to {'standard output' if path == STANDARD_OUTPUT else path}")
     with redirect_stdout(sys.stderr if STANDARD_OUTPUT in written.values() else sys.stdout):
         if as_json:
-            output.say_json(report)
+            output.say_json(report | {"predictions": session.rows()})
         else:
             print_prediction(session, report)
     if not (request.predictions or as_json):

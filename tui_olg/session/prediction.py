@@ -76,11 +76,8 @@ class Prediction(History):
         return everywhere, round(weights.sum()) / len(others)
 
     def report(self, classes: Sequence[Hashable] | None = None) -> dict[str, Any]:
-        """The JSON. `classes` are the caller's own objects for the session's classes."""
+        """The JSON, but for `rows`. `classes` are the caller's own objects for the classes."""
         names, found, vertices = classes or self.classes.names, self._found, self.graph.vertices
-        named = [*names, None]  # UNKNOWN takes the last
-        given = dict(zip(found.vertices.tolist(), found.labels.tolist(), strict=True))
-        columns = found.predicted.tolist(), found.runner_up.tolist(), found.chances.tolist()
         suspects = (
             (vertices[at], names[label], names[other], chance)
             for at, label, other, chance in found.suspects
@@ -89,25 +86,32 @@ class Prediction(History):
             "vertices": len(vertices),
             "edges": self.graph.edge_count,
             "learner": str(self.settings.learner),
-            "labelled": len(given),
+            "labelled": len(found.labels),
             "undecided": int((found.predicted == UNKNOWN).sum()),
             "accuracy": self._accuracy(),
             "per_class": {name: self._of_class(at) for at, name in enumerate(names)},
             "suspects": [dict(zip(SUSPECT_COLUMNS, row, strict=True)) for row in suspects],
-            "predictions": [
-                {
-                    "vertex": vertices[at],
-                    "prediction": named[guess],
-                    "probability": None if guess == UNKNOWN else chances[guess],
-                    "runner_up": None if guess == UNKNOWN else named[second],
-                    "label": named[given.get(at, UNKNOWN)],
-                    "probabilities": None
-                    if guess == UNKNOWN
-                    else dict(zip(names, chances, strict=True)),
-                }
-                for at, (guess, second, chances) in enumerate(zip(*columns, strict=True))
-            ],
         }
+
+    def rows(self, classes: Sequence[Hashable] | None = None) -> list[dict[str, Any]]:
+        """The JSON's `predictions`."""
+        names, found = classes or self.classes.names, self._found
+        named = [*names, None]  # UNKNOWN takes the last
+        given = dict(zip(found.vertices.tolist(), found.labels.tolist(), strict=True))
+        columns = found.predicted.tolist(), found.runner_up.tolist(), found.chances.tolist()
+        return [
+            {
+                "vertex": self.graph.vertices[at],
+                "prediction": named[guess],
+                "probability": None if guess == UNKNOWN else chances[guess],
+                "runner_up": None if guess == UNKNOWN else named[second],
+                "label": named[given.get(at, UNKNOWN)],
+                "probabilities": None
+                if guess == UNKNOWN
+                else dict(zip(names, chances, strict=True)),
+            }
+            for at, (guess, second, chances) in enumerate(zip(*columns, strict=True))
+        ]
 
     def _accuracy(self) -> dict[str, Any]:
         found, (weights, covers) = self._found, self._estimate

@@ -96,7 +96,7 @@ def _fitted(
     B". b and M are drawn towards 0, and w towards the first weights, which trust the links. With
     features it is fitted again from weights that trust only those, and the likelier fit is kept.
     """
-    from scipy.optimize import minimize
+    from scipy.optimize import Bounds, minimize
 
     count, classes, size = x.shape
     sample = slice(None, None, 1 + classes * size // MOST_FITTED_SCORES)
@@ -121,6 +121,9 @@ def _fitted(
     spreads = np.concatenate([x.var(axis=1).sum(axis=1), sizes])
     units = 1 / np.sqrt(spreads / 4 + 2 * penalties)  # steps of about equal effect converge sooner
 
+    # Holding a fold out lowers its own classes' shares. A negative weight would read them off.
+    never_negative = np.pad([not expert.source for expert in members], (0, len(units) - count))
+
     def loss(steps: Floats, first: Floats) -> tuple[float, Floats]:
         shift = steps * units
         chances = softmax(logits(first + shift, x, inputs))
@@ -131,7 +134,8 @@ def _fitted(
 
     def fit_from(weights: list[float], handicap: float = 0) -> tuple[float, Floats]:
         first = np.pad(weights, (0, len(units) - count))
-        found = minimize(loss, 0 * units, (first,), "L-BFGS-B", jac=True, tol=1e-5)
+        bounds = Bounds(np.where(never_negative, -first / units, -np.inf))
+        found = minimize(loss, 0 * units, (first,), "L-BFGS-B", True, bounds=bounds, tol=1e-5)
         return found.fun + handicap, first + found.x * units
 
     fits = [fit_from([expert.first_weight for expert in members])]

@@ -13,7 +13,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.features import reciprocals
-from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field, root_degrees, solve
+from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, solve
 from tui_olg.learning.learners.blend.regression import (
     best_penalty,
     regression_tables,
@@ -21,11 +21,10 @@ from tui_olg.learning.learners.blend.regression import (
 )
 
 if TYPE_CHECKING:
-    from scipy import sparse
-
     from tui_olg.learning.learners.learner import Setup
 
 TWO_HOP_RIDGE, NEIGHBOURHOOD_RIDGE = 0.05, 0.003
+ROUGH = 1e-3  # the solver's tolerance
 REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of log-odds
 
 
@@ -98,31 +97,31 @@ class Experts:
         known = np.zeros((len(graph), labels.shape[1]))
         known[vertices] = labels
         # Few labels have far to travel, and each step of the solver takes them one edge on.
-        tolerance = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, 1e-3))
+        tight = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, ROUGH))
         reach = np.average(labels, axis=0, weights=root_degrees(graph)[vertices])
         shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
 
-        def mean(walk: sparse.csr_array, ridge: float, features: Floats | None = None) -> Floats:
-            currents = np.pad(known / NOISE, [(0, walk.shape[0] - len(graph)), (0, 0)])
-            field = Field(walk, vertices, features, ridge)
+        def mean(field: Field, tolerance: float, sides: int = 1) -> Floats:
+            currents = np.pad(known / NOISE, [(0, (sides - 1) * len(graph)), (0, 0)])
             return field.times(currents, tolerance, self._single)[: len(graph)]
 
         def centred(means: Floats, beta: float = 1) -> Floats:
             return np.asarray(means - beta * means.sum(axis=1, keepdims=True) * reach)
 
-        plain = mean(self._setup.walk, RIDGE)
-        with_features = plain if smooth is None else mean(self._setup.walk, RIDGE, smooth)
+        plain = with_features = mean(Field(self._setup.walk, vertices), tight)
+        if smooth is not None and smooth.size:
+            with_features = mean(Field(self._setup.walk, vertices, smooth), tight)
         yield from [centred(with_features, 1 - shares @ shares)] * 2
         yield centred(plain)
-        yield centred(mean(self._double_cover, TWO_HOP_RIDGE))
-        yield self._neighbourhood(vertices, labels - labels.mean(axis=0), tolerance)
+        yield centred(mean(Field(self._double_cover, vertices, ridge=TWO_HOP_RIDGE), ROUGH, 2))
+        yield self._neighbourhood(vertices, labels - labels.mean(axis=0))
         yield (neighbours := COUNT_SCALE * (self._mean @ known))
         yield self._mean @ neighbours
         yield np.broadcast_to(np.log(shares), known.shape)
         for table, penalty in zip(self._tables.values(), penalties, strict=True):
             yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty)
 
-    def _neighbourhood(self, vertices: Ints, targets: Floats, tolerance: float) -> Floats:
+    def _neighbourhood(self, vertices: Ints, targets: Floats) -> Floats:
         """Bu, for the u that minimises uᵀ(1.003·I − S)u + ‖(Bu)[vertices] − targets‖²/noise.
 
         B is S with its rows scaled alike, so a vertex stands for the mean of its neighbours. This
@@ -138,4 +137,4 @@ class Experts:
             return np.asarray(scale * (energy + seen.T @ (seen @ u / NOISE)))
 
         sides = scale * (seen.T @ targets) / NOISE
-        return np.asarray(self._unit_mean @ (scale * solve(product, sides, tolerance, walk.dtype)))
+        return np.asarray(self._unit_mean @ (scale * solve(product, sides, ROUGH, walk.dtype)))

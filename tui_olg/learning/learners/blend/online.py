@@ -54,17 +54,17 @@ class Blend(Learner):
         members, classes = self._experts.members.values(), len(self.setup.classes)
         self._weights = np.array([expert.first_weight for expert in members])
         self._curvature = FIRST_CONFIDENCE * np.eye(len(members))
-        self._softness = np.array([expert.softness for expert in members])
-        self._gains = np.array([expert.gain for expert in members])
+        soft = [expert for expert in members if expert.softness]  # they come first
+        self._softness, self._gains = np.array([(at.softness, at.gain) for at in soft]).T
         self._labels: dict[int, int] = {}
         self._trials, self._due, self._fitted_after = 0, 1, None
         self._fit = np.zeros((classes, self.setup.size, len(members)))
-        self._spreads = np.zeros(len(members))
+        self._floors = np.zeros(len(soft))
         self._recent = np.zeros((self.setup.size, classes))  # the labels since the fit add S·this
 
     def scores(self) -> Floats:
         added = self.setup.walk @ self._recent
-        scores = self._g(self._opinions(self._fit, added.T[..., None])).T
+        scores = self._g(self._opinions(self._fit, added.T.copy()[..., None])).T
         scores[list(self._labels)] = self.setup.classes.targets(list(self._labels.values()))
         return scores
 
@@ -113,7 +113,8 @@ class Blend(Learner):
         if self._trials == self._due:
             if update is not self._fitted_after:
                 self._fit, self._fitted_after = self._expert_scores(), update
-                self._spreads = np.array([usual_spread(own.T) for own in self._fit.T])
+                spreads = [usual_spread(own.T) for own in self._fit.T[: len(self._gains)]]
+                self._floors = self._softness * spreads
             self._recent, self._due = np.zeros_like(self._recent), self._next_fit(self._trials)
         else:
             surprise = -self._fit[:, vertex, 0] - self._added(vertex)  # the first expert is gp
@@ -143,8 +144,10 @@ class Blend(Learner):
 
     def _opinions(self, fit: Floats, added: Floats | int) -> Floats:
         """x, with classes along the first axis and experts along the last."""
-        spread = rescaled(fit + added * self._gains, self._softness * self._spreads)
-        return np.where(self._softness > 0, spread, fit)
+        x, soft = fit.copy("K"), slice(len(self._gains))
+        x[..., soft] += added * self._gains
+        x[..., soft] = rescaled(x[..., soft], self._floors)
+        return x
 
     def _g(self, opinions: Floats) -> Floats:
         return (2 * softmax(opinions @ self._weights) - 1)[-self.setup.problems :]
