@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 
-EVIDENCE = 2.5  # beyond log n; set by the simulation in the tests
+EVIDENCE = 3.5  # beyond log n. It keeps false alarms rare even if a live log is checked at each row
 WINDOW_GROWTH, WINDOW_OVERLAP = 1.5, 4
 
 
