@@ -30,6 +30,7 @@ make path --size 20 --out path.edges --title "A path of 20, cut in the middle"
 make grid --rows 8 --columns 12 --out grid.edges --title "An 8 by 12 grid, left against right"
 make k-out --size 6 --flip 0 --seed 1 --out k-out-6.edges --title "Six clusters of six, as in the paper's slides"
 make k-out --size 26 --seed 1 --out k-out-26.edges --title "26 clusters of 26, with 2% of the labels flipped"
+python incident.py
 
 digits=$(python -c 'import sklearn; print(sklearn.__path__[0])')/datasets/data/digits.csv.gz
 credit="

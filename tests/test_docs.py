@@ -10,7 +10,7 @@ from pseudo_terminal import Terminal
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "graphs/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = ("explorer", "commands", "bounds", "labelling", "predicting", "recordings", "learners")
-WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in NAMES)]
+WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in (*NAMES, "logs"))]
 HEADLESS = re.compile(
     r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers|handout)"
     r"|olg replay .* --against"
@@ -49,7 +49,7 @@ def test_the_commands_run(olg, write, page):
             write(target or "printed", result.out)
         else:
             with Terminal(*words) as terminal:
-                terminal.wait(r"next is|picks|What is|Press space")
+                terminal.wait(r"next is|picks|What is|Press space|R plays")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

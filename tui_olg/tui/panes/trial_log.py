@@ -91,7 +91,7 @@ class TrialLog(Pane):
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
         longest = max(map(cell_len, state.now.classes.names))
-        class_width = min(width // 2, longest + len("● , not ○ "))
+        class_width = min(2 * width // 3, longest + len("● , not ○ "))
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             wrong = " ✗ ", state.wrong if state.mode.knows_truth else DIM
             entry = line(
