@@ -203,3 +203,12 @@ def test_probabilities_titles_and_a_suspect(olg, folder, write):
         terminal.press("1").wait("saved the correction: Page 107 is a")
         terminal.press("/page 125\r").wait("▸Page 125")
         terminal.press("e-\r").wait("standard output is the screen")
+
+
+def test_find_stays_with_the_class_that_it_has_met(folder, write):
+    nx.write_edgelist(nx.ring_of_cliques(8, 6), "g.edges", data=False)
+    write("known.csv", "2,common\n14,rare\n26,common\n")
+    flags = "--record a.jsonl --labels known.csv --find rare"
+    with Terminal("label", "g.edges", *flags.split()) as terminal:
+        terminal.wait("finding rare")
+        assert {int(answer(terminal, "2", trial)) // 6 for trial in (1, 2, 3)} == {2}

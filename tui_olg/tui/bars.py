@@ -111,6 +111,8 @@ def _mode(state: State) -> str:
     if not state.now.active:
         order = state.now.settings.order
         return "passive" if order == "random" else f"passive, {order}"
+    if find := state.now.settings.find:
+        return f"finding {find}"
     strategy = state.now.settings.strategy
     return "active" if strategy in USUAL_STRATEGIES else f"active, {strategy}"
 
