@@ -85,6 +85,7 @@ def dataset_of(
     }
     own_file = graph.origin.path
     dataset = Dataset(graph, component, by_name, inputs=[Path(own_file)] if own_file else [])
+    dataset.note_reading(own_file or "", graph.origin.options)
     dataset.notes = [warning(note) for note in dataset.notes if component == "largest"]
     if isinstance(features, str | os.PathLike):
         add_features(dataset, os.fspath(features), Request())

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from tui_olg.api.conversions import public, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import companion, locate
+from tui_olg.files.choices import settled
 from tui_olg.files.labels import read_labels as read_label_table
 from tui_olg.files.options import Reading, join_list
 from tui_olg.files.source import Source
@@ -95,9 +96,8 @@ def read_labels(
             {name: graph.origin.reading[name] for name in names if name in graph.origin.reading}
             | given
         )
-        read = read_label_table(
-            Source.open(Path(table)), reading, graph.positions, graph.origin.ids
-        )
+        source, known = Source.open(Path(table)), (graph.positions, graph.origin.ids)
+        read = settled(source, reading, lambda how: read_label_table(source, how, *known), [])
         labels, notes = read.labels, read.notes
     else:
         raise InputError("no labels come with this graph; give the path of a table")

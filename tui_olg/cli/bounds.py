@@ -8,10 +8,14 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.request import Request
 
-NESTED = ("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges", "ladder", "split")
+NESTED = (
+    *("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges", "ladder", "split"),
+    *("reading", "warnings"),
+)
 
 
 @click.command(cls=options.Command)
@@ -40,7 +44,7 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
     rows, table, summed_bounds = [], [], []
     stems_clash = len({Path(graph).stem for graph in graphs}) < len(graphs)
     for graph, request in zip(graphs, requests, strict=True):
-        with output.progress_bar():
+        with reading_files(request):
             session = open_exploration(request)
         output.notices(session.dataset.notes)
         session.dataset.structure.exact = session.dataset.unedited.structure.exact = exact

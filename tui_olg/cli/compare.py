@@ -4,6 +4,7 @@ import click
 
 from tui_olg.base.options import Group
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.files.options import split_list
 from tui_olg.learning.learners import PAPERS_LEARNERS
 
@@ -59,7 +60,7 @@ def compare(
     repeats = repeats or (1 if request.trials else 5)
     if picture:
         comparisons.check_figure(picture)
-    with output.progress_bar():
+    with reading_files(request):
         plan = open_plan(request)
     plan.require_labels()
     output.notices(plan.dataset.notes)

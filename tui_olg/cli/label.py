@@ -6,6 +6,7 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.files.options import Reading, split_list
 from tui_olg.graph.names import clean_name
@@ -56,7 +57,7 @@ def _by_batch(request: Request, questions: int | None) -> int:
     if questions and STANDARD_OUTPUT in request.outputs:
         raise InputError("--questions and --predictions - would both print; name a file")
     answers = open_source(request.answers, request) if request.answers else None
-    with output.progress_bar():
+    with reading_files(request):
         session = open_labelling(request)
     assert session.journal is not None
     with closing(session.journal):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 
 if TYPE_CHECKING:
     from tui_olg.base.messages import Note
@@ -129,15 +130,23 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
+    from tui_olg.files.choices import settled
     from tui_olg.files.options import Reading
-    from tui_olg.files.points import read_points
+    from tui_olg.files.points import Points, read_points
     from tui_olg.session.loading import open_source
     from tui_olg.session.made_graphs import NeighbourRule
 
     request = options.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
-    features = read_points(source, Reading.of(request.flags))
-    output.notices(features.notes)
+    notes: list[Note] = []
+
+    def read(reading: Reading) -> Points:
+        click.get_current_context().params.update(reading.non_default())  # for "Made by"
+        return read_points(source, reading)
+
+    with reading_files(request):
+        features = settled(source, Reading.of(request.flags), read, notes)
+    output.notices([*notes, *features.notes])
     given["seed"] = None if given["first"] else given["seed"]
     rule = NeighbourRule(**{part.name: given[part.name] for part in fields(NeighbourRule)})
     doubts: list[Note] = []

@@ -5,6 +5,7 @@ import click
 
 from tui_olg.base.text import counted
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.cli.run import play
 from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.session.request import Request
@@ -40,7 +41,7 @@ def _write_handout(request: Request) -> None:
     from tui_olg.session.handout import save_handout
     from tui_olg.session.opening import open_exploration
 
-    with output.progress_bar():
+    with reading_files(request):
         lesson = open_exploration(request)
         saved = save_handout(lesson, request)
     output.notices([*lesson.dataset.notes, saved])
@@ -50,7 +51,7 @@ def _check(request: Request, as_json: bool) -> bool:
     """Say whether every prediction is as recorded, and return that."""
     from tui_olg.session.opening import check_recording
 
-    with output.progress_bar():
+    with reading_files(request):
         checked = check_recording(request)
     output.notices(checked.notes)
     tell = output.notice if as_json else output.say

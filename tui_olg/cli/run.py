@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.session.request import Request
 
 
@@ -32,7 +33,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     from tui_olg.session.saving import save_requested
 
     request = replace(request, on_screen=False)
-    with output.progress_bar():
+    with reading_files(request):
         session = open_exploration(request)
     session.plan.require_labels()
     if not quiet:

@@ -1,6 +1,8 @@
 """Asking what a file means, where several readings fit it. The screen's process imports this."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -11,7 +13,9 @@ from tui_olg.files.source import Source
 
 Result = TypeVar("Result")
 Rows = tuple[tuple[str, ...], ...]
-SHOWN_ROWS = 4
+SHOWN_ROWS = 200  # of each reading, from which the few that tell it apart are picked
+TELLING_ROWS = 4
+_expected: ContextVar[Sequence[Mapping[str, Any]]] = ContextVar("expected", default=())
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,17 @@ class Alternative:
     @property
     def flags(self) -> list[Flag]:
         return [Flag(name, value) for name, value in self.options.items()]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A question as it is put to the user. `keys` choose the alternatives, in order."""
+
+    title: str
+    question: str
+    alternatives: tuple[Alternative, ...]
+    advice: str = ""
+    keys: str = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 class AmbiguousFile(InputError):
@@ -63,6 +78,16 @@ def which(
     return AmbiguousFile(source.name, question, alternatives, advice)
 
 
+@contextmanager
+def expecting(answers: Sequence[Mapping[str, Any]]) -> Iterator[None]:
+    """A question that one of these options answers needs no rows, which take a reading each."""
+    token = _expected.set(answers)
+    try:
+        yield
+    finally:
+        _expected.reset(token)
+
+
 def asking(
     read: Callable[[Reading], Result], reading: Reading, show: Callable[[Result], Rows]
 ) -> Result:
@@ -81,7 +106,21 @@ def asking(
     try:
         return read(reading)
     except AmbiguousFile as asked:
+        if any(other.options in _expected.get() for other in asked.alternatives):
+            raise
         tried = ((other, attempt(other, reading)) for other in asked.alternatives)
-        working = [replace(other, rows=rows) for other, rows in tried if rows]
+        working = _told_apart([replace(other, rows=rows) for other, rows in tried if rows])
         question = AmbiguousFile(asked.file, asked.question, working, asked.advice)
         raise (question if working else InputError(question.message)) from None
+
+
+def _told_apart(alternatives: list[Alternative]) -> list[Alternative]:
+    """Each with a few rows: first those that another reading does not give."""
+
+    def is_shared(row: tuple[str, ...]) -> bool:
+        return all(row in other.rows for other in alternatives)
+
+    return [
+        replace(each, rows=(each.rows[0], *sorted(each.rows[1:], key=is_shared)[:TELLING_ROWS]))
+        for each in alternatives
+    ]

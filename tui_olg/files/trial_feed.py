@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
+from tui_olg.files.choices import settled
+from tui_olg.files.options import Reading
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import COMMENT_MARKS
@@ -55,7 +57,7 @@ class TrialFeed:
             raise InputError(f"{self.name}: this is a recording, not a list of rows")
         for attempt in range(MOST_BAD_AT_FIRST):
             try:
-                read = self._reader.read(self._source(lines))
+                read = self._read_first(self._source(lines))
             except AmbiguousFile:
                 raise
             except InputError as error:
@@ -67,6 +69,16 @@ class TrialFeed:
                 self._heading_lines = set(filter(_is_row, lines[: read.table.lines[0] - 1]))
                 return read
         return None
+
+    def _read_first(self, source: Source) -> TrialList:
+        def read_as(reading: Reading) -> TrialList:
+            self._reader = replace(self._reader, reading=reading)
+            return self._reader.read(source)
+
+        notes: list[Note] = []
+        read = settled(source, self._reader.reading, read_as, notes, may_keep=False)  # it grows
+        self.notes |= {note: note for note in notes}
+        return read
 
     def _read(self, first: TrialList, lines: list[str], first_line: int) -> list[TrialRow]:
         """Lines that cannot be read together are read by halves."""

@@ -30,13 +30,15 @@ EDGE_SHAPE = "an edge is (source, target) or (source, target, weight)"
 class Origin:
     """Where a graph was read from, and how, so that a recording can read it again.
 
-    `ids` are the file's own ids, where the vertices are named otherwise.
+    `ids` are the file's own ids, where the vertices are named otherwise. `options` would read
+    the file again with nothing to guess.
     """
 
     path: str | None = None
     bundled: str | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
     ids: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -175,6 +175,7 @@ def compare_on(
         "seed": settings.seed,
         "results": _summaries(entries, groups, counts, session.total),
         "runs": list(map(_run_row, names, contests, played)),
+        **plan.dataset.reading_json(),
     }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Level, Note
+from tui_olg.base.messages import WARNING_PREFIX, Flag, Level, Note
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.recording import RUN, FeatureStamp, GraphStamp, Kind
@@ -84,6 +84,12 @@ class Dataset:
         """Keep the options that would read a file again with nothing to guess."""
         if options:
             self.readings.setdefault(file, {}).update(options)
+
+    def reading_json(self, later: Iterable[Note] = ()) -> dict[str, Any]:
+        """What every JSON report says of the files. `later` notes came from the work on them."""
+        warnings = (note for note in (*self.notes, *later) if note.level is Level.WARNING)
+        texts = [note.removeprefix(WARNING_PREFIX) for note in warnings]
+        return {"reading": self.readings, "warnings": texts}
 
     def in_use(self, labels: Mapping[str, str]) -> dict[int, str]:
         """Those of these labels that lie in the component in use, by position."""

@@ -1,11 +1,13 @@
 """The trials of a plain list or a log: read all at once, or followed as its rows arrive."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted
+from tui_olg.files.choices import settled
 from tui_olg.files.log_columns import LogColumns
 from tui_olg.files.options import Reading
 from tui_olg.files.source import LineError, Source
@@ -35,8 +37,14 @@ class ListedTrials:
 
     def read(self, source: Source) -> None:
         reading = self._reader.reading
+
+        def read_as(reading: Reading) -> TrialList:
+            reader = replace(self._reader, reading=reading)
+            self._feed = TrialFeed(self.name, reader)  # in case there are bad rows to skip
+            return reader.read(source)
+
         try:
-            read = self._reader.read(source)
+            read = settled(source, reading, read_as, self._dataset.notes)
         except LineError as error:
             if not reading.skip_bad_rows:
                 skip = Flag("skip_bad_rows", True)

@@ -1,6 +1,7 @@
 """Reading the graph that a request names, and the files that go with it."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bundled import companion, locate, stem
+from tui_olg.files.choices import settled
 from tui_olg.files.feature_table import FeatureFile, read_features
 from tui_olg.files.graph_file import GraphFile, read_graph_file
 from tui_olg.files.labels import read_labels
@@ -41,7 +43,9 @@ def open_graph(request: Request) -> tuple[Source, Origin]:
 
 def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
     if not origin.bundled:
-        return found_at(origin, read_graph_file(source, reading))
+        notes: list[Note] = []
+        read = settled(source, reading, partial(read_graph_file, source), notes)
+        return found_at(origin, replace(read, notes=[*notes, *read.notes]))
     # Options meant for the user's own files must not change it.
     graph = read_graph_file(source, Reading()).graph
     return GraphFile(replace(graph, origin=replace(origin, reading=reading.non_default())), [])
@@ -49,12 +53,19 @@ def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
 
 def found_at(origin: Origin, read: GraphFile) -> GraphFile:
     graph = read.graph
-    return replace(read, graph=replace(graph, origin=replace(graph.origin, path=origin.path)))
+    found = replace(graph.origin, path=origin.path, options=read.options)
+    return replace(read, graph=replace(graph, origin=found))
 
 
 def load_graph(request: Request, reading: Reading) -> GraphFile:
     """The graph file alone, marked with where it came from."""
     return read_opened(*open_graph(request), reading)
+
+
+def table_reading(request: Request, dataset: Dataset) -> Reading:
+    """Names that are one in the graph are one in its tables too."""
+    merged = dataset.whole.origin.options.get("merge_names")
+    return Reading.of({"merge_names": merged, **request.flags})
 
 
 class _Table(NamedTuple):
@@ -85,14 +96,14 @@ def load_dataset(
 
     `labels` stands in for a labels file left unnamed.
     """
-    reading = Reading.of(request.flags)
-    read = read or load_graph(request, reading)
+    read = read or load_graph(request, Reading.of(request.flags))
     path, bundled = (None, False) if request.graph == "-" else locate(str(request.graph))
     name = stem(path) if path else STANDARD_INPUT
     dataset = Dataset(
         read.graph, component, name=name, notes=read.notes, inputs=[path] if path else []
     )
     dataset.note_reading(str(path or STANDARD_INPUT), read.options)
+    reading = table_reading(request, dataset)
 
     label_table = _find_table(request.labels, path, bundled, ".labels")
     attribute_given = "label_attribute" in request.flags
@@ -131,8 +142,12 @@ def load_dataset(
 
 
 def add_features(dataset: Dataset, file: str, request: Request) -> None:
-    source, reading = open_source(file, request), Reading.of(request.flags)
-    read = read_features(source, reading, dataset.whole, dataset.labels, dataset.class_column)
+    source, known = (
+        open_source(file, request),
+        (dataset.whole, dataset.labels, dataset.class_column),
+    )
+    reading = table_reading(request, dataset)
+    read = settled(source, reading, lambda how: read_features(source, how, *known), dataset.notes)
     use_features(dataset, file, read)
 
 
@@ -148,8 +163,8 @@ def use_features(dataset: Dataset, file: str, read: FeatureFile) -> None:
 def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
     source = open_source(table.name, request)
     dataset.inputs.append(Path(table.name))
-    positions, ids = dataset.whole.positions, dataset.whole.origin.ids
-    read = read_labels(source, table.reading(reading), positions, ids)
+    own, known = table.reading(reading), (dataset.whole.positions, dataset.whole.origin.ids)
+    read = settled(source, own, lambda how: read_labels(source, how, *known), dataset.notes)
     dataset.labels, dataset.class_column = read.labels, read.column
     if not table.bundled:
         dataset.notes += read.notes
@@ -160,7 +175,10 @@ def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Readin
     source = open_source(table.name, request)
     dataset.inputs.append(Path(table.name))
     own = replace(table.reading(reading), name_column=reading.name_column, show=reading.show)
-    dataset.rows = read_vertex_rows(source, own, dataset.whole.positions, dataset.whole.origin.ids)
+    known = dataset.whole.positions, dataset.whole.origin.ids
+    dataset.rows = settled(
+        source, own, lambda how: read_vertex_rows(source, how, *known), dataset.notes
+    )
     if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
         dataset.rows_path = Path(table.name)
     if not table.bundled:

@@ -16,6 +16,7 @@ from tui_olg.base.options import Group
 from tui_olg.base.text import quoted
 from tui_olg.files import migrations
 from tui_olg.files.bundled import FOLDER, graph_files, stem
+from tui_olg.files.choices import asked_through
 from tui_olg.files.description import Description, FeatureDescription
 from tui_olg.files.feature_table import read_described_features
 from tui_olg.files.graph_file import GraphFile, read_described_graph
@@ -235,7 +236,7 @@ def _find_graph(request: Request, recording: Recording) -> tuple[Path, GraphFile
     largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
     nearby = [path for path in graph_files(folder) if path.stat().st_size <= largest]
     for path in named or nearby[: 0 if stamp.links else MOST_TRIED]:
-        with suppress(InputError):
+        with suppress(InputError), asked_through(None):
             read = _read_as_recorded(replace(request, graph=str(path)), recording)
             if read.graph.fingerprint == stamp.fingerprint:
                 return path, read

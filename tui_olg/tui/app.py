@@ -9,6 +9,7 @@ from textual.app import App, ComposeResult
 from textual.geometry import Size
 from textual.timer import Timer
 
+from tui_olg.files.questions import Choice
 from tui_olg.session.request import Request
 from tui_olg.tui import bars
 from tui_olg.tui.actions import navigation
@@ -16,7 +17,7 @@ from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
 from tui_olg.tui.actions.keys import Keys, RepeatGuard
 from tui_olg.tui.actions.prompts import annotate, pick_graph
 from tui_olg.tui.bars import opening_notice
-from tui_olg.tui.dialogs import NoteBox
+from tui_olg.tui.dialogs import ChoiceBox, NoteBox
 from tui_olg.tui.drawing.ink import use_ascii
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
@@ -26,7 +27,7 @@ from tui_olg.tui.terminal.keyboard import BackgroundColour
 from tui_olg.tui.terminal.link import our_driver
 from tui_olg.tui.workspace import Frame, Redraw
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Play
+from tui_olg.worker.commands import Choose, Play
 from tui_olg.worker.updates import (
     Busy,
     Exit,
@@ -64,6 +65,10 @@ class Inbox:
                 return Redraw.NONE
             case Notice():
                 self._notify(message)
+                return Redraw.NONE
+            case Choice():
+                ui.notice, ui.typed_ahead = None, []
+                ui.dialog = ChoiceBox(message, lambda place: ui.worker.send(Choose(place)))
                 return Redraw.NONE
             case Failure(readout, cause):
                 ui.notice = Notice(f"{readout.value} failed: {cause}", error=True)

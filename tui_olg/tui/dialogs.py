@@ -12,6 +12,7 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
+from tui_olg.files.questions import TELLING_ROWS, Alternative, Choice
 from tui_olg.graph.names import clean_name
 from tui_olg.tui.drawing.ink import (
     BAD,
@@ -22,6 +23,7 @@ from tui_olg.tui.drawing.ink import (
     Line,
     cell,
     line,
+    paragraphs,
     restyled,
     spread,
     width_of,
@@ -54,6 +56,7 @@ SYMBOLS = [
 ]
 NAME_WIDTH, NARROWEST_TEXT = 14, 8
 TWO_COLUMNS_FROM = 110
+NARROWEST_READING, FEWEST_ROWS = 30, 2
 Entries = Sequence[tuple[str, str]]
 
 
@@ -83,6 +86,9 @@ class Dialog:
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
         raise NotImplementedError
+
+    def back_out(self) -> None:
+        """Esc has closed it."""
 
     def rescue(self) -> None:
         """The program is ending while this is open."""
@@ -237,6 +243,66 @@ class Page(Dialog):
         self._top = max(0, min(self._top, len(lines) - most_rows))
         self.hint = "↑ ↓ for more · esc closes" if len(lines) > most_rows else "esc closes"
         return lines[self._top : self._top + most_rows]
+
+
+class ChoiceBox(Page):
+    """A file's readings side by side, each with a few rows as it would take them."""
+
+    widest = 96
+
+    def __init__(self, choice: Choice, reply: Callable[[int | None], object]) -> None:
+        super().__init__(choice.title, lambda width: self._lines(width, self._rows))
+        self.keys = list(choice.keys[: len(choice.alternatives)])
+        self._choice, self._reply, self._rows = choice, reply, TELLING_ROWS
+
+    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+        if character in self.keys:
+            return partial(self._reply, self.keys.index(character))
+        super().press(key, character)
+        return self.back_out if character == "q" else None
+
+    def back_out(self) -> None:
+        self._reply(None)
+
+    def draw(self, width: int, most_rows: int) -> list[Line]:
+        counts = range(TELLING_ROWS, FEWEST_ROWS, -1)
+        fitting = (rows for rows in counts if len(self._lines(width, rows)) <= most_rows)
+        self._rows = next(fitting, FEWEST_ROWS)
+        lines = super().draw(width, most_rows)
+        keys = " or ".join(self.keys) if len(self.keys) < 3 else f"1 to {self.keys[-1]}"
+        self.hint = f"press {keys} · {self.hint.replace('closes', 'backs out')}"
+        return lines
+
+    def _lines(self, width: int, rows: int) -> list[Line]:
+        choice, pairs = self._choice, zip(self.keys, self._choice.alternatives, strict=False)
+        has_rows = len(self.keys) > 1 and choice.alternatives[0].rows
+        across = 2 if has_rows and width >= 2 * NARROWEST_READING else 1
+        share = (width + 2) // across
+        cards = [_card(key, each, share - 2, rows) for key, each in pairs]
+        bands = [
+            [
+                line(*(cell(part, share) for part in row[:-1]), row[-1])
+                for row in zip_longest(*cards[first : first + across], fillvalue=line())
+            ]
+            for first in range(0, len(cards), across)
+        ]
+        question = wrap(line(choice.question[:1].upper(), choice.question[1:]), width)
+        advice = wrap(line((f"Otherwise, {choice.advice}.", DIM)), width) if choice.advice else []
+        return paragraphs(question, *(bands if has_rows else [[*chain(*bands)]]), advice)
+
+
+def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Line]:
+    first, *others = wrap(line((alternative.description, BOLD)), max(NARROWEST_TEXT, width - 4))
+    lines = [line((f" {key} ", CURSOR), " ", first), *(line("    ", row) for row in others)]
+    table = alternative.rows[: 1 + rows]
+    sizes = [max(width_of(line(text)) for text in column) for column in zip(*table, strict=False)]
+    while sum(sizes) + 2 * len(sizes) + 2 > width and max(sizes, default=0) > 1:
+        sizes[sizes.index(max(sizes))] -= 1
+    for place, row in enumerate(table):
+        cells = zip(row, sizes, strict=False)
+        parts = (line("  ", cell(text if place else (text, DIM), size)) for text, size in cells)
+        lines.append(line("  ", *parts))
+    return lines
 
 
 def vertex_finder(

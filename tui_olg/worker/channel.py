@@ -13,13 +13,15 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import listening
 from tui_olg.base.time_left import Forecast
-from tui_olg.worker.commands import Command, Do, Save, makes_work
+from tui_olg.files.questions import Choice
+from tui_olg.worker.commands import Choose, Command, Do, Save, makes_work
 from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
 REPORT_INTERVAL = 0.1
 LONGEST_SLICE = 0.3
+SCREEN_GONE = -1
 
 
 class Stopped(BaseException):
@@ -33,6 +35,7 @@ class Channel:
         self.closing = False
         self.saves_at_exit = self._has_work = False
         self.saves_waiting: SimpleQueue[None] = SimpleQueue()
+        self._choices: SimpleQueue[int | None] = SimpleQueue()
         self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
         self.sending = threading.RLock()
@@ -43,6 +46,13 @@ class Channel:
             pickle.dump(message, self._pipe, pickle.HIGHEST_PROTOCOL)
             self._pipe.flush()
 
+    def ask(self, choice: Choice) -> int | None:
+        self.send(choice)
+        place = self._choices.get()
+        if place == SCREEN_GONE:
+            raise Stopped
+        return place
+
     def _receive(self) -> None:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
@@ -51,8 +61,11 @@ class Channel:
                 self._has_work |= makes_work(command)
                 if isinstance(command, Save):
                     self.saves_waiting.put(None)
+                if isinstance(command, Choose):
+                    self._choices.put(command.place)
                 self.commands.put(command)
         self.commands.put(None)
+        self._choices.put(SCREEN_GONE)
         time.sleep(GRACE)
         self.closing = True
         while self.saves_at_exit or self._has_work or not self.saves_waiting.empty():

@@ -30,6 +30,12 @@ class Open(NamedTuple):
     request: Request
 
 
+class Choose(NamedTuple):
+    """The reply to a question on a file that is being opened. None backs out."""
+
+    place: int | None
+
+
 class Play(NamedTuple):
     """Several trials end early at one that has a note."""
 
@@ -127,6 +133,7 @@ JUMPS = (Play, GoTo, GoToTime, Seek, Against)  # which Do.STOP may end
 Command = (
     Do
     | Open
+    | Choose
     | Play
     | GoTo
     | GoToTime

@@ -7,10 +7,11 @@ from queue import Empty
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import listening
+from tui_olg.files.choices import asked_through
 from tui_olg.session.opening import open_exploration, open_labelling, spares_predictions
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Reporter, Stopped
-from tui_olg.worker.commands import JUMPS, Command, Do, Open, Save, Watch
+from tui_olg.worker.commands import JUMPS, Choose, Command, Do, Open, Save, Watch
 from tui_olg.worker.handlers import Handler
 from tui_olg.worker.open_graph import OpenGraph
 from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Exit, Message, Notice, OutputsDue
@@ -111,6 +112,8 @@ class Engine:
         match command:
             case Do.STOP:
                 self._channel.stop_requested = False
+            case Choose():
+                pass  # the channel has handed it to the reader
             case Open(request):
                 cause = self._attempt(partial(self._open, request))
                 if cause and graph is None and not request.picking:
@@ -129,7 +132,8 @@ class Engine:
     def _open(self, request: Request, reporter: Reporter) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
         reporter.announce("reading")
-        session = open_labelling(request) if request.labelling else open_exploration(request)
+        with asked_through(self._channel.ask):
+            session = open_labelling(request) if request.labelling else open_exploration(request)
         handler = Handler(session, request)
         handler.follow_notes()
         saved = []

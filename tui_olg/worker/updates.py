@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, Note
 from tui_olg.files.log_columns import Cells, LogColumns
+from tui_olg.files.questions import Choice
 from tui_olg.files.recording import View
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
@@ -367,6 +368,7 @@ Message = (
     | Inspection
     | Busy
     | Notice
+    | Choice
     | OutputsDue
     | Backup
     | Exit

@@ -176,6 +176,7 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
         "majority_error": report.baselines.majority_error,
         **_details(report),
         "estimated": [name for name, found in marked.items() if found and not found.exact],
+        **report.session.dataset.reading_json(),
     }
 
 

@@ -48,6 +48,7 @@ def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
         },
         "settings": session.settings.as_json(),
         "trials": trial_rows(session),
+        **session.dataset.reading_json(),
     }
 
 

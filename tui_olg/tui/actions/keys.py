@@ -112,10 +112,9 @@ class Keys:
         if key == "ctrl+c" or (key == "escape" and nothing_to_go_back_to):
             ui.host.leave()
         elif ui.dialog and key != "ctrl+z":
-            run = None if key == "escape" else ui.dialog.press(key, character)
-            if run or key == "escape":
-                ui.dialog = None
+            run = ui.dialog.back_out if key == "escape" else ui.dialog.press(key, character)
             if run:
+                ui.dialog = None
                 run()
         elif action:
             action.run(ui)
