@@ -54,11 +54,11 @@ def test_a_command_asks_of_each_file_and_keeps_standard_output_clean(olg):
         press(terminal, r"Is '-1' a class[\s\S]*5 +-1", "1")  # a pipe has no beside
         press(terminal, "add --unknown -1. Keep", "y")
         assert terminal.ended() == 0
-        assert "standard input: read with --unweighted" in terminal.text
+        assert "standard input: read with --columns 1,2" in terminal.text
     report = json.loads(Path("out.json").read_text())
     assert (report["lambda2"], report["labelled"]) == (pytest.approx(7), 5)
-    assert report["reading"]["standard input"]["unweighted"] is True
-    again = olg("bounds g.txt --unweighted --labels l.csv --json")
+    assert report["reading"]["standard input"]["columns"] == "1,2"
+    again = olg("bounds g.txt --columns 1,2 --labels l.csv --json")
     assert again.json["reading"]["l.csv"]["unknown"] == "-1" and again.json["labelled"] == 5
     assert "l.csv: read with --unknown -1, as kept in l.csv.olg" in again.err
 
@@ -68,13 +68,13 @@ def test_backing_out_leaves_the_terminal_as_it_was(key, status):
     with Terminal("bounds", "g.txt") as terminal:
         press(terminal, "press 1 or 2", key)
         assert terminal.ended() == status and terminal.modes() == terminal.modes_before
-        assert ("--unweighted" in terminal.text) == (status == 2)
+        assert ("--columns 1,2" in terminal.text) == (status == 2)
         assert not terminal.screen.cursor.hidden
 
 
 def test_nothing_is_asked_with_standard_input_redirected():
     with Terminal(f"{COMMAND} bounds g.txt < /dev/null", command=SHELL) as terminal:
-        assert terminal.ended() == 2 and "--unweighted" in terminal.text
+        assert terminal.ended() == 2 and "--columns 1,2" in terminal.text
 
 
 def test_the_explorer_asks_on_opening_and_for_another_graph(write):
@@ -98,7 +98,7 @@ def test_kept_options_lose_to_flags_and_do_not_outlive_a_change(olg, write):
         assert weight() == 1
     assert weight() == 1 and weight(unweighted=False) == weight(columns=[1, 2, 3]) == 2010
     write("g.txt", YEARS.replace("2010", "2011"))
-    assert olg("bounds g.txt").refuses("changed since g.txt.olg", "--unweighted")
+    assert olg("bounds g.txt").refuses("changed since g.txt.olg", "--columns 1,2")
     with choosing(1, 0):
         assert weight() == 2011
     assert weight() == 2011
@@ -116,24 +116,24 @@ def test_another_file_of_that_name_is_left_alone(write):
 @pytest.mark.parametrize("command", ["bounds", "run", "predict", "compare --jobs 1 --repeats 1"])
 def test_every_report_says_how_its_files_were_read(olg, write, command):
     write("l.csv", f"{LABELS}9,1\n")
-    keep("g.txt", unweighted=True)
+    keep("g.txt", columns="1,2")
     keep("l.csv", unknown="-1")
     report = olg(f"{command} g.txt --labels l.csv --json").json
-    assert report["reading"]["g.txt"]["unweighted"] and "l.csv" in report["reading"]
+    assert report["reading"]["g.txt"]["columns"] == "1,2" and "l.csv" in report["reading"]
     assert report["warnings"][0] == "labels for 1 vertex not in the graph: '9'"
 
 
 def test_the_library_uses_kept_options_and_reports_the_reading(folder):
-    keep("g.txt", unweighted=True)
+    keep("g.txt", columns="1,2")
     keep("l.csv", unknown="-1")
     graph = tui_olg.read_graph("g.txt")
     report = tui_olg.bounds(graph, tui_olg.read_labels(graph, "l.csv"))
     assert report["labelled"] == 5 and report["warnings"] == []
-    assert report["reading"][str(folder.resolve() / "g.txt")]["unweighted"]
+    assert report["reading"][str(folder.resolve() / "g.txt")]["columns"] == "1,2"
 
 
 def test_a_recording_needs_no_kept_options(olg):
-    keep("g.txt", unweighted=True)
+    keep("g.txt", columns="1,2")
     olg("label g.txt --classes a,b --record a.jsonl --questions 1")
     Path("g.txt.olg").unlink()
     assert olg("label g.txt --record a.jsonl --questions 1").status == 0

@@ -49,6 +49,7 @@ def test_nonsense_is_refused(olg, command, cause):
 def test_the_json_keys_of_a_run(olg):
     report = olg("run karate --json").json
     assert set(report) == {
+        *("reading", "warnings"),
         "vertices",
         "edges",
         "learner",

@@ -6,6 +6,7 @@ import click
 
 from tui_olg.base.options import Group
 from tui_olg.cli import options, output
+from tui_olg.cli.asking import reading_files
 from tui_olg.session.settings import PREDICTING_DEFAULTS
 
 
@@ -31,7 +32,7 @@ def predict(as_json: bool, **given: Any) -> None:
     check_outputs(request)
     written, suspects = request.files_written, request.suspects
 
-    with output.progress_bar():
+    with reading_files(request):
         session = open_prediction(request)
     output.notices(session.dataset.notes)
     with output.progress_bar():

@@ -10,7 +10,6 @@ from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.journal import Journal
-from tui_olg.files.options import Reading
 from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.files.tail import Tail
@@ -24,7 +23,7 @@ from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson, view_of
 from tui_olg.session.listed_trials import ListedTrials, outside_warnings
-from tui_olg.session.loading import load_dataset, open_source
+from tui_olg.session.loading import load_dataset, open_source, table_reading
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
@@ -100,7 +99,7 @@ def _listed_plan(
     request: Request, source: Source | None, dataset: Dataset, settings: Settings
 ) -> Plan:
     """With no `source`, the list is followed."""
-    reading, file = Reading.of(request.flags), str(request.trials)
+    reading, file = table_reading(request, dataset), str(request.trials)
     name = source.name if source else STANDARD_INPUT if file == "-" else str(_trials_path(file))
     listed = ListedTrials(name, dataset, reading, settings.positive)
     if source:

@@ -91,6 +91,7 @@ class Prediction(History):
             "accuracy": self._accuracy(),
             "per_class": {name: self._of_class(at) for at, name in enumerate(names)},
             "suspects": [dict(zip(SUSPECT_COLUMNS, row, strict=True)) for row in suspects],
+            **self.dataset.reading_json(self.cautions()),
         }
 
     def rows(self, classes: Sequence[Hashable] | None = None) -> list[dict[str, Any]]:
