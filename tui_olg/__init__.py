@@ -4,9 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from tui_olg.api.functions import bounds, compare
+    from tui_olg.api.functions import bounds, compare, predict
     from tui_olg.api.kernel import Kernel
-    from tui_olg.api.predict import predict
     from tui_olg.api.reading import read_graph, read_labels
     from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
@@ -36,7 +35,7 @@ _HOMES = {
     "Trial": "api.run",
     "bounds": "api.functions",
     "compare": "api.functions",
-    "predict": "api.predict",
+    "predict": "api.functions",
     "read_graph": "api.reading",
     "read_labels": "api.reading",
 }

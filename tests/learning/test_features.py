@@ -13,7 +13,7 @@ from tui_olg import Graph
 from tui_olg.graph.features import Features
 from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.embedding import tells_classes
+from tui_olg.learning.learners.gp import tells_classes
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.trial import Move

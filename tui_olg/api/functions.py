@@ -1,11 +1,12 @@
-"""`bounds` and `compare`, which return what the commands print as JSON."""
+"""`bounds`, `compare` and `predict`, which return what the commands print as JSON."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
 from tui_olg.api.conversions import (
     Component,
+    Labels,
     dataset_of,
     flags_of,
     present,
@@ -16,6 +17,7 @@ from tui_olg.api.conversions import (
 from tui_olg.base.messages import warning
 from tui_olg.files.options import split_list
 from tui_olg.graph.graph import Graph
+from tui_olg.graph.names import names_of
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.comparison import (
     broken_bounds,
@@ -24,14 +26,15 @@ from tui_olg.session.comparison import (
 )
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.prediction import Prediction, predicting_settings
 from tui_olg.session.readouts.graph_report import GraphReport, graph_json
-from tui_olg.session.settings import Settings
+from tui_olg.session.settings import Settings, one_variant
 
 
 @public
 def bounds(
     graph: Graph,
-    labels: Mapping[Any, Hashable] | None = None,
+    labels: Labels | None = None,
     *,
     positive: Hashable | None = None,
     component: Component | None = None,
@@ -48,7 +51,7 @@ def bounds(
 @public
 def compare(
     graph: Graph,
-    labels: Mapping[Any, Hashable],
+    labels: Labels,
     *,
     learners: Sequence[str | type] | type = PAPERS_LEARNERS,
     strategies: Sequence[str] = (Settings.strategy,),
@@ -83,8 +86,35 @@ def _listed(names: Any) -> Any:
     return split_list(names) if isinstance(names, str) else names
 
 
+@public
+def predict(
+    graph: Graph,
+    labels: Labels,
+    *,
+    features: Any = None,
+    learner: str | type = "blend",
+    positive: Hashable | None = None,
+    component: Component | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """What `olg predict --json` prints, with the caller's own vertices and classes.
+
+    A learner's kernel options go in its name, as in "mni:bias=0.1".
+    """
+    flags = {"positive": positive, "seed": seed, **one_variant(learner)}
+    settings = predicting_settings(flags if component is None else flags | {"component": component})
+    given = present(graph, labels)
+    session = Prediction(dataset_of(graph, given, settings.component, features), settings)
+    classes = dict.fromkeys(given.values())
+    own = dict(zip(names_of(classes), classes, strict=True))
+    in_order = [own.get(name, name) for name in session.classes.names]
+    report = session.report(in_order) | {"predictions": session.rows(in_order)}
+    warn_of([*session.dataset.notes, *session.cautions()])
+    return report
+
+
 def _dataset(
-    graph: Graph, labels: Mapping[Any, Hashable] | None, settings: Settings, features: Any = None
+    graph: Graph, labels: Labels | None, settings: Settings, features: Any = None
 ) -> Dataset:
     dataset = dataset_of(graph, present(graph, labels), settings.component, features)
     warn_of(dataset.notes, depth=4)

@@ -20,6 +20,7 @@ from numpy.typing import DTypeLike
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
+from tui_olg.graph.features import reciprocals
 
 if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
     from scipy import sparse
@@ -27,6 +28,7 @@ if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
     from tui_olg.graph.graph import Graph
 
 RIDGE, NOISE = 0.03, 2.0
+SMOOTH_COMPONENTS, SMOOTHING_RIDGE, FULL_AGREEMENT = 32, 0.25, 0.2
 EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
 CACHE_LINE = 64  # bytes; as many columns as fill one are solved together
 
@@ -151,3 +153,24 @@ def solve(
         solved, _ = cg(system, flat, rtol=tolerance)
         solutions[:, part] = solved.reshape(len(sides), -1) * lengths[part]
     return solutions
+
+
+def smoothed(graph: Graph, own: Floats) -> Floats:
+    """F: the directions in which neighbours agree, weighed by how much, and spread over the graph.
+
+    A column f's agreement is fᵀSf / fᵀf. The best of r random columns reaches about
+    2√r·‖S‖/n, and only what lies beyond that counts, so useless features come to nothing.
+    """
+    walk = normalized_adjacency(graph)
+    walk.data[walk.indptr[:-1][graph.degrees == 0]] = 0  # agreeing with oneself does not count
+    products, rotation = np.linalg.eigh(own.T @ (walk @ own))
+    directions = own @ rotation
+    by_chance = (2 * np.sqrt(own.shape[1]) + 2) * np.linalg.norm(walk.data) / len(graph)
+    agreement = products / (directions**2).sum(axis=0) - by_chance
+    kept = np.flatnonzero(agreement > 0)[-SMOOTH_COMPONENTS:]
+    smoother = Field(normalized_adjacency(graph), ridge=SMOOTHING_RIDGE)
+    spread = smoother.times(directions[:, kept] * agreement[kept])
+    lengths = np.linalg.norm(spread, axis=1, keepdims=True)
+    lengths = np.hypot(lengths, 0.25 * lengths.mean())  # a row near zero stays short
+    strength = min(1, agreement.max(initial=0) / FULL_AGREEMENT)
+    return np.asarray(strength * spread * reciprocals(lengths))

@@ -11,12 +11,11 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, unit_vectors
-from tui_olg.learning.embedding import tells_classes
 from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 
 BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64
-FIRST_FEATURE_TEST = 16
+FIRST_FEATURE_TEST, SIGNIFICANT = 16, 4.0  # labels, and standard deviations
 OWN_COMPONENTS, OWN_WEIGHT = 64, 0.7
 MOST_LEFT_OUT, MOST_LEFT_OUT_WORK = 1000, 1.5e8  # labels, and labels × (vertices + edges)
 LEFT_OUT_TOLERANCE, COLUMNS_AT_ONCE = 1e-5, 16
@@ -242,3 +241,17 @@ class GaussianProcess(Learner):
                 chosen = np.hstack([chosen, OWN_WEIGHT * own])
             self._chosen = count, chosen
         return self._chosen[1]
+
+
+def tells_classes(features: Floats, labels: Ints) -> bool:
+    """Whether these rows go with their labels by more than shuffled labels would.
+
+    For centred X and one-hot Y, ‖XᵀY‖² has over the shuffles of t labels the mean
+    tr(XᵀX)·tr(YᵀY)/(t − 1), and about the deviation √2·‖XᵀX‖·‖YᵀY‖/(t − 1).
+    """
+    x = features - features.mean(axis=0)
+    y = labels[:, None] == np.unique(labels)
+    y = y - y.mean(axis=0)
+    xx, yy = x.T @ x, y.T @ y
+    excess = (len(labels) - 1) * ((x.T @ y) ** 2).sum() - xx.trace() * yy.trace()
+    return bool(excess > SIGNIFICANT * np.sqrt(2) * np.linalg.norm(xx) * np.linalg.norm(yy))

@@ -13,9 +13,8 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
-from tui_olg.kernel.gaussian_field import normalized_adjacency
+from tui_olg.kernel.gaussian_field import normalized_adjacency, smoothed
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.embedding import smoothed
 
 if TYPE_CHECKING:
     from scipy import sparse
