@@ -23,7 +23,7 @@ def predict(as_json: bool, **given: Any) -> None:
 
     --labels may name a recording.
     """
-    from tui_olg.cli.reports.prediction import print_prediction
+    from tui_olg.cli.reports.predict_text import print_prediction
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
     from tui_olg.session.prediction import SUSPECT_COLUMNS, open_prediction
     from tui_olg.session.saving import check_outputs, export_predictions
