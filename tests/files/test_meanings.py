@@ -123,6 +123,7 @@ def test_a_twin_in_another_file_is_asked_about():
     ("name", "words"),
     [
         ("1.23457E+11", "rounded"),
+        (1234567890123450, "rounded"),
         (1234567890123456789.0, "rounded"),
         (datetime(2024, 9, 2), "date"),
     ],
@@ -233,6 +234,11 @@ def test_a_table_that_fits_both_ids_and_names_is_asked_about():
     by_id, by_name = answers(labels, *arguments)
     assert labels(*arguments, **by_id)[0] == {"1": "x", "0": "y"}
     assert labels(*arguments, **by_name)[0] == {"0": "x", "1": "y"}
+
+
+def test_comments_alone_are_no_labels():
+    with pytest.raises(InputError, match="empty"):
+        labels("# none yet\n", HALVES)
 
 
 def test_a_series_from_pandas_has_a_header():

@@ -169,7 +169,7 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
             return None  # a vertex and its class, with a space between
         labels.append(label)
     filled = list(filter(None, labels))
-    return labels if len(set(filled)) <= 0.8 * len(filled) else None
+    return labels if filled and len(set(filled)) <= 0.8 * len(filled) else None
 
 
 def _from_list(

@@ -260,11 +260,14 @@ def _check_distances(source: Source, pairs: Pairs, reading: Reading) -> None:
 
 def _check_names(source: Source, pairs: Pairs, reading: Reading) -> None:
     names, together = pairs.names, "\n".join(pairs.names)
+    floats = filter(WHOLE_AS_FLOAT.fullmatch, names if "+" in together or ".0" in together else ())
+    rounded = [name for name in floats if float(name).is_integer()]
+    long = re.findall(r"(?m)^[0-9]{16}$", together) if source.sheet else []
     damage = ""
-    if "+" in together or ".0" in together:
-        rounded = (name for name in names if WHOLE_AS_FLOAT.fullmatch(name))
-        if name := next((name for name in rounded if float(name).is_integer()), ""):
-            damage = f"the id {quoted(name)} seems to have been rounded, which can make two ids one"
+    if all(name.endswith("0") for name in long):  # a spreadsheet keeps 15 digits
+        rounded += long
+    if rounded:
+        damage = f"the id {quoted(rounded[0])} seems to have been rounded, which can join two ids"
     dates = _SPREADSHEET_DATE.findall(together) if "-" in together else []
     if dates and 4 * len(dates) <= sum(map(is_word, names)):
         damage = f"the name {quoted(dates[0])} seems to have been turned into a date"
