@@ -204,3 +204,15 @@ def test_a_pick_takes_no_row_out_of_a_log(write):
     session.pick(0)
     session.finish()
     assert [vertex for vertex, _ in trials_of(session)] == list("aadca")
+
+
+def test_bad_rows_are_counted_before_any_good_one_has_come(write, folder):
+    write("g.csv", 'source,target\na,"#b"\n"#b",c\n')
+    write("log.csv", "vertex,label\nzed,x\n")
+    session = followed("g.csv")
+    assert "1 row skipped" in session.plan.live.status
+    for row in ("a,x\n", "# a comment\n", "#b,y\n"):
+        append(folder / "log.csv", row)
+        session.read_more()
+    assert trials_of(session) == [("a", "x"), ("#b", "y")]
+    assert "1 row skipped" in session.plan.live.status

@@ -27,7 +27,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     from tui_olg.cli.reports import log_text
     from tui_olg.cli.reports.run_text import print_disagreements, print_run
     from tui_olg.files.exports.writing import STANDARD_OUTPUT, csv_text, write_whole
-    from tui_olg.session import log_report, what_if
+    from tui_olg.session import what_if
     from tui_olg.session.opening import open_exploration
     from tui_olg.session.readouts import run_report
     from tui_olg.session.saving import save_requested
@@ -43,7 +43,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         with redirect_stdout(sys.stderr if as_json else beside_output):
             log_text.follow(session, request.by)
     elif request.by:
-        log_report.column_for(session, request.by)  # a mistyped one is refused before the work
+        run_report.column_for(session, request.by)  # a mistyped one is refused before the work
     with output.progress_bar():
         session.finish()
         readout = run_report.final_readout(session)
@@ -51,7 +51,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         saved = save_requested(session, request)
         edited = what_if.summary(session, with_mistakes=True)
     if request.log:
-        table = log_report.with_columns(session, run_report.trial_log(session, request.against))
+        table = run_report.with_columns(session, run_report.trial_log(session, request.against))
         write_whole(request.log, csv_text(table), request.force)
         saved.append(f"trials written to {request.log}")
     output.notices(run_report.trial_notices(session))
@@ -62,7 +62,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     output.notices([*(edited if as_json else ()), *saved])
     with redirect_stdout(beside_output):
         if as_json:
-            report = run_report.run_json(session, readout) | log_report.log_json(
+            report = run_report.run_json(session, readout) | run_report.log_json(
                 session, request.by
             )
             output.say_json(report | ({"against": against} if against else {}))

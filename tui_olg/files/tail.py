@@ -5,7 +5,6 @@ import io
 import os
 import select
 import stat
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,13 +51,6 @@ class Tail:
             elif not self._moved_to_new_file(self._path):
                 break
         return []
-
-    def wait(self, seconds: float) -> None:
-        """Until a pipe has more, or for this long."""
-        if self._path:
-            time.sleep(seconds)
-        else:
-            select.select([self._descriptor], [], [], seconds)
 
     def _was_rewritten(self) -> bool:
         start = os.lseek(self._descriptor, 0, os.SEEK_CUR) - len(self._last_bytes)

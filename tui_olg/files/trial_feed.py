@@ -41,10 +41,12 @@ class TrialFeed:
             self._waiting += lines
             self.first = self._settle(self._waiting[:SAMPLE])
             if self.first is None:
-                if sum(map(_is_row, self._waiting)) > MOST_BAD_AT_FIRST:
+                bad = sum(map(_is_row, self._waiting)) - 1  # one may be a header
+                if bad > MOST_BAD_AT_FIRST:
                     raise self.why_none
+                self.skipped = [str(self.why_none).removeprefix(self.name).lstrip(",: ")] * bad
                 return []
-            lines, first_line = self._waiting, 1
+            lines, first_line, self.skipped = self._waiting, 1, []
         rows = ["" if line in self._heading_lines else line for line in lines]
         return self._read(self.first, rows, first_line)
 
@@ -77,12 +79,12 @@ class TrialFeed:
 
         notes: list[Note] = []
         read = settled(source, self._reader.reading, read_as, notes, may_keep=False)  # it grows
-        self.notes |= {note: note for note in notes}
+        self._keep(notes + read.notes)
         return read
 
     def _read(self, first: TrialList, lines: list[str], first_line: int) -> list[TrialRow]:
         """Lines that cannot be read together are read by halves."""
-        if not any(map(_is_row, lines)):
+        if not any(lines):
             return []
         try:
             read = self._trials_like(first, self._table(first.table, lines, first_line))
@@ -93,9 +95,12 @@ class TrialFeed:
             self.skipped.append(f"line {first_line}: {getattr(error, 'cause', error)}")
             return []
         self.skipped += (f"line {error.line}: {error.cause}" for error in read.skipped)
-        for note in read.notes:
-            self.notes.setdefault(re.sub(r"line \d+", "", note), note)
+        self._keep(read.notes)
         return read.rows
+
+    def _keep(self, notes: list[Note]) -> None:
+        for note in notes:
+            self.notes.setdefault(re.sub(r"line \d+", "", note), note)
 
     def _table(self, like: Table, lines: list[str], first_line: int) -> Table:
         """Under a made-up header, which holds the rows to the right width."""

@@ -1,6 +1,7 @@
 """Printing a log: its trials as they arrive, the stretches that differ, and the groups."""
 
 import signal
+import time
 from contextlib import ExitStack
 from itertools import pairwise
 
@@ -9,32 +10,32 @@ from tui_olg.cli import output
 from tui_olg.files.log_columns import LogColumns
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import stretches
-from tui_olg.session import log_report
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.listed_trials import POLL_INTERVAL
+from tui_olg.session.readouts import run_report
 
 MOST_GROUPS = 20
 
 
 def print_stretches(session: Lesson) -> None:
-    found, columns = stretches(log_report.mistake_flags(session)), session.columns or LogColumns()
+    found, columns = stretches(run_report.mistake_flags(session)), session.columns or LogColumns()
     output.say()
     if not found:
         output.say("The error rate did not rise at any point.")
         return
     rows = [["trials", "wrong", "", *(("from", "to") if columns.time else ())]]
     turns = ["", *("rose" if later.rate > one.rate else "fell" for one, later in pairwise(found))]
-    for (first, last, _), stretch, turn in zip(found, found, turns, strict=True):
-        times = (
-            columns.time_of(session.steps[session.given + at - 1].cells) for at in (first, last)
-        )
-        rows.append([f"{first:,} to {last:,}", f"{stretch.rate:.1%}", turn, *times][: len(rows[0])])
+    steps = session.steps[session.given :]
+    for stretch, turn in zip(found, turns, strict=True):
+        ends = stretch.first, stretch.last
+        times = [columns.time_of(steps[trial - 1].cells) for trial in ends if columns.time]
+        rows.append(["{:,} to {:,}".format(*ends), f"{stretch.rate:.1%}", turn, *times])
     output.say(f"The error rate changed {counted(len(found) - 1, 'time')}:")
     output.say_table(rows, right=[0, 1], heading=True)
 
 
 def print_groups(session: Lesson, by: str) -> None:
-    found = log_report.groups(session, by)
+    found = run_report.groups(session, by)
     rows = [[by, "trials", "mistakes", "wrong", "95% interval"]]
     for value, trials, mistakes in found[:MOST_GROUPS]:
         rate = Accuracy.of(mistakes, trials)
@@ -64,11 +65,11 @@ def follow(session: Lesson, by: str | None) -> None:
         while True:
             if session.trial_count > printed:
                 if by:
-                    log_report.column_for(session, by)  # a mistyped one is refused early
+                    run_report.column_for(session, by)  # a mistyped one is refused early
                 _print_trials(session, printed)
                 printed, changes = session.trial_count, _print_changes(session, changes)
             elif live.tail:
-                live.tail.wait(POLL_INTERVAL)
+                time.sleep(POLL_INTERVAL)
             if signalled or not live.tail or printed == session.settings.steps:
                 break
             output.notices(session.read_more())
@@ -87,7 +88,7 @@ def _print_trials(session: Lesson, after: int) -> None:
 
 def _print_changes(session: Lesson, told: int) -> int:
     """Those after the first `told`. Returns how many have been told now."""
-    changes = log_report.log_json(session, None)["changes"]
+    changes = run_report.log_json(session, None)["changes"]
     for change in changes[told:]:
         text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
         output.say(text.format(**change), bold=True)

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from functools import partial
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 from typing import Any
 
-from tui_olg.base.text import quoted
+import numpy as np
+
+from tui_olg.base.arrays import Mask
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
+from tui_olg.base.text import listed, quoted
+from tui_olg.files.column import heading_key
+from tui_olg.files.log_columns import LogColumns
+from tui_olg.learning.incidents import ValueGroup, by_value, stretches
 from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
 
@@ -132,3 +141,46 @@ def _earlier_label(session: Session, trial: int) -> str:
     place = max(at for at, other in enumerate(before) if other.vertex == step.vertex)
     when = f"in trial {place + 1 - session.given:,}" if place >= session.given else "at the start"
     return f"{quoted(session.graph.names[step.vertex])} was {quoted(before[place].label)} {when}"
+
+
+def mistake_flags(session: Exploration) -> Mask:
+    return np.array([outcome.mistake for outcome in session.outcomes()], dtype=bool)
+
+
+def column_for(session: Exploration, wanted: str) -> str:
+    """The one that `--by` means. The vertex and the label count as columns."""
+    names = [*(session.columns.names if session.columns else ()), "vertex", "label"]
+    alike = (name for name in names if heading_key(name) == heading_key(wanted))
+    if found := wanted if wanted in names else next(alike, None):
+        return found
+    there = listed(dict.fromkeys(names), 20)
+    raise InputError(Flag("by"), f": there is no column {quoted(wanted)}; they are {there}")
+
+
+def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
+    name, columns = column_for(session, wanted), session.columns or LogColumns()
+    steps = session.steps[session.given : session.position]
+    if name in columns.names:
+        values = [columns.value(step.cells, name) for step in steps]
+    else:
+        names = session.graph.names
+        values = [step.label if name == "label" else names[step.vertex] for step in steps]
+    return by_value(values, mistake_flags(session))
+
+
+def with_columns(session: Exploration, table: list[list[object]]) -> list[list[object]]:
+    """A table of the trials, with the log's columns after its own."""
+    names = session.columns.names if session.columns else ()
+    headings = tuple(f"log_{name}" if name in table[0] else name for name in names)
+    steps = session.steps[session.given : session.position]
+    cells = [headings, *(step.cells or ("",) * len(names) for step in steps)]
+    return [[*row, *more] for row, more in zip(table, cells, strict=True)]
+
+
+def log_json(session: Exploration, by: str | None) -> dict[str, Any]:
+    changes = [
+        {"trial": later.first, "before": one.rate, "after": later.rate}
+        for one, later in pairwise(stretches(mistake_flags(session)))
+    ]
+    grouped = {"groups": [group._asdict() for group in groups(session, by)]} if by else {}
+    return {"changes": changes, **grouped}
