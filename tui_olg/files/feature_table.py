@@ -21,7 +21,7 @@ from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, Reading
 from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
-from tui_olg.files.sniff.classes import has_class_name
+from tui_olg.files.sniff.class_names import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, cells_of, keyed_rows, strangers_error
 from tui_olg.files.source import Source

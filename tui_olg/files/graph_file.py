@@ -15,8 +15,8 @@ from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import read_pairs
 from tui_olg.files.options import NAMED_DELIMITERS, Reading, join_list
 from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
-from tui_olg.files.sniff.classes import tidy_classes
-from tui_olg.files.sniff.graphs import describe_graph
+from tui_olg.files.sniff.class_names import tidy_classes
+from tui_olg.files.sniff.graph_description import describe_graph
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.source import Source
 from tui_olg.files.workbook import read_sheet

@@ -16,7 +16,7 @@ from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import SHOWN_ROWS, Rows, asking, which
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.sniff import vertices as sniff
-from tui_olg.files.sniff.classes import class_column, could_be_classes, tidy_classes
+from tui_olg.files.sniff.class_names import class_column, could_be_classes, tidy_classes
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.source import Source

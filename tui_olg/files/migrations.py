@@ -27,7 +27,7 @@ from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.options import SPACES, Reading
 from tui_olg.files.recording import GraphStamp
 from tui_olg.files.rows import has_attributes
-from tui_olg.files.sniff.graphs import NAME_ATTRIBUTES, plain_description, sketch_graph
+from tui_olg.files.sniff.graph_description import NAME_ATTRIBUTES, plain_description, sketch_graph
 from tui_olg.files.sniff.tables import HeaderTest, find_syntax, find_top, is_edge_header
 from tui_olg.files.source import Source
 from tui_olg.files.table import Table, read_table

@@ -19,7 +19,7 @@ from tui_olg.files.feature_table import holds_numbers
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.questions import SHOWN_ROWS, AmbiguousFile, Rows, asking, which
-from tui_olg.files.sniff.classes import tidy_classes
+from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.tables import find_sheet, find_syntax, find_top, has_hash_names, is_header
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import plain_numbers

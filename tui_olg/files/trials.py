@@ -15,7 +15,7 @@ from tui_olg.files.labels import table_classes
 from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import SHOWN_ROWS, Alternative, AmbiguousFile, asking
-from tui_olg.files.sniff.classes import class_column, could_be_classes
+from tui_olg.files.sniff.class_names import class_column, could_be_classes
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, match_rows, vertex_table
 from tui_olg.files.source import LineError, Source
