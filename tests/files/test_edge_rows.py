@@ -59,3 +59,8 @@ def test_a_large_id_beside_a_weight_keeps_every_digit():
 def test_bad_rows_are_refused(rows, cause):
     with pytest.raises(InputError, match=cause):
         Graph.from_edges(rows)
+
+
+def test_a_third_column_of_times_is_not_taken_for_the_weight():
+    with pytest.raises(InputError, match="'year' may not be a weight"):
+        Graph.from_edges(Frame(source=[1], target=[2], year=[1999]))

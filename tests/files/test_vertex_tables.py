@@ -167,7 +167,8 @@ def test_awkward_names_come_back_from_an_export(olg, write, folder):
         "run g.csv --labels l.csv --na name --no-merge-names --json --predictions p.csv"
     ).json
     assert {trial["vertex"]: trial["label"] for trial in first["trials"]} == classes
-    assert olg("run g.csv --labels p.csv --no-merge-names --json").json == first
+    again = olg("run g.csv --labels p.csv --no-merge-names --json").json
+    assert again | {"reading": None} == first | {"reading": None}
     cells = [cell for row in exported(folder / "p.csv") for cell in row.values()]
     assert not any(cell.startswith(("=", "@")) for cell in cells)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from tui_olg.graph.names import name_order, names_of
 
 # Wider than this, products of weights leave the range of a double.
 LIGHTEST, HEAVIEST = 1e-100, 1e100
+_NO_WEIGHT = re.compile(r"(?i)time|date|year|dist|length|type|(\b|_)(id|t|ts)$")
 EDGE_SHAPE = "an edge is (source, target) or (source, target, weight)"
 
 
@@ -273,6 +275,9 @@ def _edge_columns(names: list[Any]) -> list[Any]:
     named = [usual[key] for key in ("source", "target", "weight") if key in usual]
     others = [name for name in names if name not in named]
     if "source" in usual and "target" in usual:
+        if len(names) == 3 and others and _NO_WEIGHT.search(str(others[0])):
+            advice = "if it is one, call it weight, and otherwise pass only the two ends"
+            raise InputError(f"the column {quoted(others[0])} may not be a weight; {advice}")
         return named + others if len(names) == 3 else named
     if len(set(names)) != len(names) or len(names) not in (2, 3):
         raise InputError(f"{EDGE_SHAPE}; choose those columns from {listed(names, 8)}")

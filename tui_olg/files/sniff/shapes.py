@@ -61,9 +61,10 @@ def plain_grid(source: Source, base: Description, reading: Reading) -> Descripti
         pairs = read_pairs(source, replace(index, weighted=False))
         rows, loops = len(grid) - index.layout.header, (pairs.sources == pairs.targets).sum()
         # With fewer columns, they may be two or three edges with attributes.
-        is_long = len(pairs.sources) > 2 * max(rows, loops - 1)
+        is_long = len(pairs.sources) > 2 * rows and 2 * loops <= len(pairs.sources)
         is_both_ways = len(pairs.sources) > 3 and rows == 2 and not loops and is_mirrored(pairs)
-        if (is_long or is_both_ways) and all(map(is_whole, pairs.names)):
+        are_ids = len(pairs.names) > 2 and all(map(is_whole, pairs.names))
+        if (is_long or is_both_ways) and are_ids:
             return index
     return None
 
