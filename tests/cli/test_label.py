@@ -130,7 +130,7 @@ def test_a_version_1_labelling_keeps_its_settings_and_says_when_it_becomes_versi
     write("a.jsonl", before)
     settings = olg("replay a.jsonl --json").json["settings"]
     (question,) = table(olg("label friends.csv --record a.jsonl --questions 1").out)
-    sheet = write("s.csv", f'vertex,label\n"{question["vertex"]}",red\n')
+    sheet = write("s.csv", f'vertex,label\n"[{question["vertex"]}]",red\n')
     assert olg("label friends.csv --record a.jsonl --answers", sheet).status == 0
     added = [json.loads(line) for line in RECORD.read_text().removeprefix(before).splitlines()]
     assert [event["type"] for event in added] == ["version", "batch"]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -25,6 +26,7 @@ from tui_olg.files.recording import LABELLING, Event, GraphStamp, Recording
 from tui_olg.graph.edits import Edits
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin, build_graph
+from tui_olg.graph.names import clean_name
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.history import History
@@ -211,19 +213,29 @@ def _read_as_recorded(request: Request, recording: Recording) -> GraphFile:
     reading, recorded = _reading(recording, request), _reading(recording, Request())
     description = _described(recording, "description", Description)
     options = (name for name, known in Reading.declared().items() if known.group is Group.GRAPH)
-    if not origin.bundled and all(getattr(reading, at) == getattr(recorded, at) for at in options):
+    # An encoding may be meant for another file, so the recorded one is tried first.
+    same = replace(reading, encoding=recorded.encoding)
+    if not origin.bundled and all(getattr(same, at) == getattr(recorded, at) for at in options):
         read = None
         if description:
             with suppress(InputError):
-                read = read_described_graph(source, description, reading)
+                read = read_described_graph(source, description, same)
         elif migrations.is_old(header.reading):
-            read = migrations.old_graph(source, header.reading, reading, header.graph)
+            read = migrations.old_graph(source, header.reading, same, header.graph)
         if read and read.graph.fingerprint == header.graph.fingerprint:
             return found_at(origin, read)
     # The vertices of a graph that has grown must keep their names.
     if description.exact_names if description else migrations.is_old(header.reading):
         reading = replace(reading, exact_names=True)
-    return read_opened(source, origin, reading)
+    read = read_opened(source, origin, reading)
+    encodings = {"utf-8", reading.encoding or "utf-8", recorded.encoding or "utf-8"}
+    for right, wrong in permutations(encodings, 2):
+        for name in header.graph.names or ():
+            garbled = clean_name(name.encode(right, "replace").decode(wrong, "replace"))
+            if name not in read.graph.positions and garbled in read.graph.positions:
+                advice = "; it needs ", Flag("encoding", right)
+                raise source.error(f"{quoted(name)} is now read as {quoted(garbled)}", *advice)
+    return read
 
 
 def _find_graph(request: Request, recording: Recording) -> tuple[Path, GraphFile]:

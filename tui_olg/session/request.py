@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tui_olg.base.options import Group, Options, option
+from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.graph.edits import Edits, Link, Relabel
 
@@ -39,6 +40,13 @@ class Request(Options):
     by: str | None = option(None, "Group the mistakes by a log's column.", Group.TRIALS, "COLUMN")
     features: str | None = option(None, "Numbers about each vertex.", Group.LEARNING, FILE)
     answers: str | None = option(None, "No screen: add a sheet of answers.", Group.LABELS, FILE)
+    answers_encoding: str | None = option(
+        None,
+        "That sheet's encoding, if not UTF-8.",
+        Group.LABELS,
+        "NAME",
+        check=Reading.declared()["encoding"].check,
+    )
     against: str | None = option(
         None, "A second learner on the same trials.", Group.LEARNING, "LEARNER", check=_as_given
     )
@@ -59,6 +67,7 @@ class Request(Options):
         repeatable=True,
     )
     record: Path | None = option(None, "Keep the trials in a recording.", Group.OUTPUT, FILE)
+    out: Path | None = option(None, "Write the questions here.", Group.OUTPUT, FILE)
     predictions: Path | None = option(
         None, "Write predictions: CSV, .graphml, .gexf, or - to print them.", Group.OUTPUT, FILE
     )

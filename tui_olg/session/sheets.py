@@ -1,45 +1,118 @@
 """Labelling away from the screen: questions go out as a table, and answers come back as one."""
 
-from tui_olg.base.messages import Level, Note, warning
+import re
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.answers import read_answers
+from tui_olg.files.answers import EXACT_NAME, FRAGILE, Sheet, read_sheet_of_answers
+from tui_olg.files.choices import settled
 from tui_olg.files.column import heading_key
+from tui_olg.files.exports.writing import (
+    STANDARD_OUTPUT,
+    check_not_input,
+    csv_text,
+    guard,
+    write_whole,
+)
 from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.loading import table_reading
+from tui_olg.session.request import Request
 
 
 def question_table(session: Labelling, count: int) -> list[list[str]]:
     """The learner's guess is left out, since it would sway whoever answers."""
-    names = [session.graph.names[vertex] for vertex in session.questions(count)]
+    return _table(session, [session.graph.names[vertex] for vertex in session.questions(count)])
+
+
+def _table(session: Labelling, names: list[str]) -> list[list[str]]:
     rows = session.dataset.rows
     shown = [dict(rows[name].fields) if rows else {} for name in names]
     if titles := rows and rows.titles(names):
         shown = [{"title": title, **fields} for title, fields in zip(titles, shown, strict=True)]
     columns = list(dict.fromkeys(column for fields in shown for column in fields))
-    own = ("vertex", "label")
+    own = ("vertex", "label", heading_key(EXACT_NAME))
     heading = [f"{column} (shown)" if heading_key(column) in own else column for column in columns]
+    exact = any(map(FRAGILE.fullmatch, session.graph.names))
     body = (
-        [name, "", *(fields.get(column, "") for column in columns)]
+        [name, "", *(fields.get(column, "") for column in columns), *[f"[{name}]"] * exact]
         for name, fields in zip(names, shown, strict=True)
     )
-    return [[*own, *heading], *body]
+    return [["vertex", "label", *heading, *[EXACT_NAME] * exact], *body]
 
 
-def add_answers(session: Labelling, source: Source, reading: Reading) -> str:
-    """All of them or none. Returns an account."""
-    positions = session.graph.positions
+def _read(session: Labelling, source: Source, reading: Reading) -> Sheet:
     classes = list(dict.fromkeys([*session.class_names, *session.classes.names]))
-    answers, empty = read_answers(source, reading, positions, classes)
-    batch = session.answer_all({positions[name]: label for name, label in answers.items()})
+    return read_sheet_of_answers(source, reading, session.graph.positions, classes)
+
+
+def read_answers(session: Labelling, source: Source, request: Request) -> Sheet:
+    """Beside --labels, the options for a table of labels are that file's."""
+    reading = replace(table_reading(request, session.dataset), encoding=request.answers_encoding)
+    if request.labels:
+        reading = replace(reading, label_columns=None, label_sheet=None)
+    notes: list[Note] = []
+    sheet = settled(source, reading, partial(_read, session, source), notes, may_keep=False)
+    return replace(sheet, notes=[*notes, *sheet.notes])
+
+
+def add_answers(session: Labelling, sheet: Sheet) -> str:
+    """All of them or none. Returns a summary."""
+    positions = session.graph.positions
+    batch = session.answer_all({positions[name]: label for name, label in sheet.answers.items()})
     kinds = [event.type for event in batch.events] if batch else []
     counts = {
         "corrected": kinds.count("correction"),
-        "already there": len(answers) - len(kinds),
-        "left open": empty,
+        "already there": len(sheet.answers) - len(kinds),
+        "left open": sheet.left_open,
     }
     others = "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
-    return f"{source.name}: {counted(kinds.count('trial'), 'answer')} saved{others}"
+    return f"{counted(kinds.count('trial'), 'answer')} saved{others}"
+
+
+def write_sheet(
+    session: Labelling,
+    table: list[list[str]],
+    path: Path,
+    force: bool,
+    saved: tuple[Source, Sheet] | None,
+) -> None:
+    """It may replace the sheet that was just `saved`, but never one with answers that are not."""
+    check_not_input(path, session.dataset.inputs)
+    if path != STANDARD_OUTPUT and path.is_file() and path.stat().st_size:
+        source = Source(str(path), path.read_bytes())
+        if saved and saved[0].data == source.data:
+            if (added := _added_columns(session, saved[1])) and not force:
+                advice = "write to another file, or add ", Flag("force", True)
+                raise InputError(f"{path}: its column {listed(added)} would be lost; ", *advice)
+            force = True
+        elif _has_unsaved_work(session, source):
+            cause = f"{path}: it may hold answers that are not saved; save them with "
+            raise InputError(cause, Flag("answers"), ", or write to another file")
+    text = csv_text(table)
+    # Without the mark, Excel takes the file to be in the computer's own encoding.
+    write_whole(path, text if text.isascii() or path == STANDARD_OUTPUT else f"\ufeff{text}", force)
+
+
+def _added_columns(session: Labelling, sheet: Sheet) -> list[str]:
+    own = _table(session, [*sheet.asked, *sheet.answers])[0]
+    return sorted(sheet.others.difference(own, map(guard, own)))
+
+
+def _has_unsaved_work(session: Labelling, source: Source) -> bool:
+    try:
+        sheet = _read(session, source, Reading())
+    except InputError:  # it may be no sheet at all, or one with a slip in it
+        words = re.split(r'[\s,;"]+', source.data.replace(b"\0", b"").decode(errors="ignore"))
+        return not {"vertex", "label", *session.class_names}.isdisjoint(words)
+    given = session.given_labels()
+    unsaved = (given.get(name) != session.saved_name(at) for name, at in sheet.answers.items())
+    return any(unsaved) or bool(_added_columns(session, sheet))
 
 
 def add_new_labels(session: Labelling) -> None:
