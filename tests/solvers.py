@@ -3,11 +3,10 @@
 from contextlib import nullcontext
 from unittest.mock import patch
 
-from tui_olg.kernel.elimination import shrink, untouched
-from tui_olg.kernel.solvers.choice import Cost, SolverChoice
-from tui_olg.kernel.solvers.dense import DenseSolver
-from tui_olg.kernel.solvers.iterative import ApproximateFactorSolver, SweepSolver
-from tui_olg.kernel.solvers.supernodal import SupernodalSolver
+from tui_olg.kernel.direct import DenseSolver, SupernodalSolver
+from tui_olg.kernel.elimination import Elimination
+from tui_olg.kernel.iterative import ApproximateFactorSolver, SweepSolver
+from tui_olg.kernel.solver_choice import Cost, SolverChoice
 
 
 def _iterative(core):
@@ -24,7 +23,7 @@ def solving_by(name):
     """Inverses made meanwhile eliminate half the network, and give this solver the rest."""
 
     def choose(network, demand):
-        half = shrink(untouched(network), filling=True, smallest_core=len(network) // 2)
+        half = Elimination.of(network).shrunk(filling=True, smallest_core=len(network) // 2)
         return SolverChoice(half, SOLVERS[name if len(half.core) else "dense"](half.core), Cost(0))
 
     return patch("tui_olg.kernel.inverse.choose", choose) if name else nullcontext()

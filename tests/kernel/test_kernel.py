@@ -10,11 +10,11 @@ from solvers import SOLVERS, solver_of, solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.base import memory
+from tui_olg.kernel import solver_choice
+from tui_olg.kernel.extremes import algebraic_connectivity
 from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.solvers import choice
-from tui_olg.kernel.spectrum import algebraic_connectivity
 
 PLAIN = KernelOptions()
 N = 300
@@ -156,8 +156,8 @@ def test_a_ridge_so_large_that_the_factor_underflows():
 
 
 def test_a_core_too_large_to_factorise_is_solved_iteratively(monkeypatch):
-    monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
-    monkeypatch.setattr(choice, "fits", lambda size: False)
+    monkeypatch.setattr(solver_choice, "ALWAYS_DENSE", 10)
+    monkeypatch.setattr(solver_choice, "fits", lambda size: False)
     graph = Graph.from_networkx(scale_free(500, 3))
     kernels = Kernels(graph)
     assert not kernels(PLAIN).exact_diagonal

@@ -11,9 +11,8 @@ from numpy.testing import assert_allclose
 from solvers import solving_by
 
 from tui_olg import Graph, InputError
-from tui_olg.kernel import takahashi
+from tui_olg.kernel import inverse, solver_choice
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.solvers import choice
 from tui_olg.learning.structure import Structure
 
 PLAIN = KernelOptions()
@@ -76,7 +75,7 @@ def test_resistances_that_have_cancelled_say_so(monkeypatch):
     graph.edges[4, 5]["weight"] = 1e-6
     values, exact = Structure(Graph.from_networkx(graph)).resistances
     assert exact and sorted(values) == pytest.approx([0.4e-6] * 20 + [1e6], rel=1e-12, abs=0)
-    monkeypatch.setattr(takahashi, "LARGEST_BY_ROWS", 0)
+    monkeypatch.setattr(inverse, "LARGEST_BY_ROWS", 0)
     values, exact = Structure(Graph.from_networkx(graph)).resistances
     assert not exact and (values > 0).all()
 
@@ -155,13 +154,13 @@ def test_readouts_side_by_side_are_those_taken_one_by_one():
 
 def test_exact_pays_for_a_factor_or_says_that_none_fits(monkeypatch):
     graph = Graph.from_networkx(expander(300))
-    monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
-    monkeypatch.setattr(choice, "SECONDS_A_BYTE", 1.0)
-    monkeypatch.setattr(choice, "sweeps_cost", lambda *_: choice.Cost(0))
+    monkeypatch.setattr(solver_choice, "ALWAYS_DENSE", 10)
+    monkeypatch.setattr(solver_choice, "SECONDS_A_BYTE", 1.0)
+    monkeypatch.setattr(solver_choice, "sweeps_cost", lambda *_: solver_choice.Cost(0))
     assert not Structure(graph).peak(PLAIN).exact
     exact = Structure(graph, exact=True)
     assert exact.peak(PLAIN)[1:] == (pytest.approx(kernel(graph, PLAIN).diagonal().max()), True)
     assert exact.resistances.exact
-    monkeypatch.setattr(choice, "fits", lambda size: False)
+    monkeypatch.setattr(solver_choice, "fits", lambda size: False)
     with pytest.raises(InputError, match="none fits"):
         Structure(graph, exact=True).peak(PLAIN)

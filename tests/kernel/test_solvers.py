@@ -13,10 +13,10 @@ from solvers import solver_of, solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.base.threads import THREADS
+from tui_olg.kernel import direct, iterative, solver_choice
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.solvers import choice, dense, iterative, supernodal
-from tui_olg.kernel.solvers.choice import Demand
+from tui_olg.kernel.solver_choice import Demand
 from tui_olg.learning.trial import Move
 
 PLAIN = KernelOptions()
@@ -40,7 +40,7 @@ def test_a_factor_is_made_once_the_work_pays_for_it():
 
 def test_an_estimated_diagonal_gives_way_to_the_exact_one():
     found = Kernels(knit(1500))(PLAIN)
-    estimate = found.diagonal_for(Demand(solves=2))
+    estimate = found.covariance_for(Demand(solves=2)).diagonal()
     assert not estimate.exact and found.exact_diagonal
     assert 0 < np.abs(found.diagonal / estimate.values - 1).max() < 0.3
 
@@ -55,7 +55,7 @@ def test_a_solver_that_fails_its_check_is_not_used(ridge, monkeypatch):
     few = Demand(solves=1)
     variance = Kernels(graph)(options).covariance_for(few).variance(0)
     assert variance == pytest.approx(1 / (12**3 * ridge))
-    monkeypatch.setattr(choice, "fits", lambda size: False)
+    monkeypatch.setattr(solver_choice, "fits", lambda size: False)
     with pytest.raises(InputError, match="ridge is too small"):
         Kernels(graph)(options).covariance_for(few)
 
@@ -64,7 +64,7 @@ def test_digits_come_before_speed():
     graph = nx.disjoint_union(*(expander(500, seed=seed) for seed in (0, 1)))
     nx.set_edge_attributes(graph, 1e6 / 3, "weight")
     graph.add_edge(0, 500, weight=1e-6)
-    inverse = Kernels(Graph.from_networkx(graph)).inverses(PLAIN, Demand(solves=1))
+    inverse = Kernels(Graph.from_networkx(graph)).inverse(PLAIN, Demand(solves=1))
     assert solver_of(inverse) == "dense"
 
 
@@ -96,7 +96,7 @@ def test_a_pass_scores_alike_with_a_factor_and_without(learner):
 
 @pytest.mark.parametrize("solver", ["dense", "sparse", "iterative"], indirect=True)
 def test_threads_change_no_digit(solver, monkeypatch):
-    monkeypatch.setattr(dense, "STRIP", 16)
+    monkeypatch.setattr(direct, "STRIP", 16)
     blocks = []
     for threads in "13":
         monkeypatch.setenv(THREADS, threads)
@@ -114,7 +114,7 @@ def test_a_factor_is_made_and_dropped_on_one_thread_that_outlives_it():
         def __del__(self):
             events.append(threading.current_thread())
 
-    kept = supernodal.LazyFactor(Factor)
+    kept = direct.LazyFactor(Factor)
     assert kept.factor is kept.factor
     (home,) = events
     assert home is not threading.current_thread() and home.is_alive()

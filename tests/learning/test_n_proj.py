@@ -14,6 +14,7 @@ from tui_olg import Graph, Run
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel import kernel as kernel_module
 from tui_olg.kernel.kernel import Kernels
+from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
 from tui_olg.learning import guarantee
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.strategies import STRATEGIES
@@ -59,7 +60,7 @@ def guarantee_for(graph, labels, classes):
 
 
 def test_the_worked_values_on_karate(olg, write):
-    k = Kernels(KARATE).neighbourhood.column(0)
+    k = NeighbourhoodKernel(Kernels(KARATE)).column(0)
     assert_allclose(k[[33, 1, 0]], [-0.638652, 0.652961, 3], atol=1e-6)
     write("order", "".join(f"{7 * trial % 34}\n" for trial in range(34)))
     report = olg("run karate --trials order --json --learner n-proj").json
@@ -100,7 +101,10 @@ def test_against_the_dense_definition(classes, in_blocks, solver, monkeypatch):
 def test_a_vertex_of_tiny_degree_keeps_its_digits():
     network = expander(6000, cycles=1)
     network.add_edge(0, 6000, weight=1e-14)
-    kernel, rows = Kernels(Graph.from_networkx(network)).neighbourhood, np.array([6000, 0, 7])
+    kernel, rows = (
+        NeighbourhoodKernel(Kernels(Graph.from_networkx(network))),
+        np.array([6000, 0, 7]),
+    )
     unscaled = kernel.covariance_for_trials
     assert_allclose(unscaled.square(rows), unscaled.columns(rows)[rows], rtol=1e-11)
 

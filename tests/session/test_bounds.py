@@ -6,7 +6,7 @@ from made_up import communities, random_graph
 
 import tui_olg
 from tui_olg.graph import distances
-from tui_olg.kernel.solvers import choice
+from tui_olg.kernel import solver_choice
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.orders import ORDERS
 from tui_olg.session.dataset import Dataset
@@ -177,8 +177,8 @@ def test_bias_is_suggested_only_where_it_helps(olg, write):
 
 
 def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
-    monkeypatch.setattr(choice, "ALWAYS_DENSE", 10)
-    monkeypatch.setattr(choice, "fits", lambda size: False)
+    monkeypatch.setattr(solver_choice, "ALWAYS_DENSE", 10)
+    monkeypatch.setattr(solver_choice, "fits", lambda size: False)
     monkeypatch.setattr(distances, "BUDGET", 1.0)
     nx.write_edgelist(nx.cycle_graph(1000), "g.edges")
     write("g.labels", "".join(f"{vertex},{vertex >= 500}\n" for vertex in range(1000)))

@@ -1,5 +1,6 @@
-"""Names for the array types."""
+"""Names for the array types, and two ways to build arrays."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,3 +16,9 @@ def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
     offsets = np.cumsum(lengths) - lengths
     ranges: Ints = np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
     return ranges
+
+
+def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
+    units = np.zeros((size, len(vertices)))
+    units[vertices, np.arange(len(vertices))] = 1
+    return units

@@ -5,8 +5,7 @@ Each round removes an independent set, so its Schur complement is one sparse pro
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -49,85 +48,66 @@ class Network:
         return float(np.abs(solve(self.ground[:, None]) - 1).max())
 
 
-class Round(NamedTuple):
-    """How each removed vertex's current divides: `shares` to `receivers`, and `leaks` to ground."""
-
-    removed: Ints
-    pivots: Floats
-    leaks: Floats
-    shares: sparse.csr_array
-    receivers: Ints
-
-
-class Shrunk(NamedTuple):
-    """The rounds so far, and the core that they leave, whose vertices are `left`."""
-
-    rounds: tuple[Round, ...]
-    core: Network
-    left: Ints
-
-
 @dataclass(frozen=True)
 class Elimination:
     """M = (I − F)ᵀ · diag(pivots, core) · (I − F), with the vertices taken in `order`.
 
-    Row i of F, `shares`, says how vertex i's current divides among the vertices after it, and
-    `leaks` has the share that goes to ground. Each of `rounds` is the positions that it removes.
+    Row i of F says how vertex i's current divides among the vertices after it, and `leaks` has the
+    share that goes to ground. `rounds` has each round's rows of F, with a column for each vertex.
     """
 
     order: Ints
-    rounds: list[slice]
     pivots: Floats
     leaks: Floats
-    shares: sparse.csr_array
+    rounds: list[sparse.csr_array]
     core: Network
 
     @classmethod
-    def of(cls, shrunk: Shrunk) -> Self:
-        rounds, core, left = shrunk
-        order = np.concatenate([*(step.removed for step in rounds), left])
-        size = len(order)
-        position = np.empty(size, dtype=np.int32)
-        position[order] = np.arange(size)
-        blocks = [
-            sparse.csr_array(
-                (step.shares.data, position[step.receivers], step.shares.indptr),
-                shape=(len(step.removed), size),
-            )
-            for step in rounds
-        ]
-        shares = sparse.csr_array(sparse.vstack([*blocks, sparse.csr_array((len(left), size))]))
-        shares.sort_indices()
-        starts = np.cumsum([0, *(len(step.removed) for step in rounds)]).tolist()
-        pivots = np.concatenate([np.empty(0), *(step.pivots for step in rounds)])
-        leaks = np.concatenate([np.empty(0), *(step.leaks for step in rounds)])
-        return cls(order, [slice(*ends) for ends in pairwise(starts)], pivots, leaks, shares, core)
+    def of(cls, network: Network) -> Self:
+        """With no vertex removed yet."""
+        order = np.arange(len(network), dtype=np.int32)
+        return cls(order, np.empty(0), np.empty(0), [], network)
 
+    def shrunk(self, filling: bool, smallest_core: int = SMALL_CORE) -> Self:
+        """More rounds, while they pay. Unless `filling`, they stop before they add many edges."""
+        steps = self
+        most_edges = 3 * self.core.weights.nnz + MOST_NEW_EDGES
+        random = np.random.default_rng(0)
+        while len(steps.core) > smallest_core and steps.core.weights.nnz <= most_edges:
+            weights, left = steps.core.weights, len(steps.core)
+            report("eliminating", 1 - left / len(self.order))
+            if not filling and np.median(np.diff(weights.indptr)) > FREE_DEGREE + 1:
+                break
+            lots = random.random(left)
+            if not steps.rounds and left >= PARITY_FROM:
+                lots = (lots + _parity(weights)) / 2
+            chosen = _independent_set(weights, lots)
+            if chosen.sum() < max(1, LEAST_SHARE_REMOVED * left):
+                break
+            steps = steps._without(np.flatnonzero(chosen), np.flatnonzero(~chosen))
+        return steps
 
-def untouched(network: Network) -> Shrunk:
-    return Shrunk((), network, np.arange(len(network), dtype=np.int32))
+    def _without(self, gone: Ints, kept: Ints) -> Self:
+        """The star-mesh transform: a removed vertex joins each pair of its neighbours."""
+        weights, ground = self.core.weights, self.core.ground
+        links = weights[gone][:, kept]
+        pivots = links @ np.ones(len(kept)) + ground[gone]
+        shares = links.copy()
+        shares.data /= np.repeat(pivots, np.diff(links.indptr))
+        mesh = links.T.tocsr() @ shares
+        # The sum below drops the diagonal that is zeroed here.
+        mesh.data[mesh.indices == np.repeat(np.arange(len(kept)), np.diff(mesh.indptr))] = 0
+        core = Network(weights[kept][:, kept] + mesh, ground[kept] + ground[gone] @ shares)
 
-
-def shrink(start: Shrunk, filling: bool, smallest_core: int = SMALL_CORE) -> Shrunk:
-    """More rounds, while they pay. Unless `filling`, they stop before they add many edges."""
-    rounds, network, left = start
-    size = len(left) + sum(len(step.removed) for step in rounds)
-    most_edges = 3 * network.weights.nnz + MOST_NEW_EDGES
-    random = np.random.default_rng(0)
-    while len(left) > smallest_core and network.weights.nnz <= most_edges:
-        report("eliminating", 1 - len(left) / size)
-        if not filling and np.median(np.diff(network.weights.indptr)) > FREE_DEGREE + 1:
-            break
-        lots = random.random(len(left))
-        if len(left) == size >= PARITY_FROM:
-            lots = (lots + _parity(network.weights)) / 2
-        chosen = _independent_set(network.weights, lots)
-        if chosen.sum() < max(1, LEAST_SHARE_REMOVED * len(left)):
-            break
-        ground, removed, left = network.ground[chosen], left[chosen], left[~chosen]
-        network, pivots, shares = _remove(network, chosen)
-        rounds = (*rounds, Round(removed, pivots, ground / pivots, shares, left[shares.indices]))
-    return Shrunk(rounds, network, left)
+        removed, left = np.split(self.order, [len(self.pivots)])
+        by_vertex = shares.data, left[kept][shares.indices], shares.indptr
+        return type(self)(
+            np.concatenate([removed, left[gone], left[kept]]),
+            np.append(self.pivots, pivots),
+            np.append(self.leaks, ground[gone] / pivots),
+            [*self.rounds, sparse.csr_array(by_vertex, shape=(len(gone), len(self.order)))],
+            core,
+        )
 
 
 def _parity(weights: sparse.csr_array) -> Floats:
@@ -156,17 +136,3 @@ def _independent_set(weights: sparse.csr_array, lots: Floats) -> Mask:
         candidate &= ~winner
         candidate[here[winner[there]]] = False
     return chosen
-
-
-def _remove(network: Network, chosen: Mask) -> tuple[Network, Floats, sparse.csr_array]:
-    """The star-mesh transform: a removed vertex joins each pair of its neighbours."""
-    gone, kept = np.flatnonzero(chosen), np.flatnonzero(~chosen)
-    links = network.weights[gone][:, kept]
-    pivots = links @ np.ones(len(kept)) + network.ground[gone]
-    shares = links.copy()
-    shares.data /= np.repeat(pivots, np.diff(links.indptr))
-    mesh = links.T.tocsr() @ shares
-    mesh.data[mesh.indices == np.repeat(np.arange(len(kept)), np.diff(mesh.indptr))] = 0
-    weights = network.weights[kept][:, kept] + mesh  # the sum drops the zeroed diagonal
-    ground = network.ground[kept] + network.ground[gone] @ shares
-    return Network(weights, ground), pivots, shares

@@ -48,12 +48,6 @@ def root_degrees(graph: Graph) -> Floats:
     return np.sqrt(np.where(graph.degrees > 0, graph.degrees / graph.mean_weight, 1))
 
 
-def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
-    units = np.zeros((size, len(vertices)))
-    units[vertices, np.arange(len(vertices))] = 1
-    return units
-
-
 class Field:
     """C for one set of labelled vertices. With none, it is K. `walk` is S."""
 

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.linalg.lapack import dtrtrs
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.kernel.covariance import Covariance
 from tui_olg.kernel.inverse import Inverse
-from tui_olg.kernel.kernel import GraphKernel
-from tui_olg.kernel.solvers.choice import Demand
+from tui_olg.kernel.kernel import Covariance, GraphKernel
+from tui_olg.kernel.solver_choice import Demand
 
 ONE_ANSWER = Demand(solves=10)
 FEWEST_RECENT, MOST_RECENT = 512, 4096
@@ -37,16 +36,16 @@ class Conditioned:
 
     def __init__(self, kernel: GraphKernel, vertices: Ints, demand: Demand = ONE_ANSWER) -> None:
         graph, options = kernel.graph, kernel.options
-        self._kernel = kernel
-        self._vertices = vertices
-        self._scale = kernel.scale[:, None]
+        self._graph, self._options, self._vertices = graph, options, vertices
+        scale, self._ground = options.scale_and_ground(graph.degrees)
+        self._scale = scale[:, None]
         given = np.zeros(len(graph), dtype=bool)
         given[vertices] = True
         if options.noise:
-            ties = given * kernel.scale**2 / options.noise
-            ground, clamped = kernel.ground + ties, np.zeros_like(given)
+            ties = given * scale**2 / options.noise
+            ground, clamped = self._ground + ties, np.zeros_like(given)
         else:
-            ground, clamped = kernel.ground, given
+            ground, clamped = self._ground, given
         self._inverse = Inverse(graph, ground, clamped, demand)
 
         ones = np.ones((len(graph), 1))
@@ -62,18 +61,17 @@ class Conditioned:
             duals = self._duals(extended)[vertices]
             strength = options.bias / (1 + options.bias * duals.sum())
             self._readout = strength * duals
-        self.covariance = Covariance(
-            self._inverse, kernel.scale, self._direction, np.array([[strength]]), options.noise
-        )
+        mixing = np.array([[strength]])
+        self.covariance = Covariance(self._inverse, options, self._direction, mixing)
 
     def interpolate(self, values: Floats) -> tuple[Floats, Floats]:
         """The smallest functions with these values on S, one a column, and their ‖g‖²."""
-        kernel, options = self._kernel, self._kernel.options
+        options = self._options
         amounts = self._readout.T @ values
         smooth = self._extend(values) + self._direction * amounts
         constant = amounts[0] if options.ridge else smooth.mean(axis=0)
         field = (smooth - constant) / self._scale
-        norms_sq = kernel.graph.energy(field) + kernel.ground @ field**2
+        norms_sq = self._graph.energy(field) + self._ground @ field**2
         if options.bias:
             norms_sq += constant**2 / options.bias
         if options.noise:
@@ -91,23 +89,23 @@ class Conditioned:
         """H · values."""
         placed = np.zeros((len(self._scale), values.shape[1]))
         placed[self._vertices] = values
-        if noise := self._kernel.options.noise:
+        if noise := self._options.noise:
             return self._scale * self._inverse.apply(self._scale * placed / noise)
-        currents = self._kernel.graph.adjacency @ (placed / self._scale)
+        currents = self._graph.adjacency @ (placed / self._scale)
         return placed + self._scale * self._inverse.apply(currents)
 
     def _extend_transposed(self, functionals: Floats) -> Floats:
         """Hᵀ · functionals."""
         potentials = self._inverse.apply(self._scale * functionals)
-        if noise := self._kernel.options.noise:
+        if noise := self._options.noise:
             return (self._scale * potentials / noise)[self._vertices]
-        gathered: Floats = functionals + self._kernel.graph.adjacency @ potentials / self._scale
+        gathered: Floats = functionals + self._graph.adjacency @ potentials / self._scale
         return gathered[self._vertices]
 
     def _duals(self, function: Floats) -> Floats:
         """The α for which function = SZS·α, with Z the kernel's own inverse."""
-        graph, field = self._kernel.graph, function / self._scale
-        pivots = (graph.degrees + self._kernel.ground)[:, None]
+        graph, field = self._graph, function / self._scale
+        pivots = (graph.degrees + self._ground)[:, None]
         duals: Floats = (pivots * field - graph.adjacency @ field) / self._scale
         return duals
 
@@ -153,7 +151,7 @@ class Interpolant:
 
     def _condition(self) -> Conditioned:
         """Weighing a factor takes time, so one that was declined waits for the core to shrink."""
-        ahead = min(self._kernel.trials_ahead, MOST_RECENT)
+        ahead = min(self._kernel.kernels.trials_ahead, MOST_RECENT)
         demand = Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
         free = len(self._kernel.graph) - (0 if self._kernel.options.noise else len(self.fitted))
         before = self._declined
@@ -165,7 +163,7 @@ class Interpolant:
 
     def _room(self) -> int:
         """The r at which a trial's anchor/r + rate·r²/3 is least."""
-        rate = IN_A_BLOCK if self._kernel.trials_ahead >= WIDE_BLOCK else ALONE
+        rate = IN_A_BLOCK if self._kernel.kernels.trials_ahead >= WIDE_BLOCK else ALONE
         best = (1.5 * self._covariance.inverse.cost.set_up / rate) ** (1 / 3)
         return int(min(np.clip(best, FEWEST_RECENT, MOST_RECENT), len(self._kernel.graph)))
 
@@ -186,8 +184,7 @@ class Interpolant:
             self._anchor()
         count = len(self._recent)
         block = self._covariance.block(_indices(self._recent + fresh), len(fresh))
-        directions = self._covariance.directions[fresh]
-        low_rank = ((directions @ self._covariance.mixing) * directions).sum(axis=1)
+        low_rank = self._covariance.low_rank_diagonal(fresh)
         self._least_pivots = CANCELLED * (block[count:].diagonal() + np.abs(low_rank))
         # U⁻ᵀ C[P,fresh] in two parts: the rows of P as it is now, and those that `fit` adds.
         self._whitened = self._solve(block[:count], transposed=True)
@@ -213,7 +210,7 @@ class Interpolant:
             else:
                 padded = np.vstack([np.zeros((done, self._problems)), innovations])
                 change = self._covariance.combine(recent, self._solve(padded))
-            if self._covariance.noise:  # without noise, C is zero there already
+            if self._kernel.options.noise:  # without noise, C is zero there already
                 change[self._anchored] = 0
             change += self._everywhere
             change[recent] = self._values[:count]

@@ -1,27 +1,30 @@
 """Z = M⁻¹ for a grounded graph: set up once, then asked for products, blocks and its diagonal."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
 from tui_olg.base.memory import require_memory
-from tui_olg.base.progress import holding
+from tui_olg.base.progress import holding, report
 from tui_olg.base.text import counted
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.elimination import Elimination, Network
-from tui_olg.kernel.solvers.choice import EXACT_ENOUGH, LESS_MEMORY, Demand, choose, prefers_factor
-from tui_olg.kernel.solvers.iterative import IterativeSolver
-from tui_olg.kernel.takahashi import selected_inverse
+from tui_olg.kernel.iterative import IterativeSolver
+from tui_olg.kernel.solver_choice import EXACT_ENOUGH, LESS_MEMORY, Demand, choose, prefers_factor
 
 BYTES_PER_EDGE = 200
+PAIRS_AT_ONCE = 2_000_000
+CANCELLED = 1e-6  # a resistance this far below its ends' Zᵢᵢ has kept nine digits at most
+LARGEST_BY_ROWS = 3_000
 
 
-class Resistances(NamedTuple):
-    """The effective resistance of each edge, in the order of `Graph.edges`."""
+class Values(NamedTuple):
+    """A number for each vertex or each edge: an estimate unless `exact`."""
 
     values: Floats
     exact: bool
@@ -41,24 +44,22 @@ class Inverse:
         grounded = ground + graph.adjacency @ clamped.astype(float)
         weights = graph.adjacency[free][:, free] if clamped.any() else graph.adjacency
         network = Network(weights, grounded[free])
-        shrunk, self.core, self.cost, self._factor_cost = choose(network, demand)
-        self.core_size = len(shrunk.core)
-        self._steps = steps = Elimination.of(shrunk)
+        steps, self.core, self.cost, self._factor_cost = choose(network, demand)
+        self._pivots, self._leaks, self._mesh = steps.pivots, steps.leaks, steps.core
         self._vertices = free[steps.order]
         # Clamped vertices all share one last position, which stays zero.
         self._position = np.full(len(clamped), len(free))
         self._position[self._vertices] = np.arange(len(free))
-        shares = steps.shares
-        self._shares = sparse.csr_array(
-            (shares.data, shares.indices, np.append(shares.indptr, shares.indptr[-1:])),
-            shape=(len(free) + 1, len(free) + 1),
-        )
+        self._shares = _shares_by_position(steps)
+        ends = accumulate((shares.shape[0] for shares in steps.rounds), initial=0)
+        rounds = [slice(start, end) for start, end in pairwise(ends)]
         received = self._shares.T.tocsr()
         self._core = slice(len(steps.pivots), len(free))
-        self._downward = [(part, received[part]) for part in [*steps.rounds[1:], self._core]]
-        self._upward = [(part, self._shares[part]) for part in reversed(steps.rounds)]
+        self._downward = [(part, received[part]) for part in [*rounds[1:], self._core]]
+        self._upward = [(part, self._shares[part]) for part in reversed(rounds)]
         self._selecting = threading.Lock()
-        self._selected: tuple[Floats, Resistances] | None = None
+        self._selected: tuple[Floats, Values] | None = None
+        self.core_size = len(steps.core)
 
     @property
     def direct(self) -> bool:
@@ -72,7 +73,7 @@ class Inverse:
 
     def suits(self, demand: Demand) -> bool:
         """False if it has no factor, and one would pay for itself on this work."""
-        return not prefers_factor(self._factor_cost, self.cost, demand)
+        return self.direct or not prefers_factor(self._factor_cost, self.cost, demand)
 
     def apply(self, currents: Floats, rough: bool = False) -> Floats:
         """Z · currents."""
@@ -88,7 +89,7 @@ class Inverse:
         values[:-1] = currents.take(self._vertices, axis=0)
         for part, received in self._downward:
             values[part] += received @ values
-        values[: self._core.start] /= self._steps.pivots[:, None]
+        values[: self._core.start] /= self._pivots[:, None]
         values[self._core] = solve_core(values[self._core])
         for part, shares in self._upward:
             values[part] += shares @ values
@@ -110,29 +111,116 @@ class Inverse:
             spread = spread + wave
         outer, inner = spread[:, : self._core.start], spread[:, self._core]
         scaled = outer[count - width :].copy()
-        scaled.data /= self._steps.pivots[scaled.indices]
+        scaled.data /= self._pivots[scaled.indices]
         block: Floats = (outer @ scaled.T).toarray() + self.core.between(inner, width)
         return block
 
-    def diagonal(self) -> Floats:
-        """Every Zᵢᵢ, exactly. It needs a factor."""
-        return self._select()[0]
-
-    def resistances(self) -> Resistances:
-        """From the same pass as the diagonal."""
-        return self._select()[1]
-
-    def _select(self) -> tuple[Floats, Resistances]:
-        assert not isinstance(self.core, IterativeSolver)
+    def selected(self) -> tuple[Floats, Values]:
+        """Every Zᵢᵢ, and the effective resistance of each of `Graph.edges`. It needs a factor."""
         with holding(self._selecting, "kernel diagonal"):
             if self._selected is None:
-                selected = selected_inverse(self._steps, self.core)
-                diagonal = np.append(selected.diagonal, 0.0)
+                diagonal, above, cancelled = self._selected_in_core()
+                self._select_in_rounds(diagonal, above)
                 one, other = (self._position[ends] for ends in self.graph.edges[:2])
                 earlier, later = np.minimum(one, other), np.maximum(one, other)
                 values = diagonal[earlier]  # right as it is where the later end is clamped
                 if (free := later < len(self._vertices)).any():
-                    values[free] = selected.above[earlier[free], later[free]]
-                exact = not (self.rounded or selected.cancelled)
-                self._selected = diagonal[self._position], Resistances(values, exact)
+                    values[free] = above[earlier[free], later[free]]
+                resistances = Values(values, exact=not (self.rounded or cancelled))
+                self._selected = diagonal[self._position], resistances
             return self._selected
+
+    def _selected_in_core(self) -> tuple[Floats, sparse.csr_array, bool]:
+        """Zᵢᵢ and R above the diagonal, with room for the rounds, and whether R has cancelled."""
+        assert not isinstance(self.core, IterativeSolver)
+        mesh = sparse.triu(self._mesh.weights, format="csr")
+        mesh.sort_indices()
+        own = np.arange(self.core_size, dtype=mesh.indices.dtype)
+        rows, columns = np.repeat(own, np.diff(mesh.indptr)), mesh.indices
+        found = self.core.entries(np.append(own, rows), np.append(own, columns))
+        diagonal, shared = found[: len(own)], found[len(own) :]
+        sums = diagonal[rows] + diagonal[columns]
+        resistances = sums - 2 * shared
+        cancelled = bool((resistances < CANCELLED * sums).any())
+        if cancelled and len(own) <= LARGEST_BY_ROWS:
+            resistances, cancelled = _by_rows(self._mesh)[rows, columns], False
+        elif cancelled:  # each lies between that of all an end's edges together, and the edge's own
+            pivots = self._mesh.pivots()
+            least = 1 / np.minimum(pivots[rows], pivots[columns])
+            resistances = np.clip(resistances, least, 1 / mesh.data)
+
+        shares, offset = self._shares, self._core.start
+        data = np.append(np.zeros(shares.nnz), resistances)
+        starts = np.append(shares.indptr[:offset], mesh.indptr + shares.nnz)
+        indices = np.append(shares.indices, columns + offset)
+        above = sparse.csr_array((data, indices, starts), shape=(self._core.stop,) * 2)
+        return np.pad(diagonal, (offset, 1)), above, cancelled
+
+    def _select_in_rounds(self, diagonal: Floats, above: sparse.csr_array) -> None:
+        """Fill in both by the Takahashi recurrences, from the core back through the rounds.
+
+        They are written for resistances, since Rᵢⱼ = Zᵢᵢ + Zⱼⱼ − 2Zᵢⱼ cancels on a heavy edge far
+        from ground. For a removed vertex e with shares f, and the ground as neighbour 0, so that
+        Rᵢ₀ = Zᵢᵢ:
+
+            mⱼ = Σᵢ fᵢ Rᵢⱼ        Rₑⱼ = 1/pivot + mⱼ − ½ Σᵢ fᵢ mᵢ
+
+        No term there exceeds Rₑⱼ by more than the degree of e.
+        """
+        for part, shares in self._upward:
+            report("kernel diagonal", 1 - part.start / len(diagonal))
+            count = shares.shape[0]
+            owners = np.repeat(np.arange(count), np.diff(shares.indptr))
+            fractions, receivers, leaks = shares.data, shares.indices, self._leaks[part]
+            means = leaks[owners] * diagonal[receivers]
+            for one, other in _pairs_in_rows(shares.indptr[owners + 1]):
+                between = above[receivers[one], receivers[other]]
+                means += np.bincount(one, fractions[other] * between, len(means))
+                means += np.bincount(other, fractions[one] * between, len(means))
+            means_to_ground = np.bincount(owners, fractions * diagonal[receivers], count)
+            spreads = np.bincount(owners, fractions * means, count) + leaks * means_to_ground
+            own = 1 / self._pivots[part] - spreads / 2
+            above.data[above.indptr[part.start] : above.indptr[part.stop]] = own[owners] + means
+            diagonal[part] = own + means_to_ground
+
+
+def _shares_by_position(steps: Elimination) -> sparse.csr_array:
+    """F in the order of elimination, with an empty last row and column."""
+    size = len(steps.order)
+    empty = sparse.csr_array((len(steps.core) + 1, size))
+    by_vertex = sparse.csr_array(sparse.vstack([*steps.rounds, empty]))
+    rows = by_vertex[:, steps.order]
+    shares = sparse.csr_array((rows.data, rows.indices, rows.indptr), (size + 1, size + 1))
+    shares.sort_indices()
+    return shares
+
+
+def _by_rows(core: Network) -> Floats:
+    """All of a core's resistances by the same recurrences, a vertex at a time: slow, but safe."""
+    size = len(core)
+    shares = np.column_stack([core.weights.toarray(), core.ground])
+    pivots = np.empty(size)
+    for vertex in range(size):
+        report("resistances", vertex / size / 2)
+        before, after = slice(vertex), slice(vertex + 1, None)
+        fill = (pivots[before] * shares[before, vertex]) @ shares[before, after]
+        weights = shares[vertex, after] + fill
+        pivots[vertex] = weights.sum()
+        shares[vertex, after] = weights / pivots[vertex]
+    resistances = np.zeros((size + 1, size + 1))
+    for vertex in reversed(range(size)):
+        report("resistances", 1 - vertex / size / 2)
+        after = slice(vertex + 1, None)
+        means = resistances[after, after] @ shares[vertex, after]
+        row = 1 / pivots[vertex] + means - shares[vertex, after] @ means / 2
+        resistances[vertex, after] = resistances[after, vertex] = row
+    return resistances
+
+
+def _pairs_in_rows(row_ends: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Every two positions in one row, in batches, given where each position's row ends."""
+    positions = np.arange(len(row_ends))
+    partners = row_ends - positions - 1
+    for batch in np.array_split(positions, 1 + int(partners.sum()) // PAIRS_AT_ONCE):
+        if partners[batch].any():
+            yield np.repeat(batch, partners[batch]), concatenated_ranges(batch + 1, partners[batch])

@@ -1,164 +1,151 @@
 """The kernel of a graph, under any options."""
 
 import threading
-from functools import cached_property
+from abc import ABC, abstractmethod
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints, unit_vectors
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.covariance import Covariance, Diagonal
-from tui_olg.kernel.inverse import Inverse
-from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
+from tui_olg.kernel.inverse import Inverse, Values
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.sampling import estimate_diagonal
-from tui_olg.kernel.solvers.choice import Demand
+from tui_olg.kernel.sampling import draws, sampled_diagonal
+from tui_olg.kernel.solver_choice import Demand
 
 STEPPING = Demand(solves=200, patience=1.5)
 WHOLE_DIAGONAL = Demand(solves=40, patience=15.0)
 MISTAKE_SHARE = 0.2
 LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000
+DRAWS, LARGEST_SOLVED, JUST_BELOW = 64, 8, 1 - 1e-6
+KERNELS_KEPT = 6
 
 
-class Inverses:
-    """Bias and noise change no inverse, so there is one for each ridge. Threads may share them."""
+class SymmetricMatrix(ABC):
+    """A matrix C that is never formed, and is known by its products."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.trials_ahead = 0
-        self._found: dict[tuple[float, bool], Inverse] = {}
-        self._locks: dict[tuple[float, bool], threading.Lock] = {}
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._latest_column: dict[int, Floats] = {}
 
-    def __call__(self, options: KernelOptions, demand: Demand) -> Inverse:
-        """An iterative inverse gives way to a factor, once there is work that pays for one."""
-        key = options.ridge, options.normalized
-        found = self._found.get(key)
-        if found and found.suits(demand):
-            return found
-        with holding(self._locks.setdefault(key, threading.Lock()), "factorising"):
-            found = self._found.get(key)
-            if not (found and found.suits(demand)):
-                _, ground = scale_and_ground(self.graph, options)
-                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
-                found = self._found[key] = Inverse(self.graph, ground, clamped, demand)
-            return found
+    @abstractmethod
+    def apply(self, vectors: Floats) -> Floats:
+        """C · vectors."""
 
-    def forget(self) -> None:
-        self._found = {}
+    def combine(self, vertices: Ints, amounts: Floats) -> Floats:
+        """C[:, vertices] · amounts. A vertex may repeat."""
+        if len(vertices) == 1:
+            return np.asarray(self.column(int(vertices[0]))[:, None].dot(amounts))
+        vectors = np.zeros((self.size, amounts.shape[1]))
+        np.add.at(vectors, vertices, amounts)
+        return self.apply(vectors)
 
+    def columns(self, vertices: Ints) -> Floats:
+        return self.apply(unit_vectors(self.size, vertices))
 
-def scale_and_ground(graph: Graph, options: KernelOptions) -> tuple[Floats, Floats]:
-    # An isolated vertex has a zero row in the normalized Laplacian, so any scale serves.
-    squares = np.where(options.normalized & (graph.degrees > 0), graph.degrees, 1.0)
-    return np.sqrt(squares), options.ridge * squares
+    def column(self, vertex: int) -> Floats:
+        """C[:, vertex]. The latest is kept, because a trial asks for it more than once."""
+        column = self._latest_column.get(vertex)
+        if column is None:
+            column = self.columns(np.array([vertex]))[:, 0]
+            self._latest_column = {vertex: column}
+        return column
 
 
-class GraphKernel:
-    """K for one graph and one set of options. Get one from `Kernels`.
+class Covariance(SymmetricMatrix):
+    """C = S Z S + U Σ Uᵀ + noise·I, with U the `directions` and Σ the `mixing`.
+
+    Every kernel has this shape, before and after it is conditioned on labels.
+    """
+
+    def __init__(
+        self, inverse: Inverse, options: KernelOptions, directions: Floats, mixing: Floats
+    ) -> None:
+        super().__init__(len(directions))
+        self.inverse, self.options = inverse, options
+        self.directions, self.mixing = directions, mixing
+        self._scale, _ = options.scale_and_ground(inverse.graph.degrees)
+        self._latest_variances: dict[int, float] = {}
+        self._diagonal: Values | None = None
+
+    def apply(self, vectors: Floats) -> Floats:
+        scale = self._scale[:, None]
+        product = self.inverse.apply(scale * vectors)
+        product *= scale
+        product += self.directions.dot(self.mixing @ (self.directions.T @ vectors))
+        if self.options.noise:
+            product += self.options.noise * vectors
+        return product
+
+    def block(self, rows: Ints, width: int) -> Floats:
+        """C[rows, rows[-width:]], at far less than the cost of those columns."""
+        if width == 1:
+            return self.column(int(rows[-1]))[rows, None]
+        return self._block(rows, width)
+
+    def square(self, vertices: Ints) -> Floats:
+        return self.block(vertices, len(vertices))
+
+    def variance(self, vertex: int) -> float:
+        """C[v,v], from the latest block or column if that has it."""
+        if (column := self._latest_column.get(vertex)) is not None:
+            return float(column[vertex])
+        variance = self._latest_variances.get(vertex)
+        return float(self._block(np.array([vertex]), 1)[0, 0]) if variance is None else variance
+
+    def _block(self, rows: Ints, width: int) -> Floats:
+        columns = rows[-width:]
+        block = self._scale[rows, None] * self.inverse.block(rows, width) * self._scale[columns]
+        block += self.directions[rows] @ self.mixing @ self.directions[columns].T
+        if self.options.noise:
+            block += self.options.noise * (rows[:, None] == columns)
+        self._latest_variances = dict(zip(columns.tolist(), block[-width:].diagonal(), strict=True))
+        return block
+
+    def low_rank_diagonal(self, vertices: list[int] | slice = slice(None)) -> Floats:
+        directions = self.directions[vertices]
+        return np.asarray(((directions @ self.mixing) * directions).sum(axis=1))
+
+    def diagonal(self) -> Values:
+        """Every Kᵢᵢ of a kernel that is not conditioned: an estimate if there is no factor."""
+        if self._diagonal is None:
+            if self.inverse.direct:
+                values = self._scale**2 * self.inverse.selected()[0] + self.low_rank_diagonal()
+                self._diagonal = Values(values + self.options.noise, not self.inverse.rounded)
+            else:
+                self._diagonal = Values(self._estimated_diagonal(), False)
+        return self._diagonal
+
+    def _estimated_diagonal(self) -> Floats:
+        inverse, options = self.inverse, self.options
+        batches = draws(inverse, DRAWS, "estimating the kernel diagonal")
+        total = sum(samples.shape[1] * sampled_diagonal(inverse, samples) for samples in batches)
+        diagonal: Floats = self._scale**2 * total / DRAWS + options.bias + options.noise
+        # The largest estimates are the luckiest draws, so the maximum is taken from solves.
+        largest = np.argsort(diagonal)[-LARGEST_SOLVED:]
+        solved = self.square(largest).diagonal()
+        np.minimum(diagonal, JUST_BELOW * solved.max(), out=diagonal)
+        diagonal[largest] = solved
+        return diagonal
+
+
+class Kernels:
+    """The kernels of one graph, sharing their factorisations. Threads may share them too.
 
     Without a ridge, Z is the inverse of L grounded at one vertex and L⁺ = PZP, P = I − 11ᵀ/n.
     With one, Z = (L + ridge·S²)⁻¹ and K = SZS, where S is D^½ if normalized and otherwise I.
     """
 
-    def __init__(self, inverses: Inverses, options: KernelOptions) -> None:
-        self.graph = inverses.graph
-        self.options = options
-        self.scale, self.ground = scale_and_ground(self.graph, options)
-        self._inverses = inverses
-        self._covariance: Covariance | None = None
-        self._diagonal: Diagonal | None = None
-
-    @property
-    def trials_ahead(self) -> int:
-        return self._inverses.trials_ahead
-
-    @property
-    def covariance(self) -> Covariance:
-        """K, by a solver that suits stepping, unless other work has paid for a factor."""
-        return self.covariance_for(STEPPING)
-
-    def covariance_for(self, demand: Demand) -> Covariance:
-        known = self._covariance
-        if known and known.inverse.direct:
-            return known
-        inverse = self._inverses(self.options, demand)
-        if known and known.inverse is inverse:
-            return known
-        ones = np.ones((len(self.graph), 1))
-        directions, mixing = ones, np.array([[self.options.bias]])
-        if not self.options.ridge:
-            row_means = inverse.apply(ones / len(ones))
-            directions = np.hstack([ones, row_means])
-            mixing = np.array([[row_means.mean() + self.options.bias, -1], [-1, 0]])
-        self._covariance = Covariance(inverse, self.scale, directions, mixing, self.options.noise)
-        return self._covariance
-
-    @property
-    def covariance_for_trials(self) -> Covariance:
-        """K, by a solver that suits a column for each of the trials ahead."""
-        return self.covariance_for(STEPPING._replace(trials=self.trials_ahead))
-
-    @property
-    def diagonal_for_trials(self) -> Diagonal:
-        return self.diagonal_for(STEPPING._replace(trials=self.trials_ahead))
-
-    @property
-    def rounded(self) -> bool:
-        """Whether even the columns are short of digits."""
-        return self.covariance.inverse.rounded
-
-    @property
-    def diagonal(self) -> Floats:
-        """Every Kᵢᵢ: an estimate unless `exact_diagonal`."""
-        return self.diagonal_for(WHOLE_DIAGONAL).values
-
-    @property
-    def exact_diagonal(self) -> bool:
-        inverse = self.covariance_for(WHOLE_DIAGONAL).inverse
-        return inverse.direct and not inverse.rounded
-
-    def diagonal_for(self, demand: Demand) -> Diagonal:
-        covariance = self.covariance_for(demand)
-        inverse, known = covariance.inverse, self._diagonal
-        if known and (known.exact or not inverse.direct or inverse.rounded):
-            return known
-        if inverse.direct:
-            values = self.scale**2 * inverse.diagonal() + covariance.low_rank_diagonal()
-            self._diagonal = Diagonal(values + covariance.noise, not inverse.rounded)
-        else:
-            self._diagonal = Diagonal(estimate_diagonal(self.options, covariance), False)
-        return self._diagonal
-
-    def diagonal_at(self, vertex: int) -> float:
-        """K[v,v], never an estimate. A run asks for it at each mistake."""
-        demand = STEPPING._replace(trials=MISTAKE_SHARE * self.trials_ahead)
-        covariance = self.covariance_for(demand)
-        if covariance.inverse.direct:
-            return float(self.diagonal_for(demand).values[vertex])
-        return covariance.variance(vertex)
-
-    @property
-    def block_size(self) -> int:
-        """How many trials of a known sequence are worth solving together."""
-        return max(
-            1, min(LARGEST_BLOCK, BLOCK_ENTRIES // max(1, self.covariance.inverse.core_size))
-        )
-
-
-class Kernels:
-    """The kernels of one graph, sharing their factorisations."""
-
-    KEPT = 6
-
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.inverses = Inverses(graph)
-        self._kernels: dict[KernelOptions, GraphKernel] = {}
+        self.trials_ahead = 0  # those about to be played, so that the solvers can suit them
+        self._covariances: dict[KernelOptions, Covariance] = {}
+        self._inverses: dict[tuple[float, bool], Inverse] = {}
+        self._locks: dict[tuple[float, bool], threading.Lock] = {}
 
-    def __call__(self, options: KernelOptions) -> GraphKernel:
+    def __call__(self, options: KernelOptions) -> "GraphKernel":
         """The kernel with these options. Nothing is computed until it is used."""
         if self.graph.component_count > 1 and not options.ridge:
             raise InputError(
@@ -168,26 +155,82 @@ class Kernels:
                 ", or take one ",
                 Flag("component"),
             )
-        kernel = self._kernels.get(options)
-        if kernel is None:
-            if len(self._kernels) >= self.KEPT:
-                self._kernels = {}
-                self.inverses.forget()
-            kernel = self._kernels.setdefault(options, GraphKernel(self.inverses, options))
-        return kernel
+        return GraphKernel(self, options)
 
-    @cached_property
-    def neighbourhood(self) -> NeighbourhoodKernel:
-        if self.graph.component_count > 1:
-            count = f"{self.graph.component_count:,} components"
-            raise InputError(
-                f"N-Proj needs a connected graph, and this has {count}; take one with ",
-                Flag("component", "largest"),
-                ", or use ",
-                Flag("learner", "blend"),
-            )
-        return NeighbourhoodKernel(self(KernelOptions()))
+    def inverse(self, options: KernelOptions, demand: Demand) -> Inverse:
+        """One for each ridge. An iterative one gives way to a factor, once work pays for that."""
+        key = options.ridge, options.normalized
+        found = self._inverses.get(key)
+        if found and found.suits(demand):
+            return found
+        with holding(self._locks.setdefault(key, threading.Lock()), "factorising"):
+            found = self._inverses.get(key)
+            if not (found and found.suits(demand)):
+                _, ground = options.scale_and_ground(self.graph.degrees)
+                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
+                found = self._inverses[key] = Inverse(self.graph, ground, clamped, demand)
+            return found
 
-    def expect(self, trials: int) -> None:
-        """Say how many trials are about to be played, so that the solvers can suit them."""
-        self.inverses.trials_ahead = trials
+    def covariance(self, options: KernelOptions, demand: Demand) -> Covariance:
+        """K, by a solver that suits this demand, unless other work has paid for a factor."""
+        known = self._covariances.get(options)
+        if known is None and len(self._covariances) >= KERNELS_KEPT:
+            self._covariances, self._inverses = {}, {}
+        inverse = self.inverse(options, demand)
+        if known and known.inverse is inverse:
+            return known
+        ones = np.ones((len(self.graph), 1))
+        directions, mixing = ones, np.array([[options.bias]])
+        if not options.ridge:
+            row_means = inverse.apply(ones / len(ones))
+            directions = np.hstack([ones, row_means])
+            mixing = np.array([[row_means.mean() + options.bias, -1], [-1, 0]])
+        found = self._covariances[options] = Covariance(inverse, options, directions, mixing)
+        return found
+
+
+class GraphKernel:
+    """K for one set of options, by the solver that suits each use. Get one from `Kernels`."""
+
+    def __init__(self, kernels: Kernels, options: KernelOptions) -> None:
+        self.kernels, self.options, self.graph = kernels, options, kernels.graph
+
+    def covariance_for(self, demand: Demand) -> Covariance:
+        return self.kernels.covariance(self.options, demand)
+
+    @property
+    def covariance(self) -> Covariance:
+        return self.covariance_for(STEPPING)
+
+    @property
+    def covariance_for_trials(self) -> Covariance:
+        return self.covariance_for(STEPPING._replace(trials=self.kernels.trials_ahead))
+
+    @property
+    def rounded(self) -> bool:
+        """Whether even the columns are short of digits."""
+        return self.covariance.inverse.rounded
+
+    @property
+    def diagonal(self) -> Floats:
+        """Every Kᵢᵢ: an estimate unless `exact_diagonal`."""
+        return self.covariance_for(WHOLE_DIAGONAL).diagonal().values
+
+    @property
+    def exact_diagonal(self) -> bool:
+        inverse = self.covariance_for(WHOLE_DIAGONAL).inverse
+        return inverse.direct and not inverse.rounded
+
+    def diagonal_at(self, vertex: int) -> float:
+        """K[v,v], never an estimate. A run asks for it at each mistake."""
+        mistakes = MISTAKE_SHARE * self.kernels.trials_ahead
+        covariance = self.covariance_for(STEPPING._replace(trials=mistakes))
+        if covariance.inverse.direct:
+            return float(covariance.diagonal().values[vertex])
+        return covariance.variance(vertex)
+
+    @property
+    def block_size(self) -> int:
+        """How many trials of a known sequence are worth solving together."""
+        core_size = max(1, self.covariance.inverse.core_size)
+        return max(1, min(LARGEST_BLOCK, BLOCK_ENTRIES // core_size))

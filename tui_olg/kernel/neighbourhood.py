@@ -6,32 +6,21 @@ With P = I − 11ᵀ/n, W·L⁺·Wᵀ = L⁺ − D⁻¹P − PD⁻¹ + D⁻¹LD�
 terms, and sᵢ² = L⁺ᵢᵢ − (1 − 2/n)/dᵢ + b.
 """
 
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, unit_vectors
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.covariance import Covariance, Diagonal, SymmetricMatrix
+from tui_olg.kernel.inverse import Values
+from tui_olg.kernel.kernel import GraphKernel, Kernels, SymmetricMatrix
+from tui_olg.kernel.options import KernelOptions
 
 BIAS, NOISE = 0.1, 2.0
 DIAGONAL = 1 + NOISE
 CANCELLED = 1e-6  # an sᵢ² this far below L⁺ᵢᵢ has lost six digits to the subtraction
-
-
-class PlainKernel(Protocol):
-    """L⁺, as a `GraphKernel` has it."""
-
-    graph: Graph
-
-    @property
-    def covariance_for_trials(self) -> Covariance: ...
-
-    @property
-    def diagonal_for_trials(self) -> Diagonal: ...
-
-    @property
-    def block_size(self) -> int: ...
 
 
 def bias_of(graph: Graph) -> float:
@@ -39,20 +28,20 @@ def bias_of(graph: Graph) -> float:
     return BIAS * len(graph) ** 2 / (float(graph.degrees.sum()) * 2 * graph.edge_count)
 
 
-def lengths_from(graph: Graph, plain: Diagonal) -> Diagonal:
+def lengths_from(graph: Graph, plain: Values) -> Values:
     """Every sᵢ, from the diagonal of L⁺. Whatever the rounding, sᵢ² − b ≥ 1/(n²dᵢ)."""
     size, degrees = len(graph), graph.degrees
     spreads = np.maximum(plain.values - (1 - 2 / size) / degrees, 1 / (size**2 * degrees))
     squares = spreads + bias_of(graph)
     cancelled = (squares < CANCELLED * plain.values).any()
-    return Diagonal(np.sqrt(squares), plain.exact and not cancelled)
+    return Values(np.sqrt(squares), plain.exact and not cancelled)
 
 
 class Unscaled(SymmetricMatrix):
     """sᵢsⱼK̃ᵢⱼ = R + 2·diag(R). A column needs only its own s, so none rests on an estimate."""
 
-    def __init__(self, plain: PlainKernel) -> None:
-        self.size = len(plain.graph)
+    def __init__(self, plain: GraphKernel) -> None:
+        super().__init__(len(plain.graph))
         self._plain, self._graph = plain, plain.graph
         self._bias = bias_of(plain.graph)
         self._squares = np.full(self.size, np.nan)  # the sᵢ² that have been solved for
@@ -72,7 +61,8 @@ class Unscaled(SymmetricMatrix):
         return product
 
     def columns(self, vertices: Ints) -> Floats:
-        columns, own = self.smooth(self.units(vertices)), (vertices, np.arange(len(vertices)))
+        columns = self.smooth(unit_vectors(self.size, vertices))
+        own = vertices, np.arange(len(vertices))
         self._squares[vertices] = columns[own]
         columns[own] *= DIAGONAL
         return columns
@@ -98,17 +88,26 @@ class NeighbourhoodKernel(SymmetricMatrix):
 
     exact_diagonal = True
 
-    def __init__(self, plain: PlainKernel) -> None:
-        self.graph, self.size = plain.graph, len(plain.graph)
-        self.covariance_for_trials = Unscaled(plain)
+    def __init__(self, kernels: Kernels) -> None:
+        self.graph = graph = kernels.graph
+        if graph.component_count > 1:
+            raise InputError(
+                f"N-Proj needs a connected graph, and this has {graph.component_count:,} "
+                "components; take one with ",
+                Flag("component", "largest"),
+                ", or use ",
+                Flag("learner", "blend"),
+            )
+        super().__init__(len(graph))
+        self._plain = kernels(KernelOptions())
+        self.covariance_for_trials = Unscaled(self._plain)
         self.diagonal: Floats = np.full(self.size, DIAGONAL)
-        self._plain = plain
-        self._lengths: tuple[Diagonal, Floats] | None = None
+        self._lengths: tuple[Values, Floats] | None = None
 
     @property
     def lengths(self) -> Floats:
         """Every sᵢ: estimates, where the trials pay for no factor."""
-        plain = self._plain.diagonal_for_trials
+        plain = self._plain.covariance_for_trials.diagonal()
         if self._lengths is None or self._lengths[0] is not plain:
             self._lengths = plain, lengths_from(self.graph, plain).values
         return self._lengths[1]

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.options import Expected, Group, Options, option
@@ -48,6 +51,12 @@ class KernelOptions(Options):
     def plain(self) -> bool:
         """Whether K is L⁺ itself, whose functions sum to zero."""
         return not (self.bias or self.noise or self.ridge)
+
+    def scale_and_ground(self, degrees: Floats) -> tuple[Floats, Floats]:
+        """S, which is D^½ if normalized and else I, and the conductances ridge·S² to ground."""
+        # An isolated vertex has a zero row in the normalized Laplacian, so any scale serves.
+        squares = np.where(self.normalized & (degrees > 0), degrees, 1.0)
+        return np.sqrt(squares), self.ridge * squares
 
     def __str__(self) -> str:
         in_use = reversed(self.non_default().items())

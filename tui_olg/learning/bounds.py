@@ -89,7 +89,8 @@ def labelling_comparator(kernel: GraphKernel, cuts: Cuts, labels: Ints, classes:
     if options.ridge:  # yᵀ(L + aI)y
         if not options.normalized:
             return 4 * cuts.sizes + options.ridge * size
-        energy = kernel.graph.energy(classes.targets(labels) / kernel.scale[:, None])
+        scale, _ = options.scale_and_ground(kernel.graph.degrees)
+        energy = kernel.graph.energy(classes.targets(labels) / scale[:, None])
         return energy + options.ridge * size
     if options.plain:  # the labelling, centred and scaled
         return cuts.sizes * cuts.balances

@@ -18,7 +18,7 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import report
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.covariance import Diagonal
+from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.neighbourhood import DIAGONAL, NOISE, bias_of
 from tui_olg.learning.learners.projection import NProj
 from tui_olg.learning.orders import random_order
@@ -49,7 +49,7 @@ def mistakes_per_progress(problems: int) -> float:
     return DIAGONAL if problems == 1 else DIAGONAL / 2
 
 
-def guarantee(graph: Graph, lengths: Diagonal, labels: Ints, classes: Classes) -> Guarantee:
+def guarantee(graph: Graph, lengths: Values, labels: Ints, classes: Classes) -> Guarantee:
     """By Newton's method: each round fits the labels that the last one left short."""
     fit, problems = _Fit(graph, lengths.values), len(classes.problems)
     small = graph.edge_count * problems <= SMALL

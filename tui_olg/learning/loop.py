@@ -147,7 +147,7 @@ class TrialLoop:
         self.seek(self.position + known)
         if known == len(moves):
             return
-        self.setup.kernels.expect(len(moves) - known)
+        self.setup.kernels.trials_ahead = len(moves) - known
         self._forget_ahead()
         stride = self._learner.block_size
         start = known

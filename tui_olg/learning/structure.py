@@ -14,14 +14,13 @@ from tui_olg.base.progress import meanwhile
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.distances import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.covariance import Diagonal
-from tui_olg.kernel.inverse import Resistances
+from tui_olg.kernel.extremes import Connectivity, algebraic_connectivity, highest_vertices
+from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
 from tui_olg.kernel.neighbourhood import lengths_from
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.kernel.sampling import draws, highest_vertices, sampled_diagonal, sampled_resistances
-from tui_olg.kernel.solvers.choice import Demand
-from tui_olg.kernel.spectrum import Connectivity, algebraic_connectivity
+from tui_olg.kernel.sampling import draws, sampled_diagonal, sampled_resistances
+from tui_olg.kernel.solver_choice import Demand
 from tui_olg.learning.guarantee import Guarantee, guarantee, measured_error
 from tui_olg.learning.prediction_rule import TIE
 
@@ -85,12 +84,12 @@ class Structure:
         return self._once(options, partial(self._peak, options))
 
     @property
-    def resistances(self) -> Resistances:
+    def resistances(self) -> Values:
         """Each edge's effective resistance, within its own component."""
         return self._once("survey", self._survey)[0]
 
     @property
-    def plain_diagonal(self) -> Diagonal | None:
+    def plain_diagonal(self) -> Values | None:
         """That of L⁺: rough if there is no factor, and None on a disconnected graph."""
         return self._once("survey", self._survey)[1]
 
@@ -125,7 +124,9 @@ class Structure:
     def _peak(self, options: KernelOptions) -> Peak:
         kernel = self.kernels(options)
         if options.ridge:  # only the whole diagonal gives this one exactly
-            return _highest(*kernel.diagonal_for(self._demand(options, WHOLE_DIAGONAL)))
+            return _highest(
+                *kernel.covariance_for(self._demand(options, WHOLE_DIAGONAL)).diagonal()
+            )
         if not options.plain:
             plain = self.peak(PLAIN)
             return plain._replace(value=plain.value + options.bias + options.noise)
@@ -134,30 +135,30 @@ class Structure:
             values = np.zeros(len(self.graph))
             values[list(solved)] = list(solved.values())
             return _highest(values, exact=True)
-        return _highest(*kernel.diagonal_for(self._demand(PLAIN, UNSETTLED_PEAK)))
+        return _highest(*kernel.covariance_for(self._demand(PLAIN, UNSETTLED_PEAK)).diagonal())
 
-    def _survey(self) -> tuple[Resistances, Diagonal | None]:
+    def _survey(self) -> tuple[Values, Values | None]:
         """The resistances and L⁺'s diagonal, which come from one pass or one set of draws."""
         graph = self.graph
-        if graph.component_count == 1 and not self.kernels.inverses(PLAIN, READOUTS).direct:
+        if graph.component_count == 1 and not self.kernels.inverse(PLAIN, READOUTS).direct:
             self.peak(PLAIN)  # it may pay for a factor
         demand = self._demand(PLAIN, READOUTS)
-        inverse = self.kernels.inverses(PLAIN, demand)
+        inverse = self.kernels.inverse(PLAIN, demand)
         if inverse.direct:
-            resistances = inverse.resistances()
+            resistances = inverse.selected()[1]
         else:
             samples = np.hstack(list(draws(inverse, RESISTANCE_DRAWS, "estimating resistances")))
-            resistances = Resistances(sampled_resistances(graph, samples), False)
+            resistances = Values(sampled_resistances(graph, samples), False)
         if graph.component_count > 1:
             return resistances, None
         if inverse.direct:
-            return resistances, self.kernels(PLAIN).diagonal_for(demand)
-        return resistances, Diagonal(sampled_diagonal(inverse, samples), False)
+            return resistances, self.kernels.covariance(PLAIN, demand).diagonal()
+        return resistances, Values(sampled_diagonal(inverse, samples), False)
 
     def _demand(self, options: KernelOptions, usual: Demand) -> Demand:
         if not self.exact:
             return usual
-        if not self.kernels.inverses(options, AT_ANY_COST).direct:
+        if not self.kernels.inverse(options, AT_ANY_COST).direct:
             raise InputError(
                 "exact figures need a factor of this graph, and none fits in the free memory or "
                 "keeps its digits; accept estimates, or use a smaller ",

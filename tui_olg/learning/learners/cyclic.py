@@ -14,7 +14,7 @@ from tui_olg.learning.learners.projection import ColumnUpdate, OneProj
 from tui_olg.learning.prediction_rule import TIE
 
 if TYPE_CHECKING:
-    from tui_olg.kernel.covariance import Covariance
+    from tui_olg.kernel.kernel import Covariance
 
 CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000
 MOST_STORED = 2_500
@@ -26,7 +26,7 @@ class ColumnCache:
 
     def __init__(self, covariance: Covariance) -> None:
         self._covariance = covariance
-        self._size = len(covariance.scale)
+        self._size = covariance.size
         self._columns: dict[int, Floats] = {}
 
     def __contains__(self, vertex: int) -> bool:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, unit_vectors
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, unit_vectors
+from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees
 from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 

@@ -50,9 +50,11 @@ class Setup:
     def graph(self) -> Graph:
         return self.kernels.graph
 
-    @property
+    @cached_property
     def kernel(self) -> GraphKernel | NeighbourhoodKernel:
-        return self.kernels.neighbourhood if self.neighbourhood else self.graph_kernel
+        from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
+
+        return NeighbourhoodKernel(self.kernels) if self.neighbourhood else self.graph_kernel
 
     @property
     def graph_kernel(self) -> GraphKernel:

@@ -16,8 +16,8 @@ from tui_olg.learning.learners.learner import KernelLearner, NormBound, Update
 from tui_olg.learning.prediction_rule import signs
 
 if TYPE_CHECKING:
-    from tui_olg.kernel.covariance import Covariance
-    from tui_olg.kernel.neighbourhood import Unscaled
+    from tui_olg.kernel.kernel import Covariance
+    from tui_olg.kernel.neighbourhood import NeighbourhoodKernel, Unscaled
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
 
@@ -160,6 +160,7 @@ class NProj(ColumnSum):
     summary = "1-Proj on the neighbours' mean; its guarantee says something on real graphs"
     norm_bound = NormBound()
     has_guarantee = True
+    _kernel: NeighbourhoodKernel
 
     @staticmethod
     def goals(targets: Floats) -> Floats:
@@ -172,11 +173,11 @@ class NProj(ColumnSum):
         return np.where(targets * shortfalls > 0, shortfalls / variance, 0.0)
 
     def scores(self) -> Floats:
-        return self._sums() / self.setup.kernels.neighbourhood.lengths[:, None]
+        return self._sums() / self._kernel.lengths[:, None]
 
     def score(self, vertex: int) -> Floats:
         if (place := self._expected.get(vertex)) is None:
-            return super().score(vertex) / float(self.setup.kernels.neighbourhood.lengths[vertex])
+            return super().score(vertex) / float(self._kernel.lengths[vertex])
         return np.asarray(self._nearby[place] / _length(self._block[place, place]))
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:

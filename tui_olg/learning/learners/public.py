@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from scipy import sparse
 
     from tui_olg.graph.graph import Graph
+    from tui_olg.kernel.extremes import Connectivity
     from tui_olg.kernel.kernel import Kernels
-    from tui_olg.kernel.spectrum import Connectivity
 
 
 class PublicKernel:
@@ -72,7 +72,7 @@ class PublicKernel:
 
     @cached_property
     def _connectivity(self) -> Connectivity:
-        from tui_olg.kernel.spectrum import algebraic_connectivity
+        from tui_olg.kernel.extremes import algebraic_connectivity
 
         return algebraic_connectivity(self._kernels)
 

@@ -40,9 +40,10 @@ class Solution(NamedTuple):
 
 
 class IterativeSolver(ABC):
-    """M⁻¹ = Tᵀ Â⁻¹ T, where a subclass gives T, Â and Â's preconditioner."""
+    """M⁻¹ = Tᵀ Â⁻¹ T, where a subclass gives Â, and T or Â's preconditioner P."""
 
     columns_at_once = 1
+    error = 0.0
     # M·1 = ground, so currents in proportion to `ground` raise every vertex alike. Where this is
     # 1/Σ ground, that part of the currents is taken out and solved exactly.
     _ground_resistance = 0.0
@@ -50,26 +51,26 @@ class IterativeSolver(ABC):
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self.error = 0.0
-
-    @abstractmethod
-    def precondition(self, currents: Floats) -> Floats:
-        """A cheap, linear and symmetric stand-in for `solve`."""
-
-    @abstractmethod
-    def _enter(self, currents: Floats) -> Floats:
-        """T · currents."""
-
-    @abstractmethod
-    def _leave(self, found: Floats) -> Floats:
-        """Tᵀ · found."""
 
     @abstractmethod
     def _product(self, direction: Floats) -> Floats:
         """Â · direction."""
 
+    def _enter(self, currents: Floats) -> Floats:
+        """T · currents."""
+        return currents
+
+    def _leave(self, found: Floats) -> Floats:
+        """Tᵀ · found."""
+        return found
+
     def _correction(self, residual: Floats) -> Floats:
+        """P · residual."""
         return residual
+
+    def precondition(self, currents: Floats) -> Floats:
+        """A cheap, linear and symmetric stand-in for `solve`."""
+        return self._leave(self._correction(self._enter(currents)))
 
     def measure_error(self) -> None:
         try:
@@ -123,39 +124,33 @@ class IterativeSolver(ABC):
         rise = self._ground_resistance * np.einsum("ik->k", currents)
         return self._enter(currents - np.outer(self._network.ground, rise)), rise
 
-    def _converge(self, target: Floats, tolerance: float) -> Solution:
-        solution = self._attempt(target, tolerance, MOST_ITERATIONS)
-        if solution is None:
-            raise InputError(ILL_CONDITIONED)
-        return solution
-
-    def _attempt(self, target: Floats, tolerance: float, most_iterations: int) -> Solution | None:
+    def _converge(self, target: Floats, tolerance: float, limit: int = MOST_ITERATIONS) -> Solution:
         """Conjugate gradients, with the columns scaled alike and taken as one long vector.
 
-        They share a spectrum, so they converge together. The test is on rᵀPr, with P the
-        preconditioner, which means the same under any weights; scipy's `cg` tests on rᵀr.
+        They share a spectrum, so they converge together. The test is on rᵀPr, which means the
+        same under any weights; scipy's `cg` tests on rᵀr.
         """
         sizes = np.sqrt(np.einsum("ik,ik->k", target, target))
         sizes[sizes == 0] = 1
         residual = np.divide(target, sizes, order="C")
         found = np.zeros_like(residual)
         direction = self._correction(residual).copy()
-        error = _dot(residual, direction)
+        error = np.vdot(residual, direction)
         small_enough = tolerance**2 * error / len(sizes)
-        for iterations in range(most_iterations):
+        for iterations in range(limit):
             if error <= small_enough:
                 return Solution(found * sizes, residual * sizes, iterations)
             report("solving")
             response = self._product(direction)
-            step = error / _dot(direction, response)
+            step = error / np.vdot(direction, response)
             response *= step
             residual -= response
             found += np.multiply(direction, step, out=response)
             correction = self._correction(residual)
-            last_error, error = error, _dot(residual, correction)
+            last_error, error = error, np.vdot(residual, correction)
             direction *= error / last_error
             direction += correction
-        return None
+        raise InputError(ILL_CONDITIONED)
 
 
 class ApproximateFactorSolver(IterativeSolver):
@@ -169,25 +164,12 @@ class ApproximateFactorSolver(IterativeSolver):
         self._factor = interruptibly("factorising", lambda: approx_chol.factorize(matrix))
         self._one_at_a_time = threading.Lock()
 
-    def precondition(self, currents: Floats) -> Floats:
-        with self._one_at_a_time:
-            return np.column_stack([self._factor.solve(column) for column in currents.T.copy()])
-
-    def _enter(self, currents: Floats) -> Floats:
-        return currents
-
-    def _leave(self, found: Floats) -> Floats:
-        return found
-
     def _product(self, direction: Floats) -> Floats:
         return np.asarray(self._matrix @ direction)
 
     def _correction(self, residual: Floats) -> Floats:
-        return self.precondition(residual)
-
-
-def _dot(one: Floats, other: Floats) -> float:
-    return float(np.vdot(one, other))
+        with self._one_at_a_time:
+            return np.column_stack([self._factor.solve(column) for column in residual.T.copy()])
 
 
 class SweepSolver(IterativeSolver):
@@ -233,16 +215,14 @@ class SweepSolver(IterativeSolver):
     def _try(self) -> int:
         noise = np.random.default_rng(0).standard_normal((len(self._network), 1))
         target, _ = self._target(noise / self._scale[self._position[:-1]])
-        solution = self._attempt(target, self._half_tolerance, TRIAL_ITERATIONS)
-        if solution is None:
+        try:
+            solution = self._converge(target, self._half_tolerance, TRIAL_ITERATIONS)
+        except InputError:
             return 0
         if solution.iterations:
             # A small eigenvalue magnifies the residual, and shows in the solution's size.
             self._half_tolerance *= np.linalg.norm(target) / np.linalg.norm(solution.found)
         return max(1, solution.iterations)
-
-    def precondition(self, currents: Floats) -> Floats:
-        return self._leave(self._enter(currents))
 
     def _enter(self, currents: Floats) -> Floats:
         values = np.vstack([currents, -np.einsum("ik->k", currents)]).take(self._order, axis=0)
