@@ -16,7 +16,7 @@ from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import unguard
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SHOWN_ROWS, Rows, asking, which
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking, which
 from tui_olg.files.sniff.vertices import VertexNames, vertex_columns, vertex_table
 from tui_olg.files.source import LineError, Source
 from tui_olg.files.table import Table
@@ -115,7 +115,7 @@ def read_sheet_of_answers(
         return sheet
 
     def first_rows(sheet: Sheet) -> Rows:
-        return ("vertex", "label"), *islice(sheet.answers.items(), SHOWN_ROWS)
+        return ("vertex", "label"), *islice(sheet.answers.items(), SAMPLED_ROWS)
 
     return asking(read, reading, first_rows)
 

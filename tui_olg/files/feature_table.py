@@ -20,7 +20,7 @@ from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, Reading
-from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
 from tui_olg.files.sniff.class_names import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, cells_of, keyed_rows, strangers_error
@@ -160,7 +160,7 @@ def read_features(
         return _from_table(table, replace(description, left_out=left_out), graph)
 
     def first_rows(file: FeatureFile) -> Rows:
-        values = sparse.csr_array(file.matrix[:SHOWN_ROWS, :3]).toarray().tolist()
+        values = sparse.csr_array(file.matrix[:SAMPLED_ROWS, :3]).toarray().tolist()
         texts = (", ".join(map(figure, row)) for row in values)
         return ("vertex", "first features"), *zip(graph.names, texts, strict=False)
 

@@ -14,7 +14,7 @@ from tui_olg.files.formats.networks import attribute_text
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import read_pairs
 from tui_olg.files.options import NAMED_DELIMITERS, Reading, join_list
-from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
 from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.graph_description import describe_graph
 from tui_olg.files.sniff.tables import find_sheet
@@ -81,7 +81,7 @@ def graph_file(
     labels, class_notes = asking(
         lambda reading: _attribute_labels(source, pairs, reading),
         reading,
-        lambda result: (("vertex", "class"), *list(result[0].items())[:SHOWN_ROWS]),
+        lambda result: (("vertex", "class"), *list(result[0].items())[:SAMPLED_ROWS]),
     )
     notes = [
         Note(f"{source.title}: {pairs.summary}"),
@@ -114,7 +114,7 @@ def _options(description: Description, reading: Reading) -> dict[str, Any]:
 
 
 def _first_edges(pairs: Pairs) -> Rows:
-    edges = np.flatnonzero(pairs.sources != pairs.targets)[:SHOWN_ROWS].tolist()
+    edges = np.flatnonzero(pairs.sources != pairs.targets)[:SAMPLED_ROWS].tolist()
     weights = [1.0] * len(edges) if pairs.weights is None else pairs.weights[edges].tolist()
     return ("source", "target", "weight"), *(
         (pairs.names[pairs.sources[edge]], pairs.names[pairs.targets[edge]], figure(weight))

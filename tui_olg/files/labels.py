@@ -13,7 +13,7 @@ from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SHOWN_ROWS, Rows, asking, which
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking, which
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.sniff import vertices as sniff
 from tui_olg.files.sniff.class_names import class_column, could_be_classes, tidy_classes
@@ -58,7 +58,7 @@ def read_labels(
         return replace(file, options={name: at for name, at in given.items() if at is not None})
 
     def first_rows(file: LabelFile) -> Rows:
-        return ("vertex", "class"), *islice(file.labels.items(), SHOWN_ROWS)
+        return ("vertex", "class"), *islice(file.labels.items(), SAMPLED_ROWS)
 
     return asking(read, reading, first_rows)
 

@@ -18,7 +18,7 @@ from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import holds_numbers
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, NO_COLUMN, Reading
-from tui_olg.files.questions import SHOWN_ROWS, AmbiguousFile, Rows, asking, which
+from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, asking, which
 from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.tables import find_sheet, find_syntax, find_top, has_hash_names, is_header
 from tui_olg.files.source import Source
@@ -50,7 +50,7 @@ def read_points(source: Source, reading: Reading) -> Points:
     """The rows keep the table's own ids. Without any, they are numbered from 1."""
 
     def first_rows(points: Points) -> Rows:
-        values = (", ".join(map(figure, row)) for row in points.values[:SHOWN_ROWS, :4].tolist())
+        values = (", ".join(map(figure, row)) for row in points.values[:SAMPLED_ROWS, :4].tolist())
         heading = "vertex", "class", counted(len(points.titles), "feature")
         return heading, *zip(points.names, points.labels, values, strict=False)
 

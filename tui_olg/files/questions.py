@@ -13,7 +13,7 @@ from tui_olg.files.source import Source
 
 Result = TypeVar("Result")
 Rows = tuple[tuple[str, ...], ...]
-SHOWN_ROWS = 200  # of each reading, from which the few that tell it apart are picked
+SAMPLED_ROWS = 200  # of each reading, from which the few that tell it apart are picked
 TELLING_ROWS = 4
 _expected: ContextVar[Sequence[Mapping[str, Any]]] = ContextVar("expected", default=())
 

@@ -14,7 +14,7 @@ from tui_olg.files.description import Layout
 from tui_olg.files.labels import table_classes
 from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SHOWN_ROWS, Alternative, AmbiguousFile, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Alternative, AmbiguousFile, asking
 from tui_olg.files.sniff.class_names import class_column, could_be_classes
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, match_rows, vertex_table
@@ -78,7 +78,7 @@ class TrialReader:
         return asking(
             lambda reading: replace(self, reading=reading, earlier={})._read(source),
             self.reading,
-            lambda found: (("vertex", "class"), *found.trials[:SHOWN_ROWS]),
+            lambda found: (("vertex", "class"), *found.trials[:SAMPLED_ROWS]),
         )
 
     def _read(self, source: Source) -> TrialList:

@@ -13,7 +13,7 @@ from tui_olg.base.text import vertex_count
 from tui_olg.files.cells import SAMPLE, all_numbers, parse_numbers
 from tui_olg.files.column import TableColumn
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SHOWN_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, keyed_rows, strangers_error
 from tui_olg.files.source import Source
@@ -34,7 +34,7 @@ def read_vertex_rows(
         return VertexRows(sheet, reading, VertexNames.of(known, ids, reading))
 
     def first_rows(rows: VertexRows) -> Rows:
-        names = list(islice(known, SHOWN_ROWS))
+        names = list(islice(known, SAMPLED_ROWS))
         return ("vertex", "shown"), *zip(names, rows.texts(names), strict=True)
 
     return asking(read, reading, first_rows)
