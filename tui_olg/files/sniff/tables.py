@@ -330,10 +330,14 @@ def _stands_apart(names: list[str], columns: list[list[str]]) -> bool:
 def _counts_the_rest(cut: Cut) -> bool:
     """Whether a first row like `34 78` gives the numbers of vertices and edges below it."""
     top, rows = cut.top.filled, len(cut.lines)
-    edge_counts = {str(rows), str(rows / 2).removesuffix(".0")}  # each may be listed both ways
-    if len(top) != 2 or rows < 5 or edge_counts.isdisjoint(top) or not all(map(is_integer, top)):
+    if len(top) != 2 or rows < 5 or not all(map(is_integer, top)):
         return False
-    names = {cell.strip() for column in cut.below[:2] for cell in column}
+    if not (edge_counts := {str(rows), str(rows / 2).removesuffix(".0")}.intersection(top)):
+        return False
+    sources, targets = ({cell.strip() for cell in column} for column in cut.below[:2])
+    if str(rows) not in top and sources != targets:  # half as many, if each is listed both ways
+        return False
+    names = sources | targets
     vertices = int(top[0] if top[1] in edge_counts else top[1])
     is_new = max(top, key=int) not in names or top[0] == top[1]
     return is_new and len(names) <= vertices <= 2 * len(names)
