@@ -1,4 +1,4 @@
-"""One module a command: parse, call, print."""
+"""`commands` holds the flags, and the module named after a command runs it and prints."""
 
 import atexit
 import gc

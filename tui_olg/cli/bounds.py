@@ -1,74 +1,66 @@
-from collections.abc import Sequence
+"""`olg bounds`: what was measured, the guarantee, and then the paper's figures."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import click
-
-from tui_olg.base.errors import InputError
-from tui_olg.base.options import Group
-from tui_olg.base.text import counted
-from tui_olg.cli import options, output
+from tui_olg.base.text import counted, figure, quoted
+from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
-from tui_olg.session.readouts.figures import Figure
+from tui_olg.files.exports.writing import write_csv
+from tui_olg.learning.guarantee import FEWEST_LABELS
+from tui_olg.session import what_if
+from tui_olg.session.opening import open_exploration
+from tui_olg.session.readouts.figures import Figure, marked, whole
+from tui_olg.session.readouts.graph_report import GraphReport, class_rows, graph_json
 from tui_olg.session.request import Request
+from tui_olg.session.saving import check_outputs
 
+DIGITS = 7
+WIDTH, NAME_WIDTH, VALUE_WIDTH = 79, 15, 11
+MOST_CLASSES, MOST_NAMED, LONGEST_NAME = 7, 3, 24
 NESTED = (
     *("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges", "ladder", "split"),
     *("reading", "warnings"),
 )
 
 
-@click.command(cls=options.Command)
-@click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
-@options.takes(
-    *("labels", "positive", "csv"),
-    more=[*options.READING, *options.EDITS, "learner", Group.KERNEL, "force"],
-)
-@click.option("--exact", is_flag=True, help="Wait for exact figures, even if that takes minutes.")
-@options.as_json
-def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> None:
-    """Measure how well the links predict the labels, and print the mistake bounds.
-
-    Several graphs make one table. Give --labels once for all of them, or once for each.
-    """
-    from tui_olg.cli.reports.bounds_text import print_report, print_table, table_row
-    from tui_olg.files.exports.writing import csv_text, write_whole
-    from tui_olg.session import what_if
-    from tui_olg.session.opening import open_exploration
-    from tui_olg.session.readouts.graph_report import GraphReport, graph_json
-    from tui_olg.session.saving import check_outputs
-
-    requests = _requests(graphs, given)
+def measure_graphs(requests: Sequence[Request], exact: bool, as_json: bool) -> None:
     for request in requests:
         check_outputs(request)
-    rows, table, summed_bounds = [], [], []
+    graphs = [str(request.graph) for request in requests]
+    in_words = len(graphs) == 1 and not as_json
     stems_clash = len({Path(graph).stem for graph in graphs}) < len(graphs)
+    found, flat, table = [], [], []
     for graph, request in zip(graphs, requests, strict=True):
         with reading_files(request):
             session = open_exploration(request)
         output.notices(session.dataset.notes)
         session.dataset.structure.exact = session.dataset.unedited.structure.exact = exact
         report = GraphReport(session)
-        if in_words := len(graphs) == 1 and not as_json:
-            print_report(report)
+        if in_words:
+            _print_report(report)
         with output.progress_bar():
-            rows.append(graph_json(report))
+            figures = graph_json(report)
             edited = what_if.summary(session, with_mistakes=False)
         if edited and in_words:
             output.say()
         for line in edited:
             (output.say if in_words else output.notice)(line)
-        table.append(table_row(graph if stems_clash else session.dataset.name, report))
-        summed_bounds.append(report.bound())
-    named = [{"graph": graph, **row} for graph, row in zip(graphs, rows, strict=True)]
-    if csv := given["csv"]:
-        flat = list(map(_flat, named, summed_bounds))
-        lines = [list(flat[0]), *(list(row.values()) for row in flat)]
-        write_whole(csv, csv_text(lines), given["force"])
+        found.append({"graph": graph, **figures})
+        flat.append(_flat(found[-1], report.bound()))
+        table.append(_table_row(graph if stems_clash else session.dataset.name, report))
+    if request.csv:
+        write_csv(
+            request.csv, [list(flat[0]), *(list(row.values()) for row in flat)], request.force
+        )
     if as_json:
-        output.say_json(rows[0] if len(rows) == 1 else named)
-    elif len(rows) > 1:
-        print_table(table)
+        output.say_json(figures if len(graphs) == 1 else found)
+    elif not in_words:
+        _print_table(table)
 
 
 def _flat(row: dict[str, Any], bound: Figure | None) -> dict[str, Any]:
@@ -80,20 +72,166 @@ def _flat(row: dict[str, Any], bound: Figure | None) -> dict[str, Any]:
     }
 
 
-def _requests(graphs: Sequence[str], given: dict[str, Any]) -> list[Request]:
-    labels = list(given["labels"]) or [None]
-    if len(labels) == 1 or len(graphs) == 1:
-        labels = labels[-1:] * len(graphs)
-    if len(labels) != len(graphs):
-        raise InputError(
-            f"--labels is given {counted(len(labels), 'time')} for {len(graphs)} graphs; "
-            "give it once for all of them, or once for each"
+def _print_report(report: GraphReport) -> None:
+    output.say(report.session.dataset.headline, bold=True)
+    with output.progress_bar():
+        sentences = [*_measured(report), *_guaranteed(report)]
+    _say_wrapped(sentences)
+    output.say()
+    rows = _rows(report)
+    while True:  # the columns have fixed widths, so that no row waits for a later one
+        with output.progress_bar():
+            row = next(rows, None)
+        if row is None:
+            break
+        name, value, note = row
+        output.say_table([[name.ljust(NAME_WIDTH), value.rjust(VALUE_WIDTH), note]])
+    if report.is_vacuous and report.ladder:
+        output.say()
+        _say_wrapped([_why_vacuous(report)])
+    if len(report.session.classes) > 2 and report.baselines.labelled:
+        output.say()
+        _print_classes(report)
+
+
+def _say_wrapped(sentences: Sequence[str]) -> None:
+    for sentence in sentences:
+        for line in textwrap.wrap(sentence, WIDTH, break_on_hyphens=False):
+            output.say(line)
+
+
+def _measured(report: GraphReport) -> Iterator[str]:
+    baselines = report.baselines
+    if not baselines.labelled:
+        yield "There are no labels, so there is no error to measure and no guarantee."
+    elif not report.guarantee:
+        yield "The measured error and N-Proj's guarantee need a connected graph."
+    elif not baselines.majority_error:
+        yield "Every label is the same, so there is nothing to learn."
+    elif report.measured_error is None:
+        labels = counted(baselines.labelled, "label")
+        yield f"Too few labels to measure an error: {labels}, and it needs {FEWEST_LABELS}."
+    else:
+        yield (
+            f"Half the labels predict the rest with {report.measured_error:.1%} wrong, against "
+            f"{baselines.majority_error:.1%} for always guessing the largest class."
         )
-    pairs = zip(graphs, labels, strict=True)
+
+
+def _guaranteed(report: GraphReport) -> Iterator[str]:
+    if not report.guarantee or not report.baselines.majority_error:
+        return
+    labelled, most = report.baselines.labelled, whole(report.guarantee)
+    if report.guarantee.value >= labelled:
+        yield f"N-Proj's guarantee is vacuous here: {most} mistakes on {labelled:,} labels."
+    else:
+        yield f"In any order, N-Proj makes at most {most} mistakes on these {labelled:,} labels."
+    costliest = report.costliest_vertices()[:MOST_NAMED]
+    names = ", ".join(quoted(name, LONGEST_NAME) for name, _ in costliest)
+    yield f"First to check, as they cost the guarantee most: {names}."
+
+
+def _row(name: str, value: Figure | None, note: str) -> output.Row:
+    if value and not value.exact and value.lower is None:
+        note = f"{note}; an estimate"
+    return name, marked(value, DIGITS), note
+
+
+def _percent(share: float | None, exact: bool = True) -> str:
+    return "n/a" if share is None else f"{'' if exact else '≈'}{share:.1%}"
+
+
+def _rows(report: GraphReport) -> Iterator[output.Row]:
+    weighted = bool((report.graph.adjacency.data != 1).any())
+    yield _row("λ₂", report.lambda2, "algebraic connectivity")
+    yield _row("diameter", report.diameter, "an edge's length is 1/weight" if weighted else "hops")
+    where = f"{report.session.settings.kernel}, at {quoted(report.furthest_vertex, LONGEST_NAME)}"
+    yield _row("max Kᵢᵢ", report.largest_diagonal, where)
+    if len(report.cuts.cuts) == 1:
+        (cut,) = report.cuts.cuts
+        classes = zip(report.session.classes.names, report.baselines.sizes, strict=True)
+        sides = " against ".join(f"{name} ({size:,})" for name, size in reversed(list(classes)))
+        yield _row("cut", Figure(cut.cut_size), sides)
+        balance = None if cut.balance is None else Figure(cut.balance)
+        yield _row("balance", balance, "(n / min(n₊, n₋))²")
+    if math.isfinite(report.structure.value):
+        smaller = f"min(1/λ₂, diameter), here {report.structure_source}"
+        yield _row("structure", report.structure, smaller)
+    yield _bound_row(report)
+    if split := report.split:
+        sizes = " and ".join(f"{size:,}" for size in split.sizes)
+        yield _row("suggested cut", Figure(split.cut), f"by λ₂'s vector, between sides of {sizes}")
+    elif report.baselines.labelled:
+        yield _resistance_row(report)
+
+
+def _bound_row(report: GraphReport) -> output.Row:
+    bound = report.bound()
+    if bound is None:
+        return _row("cut-size bound", None, f"does not apply: {report.cuts.why_no_bound}")
+    note = "Σ " * (len(report.cuts.cuts) > 1) + "cut × balance × structure"
+    if report.is_vacuous:
+        note += f"; vacuous: {len(report.graph):,} trials"
+    return _row("cut-size bound", bound, note)
+
+
+def _resistance_row(report: GraphReport) -> output.Row:
+    if not (cut := report.resistance):
+        return _row("resistance cut", None, "no edge is labelled at both ends")
+    share, chance = _percent(cut.share, cut.exact), _percent(report.baselines.chance)
+    note = f"a share of {share}; shuffled labels have {chance}"
+    if cut.labelled_edges < report.graph.edge_count:
+        note = f"{share} of {counted(cut.labelled_edges, 'labelled edge')}; if shuffled, {chance}"
+    return "resistance cut", marked(Figure(cut.total, cut.exact), DIGITS), note
+
+
+def _why_vacuous(report: GraphReport) -> str:
+    ladder = report.ladder
+    past = next((rung for rung in ladder if rung.found.value >= len(report.graph)), ladder[-1])
+    factors = (
+        f"×{figure(upper.found.value / lower.found.value, 2)} for {upper.factor}"
+        for lower, upper in pairwise(ladder)
+    )
+    return (
+        f"What makes the cut-size bound vacuous: {past.factor}. It starts at "
+        f"{marked(ladder[0].found)} for {ladder[0].factor}, and grows {', '.join(factors)}."
+    )
+
+
+def _print_classes(report: GraphReport) -> None:
+    classes = sorted(class_rows(report), key=lambda row: -row["size"])
+    cuts = {cut.name: cut for cut in report.cuts.cuts}
+    shown = classes if len(classes) <= MOST_CLASSES else classes[: MOST_CLASSES - 2]
+    exact = bool(report.resistance and report.resistance.exact)
+    shares = [_percent(row["resistance_share"], exact) for row in shown]
+    rows = [["class", "size", "share", *["cut", "balance", "cut-size bound"] * bool(cuts)]]
+    for row, share in zip(shown, shares, strict=True):
+        rows.append([row["class"], f"{row['size']:,}", share])
+        if cut := cuts.get(row["class"]):
+            bound = marked(report.bound(cut), DIGITS)
+            rows[-1] += [figure(cut.cut_size, DIGITS), figure(cut.balance), bound]
+    output.say_table(rows, right=range(1, 6), heading=True)
+    if rest := len(classes) - len(shown):
+        output.say(f"and {rest:,} smaller classes, which --json lists")
+
+
+def _table_row(name: str, report: GraphReport) -> list[str]:
+    cut, baselines, guarantee = report.resistance, report.baselines, report.guarantee
+    counts = len(report.graph), report.graph.edge_count, int((baselines.sizes > 0).sum())
+    vacuous = guarantee is not None and guarantee.value >= baselines.labelled
     return [
-        options.request_from(given | {"graph": graph, "labels": file}, on_screen=False)
-        for graph, file in pairs
+        name,
+        *(f"{count:,}" for count in counts),
+        *map(_percent, (report.measured_error, baselines.majority_error)),
+        whole(guarantee) + ("*" if vacuous else " "),
+        marked(report.bound()) + ("*" if report.is_vacuous else " "),
+        *map(marked, (report.lambda2, report.diameter, report.largest_diagonal)),
+        _percent(cut.share, cut.exact) if cut else "n/a",
     ]
 
 
-next(option for option in bounds.params if option.name == "labels").multiple = True
+def _print_table(rows: Sequence[list[str]]) -> None:
+    titles = ["graph", "vertices", "edges", "classes", "error", "majority", "guarantee"]
+    titles += ["cut-size bound", "λ₂", "diameter", "max Kᵢᵢ", "share"]
+    output.say_table([titles, *rows], right=range(1, len(titles)), heading=True)
+    output.say("* is vacuous. The error is measured: half the labels predict the rest.")

@@ -1,87 +1,151 @@
+"""`olg compare`: a table, then curves."""
+
+import sys
+from string import ascii_uppercase
 from typing import Any
 
-import click
+import numpy as np
+from rich.console import Console
+from rich.segment import Segment, Segments
 
-from tui_olg.base.options import Group
-from tui_olg.cli import options, output
+from tui_olg.base.ascii import in_ascii
+from tui_olg.base.text import counted, figure
+from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
-from tui_olg.files.options import split_list
-from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.cli.pool import process_pool
+from tui_olg.files.exports.comparisons import (
+    as_csv,
+    as_figure,
+    check_figure,
+    curve_points,
+    entry_name,
+    shared_settings,
+)
+from tui_olg.files.exports.writing import write_whole
+from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
+from tui_olg.session.opening import open_plan
+from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
+from tui_olg.session.request import Request
+from tui_olg.tui.drawing.ink import class_colour
+from tui_olg.tui.drawing.plot import Series, plot
+
+TABLE_COUNTS = (10, 20, 50, 100)
+PLOT_HEIGHT, WIDEST_PLOT = 16, 100
+PERCENT = 100
 
 
-@click.command(cls=options.Command)
-@click.argument("graph")
-@click.option(
-    "--learners",
-    metavar="A,B,...",
-    default=",".join(PAPERS_LEARNERS),
-    show_default=True,
-    help="Each may have options, and / sweeps them: mni:noise=0.1/1.",
-)
-@click.option("--strategies", metavar="A,B,...", default="progress", show_default=True)
-@click.option(
-    "--repeats",
-    type=click.IntRange(min=1),
-    metavar="R",
-    help="How many orders.  [default: 5, or 1 with --trials]",
-)
-@click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one a core]"
-)
-@options.takes(
-    *("labels", "active", "figure"),
-    more=[*options.READING, Group.TRIALS, Group.KERNEL, "trials", "features", "positive"],
-)
-@options.takes(more=["csv", "force"])
-@options.as_json
-def compare(
-    learners: str,
-    strategies: str,
-    repeats: int | None,
+def compare_learners(
+    request: Request,
+    learners: list[str],
+    strategies: list[str],
+    repeats: int,
     jobs: int | None,
     as_json: bool,
-    **given: Any,
 ) -> int:
-    """Learners and strategies side by side, over many orders."""
-    from tui_olg.cli.pool import process_pool
-    from tui_olg.cli.reports.compare_text import print_advice, print_curves, print_table
-    from tui_olg.files.exports import comparisons
-    from tui_olg.files.exports.writing import write_whole
-    from tui_olg.session.comparison import (
-        broken_bounds,
-        compare_on,
-        variants_among,
-    )
-    from tui_olg.session.opening import open_plan
-
-    request = options.request_from(given, on_screen=False)
-    csv, picture = request.csv, request.figure
-    variants = variants_among(split_list(learners))
-    repeats = repeats or (1 if request.trials else 5)
-    if picture:
-        comparisons.check_figure(picture)
+    """Returns the exit status."""
+    variants = variants_among(learners)
+    if request.figure:
+        check_figure(request.figure)
     with reading_files(request):
         plan = open_plan(request)
     plan.require_labels()
     output.notices(plan.dataset.notes)
-    strategy_names = split_list(strategies)
-    runs = len(variants) * len(strategy_names) * repeats
+    runs = len(variants) * len(strategies) * repeats
     with output.progress_bar(), process_pool(jobs, runs) as executor:
-        report = compare_on(plan, variants, strategy_names, repeats, executor)
-    if csv:
-        write_whole(csv, comparisons.as_csv(report), request.force)
-    if picture:
-        write_whole(
-            picture, comparisons.as_figure(report, plan.dataset.name, picture.suffix), request.force
-        )
+        report = compare_on(plan, variants, strategies, repeats, executor)
+    if request.csv:
+        write_whole(request.csv, as_csv(report), request.force)
+    if path := request.figure:
+        write_whole(path, as_figure(report, plan.dataset.name, path.suffix), request.force)
     if as_json:
         output.say_json(report)
     else:
         output.say(plan.dataset.headline, bold=True)
-        print_table(report)
-        print_curves(report)
-    print_advice(report, connected=plan.dataset.graph.component_count == 1)
+        _print_table(report)
+        _print_curves(report)
+    _print_advice(report, connected=plan.dataset.graph.component_count == 1)
     broken = broken_bounds(report)
     for sentence in broken:
         output.error(sentence)
     return output.FAILED_CHECK if broken else 0
+
+
+def _print_table(report: dict[str, Any]) -> None:
+    orders = f"{counted(report['repeats'], 'order')} of {counted(report['trials'], 'trial')}"
+    active = f", the first {report['active']:,} active" if report["active"] else ""
+    interval = "; ± is a 95% interval" if report["repeats"] > 1 else ""
+    output.say(f"Means of {orders}{active} ({shared_settings(report)}){interval}.")
+    output.say("'at N' is the error on the unlabelled vertices after N labels, in percent.")
+    measured = [point["labels"] for point in report["results"][0]["error"]]
+    active_count = report["active"] if report["active"] in measured else 0
+    paired = f"the error at {active_count:,}" if active_count else "the mistakes"
+    output.say(f"'over best' is how far {paired} lay above the best row's, order by order.")
+    output.say("'majority' always guesses the commonest class.")
+    output.say()
+    wanted = (*TABLE_COUNTS, report["active"])
+    counts = [count for count in measured if count in wanted] or measured[-1:]
+    at_counts = (f"at {count:,}" for count in counts)
+    heading = ["", "mistakes", "wrong", *at_counts, "over best", "seconds"]
+    trials, results = report["trials"], report["results"]
+    rows = [_row(result, trials, counts, active_count) for result in results]
+    majority = np.mean([result["majority_mistakes"]["mean"] for result in results])
+    rows.append(
+        ["majority", f"{majority:,.1f}", _share(majority, trials), *[""] * (len(counts) + 2)]
+    )
+    output.say_table([heading, *rows], right=range(1, len(heading)), heading=True)
+
+
+def _print_advice(report: dict[str, Any], connected: bool) -> None:
+    for result in report["results"] if report["trials"] >= FEWEST_TRIALS else ():
+        if result["mistakes"]["mean"] > result["majority_mistakes"]["mean"]:
+            learner = result["settings"]["learner"]
+            output.notice(worse_than_majority(entry_name(result), learner, connected, "learners"))
+
+
+def _share(mistakes: float, trials: int) -> str:
+    return f"{mistakes / trials:.1%}" if trials else ""
+
+
+def _row(result: dict[str, Any], trials: int, counts: list[int], active: int) -> list[str]:
+    mistakes = _with_interval(result["mistakes"])
+    points = [point for point in result["error"] if point["labels"] in counts]
+    errors = [_with_interval(point, PERCENT) for point in points]
+    last = next((point for point in points if point["labels"] == active), None)
+    gap = last["over_best"] if last else result["mistakes"]["over_best"]
+    over = f"+{_with_interval(gap, PERCENT if last else 1)}" if gap["mean"] > TIE else "best"
+    wrong = _share(result["mistakes"]["mean"], trials)
+    seconds = figure(result["seconds"]["mean"], 2)
+    return [entry_name(result), mistakes, wrong, *errors, over, seconds]
+
+
+def _with_interval(summary: dict[str, Any], scale: float = 1) -> str:
+    mean = f"{scale * summary['mean']:,.1f}"
+    if summary["high"] is None:
+        return mean
+    return f"{mean} ±{scale * (summary['high'] - summary['mean']):,.1f}"
+
+
+def _print_curves(report: dict[str, Any]) -> None:
+    series = _curves(report)
+    if not series:
+        return
+    console = Console()
+    output.say()
+    output.say("Error on the unlabelled vertices (%) against the number of labels", bold=True)
+    spelling = str if output.speaks_unicode(sys.stdout) else in_ascii
+    height = PLOT_HEIGHT + len(series) // 4  # the legend has about four names to a row
+    for line in plot(series, min(console.width, WIDEST_PLOT), height, log_x=not report["active"]):
+        segments = [Segment(spelling(segment.text), segment.style) for segment in line]
+        console.print(Segments([*segments, Segment.line()]), end="")
+
+
+def _curves(report: dict[str, Any]) -> list[Series]:
+    series = []
+    for number, result in enumerate(report["results"]):
+        if points := curve_points(report, result):
+            labels = np.array([point["labels"] for point in points])
+            errors = PERCENT * np.array([point["mean"] for point in points])
+            mark = ascii_uppercase[number % len(ascii_uppercase)]
+            series.append(Series(entry_name(result), labels, errors, class_colour(number), mark))
+    return series

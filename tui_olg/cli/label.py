@@ -1,64 +1,22 @@
+"""`olg label` with no screen: take in a sheet of answers, and give out the next questions."""
+
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import click
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.options import Group
 from tui_olg.base.text import counted
-from tui_olg.cli import options, output
+from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
-from tui_olg.cli.screen import open_screen, screen_flags
-from tui_olg.files.options import split_list
-from tui_olg.graph.names import clean_name
+from tui_olg.files.exports.writing import STANDARD_OUTPUT
+from tui_olg.session import sheets
+from tui_olg.session.loading import open_source
+from tui_olg.session.opening import open_labelling
 from tui_olg.session.request import Request
-from tui_olg.session.settings import LABELLING_DEFAULTS
-
-LEARNING = ("learner", "strategy", "features", Group.KERNEL, "seed", "changed")
+from tui_olg.session.saving import save_requested
 
 
-@click.command(cls=options.Command)
-@click.argument("graph")
-@click.option("--classes", metavar="A,B[,...]", default="", help="The classes to choose from.")
-@click.option(
-    "--questions",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="No screen: the next N, as CSV.",
-)
-@options.takes(
-    *("out", "record", "answers", "find", "labels", "vertices", "predictions"),
-    more=[*options.READING, *options.RESULTS, *options.ON_SCREEN, *LEARNING, "answers_encoding"],
-    defaults=LABELLING_DEFAULTS,
-)
-@screen_flags
-def label(classes: str, questions: int | None, **given: Any) -> int:
-    """The learner asks, and you answer.
-
-    Every answer is saved at once in the --record file, and the same command resumes. --labels
-    gives what is already known.
-    """
-    if given["record"] is None:
-        raise click.UsageError("Missing option '--record': the file that keeps the answers.")
-    if given["out"] and not questions:
-        raise click.UsageError("--out is where --questions N writes its sheet.")
-    names = tuple(map(clean_name, split_list(classes)))
-    if not all(names) or len(set(names)) < len(names):
-        raise InputError("--classes: each class needs a name of its own, as in --classes A,B")
-    on_screen = questions is None and given["answers"] is None
-    request = options.request_from(given, labelling=True, classes=names, on_screen=on_screen)
-    return open_screen(request, given) if on_screen else _by_batch(request, questions)
-
-
-def _by_batch(request: Request, questions: int | None) -> int:
-    from tui_olg.files.exports.writing import STANDARD_OUTPUT
-    from tui_olg.session import sheets
-    from tui_olg.session.loading import open_source
-    from tui_olg.session.opening import open_labelling
-    from tui_olg.session.saving import save_requested
-
+def label_by_sheet(request: Request, questions: int | None) -> None:
     out = request.out or STANDARD_OUTPUT
     if questions and out == request.predictions == STANDARD_OUTPUT:
         raise InputError("--questions and --predictions - would both print; name a file")
@@ -88,4 +46,3 @@ def _by_batch(request: Request, questions: int | None) -> int:
         sheets.write_sheet(session, table, out, request.force, answered)
     if out != STANDARD_OUTPUT:
         output.notice(f"{counted(len(table) - 1, 'question')} written to {out}")
-    return 0

@@ -13,15 +13,9 @@ import click
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.progress import work_abandoned
 from tui_olg.cli import output
-from tui_olg.cli.bounds import bounds
-from tui_olg.cli.compare import compare
-from tui_olg.cli.explore import explore
-from tui_olg.cli.label import label
+from tui_olg.cli.commands import bounds, compare, explore, label, predict, replay, run
 from tui_olg.cli.make import make
 from tui_olg.cli.output import BAD_INPUT
-from tui_olg.cli.predict import predict
-from tui_olg.cli.replay import replay
-from tui_olg.cli.run import run
 from tui_olg.learning.learners.own import learners_printing_to
 
 BROKEN_PIPE = 128 + 13

@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable
-from dataclasses import fields
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,25 +66,22 @@ def _command_line() -> str:
     return shlex.join(words)
 
 
-def _write(given: dict[str, Any], build: Callable[[Output], str], *inputs: Path) -> None:
+@contextmanager
+def _writing(*inputs: Path) -> Iterator[Output]:
     from tui_olg.session.made_graphs import Output
 
+    given = click.get_current_context().params
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
+    out = Output(given["out"], bool(given["force"]), comments, inputs)
     with output.progress_bar():
-        summary = build(Output(given["out"], bool(given["force"]), comments, inputs))
-    output.say(summary)
+        yield out
+    output.say(out.summary)
 
 
 @make.command("k-out")
 @count_option("--size", 2, 26, "Vertices in a cluster, and clusters in the graph.")
 @count_option("--k", 1, 2, "How many others each joins.")
-@click.option(
-    "--levels",
-    type=click.IntRange(1, 8),
-    metavar="N",
-    default=2,
-    help="1 is a plain k-out graph.  [default: 2]",
-)
+@count_option("--levels", 1, 2, "1 is a plain k-out graph.", most=8)
 @count_option("--classes", 2, 2, "How many labels spread.")
 @click.option(
     "--flip",
@@ -103,14 +100,10 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 
     if not 0 <= flip <= 1:  # click lets NaN through
         raise click.BadParameter("it is a share from 0 to 1.", param_hint="--flip")
-
-    def build(out: Output) -> str:
+    with _writing() as out:
         random = np.random.default_rng(given["seed"])
         edges = generators.k_out(size, k, levels, random)
-        labels = generators.noisy_diffusion(edges, classes, flip, random)
-        return out.write(generators.Made(edges, labels))
-
-    _write(given, build)
+        out.write_numbered(edges, generators.noisy_diffusion(edges, classes, flip, random))
 
 
 @make.command()
@@ -133,8 +126,9 @@ def knn(table: str, **given: Any) -> None:
     from tui_olg.files.choices import settled
     from tui_olg.files.options import Reading
     from tui_olg.files.points import Points, read_points
+    from tui_olg.graph.neighbours import nearest_neighbours
+    from tui_olg.session import made_graphs
     from tui_olg.session.loading import open_source
-    from tui_olg.session.made_graphs import NeighbourRule
 
     request = options.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
@@ -147,15 +141,12 @@ def knn(table: str, **given: Any) -> None:
     with reading_files(request):
         features = settled(source, Reading.of(request.flags), read, notes)
     output.notices([*notes, *features.notes])
-    given["seed"] = None if given["first"] else given["seed"]
-    rule = NeighbourRule(**{part.name: given[part.name] for part in fields(NeighbourRule)})
-    doubts: list[Note] = []
-
-    def build(out: Output) -> str:
-        summary, doubts[:] = out.write_neighbours(features, rule)
-        return summary
-
-    _write(given, build, Path("/dev/stdin" if table == "-" else table))
+    with _writing(Path("/dev/stdin" if table == "-" else table)) as out:
+        seed = None if given["first"] else given["seed"]
+        labels = made_graphs.sample(features.labels, given["classes"], given["per_class"], seed)
+        cosine = given["metric"] == "cosine"
+        points, doubts = made_graphs.placed(features, list(labels), given["standardize"], cosine)
+        out.write_rows(features, labels, nearest_neighbours(points, given["k"], given["connect"]))
     output.notices(doubts)
 
 
@@ -163,29 +154,32 @@ def knn(table: str, **given: Any) -> None:
 @count_option("--rows", 1, 10, "Its height.")
 @count_option("--columns", 2, 10, "Its width.")
 @writing
-def grid(rows: int, columns: int, **given: Any) -> None:
+def grid(rows: int, columns: int, **_: Any) -> None:
     """A grid: the left half against the right."""
     from tui_olg.graph import generators
 
-    _write(given, lambda out: out.write(generators.grid(rows, columns)))
+    with _writing() as out:
+        out.write_numbered(*generators.grid(rows, columns))
 
 
 @make.command()
 @count_option("--size", 2, 20, "How many vertices.")
 @writing
-def path(size: int, **given: Any) -> None:
+def path(size: int, **_: Any) -> None:
     """A path: the first half against the second."""
     from tui_olg.graph import generators
 
-    _write(given, lambda out: out.write(generators.path(size)))
+    with _writing() as out:
+        out.write_numbered(*generators.path(size))
 
 
 @make.command()
 @count_option("--size", 2, 10, "Vertices in each clique.")
 @count_option("--bridge", 0, 0, "Vertices on the path between them.")
 @writing
-def barbell(size: int, bridge: int, **given: Any) -> None:
+def barbell(size: int, bridge: int, **_: Any) -> None:
     """Two joined cliques, one a class."""
     from tui_olg.graph import generators
 
-    _write(given, lambda out: out.write(generators.barbell(size, bridge)))
+    with _writing() as out:
+        out.write_numbered(*generators.barbell(size, bridge))

@@ -22,13 +22,6 @@ RECORDED = Settings.declared() | Reading.declared()
 DECLARED = Request.declared() | RECORDED
 OUTPUT = click.Path(path_type=Path, readable=False)
 
-# Options that commands take together. A group stands for all of its recorded options.
-READING = (Group.GRAPH, Group.LABELS, "labels")
-PLAYING = (*READING, Group.LEARNING, Group.KERNEL, Group.TRIALS, "features", "against")
-RESULTS = ("record", "predictions", "probabilities", "force")
-EDITS = ("link", "relabel")
-ON_SCREEN = (Group.SCREEN, "vertices")
-
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
@@ -89,10 +82,7 @@ def _flag(declared: Option, group: Group | None) -> Decorator:
     )
 
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
-def request_from(options: Mapping[str, Any], **mode: Any) -> Request:
+def request_from(options: Mapping[str, Any], on_screen: bool = False, **mode: Any) -> Request:
     """Check the options' values, and read standard input if a file is named -."""
     given = {name: value for name, value in options.items() if value is not None}
     if "learner" in given:
@@ -100,7 +90,7 @@ def request_from(options: Mapping[str, Any], **mode: Any) -> Request:
     if "against" in given:
         given["against"] = _second_learner(given["against"])
     flags = {name: value for name, value in given.items() if name in RECORDED}
-    request = Request(**Request.among(given), flags=flags, **mode)
+    request = Request(**Request.among(given), flags=flags, on_screen=on_screen, **mode)
     _check_flags(request)
     return _with_standard_input(request)
 

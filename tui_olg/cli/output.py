@@ -5,8 +5,9 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
+from pathlib import Path
 from typing import TextIO
 
 import click
@@ -15,6 +16,7 @@ from tui_olg.base.ascii import in_ascii
 from tui_olg.base.progress import listening
 from tui_olg.base.text import printable
 from tui_olg.base.time_left import Forecast
+from tui_olg.files.exports.writing import STANDARD_OUTPUT
 
 FAILED_CHECK, BAD_INPUT = 1, 2
 QUIET_START, BAR_INTERVAL = 0.5, 0.1
@@ -49,6 +51,11 @@ def notice(text: str) -> None:
 def notices(lines: Iterable[str]) -> None:
     for line in lines:
         notice(line)
+
+
+def beside(outputs: Collection[Path]) -> AbstractContextManager[TextIO]:
+    """Print to standard error instead, if one of these files has standard output."""
+    return redirect_stdout(sys.stderr if STANDARD_OUTPUT in outputs else sys.stdout)
 
 
 def error(message: str) -> None:

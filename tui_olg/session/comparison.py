@@ -4,8 +4,8 @@ import math
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, wait
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor
+from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,8 +14,7 @@ from scipy.special import stdtrit
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import as_part_of, report
-from tui_olg.graph.features import Features
+from tui_olg.base.progress import as_part_of, wait_for
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.bounds import exceeds
@@ -24,29 +23,14 @@ from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.readouts.run_report import final_bound
 from tui_olg.session.settings import Settings, Variant, variants_of
-from tui_olg.session.steps import Step
 
 _latest = threading.local()
 ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
 
 
-@dataclass(frozen=True)
-class Contest:
-    """All that one run needs, for sending to another process."""
-
-    graph: Graph
-    features: Features | None
-    oracle: dict[int, str]
-    class_names: list[str]
-    listed: list[Step] | None
-    given: list[Step]
-    counts: list[int]
-    settings: Settings
-
-
 class Result(NamedTuple):
-    """`errors` and `mistakes_by` have an entry for each of the contest's counts."""
+    """`errors` and `mistakes_by` have an entry for each count of labels."""
 
     mistakes: int
     passive_mistakes: int
@@ -57,35 +41,24 @@ class Result(NamedTuple):
     mistakes_by: list[int]
 
 
-def play_contest(contest: Contest) -> Result:
-    """The run that `olg run` would play."""
-    plan = Plan(
-        _dataset(contest),
-        contest.settings,
-        contest.class_names,
-        contest.oracle,
-        contest.listed,
-        contest.given,
-    )
+def play(plan: Plan, counts: list[int]) -> Result:
+    """The run that `olg run` would play, measured after these numbers of labels."""
     session = Exploration(plan)
     session.measures_error = False
     if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
-        kernel = (
-            session.setup.kernels(KernelOptions())
-            if session.learner.has_guarantee
-            else session.setup.kernel
-        )
+        setup = session.setup
+        kernel = setup.kernels(KernelOptions() if session.learner.has_guarantee else setup.options)
         if kernel.exact_diagonal:
             kernel.diagonal_at(0)
     errors: list[float] = []
     mistakes_by: list[int] = []
     seconds = 0.0
-    for count in [*contest.counts, session.total]:
+    for count in [*counts, session.total]:
         start = time.perf_counter()
         session.go_to(count)
         loop = session.catch_up()
         seconds += time.perf_counter() - start
-        if len(errors) < len(contest.counts):
+        if len(errors) < len(counts):
             errors.append(loop.error(session.known) or 0.0)
             mistakes_by.append(session.mistakes())
     passive = int(loop.tally.passive_mistakes(loop.position))
@@ -93,33 +66,27 @@ def play_contest(contest: Contest) -> Result:
     return Result(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
 
 
-def _dataset(contest: Contest) -> Dataset:
-    """A worker keeps its last one, for the sake of its factorisations."""
-    key = contest.graph.fingerprint, contest.features and contest.features.fingerprint
+def _play_in_worker(plan: Plan, counts: list[int]) -> Result:
+    """A worker keeps a dataset of its own from run to run, for the sake of its factorisations."""
+    sent = plan.dataset
+    key = sent.graph.fingerprint, sent.features and sent.features.fingerprint
     if getattr(_latest, "key", None) != key:
-        _latest.key, _latest.dataset = key, Dataset(contest.graph, "all", features=contest.features)
-    dataset: Dataset = _latest.dataset
-    return dataset
+        _latest.key, _latest.dataset = key, replace(sent)
+    return play(replace(plan, dataset=_latest.dataset), counts)
 
 
-def play_all(contests: list[Contest], executor: Executor | None) -> list[Result]:
+def _play_all(plans: list[Plan], counts: list[int], executor: Executor | None) -> list[Result]:
+    results: list[Result] = []
     if executor is None:
-        results: list[Result] = []
-        try:
-            for contest in contests:
-                with as_part_of("comparing", len(results) / len(contests)):
-                    results.append(play_contest(contest))
-        finally:
-            _latest.key = _latest.dataset = None
+        for plan in plans:
+            with as_part_of("comparing", len(results) / len(plans)):
+                results.append(play(plan, counts))
         return results
-    futures = [executor.submit(play_contest, contest) for contest in contests]
+    futures = [executor.submit(_play_in_worker, plan, counts) for plan in plans]
     try:
-        for done, future in enumerate(futures):
-            report("comparing", done / len(futures))
-            while not wait([future], timeout=0.1).done:
-                report("comparing", done / len(futures))
-            future.result()  # a failure ends the sweep here
-        return [future.result() for future in futures]
+        for future in futures:
+            results.append(wait_for(future, lambda: ("comparing", len(results) / len(plans))))
+        return results
     finally:
         for future in futures:
             future.cancel()
@@ -155,17 +122,12 @@ def compare_on(
 
     counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
     graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
-    shared = (graph, session.dataset.features, dict(session.oracle), session.class_names)
-    contests = [
-        Contest(
-            *shared, session.listed, list(plan.given), counts, replace(entry.settings, seed=seed)
-        )
-        for entry in entries
-        for seed in range(settings.seed, settings.seed + repeats)
-    ]
-    played = play_all(contests, executor)
+    dataset = Dataset(graph, "all", features=plan.dataset.features)
+    light = Plan(dataset, settings, plan.class_names, plan.oracle, plan.listed, plan.given)
+    seeds = range(settings.seed, settings.seed + repeats)
+    runs = [Contender(name, replace(own, seed=seed)) for name, own in entries for seed in seeds]
+    played = _play_all([replace(light, settings=run.settings) for run in runs], counts, executor)
     groups = [played[start : start + repeats] for start in range(0, len(played), repeats)]
-    names = [entry.name for entry in entries for _ in range(repeats)]
     return {
         "vertices": len(graph),
         "edges": graph.edge_count,
@@ -174,7 +136,7 @@ def compare_on(
         "repeats": repeats,
         "seed": settings.seed,
         "results": _summaries(entries, groups, counts, session.total),
-        "runs": list(map(_run_row, names, contests, played)),
+        "runs": list(map(_run_row, runs, played)),
         **plan.dataset.reading_json(),
     }
 
@@ -200,14 +162,9 @@ def _label_counts(active: int, most: int) -> list[int]:
     return sorted(count for count in counts if 0 < count <= most)
 
 
-def _run_row(name: str, contest: Contest, result: Result) -> dict[str, Any]:
+def _run_row(run: Contender, result: Result) -> dict[str, Any]:
     totals = {key: getattr(result, key) for key in Result._fields[:5]}
-    return {
-        **_parameters(contest.settings),
-        **contest.settings.as_json(),
-        "learner": name,
-        **totals,
-    }
+    return {**_parameters(run.settings), **run.settings.as_json(), "learner": run.name, **totals}
 
 
 def _parameters(settings: Settings) -> dict[str, Any]:

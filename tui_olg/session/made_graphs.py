@@ -1,12 +1,11 @@
 """Writing made graphs, with their labels and rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, listed, printable, quoted
@@ -15,25 +14,12 @@ from tui_olg.files.exports.writing import check_not_input, check_writable, csv_t
 from tui_olg.files.options import split_list
 from tui_olg.files.points import Points
 from tui_olg.graph.features import standardized
-from tui_olg.graph.generators import Made, components
+from tui_olg.graph.generators import components
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import clean_name, sorted_names
-from tui_olg.graph.neighbours import directions, nearest_neighbours, swamping_column
+from tui_olg.graph.neighbours import directions, swamping_column
 
 HEADERS = (("source", "target"), ("from", "to"), ("source_node_id", "target_node_id"))
-
-
-@dataclass(frozen=True)
-class NeighbourRule:
-    """Which rows to keep, and how to link them. With no seed, a sample is the first rows."""
-
-    k: int
-    metric: str | None
-    standardize: bool
-    connect: bool
-    classes: str | None
-    per_class: int | None
-    seed: int | None
 
 
 class Output:
@@ -47,35 +33,29 @@ class Output:
         self._edges = path if path.suffix else path.with_name(f"{path.name}.edges")
         self._labels = path.with_name(f"{stem(path)}.labels")
         self._rows = path.with_name(f"{stem(path)}.vertices")
-        self._force = force
+        self._force, self.summary = force, ""
         self._comment = "".join(f"# {printable(comment)}\n" for comment in comments)
         for file in (self._edges, self._labels, self._rows):
             check_not_input(file, inputs)
             check_writable(file, force)
 
-    def write(self, made: Made) -> str:
-        names = [str(vertex) for vertex in range(len(made.labels))]
-        return self._write(names, made, [str(label) for label in made.labels.tolist()], None)
+    def write_numbered(self, edges: Ints, labels: Ints) -> None:
+        self._write(edges, {str(vertex): str(label) for vertex, label in enumerate(labels)})
 
-    def write_neighbours(self, features: Points, rule: NeighbourRule) -> tuple[str, list[Note]]:
-        renamed = _class_choice(rule.classes, features.labels)
-        rows = _sample(features.labels, renamed, rule.per_class, rule.seed)
-        points, notes = _points(features, rows, rule)
-        made = Made(nearest_neighbours(points, rule.k, rule.connect), np.array(rows))
-        names = [features.names[row] for row in rows]
-        labels = [renamed[features.labels[row]] for row in rows]
-        shown = [("vertex", *(title for title, _ in features.shown))]
-        shown += [
-            (features.names[row], *(cells[row] for _, cells in features.shown)) for row in rows
-        ]
-        return self._write(names, made, labels, shown if features.shown else None), notes
+    def write_rows(self, table: Points, labels: dict[int, str], edges: Ints) -> None:
+        """A graph on the rows of a table that `labels` holds."""
+        shown = [("vertex", *(title for title, _ in table.shown))]
+        shown += [(table.names[row], *(cells[row] for _, cells in table.shown)) for row in labels]
+        by_name = {table.names[row]: label for row, label in labels.items()}
+        self._write(edges, by_name, shown if table.shown else ())
 
     def _write(
-        self, names: list[str], made: Made, labels: list[str], rows: Sequence[Sequence[str]] | None
-    ) -> str:
-        labelled = [("vertex", "label"), *zip(names, labels, strict=True)] if any(labels) else None
+        self, edges: Ints, labels: dict[str, str], rows: Sequence[Sequence[str]] = ()
+    ) -> None:
+        names, classes = list(labels), set(labels.values()) - {""}
+        labelled = [("vertex", "label"), *labels.items()] if classes else ()
         tables = {self._labels: labelled, self._rows: rows}
-        files = {self._edges: self._edge_list(names, made)}
+        files = {self._edges: self._edge_list(names, edges)}
         files |= {
             path: csv_text(table, for_spreadsheets=False) for path, table in tables.items() if table
         }
@@ -83,26 +63,28 @@ class Output:
             write_whole(path, text, self._force)
         for path in tables.keys() - files.keys():
             path.unlink(missing_ok=True)  # an earlier graph's would be picked up
-        count = int(components(made.edges, len(names)).max()) + 1
+        count = int(components(edges, len(names)).max()) + 1
         parts = f"{count:,} components (--connect joins them)" if count > 1 else "connected"
-        classes = counted(len(set(labels) - {""}), "class", "classes") if labelled else "no labels"
+        kinds = counted(len(classes), "class", "classes") if classes else "no labels"
         written = ", ".join(map(str, files))
-        return f"{describe_size(len(names), len(made.edges))}, {classes}, {parts}: {written}"
+        self.summary = f"{describe_size(len(names), len(edges))}, {kinds}, {parts}: {written}"
 
-    def _edge_list(self, names: list[str], made: Made) -> str:
+    def _edge_list(self, names: list[str], edges: Ints) -> str:
         # A header whose words come again as vertices would leave a reader in doubt.
         header = next((pair for pair in HEADERS if set(pair).isdisjoint(names)), HEADERS[0])
         cells = [
             name if name.isalnum() else '"{}"'.format(name.replace('"', '""')) for name in names
         ]
-        edges = "".join(f"{cells[one]},{cells[other]}\n" for one, other in made.edges.tolist())
-        return f"{self._comment}{','.join(header)}\n{edges}"
+        lines = "".join(f"{cells[one]},{cells[other]}\n" for one, other in edges.tolist())
+        return f"{self._comment}{','.join(header)}\n{lines}"
 
 
-def _points(features: Points, rows: list[int], rule: NeighbourRule) -> tuple[Floats, list[Note]]:
+def placed(
+    features: Points, rows: list[int], standardize: bool, cosine: bool
+) -> tuple[Floats, list[Note]]:
     """The rows, placed so that Euclidean distance is the one that was asked for."""
     points, notes = features.values[rows], []
-    if rule.standardize:
+    if standardize:
         points = standardized(points)
     elif swamping := swamping_column(points):
         column, share = swamping
@@ -111,13 +93,10 @@ def _points(features: Points, rows: list[int], rule: NeighbourRule) -> tuple[Flo
         like_ids = (cells == cells.round()).all() and len(set(cells)) == len(cells)
         as_ids = "if it holds ids, name it with --id-column, and otherwise " * bool(like_ids)
         notes.append(warning(f"{cause}; {as_ids}--standardize puts all columns on one scale"))
-    if rule.metric == "cosine":
+    if cosine:
         if empty := int((~points.any(axis=1)).sum()):
-            notes.append(
-                warning(
-                    f"no direction, and so arbitrary links, for {counted(empty, 'row')} of zeros"
-                )
-            )
+            zeros = f"{counted(empty, 'row')} of zeros"
+            notes.append(warning(f"no direction, and so arbitrary links, for {zeros}"))
         points = directions(points)
     return points, notes
 
@@ -147,9 +126,11 @@ def _group(item: str, present: Sequence[str]) -> tuple[str, list[str]]:
     return name.strip(), [member.strip() for member in joined.split("+")]
 
 
-def _sample(
-    labels: Sequence[str], kept: dict[str, str], per_class: int | None, seed: int | None
-) -> list[int]:
+def sample(
+    labels: Sequence[str], classes: str | None, per_class: int | None, seed: int | None
+) -> dict[int, str]:
+    """The rows to keep, each with its class. With no seed, they are each class's first."""
+    kept = _class_choice(classes, labels)
     random = None if seed is None else np.random.default_rng(seed)
     chosen: list[int] = []
     for label in sorted_names(kept):
@@ -160,4 +141,4 @@ def _sample(
                 f"has only {counted(len(rows), 'row')}"
             )
         chosen += (random.permutation(rows).tolist() if random else rows)[:per_class]
-    return sorted(chosen)
+    return {row: kept[labels[row]] for row in sorted(chosen)}

@@ -98,6 +98,14 @@ def write_whole(path: Path, content: str | bytes, force: bool) -> None:
             partial.unlink(missing_ok=True)
 
 
+def write_csv(path: Path, rows: Iterable[Sequence[object]], force: bool) -> None:
+    write_whole(path, csv_text(rows), force)
+
+
+def written_to(what: str, path: Path) -> str:
+    return f"{what} written to {'standard output' if path == STANDARD_OUTPUT else path}"
+
+
 def _print(data: bytes) -> None:
     """Files are UTF-8 in any locale. A terminal must not be sent a name's control codes."""
     if sys.stdout.isatty():

@@ -1,10 +1,9 @@
 """What `olg run` reports, and the same as JSON."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
-from itertools import accumulate, count, pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ def _largest_diagonal(session: Session) -> Figure:
     return measures.largest_diagonal(session.setup.graph_kernel)
 
 
-def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
+def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
     classes, outcomes = session.classes.names, session.outcomes()
     return {
         "vertices": len(session.graph),
@@ -58,6 +57,8 @@ def run_json(session: Session, readout: RunReadout) -> dict[str, Any]:
         "settings": session.settings.as_json(),
         "trials": trial_rows(session),
         **session.dataset.reading_json(),
+        "changes": rate_changes(session),
+        **({"groups": [group._asdict() for group in groups(session, by)]} if by else {}),
     }
 
 
@@ -86,19 +87,18 @@ def trial_rows(session: Session) -> list[dict[str, Any]]:
     ]
 
 
-def trial_log(session: Session, rival: str | None) -> list[list[object]]:
-    """A header, then a row for each trial, with the mistakes so far and what a rival predicts."""
+def trial_log(session: Exploration, rival: str | None) -> Iterator[list[object]]:
+    """A header, then each trial with the mistakes so far, a rival's guess and a log's columns."""
     keys = ["vertex", "label", "prediction", "score", "mistake", "active", "norm_sq"]
-    rows = trial_rows(session)
-    so_far = accumulate(row["mistake"] + 0 for row in rows)
+    own = ["trial", *keys, "mistakes", *(RIVAL_KEYS if rival else ())]
+    columns = session.columns.names if session.columns else ()
+    yield [*own, *(f"log_{name}" if name in own else name for name in columns)]
+    rows, mistakes = trial_rows(session), 0
     guesses = _guesses(session, rival) if rival else [{}] * len(rows)
-    return [
-        ["trial", *keys, "mistakes", *(RIVAL_KEYS if rival else ())],
-        *(
-            [number, *(row[key] for key in keys), mistakes, *guess.values()]
-            for number, row, mistakes, guess in zip(count(1), rows, so_far, guesses)
-        ),
-    ]
+    for number, row, guess, step in zip(count(1), rows, guesses, session.steps[session.given :]):
+        mistakes += row["mistake"]
+        cells = step.cells or [""] * len(columns)
+        yield [number, *(row[key] for key in keys), mistakes, *guess.values(), *cells]
 
 
 def _guesses(session: Session, rival: str) -> list[dict[str, Any]]:
@@ -168,19 +168,8 @@ def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
     return by_value(values, mistake_flags(session))
 
 
-def with_columns(session: Exploration, table: list[list[object]]) -> list[list[object]]:
-    """A table of the trials, with the log's columns after its own."""
-    names = session.columns.names if session.columns else ()
-    headings = tuple(f"log_{name}" if name in table[0] else name for name in names)
-    steps = session.steps[session.given : session.position]
-    cells = [headings, *(step.cells or ("",) * len(names) for step in steps)]
-    return [[*row, *more] for row, more in zip(table, cells, strict=True)]
-
-
-def log_json(session: Exploration, by: str | None) -> dict[str, Any]:
-    changes = [
+def rate_changes(session: Exploration) -> list[dict[str, Any]]:
+    return [
         {"trial": later.first, "before": one.rate, "after": later.rate}
         for one, later in pairwise(stretches(mistake_flags(session)))
     ]
-    grouped = {"groups": [group._asdict() for group in groups(session, by)]} if by else {}
-    return {"changes": changes, **grouped}

@@ -10,6 +10,7 @@ from tui_olg.cli import output
 from tui_olg.files.log_columns import LogColumns
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import stretches
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import run_report
@@ -17,7 +18,7 @@ from tui_olg.session.readouts import run_report
 MOST_GROUPS = 20
 
 
-def print_stretches(session: Lesson) -> None:
+def print_stretches(session: Exploration) -> None:
     found, columns = stretches(run_report.mistake_flags(session)), session.columns or LogColumns()
     output.say()
     if not found:
@@ -34,7 +35,7 @@ def print_stretches(session: Lesson) -> None:
     output.say_table(rows, right=[0, 1], heading=True)
 
 
-def print_groups(session: Lesson, by: str) -> None:
+def print_groups(session: Exploration, by: str) -> None:
     found = run_report.groups(session, by)
     rows = [[by, "trials", "mistakes", "wrong", "95% interval"]]
     for value, trials, mistakes in found[:MOST_GROUPS]:
@@ -77,7 +78,7 @@ def follow(session: Lesson, by: str | None) -> None:
     output.notice(live.status)
 
 
-def _print_trials(session: Lesson, after: int) -> None:
+def _print_trials(session: Exploration, after: int) -> None:
     outcomes, classes = session.catch_up().outcomes, session.classes.names
     for place in range(after, session.position):
         step, done = session.steps[place], outcomes[place]
@@ -86,9 +87,9 @@ def _print_trials(session: Lesson, after: int) -> None:
         output.say("  ".join((f"{place + 1:>6,}", *step.cells, trial + guess)))
 
 
-def _print_changes(session: Lesson, told: int) -> int:
+def _print_changes(session: Exploration, told: int) -> int:
     """Those after the first `told`. Returns how many have been told now."""
-    changes = run_report.log_json(session, None)["changes"]
+    changes = run_report.rate_changes(session)
     for change in changes[told:]:
         text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
         output.say(text.format(**change), bold=True)

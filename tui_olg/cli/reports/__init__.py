@@ -1,1 +1,0 @@
-"""The commands' results as text. Each is loaded only by its own command."""
