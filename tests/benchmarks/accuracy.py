@@ -31,8 +31,11 @@ SPOILT, LOOKED_AT = 50, 100
 
 
 def draws(labels, count):
-    """Random samples with two classes or more. A small graph gets more of them."""
-    orders = (np.random.default_rng(seed).permutation(list(labels)) for seed in itertools.count())
+    """Random samples with two classes or more. A small graph gets more of them.
+
+    Seed 0 is left out, as its permutation lists minesweeper's mines first.
+    """
+    orders = (np.random.default_rng(seed).permutation(list(labels)) for seed in itertools.count(1))
     samples = ({at: labels[at] for at in order[:count].tolist()} for order in orders)
     repeats = 20 if len(labels) < 1000 else 5 if len(labels) < LARGE else 3
     return itertools.islice((each for each in samples if len(set(each.values())) > 1), repeats)

@@ -23,7 +23,7 @@ FOLDS = 8
 WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30
 UNFAIR_CAUTION = 4  # times the penalties, where the labels are no fair sample
 LEAST_BALANCE = 0.17
-MOST_PAIRED_CLASSES, MOST_FITTED_SCORES = 16, 200_000
+MANY_CLASSES, MOST_FITTED_LABELS, MOST_FITTED_SCORES = 16, 50_000, 2_500_000
 FEATURES_ALONE = 2.0  # the log-odds, before any label is seen, against the links being useless
 
 
@@ -99,11 +99,11 @@ def _fitted(
     from scipy.optimize import Bounds, minimize
 
     count, classes, size = x.shape
-    sample = slice(None, None, 1 + classes * size // MOST_FITTED_SCORES)
+    sample = slice(None, None, 1 + size // min(MOST_FITTED_LABELS, MOST_FITTED_SCORES // classes))
     x, labels = np.ascontiguousarray(x[..., sample]), labels[sample]
     truth = np.arange(classes)[:, None] == labels
     paired = np.flatnonzero([expert.paired for expert in members])
-    commonest = np.argsort(-truth.sum(axis=1), kind="stable")[:MOST_PAIRED_CLASSES]
+    commonest = np.argsort(-truth.sum(axis=1), kind="stable")[:MANY_CLASSES]
 
     def shared_inputs(x: Floats) -> Floats:
         """What b and M multiply: a row of ones, and the paired experts' scores."""
@@ -115,7 +115,11 @@ def _fitted(
         return np.asarray(np.tensordot(w, x, 1) + matrix.reshape(classes, -1) @ inputs)
 
     inputs = shared_inputs(x)
-    row = [INTERCEPT_PENALTY, *[PAIR_PENALTY] * (len(inputs) - 1)]
+    # Among many classes most are small, and held-out labels make those look worse than they are.
+    row = [
+        INTERCEPT_PENALTY * max(1, classes / MANY_CLASSES) ** 2,
+        *[PAIR_PENALTY] * (len(inputs) - 1),
+    ]
     penalties = caution * np.array([WEIGHT_PENALTY] * count + row * classes)
     sizes = np.tile((inputs**2).sum(axis=1) / classes, classes)
     spreads = np.concatenate([x.var(axis=1).sum(axis=1), sizes])

@@ -44,7 +44,6 @@ GRAPH_EXPERTS = {
     "neighbourhood": Expert("links", 0.5, softness=0.5, gain=3),
     "neighbours": Expert("links", paired=True),
     "second neighbours": Expert("links", paired=True),
-    "class shares": Expert(),
 }
 REGRESSION_EXPERTS = {
     "degrees": Expert("degrees"),
@@ -117,7 +116,6 @@ class Experts:
         yield self._neighbourhood(vertices, labels - labels.mean(axis=0))
         yield (neighbours := COUNT_SCALE * (self._mean @ known))
         yield self._mean @ neighbours
-        yield np.broadcast_to(np.log(shares), known.shape)
         for table, penalty in zip(self._tables.values(), penalties, strict=True):
             yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty)
 
