@@ -12,7 +12,7 @@ from tui_olg.learning.orders import ORDERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.readouts.graph_report import GraphReport
-from tui_olg.session.readouts.run_report import final_readout
+from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.settings import Settings
 
 SLACK = 1 + 1e-9

@@ -10,7 +10,7 @@ import pytest
 from tui_olg.files.bundled import FOLDER
 from tui_olg.graph.edits import Link
 from tui_olg.session.opening import open_exploration
-from tui_olg.session.readouts.run_report import final_readout
+from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.what_if import KeyFigures
 

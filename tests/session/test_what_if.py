@@ -7,7 +7,8 @@ import pytest
 from tui_olg import InputError
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.session.opening import open_exploration
-from tui_olg.session.readouts.run_report import final_readout, run_json
+from tui_olg.session.readouts.measures import final_readout
+from tui_olg.session.readouts.run_report import run_json
 from tui_olg.session.request import Request
 from tui_olg.session.what_if import summary
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import wraps
 from numbers import Real
 from pathlib import Path
@@ -61,11 +61,19 @@ def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
             warnings.warn(text, stacklevel=depth + 1)
 
 
-def flags_of(kernel: Mapping[str, Any], **others: Any) -> dict[str, Any]:
-    """The settings that a caller gave. `kernel` takes a function's other keywords."""
-    if unknown := [name for name in kernel if name not in KernelOptions.declared()]:
+def flags_of(
+    keywords: Mapping[str, Any], allowed: Collection[str] = KernelOptions.declared(), **others: Any
+) -> dict[str, Any]:
+    """The options that a caller gave: a function's other `keywords`, and those that it names."""
+    if unknown := [name for name in keywords if name not in allowed]:
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    return {name: value for name, value in {**kernel, **others}.items() if value is not None}
+    return {name: value for name, value in {**keywords, **others}.items() if value is not None}
+
+
+def class_keys(classes: Iterable[Hashable]) -> dict[str, Hashable]:
+    """The caller's own classes, by olg's names for them."""
+    distinct = dict.fromkeys(classes)
+    return dict(zip(names_of(distinct), distinct, strict=True))
 
 
 def require_graph(graph: object) -> None:
@@ -78,11 +86,8 @@ def require_graph(graph: object) -> None:
 def dataset_of(
     graph: Graph, given: Mapping[Any, Hashable], component: str, features: Any = None
 ) -> Dataset:
-    classes = dict.fromkeys(given.values())
-    class_names = dict(zip(classes, names_of(classes), strict=True))
-    by_name = {
-        graph.names[position_of(graph, key)]: class_names[label] for key, label in given.items()
-    }
+    names = {label: name for name, label in class_keys(given.values()).items()}
+    by_name = {graph.names[position_of(graph, key)]: names[label] for key, label in given.items()}
     own_file = graph.origin.path
     dataset = Dataset(graph, component, by_name, inputs=[Path(own_file)] if own_file else [])
     dataset.note_reading(own_file or "", graph.origin.options)

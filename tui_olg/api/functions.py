@@ -4,26 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from tui_olg.api.conversions import (
-    Component,
-    Labels,
-    dataset_of,
-    flags_of,
-    present,
-    public,
-    steps_of,
-    warn_of,
-)
+from tui_olg.api import conversions
+from tui_olg.api.conversions import Component, Labels, flags_of, present, public, warn_of
 from tui_olg.base.messages import warning
 from tui_olg.files.options import split_list
 from tui_olg.graph.graph import Graph
-from tui_olg.graph.names import names_of
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.session.comparison import (
-    broken_bounds,
-    compare_on,
-    variants_among,
-)
+from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.prediction import Prediction, predicting_settings
@@ -72,7 +59,8 @@ def compare(
     settings = Settings.of(flags_of(kernel, positive=positive, component=component) | sequence)
     variants = variants_among(_listed(learners))
     dataset = _dataset(graph, labels, settings, features)
-    plan = Plan.of(dataset, settings, None if trials is None else steps_of(dataset, trials))
+    listed = None if trials is None else conversions.steps_of(dataset, trials)
+    plan = Plan.of(dataset, settings, listed)
     plan.require_labels()
     report = compare_on(plan, variants, _listed(strategies), repeats, executor)
     warn_of(map(warning, broken_bounds(report)))
@@ -104,9 +92,9 @@ def predict(
     flags = {"positive": positive, "seed": seed, **one_variant(learner)}
     settings = predicting_settings(flags if component is None else flags | {"component": component})
     given = present(graph, labels)
-    session = Prediction(dataset_of(graph, given, settings.component, features), settings)
-    classes = dict.fromkeys(given.values())
-    own = dict(zip(names_of(classes), classes, strict=True))
+    dataset = conversions.dataset_of(graph, given, settings.component, features)
+    session = Prediction(dataset, settings)
+    own = conversions.class_keys(given.values())
     in_order = [own.get(name, name) for name in session.classes.names]
     report = session.report(in_order) | {"predictions": session.rows(in_order)}
     warn_of([*session.dataset.notes, *session.cautions()])
@@ -116,6 +104,6 @@ def predict(
 def _dataset(
     graph: Graph, labels: Labels | None, settings: Settings, features: Any = None
 ) -> Dataset:
-    dataset = dataset_of(graph, present(graph, labels), settings.component, features)
+    dataset = conversions.dataset_of(graph, present(graph, labels), settings.component, features)
     warn_of(dataset.notes, depth=4)
     return dataset

@@ -3,22 +3,15 @@
 import os
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from tui_olg.api.conversions import (
-    Component,
-    Labels,
-    dataset_of,
-    flags_of,
-    position_of,
-    present,
-    public,
-    warn_of,
-)
+from tui_olg.api import conversions
+from tui_olg.api.conversions import Component, Labels, flags_of, present, public, warn_of
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import warning
@@ -29,7 +22,7 @@ from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.opening import open_labelling
-from tui_olg.session.readouts.run_report import final_bound
+from tui_olg.session.readouts.measures import final_bound
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions
 from tui_olg.session.settings import one_variant
@@ -82,8 +75,7 @@ class Run:
             flags |= one_variant(learner)
         declared = list(dict.fromkeys(classes))
         given = present(graph, labels, declared)
-        every_class = list(dict.fromkeys([*declared, *given.values()]))
-        self._class_keys = dict(zip(names_of(every_class), every_class, strict=True))
+        self._class_keys = conversions.class_keys([*declared, *given.values()])
 
         request = Request(
             record=None if record is None else Path(record),
@@ -93,9 +85,8 @@ class Run:
             labelling=True,
             classes=tuple(names_of(declared)),
         )
-        self._session = open_labelling(
-            request, lambda part: dataset_of(graph, given, part, features)
-        )
+        own = partial(conversions.dataset_of, graph, given, features=features)
+        self._session = open_labelling(request, own)
         self._suggested: int | None = None
         self._batch: set[int] = set()
         warn_of(self._session.dataset.notes)
@@ -228,7 +219,7 @@ class Run:
 
     def _position(self, vertex: Hashable) -> int:
         whole, graph = self._session.dataset.whole, self._session.graph
-        name = whole.names[position_of(whole, vertex)]
+        name = whole.names[conversions.position_of(whole, vertex)]
         if name not in graph.positions:
             raise InputError(
                 f"{quoted(name)} is outside the component in use; try component='all' with a ridge"

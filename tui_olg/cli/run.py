@@ -15,6 +15,7 @@ from tui_olg.session.handout import save_handout
 from tui_olg.session.opening import check_recording, open_exploration
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Risk, RunReadout
+from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_requested
 
@@ -37,7 +38,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         run_report.column_for(session, request.by)  # a mistyped one is refused before the work
     with output.progress_bar():
         session.finish()
-        readout = run_report.final_readout(session)
+        readout = final_readout(session)
         against = request.against and run_report.disagreements(session, request.against)
         saved = save_requested(session, request)
         edited = what_if.summary(session, with_mistakes=True)

@@ -21,7 +21,7 @@ from tui_olg.learning.bounds import exceeds
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
-from tui_olg.session.readouts.run_report import final_bound
+from tui_olg.session.readouts.measures import final_bound
 from tui_olg.session.settings import Settings, Variant, variants_of
 
 _latest = threading.local()

@@ -13,7 +13,7 @@ from tui_olg.session.base import Session
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import marked
-from tui_olg.session.readouts.run_report import final_readout
+from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.what_if import KeyFigures
 

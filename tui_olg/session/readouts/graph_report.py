@@ -1,8 +1,7 @@
 """What `olg bounds` reports, and the same as JSON. Each figure is waited for when first read."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -150,7 +149,7 @@ def _largest(parts: Floats) -> list[int]:
 
 
 def graph_json(report: GraphReport) -> dict[str, Any]:
-    cuts, resistance = report.cuts.cuts, report.resistance
+    cuts, resistance, split = report.cuts.cuts, report.resistance, report.split
     figures = {
         "lambda2": report.lambda2,
         "diameter": report.diameter,
@@ -174,7 +173,16 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
         "measured_error": report.measured_error,
         "chance_share": report.baselines.chance,
         "majority_error": report.baselines.majority_error,
-        **_details(report),
+        "max_kernel_vertex": report.furthest_vertex,
+        "classes": class_rows(report),
+        "costliest_vertices": _records(report.costliest_vertices(), "vertex", "guarantee"),
+        "hardest_vertices": _records(report.hardest_vertices(), "vertex", "resistance_cut"),
+        "hardest_edges": _records(report.hardest_edges(), "source", "target", "resistance_cut"),
+        "ladder": [
+            {"factor": rung.factor, "value": rung.found.value, "exact": rung.found.exact}
+            for rung in report.ladder
+        ],
+        "split": {"sizes": list(split.sizes), "cut_size": split.cut} if split else None,
         "estimated": [name for name, found in marked.items() if found and not found.exact],
         **report.session.dataset.reading_json(),
     }
@@ -189,27 +197,8 @@ def _cut(report: GraphReport, cut: ClassCut | None) -> dict[str, float | None]:
     }
 
 
-def _details(report: GraphReport) -> dict[str, Any]:
-    split = report.split
-    return {
-        "max_kernel_vertex": report.furthest_vertex,
-        "classes": class_rows(report),
-        "costliest_vertices": [
-            {"vertex": name, "guarantee": part} for name, part in report.costliest_vertices()
-        ],
-        "hardest_vertices": [
-            {"vertex": name, "resistance_cut": part} for name, part in report.hardest_vertices()
-        ],
-        "hardest_edges": [
-            {"source": source, "target": target, "resistance_cut": part}
-            for source, target, part in report.hardest_edges()
-        ],
-        "ladder": [
-            {"factor": rung.factor, "value": rung.found.value, "exact": rung.found.exact}
-            for rung in report.ladder
-        ],
-        "split": {"sizes": list(split.sizes), "cut_size": split.cut} if split else None,
-    }
+def _records(rows: Iterable[tuple[Any, ...]], *keys: str) -> list[dict[str, Any]]:
+    return [dict(zip(keys, row, strict=True)) for row in rows]
 
 
 def class_rows(report: GraphReport) -> list[dict[str, Any]]:

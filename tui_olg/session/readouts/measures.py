@@ -1,8 +1,9 @@
-"""Taking a session's readouts."""
+"""Measuring a session: its graph, its learner's mistake bound, and its risk."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -27,9 +28,17 @@ from tui_olg.session.readouts.figures import (
     RunReadout,
 )
 
-INTERPOLANT = "the smallest g through the labels seen"
-CHEAP_CATCH_UP = 256
-Figures = dict[str, Floats]  # a value for each problem, under its name in `Progress`
+CHEAP_CATCH_UP = 256  # trials that MNI may play to find an interpolant
+
+
+class Comparator(StrEnum):
+    """The g* in a learner's theorem, as the reports describe it."""
+
+    NONE = ""
+    TARGETS = "a g that meets every label's target"  # N-Proj's guarantee
+    INTERPOLANT = "the smallest g through the labels seen"
+    CENTRED = "the labelling, centred and scaled"
+    SIGNS = "the ±1 labelling"
 
 
 def lambda2_figure(structure: Structure) -> Figure:
@@ -75,16 +84,19 @@ def resistance_readout(session: Session, labels: Ints) -> ResistanceCut | None:
     return ResistanceCut.of(session.graph, labels, len(session.classes), *resistances)
 
 
-def interpolates(session: Session) -> bool:
-    theorem = session.learner.norm_bound
-    return theorem is not None and theorem.by_interpolant
+def comparator_of(session: Session) -> Comparator:
+    learner = session.learner
+    if not learner.norm_bound:
+        return Comparator.NONE
+    if learner.has_guarantee:
+        return Comparator.TARGETS
+    if learner.norm_bound.by_interpolant or session.cuts() is None:
+        return Comparator.INTERPOLANT
+    return Comparator.CENTRED if session.setup.options.plain else Comparator.SIGNS
 
 
 def compares_with_interpolant(session: Session) -> bool:
-    learner = session.learner
-    if not learner.norm_bound or learner.has_guarantee:
-        return False
-    return interpolates(session) or session.cuts() is None
+    return comparator_of(session) is Comparator.INTERPOLANT
 
 
 def guarantee_of(session: Session) -> Guarantee | None:
@@ -124,95 +136,89 @@ def mistake_bounds(session: Session, totals: Totals, norms_sq: Floats, largest: 
 
 
 def why_no_bound(session: Session) -> str:
-    learner = session.learner
-    cuts = session.cuts()
-    if not learner.norm_bound and session.catch_up().own_bound(session.labels()) is None:
-        return f"{learner.title} has no theorem"
-    if not session.catch_up().consistent:
+    comparator, cuts, loop = comparator_of(session), session.cuts(), session.catch_up()
+    if comparator is Comparator.NONE and loop.own_bound(session.labels()) is None:
+        return f"{session.learner.title} has no theorem"
+    if not loop.consistent:
         return "a vertex has had two labels, so no g* fits"
-    by_labelling = learner.norm_bound and not (interpolates(session) or learner.has_guarantee)
-    if by_labelling and cuts and not cuts.defined and session.setup.options.plain:
+    if comparator is Comparator.CENTRED and cuts and not cuts.defined:
         return "one class is empty, so no sum-zero g* fits"
     return ""
+
+
+def final_readout(session: Session) -> RunReadout:
+    return run_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
+
+
+def final_bound(session: Session) -> float | None:
+    """The bound alone, without the work of the risk and the advice."""
+    readout = _bound_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
+    return readout.overall.bound
 
 
 def run_readout(
     session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
 ) -> RunReadout:
-    readout = bound_readout(session, largest, with_loose)
+    """`largest` gives max Kᵢᵢ, or None while that is pending. It is called only if needed."""
+    readout = _bound_readout(session, largest, with_loose)
     return replace(readout, risk=risk_of(session), advice=advice_on(session, live=with_loose))
 
 
-def bound_readout(
+def _bound_readout(
     session: Session, largest: Callable[[], Figure | None], with_loose: bool = False
 ) -> RunReadout:
-    """`largest` gives max Kᵢᵢ, or None while that is pending. It is called only if needed."""
-    loop = session.catch_up()
+    loop, comparator, why_not = session.catch_up(), comparator_of(session), why_no_bound(session)
     totals = loop.tally.totals(session.position)
-    why_not = why_no_bound(session)
-    figures: Figures = {}
-    top = None
-    if loop.kind.norm_bound:
-        if with_loose or _needs_largest(totals):
-            top = largest_for(session, largest)
-        figures = _figures(session, totals, top, None if why_not else comparator_norms(session))
-    overall = _overall(session, figures)
-    own = None if why_not else loop.own_bound(session.labels())
-    guaranteed = loop.kind.has_guarantee
-    so_far = session.cuts() is None or interpolates(session)
-    if guaranteed and session.measures_error and session.oracle:  # it covers the file's labels
-        so_far = False
+    guaranteed = comparator is Comparator.TARGETS
+    figures: dict[str, Floats] = {}  # a value for each problem, under its name in `Progress`
+    estimated: tuple[str, ...] = ()
+    loose = None
+    if comparator is not Comparator.NONE:
+        # max Kᵢᵢ stands in for B in a problem that has no passive mistake yet.
+        needs_top = not totals.counted.all()
+        top = largest_for(session, largest) if with_loose or needs_top else None
+        has_mean, stand_in = bool(top or not needs_top), top.value if top else math.nan
+        figures = {key: getattr(totals, key) for key in ("norm_sq", "progress", "active_progress")}
+        if has_mean:
+            figures["harmonic_mean"] = bounds.harmonic_means(totals, stand_in)
+        if not why_not:
+            norms_sq = figures["comparator_norm_sq"] = comparator_norms(session)
+            if has_mean:
+                figures["bound"] = mistake_bounds(session, totals, norms_sq, stand_in)
+            if top and not guaranteed:
+                loose = Figure(float((norms_sq * top.value + totals.unfitted).sum()), top.exact)
+        if session.position and loop.setup.kernel.rounded:
+            estimated = tuple(figures)
+        elif guaranteed and (found := guarantee_of(session)) and not found.exact:
+            estimated = "comparator_norm_sq", "bound"
+        elif top and not top.exact and needs_top:
+            estimated = "harmonic_mean", "bound"
+
+    sums = {key: float(values.sum()) for key, values in figures.items()}
+    if session.setup.problems > 1:
+        sums.pop("harmonic_mean", None)  # means do not add up
+    if (own := None if why_not else loop.own_bound(session.labels())) is not None:
+        sums["bound"] = own
+    passive = int(loop.tally.passive_mistakes(session.position))
+    covers_all = session.cuts() is not None or (guaranteed and bool(session.oracle))
     return RunReadout(
-        overall=overall if own is None else replace(overall, bound=own),
+        overall=Progress(session.mistakes(), passive, **sums),
         per_class=_per_class(session, totals, figures),
         passive_trials=session.passive_total,
-        comparator=_describe_comparator(session),
-        loose_bound=None if guaranteed else _loose_bound(totals, figures, top),
+        comparator=comparator.value,
+        loose_bound=loose,
         why_no_bound=why_not,
-        estimated=_estimated(session, totals, figures, top),
+        estimated=tuple(key for key in estimated if key in figures),
         unfitted=int(totals.unfitted.sum()),
         own_bound=own is not None,
-        so_far=not why_not and so_far,
+        so_far=not why_not and (comparator is Comparator.INTERPOLANT or not covers_all),
         guaranteed=guaranteed,
         trials=session.trial_count,
         majority_mistakes=session.majority_mistakes(),
     )
 
 
-def _needs_largest(totals: Totals) -> bool:
-    """max Kᵢᵢ stands in for B in a problem that has no passive mistake yet."""
-    return not totals.counted.all()
-
-
-def _figures(
-    session: Session, totals: Totals, top: Figure | None, comparator: Floats | None
-) -> Figures:
-    """Those that apply and can be had. `top` is max Kᵢᵢ, and `comparator` is ‖g*‖²."""
-    figures = {
-        "norm_sq": totals.norm_sq,
-        "progress": totals.progress,
-        "active_progress": totals.active_progress,
-    }
-    stand_in = top.value if top else math.nan
-    mean_known = top is not None or not _needs_largest(totals)
-    if mean_known:
-        figures["harmonic_mean"] = bounds.harmonic_means(totals, stand_in)
-    if comparator is not None:
-        figures["comparator_norm_sq"] = comparator
-        if mean_known:
-            figures["bound"] = mistake_bounds(session, totals, comparator, stand_in)
-    return figures
-
-
-def _overall(session: Session, figures: Figures) -> Progress:
-    sums = {key: float(values.sum()) for key, values in figures.items()}
-    if session.setup.problems > 1:
-        sums.pop("harmonic_mean", None)  # means do not add up
-    passive = int(session.catch_up().tally.passive_mistakes(session.position))
-    return Progress(session.mistakes(), passive, **sums)
-
-
-def _per_class(session: Session, totals: Totals, figures: Figures) -> dict[str, Progress]:
+def _per_class(session: Session, totals: Totals, figures: dict[str, Floats]) -> dict[str, Progress]:
     if session.setup.problems == 1:
         return {}
     mistakes = totals.mistakes - session.catch_up().tally.totals(session.given).mistakes
@@ -224,36 +230,6 @@ def _per_class(session: Session, totals: Totals, figures: Figures) -> dict[str, 
             own.pop("bound", None)
         per_class[name] = Progress(int(mistakes[at]), int(passive[at]), **own)
     return per_class
-
-
-def _loose_bound(totals: Totals, figures: Figures, top: Figure | None) -> Figure | None:
-    """‖g*‖²·max Kᵢᵢ, plus one for each mistake that MNI could not fit."""
-    if top is None or "comparator_norm_sq" not in figures:
-        return None
-    by_problem = figures["comparator_norm_sq"] * top.value + totals.unfitted
-    return Figure(float(by_problem.sum()), top.exact)
-
-
-def _estimated(
-    session: Session, totals: Totals, figures: Figures, top: Figure | None
-) -> tuple[str, ...]:
-    if figures and session.position and session.catch_up().setup.kernel.rounded:
-        return tuple(figures)
-    if session.learner.has_guarantee and (found := guarantee_of(session)) and not found.exact:
-        return tuple(key for key in ("comparator_norm_sq", "bound") if key in figures)
-    if top and not top.exact and _needs_largest(totals):
-        return tuple(key for key in ("harmonic_mean", "bound") if key in figures)
-    return ()
-
-
-def _describe_comparator(session: Session) -> str:
-    if session.learner.has_guarantee:
-        return "a g that meets every label's target"
-    if compares_with_interpolant(session):
-        return INTERPOLANT
-    if session.setup.options.plain:
-        return "the labelling, centred and scaled"
-    return "the ±1 labelling"
 
 
 def risk_of(session: Session) -> Risk:

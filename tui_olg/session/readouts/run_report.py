@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import partial
 from itertools import count, pairwise
 from typing import Any
 
@@ -19,23 +18,9 @@ from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import confusion
 from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
-from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.figures import Figure, Risk, RunReadout
+from tui_olg.session.readouts.figures import Risk, RunReadout
 
 RIVAL_KEYS = ("against_prediction", "against_score")
-
-
-def final_readout(session: Session) -> RunReadout:
-    return measures.run_readout(session, partial(_largest_diagonal, session))
-
-
-def final_bound(session: Session) -> float | None:
-    """The bound alone, without the work of the risk and the advice."""
-    return measures.bound_readout(session, partial(_largest_diagonal, session)).overall.bound
-
-
-def _largest_diagonal(session: Session) -> Figure:
-    return measures.largest_diagonal(session.setup.graph_kernel)
 
 
 def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
