@@ -119,7 +119,7 @@ def _add_features(dataset: Dataset, given: Any) -> None:
             f"the features need a row for each of the {len(graph):,} vertices, "
             f"and have {matrix.shape[0]:,}"
         )
-    dataset.add_features(Features(matrix))
+    dataset.whole_features = Features(matrix)
     dataset.notes += notes
 
 

@@ -122,7 +122,7 @@ def compare_on(
 
     counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
     graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
-    dataset = Dataset(graph, "all", features=plan.dataset.features)
+    dataset = Dataset(graph, "all", whole_features=plan.dataset.features)
     light = Plan(dataset, settings, plan.class_names, plan.oracle, plan.listed, plan.given)
     seeds = range(settings.seed, settings.seed + repeats)
     runs = [Contender(name, replace(own, seed=seed)) for name, own in entries for seed in seeds]

@@ -46,14 +46,12 @@ class Dataset:
     class_column: str = ""  # the title of the column that gave the labels
     rows: VertexRows | None = None
     rows_path: Path | None = None
-    features: Features | None = None  # of the component in use
-    features_origin: FeatureStamp | None = None  # of the whole graph
+    whole_features: Features | None = None
+    features_path: Path | None = None
     feature_description: FeatureDescription | None = None
     edits: Edits = NO_EDITS
     graph: Graph = field(init=False)
     _source: Dataset | None = None
-    _part_note: Note | None = None
-    _whole_features: Features | None = None
 
     def __post_init__(self) -> None:
         count = self.whole.component_count
@@ -65,20 +63,12 @@ class Dataset:
         self.graph = self.whole.subgraph(np.flatnonzero(kept))
         if not self.graph.edge_count:
             raise InputError(Flag("component", rank), ": that is a single vertex, with no edges")
+        which = "the largest" if rank == 1 else f"number {rank}"
+        size = f"{vertex_count(len(self.graph))} and {counted(self.graph.edge_count, 'edge')}"
+        part = f"{'all' if self.component == 'all' else which} with {size}"
+        self._part_note = Note(f"{count:,} components, using {part}", level=Level.NOTICE)
         if count > 1:
-            part = self._describe_part(rank)
-            self._part_note = Note(f"{count:,} components, using {part}", level=Level.NOTICE)
             self.notes.append(self._part_note)
-
-    def _describe_part(self, rank: int) -> str:
-        if self.component == "all":
-            which = "all"
-        elif rank == 1:
-            which = "the largest"
-        else:
-            which = f"number {rank}"
-        edges = counted(self.graph.edge_count, "edge")
-        return f"{which} with {vertex_count(len(self.graph))} and {edges}"
 
     def note_reading(self, file: str, options: Mapping[str, Any]) -> None:
         """Keep the options that would read a file again with nothing to guess."""
@@ -122,7 +112,6 @@ class Dataset:
         else:
             notes = [note for note in source.notes if note is not source._part_note]
             edited = replace(source, whole=source.whole.relinked(edits.link), notes=notes)
-            edited._select_features()
         edited.edits, edited._source = edits, source
         return edited
 
@@ -141,26 +130,21 @@ class Dataset:
         same_vertices = source and source.graph.names == self.graph.names
         return source.layout if source and same_vertices else layout(self.graph)
 
-    def _select_features(self) -> None:
-        self.features = whole = self._whole_features
-        if whole and self.graph is not self.whole:
-            rows = [self.whole.positions[name] for name in self.graph.names]
-            self.features = Features(whole.matrix[rows])
-
-    def add_features(self, whole: Features, path: Path | None = None) -> None:
-        self._whole_features = whole
-        self._select_features()
-        self.features_origin = FeatureStamp(
-            whole.fingerprint, str(path.resolve()) if path else None
-        )
+    @cached_property
+    def features(self) -> Features | None:
+        """Those of the component in use."""
+        if self.whole_features is None or self.graph is self.whole:
+            return self.whole_features
+        rows = [self.whole.positions[name] for name in self.graph.names]
+        return Features(self.whole_features.matrix[rows])
 
     def description(self, recording: Path, kind: Kind) -> dict[str, Any]:
         """What a recording needs to find these files again, under the keys that it uses."""
-        whole, origin, features = self.unedited.whole, self.whole.origin, self.features_origin
+        whole, origin, features = self.unedited.whole, self.whole.origin, self.whole_features
         reading = {key: value for key, value in origin.reading.items() if value is not None}
         if self.feature_description:
             reading["feature_description"] = asdict(self.feature_description)
-        links = None
+        links, features_path = None, _relative_to(recording, self.features_path)
         if kind == RUN and not origin.bundled and len(whole) + whole.edge_count <= MOST_EMBEDDED:
             links = list(zip(*(part.tolist() for part in whole.edges), strict=True))
         return {
@@ -169,31 +153,17 @@ class Dataset:
                 len(whole),
                 whole.edge_count,
                 origin.bundled,
-                relative_to(recording, origin.path),
+                _relative_to(recording, origin.path),
                 list(whole.names) if links or kind != RUN else None,
                 links,
             ),
             "reading": reading,
-            "vertex_rows": relative_to(recording, self.rows_path),
-            "features": features and replace(features, path=relative_to(recording, features.path)),
+            "vertex_rows": _relative_to(recording, self.rows_path),
+            "features": features and FeatureStamp(features.fingerprint, features_path),
         }
 
-    def difference_from(self, stamp: GraphStamp) -> str:
-        """Empty if this is the graph that was stamped."""
-        if stamp.fingerprint == self.whole.fingerprint:
-            return ""
-        recorded = describe_size(stamp.vertices, stamp.edges)
-        found = describe_size(len(self.whole), self.whole.edge_count)
-        how = "; their names, edges or weights differ" if recorded == found else ""
-        return f"recorded on a different graph ({recorded}) than {self.name} ({found}){how}"
 
-    def has_features(self, stamp: FeatureStamp | None) -> bool:
-        """Whether its features, or its lack of them, are those that were stamped."""
-        now = self.features_origin
-        return (now and now.fingerprint) == (stamp and stamp.fingerprint)
-
-
-def relative_to(recording: Path, file: str | Path | None) -> str | None:
+def _relative_to(recording: Path, file: str | Path | None) -> str | None:
     if file is None:
         return None
     return Path(os.path.relpath(Path(file).resolve(), recording.resolve().parent)).as_posix()

@@ -100,6 +100,5 @@ class ListedTrials:
 
 
 def outside_warnings(trials: int) -> list[Note]:
-    return [warning(f"skipped {counted(trials, 'trial')} outside the component in use")] * bool(
-        trials
-    )
+    text = f"skipped {counted(trials, 'trial')} outside the component in use"
+    return [warning(text)] if trials else []

@@ -1,26 +1,29 @@
 """Reading the graph that a request names, and the files that go with it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeVar
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.bundled import companion, locate, stem
+from tui_olg.files.bundled import FOLDER, companion, locate, stem
 from tui_olg.files.choices import settled
 from tui_olg.files.feature_table import FeatureFile, read_features
 from tui_olg.files.graph_file import GraphFile, read_graph_file
-from tui_olg.files.labels import read_labels
+from tui_olg.files.labels import LabelFile, read_labels
 from tui_olg.files.options import Reading
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.vertex_rows import read_vertex_rows
+from tui_olg.files.vertex_rows import VertexRows, read_vertex_rows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.request import Request
+
+Table = TypeVar("Table", LabelFile, VertexRows)
 
 
 def open_source(given: str, request: Request) -> Source:
@@ -68,22 +71,10 @@ def table_reading(request: Request, dataset: Dataset) -> Reading:
     return Reading.of({"merge_names": merged, **request.flags})
 
 
-class _Table(NamedTuple):
-    """A file about the vertices. A bundled one needs no options, and no remark."""
-
-    name: str
-    bundled: bool = False
-
-    def reading(self, asked: Reading) -> Reading:
-        return Reading(unknown=asked.unknown) if self.bundled else asked
-
-
-def _find_table(named: str | None, graph: Path | None, bundled: bool, suffix: str) -> _Table | None:
+def _find_table(named: str | None, graph: Path | None, suffix: str) -> str | None:
     """The file that the user named, or else the one beside the graph."""
-    if named:
-        return _Table(named)
-    beside = companion(graph, suffix) if graph else None
-    return _Table(str(beside), bundled) if beside else None
+    beside = companion(graph, suffix) if graph and not named else None
+    return str(beside) if beside else named
 
 
 def load_dataset(
@@ -105,7 +96,7 @@ def load_dataset(
     dataset.note_reading(str(path or STANDARD_INPUT), read.options)
     reading = table_reading(request, dataset)
 
-    label_table = _find_table(request.labels, path, bundled, ".labels")
+    label_table = _find_table(request.labels, path, ".labels")
     attribute_given = "label_attribute" in request.flags
     if request.labels and reading.label_attribute and attribute_given:
         raise InputError(
@@ -116,17 +107,24 @@ def load_dataset(
     elif reading.label_attribute and not request.labels:
         dataset.labels = read.labels
         dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
-    elif label_table and not (label_table.bundled and request.labelling):  # nothing left to ask
-        _add_labels(dataset, label_table, request, reading)
+    elif label_table and (request.labels or not (bundled and request.labelling)):  # or none to ask
+        table = _read_table(dataset, label_table, request, read_labels)
+        dataset.labels, dataset.class_column = table.labels, table.column
+        if request.labels or not bundled:
+            dataset.notes += table.notes
     elif read.class_attributes and not request.labelling:
         found = listed(read.class_attributes)
         dataset.notes.append(
             Note("no labels; ", Flag("label_attribute"), f" can take them from {found}")
         )
 
-    if row_table := _find_table(request.vertices, path, bundled, ".vertices"):
+    if row_table := _find_table(request.vertices, path, ".vertices"):
         try:
-            _add_rows(dataset, row_table, request, reading)
+            dataset.rows = _read_table(dataset, row_table, request, read_vertex_rows)
+            if request.vertices or not bundled:
+                dataset.notes.append(dataset.rows.note)
+            if request.vertices not in (None, "-"):  # one beside the graph is found by itself
+                dataset.rows_path = Path(row_table)
         except AmbiguousFile as question:
             if labels is None or "vertices_by" in request.flags:
                 raise
@@ -141,46 +139,31 @@ def load_dataset(
     return dataset
 
 
+def _read_table(dataset: Dataset, file: str, request: Request, read: Callable[..., Table]) -> Table:
+    """A file about the vertices. Options for the user's own files do not change a bundled one."""
+    source, reading = open_source(file, request), table_reading(request, dataset)
+    dataset.inputs.append(Path(file))
+    if bundled := Path(file).parent == FOLDER and file not in request.files_read.values():
+        reading = Reading(
+            unknown=reading.unknown, name_column=reading.name_column, show=reading.show
+        )
+    known = dataset.whole.positions, dataset.whole.origin.ids
+    table = settled(source, reading, lambda how: read(source, how, *known), dataset.notes)
+    dataset.note_reading(source.name, {} if bundled else table.options)
+    return table
+
+
 def add_features(dataset: Dataset, file: str, request: Request) -> None:
-    source, known = (
-        open_source(file, request),
-        (dataset.whole, dataset.labels, dataset.class_column),
-    )
-    reading = table_reading(request, dataset)
+    source, reading = open_source(file, request), table_reading(request, dataset)
+    known = dataset.whole, dataset.labels, dataset.class_column
     read = settled(source, reading, lambda how: read_features(source, how, *known), dataset.notes)
     use_features(dataset, file, read)
 
 
 def use_features(dataset: Dataset, file: str, read: FeatureFile) -> None:
     path = Path(file)
-    dataset.add_features(Features(read.matrix), path if path.is_file() else None)
-    dataset.feature_description = read.description
+    dataset.whole_features, dataset.feature_description = Features(read.matrix), read.description
+    dataset.features_path = path if path.is_file() else None
     dataset.note_reading(file, read.options)
     dataset.notes += read.notes
     dataset.inputs.append(path)
-
-
-def _add_labels(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
-    source = open_source(table.name, request)
-    dataset.inputs.append(Path(table.name))
-    own, known = table.reading(reading), (dataset.whole.positions, dataset.whole.origin.ids)
-    read = settled(source, own, lambda how: read_labels(source, how, *known), dataset.notes)
-    dataset.labels, dataset.class_column = read.labels, read.column
-    if not table.bundled:
-        dataset.notes += read.notes
-        dataset.note_reading(source.name, read.options)
-
-
-def _add_rows(dataset: Dataset, table: _Table, request: Request, reading: Reading) -> None:
-    source = open_source(table.name, request)
-    dataset.inputs.append(Path(table.name))
-    own = replace(table.reading(reading), name_column=reading.name_column, show=reading.show)
-    known = dataset.whole.positions, dataset.whole.origin.ids
-    dataset.rows = settled(
-        source, own, lambda how: read_vertex_rows(source, how, *known), dataset.notes
-    )
-    if request.vertices not in (None, "-"):  # one beside the graph is found again by itself
-        dataset.rows_path = Path(table.name)
-    if not table.bundled:
-        dataset.notes.append(dataset.rows.note)
-        dataset.note_reading(source.name, dataset.rows.options)

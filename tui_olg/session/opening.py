@@ -54,9 +54,8 @@ def open_plan(request: Request) -> Plan:
     if source and is_recording(source.data):
         plan = _recorded_plan(request, source)
     elif request.graph is None:
-        raise InputError(
-            f"{request.trials}: not a recording; a plain trial list needs --graph FILE"
-        )
+        cause = f"{request.trials}: not a recording; a plain trial list needs "
+        raise InputError(cause, Flag("graph", placeholder="FILE"))
     else:
         settings = Settings.of(request.flags)
         dataset = load_dataset(request, settings.component).edited(request.edits)
@@ -147,14 +146,13 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
 
 
 def warn_of_unused_options(session: Session) -> None:
-    if session.dataset.features and not session.learner.uses_features:
-        title = session.learner.title
-        session.dataset.notes.append(
-            warning(f"{title} ignores ", Flag("features"), "; gp and blend use them")
+    learner, notes = session.learner, session.dataset.notes
+    if session.dataset.features and not learner.uses_features:
+        notes.append(
+            warning(f"{learner.title} ignores ", Flag("features"), "; gp and blend use them")
         )
-    if session.learner.has_guarantee and (options := session.settings.kernel.non_default()):
-        ignored = Flag(next(iter(options)))
-        session.dataset.notes.append(warning("N-Proj has its own kernel, and ignores ", ignored))
+    if learner.has_guarantee and (options := list(session.settings.kernel.non_default())):
+        notes.append(warning("N-Proj has its own kernel, and ignores ", Flag(options[0])))
 
 
 def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling:
@@ -175,9 +173,8 @@ def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling
     warn_of_unused_options(session)
     session.dataset.notes += journal.notes if journal else []
     if spared:
-        session.dataset.notes.append(
-            warning(f"{request.predictions} exists, and will not be replaced without --force")
-        )
+        cause = f"{request.predictions} exists, and will not be replaced without "
+        session.dataset.notes.append(warning(cause, Flag("force", True)))
     return session
 
 
@@ -187,9 +184,8 @@ def spares_predictions(request: Request) -> bool:
     A script is refused instead, or it would go on reading the old file.
     """
     path = request.predictions
-    if path is None or path == STANDARD_OUTPUT or request.force:
-        return False
-    if not (request.labelling and request.on_screen):
+    on_screen = request.labelling and request.on_screen
+    if not on_screen or path is None or path == STANDARD_OUTPUT or request.force:
         return False
     with explaining_failure(path):
         return path.is_file()

@@ -125,14 +125,9 @@ def add_new_labels(session: Labelling) -> None:
             session.add_class(label)
             notes.append(warning(f"the known labels add {listed([label])} to the classes"))
     if session.answer_all(new):
-        notes.append(
-            Note(f"added {counted(len(new), 'new label')} from --labels", level=Level.NOTICE)
-        )
+        added = f"added {counted(len(new), 'new label')} from "
+        notes.append(Note(added, Flag("labels"), level=Level.NOTICE))
     names = session.graph.names
     if unlike := [names[at] for at, label in labels.items() if earlier.get(at, label) != label]:
-        notes.append(
-            warning(
-                f"--labels differs from the recording on {listed(unlike)}; the recording stands, "
-                "and --answers would correct it"
-            )
-        )
+        differs = f" differs from the recording on {listed(unlike)}; the recording stands, and "
+        notes.append(warning(Flag("labels"), differs, Flag("answers"), " would correct it"))

@@ -1,0 +1,183 @@
+"""Finding a recording's graph and features again, and reading them as they were read then."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+from msgspec import ValidationError, convert
+
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, warning
+from tui_olg.base.options import Group
+from tui_olg.base.text import quoted
+from tui_olg.files import migrations
+from tui_olg.files.bundled import FOLDER, graph_files, stem
+from tui_olg.files.choices import asked_through
+from tui_olg.files.description import Description, FeatureDescription
+from tui_olg.files.feature_table import read_described_features
+from tui_olg.files.graph_file import GraphFile, read_described_graph
+from tui_olg.files.options import Reading
+from tui_olg.files.recording import LABELLING, GraphStamp, Recording
+from tui_olg.graph.features import Features
+from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size
+from tui_olg.graph.names import clean_name
+from tui_olg.session import loading
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.request import Request
+
+# Bounds on the search of a folder for a graph that has been renamed.
+MOST_TRIED, BYTES_PER_EDGE = 30, 1000
+FEATURES = Flag("features", placeholder="FILE")
+
+
+class RecordedFiles:
+    """The files that the request names, and otherwise those that the recording does."""
+
+    def __init__(self, request: Request, recording: Recording) -> None:
+        self._request, self._name, self._header = request, recording.name, recording.header
+        self._folder = Path(recording.name).resolve().parent
+        stored = recording.header.reading
+        self._is_old = migrations.is_old(stored)
+        options = migrations.old_options(stored) if self._is_old else stored
+        try:  # the recording has the labels itself
+            self._recorded = Reading.of({**options, "label_attribute": None})
+            self._description = convert(stored.get("description"), Description | None)
+            self._features = convert(stored.get("feature_description"), FeatureDescription | None)
+        except (InputError, ValidationError) as error:
+            cause = f"the recording's reading options are damaged: {error}"
+            raise InputError(f"{self._name}, line 1: {cause}") from None
+        self._reading = self._recorded.updated(request.flags)
+
+    def _places(self, recorded: str | None) -> list[Path]:
+        """The files that a recorded path may mean: it as it stands, and its name in this folder."""
+        paths = (self._folder / recorded, self._folder / Path(recorded).name) if recorded else ()
+        return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]  # noqa: PTH113 (never raises)
+
+    def dataset(self, component: str) -> Dataset:
+        """Without its features, which `check` adds."""
+        request, header = self._request, self._header
+        graph, read = (request.graph, self._read(request.graph)) if request.graph else self._find()
+        rows = request.vertices or next(map(str, self._places(header.vertex_rows)), None)
+        flags = {**self._reading.non_default(), **request.flags}
+        request = replace(request, graph=graph, vertices=rows, features=None, flags=flags)
+        dataset = loading.load_dataset(request, component, header.labels, read)
+        if graph == "-" and header.graph.path:
+            dataset.name = stem(Path(header.graph.path))
+        return dataset
+
+    def _find(self) -> tuple[str, GraphFile]:
+        """Where the graph was, or beside the recording under any name, or else inside it."""
+        stamp = self._header.graph
+        bundled = stamp.bundled and str(FOLDER / f"{stamp.bundled}.edges")
+        named = self._places(bundled or stamp.path)
+        largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
+        nearby = [path for path in graph_files(self._folder) if path.stat().st_size <= largest]
+        for file in map(str, named or nearby[: 0 if stamp.links else MOST_TRIED]):
+            with suppress(InputError), asked_through(None):
+                if (read := self._read(file)).graph.fingerprint == stamp.fingerprint:
+                    return file, read
+        if stamp.links:
+            said = "has changed, so the recording's copy is used"
+            notes = [warning(f"{path.name} {said}") for path in named[:1]]
+            return "-", GraphFile(self._embedded_graph(stamp), notes)  # which is no file
+        if named:  # for its error, or as the graph that has changed
+            return str(named[0]), self._read(str(named[0]))
+        lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
+        advice = "say where it is with ", Flag("graph", placeholder="FILE")
+        raise InputError(f"{self._name}: its graph {lost}; ", *advice)
+
+    def _embedded_graph(self, stamp: GraphStamp) -> Graph:
+        names, links = stamp.names or [], stamp.links or []
+        if not all(0 <= end < len(names) for link in links for end in link[:2]):
+            raise InputError(f"{self._name}, line 1: the recording's graph is damaged")
+        lower, upper, weights = map(np.array, zip(*links, strict=True))
+        origin = Origin(stamp.path and str(self._folder / stamp.path))
+        return replace(build_graph(names, lower, upper, weights), origin=origin)
+
+    def _read(self, file: str) -> GraphFile:
+        """As it was described. If that gives another graph, it is a new file, and read afresh."""
+        source, origin = loading.open_graph(replace(self._request, graph=file))
+        header, reading, recorded = self._header, self._reading, self._recorded
+        options = (name for name, known in Reading.declared().items() if known.group is Group.GRAPH)
+        # An encoding may be meant for another file, so the recorded one is tried first.
+        same = replace(reading, encoding=recorded.encoding)
+        if not origin.bundled and all(getattr(same, at) == getattr(recorded, at) for at in options):
+            read = None
+            if self._description:
+                with suppress(InputError):
+                    read = read_described_graph(source, self._description, same)
+            elif self._is_old:
+                read = migrations.old_graph(source, header.reading, same, header.graph)
+            if read and read.graph.fingerprint == header.graph.fingerprint:
+                return loading.found_at(origin, read)
+        # The vertices of a graph that has grown must keep their names.
+        if self._description.exact_names if self._description else self._is_old:
+            reading = replace(reading, exact_names=True)
+        read = loading.read_opened(source, origin, reading)
+        encodings = {"utf-8", reading.encoding or "utf-8", recorded.encoding or "utf-8"}
+        for right, wrong in permutations(encodings, 2):
+            for name in header.graph.names or ():
+                garbled = clean_name(name.encode(right, "replace").decode(wrong, "replace"))
+                if name not in read.graph.positions and garbled in read.graph.positions:
+                    advice = "; it needs ", Flag("encoding", right)
+                    raise source.error(f"{quoted(name)} is now read as {quoted(garbled)}", *advice)
+        return read
+
+    def check(self, dataset: Dataset) -> bool:
+        """Add the features, and refuse files that have changed unless that is allowed.
+
+        Returns whether a labelling goes on with changed ones.
+        """
+        request, name, header = self._request, self._name, self._header
+        named_features = bool(request.features or dataset.whole_features)
+        if not dataset.whole_features and (header.features or request.features):
+            self._add_features(dataset)
+        now, then = dataset.whole_features, header.features
+        other_features = (now and now.fingerprint) != (then and then.fingerprint)
+        other_graph = dataset.whole.fingerprint != header.graph.fingerprint
+        if request.changed:
+            return other_graph or other_features
+        changed = Flag("changed", True)
+        if other_graph:
+            recorded = describe_size(header.graph.vertices, header.graph.edges)
+            found = describe_size(len(dataset.whole), dataset.whole.edge_count)
+            how = "; their names, edges or weights differ" if recorded == found else ""
+            cause = f"recorded on a different graph ({recorded}) than {dataset.name} ({found}){how}"
+            advice = (
+                "\nIf the graph has changed, go on labelling with ",
+                changed,
+                " to keep the answers",
+            )
+            raise InputError(f"{name}: {cause}", *(advice if header.kind == LABELLING else ()))
+        if other_features and request.labelling:
+            advice = "; ", changed, " goes on with these"
+            raise InputError(f"{name}: it was begun with other ", Flag("features"), *advice)
+        if other_features and not named_features:
+            file = dataset.inputs[-1].name
+            raise InputError(f"{name}: {file} has changed; to use it, name it with ", FEATURES)
+        return False
+
+    def _add_features(self, dataset: Dataset) -> None:
+        request, stamp = self._request, self._header.features
+        recorded = stamp.path if stamp else None
+        if not (file := request.features or next(map(str, self._places(recorded)), None)):
+            lost = f"are not at {recorded}" if recorded else "were not a file"
+            raise InputError(
+                f"{self._name}: its features {lost}; say where they are with ", FEATURES
+            )
+        if stamp and "features_by" not in request.flags:
+            source, graph, read = loading.open_source(file, request), dataset.whole, None
+            with suppress(InputError):
+                if self._features:
+                    read = read_described_features(source, self._features, graph)
+                else:
+                    read = migrations.old_features(
+                        source, self._header.reading, graph, stamp.fingerprint
+                    )
+            if read and Features(read.matrix).fingerprint == stamp.fingerprint:
+                return loading.use_features(dataset, file, read)
+        flags = self._reading.non_default()
+        return loading.add_features(dataset, file, replace(request, flags=flags))
