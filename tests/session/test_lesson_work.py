@@ -14,37 +14,25 @@ from tui_olg.graph.edits import Link, Relabel
 from tui_olg.session.opening import check_recording, open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
-from tui_olg.worker.commands import (
-    Annotate,
-    Answer,
-    Configure,
-    Do,
-    EditGraph,
-    GoTo,
-    Pick,
-    Play,
-    Save,
-    Seek,
-    Skip,
-)
-from tui_olg.worker.handlers import Handler
+from tui_olg.worker.commands import Remote
+from tui_olg.worker.handlers import LessonHandler
 
+do = Remote(lambda call: call)
 FILE = Path("lesson.jsonl")
-MEMBER_33_IS_NOT_AN_OFFICER = [Pick(33), Play(-1), Do.HOLD, Answer(0, None)]
+MEMBER_33_IS_NOT_AN_OFFICER = [do.pick(33), do.play(-1), do.hold(), do.answer(0, None)]
 WRITING = [
-    Play(2),
-    Annotate("two"),
+    do.play(2),
+    do.annotate("two"),
     *MEMBER_33_IS_NOT_AN_OFFICER,
-    Play(2),
-    Annotate("five"),
-    Play(),
+    do.play(2),
+    do.annotate("five"),
+    do.step(),
 ]
 
 
 def doing(*commands, request=None):
     request = request or Request("karate")
-    handler = Handler(open_exploration(request), request)
-    handler.follow_notes()
+    handler = LessonHandler(open_exploration(request), request)
     for command in commands:
         handler.handle(command)
     return handler
@@ -64,22 +52,22 @@ def typed(steps):
 
 @pytest.fixture(params=["as written", "from its file"])
 def lesson(request):
-    handler = doing(*WRITING, Save(FILE, recording=True), GoTo(0))
+    handler = doing(*WRITING, do.save_recording(FILE, False), do.go_to(0))
     return handler if request.param == "as written" else doing(request=Request(trials=str(FILE)))
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        Do.TOGGLE_ACTIVE,
-        Configure({"order": "crawl"}),
-        Configure({"order": "adversary"}),
-        Configure({"seed": 7}),
-        Do.NEXT_LEARNER,
-        Skip(None),
-        Pick(11),
-        Pick(33),
-        Pick(5),
+        do.toggle_active(),
+        do.configure({"order": "crawl"}),
+        do.configure({"order": "adversary"}),
+        do.configure({"seed": 7}),
+        do.next_learner(),
+        do.skip(None),
+        do.pick(11),
+        do.pick(33),
+        do.pick(5),
     ],
     ids=str,
 )
@@ -88,49 +76,49 @@ def test_no_command_drops_the_work_ahead(lesson, command):
     work, steps = typed(session.whole()), session.whole()
     with suppress(InputError):  # a recording's order is fixed
         lesson.handle(command)
-    for go_on in (GoTo(0), GoTo(100)):
+    for go_on in (do.go_to(0), do.go_to(100)):
         lesson.handle(go_on)
         save_recording(session, FILE, force=True)
         again = open_exploration(Request(trials=str(FILE)))
         assert typed(again.whole())[-len(work) :] == work
     assert list(session.annotations().values()) == ["two", "five"]
-    if not isinstance(command, Pick | Skip):
+    if command.name not in ("pick", "skip"):
         assert list(session.annotations()) == [2, 5]
     with suppress(InputError):  # some commands change nothing
-        lesson.handle(Do.UNDO)
+        lesson.handle(do.undo())
         assert session.whole()[:2] == steps[:2]
 
 
 def test_b_takes_back_only_the_pick_that_was_just_made(lesson):
     steps = lesson.session.whole()
-    for command in (Play(), Pick(23), Do.REFRESH, Do.BACK):
+    for command in (do.step(), do.pick(23), do.back()):
         lesson.handle(command)
     assert (lesson.session.whole(), lesson.session.unsaved) == (steps, False)
-    for command in (Pick(7), Play(), Do.BACK, Do.BACK):
+    for command in (do.pick(7), do.step(), do.back(), do.back()):
         lesson.handle(command)
     assert lesson.session.upcoming().vertex == 7 and lesson.session.unsaved
 
 
 def test_a_trial_with_a_note_is_not_skipped(lesson):
-    lesson.handle(Play())
+    lesson.handle(do.step())
     with pytest.raises(InputError, match="has a note"):
-        lesson.handle(Skip(None))
+        lesson.handle(do.skip(None))
 
 
 def test_cutting_is_explicit_and_can_be_undone(lesson):
     for command in (
-        GoTo(2),
-        Do.CUT,
-        Save(Path("cut.jsonl"), True),
-        Do.UNDO,
-        Save(FILE, True, True),
+        do.go_to(2),
+        do.cut(),
+        do.save_recording(Path("cut.jsonl"), False),
+        do.undo(),
+        do.save_recording(FILE, True),
     ):
         lesson.handle(command)
     assert [len(events(path)) for path in (Path("cut.jsonl"), FILE)] == [3, 8]
 
 
 def test_looking_for_a_mistake_records_no_trial_beyond_it():
-    handler = doing(*[Seek(1)] * 5, Save(FILE, recording=True))
+    handler = doing(*[do.seek(1)] * 5, do.save_recording(FILE, False))
     assert len(events()) == handler.session.trial_count < 34
 
 
@@ -142,34 +130,40 @@ def test_a_lesson_is_saved_back_only_whole(olg, write):
     for flags in ({"steps": 1}, {"component": "largest"}, {"active": 1}):
         request = Request(trials=str(FILE), flags=flags)
         with pytest.raises(InputError, match="one of the inputs"):
-            doing(Save(FILE, True, force=True), request=request)
+            doing(do.save_recording(FILE, True), request=request)
         with pytest.raises(InputError, match="one of the inputs"):
             open_exploration(request.updated({"record": FILE, "force": True}))
     with pytest.raises(InputError, match="one of the inputs"):
-        doing(Save(FILE, False, force=True), request=Request(trials=str(FILE)))
+        doing(do.save_predictions(FILE, True), request=Request(trials=str(FILE)))
     plain = Request("g.edges", trials=write("list", "a\nc\n"))
     with pytest.raises(InputError, match="one of the inputs"):
-        doing(Save(Path("list"), True, force=True), request=plain)
-    doing(Play(), Save(FILE, True, force=True), request=Request(trials=str(FILE)))
+        doing(do.save_recording(Path("list"), True), request=plain)
+    doing(do.step(), do.save_recording(FILE, True), request=Request(trials=str(FILE)))
     assert FILE.read_text() == before
 
 
 def test_a_lesson_starts_with_the_learner_that_it_was_begun_with():
-    doing(Play(6), Do.NEXT_LEARNER, Annotate("Now MNI"), Play(), Save(FILE, True))
+    doing(
+        do.play(6),
+        do.next_learner(),
+        do.annotate("Now MNI"),
+        do.step(),
+        do.save_recording(FILE, False),
+    )
     for flags, expected in [({}, ["1-proj", "mni", "1-proj"]), ({"learner": "vote"}, ["vote"] * 3)]:
         handler, learners = doing(request=Request(trials=str(FILE), flags=flags)), []
         for trial in (5, 7, 1):
-            handler.handle(GoTo(trial))
+            handler.handle(do.go_to(trial))
             learners.append(handler.session.settings.learner)
         assert learners == expected
 
 
 def test_a_note_never_runs_code(write):
     write("spy.py", "open('ran', 'w')\nclass Spy: ...\n")
-    doing(Play(), Do.NEXT_LEARNER, Annotate("look"), Save(FILE, True))
+    doing(do.step(), do.next_learner(), do.annotate("look"), do.save_recording(FILE, False))
     text = FILE.read_text().replace('"mni"', '"spy.py:Spy"')
     FILE.write_text(text.replace('"against": null', '"against": "spy.py:Spy"'))
-    session = doing(Play(), request=Request(trials=str(FILE))).session
+    session = doing(do.step(), request=Request(trials=str(FILE))).session
     assert (session.settings.learner, session.rival, Path("ran").exists()) == (
         "1-proj",
         None,
@@ -179,12 +173,14 @@ def test_a_note_never_runs_code(write):
 
 def test_edits_that_a_note_sets_aside_come_back_and_are_saved():
     link = Link("0", "33")
-    handler = doing(Annotate("start"), Play(3), Annotate("three"), GoTo(1), EditGraph(link))
-    assert "u brings your edits back" in handler.handle(GoTo(3))
+    handler = doing(
+        do.annotate("start"), do.play(3), do.annotate("three"), do.go_to(1), do.edit(link)
+    )
+    assert "u brings your edits back" in handler.handle(do.go_to(3))
     assert not handler.session.edits
-    handler.handle(Save(FILE, True))
+    handler.handle(do.save_recording(FILE, False))
     for each in (handler, doing(request=Request(trials=str(FILE)))):
-        each.handle(Do.UNDO)
+        each.handle(do.undo())
         assert each.session.edits.all == (link,)
 
 
@@ -196,7 +192,7 @@ def test_a_small_graph_travels_inside_its_recording(olg, write):
     assert "g.edges has changed" in olg("replay --check", FILE).err
     for name in ("g.edges", "g.labels"):
         Path(name).unlink()
-    doing(Save(FILE, True, force=True), request=Request(trials=str(FILE)))
+    doing(do.save_recording(FILE, True), request=Request(trials=str(FILE)))
     assert olg("replay --json", FILE).json["trials"] == expected
     assert open_exploration(Request(trials=str(FILE))).dataset.name == "g"
     piped = Request(trials="-", piped=Source.unpack("standard input", BytesIO(FILE.read_bytes())))
@@ -211,17 +207,19 @@ def test_no_sequence_of_commands_loses_work(write, seed):
     labels = write("some.csv", "".join(f"{v},{'pqr'[v % 3]}\n" for v in range(28)))
     handler = doing(request=Request("karate", labels=labels))
     makers = [
-        lambda: GoTo(draw.randrange(12)),
-        lambda: Play(draw.randint(1, 3)),
-        lambda: Pick(draw.randrange(34)),
-        lambda: Answer(draw.randrange(3), None),
-        lambda: Configure({"seed": draw.randrange(3)}),
-        lambda: Configure({"order": draw.choice(["random", "crawl", "adversary"])}),
-        lambda: Annotate(f"note {draw.random()}"),
-        lambda: EditGraph(Relabel(str(draw.randrange(34)), draw.choice("pqrs"))),
-        lambda: EditGraph(Link(*map(str, draw.sample(range(34), 2)), draw.choice([0, 1, 2]))),
-        lambda: draw.choice([Do.HOLD, Do.HOLD, Do.TOGGLE_ACTIVE, Do.NEXT_LEARNER, Seek(1)]),
-        lambda: draw.choice([Do.UNDO, Skip(None)]),
+        lambda: do.go_to(draw.randrange(12)),
+        lambda: do.play(draw.randint(1, 3)),
+        lambda: do.pick(draw.randrange(34)),
+        lambda: do.answer(draw.randrange(3), None),
+        lambda: do.configure({"seed": draw.randrange(3)}),
+        lambda: do.configure({"order": draw.choice(["random", "crawl", "adversary"])}),
+        lambda: do.annotate(f"note {draw.random()}"),
+        lambda: do.edit(Relabel(str(draw.randrange(34)), draw.choice("pqrs"))),
+        lambda: do.edit(Link(*map(str, draw.sample(range(34), 2)), draw.choice([0, 1, 2]))),
+        lambda: draw.choice(
+            [do.hold(), do.hold(), do.toggle_active(), do.next_learner(), do.seek(1)]
+        ),
+        lambda: draw.choice([do.undo(), do.skip(None)]),
     ]
     for turn in range(120):
         session, command = handler.session, draw.choice(makers)()
@@ -229,11 +227,11 @@ def test_no_sequence_of_commands_loses_work(write, seed):
         with suppress(InputError):
             handler.handle(command)
         after = typed(session.whole())
-        if not isinstance(command, Annotate):
+        if command.name != "annotate":
             assert [note for *_, note in after if note] == [note for *_, note in before if note]
-        if command is not Do.UNDO and not isinstance(command, Skip | Annotate | Answer):
+        if command.name not in ("undo", "skip", "annotate", "answer"):
             assert [each for each in after if each in before][: len(before)] == before or (
-                isinstance(command, Pick) and len(after) == len(before) + 1
+                command.name == "pick" and len(after) == len(before) + 1
             )
         if unedited := session.before_edits():
             assert len(unedited.outcomes()) == len(session.outcomes())

@@ -41,7 +41,7 @@ def test_edge_weights_are_shown_and_decide_the_cause(write):
 
 def test_neighbours_that_agree_are_not_given_more_credit_than_their_pull():
     with opened("karate") as terminal:
-        terminal.press(":10\r").wait(prose("was ● Mr. Hi, though distant labels pulled harder"))
+        terminal.press(":10\r").wait(prose("was ● Mr. Hi, and distant labels added even more"))
         terminal.wait(prose("−0.42 from neighbours, −0.80 from further off"))
 
 

@@ -4,7 +4,6 @@ import json
 import threading
 import time
 from pathlib import Path
-from queue import SimpleQueue
 
 import pytest
 
@@ -14,12 +13,13 @@ from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.worker.commands import Annotate, Do, GoTo, Open, Play, Save, Watch
+from tui_olg.worker.commands import REFRESH, STOP, Open, Remote, Watch
 from tui_olg.worker.engine import Engine
-from tui_olg.worker.updates import Failure, Notice, Readout, Snapshot
+from tui_olg.worker.updates import Notice, Readout, Result, Snapshot
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
+do = Remote(lambda call: call)
 
 
 class Screen:
@@ -27,7 +27,6 @@ class Screen:
 
     def __init__(self, request, *batches, first=()):
         self.commands = self
-        self.saves_waiting = SimpleQueue()
         self.sending = threading.RLock()
         self.stop_requested = self.closing = self.saves_at_exit = False
         self.messages = []
@@ -37,6 +36,9 @@ class Screen:
 
     def send(self, message):
         self.messages.append(message)
+
+    def ask(self, choice):
+        raise AssertionError(f"nothing here is ambiguous: {choice}")
 
     def empty(self):
         if self._waiting == [QUIT] and not self.closing:
@@ -52,13 +54,15 @@ class Screen:
             return None
         if callable(command):
             command()
-            return Do.REFRESH
-        if isinstance(command, Save):
-            self.saves_waiting.put(None)
+            return REFRESH
         return command
 
     def received(self, kind):
         return [message for message in self.messages if isinstance(message, kind)]
+
+    @property
+    def failures(self):
+        return [result for result in self.received(Result) if result.failure]
 
     @property
     def notices(self):
@@ -77,9 +81,9 @@ def labelling(**flags):
 def test_opening_another_graph_saves_the_first_and_nothing_more():
     screen = Screen(
         Request("karate", record=RECORD, predictions=PREDICTIONS),
-        [Play(2), Open(Request("nowhere")), Play(1)],
+        [do.play(2), Open(Request("nowhere")), do.play(1)],
         [Open(Request("k-out-6"))],
-        [Play(5)],
+        [do.play(5)],
     )
     assert recorded() == ("karate", 3)
     assert len(PREDICTIONS.read_text().splitlines()) == 35
@@ -92,14 +96,16 @@ def test_opening_another_graph_saves_the_first_and_nothing_more():
 def test_a_graph_whose_run_cannot_be_saved_stays_open():
     screen = Screen(
         Request("karate", record=RECORD),
-        [Play(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
+        [do.play(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
     )
     assert screen.notices[-1].startswith("karate stays open: r.jsonl")
     assert recorded() == ("karate", 2)
 
 
 def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
-    screen = Screen(Request("karate", record=RECORD), [Play(2), Annotate("mine"), RECORD.mkdir])
+    screen = Screen(
+        Request("karate", record=RECORD), [do.play(2), do.annotate("mine"), RECORD.mkdir]
+    )
     assert (screen.ending.status, screen.ending.lines[-1]) == (
         2,
         "2 trials recorded to karate.jsonl",
@@ -108,16 +114,16 @@ def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
 
 
 def test_work_is_dropped_only_for_the_graph_that_did_open(folder):
-    Screen(Request("karate"), [Annotate("gone"), Do.DISCARD, Open(Request("abcd"))])
+    Screen(Request("karate"), [do.annotate("gone"), do.keep_work(False), Open(Request("abcd"))])
     assert not list(folder.iterdir())
-    Screen(Request("karate"), [Annotate("kept"), Do.DISCARD, Open(Request("nowhere"))])
+    Screen(Request("karate"), [do.annotate("kept"), do.keep_work(False), Open(Request("nowhere"))])
     assert "kept" in Path("karate.jsonl").read_text()
 
 
 def test_a_file_that_the_run_wrote_is_written_again_unless_it_has_been_edited():
     request = Request("karate", record=RECORD, predictions=PREDICTIONS)
-    keys = [Save(RECORD.resolve(), recording=True), Save(PREDICTIONS, recording=False)]
-    assert Screen(request, [*keys, Play(4)]).ending.status == 0
+    keys = [do.save_recording(RECORD.resolve(), False), do.save_predictions(PREDICTIONS, False)]
+    assert Screen(request, [*keys, do.play(4)]).ending.status == 0
     assert recorded() == ("karate", 4)
 
     RECORD.unlink()
@@ -140,15 +146,17 @@ def test_a_labelling_resumes_beside_its_predictions_and_leaves_them():
     assert PREDICTIONS.read_text() == "mine"
 
 
-@pytest.mark.parametrize("ending", [[QUIT], [Do.REFRESH, Do.STOP, QUIT]])
+@pytest.mark.parametrize("ending", [[QUIT], [REFRESH, STOP, QUIT]])
 def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
-    screen = Screen(Request("k-out-26", record=RECORD), [GoTo(400)], [Do.NEXT_LEARNER, *ending])
+    screen = Screen(
+        Request("k-out-26", record=RECORD), [do.go_to(400)], [do.next_learner(), *ending]
+    )
     last = [message for message in screen.messages if isinstance(message, Snapshot)][-1]
     assert (last.trial, last.settings.learner) == (400, "1-proj")
     assert recorded() == ("k-out-26", 400)
 
 
-@pytest.mark.parametrize("keys", [[Play(1)], [Do.NEXT_LEARNER, Play(3)]])
+@pytest.mark.parametrize("keys", [[do.play(1)], [do.next_learner(), do.play(3)]])
 def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
     def factorise(*_, **__):
         report("factorising")
@@ -172,7 +180,7 @@ def test_a_learner_without_a_kernel_steps_without_a_factor(monkeypatch, write):
     write("g.labels", "a,1\nc,2\nx,1\n")
     for graph in ("karate", write("g.edges", "a,b\nb,c\nx,y\n")):
         request = Request(graph, flags={"learner": "vote", "component": "all"})
-        screen = Screen(request, [Watch(inspector=True), Play(2)])
+        screen = Screen(request, [Watch(inspector=True), do.play(2)])
         assert (screen.received(Snapshot)[-1].trial, screen.notices) == (2, [])
     assert threading.get_ident() not in factorised_on
     Screen(Request("karate"))
@@ -183,8 +191,8 @@ def test_a_readout_that_fails_says_so_and_leaves_its_traceback(monkeypatch, caps
     monkeypatch.setattr(measures, "diameter_figure", lambda _: 1 / 0)
     screen = Screen(Request("karate"))
     deadline = time.monotonic() + 30
-    while not screen.received(Failure) and time.monotonic() < deadline:
+    while not screen.failures and time.monotonic() < deadline:
         time.sleep(0.01)
     cause = "ZeroDivisionError: division by zero"
-    assert screen.received(Failure) == [Failure(Readout.DIAMETER, cause)]
+    assert screen.failures == [Result(Readout.DIAMETER, failure=cause)]
     assert "Traceback" in capsys.readouterr().err

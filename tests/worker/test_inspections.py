@@ -26,8 +26,8 @@ def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
     for trial in (19, 4, 11):
         outcome = session.outcomes()[trial]
         vertex = outcome.move.vertex
-        why = inspector.inspect(Watch(vertex, inspector=True)).why
-        reasons = why.reasons
+        found = inspector.inspect(Watch(vertex, inspector=True))
+        reasons, effect = found.reasons, found.effect
         total = reasons.other_pull + sum(pull.share for pull in reasons.pulls)
         assert total == pytest.approx(outcome.score) == sum(reasons.by_class)
 
@@ -38,7 +38,7 @@ def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
         assert all(seen[pull.vertex] == pull.label for pull in reasons.pulls)
         assert np.array_equal(reasons.neighbour_labels, seen[session.graph.neighbours(vertex)[0]])
         changed = np.delete(before.predictions() != after.predictions(), vertex)
-        assert why.changed == changed.sum() >= why.mended + why.spoilt
+        assert effect.changed == changed.sum() >= effect.mended + effect.spoilt
     np.testing.assert_allclose(
         session.catch_up().scores(),
         session_at(20, labels=labels, learner=learner).catch_up().scores(),
@@ -52,8 +52,8 @@ def test_a_moment_taken_ahead_does_not_outlive_its_learner():
     inspector.look_ahead(vertex)
     session.configure({"learner": "mni"})
     session.go_to(10)
-    why = inspector.inspect(Watch(vertex, inspector=True)).why
-    assert why.score_before == pytest.approx(session.outcomes()[-1].score)
+    effect = inspector.inspect(Watch(vertex, inspector=True)).effect
+    assert effect.score_before == pytest.approx(session.outcomes()[-1].score)
 
 
 def test_jumps_visit_every_mistake_and_no_other_trial():
@@ -75,11 +75,11 @@ def test_an_update_is_reported_whichever_class_it_moved(write):
         session.go_to(trial)
         vertex, label, *_ = session.outcomes()[-1].move
         shifts = np.abs(session.catch_up().scores() - before)[vertex]
-        why = explainer.inspect(Watch(vertex, inspector=True)).why
-        assert (why.moved is None) == (shifts.max() < 1e-9)
+        effect = explainer.inspect(Watch(vertex, inspector=True)).effect
+        assert (effect.moved is None) == (shifts.max() < 1e-9)
         if shifts[label] == 0 < shifts.max():
             of_another_class += 1
-            assert abs(why.score_after - why.score_before) == pytest.approx(shifts.max())
+            assert abs(effect.score_after - effect.score_before) == pytest.approx(shifts.max())
     assert of_another_class
 
 
@@ -95,6 +95,6 @@ def test_an_update_is_reported_whichever_class_it_moved(write):
 def test_the_cause_of_a_prediction(trial, cause, far_decided):
     session = session_at(trial)
     outcome = session.outcomes()[-1]
-    reasons = Explainer(session).inspect(Watch(outcome.move.vertex, inspector=True)).why.reasons
+    reasons = Explainer(session).inspect(Watch(outcome.move.vertex, inspector=True)).reasons
     assert (reasons.cause, reasons.far_decided) == (cause, far_decided)
     assert (reasons.near or 0) + (reasons.far or 0) == pytest.approx(outcome.score)

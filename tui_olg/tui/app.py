@@ -1,12 +1,11 @@
 """The app: keys and the worker's messages come in, and the screen is drawn."""
 
 import os
-from dataclasses import replace
 from functools import partial
 
 from textual import events
 from textual.app import App, ComposeResult
-from textual.geometry import Size
+from textual.geometry import Region
 from textual.timer import Timer
 
 from tui_olg.files.questions import Choice
@@ -14,116 +13,26 @@ from tui_olg.session.request import Request
 from tui_olg.tui import bars
 from tui_olg.tui.actions import navigation
 from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
-from tui_olg.tui.actions.keys import Keys, RepeatGuard
+from tui_olg.tui.actions.keys import Keys, RepeatGuard, hints_for
 from tui_olg.tui.actions.prompts import annotate, pick_graph
-from tui_olg.tui.bars import opening_notice
 from tui_olg.tui.dialogs import ChoiceBox, NoteBox
 from tui_olg.tui.drawing.ink import use_ascii
-from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.pane import Lines, Pane
 from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.tui.terminal.keyboard import BackgroundColour
-from tui_olg.tui.terminal.link import our_driver
-from tui_olg.tui.workspace import Frame, Redraw
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Choose, Play
-from tui_olg.worker.updates import (
-    Busy,
-    Exit,
-    Failure,
-    Inspection,
-    Matches,
-    Message,
-    Notice,
-    Scene,
-    Snapshot,
-)
+from tui_olg.worker.commands import Choose
+from tui_olg.worker.updates import Busy, Exit, Message, Notice, Readout, Result, Scene, Snapshot
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
 AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
+LOWEST_PANE = 3
+BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
+DIALOG_TOP, DIALOG_SIDES, DIALOG_ENDS = 2, 4, 2  # its place, and its border and padding
 ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
-
-
-class Inbox:
-    """A state is made at a graph's first snapshot; what comes before that waits for it."""
-
-    def __init__(self, ui: Controller) -> None:
-        self._ui = ui
-        self._coming: Scene | None = None
-        self._early: list[Message] = []
-
-    def take(self, message: Message) -> Redraw:
-        """Returns which panes it may have changed."""
-        ui = self._ui
-        match message:
-            case Busy(thread, task):
-                ui.busy[thread] = message
-                if not task:
-                    del ui.busy[thread]
-                return Redraw.NONE
-            case Notice():
-                self._notify(message)
-                return Redraw.NONE
-            case Choice():
-                ui.notice, ui.typed_ahead = None, []
-                ui.dialog = ChoiceBox(message, lambda place: ui.worker.send(Choose(place)))
-                return Redraw.NONE
-            case Failure(readout, cause):
-                ui.notice = Notice(f"{readout.value} failed: {cause}", error=True)
-        if isinstance(message, Scene):
-            is_opening = self._coming is not None and not self._coming.edited
-            self._coming, self._early = (
-                replace(message, edited=message.edited and not is_opening),
-                [],
-            )
-        elif self._coming:
-            self._early.append(message)
-            if isinstance(message, Snapshot) and self._coming.edited:
-                for each in (self._coming, *self._early):
-                    self._update(ui.state, each)
-                self._coming = None
-            elif isinstance(message, Snapshot):
-                self._open(self._coming, message)
-        elif ui.opened:
-            self._update(ui.opened, message)
-        return Redraw.CURSOR if isinstance(message, Inspection) else Redraw.ALL
-
-    def _notify(self, notice: Notice) -> None:
-        ui = self._ui
-        ui.notice = notice
-        if notice.error:
-            ui.player.pause()
-            ui.loading, ui.typed_ahead = False, []
-            if ui.request.picking and ui.opened is None:
-                ui.awaited = 0
-                pick_graph(ui)
-
-    def _open(self, scene: Scene, first: Snapshot) -> None:
-        ui = self._ui
-        ui.opened = State(scene, first)
-        for message in self._early:
-            ui.opened.take(message)
-        self._coming = ui.watched = None
-        ui.loading = False
-        ui.workspace.start(ui.opened)
-        ui.workspace.restore(first.lesson.view)
-        ui.notice = opening_notice(scene.notes)
-
-    def _update(self, state: State, message: Message) -> None:
-        ui, trial = self._ui, state.now.trial
-        state.take(message)
-        if isinstance(message, Matches):
-            ui.workspace.table.keep_cursor_listed(state)
-        if isinstance(message, Snapshot):
-            ui.workspace.restore(message.lesson.view)
-            if isinstance(ui.dialog, NoteBox) and ui.dialog.untouched:
-                annotate(ui)  # with the note of the trial that has now been reached
-            ui.watched = None  # the worker may have followed where the cursor has not
-        came_to_a_note = state.now.trial != trial and state.note
-        if came_to_a_note or (state.at_a_stop and ui.answered):
-            ui.player.pause()
 
 
 class Explorer(App[None]):
@@ -134,36 +43,35 @@ class Explorer(App[None]):
     def __init__(self, worker: Worker, request: Request, ascii_only: bool = False) -> None:
         # Left to Textual, NO_COLOR would turn the terminal's default colours black.
         self._diff = CellDiff(ascii_only, colourless=bool(os.environ.pop("NO_COLOR", "")))
-        super().__init__(our_driver(self.get_driver_class(), self._diff))
+        super().__init__(link.our_driver(self.get_driver_class(), self._diff))
         use_ascii(ascii_only)
         self.theme = next(name for name in ANSI_THEMES if name in self.available_themes)
         self.animation_level = "none"
         self.stopped_by = 0
-        player = Player(self.set_interval, self._caught_up, self._play)
+        player = Player(
+            self.set_interval, self._caught_up, lambda count: self.ui.lesson.play(count)
+        )
         self.ui: Controller = Controller(self, worker, request, player)
         self._keys = Keys(self.ui, RepeatGuard(self.set_timer))
-        self._inbox = Inbox(self.ui)
         self._pace = link.Pace(self._write_directly)
-        self._frame = Frame()
+        self._top, self._bottom, self._box = Lines(), Lines(), Lines("dialog")
+        self._early: list[Scene | Result] = []  # what has come of a graph before its snapshot
         self._awaiting_inspection: Timer | None = None
         self._leaving = False
 
     def compose(self) -> ComposeResult:
         yield from self.ui.workspace.panes.values()
-        yield from self._frame.widgets
+        yield from (self._top, self._bottom, self._box)
 
     def on_mount(self) -> None:
         link.on_being_ended(self._end)
         self.app_resume_signal.subscribe(self, lambda _: self.repaint())
         link.ask_for_the_background(self._write_directly)
-        self._slow_answer = self.set_interval(LONG_WAIT, self._show_the_wait)
         if self.ui.request.picking:
             pick_graph(self.ui)
         self.ui.worker.listen(partial(self.call_later, self._hear))
+        self.set_timer(LONG_WAIT, self._show_the_wait)
         self.draw()
-
-    def _play(self, trials: int) -> None:
-        self.ui.send(Play(trials), playing=True)
 
     def _caught_up(self) -> bool:
         """Whether the worker has answered every command, and the terminal has drawn the answer."""
@@ -216,74 +124,115 @@ class Explorer(App[None]):
             return
         ui = self.ui
         cursor, awaited = ui.opened and ui.opened.cursor, ui.awaited
-        view = ui.view
         self._keys.press(key, character, time)
-        moved = ui.opened is not None and cursor != ui.opened.cursor
-        if ui.opened and moved:
-            ui.opened.cursor_claimed = True
         if ui.awaited > awaited:
-            self.draw(
-                Redraw.NONE if view == ui.view else Redraw.ALL
-            )  # the panes await its snapshot
-            self._slow_answer.reset()
-            self._slow_answer.resume()
-        elif moved and view == ui.view and ui.opened:
-            self._draw_moved_cursor(ui.opened)
+            self.set_timer(LONG_WAIT, self._show_the_wait)
+        if ui.opened and cursor != ui.opened.cursor:
+            ui.opened.cursor_claimed = True
+            self._draw_moved_cursor(len(ui.opened.scene.names))
         else:
             self.draw()
 
-    def _draw_moved_cursor(self, state: State) -> None:
+    def _draw_moved_cursor(self, vertices: int) -> None:
         """The inspector waits a little for the worker, since drawing it twice would flicker.
         On a small graph the answer is so quick that everything waits, and one frame does."""
         self.ui.tell_what_is_shown()
-        size = len(state.scene.names)
-        if size > SOON_INSPECTED or "inspector" not in self.ui.workspace.showing:
-            self.draw(Redraw.CURSOR)
-            return
-        if size > AT_ONCE_INSPECTED or self._awaiting_inspection:
-            self.draw(Redraw.CURSOR_BUT_INSPECTOR)
-        if not self._awaiting_inspection:
+        is_soon = vertices <= SOON_INSPECTED and "inspector" in self.ui.workspace.showing
+        if is_soon and not self._awaiting_inspection:
             self._awaiting_inspection = self.set_timer(INSPECTION_PATIENCE, self._draw_inspected)
+            if vertices <= AT_ONCE_INSPECTED:
+                return
+        self.draw()
 
     def _draw_inspected(self) -> None:
         if self._awaiting_inspection:
             self._awaiting_inspection.stop()
         self._awaiting_inspection = None
-        self.draw(Redraw.CURSOR)
+        self.draw()
 
     def _show_the_wait(self) -> None:
-        if self.ui.answered or (self.ui.request.picking and not self.ui.awaited):
-            self._slow_answer.pause()
-        else:
-            self.draw(Redraw.NONE)
+        if not self.ui.answered:
+            self.draw()
 
     def _hear(self, message: Message) -> None:
-        if isinstance(message, Exit):
-            self.exit()
-        elif (redraw := self._inbox.take(message)) is not Redraw.CURSOR:
-            self.draw(redraw)
-        elif self.ui.opened and self.ui.opened.inspected:  # or the cursor has moved on
-            self._draw_inspected()
-        self._press_what_waited()
-
-    def _press_what_waited(self) -> None:
         ui = self.ui
+        match message:
+            case Exit():
+                self.exit()
+                return
+            case Busy(thread, task) if task:
+                ui.busy[thread] = message
+            case Busy(thread):
+                ui.busy.pop(thread, None)
+            case Notice():
+                self._show_notice(message)
+            case Choice():
+                ui.notice, ui.typed_ahead = None, []
+                ui.dialog = ChoiceBox(message, lambda place: ui.worker.send(Choose(place)))
+            case Snapshot():
+                self._take_snapshot(message)
+            case Scene():
+                self._early.append(message)
+            case Result():
+                self._take_result(message)
+        if ui.opened and ui.opened.inspected:
+            self._draw_inspected()
+        else:
+            self.draw()
         while ui.typed_ahead and not ui.loading:
             ui.catching_up = True
             self._press(*ui.typed_ahead.pop(0))
             ui.catching_up = False
 
-    def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
-        if self.ui.opened and not self.ui.dialog:
-            self.ui.workspace.select(str(pointed.pane.id))
-            if pointed.row is None:
-                navigation.move(self.ui, pointed.wheel)
-            else:
-                pointed.pane.point(self.ui.opened, pointed.row)
-            self.draw()
+    def _show_notice(self, notice: Notice) -> None:
+        ui = self.ui
+        ui.notice = notice
+        if notice.error:
+            ui.player.pause()
+            ui.loading, ui.typed_ahead = False, []
+            if ui.request.picking and ui.opened is None:
+                ui.awaited = 0
+                pick_graph(ui)
 
-    def on_vertex_list_sorted(self) -> None:
-        self.draw(Redraw.CURSOR)
+    def _take_result(self, result: Result) -> None:
+        ui = self.ui
+        if result.failure:
+            ui.notice = Notice(f"{result.readout.value} failed: {result.failure}", error=True)
+        if self._early:
+            self._early.append(result)
+            return
+        ui.state.take(result)
+        if result.readout is Readout.MATCHES:
+            ui.workspace.table.keep_cursor_listed(ui.state)
+
+    def _take_snapshot(self, snapshot: Snapshot) -> None:
+        ui, early, self._early = self.ui, self._early, []
+        for message in early:
+            if isinstance(message, Scene) and not message.edited:
+                ui.opened, ui.loading = State(ui.mode, message, snapshot), False
+                ui.workspace.start(ui.opened)
+                ui.notice = bars.opening_notice(message.notes)
+            else:
+                ui.state.take(message)
+        state, trial = ui.state, ui.state.now.trial
+        state.take(snapshot)
+        ui.workspace.restore(snapshot.lesson.view)
+        if isinstance(ui.dialog, NoteBox) and ui.dialog.untouched:
+            annotate(ui)  # with the note of the trial that has now been reached
+        ui.watched = None  # the worker may have followed where the cursor has not
+        came_to_a_note = snapshot.trial != trial and state.note
+        if came_to_a_note or (state.at_a_stop and ui.answered):
+            ui.player.pause()
+
+    def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
+        ui, panes = self.ui, self.ui.workspace.panes
+        if ui.opened and not ui.dialog:
+            ui.workspace.select(next(name for name in panes if panes[name] is pointed.pane))
+            if pointed.row is None:
+                navigation.move(ui, pointed.wheel)
+            else:
+                pointed.pane.point(ui.opened, pointed.row)
+            self.draw()
 
     def on_background_colour(self, colour: BackgroundColour) -> None:
         if colour.light:
@@ -298,17 +247,33 @@ class Explorer(App[None]):
         self.draw()
         self.screen.refresh(layout=True)
 
-    def draw(self, redraw: Redraw = Redraw.ALL) -> None:
-        """The header and footer, the dialog, and some of the panes."""
+    def draw(self) -> None:
         ui = self.ui
-        size = Size(max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT))
-        top = bars.header_lines(ui.opened, ui.request, ui.mode, size.width)
+        width, height = max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT)
+        top = bars.header_lines(ui.opened, ui.request, ui.mode, width)
         speed = ui.player.speed if ui.player.playing else None
-        status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, size.width)
-        keys = [] if ui.dialog else bars.key_line(self._keys.hints, size.width)
-        area = self._frame.show_lines(top, [*status, keys], size)
+        status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, width)
+        bottom = [*status, [] if ui.dialog else bars.key_line(hints_for(ui), width)]
+        for widget, lines, row in (
+            (self._top, top, 0),
+            (self._bottom, bottom, height - len(bottom)),
+        ):
+            widget.place(Region(0, row, width, len(lines)))
+            widget.show(lines, width)
         if ui.opened or not ui.request.picking:
-            moved = ui.workspace.lay_out(area, ui.opened)
-            ui.workspace.redraw(ui.opened, Redraw.ALL if moved else redraw)
-        self._frame.show_dialog(ui.dialog, size)
+            rows = max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS)
+            ui.workspace.lay_out(Region(0, len(top), width, rows), ui.opened)
+            ui.workspace.redraw(ui.opened, but="inspector" if self._awaiting_inspection else "")
+        self._draw_dialog(width, height)
         ui.tell_what_is_shown()
+
+    def _draw_dialog(self, width: int, height: int) -> None:
+        if (dialog := self.ui.dialog) is None:
+            self._box.place(None)
+            return
+        outer = min(width, dialog.widest + DIALOG_SIDES)
+        most_rows = max(1, height - DIALOG_TOP - DIALOG_ENDS - BOTTOM_ROWS)
+        lines = dialog.draw(outer - DIALOG_SIDES, most_rows)
+        self._box.place(Region((width - outer) // 2, DIALOG_TOP, outer, len(lines) + DIALOG_ENDS))
+        self._box.caption(dialog.title, dialog.hint)
+        self._box.show(lines, outer - DIALOG_SIDES)

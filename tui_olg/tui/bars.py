@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_olg.base.messages import Level, Note
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
+from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.request import Request
 from tui_olg.tui.drawing.ink import (
     BAD,
@@ -26,11 +27,11 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, has_no_bound_yet
-from tui_olg.tui.state import STRUCTURE, State
-from tui_olg.worker.mode import Mode
+from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, why_no_bound
+from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Notice, Readout
 
+READOUTS = ("‖g‖²", "λ₂", "diameter")
 SHORTEST_NAME = 8
 USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
 MOST_STATUS_LINES = 4
@@ -40,12 +41,11 @@ ALWAYS_HINTED = 2  # help and quit
 
 
 def header_lines(state: State | None, request: Request, mode: Mode, width: int) -> list[Line]:
-    if state is None and request.picking:
-        return [cut(line(("olg", BOLD), (" · online learning over graphs", DIM)), width)]
-    title = _title_line(state, width) if state else _opening_line(request, mode, width)
+    if state is None:
+        return _opening_lines(request, mode, width)
     if request.record and not mode.knows_truth:
-        return [title, _saved_line(state, request.record, width)]
-    return [title, *_readout_line(state, width), *(_what_if_lines(state, width) if state else ())]
+        return [_title_line(state, width), _saved_line(state, request.record, width)]
+    return [_title_line(state, width), *_readout_lines(state, width), *_what_if_lines(state, width)]
 
 
 def _what_if_lines(state: State, width: int) -> list[Line]:
@@ -65,10 +65,14 @@ def _what_if_lines(state: State, width: int) -> list[Line]:
     return [*lines, *flow([line(each) for each in moved], width)]
 
 
-def _opening_line(request: Request, mode: Mode, width: int) -> Line:
-    # A resumed labelling must never seem to be at 0.
-    counters = "trial 0  mistakes 0" if mode.knows_truth else f"trial {PENDING} "
-    return spread(line((request.graph or request.trials or "", BOLD)), line(counters), width)
+def _opening_lines(request: Request, mode: Mode, width: int) -> list[Line]:
+    if request.picking:
+        return [cut(line(("olg", BOLD), (" · online learning over graphs", DIM)), width)]
+    name = line((request.graph or request.trials or "", BOLD))
+    if not mode.knows_truth:  # a resumed labelling must never seem to be at 0
+        return [spread(name, line(f"trial {PENDING} "), width), []]
+    pending = [line((f"{title} ", DIM), PENDING) for title in (*READOUTS, "cut-size bound")]
+    return [spread(name, line("trial 0  mistakes 0"), width), *flow(pending, width)]
 
 
 def _counters(state: State) -> Line:
@@ -76,9 +80,8 @@ def _counters(state: State) -> Line:
     trial = line(("trial ", DIM), (str(now.trial), BOLD))
     if not state.mode.knows_truth:
         found = len(np.unique(now.labels[now.revealed]))
-        return line(
-            trial, ("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM)
-        )
+        seen = line(("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM))
+        return trial + seen
     mistakes = str(now.mistakes), state.wrong if now.mistakes else BOLD
     counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
     if now.rival:
@@ -88,10 +91,10 @@ def _counters(state: State) -> Line:
 
 def _title_line(state: State, width: int) -> Line:
     now, scene = state.now, state.scene
-    counters, learner = _counters(state), now.learner
-    how = briefly = line((learner.title, BOLD), f" · {_mode(state)}")
-    if learner.uses_kernel and not now.settings.kernel.plain:
-        how = line((learner.title, BOLD), f" · {now.settings.kernel} · {_mode(state)}")
+    counters, learner = _counters(state), (now.learner, BOLD)
+    how = briefly = line(learner, f" · {_mode(state)}")
+    if now.uses_kernel and not now.settings.kernel.plain:
+        how = line(learner, f" · {now.settings.kernel} · {_mode(state)}")
     name = line((scene.name, BOLD))
     vertices = f" · {vertex_count(len(scene.names))}"
     edges = f" · {counted(len(scene.neighbours) // 2, 'edge')}"
@@ -117,39 +120,32 @@ def _mode(state: State) -> str:
     return "active" if strategy in USUAL_STRATEGIES else f"active, {strategy}"
 
 
-def _readout_line(state: State | None, width: int) -> list[Line]:
+def _readout_lines(state: State, width: int) -> list[Line]:
     """‖g‖², λ₂, the diameter and the cut-size bound, or N-Proj's guarantee in its place."""
-    run = state.now.run if state else None
-    values = {
-        "‖g‖² ": figure(run.overall.norm_sq) if run else PENDING,
-        "λ₂ ": state.shown(state.facts.lambda2, Readout.LAMBDA2) if state else PENDING,
-        "diameter ": state.shown(state.facts.diameter, Readout.DIAMETER) if state else PENDING,
-    }
-    items = [line((name, DIM), value) for name, value in values.items()]
-    name = "guarantee " if run and run.guaranteed else "cut-size bound "
-    for bound in _bound_wordings(state):
-        lines = flow([*items, line((name, DIM), bound)], width)
-        if len(lines) == 1:
-            break
-    return lines
-
-
-def _bound_wordings(state: State | None) -> list[Line]:
-    """The fullest first."""
-    if state is None:
-        return [line(PENDING)]
     run = state.now.run
+    values = (
+        figure(run.overall.norm_sq) if run else PENDING,
+        state.shown(state.facts.lambda2, Readout.LAMBDA2),
+        state.shown(state.facts.diameter, Readout.DIAMETER),
+    )
+    items = [line((f"{name} ", DIM), value) for name, value in zip(READOUTS, values, strict=True)]
+    name = "guarantee " if run and run.guaranteed else "cut-size bound "
+    wordings = [flow([*items, line((name, DIM), bound)], width) for bound in _bound_wordings(state)]
+    return next((lines for lines in wordings if len(lines) == 1), wordings[-1])
+
+
+def _bound_wordings(state: State) -> list[Line]:
+    """The fullest first."""
+    run, cuts = state.now.run, state.now.cuts
     if run and run.guaranteed:
-        if run.why_no_bound or has_no_bound_yet(run):
+        if why_no_bound(run):
             return [line(("n/a", DIM))]
         bound, value = bound_text(state, run), run.overall.bound
-    elif state.now.cuts.why_no_bound:
-        return [line(("does not apply" if state.now.cuts.cuts else "n/a", DIM))]
+    elif cuts.why_no_bound:
+        return [line(("does not apply" if cuts.cuts else "n/a", DIM))]
     else:
-        bound, value = (
-            state.shown(state.cut_bound, *STRUCTURE),
-            state.cut_bound.value if state.cut_bound else None,
-        )
+        bound = state.shown(state.cut_bound, *STRUCTURE)
+        value = state.cut_bound.value if state.cut_bound else None
     if not run or value is None:
         return [line(bound)]
     passive = " passive" * (run.overall.mistakes > run.overall.passive_mistakes)
@@ -160,9 +156,8 @@ def _bound_wordings(state: State | None) -> list[Line]:
     return [line(bound, (remark, DIM)) for remark in (*remarks, "")]
 
 
-def _saved_line(state: State | None, record: Path, width: int) -> Line:
-    labelling = state.now.labelling if state else None
-    if not (state and labelling):
+def _saved_line(state: State, record: Path, width: int) -> Line:
+    if (labelling := state.now.labelling) is None:
         return []
     counts = [(labelling.known, "known before"), (labelling.skipped, "skipped")]
     others = "".join(f" · {count:,} {kind}" for count, kind in counts if count)
@@ -181,7 +176,8 @@ def status_lines(
 ) -> list[Line]:
     """A notice, or else what comes next; and at the right, what is being computed or played."""
     if notice:
-        lines = wrap(_notice_text(notice), width)
+        style = BAD if notice.error else WARNING if notice.level is Level.WARNING else PLAIN
+        lines = wrap(line((notice.text, style)), width)
     else:
         lines = _next_trial(state, width) if state else [[]]
     lines = lines[:MOST_STATUS_LINES]
@@ -190,12 +186,6 @@ def status_lines(
     if width_of(lines[-1]) + width_of(aside) < width or not must_be_whole:
         lines[-1] = spread(lines[-1], aside, width)
     return lines
-
-
-def _notice_text(notice: Notice) -> Line:
-    if notice.error:
-        return line((notice.text, BAD))
-    return line((notice.text, WARNING if notice.level is Level.WARNING else PLAIN))
 
 
 def _activity(busy: Busy | None, speed: float | None) -> Line:
@@ -214,24 +204,21 @@ def _next_trial(state: State, width: int) -> list[Line]:
         newer = line((f" · {now.total - now.trial:,} newer: ", DIM), ("R", KEY), " catches up")
         return [cut(line(now.played.following, newer if prompt else ""), width)]
     if prompt is None:
-        if now.belief is None or not now.trial or not state.mode.knows_truth:
+        if now.run is None or not now.trial:
             return [[]]
         result = f"{counted(now.mistakes, 'mistake')} in {counted(now.trial, 'trial')}"
-        result += f", {beside_the_majority(now.run)}" if now.run else ""
-        advice = wrap(line((now.run.advice, WARNING)), width) if now.run and now.run.advice else []
+        result += f", {beside_the_majority(now.run)}"
+        advice = wrap(line((now.run.advice, WARNING)), width) if now.run.advice else []
         return [cut(line((f"finished: {result}", DIM)), width), *advice]
     name = cut(line((state.scene.names[prompt.vertex], BOLD)), width // 3)
     if not prompt.waiting:
         return [line(("◎ the learner picks " if prompt.active else "◎ next is ", DIM), name)]
     if not state.mode.knows_truth:
-        items = [line("◎ ", name, ":"), *state.class_keys()]
-    else:
-        items = [
-            line("◎ ", name, " predicted ", state.guess_text(prompt)),
-            *state.class_keys(),
-            line(("space", KEY), " reveal"),
-        ]
-    return flow(items, width)
+        return flow([line("◎ ", name, ":"), *state.class_keys()], width)
+    reason = "a tie" if now.margins[prompt.vertex] <= TIE else f"score {state.signed(prompt.score)}"
+    guess = line(state.class_text(prompt.prediction, revealed=False), (f" ({reason})", DIM))
+    keys = [*state.class_keys(), line(("space", KEY), " reveal")]
+    return flow([line("◎ ", name, " predicted ", guess), *keys], width)
 
 
 @lru_cache(maxsize=1)

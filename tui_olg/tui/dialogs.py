@@ -57,12 +57,13 @@ SYMBOLS = [
 NAME_WIDTH, NARROWEST_TEXT = 14, 8
 TWO_COLUMNS_FROM = 110
 NARROWEST_READING, FEWEST_ROWS = 30, 2
+Run = Callable[[], object]
 Entries = Sequence[tuple[str, str]]
 
 
 class MenuItem(NamedTuple):
     text: str
-    run: Callable[[], object]
+    run: Run
     detail: str = ""
 
     @property
@@ -80,7 +81,7 @@ class Dialog:
     hint = "enter accepts · esc backs out"
     widest = 76
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         """Take a key. Returning an action closes the dialog and runs it."""
         raise NotImplementedError
 
@@ -103,7 +104,7 @@ class YesOrNo(Dialog):
     no: MenuItem
     hint = "esc goes back"
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         chosen = {"y": self.yes, "enter": self.yes, "q": self.yes, "n": self.no}.get(key)
         return chosen.run if chosen else None
 
@@ -117,14 +118,14 @@ class TextBox(Dialog):
     """`accept` checks the text and returns what to do. Typing replaces the first `text`."""
 
     title: str
-    accept: Callable[[str], Callable[[], object]]
+    accept: Callable[[str], Run]
     text: str = ""
     explanation: str = ""
     _edited: bool = False
     _behind_caret: int = 0
     _complaint: str = ""
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         self._complaint = ""
         caret = len(self.text) - self._behind_caret
         before, after = self.text[:caret], self.text[caret:]
@@ -181,16 +182,12 @@ class Chooser(TextBox):
         self._choices = search("")
         self._selected = 0
 
-    @classmethod
-    def among(cls, title: str, choices: Sequence[MenuItem]) -> Chooser:
-        return cls(title, lambda typed: matching(choices, typed))
-
-    def _chosen(self, typed: str) -> Callable[[], object]:
+    def _chosen(self, typed: str) -> Run:
         if not self._choices:
             raise InputError("nothing matches")
         return self._choices[self._selected].run
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         if key in MOVES:
             self._selected = max(0, min(len(self._choices) - 1, self._selected + MOVES[key]))
             return None
@@ -234,7 +231,7 @@ class Page(Dialog):
     _top: int = 0
     widest = 160
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         self._top = max(0, self._top + SCROLLS.get(key, 0))
         return (lambda: None) if key == "enter" or character in ("?", "q") else None
 
@@ -255,7 +252,7 @@ class ChoiceBox(Page):
         self.keys = list(choice.keys[: len(choice.alternatives)])
         self._choice, self._reply, self._rows = choice, reply, TELLING_ROWS
 
-    def press(self, key: str, character: str | None) -> Callable[[], object] | None:
+    def press(self, key: str, character: str | None) -> Run | None:
         if character in self.keys:
             return partial(self._reply, self.keys.index(character))
         super().press(key, character)

@@ -8,7 +8,7 @@ from tui_olg.tui.state import Filter, State
 
 
 def _wrong_now(state: State) -> Mask:
-    return np.asarray((state.labels != UNKNOWN) & (state.predicted != state.labels))
+    return np.asarray((state.labels != UNKNOWN) & (state.now.predicted != state.labels))
 
 
 def _on_the_cut(state: State) -> Mask:
@@ -20,8 +20,7 @@ def _on_the_cut(state: State) -> Mask:
 
 
 def _disputed(state: State) -> Mask:
-    rival = state.now.rival
-    return np.asarray(state.predicted != (rival.predicted if rival else state.predicted))
+    return np.asarray(state.now.predicted != (state.now.rival or state.now).predicted)
 
 
 MISTAKEN = Filter("mistaken", lambda state: state.log.mistakes_at > 0, of_mistakes=True)
@@ -43,14 +42,16 @@ def labelled(state: State, label: int) -> Filter:
 
 def predicted(state: State, label: int) -> Filter:
     name = state.now.classes.names[label]
-    return Filter(f"predicted {name}", lambda state: state.predicted == label, kind="predicted")
+    return Filter(f"predicted {name}", lambda state: state.now.predicted == label, kind="predicted")
 
 
 def confused(state: State, label: int, prediction: int) -> Filter:
     """A cell of the confusion table."""
 
     def test(state: State) -> Mask:
-        return np.asarray((state.log.label_at == label) & (state.log.prediction_at == prediction))
+        log = state.log
+        is_in_cell = (log.labels == label) & (log.predictions == prediction)
+        return np.asarray(np.append(False, is_in_cell)[log.trial_of])
 
     names = state.now.classes.names
     name = f"{names[label]} taken for {names[prediction]}"
@@ -62,7 +63,7 @@ def with_value(column: str, value: str) -> Filter:
 
     def test(state: State) -> Mask:
         tried = np.zeros_like(state.now.revealed)
-        tried[[state.log.outcomes[trial - 1].move.vertex for trial in state.listed_trials]] = True
+        tried[state.log.vertices[np.array(state.listed_trials) - 1]] = True
         return tried
 
     return Filter(f"{column} {value}", test, "value", value=(column, value))
@@ -72,7 +73,6 @@ def holding(text: str) -> Filter:
     """Its vertices come from the worker, which has their rows."""
 
     def test(state: State) -> Mask:
-        found = state.matches
-        return found.mask if found and found.text == text else np.zeros_like(state.now.revealed)
+        return (state.facts.matches or {}).get(text, np.zeros_like(state.now.revealed))
 
     return Filter(f"“{text}”", test, "text")

@@ -1,54 +1,30 @@
 """Where everything goes on the screen. Panes that do not fit share a place, and take turns."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
-from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.geometry import Region
 
 from tui_olg.files.recording import View
-from tui_olg.tui.dialogs import Dialog
-from tui_olg.tui.drawing.ink import Line, line, wrap
+from tui_olg.tui.drawing.ink import line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
-from tui_olg.tui.panes.error_rate import ErrorRate
 from tui_olg.tui.panes.inspector import Inspector
-from tui_olg.tui.panes.pane import Lines, NotePane, Pane
+from tui_olg.tui.panes.pane import NotePane, Pane
 from tui_olg.tui.panes.picture import Picture
-from tui_olg.tui.panes.plots import ErrorPlot, MistakePlot, ProgressPlot, RacePlot
+from tui_olg.tui.panes.plots import ErrorPlot, ErrorRate, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
 from tui_olg.tui.panes.readouts import Bounds, Ladder
 from tui_olg.tui.panes.shading import BY_CLASS, SHADINGS
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
-from tui_olg.tui.state import State
+from tui_olg.tui.state import Mode, State
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.mode import Mode
 
 # The least width and height for each plan. Below the last there is one column.
 LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
 SMALL_GRAPH = 100  # vertices, up to which the picture comes before the table
 BORDER = 2
-LOWEST_PANE, LOWEST_NOTE = 3, 5
-BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
-DIALOG_TOP = 2
-DIALOG_SIDES, DIALOG_ENDS = 4, 2  # its border and padding
-
-# In the order that tab goes through them, after the table and the picture.
-PANES: dict[str, type[Pane]] = {
-    "question": QuestionPane,
-    "labelling": LabellingPane,
-    "bounds": Bounds,
-    "trials": TrialLog,
-    "note": NotePane,
-    "inspector": Inspector,
-    "mistakes": MistakePlot,
-    "progress": ProgressPlot,
-    "error": ErrorPlot,
-    "ladder": Ladder,
-    "confusion": Confusion,
-    "race": RacePlot,
-}
+LOWEST_NOTE = 5
 VIEWS = ("mistakes", "progress", "error", "ladder", "confusion", "race")
 
 
@@ -131,23 +107,6 @@ def _divide(length: int, claims: Sequence[int]) -> list[tuple[int, int]]:
     return parts
 
 
-class Redraw(Enum):
-    """Which panes to draw again."""
-
-    ALL = auto()
-    CURSOR = auto()
-    CURSOR_BUT_INSPECTOR = auto()
-    NONE = auto()
-
-
-def place(widget: Widget, region: Region | None) -> None:
-    """Put a widget there, or with None, nowhere. Textual ignores a style that does not change."""
-    widget.display = region is not None
-    if region is not None:
-        widget.styles.offset = region.offset
-        widget.styles.width, widget.styles.height = region.size
-
-
 class Workspace:
     """`home` is the pane that a graph opens on, and that esc returns to."""
 
@@ -158,12 +117,26 @@ class Workspace:
         self.showing: dict[str, tuple[Region, str]] = {}
         self._brought_up: list[str] = []
         self._places = _arrange(Region(), self._plan(Region(), self._leading, False), "")
-        self.table, self.picture = VertexList("vertices"), Picture("graph")
-        self.trials, self.confusion = TrialLog("trials"), Confusion("confusion")
-        own = {pane.id: pane for pane in (self.table, self.picture, self.trials, self.confusion)}
-        self.panes = {
-            name: own[name] if name in own else PANES[name](name) for name in (*self.order, "note")
-        } | {"rate": ErrorRate("rate")}
+        self.table, self.picture = VertexList(), Picture()
+        self.trials, self.confusion = TrialLog(), Confusion()
+        # In the order that tab goes through them, after the one that the graph opens on.
+        self.panes: dict[str, Pane] = {
+            "rate": ErrorRate(),
+            "vertices": self.table,
+            "graph": self.picture,
+            "question": QuestionPane(),
+            "labelling": LabellingPane(),
+            "bounds": Bounds(),
+            "trials": self.trials,
+            "note": NotePane(),
+            "inspector": Inspector(),
+            "mistakes": MistakePlot(),
+            "progress": ProgressPlot(),
+            "error": ErrorPlot(),
+            "ladder": Ladder(),
+            "confusion": self.confusion,
+            "race": RacePlot(),
+        }
 
     def start(self, state: State) -> None:
         """A graph has been opened."""
@@ -192,7 +165,7 @@ class Workspace:
     @property
     def order(self) -> list[str]:
         placed = {name for names, _ in self._places for name in names}
-        return [name for name in (*self._leading, *PANES) if name in placed]
+        return [name for name in dict.fromkeys((self.home, *self.panes)) if name in placed]
 
     def bring_up(self, name: str) -> None:
         """Show a pane in its place, without making it current unless it has to be."""
@@ -222,8 +195,7 @@ class Workspace:
         place = order.index(self.current) if self.current in order else 0
         return order[(place + direction) % len(order)]
 
-    def lay_out(self, area: Region, state: State | None) -> bool:
-        """Returns whether anything moved."""
+    def lay_out(self, area: Region, state: State | None) -> None:
         note = state.note if state else ""
         # Across the screen, a lesson keeps the note's room, so that the pane above holds still.
         below = [Place(("note",), 0)] if state and state.now.notes else []
@@ -240,12 +212,12 @@ class Workspace:
         showing = dict(map(self._uppermost, places))
         moved, self.showing = showing != self.showing, showing
         for name, pane in self.panes.items():
-            pane.enlarged = self.enlarged and name == self.current
-            if pane.has_class("current") != (name == self.current):
+            if pane.current != (name == self.current):
                 pane.toggle_class("current")
+            pane.current = name == self.current
+            pane.enlarged = self.enlarged and pane.current
             if moved:
-                place(pane, showing[name][0] if name in showing else None)
-        return moved
+                pane.place(showing[name][0] if name in showing else None)
 
     def _uppermost(self, spot: tuple[tuple[str, ...], Region]) -> tuple[str, tuple[Region, str]]:
         """The pane on top in a place, with its region and its hint."""
@@ -266,44 +238,8 @@ class Workspace:
             playing=playing,
         )
 
-    def redraw(self, state: State | None, which: Redraw) -> None:
+    def redraw(self, state: State | None, but: str = "") -> None:
         for name, (region, hint) in self.showing.items():
-            if self._is_among(name, which):
+            if name != but:
                 width, height = (max(1, length - BORDER) for length in region.size)
                 self.panes[name].redraw(state, width, height, hint)
-
-    def _is_among(self, name: str, which: Redraw) -> bool:
-        if which in (Redraw.ALL, Redraw.NONE):
-            return which is Redraw.ALL
-        follows = self.panes[name].follows_cursor or name == self.current
-        return follows and (name != "inspector" or which is Redraw.CURSOR)
-
-
-class Frame:
-    def __init__(self) -> None:
-        self._top = Lines("top")
-        self._bottom = Lines("bottom")
-        self._box = Lines("dialog")
-        self.widgets = self._top, self._bottom, self._box
-
-    def show_lines(self, top: list[Line], bottom: list[Line], size: Size) -> Region:
-        """Returns the area that is left for the panes."""
-        width, height = size
-        place(self._top, Region(0, 0, width, len(top)))
-        self._top.show(top, width)
-        place(self._bottom, Region(0, height - len(bottom), width, len(bottom)))
-        self._bottom.show(bottom, width)
-        return Region(0, len(top), width, max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS))
-
-    def show_dialog(self, dialog: Dialog | None, size: Size) -> None:
-        if dialog is None:
-            place(self._box, None)
-            return
-        outer = min(size.width, dialog.widest + DIALOG_SIDES)
-        inner = outer - DIALOG_SIDES
-        most_rows = max(1, size.height - DIALOG_TOP - DIALOG_ENDS - BOTTOM_ROWS)
-        lines = dialog.draw(inner, most_rows)
-        left = (size.width - outer) // 2
-        place(self._box, Region(left, DIALOG_TOP, outer, len(lines) + DIALOG_ENDS))
-        self._box.caption(dialog.title, dialog.hint)
-        self._box.show(lines, inner)

@@ -3,13 +3,10 @@
 import sys
 import threading
 import traceback
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.base.progress import listening
-from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.bounds import Baselines
 from tui_olg.session import what_if
@@ -17,23 +14,29 @@ from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
-from tui_olg.worker.channel import Channel, Reporter, Stopped
-from tui_olg.worker.commands import Do
-from tui_olg.worker.updates import Facts, Failure, KernelDiagonal, Message, Readout, Share
+from tui_olg.worker.channel import Channel, Stopped, reporting
+from tui_olg.worker.commands import REFRESH
+from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share
 
-Jobs = dict[Readout, Callable[[], Message]]
+# A job waits for these, if they have been started, so that nothing is computed twice.
+AFTER = {
+    Readout.DIAMETER: [Readout.LAYOUT],
+    Readout.ECCENTRICITIES: [Readout.DIAMETER],
+    Readout.SHARE: [Readout.SHARE, Readout.LAMBDA2, Readout.DIAGONAL],
+    Readout.WHAT_IF: [Readout.DIAMETER, Readout.SHARE],
+}
 
 
-def failure_of(readout: Readout, error: Exception) -> Failure:
+def failure_of(readout: Readout, error: Exception) -> Result:
     """An error that nobody expected also leaves its traceback, which is printed at the end."""
     if isinstance(error, MemoryError):
-        return Failure(readout, "there is not enough memory for it")
+        return Result(readout, failure="there is not enough memory for it")
     if isinstance(error, LearnerError):
         print(error, file=sys.stderr)
     if isinstance(error, InputError):
-        return Failure(readout, str(error).splitlines()[-1])
+        return Result(readout, failure=str(error).splitlines()[-1])
     traceback.print_exception(error)
-    return Failure(readout, f"{type(error).__name__}: {error}")
+    return Result(readout, failure=f"{type(error).__name__}: {error}")
 
 
 class Background:
@@ -41,125 +44,85 @@ class Background:
 
     def __init__(self, channel: Channel, dataset: Dataset) -> None:
         self._channel = channel
-        self._structure = structure = dataset.structure
+        self._dataset, self._structure = dataset, dataset.structure
         self._abandoned = False
-        self._measuring: threading.Thread | None = None
-        self._options: KernelOptions | None = None
-        self._diagonal: KernelDiagonal | None = None
-        self._shared: object = None  # the labels that the share is for
-        self._started: set[Readout] = set()
-        self._finished: dict[Readout, threading.Event] = defaultdict(threading.Event)
-        self._compared: object = None
-        self._jobs: Jobs = {
-            Readout.LAYOUT: lambda: Facts(layout=dataset.layout),
-            Readout.DIAMETER: lambda: Facts(diameter=measures.diameter_figure(structure)),
-            Readout.ECCENTRICITIES: lambda: Facts(eccentricities=structure.eccentricities),
-            Readout.LAMBDA2: lambda: Facts(lambda2=measures.lambda2_figure(structure)),
-        }
+        self._bases: dict[Readout, object] = {}  # what each was last asked for
+        self._threads: dict[Readout, threading.Thread] = {}
+        self.largest_diagonal: dict[KernelOptions, Figure] = {}  # max Kᵢᵢ, once it is known
 
     def abandon(self) -> None:
         with self._channel.sending:
             self._abandoned = True
-        for waited_for in self._finished.values():
-            waited_for.set()
+
+    def lay_out(self) -> None:
+        self._start(Readout.LAYOUT, lambda: self._dataset.layout)
+
+    def measure_distances(self) -> None:
+        self.lay_out()
+        self._start(Readout.DIAMETER, lambda: measures.diameter_figure(self._structure))
+        self._start(Readout.ECCENTRICITIES, lambda: self._structure.eccentricities)
 
     def measure_share(self, session: Session) -> None:
-        """The share and the guarantee, again whenever the labels change."""
+        """λ₂ once, and then the share and the guarantee whenever the labels change."""
         labels, classes = session.labels(), session.classes
-        basis = labels.tobytes(), classes
 
-        def measure() -> Facts:
-            if self._measuring:
-                self._measuring.join()  # with the diagonal's factor the share is exact
+        def measure() -> Share:
             cut = measures.resistance_readout(session, labels)
-            chance = Baselines.of(labels, len(classes)).chance or 0.0
-            share = Share(cut.share, cut.exact, chance, cut.by_vertex) if cut else Share()
-            found = self._structure.guarantee(labels, classes) if basis == self._shared else None
-            facts = Facts(
-                share=share, guarantee=Figure(found.mistakes, found.exact) if found else None
+            found = self._structure.guarantee(labels, classes)
+            return Share(
+                Figure(cut.share, cut.exact) if cut else None,
+                Baselines.of(labels, len(classes)).chance or 0.0,
+                cut.by_vertex if cut else None,
+                Figure(found.mistakes, found.exact) if found else None,
             )
-            return facts if basis == self._shared else Facts()
 
-        if basis != self._shared:
-            self._shared = basis
-            self._jobs[Readout.SHARE] = measure
-            self._started.discard(Readout.SHARE)
-            self.compute(Readout.LAMBDA2, Readout.SHARE)
+        self._start(Readout.LAMBDA2, lambda: measures.lambda2_figure(self._structure))
+        self._start(Readout.SHARE, measure, labels.tobytes(), classes)
 
     def compare(self, before: Session, after: Session) -> None:
         """Again whenever the labels change, or whether the bound applies."""
+        sides = what_if.KeyFigures(before), what_if.KeyFigures(after)
         basis = after.labels().tobytes(), after.classes, measures.cut_readout(after)
-        if basis == self._compared:
-            return
-        self._compared, sides = basis, list(map(what_if.KeyFigures, (before, after)))
-        needed = [self._finished[each] for each in (Readout.DIAMETER, Readout.SHARE)]
-
-        def measure() -> Facts:
-            for other_job in needed:  # so that nothing is computed twice
-                other_job.wait()
-            if self._abandoned:
-                raise Stopped
-            changes = what_if.changes(*sides)
-            return Facts(what_if=changes if basis == self._compared else None)
-
-        self._start({Readout.WHAT_IF: measure})
-
-    def compute(self, *readouts: Readout) -> None:
-        """Start on those that have not been started, one after another."""
-        if jobs := {each: self._jobs[each] for each in readouts if each not in self._started}:
-            self._start(jobs)
-        self._started.update(readouts)
+        self._start(Readout.WHAT_IF, lambda: what_if.changes(*sides), *basis)
 
     def measure_diagonal(self, options: KernelOptions, in_use: bool) -> None:
         """An exact diagonal is waited for if trials use its kernel anyway; no other is."""
-        if options == self._options:
+
+        def measure(aside: bool = True) -> KernelDiagonal:
+            kernel = self._structure.kernels(options)
+            self.largest_diagonal[options] = largest = measures.largest_diagonal(kernel)
+            if aside:
+                self._channel.commands.put(REFRESH)
+            return KernelDiagonal(options, kernel.diagonal, largest)
+
+        is_new = self._bases.get(Readout.DIAGONAL) != (options,)
+        if is_new and in_use and self._structure.kernels(options).covariance.inverse.direct:
+            self._channel.send(Result(Readout.DIAGONAL, measure(aside=False)))
+            self._bases[Readout.DIAGONAL] = (options,)
+        self._start(Readout.DIAGONAL, measure, options)
+
+    def _start(self, readout: Readout, job: Callable[[], object], *basis: object) -> None:
+        """Unless it was last started on the same basis. The result for an older one is dropped."""
+        if self._bases.get(readout) == basis:
             return
-        kernels = self._structure.kernels
-        if in_use and kernels(options).covariance.inverse.direct:
-            self._diagonal = _diagonal_of(kernels(options))
-            self._channel.send(self._diagonal)
-            self._options = options
-        else:
-            self._options = options
-            job: Jobs = {Readout.DIAGONAL: lambda: self._measure_aside(kernels(options))}
-            self._measuring = self._start(job)
+        earlier = [self._threads[each] for each in AFTER.get(readout, ()) if each in self._threads]
 
-    def largest_diagonal(self, options: KernelOptions) -> Figure | None:
-        """max Kᵢᵢ, or None while it is pending."""
-        diagonal = self._diagonal
-        return diagonal.largest if diagonal and diagonal.options == options else None
+        def is_wanted() -> bool:
+            return self._bases[readout] == basis and not self._abandoned
 
-    def _measure_aside(self, kernel: GraphKernel) -> KernelDiagonal:
-        diagonal = _diagonal_of(kernel)
-        if kernel.options == self._options:
-            self._diagonal = diagonal
-            self._channel.commands.put(Do.REFRESH)
-        return diagonal
-
-    def _start(self, jobs: Jobs) -> threading.Thread:
-        finished = {readout: self._finished[readout] for readout in jobs}
-        thread = threading.Thread(target=self._work, args=(jobs, finished), daemon=True)
-        thread.start()
-        return thread
-
-    def _work(self, jobs: Jobs, finished: dict[Readout, threading.Event]) -> None:
-        def listen(task: str, share_done: float | None) -> None:
-            if self._abandoned:
-                raise Stopped
-            reporter.beat(task, share_done)
-
-        reporter = Reporter(self._channel, threading.current_thread().name)
-        with reporter, listening(listen), suppress(Stopped):
-            for readout, job in jobs.items():
+        def work() -> None:
+            for other in earlier:
+                other.join()
+            name = threading.current_thread().name
+            with suppress(Stopped), reporting(self._channel, name, lambda: self._abandoned):
                 try:
-                    message = job()
+                    result = Result(readout, job()) if is_wanted() else None
                 except Exception as error:
-                    message = failure_of(readout, error)
-                finished[readout].set()
+                    result = failure_of(readout, error)
                 with self._channel.sending:
-                    if not self._abandoned:
-                        self._channel.send(message)
+                    if result and is_wanted():
+                        self._channel.send(result)
 
-
-def _diagonal_of(kernel: GraphKernel) -> KernelDiagonal:
-    return KernelDiagonal(kernel.options, kernel.diagonal, measures.largest_diagonal(kernel))
+        self._bases[readout] = basis
+        self._threads[readout] = threading.Thread(target=work, daemon=True)
+        self._threads[readout].start()

@@ -1,26 +1,23 @@
 """The worker's end of the pipe: commands in, messages out, and leaving when the screen does."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 from tui_olg.base.progress import listening
 from tui_olg.base.time_left import Forecast
 from tui_olg.files.questions import Choice
-from tui_olg.worker.commands import Choose, Command, Do, Save, makes_work
+from tui_olg.worker.commands import SAVES, STOP, WORK, Call, Choose, Command
 from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
 REPORT_INTERVAL = 0.1
-LONGEST_SLICE = 0.3
 SCREEN_GONE = -1
 
 
@@ -34,7 +31,6 @@ class Channel:
         self.stop_requested = False
         self.closing = False
         self.saves_at_exit = self._has_work = False
-        self.saves_waiting: SimpleQueue[None] = SimpleQueue()
         self._choices: SimpleQueue[int | None] = SimpleQueue()
         self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
@@ -57,10 +53,8 @@ class Channel:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 command = pickle.load(sys.stdin.buffer)
-                self.stop_requested |= command is Do.STOP
-                self._has_work |= makes_work(command)
-                if isinstance(command, Save):
-                    self.saves_waiting.put(None)
+                self.stop_requested |= command == STOP
+                self._has_work |= isinstance(command, Call) and command.name in WORK | SAVES
                 if isinstance(command, Choose):
                     self._choices.put(command.place)
                 self.commands.put(command)
@@ -68,52 +62,36 @@ class Channel:
         self._choices.put(SCREEN_GONE)
         time.sleep(GRACE)
         self.closing = True
-        while self.saves_at_exit or self._has_work or not self.saves_waiting.empty():
+        while self.saves_at_exit or self._has_work:
             time.sleep(0.05)
         os._exit(0)
 
 
-class Reporter:
-    """Tells the screen of work that lasts long enough to notice, a few times a second."""
-
-    def __init__(self, channel: Channel, thread: str) -> None:
-        self._channel = channel
-        self._thread = thread
-        self._next = time.monotonic() + QUIET_START
-        self._told = False
-        self._forecast = Forecast()
-
-    def beat(self, task: str, share_done: float | None) -> None:
-        now = time.monotonic()
-        self._forecast.hear(task, share_done, now)
-        if now >= self._next:
-            self._next = now + REPORT_INTERVAL
-            self._told = True
-            self._channel.send(Busy(self._thread, task, share_done, self._forecast.time_left(now)))
-
-    def announce(self, task: str) -> None:
-        self._next = 0
-        self.beat(task, None)
-
-    def __enter__(self) -> Reporter:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._told:
-            self._channel.send(Busy(self._thread))
-
-
 @contextmanager
-def interruptible(
-    channel: Channel, reporter: Reporter, task: str, patience: float = LONGEST_SLICE
+def reporting(
+    channel: Channel, thread: str, is_unwanted: Callable[[], bool], name: str = ""
 ) -> Iterator[None]:
-    """For work in idle time: it is dropped if it keeps a command waiting."""
-    started = time.monotonic()
+    """Tell the screen of work that lasts long enough to notice, and stop it if it is unwanted.
 
-    def listen(_: str, share_done: float | None) -> None:
-        if time.monotonic() - started >= patience and not channel.commands.empty():
+    Under a `name`, its parts are not told apart.
+    """
+    forecast, due, told = Forecast(), time.monotonic() + QUIET_START, False
+
+    def listen(task: str, share_done: float | None) -> None:
+        nonlocal due, told
+        if is_unwanted():
             raise Stopped
-        reporter.beat(task, None)
+        if name:
+            task, share_done = name, None
+        now = time.monotonic()
+        forecast.hear(task, share_done, now)
+        if now >= due:
+            due, told = now + REPORT_INTERVAL, True
+            channel.send(Busy(thread, task, share_done, forecast.time_left(now)))
 
-    with listening(listen), suppress(Stopped):
-        yield
+    try:
+        with listening(listen):
+            yield
+    finally:
+        if told:
+            channel.send(Busy(thread))

@@ -1,22 +1,21 @@
 """The worker's loop: obey every waiting command, send one snapshot, then use the idle time."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from queue import Empty
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.base.progress import listening
 from tui_olg.files.choices import asked_through
+from tui_olg.session.labelling import Labelling
 from tui_olg.session.opening import open_exploration, open_labelling, spares_predictions
 from tui_olg.session.request import Request
-from tui_olg.worker.channel import Channel, Reporter, Stopped
-from tui_olg.worker.commands import JUMPS, Choose, Command, Do, Open, Save, Watch
-from tui_olg.worker.handlers import Handler
-from tui_olg.worker.open_graph import OpenGraph
-from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Exit, Message, Notice, OutputsDue
-
-Work = Callable[[Reporter], str | Message | None]
+from tui_olg.worker.channel import Channel, Stopped, reporting
+from tui_olg.worker.commands import JUMPS, REFRESH, SAVES, Call, Command, Open, Watch
+from tui_olg.worker.handlers import LabellingHandler, LessonHandler
+from tui_olg.worker.open_graph import OpenGraph, OpenLabelling, OpenLesson
+from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Busy, Exit, Notice, OutputsDue, Result
 
 
 class Engine:
@@ -26,20 +25,23 @@ class Engine:
         self._saved: list[str] = []
         self._commands_done = 0
         self._stale = False
-        self._jumping = False  # whether trials are being played, which Do.STOP may end
+        self._jumping = False  # whether trials are being played, which STOP may end
         self._failure: str | None = None
 
     def serve(self) -> Exit:
         commands = self._channel.commands
         while self._failure is None:
             graph = self._graph if commands.empty() else None
+            jobs = graph.jobs if graph else {}
+            wait = min(jobs.values()) - time.monotonic() if jobs else None
             if graph and self._stale:
                 self._publish(graph)
-            elif graph and (idle_job := graph.idle_job()):
-                self._attempt(idle_job)
+            elif wait is not None and wait <= 0:
+                del jobs[job := min(jobs, key=jobs.__getitem__)]
+                self._attempt(job)
             else:
                 try:
-                    command = commands.get(timeout=graph.until_next_job if graph else None)
+                    command = commands.get(timeout=wait)
                 except Empty:
                     continue
                 if command is None:
@@ -50,18 +52,18 @@ class Engine:
             self._attempt(self._graph.leave_a_backup)
         return ending
 
-    def _attempt(self, work: Work, stoppable: bool = True) -> str | None:
+    def _attempt(
+        self, work: Callable[[], str | Result | None], stoppable: bool = True
+    ) -> str | None:
         """Do it with progress. A refusal becomes a notice, and is returned."""
         channel = self._channel
 
-        def listen(task: str, share_done: float | None) -> None:
-            if stoppable and (channel.closing or (channel.stop_requested and self._jumping)):
-                raise Stopped
-            reporter.beat(task, share_done)
+        def is_unwanted() -> bool:
+            return stoppable and (channel.closing or (channel.stop_requested and self._jumping))
 
         try:
-            with Reporter(channel, TRIALS_THREAD) as reporter, listening(listen):
-                if reply := work(reporter):
+            with reporting(channel, TRIALS_THREAD, is_unwanted):
+                if reply := work():
                     channel.send(Notice(reply) if isinstance(reply, str) else reply)
         except Stopped:
             if self._graph and not channel.closing:
@@ -79,85 +81,76 @@ class Engine:
         return None
 
     def _publish(self, graph: OpenGraph) -> None:
-        def work(_: Reporter) -> None:
+        def work() -> None:
             graph.prepare()
-            self._jumping = graph.mode.plays_ahead
-            graph.catch_up()
+            self._jumping = True
+            graph.play_ahead()
             self._jumping = False
             graph.publish(self._commands_done)
 
-        self._stale = False
-        if (cause := self._attempt(work)) and not self._failure:
-            self._retreat(graph, cause)
+        def retreat() -> None:
+            self._stale = graph.retreat()
 
-    def _retreat(self, graph: OpenGraph, cause: str) -> None:
-        """Go back to the last settings and trials that could be computed."""
-        session, shown = graph.session, graph.shown_settings
-        if shown is None:
+        self._stale = False
+        cause = self._attempt(work)
+        if cause and graph.shown_settings is None:
             self._failure = cause
-        elif shown != session.settings:
-            self._attempt(lambda _: session.configure(vars(shown)))
-            self._stale = shown == session.settings
-        elif (lesson := graph.lesson) and lesson.edits != graph.shown_edits:
-            self._attempt(lambda _: lesson.use_edits(graph.shown_edits))
-            self._stale = lesson.edits == graph.shown_edits
-        elif graph.return_to_shown() or session.rival:
-            session.rival = None
-            self._stale = True
+        elif cause and not self._failure:
+            self._attempt(retreat)
 
     def _obey(self, command: Command) -> None:
-        self._commands_done += command is not Do.REFRESH
+        self._commands_done += command is not REFRESH
         self._stale |= not isinstance(command, Watch)
         graph = self._graph
         match command:
-            case Do.STOP:
-                self._channel.stop_requested = False
-            case Choose():
-                pass  # the channel has handed it to the reader
             case Open(request):
+                self._channel.send(Busy(TRIALS_THREAD, "reading"))
                 cause = self._attempt(partial(self._open, request))
+                self._channel.send(Busy(TRIALS_THREAD))
                 if cause and graph is None and not request.picking:
                     self._failure = cause
-                if graph:  # which may have stayed open
-                    graph.handler.closing = None
+                if isinstance(graph, OpenLesson):  # which may have stayed open
+                    graph.handler.keeps_work = None
             case Watch() if graph:
                 graph.look_at(command)
-            case _ if graph:
-                self._jumping = isinstance(command, JUMPS)
-                stoppable = not isinstance(command, Save)
-                self._attempt(lambda _: graph.handler.handle(command), stoppable)
-        if isinstance(command, Save):
-            self._channel.saves_waiting.get()
+            case Call("stop"):
+                self._channel.stop_requested = False
+            case Call(name) if graph and command is not REFRESH:
+                self._jumping = name in JUMPS
+                self._attempt(partial(graph.handler.handle, command), stoppable=name not in SAVES)
 
-    def _open(self, request: Request, reporter: Reporter) -> str | None:
+    def _open(self, request: Request) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
-        reporter.announce("reading")
         with asked_through(self._channel.ask):
             session = open_labelling(request) if request.labelling else open_exploration(request)
-        handler = Handler(session, request)
-        handler.follow_notes()
-        saved = []
         if old := self._graph:
+            request = replace(request, record=None, predictions=None)
+        elif spares_predictions(request):
+            request = replace(request, predictions=None)
+        start: Callable[[], OpenGraph]
+        if isinstance(session, Labelling):
+            start = partial(OpenLabelling, self._channel, LabellingHandler(session, request))
+        else:
+            start = partial(OpenLesson, self._channel, LessonHandler(session, request))
+        saved = []
+        if old:
             name = old.session.dataset.name
             try:
                 saved = [f"{name}: {line}" for line in (*old.save(), *old.save_work())]
             except InputError as error:
                 raise InputError(f"{name} stays open: {error}") from None
             old.background.abandon()
-            request = replace(request, record=None, predictions=None)
-        elif spares_predictions(request):
-            request = replace(request, predictions=None)
         self._saved += saved
         self._channel.saves_at_exit = bool(request.outputs)
         self._channel.send(OutputsDue(request.outputs))
-        self._graph = OpenGraph(self._channel, handler, request)
+        self._graph = start()
         return "; ".join(saved) or None
 
     def _leave(self) -> Exit:
         graph = self._graph
         if graph is None:
             return Exit([])
-        cause = self._attempt(lambda _: self._saved.extend(graph.save()), stoppable=False)
-        lost = self._attempt(lambda _: self._saved.extend(graph.save_work()), stoppable=False)
+        cause = self._attempt(lambda: self._saved.extend(graph.save()), stoppable=False)
+        lost = self._attempt(lambda: self._saved.extend(graph.save_work()), stoppable=False)
         causes = [line for each in (cause, lost) if each for line in each.splitlines()]
         return Exit(causes + self._saved, REFUSED if causes else 0, saved=not lost)

@@ -14,7 +14,7 @@ from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, margins
 from tui_olg.session.base import Session
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.updates import Cause, Inspection, Pull, Reasons, Why
+from tui_olg.worker.updates import Cause, Effect, Inspection, Pull, Reasons
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
 MOMENTS_KEPT, LONGEST_TEXT = 4, 80
@@ -68,20 +68,17 @@ class Explainer:
         if not (watch.inspector or watch.column) or vertex >= len(session.graph):
             return None
         started = time.monotonic()
-        column = (
-            session.setup.of(session.learner).kernel.covariance.column(vertex)
-            if watch.column
-            else None
-        )
-        found = Inspection(vertex, row_of(session, vertex), column)
+        found = Inspection(vertex, row_of(session, vertex))
+        if watch.column:
+            found.column = session.setup.of(session.learner).kernel.covariance.column(vertex)
         if not watch.inspector:
             return found
         place = self._place_of(vertex)
         at_hand = place is not None and self._kept(place, vertex) is not None
         if place is None:
-            found = replace(found, reasons=self._moment(session.position, vertex).reasons)
+            found.reasons = self._moment(session.position, vertex).reasons
         elif at_hand or self._may_rewind(place, watch):
-            found = replace(found, why=self._why(place, vertex))
+            found.reasons, found.effect = self._at_trial(place, vertex)
         if not at_hand:
             self._takes = time.monotonic() - started
         return found
@@ -100,7 +97,7 @@ class Explainer:
         takes = self._rewinding_takes.get(session.settings.learner, 0)
         return not watch.playing and (takes < COSTLY or place == session.position - 1)
 
-    def _why(self, place: int, vertex: int) -> Why:
+    def _at_trial(self, place: int, vertex: int) -> tuple[Reasons, Effect]:
         session, started = self._session, time.monotonic()
         labels, learner = session.labels(), session.settings.learner
         try:
@@ -120,7 +117,7 @@ class Explainer:
             problem = int(shifts.argmax())
         moved = problem if shifts[problem] > TIE else None
         ends = float(before.scores[problem]), float(scores[problem])
-        return Why(before.reasons, moved, *ends, int(changed.sum()), mended, spoilt)
+        return before.reasons, Effect(moved, *ends, int(changed.sum()), mended, spoilt)
 
     def _anchor(self, position: int) -> object:
         loop = self._session.catch_up()
@@ -149,6 +146,7 @@ def _reasons(graph: Graph, loop: TrialLoop, vertex: int, scores: Floats) -> Reas
     around = labels[neighbours]
     votes = np.bincount(around + 1, weights, minlength=guess + 2)[1:]
     commonest = int(votes.argmax())
+    leading = np.isclose(votes, votes[commonest], atol=0)
     if not loop.position:
         cause = Cause.NO_LABELS
     elif margins(scores[None])[0] <= TIE:
@@ -157,9 +155,8 @@ def _reasons(graph: Graph, loop: TrialLoop, vertex: int, scores: Floats) -> Reas
         cause = Cause.OWN_LABEL
     elif not votes.any():
         cause = Cause.NO_NEIGHBOURS
-    elif np.isclose(votes, votes[commonest], atol=0)[guess]:
-        alone = np.isclose(votes, votes[commonest], atol=0).sum() == 1
-        cause = Cause.NEIGHBOURS if alone else Cause.SPLIT
+    elif leading[guess]:
+        cause = Cause.NEIGHBOURS if leading.sum() == 1 else Cause.SPLIT
     else:
         cause = Cause.OUTWEIGHED
     reasons = Reasons(guess, cause, around, commonest, float(votes[commonest] / (votes.sum() or 1)))
@@ -177,9 +174,7 @@ def _with_pulls(reasons: Reasons, pulls: Floats, sign: int, near: float, labels:
     ranked = pulling[np.argsort(-sign * pulls[pulling], kind="stable")]
     towards = ranked[sign * pulls[ranked] > 0][:STRONGEST_TOWARDS]
     away = ranked[sign * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
-    named = [
-        Pull(at, int(labels[at]), float(pulls[at])) for at in (*towards.tolist(), *away.tolist())
-    ]
+    named = [Pull(int(at), int(labels[at]), float(pulls[at])) for at in (*towards, *away)]
     score = float(pulls.sum())
     by_class = np.bincount(labels[pulling], pulls[pulling], minlength=reasons.prediction + 1)
     own = by_class[reasons.prediction]

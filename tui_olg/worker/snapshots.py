@@ -1,7 +1,5 @@
 """Describing a session to the screen."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
@@ -16,26 +14,33 @@ from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
-from tui_olg.session.readouts.measures import error_curve
 from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
-from tui_olg.worker.mode import Mode
-from tui_olg.worker.updates import (
-    Assessment,
-    Belief,
-    Curves,
-    Doubt,
-    LearnerInfo,
-    Played,
-    Prompt,
-    Race,
-    Rival,
-    Scene,
-    Snapshot,
-)
+from tui_olg.worker.updates import Assessment, Curves, Played, Prompt, Rival, Scene, Snapshot
 
 CURVE_POINTS = 300
 CONTENDERS = 4
+
+
+def scene_of(session: Session, edited: bool) -> Scene:
+    dataset, graph = session.dataset, session.graph
+    learners = [*LEARNERS, session.settings.learner]
+    titles = dataset.rows.titles(graph.names) if dataset.rows else None
+    return Scene(
+        dataset.name,
+        tuple(titles or graph.names),
+        graph.adjacency.indptr,
+        graph.adjacency.indices,
+        None if (graph.adjacency.data == 1).all() else graph.adjacency.data,
+        graph.degrees,
+        list(sorted_names(session.class_names)),
+        dataset.notes,
+        bool(session.oracle),
+        isinstance(session, Exploration) and session.listed is not None,
+        {name: session.learner_named(name).summary for name in learners},
+        graph.names if titles else (),
+        edited,
+    )
 
 
 class SnapshotMaker:
@@ -43,38 +48,17 @@ class SnapshotMaker:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._logged: list[Outcome] = []
         self._played: list[Outcome] = []
-        self._rival_logged: list[Outcome] = []
+        self._rival_played: list[Outcome] = []
         self._sent_focus: tuple[int | None, int] | None = None
 
-    def scene(self, mode: Mode) -> Scene:
-        dataset, graph = self.session.dataset, self.session.graph
-        learners = [*LEARNERS, self.session.settings.learner]
-        titles = dataset.rows.titles(graph.names) if dataset.rows else None
-        return Scene(
-            dataset.name,
-            tuple(titles or graph.names),
-            graph.adjacency.indptr,
-            graph.adjacency.indices,
-            None if (graph.adjacency.data == 1).all() else graph.adjacency.data,
-            graph.degrees,
-            list(sorted_names(self.session.class_names)),
-            dataset.notes,
-            bool(self.session.oracle),
-            mode,
-            {name: self.session.learner_named(name).summary for name in learners},
-            graph.names if titles else (),
-        )
-
-    def outline(self, commands_done: int) -> Snapshot:
+    def outline(self) -> Snapshot:
         """What is known without the learner's scores."""
-        session = self.session
-        kept, new = _news(session.outcomes(), self._logged)
+        session, size = self.session, len(self.session.graph)
         return Snapshot(
-            commands_done=commands_done,
             settings=session.settings,
-            learner=LearnerInfo(session.learner.title, measures.uses_kernel_options(session)),
+            learner=session.learner.title,
+            uses_kernel=measures.uses_kernel_options(session),
             classes=session.classes,
             keys=keys_of(session),
             trial=session.trial_count,
@@ -83,110 +67,96 @@ class SnapshotMaker:
             active=session.active,
             labels=session.labels(),
             revealed=session.catch_up().revealed != UNKNOWN,
-            log_kept=kept,
-            log_new=new,
+            predicted=np.full(size, UNKNOWN, dtype=np.int32),
+            scores=np.zeros(size),
+            margins=np.zeros(size),
+            played=self._newly_played(),
             cuts=measures.cut_readout(session),
             notes=session.annotations(),
-            played=self._newly_played(),
         )
 
     def _newly_played(self) -> Played:
         session = self.session
         if not isinstance(session, Exploration):
-            return Played()
+            kept, new = _news(session.outcomes(), self._played)
+            return Played(kept, new, [()] * len(new))
         kept, new = _news(session.played(), self._played)
         steps = session.steps[session.given + kept :][: len(new)]
         following = session.plan.live.status if session.plan.live else ""
         return Played(kept, new, [step.cells for step in steps], session.columns, following)
 
     def sent(self, snapshot: Snapshot) -> None:
-        self._logged[snapshot.log_kept :] = snapshot.log_new
         self._played[snapshot.played.kept :] = snapshot.played.new
         if rival := snapshot.rival:
-            self._rival_logged[rival.log_kept :] = rival.log_new
+            self._rival_played[rival.kept :] = rival.new
         self._sent_focus = snapshot.focus, snapshot.trial
 
-    def snapshot(self, commands_done: int, largest: Figure | None, rival: str | None) -> Snapshot:
+    def snapshot(self, largest: Figure | None) -> Snapshot:
         """`largest` is max Kᵢᵢ, or None while it is pending."""
-        session = self.session
-        outline = self.outline(commands_done)
-        prompt = self._prompt()
-        belief = self._belief(outline.active, largest is not None)
-        focus = self._focus(prompt)
-        moved = None if (focus, outline.trial) == self._sent_focus else focus
-        outline = replace(outline, prompt=prompt, belief=belief, focus=focus, new_focus=moved)
-        if rival:
-            outline = replace(outline, rival=self._rival(rival, belief.predicted == UNKNOWN))
-        if labelling := session.labelling_progress():
-            return replace(outline, labelling=labelling)
-        if prompt and prompt.waiting and not outline.revealed[prompt.vertex]:
-            outline.labels[prompt.vertex] = UNKNOWN  # held back from the table too
-        run = measures.run_readout(session, lambda: largest, with_loose=True)
-        return replace(outline, run=run, curves=_curves(session, largest))
+        session, now = self.session, self.outline()
+        now.whole, now.prompt = True, _prompt(session)
+        waiting = now.prompt if now.prompt and now.prompt.waiting else None
+        if now.trial and not waiting:
+            now.focus = session.steps[session.position - 1].vertex
+        elif now.prompt:
+            now.focus = now.prompt.vertex
+        now.new_focus = None if (now.focus, now.trial) == self._sent_focus else now.focus
 
-    def _focus(self, prompt: Prompt | None) -> int | None:
-        """The vertex that waits for its label, or else the last trial's, or else the first's."""
-        session = self.session
-        if session.trial_count and not (prompt and prompt.waiting):
-            return session.steps[session.position - 1].vertex
-        return prompt.vertex if prompt else None
-
-    def _prompt(self) -> Prompt | None:
-        session = self.session
-        upcoming = session.question()
-        if upcoming is None:
-            return None
-        waiting = session.waiting
-        guess = session.catch_up().guess(upcoming.vertex)
-        row = row_of(session, upcoming.vertex)
-        return Prompt(upcoming.vertex, *guess, upcoming.active, waiting, upcoming.spot_check, row)
-
-    def _belief(self, active: bool, diagonal_ready: bool) -> Belief:
-        session = self.session
         scores = session.catch_up().scores()
-        predicted = session.predictions()
+        now.predicted = session.predictions().astype(np.int32)
+        now.scores = prediction_rule.winning_scores(scores, np.maximum(now.predicted, 0))
+        now.margins = prediction_rule.margins(scores)
         strategy = STRATEGIES[session.settings.strategy]
-        values = None
-        if active or (strategy.cheap and (diagonal_ready or not strategy.uses_diagonal)):
-            values = np.where(session.askable(), session.active_values(), np.nan)
-        contenders = _contenders(values) if active and values is not None else []
-        winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
-        return Belief(
-            predicted.astype(np.int32), winning, prediction_rule.margins(scores), values, contenders
-        )
+        if now.active or (strategy.cheap and (largest or not strategy.uses_diagonal)):
+            now.active_values = np.where(session.askable(), session.active_values(), np.nan)
+            now.contenders = _contenders(now.active_values) if now.active else []
+        if session.rival:
+            now.rival = self._rival(session.rival, now.predicted == UNKNOWN)
+
+        now.labelling = session.labelling_progress()
+        if now.labelling is None:
+            if waiting and not now.revealed[waiting.vertex]:
+                now.labels[waiting.vertex] = UNKNOWN  # held back from the table too
+            now.run = measures.run_readout(session, lambda: largest, with_loose=True)
+            now.curves = _curves(session, largest)
+        return now
 
     def _rival(self, learner: str, undecided: Mask) -> Rival:
         session = self.session
         loop = session.follow(learner, session.position)
-        scores = loop.scores()
-        predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(scores)).astype(
-            np.int32
-        )
-        winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
+        predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(loop.scores()))
+        winning = prediction_rule.winning_scores(loop.scores(), np.maximum(predicted, 0))
         mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))
-        news = _news(loop.outcomes[session.given : session.position], self._rival_logged)
+        news = _news(loop.outcomes[session.given : session.position], self._rival_played)
         return Rival(session.learner_named(learner).title, predicted, winning, mistakes, *news)
 
 
-def _news(outcomes: list[Outcome], logged: list[Outcome]) -> tuple[int, list[Outcome]]:
-    """How many of those logged still hold, and what follows them."""
-    kept = min(len(outcomes), len(logged))
-    while kept and outcomes[kept - 1] is not logged[kept - 1]:
+def _news(outcomes: list[Outcome], sent: list[Outcome]) -> tuple[int, list[Outcome]]:
+    """How many of those sent still hold, and what follows them."""
+    kept = min(len(outcomes), len(sent))
+    while kept and outcomes[kept - 1] is not sent[kept - 1]:
         kept -= 1
     return kept, outcomes[kept:]
+
+
+def _prompt(session: Session) -> Prompt | None:
+    if (asked := session.question()) is None:
+        return None
+    guess, row = session.catch_up().guess(asked.vertex), row_of(session, asked.vertex)
+    return Prompt(asked.vertex, *guess, asked.active, session.waiting, asked.spot_check, row)
 
 
 def assessment_of(session: Labelling) -> Assessment:
     found = session.probabilities()
     seconds = np.take_along_axis(found.chances, found.runner_up[:, None], axis=1)[:, 0]
-    doubts = [Doubt(each.vertex, each.suggested, each.probability) for each in session.suspects()]
+    doubts = {each.vertex: (each.suggested, each.probability) for each in session.suspects()}
     return Assessment(
         found.probability, found.runner_up, seconds, doubts, found.caveat, found.collapsed
     )
 
 
-def race_of(session: Session, learners: list[str]) -> Race:
-    mistakes = {}
+def race_of(session: Session, learners: list[str]) -> dict[str, tuple[Ints, Ints]]:
+    mistakes: dict[str, tuple[Ints, Ints]] = {}
     for learner in learners:
         reached = session.reached(learner)
         if reached >= session.given:
@@ -194,19 +164,17 @@ def race_of(session: Session, learners: list[str]) -> Race:
             positions = _sampled(session.given, reached)
             made = tally.mistakes(positions) - tally.mistakes(session.given)
             mistakes[session.learner_named(learner).title] = positions - session.given, made
-    return Race(mistakes)
+    return mistakes
 
 
 def _contenders(values: Floats) -> list[int]:
     """The strategy's first few choices, with ties broken as a trial would break them."""
     contenders: list[int] = []
     left = ~np.isnan(values)
-    while (
-        len(contenders) < CONTENDERS
-        and (best := prediction_rule.first_best(values, left)) is not None
-    ):
-        contenders.append(best)
-        left[best] = False
+    for _ in range(CONTENDERS):
+        if (best := prediction_rule.first_best(values, left)) is not None:
+            contenders.append(best)
+            left[best] = False
     return contenders
 
 
@@ -230,17 +198,9 @@ def _curves(session: Session, largest: Figure | None) -> Curves:
             known = positions[positions <= session.reached("mni")]
         norms = measures.comparator_norms(session, known)
         totals = loop.tally.totals(known)
-        bound[: len(known)] = measures.mistake_bounds(session, totals, norms, top.value).sum(
-            axis=-1
-        )
+        parts = measures.mistake_bounds(session, totals, norms, top.value)
+        bound[: len(known)] = parts.sum(axis=-1)
         comparator[: len(known)] = norms.sum(axis=-1)
     active = loop.tally.active_trials(positions) - loop.tally.active_trials(session.given)
-    return Curves(
-        positions - session.given,
-        loop.tally.passive_mistakes(positions),
-        active,
-        bound,
-        progress,
-        comparator,
-        error_curve(session),
-    )
+    mistakes, errors = loop.tally.passive_mistakes(positions), measures.error_curve(session)
+    return Curves(positions - session.given, mistakes, active, bound, progress, comparator, errors)

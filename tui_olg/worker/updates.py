@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, final
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, Note
@@ -19,13 +19,12 @@ from tui_olg.learning.trial import Outcome
 from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.readouts.figures import CutReadout, Figure, RunReadout
 from tui_olg.session.settings import Settings
-from tui_olg.worker.mode import Mode
 
 TRIALS_THREAD = "trials"
 REFUSED = 2  # the exit status for bad input
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scene:
     """A newly opened graph. Vertex v's neighbours lie from starts[v] up to starts[v + 1].
 
@@ -41,7 +40,7 @@ class Scene:
     class_names: list[str]
     notes: list[Note]
     labelled: bool
-    mode: Mode
+    listed: bool  # a file fixes the trials
     learners: dict[str, str]  # those to choose from, each with its summary
     ids: tuple[str, ...] = ()
     edited: bool = False  # it is the graph that is open, with other edges or labels
@@ -51,6 +50,7 @@ class Readout(Enum):
     """What is computed beside the trials, and so may come late or fail."""
 
     LAYOUT = "the picture"
+    MATCHES = "the search"
     DIAMETER = "the diameter"
     ECCENTRICITIES = "the eccentricities"
     LAMBDA2 = "λ₂"
@@ -58,52 +58,58 @@ class Readout(Enum):
     RACE = "the race"
     SHARE = "the share"
     ASSESSMENT = "the probabilities"
-    INSPECTION = "the inspector"
     WHAT_IF = "before and after"
+    INSPECTION = "the inspector"
 
 
-@dataclass(frozen=True)
-class Failure:
+class Result(NamedTuple):
+    """The value is an inspection, or else for the field of `Facts` that has the readout's name."""
+
     readout: Readout
-    cause: str
+    value: Any = None
+    failure: str = ""
 
 
-@dataclass(frozen=True)
-class Share:
-    """The resistance cut's. It has no `value` where no edge is labelled at both ends."""
+class Share(NamedTuple):
+    """The resistance cut's `part`, unless no edge is labelled at both ends; N-Proj's guarantee."""
 
-    value: float | None = None
-    exact: bool = True
-    chance: float = 0.0
-    by_vertex: Floats | None = None
-
-
-@dataclass(frozen=True)
-class Facts:
-    """Readouts of the graph itself. Each arrives when it is ready."""
-
-    lambda2: Figure | None = None
-    diameter: Figure | None = None
-    eccentricities: tuple[Floats, Floats] | None = None
-    layout: Floats | None = None
-    share: Share | None = None
-    guarantee: Figure | None = None  # N-Proj's, which comes with the share
-    what_if: list[str] | None = None  # each figure, before and after the edits
+    part: Figure | None
+    chance: float
+    by_vertex: Floats | None
+    guarantee: Figure | None
 
 
-@dataclass(frozen=True)
-class KernelDiagonal:
+class KernelDiagonal(NamedTuple):
     options: KernelOptions
     values: Floats
     largest: Figure
 
 
-@dataclass(frozen=True)
-class Matches:
-    """The vertices whose names or rows hold the text."""
+class Assessment(NamedTuple):
+    """A labelling's probabilities, which follow its snapshot. See `Probabilities`."""
 
-    text: str
-    mask: Mask
+    probability: Floats
+    runner_up: Ints
+    runners_up_probability: Floats
+    suspects: dict[int, tuple[int, float]]  # by vertex, the class suggested and its probability
+    caveat: str
+    collapsed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """The latest of each readout."""
+
+    layout: Floats | None = None
+    matches: dict[str, Mask] | None = None  # the vertices whose names or rows hold a text
+    diameter: Figure | None = None
+    eccentricities: tuple[Floats, Floats] | None = None
+    lambda2: Figure | None = None
+    diagonal: KernelDiagonal | None = None
+    race: dict[str, tuple[Ints, Ints]] | None = None  # by learner's title, trials and mistakes
+    share: Share | None = None
+    assessment: Assessment | None = None
+    what_if: list[str] | None = None  # each figure, before and after the edits
 
 
 class Pull(NamedTuple):
@@ -145,14 +151,13 @@ class Reasons:
 
 
 @dataclass(frozen=True)
-class Why:
-    """A trial's reasons, and what its label did.
+class Effect:
+    """What a trial's label did.
 
     The scores are of the class `moved`: the label's if that moved, else the one that moved most,
     and None if none did. Of the other predictions that `changed`, some were `mended` or `spoilt`.
     """
 
-    reasons: Reasons
     moved: int | None
     score_before: float
     score_after: float
@@ -161,15 +166,16 @@ class Why:
     spoilt: int
 
 
-@dataclass(frozen=True)
+@final
+@dataclass(eq=False)
 class Inspection:
-    """A vertex that has had a trial has `why`, unless that would be slow; any other, `reasons`."""
+    """After a vertex's trial, `reasons` and `effect` are that trial's, unless that is slow."""
 
     vertex: int
     row: VertexRow
     column: Floats | None = None
     reasons: Reasons | None = None
-    why: Why | None = None
+    effect: Effect | None = None
 
 
 @dataclass(frozen=True)
@@ -181,8 +187,8 @@ class Prompt:
     score: float
     active: bool
     waiting: bool
-    spot_check: bool = False
-    row: VertexRow = field(default_factory=VertexRow)
+    spot_check: bool
+    row: VertexRow
 
 
 @dataclass(frozen=True)
@@ -198,27 +204,15 @@ class Curves:
     errors: tuple[Ints, Floats]  # on the unrevealed vertices, at trials of its own
 
 
-@dataclass(frozen=True)
-class Belief:
-    """The learner's view of every vertex. `contenders` lead the strategy's ranking."""
-
-    predicted: Ints
-    scores: Floats
-    margins: Floats
-    active_values: Floats | None
-    contenders: list[int]
-
-
-@dataclass(frozen=True)
-class Rival:
-    """A second learner on the same trials, with its log as in a snapshot."""
+class Rival(NamedTuple):
+    """A second learner on the same trials. Of the outcomes sent before, `kept` still hold."""
 
     title: str
     predicted: Ints
     scores: Floats
     mistakes: int
-    log_kept: int
-    log_new: list[Outcome]
+    kept: int
+    new: list[Outcome]
 
 
 @dataclass(frozen=True)
@@ -228,23 +222,14 @@ class Played:
     Only a log has `columns`. `following` says how one that is being followed is doing.
     """
 
-    kept: int = 0
-    new: list[Outcome] = field(default_factory=list)
-    cells: list[Cells] = field(default_factory=list)
+    kept: int
+    new: list[Outcome]
+    cells: list[Cells]
     columns: LogColumns | None = None
     following: str = ""
 
 
-@dataclass(frozen=True)
-class LearnerInfo:
-    """The screen never looks a learner up by its name, since it may be the user's own."""
-
-    title: str
-    uses_kernel: bool  # that which the options choose
-
-
-@dataclass(frozen=True)
-class LessonInfo:
+class LessonInfo(NamedTuple):
     """`file` is where to save it, and `view` is sent once, when a note brings it back."""
 
     file: Path | None = None
@@ -254,13 +239,13 @@ class LessonInfo:
     view: View | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Snapshot:
-    """The session after `commands_done` commands. The log keeps `log_kept` and adds `log_new`."""
+    """The session after `commands_done` commands. One that is not `whole` has no scores yet."""
 
-    commands_done: int
     settings: Settings
-    learner: LearnerInfo
+    learner: str  # its title: the screen looks up no learner, since it may be the user's own
+    uses_kernel: bool  # that which the options choose
     classes: Classes
     keys: dict[str, int]
     trial: int
@@ -269,48 +254,25 @@ class Snapshot:
     active: bool
     labels: Ints
     revealed: Mask
-    log_kept: int
-    log_new: list[Outcome]
+    predicted: Ints
+    scores: Floats
+    margins: Floats
+    played: Played
     cuts: CutReadout
+    notes: Mapping[int, str]  # by trial
+    commands_done: int = 0
+    whole: bool = False
+    active_values: Floats | None = None
+    contenders: list[int] = field(default_factory=list)  # which lead the strategy's ranking
     focus: int | None = None
     new_focus: int | None = None  # the focus if it has moved: a following cursor goes there
     prompt: Prompt | None = None
-    belief: Belief | None = None
     run: RunReadout | None = None
     curves: Curves | None = None
     labelling: LabellingProgress | None = None
     rival: Rival | None = None
-    notes: Mapping[int, str] = field(default_factory=dict)  # by trial
     inspection: Inspection | None = None
-    played: Played = field(default_factory=Played)
     lesson: LessonInfo = field(default_factory=LessonInfo)
-
-
-@dataclass(frozen=True)
-class Race:
-    """For each learner, by title, its mistakes at the trials that it has reached."""
-
-    mistakes: Mapping[str, tuple[Ints, Ints]]
-
-
-class Doubt(NamedTuple):
-    """A label that the others contradict, and the class that they suggest."""
-
-    vertex: int
-    suggested: int
-    probability: float
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """A labelling's probabilities and suspects, which follow its snapshot. See `Probabilities`."""
-
-    probability: Floats
-    runner_up: Ints
-    runners_up_probability: Floats
-    suspects: list[Doubt]
-    caveat: str
-    collapsed: bool
 
 
 @dataclass(frozen=True)
@@ -356,20 +318,4 @@ class Exit:
     saved: bool = False
 
 
-Message = (
-    Scene
-    | Facts
-    | KernelDiagonal
-    | Failure
-    | Matches
-    | Snapshot
-    | Race
-    | Assessment
-    | Inspection
-    | Busy
-    | Notice
-    | Choice
-    | OutputsDue
-    | Backup
-    | Exit
-)
+Message = Scene | Snapshot | Result | Busy | Notice | Choice | OutputsDue | Backup | Exit

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
+from tui_olg.base.errors import InputError
 from tui_olg.tui.actions import editing, log, mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, Page, help_page
+from tui_olg.tui.dialogs import MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
 from tui_olg.tui.panes.shading import SHADINGS
 from tui_olg.tui.panes.vertex_columns import BY_NAME
-from tui_olg.worker.commands import Command, Configure, Do, GoTo, Play, Seek, Skip
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
@@ -38,23 +38,21 @@ class Action:
         return " ".join(KEY_NAMES.get(key, key) for key in self.keys)
 
 
-def _sending(command: Command) -> Callable[[Controller], None]:
-    return lambda ui: ui.send(command)
-
-
 def _opening(pane: str) -> Callable[[Controller], None]:
     return lambda ui: ui.workspace.toggle_enlarged(pane)
 
 
 def _skip(ui: Controller) -> None:
-    ui.send(Skip(ui.question_shown))
+    ui.session.skip(ui.question_shown)
 
 
 def _play_the_adversary(ui: Controller) -> None:
-    ui.send(GoTo(0))
-    ui.send(Configure({"learner": "n-proj", "order": "adversary"}))
+    if ui.state.scene.listed:
+        raise InputError("these trials come from a file, which fixes their order")
+    ui.player.pause()
+    ui.lesson.start_adversary()
     ui.workspace.select("mistakes")
-    ui.player.toggle()  # going to a trial has paused it
+    ui.player.toggle()
 
 
 def _say_where(ui: Controller) -> None:
@@ -69,10 +67,8 @@ def _change_speed(ui: Controller, notches: int) -> None:
 
 def _palette(ui: Controller) -> None:
     keyless_first = sorted(actions_for(ui), key=lambda action: bool(action.keys))
-    choices = [
-        MenuItem(each.title, partial(each.run, ui), each.shown_keys) for each in keyless_first
-    ]
-    ui.dialog = Chooser.among("Commands", choices)
+    choices = (MenuItem(one.title, partial(one.run, ui), one.shown_keys) for one in keyless_first)
+    ui.choose("Commands", choices)
 
 
 def _help(ui: Controller) -> None:
@@ -81,9 +77,8 @@ def _help(ui: Controller) -> None:
         rows: dict[str, list[str]] = {}
         for action in actions:
             if action.keys:
-                rows.setdefault(action.shared_title or action.title.rstrip("…"), []).append(
-                    action.shown_keys
-                )
+                title = action.shared_title or action.title.rstrip("…")
+                rows.setdefault(title, []).append(action.shown_keys)
         tasks[task] = [(" ".join(keys), title) for title, keys in rows.items()]
         if BY_NAME_OF_CLASS in actions:
             tasks[task].insert(0, ("1…9", "Answer with the class shown beside that key"))
@@ -122,7 +117,10 @@ Tasks = dict[str, list[Action]]
 LOG: Tasks = {
     "Find when a log went wrong": [
         Action(
-            "Play it to the end, and plot the error rate", _sending(GoTo(FAR)), ("R",), "to end"
+            "Play it to the end, and plot the error rate",
+            lambda ui: ui.lesson.go_to(FAR),
+            ("R",),
+            "to end",
         ),
         *_both("{Next/Previous} change in the error rate", log.seek_change, "} | {", "change"),
         Action("Who or what: mistakes by a column's values…", log.choose_value, ("W",), "who"),
@@ -130,12 +128,12 @@ LOG: Tasks = {
 }
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("Next trial", _sending(Play()), ("space",), "next trial"),
-        Action("One trial back", _sending(Do.BACK), ("b",), "back"),
+        Action("Next trial", lambda ui: ui.lesson.step(), ("space",), "next trial"),
+        Action("One trial back", lambda ui: ui.session.back(), ("b",), "back"),
         Action("Play or pause", lambda ui: ui.player.toggle(), ("p",), "play"),
         *_both("Play {faster/slower}", _change_speed, "] | ["),
-        Action("Run to the end", _sending(GoTo(FAR)), ("R",)),
-        Action("Restart", _sending(GoTo(0)), ("r",)),
+        Action("Run to the end", lambda ui: ui.lesson.go_to(FAR), ("R",)),
+        Action("Restart", lambda ui: ui.lesson.go_to(0), ("r",)),
         Action("Go to a trial…", prompts.go_to_trial, (":",)),
     ],
     "Follow a mistake to its cause": [
@@ -152,25 +150,32 @@ EXPLORING: Tasks = {
     ],
     "Ask what if": [
         Action("Edit the graph: link, cut or flip a label…", editing.choose_edit, ("E",), "edit"),
-        Action("Undo an edit, or a change to the trials", _sending(Do.UNDO), ("u",)),
+        Action("Undo an edit, or a change to the trials", lambda ui: ui.lesson.undo(), ("u",)),
     ],
     "Read the bounds, and compare learners": [
         Action("Explain the bounds and the other figures", _opening("bounds"), ("B",), "explain"),
         Action("Play the adversary against N-Proj's guarantee", _play_the_adversary, ("A",)),
-        Action("Next learner, on the same trials", _sending(Do.NEXT_LEARNER), ("l",), "learner"),
+        Action(
+            "Next learner, on the same trials",
+            lambda ui: ui.lesson.next_learner(),
+            ("l",),
+            "learner",
+        ),
         Action("Choose the learner…", prompts.choose_learner, ("L",)),
         Action("Versus: a second learner beside it…", prompts.choose_rival, ("V",)),
         *_both("Their {next/previous} disagreement", mistakes.seek_disagreement, "d | D"),
     ],
     "Choose the trials yourself": [
         BY_NAME_OF_CLASS,
-        Action("Passive or active from here on", _sending(Do.TOGGLE_ACTIVE), ("a",), "active"),
+        Action(
+            "Passive or active from here on", lambda ui: ui.lesson.toggle_active(), ("a",), "active"
+        ),
         Action(
             "Nature's order: random, crawl or adversary…",
             partial(prompts.change_setting, name="order"),
             ("O",),
         ),
-        Action("Half a trial: hold the label back", _sending(Do.HOLD), ("n",)),
+        Action("Half a trial: hold the label back", lambda ui: ui.lesson.hold(), ("n",)),
         Action("Try this vertex next, or open this row", mistakes.enter, ("enter",)),
         Action("Skip the next vertex", _skip, ("x",)),
         Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
@@ -179,7 +184,7 @@ EXPLORING: Tasks = {
     "Recordings and files": [
         Action("Attach a note to this trial…", prompts.annotate, ("N",)),
         Action("Write a recording…", prompts.record, ("w",)),
-        Action("Cut the trials after this one", _sending(Do.CUT), ("X",)),
+        Action("Cut the trials after this one", lambda ui: ui.lesson.cut(), ("X",)),
         Action("Export predictions…", prompts.export, ("e",)),
         Action("Open another graph or a recording…", prompts.pick_graph, ("o",)),
     ],
@@ -188,18 +193,18 @@ LABELLING: Tasks = {
     "Answer": [
         BY_NAME_OF_CLASS,
         Action("Skip this question", _skip, ("x",), "skip", once=True),
-        Action("Undo", _sending(Do.BACK), ("b", "u"), "undo", once=True),
+        Action("Undo", lambda ui: ui.session.back(), ("b", "u"), "undo", once=True),
         Action("Answer or correct the selected vertex", mistakes.pick, ("enter",), "ask this"),
         Action("Add a class…", prompts.add_class, ("a",)),
     ],
     "Check the answers": [
         *_both(
             "{Next/Previous} suspect, to confirm or correct",
-            lambda ui, sign: ui.send(Seek(sign)),
+            lambda ui, sign: ui.labelling.seek(sign),
             "> | <",
             "suspects",
         ),
-        Action("Draw a random spot check", _sending(Do.SPOT_CHECK), ("d",), "check"),
+        Action("Draw a random spot check", lambda ui: ui.labelling.spot_check(), ("d",), "check"),
         FILTER,
         *INSPECTING,
         Action("Choose the learner…", prompts.choose_learner),

@@ -1,38 +1,31 @@
 """What every action is given: the state, the panes, the dialog, and the worker."""
 
 import time
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, cast
 
 from textual.timer import Timer
 
 from tui_olg.base.errors import InputError
 from tui_olg.session.request import Request
-from tui_olg.tui.dialogs import Dialog
-from tui_olg.tui.state import State
+from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, matching
+from tui_olg.tui.state import EXPLORING, LABELLING, State
 from tui_olg.tui.workspace import Workspace
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import (
-    Command,
-    Do,
-    GoTo,
-    Open,
-    Pick,
-    Play,
-    Save,
-    Seek,
-    Watch,
-    makes_work,
-)
-from tui_olg.worker.mode import Mode
+from tui_olg.worker.commands import WORK, Call, Open, Remote, Watch
 from tui_olg.worker.updates import TRIALS_THREAD, Busy, Notice
+
+if TYPE_CHECKING:
+    from tui_olg.worker.handlers import LabellingHandler, LessonHandler
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)
 FIRST_SPEED = 5
 FRAME = 0.08
 LONGEST_CATCH_UP = 0.5
 LONG_WAIT = 0.8
-BY_HAND = (Play, GoTo, Seek, Pick, Open)  # these take over from playing
+# These calls take over from playing.
+BY_HAND = {"step", "back", "hold", "go_to", "go_to_time", "seek", "seek_disagreement", "pick"}
 
 
 class Player:
@@ -42,7 +35,7 @@ class Player:
         self,
         every: Callable[[float, Callable[[], None]], Timer],
         ready: Callable[[], bool],
-        step: Callable[[int], None],
+        step: Callable[[int], object],
     ) -> None:
         self._every = every
         self._ready = ready
@@ -94,12 +87,17 @@ class Host(Protocol):
 
 
 class Controller:
+    """`lesson` and `labelling` call the worker's handler, and `session` whichever it has."""
+
     def __init__(self, host: Host, worker: Worker, request: Request, player: Player) -> None:
         self.host = host
         self.worker = worker
         self.request = request
         self.player = player
-        self.mode = Mode.of(request)
+        self.lesson = cast("LessonHandler", Remote(self.send))
+        self.labelling = cast("LabellingHandler", self.lesson)
+        self.session = self.labelling if request.labelling else self.lesson
+        self.mode = LABELLING if request.labelling else EXPLORING
         self.workspace = Workspace(self.mode)
         self.opened: State | None = None
         self.dialog: Dialog | None = None
@@ -138,20 +136,15 @@ class Controller:
         waiting = self.opened.waiting if self.opened and not self.catching_up else None
         return waiting.vertex if waiting else None
 
-    @property
-    def view(self) -> object:
-        """What, besides the cursor, a key may change without the worker's help."""
-        return self.workspace.current, self.opened and self.opened.filters
-
-    def send(self, command: Command, playing: bool = False) -> None:
-        if not playing and (isinstance(command, BY_HAND) or command in (Do.BACK, Do.HOLD)):
-            self.player.pause()
+    def send(self, command: Call | Open) -> None:
         if self.answered:
             self.awaited_since = time.monotonic()
         self.awaited = self.worker.send(command)
-        if makes_work(command) or (isinstance(command, Save) and command.recording):
-            self._last_work = self.awaited, not isinstance(command, Save)
         self.loading |= isinstance(command, Open)
+        if isinstance(command, Open) or command.name in BY_HAND:
+            self.player.pause()
+        if isinstance(command, Call) and command.name in (*WORK, "save_recording"):
+            self._last_work = self.awaited, command.name in WORK
         if self.opened:
             self.opened.cursor_claimed = False
 
@@ -171,6 +164,9 @@ class Controller:
         return self.busy.get(TRIALS_THREAD) or (
             silent if overdue else next(iter(self.busy.values()), None)
         )
+
+    def choose(self, title: str, choices: Iterable[MenuItem]) -> None:
+        self.dialog = Chooser(title, partial(matching, list(choices)))
 
     def say(self, text: str) -> None:
         self.notice = Notice(text)

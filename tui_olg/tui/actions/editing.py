@@ -7,12 +7,11 @@ import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.graph.edits import Edit, Link, Relabel
+from tui_olg.graph.edits import Link, Relabel
 from tui_olg.tui.actions import prompts
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, TextBox, vertex_finder
+from tui_olg.tui.dialogs import MenuItem, Run, TextBox, vertex_finder
 from tui_olg.tui.state import State
-from tui_olg.worker.commands import EditGraph
 
 MOST_LISTED = 2000  # vertices; among more, one is found by typing its name
 
@@ -28,17 +27,14 @@ def choose_edit(ui: Controller) -> None:
     vertex, name = state.cursor, state.scene.names[state.cursor]
     neighbours = state.neighbours(vertex).tolist()
 
-    def sending(edit: Edit, take_back: bool = False) -> Callable[[], None]:
-        return partial(ui.send, EditGraph(edit, take_back))
-
     def link(weight: float, other: int) -> None:
-        sending(Link(_id(state, vertex), _id(state, other), weight))()
+        ui.lesson.edit(Link(_id(state, vertex), _id(state, other), weight))
 
     def flip(text: str, label: str) -> MenuItem:
-        return MenuItem(text, sending(Relabel(_id(state, vertex), label)))
+        return MenuItem(text, partial(ui.lesson.edit, Relabel(_id(state, vertex), label)))
 
     def ask_for_class() -> None:
-        ui.dialog = Chooser.among(f"The label of {name}", [flip(each, each) for each in labels])
+        ui.choose(f"The label of {name}", [flip(each, each) for each in labels])
 
     def with_other(text: str, among: Iterable[int], then: Callable[[int], None]) -> MenuItem:
         return MenuItem(f"{text}…", partial(_ask_for_vertex, ui, text, among, then))
@@ -56,9 +52,12 @@ def choose_edit(ui: Controller) -> None:
         with_other("Edit another vertex", range(len(state.scene.names)), partial(_edit_at, ui)),
     ]
     if edits := state.now.lesson.edits:
-        choices += [MenuItem(f"Take back: {each}", sending(each, True)) for each in edits.all]
+        choices += [
+            MenuItem(f"Take back: {each}", partial(ui.lesson.edit, each, True))
+            for each in edits.all
+        ]
         choices.append(MenuItem("Export the edited graph…", partial(prompts.export_graph, ui)))
-    ui.dialog = Chooser.among("What if? Your files stay as they are", choices)
+    ui.choose("What if? Your files stay as they are", choices)
 
 
 def _edit_at(ui: Controller, vertex: int) -> None:
@@ -81,7 +80,7 @@ def _ask_for_vertex(
         MenuItem(state.scene.names[each], partial(then, each), classes[state.label_of(each)])
         for each in vertices
     ]
-    ui.dialog = Chooser.among(title, choices)
+    ui.choose(title, choices)
 
 
 def _weigh(ui: Controller, other: int) -> None:
@@ -90,9 +89,9 @@ def _weigh(ui: Controller, other: int) -> None:
     place = scene.starts[vertex] + state.neighbours(vertex).tolist().index(other)
     weight = 1 if scene.weights is None else scene.weights[place]
 
-    def accept(typed: str) -> Callable[[], None]:
+    def accept(typed: str) -> Run:
         link = Link(_id(state, vertex), _id(state, other), prompts.number(typed))
-        return partial(ui.send, EditGraph(link))
+        return partial(ui.lesson.edit, link)
 
     title = f"The weight of {scene.names[vertex]}–{scene.names[other]}"
     ui.dialog = TextBox(

@@ -9,7 +9,6 @@ from textual.timer import Timer
 from tui_olg.base.errors import InputError
 from tui_olg.tui.actions.bindings import Action, actions_for
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.worker.commands import Answer
 from tui_olg.worker.updates import Notice
 
 REPEAT_GAP = 0.12  # keyboards repeat every 0.03 to 0.09 s; fingers are slower
@@ -55,19 +54,17 @@ def _name(key: str, character: str | None) -> str:
     return key if character is None or character == " " else character
 
 
+def hints_for(ui: Controller) -> tuple[tuple[str, str], ...]:
+    return tuple((each.shown_keys.split()[0], each.hint) for each in actions_for(ui) if each.hint)
+
+
 class Keys:
     def __init__(self, ui: Controller, repeats: RepeatGuard) -> None:
         self._ui = ui
         self._repeats = repeats
 
-    @property
-    def _actions(self) -> dict[str, Action]:
-        return {key: action for action in actions_for(self._ui) for key in action.keys}
-
-    @property
-    def hints(self) -> tuple[tuple[str, str], ...]:
-        hinted = (action for action in actions_for(self._ui) if action.hint)
-        return tuple((action.shown_keys.split()[0], action.hint) for action in hinted)
+    def _action(self, name: str) -> Action | None:
+        return next((action for action in actions_for(self._ui) if name in action.keys), None)
 
     def press(self, key: str, character: str | None, time: float) -> None:
         if not self._ui.catching_up:
@@ -82,7 +79,7 @@ class Keys:
         """Whether the keys that wait for the graph will leave a dialog open."""
         typing = False
         for key, character, _ in self._ui.typed_ahead:
-            action = self._actions.get(_name(key, character))
+            action = self._action(_name(key, character))
             typing = key not in ("enter", "escape") if typing else bool(action and action.asks)
         return typing
 
@@ -95,14 +92,14 @@ class Keys:
     def _obey(self, key: str, character: str | None, time: float) -> None:
         ui = self._ui
         name = _name(key, character)
-        action = self._actions.get(name)
+        action = self._action(name)
         if self._must_wait(name):
             ui.typed_ahead.append((key, character, time))
             ui.say("your keys will count once the graph is open")
             return
         if name in DIGITS:
-            answer = Answer(name, ui.question_shown)
-            action = Action("Answer", lambda ui: ui.send(answer), once=True)
+            shown = ui.question_shown  # now, since the action may be put off
+            action = Action("Answer", lambda ui: ui.session.answer(name, shown), once=True)
         if action and action.once and not ui.dialog:
             if self._repeats.press(name, time, partial(action.run, ui)):
                 ui.say(f"{name} is held down, and counts once")

@@ -9,8 +9,7 @@ from tui_olg.learning.incidents import by_value
 from tui_olg.tui import filters
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.actions.mistakes import apply_filter, jump
-from tui_olg.tui.dialogs import Chooser, MenuItem
-from tui_olg.worker.commands import GoTo
+from tui_olg.tui.dialogs import MenuItem
 
 MOST_VALUES = 1000  # of one column
 
@@ -26,7 +25,7 @@ def seek_change(ui: Controller, direction: int) -> None:
     if not starts:
         raise InputError(f"the error rate has not risen{_hint(ui)}")
     trial = next((at for at in starts if (at - state.now.trial) * direction > 0), starts[0])
-    jump(ui, GoTo(trial))
+    jump(ui, trial)
     ui.workspace.bring_up("rate")
 
 
@@ -47,7 +46,7 @@ def choose_value(ui: Controller) -> None:
     if not ranked:
         raise InputError(f"there are no values to group by{_hint(ui)}")
     ranked.sort(key=lambda pair: pair[0])
-    ui.dialog = Chooser.among("Mistakes by value, with 95% intervals", [item for _, item in ranked])
+    ui.choose("Mistakes by value, with 95% intervals", [item for _, item in ranked])
 
 
 def _list_trials(ui: Controller, column: str, value: str) -> None:

@@ -9,26 +9,31 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, matching
 from tui_olg.tui.drawing.ink import class_glyph
 from tui_olg.tui.state import Filter
-from tui_olg.worker.commands import Command, GoTo, Pick, Search, Seek
 
 MOST_NEIGHBOURS_OFFERED = 5000
 
 
-def jump(ui: Controller, command: Command) -> None:
-    """To a trial, with its vertex selected and explained."""
-    ui.send(command)
+def _explain_the_trial(ui: Controller) -> None:
+    """That which a jump lands on."""
     ui.state.following = True
     ui.workspace.show_inspector()
+
+
+def jump(ui: Controller, trial: int) -> None:
+    ui.lesson.go_to(trial)
+    _explain_the_trial(ui)
 
 
 def seek_mistake(ui: Controller, direction: int) -> None:
     """While the table lists one cell of the confusion, only the mistakes in that cell count."""
     cell = next((each.cell for each in ui.state.filters if each.cell and each.of_mistakes), None)
-    jump(ui, Seek(direction, cell=cell, value=ui.state.chosen_value))
+    ui.lesson.seek(direction, cell, ui.state.chosen_value)
+    _explain_the_trial(ui)
 
 
 def seek_disagreement(ui: Controller, direction: int) -> None:
-    jump(ui, Seek(direction, disagreement=True))
+    ui.lesson.seek_disagreement(direction)
+    _explain_the_trial(ui)
 
 
 def go_to_its_trial(ui: Controller) -> None:
@@ -37,23 +42,23 @@ def go_to_its_trial(ui: Controller) -> None:
     trials, names = timeline.history(state.cursor), state.now.classes.names
 
     def choice(trial: int) -> MenuItem:
-        done, cells = timeline.outcomes[trial - 1], timeline.cells[trial - 1]
+        done = timeline.outcomes[trial - 1]
         mark = "✗" if done.mistake else "✓"
         text = f"{trial:>{len(str(trials[-1]))}} {mark} {names[done.move.label]}"
-        about = "  ".join(timeline.columns.shown(cells).values())
-        return MenuItem(text, partial(jump, ui, GoTo(trial)), about)
+        about = "  ".join(timeline.row(trial).values())
+        return MenuItem(text, partial(jump, ui, trial), about)
 
     if len(trials) > 1:
         title = f"The trials of {state.scene.names[state.cursor]}, with their labels"
-        ui.dialog = Chooser.among(title, list(map(choice, trials)))
+        ui.choose(title, map(choice, trials))
     elif state.log.trial_of[state.cursor]:
-        jump(ui, GoTo(trials[0]))
+        jump(ui, trials[0])
     else:
         raise InputError("this vertex has had no trial so far")
 
 
 def pick(ui: Controller) -> None:
-    ui.send(Pick(ui.state.cursor))
+    ui.session.pick(ui.state.cursor)
 
 
 def enter(ui: Controller) -> None:
@@ -63,7 +68,7 @@ def enter(ui: Controller) -> None:
         _list_the_cell(ui)
     elif workspace.current == "trials":
         if len(state.listed_trials):
-            jump(ui, GoTo(workspace.trials.selected(state)))
+            jump(ui, workspace.trials.selected(state))
     elif workspace.current == "rate" or any(each.of_mistakes for each in state.filters):
         go_to_its_trial(ui)
     else:
@@ -105,7 +110,7 @@ def choose_filter(ui: Controller) -> None:
 
 
 def _search(ui: Controller, text: str) -> None:
-    ui.send(Search(text))
+    ui.session.search(text)
     apply_filter(ui, filters.holding(text))
 
 
@@ -136,14 +141,11 @@ def walk(ui: Controller) -> None:
         return MenuItem(names[vertex], partial(go, vertex), f"{how:<13} {of_class}")
 
     found = state.inspected
-    reasons = found and (found.why.reasons if found.why else found.reasons)
-    hows = {
-        pull.vertex: f"pulls {state.signed(pull.share, 3)}"
-        for pull in (reasons.pulls if reasons else ())
-    }
+    pulls = found.reasons.pulls if found and found.reasons else []
+    hows = {pull.vertex: f"pulls {state.signed(pull.share, 3)}" for pull in pulls}
     for other in state.neighbours(start)[:MOST_NEIGHBOURS_OFFERED].tolist():
         hows.setdefault(other, "a neighbour")
-    ui.dialog = Chooser.among(f"Walk from {names[start]}", [choice(*each) for each in hows.items()])
+    ui.choose(f"Walk from {names[start]}", [choice(*each) for each in hows.items()])
 
 
 def walk_back(ui: Controller) -> None:

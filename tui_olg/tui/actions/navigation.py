@@ -8,7 +8,7 @@ from tui_olg.tui.dialogs import vertex_finder
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.shading import SHADINGS
 from tui_olg.tui.panes.vertex_columns import BY_NAME, columns_for
-from tui_olg.worker.commands import Do
+from tui_olg.worker.commands import STOP
 from tui_olg.worker.updates import TRIALS_THREAD
 
 Item = TypeVar("Item")
@@ -63,7 +63,7 @@ def back_out(ui: Controller) -> None:
     if ui.player.playing:
         ui.player.pause()
     elif TRIALS_THREAD in ui.busy:
-        ui.send(Do.STOP)
+        ui.send(STOP)
     elif workspace.enlarged:
         workspace.toggle_enlarged(workspace.current)
     elif workspace.picture.local or workspace.picture.zoom > 1:
@@ -72,7 +72,7 @@ def back_out(ui: Controller) -> None:
         ui.opened.filters = ()
     else:
         workspace.select(workspace.home)
-        ui.send(Do.WITHDRAW)
+        ui.session.withdraw()
 
 
 def enlarge(ui: Controller) -> None:
@@ -80,7 +80,7 @@ def enlarge(ui: Controller) -> None:
 
 
 def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:
-    ui.workspace.table.sort_by(BY_NAME[name], reverse)
+    ui.workspace.table.sorted_by, ui.workspace.table.reversed = BY_NAME[name], reverse
     ui.workspace.bring_up("vertices")
 
 

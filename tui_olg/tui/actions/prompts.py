@@ -19,32 +19,13 @@ from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, TextBox, YesOrNo, matching
-from tui_olg.worker.commands import (
-    AddClass,
-    Against,
-    Annotate,
-    Answer,
-    Command,
-    Configure,
-    Do,
-    GoTo,
-    GoToTime,
-    Look,
-    Open,
-    Save,
-)
+from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, Run, TextBox, YesOrNo, matching
+from tui_olg.worker.commands import Open
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
 # The settings that the palette can change, and that carry over to the next graph opened.
 SETTINGS = {**PER_LEARNER, "seed": Settings.declared()["seed"]}
-
-
-def _entry(
-    ui: Controller, title: str, read: Callable[[str], Command], text: str, about: str
-) -> None:
-    ui.dialog = TextBox(title, lambda typed: partial(ui.send, read(typed)), text, about)
 
 
 def _whole_number(typed: str) -> int:
@@ -57,24 +38,24 @@ def go_to_trial(ui: Controller) -> None:
     last = f" to {ui.opened.now.total:,}" if ui.opened else ""
     is_timed = bool(ui.opened and ui.opened.timeline.columns.time)
 
-    def read(typed: str) -> Command:
-        is_time = UNIX_TIME.fullmatch(typed) or re.search(r"[^\d,_]", typed)
-        return GoToTime(typed) if is_timed and is_time else GoTo(_whole_number(typed))
+    def accept(typed: str) -> Run:
+        if is_timed and (UNIX_TIME.fullmatch(typed) or re.search(r"[^\d,_]", typed)):
+            return partial(ui.lesson.go_to_time, typed)
+        return partial(ui.lesson.go_to, _whole_number(typed))
 
     timed = ", or a time such as 14:30 or 2025-03-03 14:30" * is_timed
-    _entry(ui, "Go to a trial", read, "", f"From 0{last}{timed}.")
+    ui.dialog = TextBox("Go to a trial", accept, "", f"From 0{last}{timed}.")
 
 
 def answer_by_name(ui: Controller) -> None:
-    choices = [
-        MenuItem(name, partial(ui.send, Answer(label, ui.question_shown)))
-        for label, name in enumerate(ui.state.now.classes.names)
-    ]
-    ui.dialog = Chooser.among("Answer", choices)
+    answer, shown = ui.session.answer, ui.question_shown
+    names = enumerate(ui.state.now.classes.names)
+    ui.choose("Answer", (MenuItem(name, partial(answer, label, shown)) for label, name in names))
 
 
 def add_class(ui: Controller) -> None:
-    _entry(ui, "Add a class", AddClass, "", "Its name.")
+    add = ui.labelling.add_class
+    ui.dialog = TextBox("Add a class", lambda name: partial(add, name), "", "Its name.")
 
 
 def annotate(ui: Controller) -> None:
@@ -84,8 +65,8 @@ def annotate(ui: Controller) -> None:
     title = f"A note on trial {trial:,}" if trial else "A note before the first trial"
     look = workspace.picture.shading, workspace.current if workspace.enlarged else ""
 
-    def accept(typed: str) -> Callable[[], None]:
-        return partial(ui.send, Annotate(typed, *look)) if typed or is_known else lambda: None
+    def accept(typed: str) -> Run:
+        return partial(ui.lesson.annotate, typed, *look) if typed or is_known else lambda: None
 
     about = "It will bring back the learner, the edits and the view. w saves the lesson."
     ui.dialog = NoteBox(title if is_known else "A note", accept, ui.state.note * is_known, about)
@@ -103,54 +84,53 @@ def change_setting(ui: Controller, name: str) -> None:
     declared, settings = Settings.declared()[name], ui.state.now.settings
     title = name.replace("_", " ").capitalize()
 
-    def command(value: object) -> Configure:
+    def setting_to(value: object) -> Run:
         change: dict[str, Any] = {name: value}
         if change == {"normalized": True}:  # which needs a ridge
             change["ridge"] = settings.ridge or USUAL_RIDGE
         elif change == {"ridge": 0}:
             change["normalized"] = False
         settings.updated(change)  # a bad value is refused while its box is still open
-        return Configure(change)
+        return partial(ui.session.configure, change)
 
     def offer(text: str, value: object) -> MenuItem:
         about = SUMMARIES.get(name, {}).get(text, "")
-        return MenuItem(text, lambda: ui.send(command(value)), about)
+        return MenuItem(text, lambda: setting_to(value)(), about)
 
     if declared.type is bool:
-        ui.dialog = Chooser.among(title, [offer("on", True), offer("off", False)])
+        ui.choose(title, [offer("on", True), offer("off", False)])
     elif declared.choices:
-        ui.dialog = Chooser.among(title, [offer(each, each) for each in declared.choices])
+        ui.choose(title, [offer(each, each) for each in declared.choices])
     else:
         readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: number}
         read, present = readers.get(declared.type, str), str(getattr(settings, name))
-        _entry(
-            ui, title, lambda typed: command(read(typed)), present.removesuffix(".0"), declared.help
-        )
+        present = present.removesuffix(".0")
+        ui.dialog = TextBox(title, lambda typed: setting_to(read(typed)), present, declared.help)
 
 
 def choose_learner(ui: Controller) -> None:
     choices = [
-        MenuItem(name, partial(ui.send, Configure({"learner": name})), summary)
+        MenuItem(name, partial(ui.session.configure, {"learner": name}), summary)
         for name, summary in ui.state.scene.learners.items()
     ]
-    ui.dialog = Chooser.among("Learner", choices)
+    ui.choose("Learner", choices)
 
 
 def choose_rival(ui: Controller) -> None:
     now = ui.state.now
-    choices = [MenuItem("(none)", partial(ui.send, Against(None)))] if now.rival else []
+    choices = [MenuItem("(none)", partial(ui.lesson.against, None))] if now.rival else []
     for name, summary in ui.state.scene.learners.items():
         if name != now.settings.learner:
-            choices.append(MenuItem(name, partial(ui.send, Against(name)), summary))
-    ui.dialog = Chooser.among(f"A second learner, beside {now.learner.title}", choices)
+            choices.append(MenuItem(name, partial(ui.lesson.against, name), summary))
+    ui.choose(f"A second learner, beside {now.learner}", choices)
 
 
 def choose_positive(ui: Controller) -> None:
     choices = [
-        MenuItem(name or "(all classes)", partial(ui.send, Configure({"positive": name})))
+        MenuItem(name or "(all classes)", partial(ui.session.configure, {"positive": name}))
         for name in (*ui.state.scene.class_names, None)
     ]
-    ui.dialog = Chooser.among("Positive class", choices)
+    ui.choose("Positive class", choices)
 
 
 def pick_graph(ui: Controller) -> None:
@@ -191,44 +171,46 @@ def leave(ui: Controller) -> None:
     _once_work_is_safe(ui, "quit", ui.host.leave)
 
 
-def _once_work_is_safe(ui: Controller, doing: str, go_on: Callable[[], object]) -> None:
+def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
     if not ui.has_unsaved_work:
         go_on()
         return
 
-    def answer(command: Do) -> None:
-        ui.send(command)
+    def answer(keep: bool) -> None:
+        ui.lesson.keep_work(keep)
         go_on()
 
     ui.player.pause()
     file = ui.state.now.lesson.file
-    keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, Do.KEEP))
-    drop = MenuItem(f"drop them, and {doing}", partial(answer, Do.DISCARD))
+    keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, True))
+    drop = MenuItem(f"drop them, and {doing}", partial(answer, False))
     ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop)
 
 
 def export(ui: Controller) -> None:
     suggested = ui.request.predictions or f"{ui.state.scene.name}-predictions.csv"
     about = "CSV, or the whole graph if it ends in .graphml or .gexf."
-    _ask_where(ui, "Export predictions", suggested, about)
+    _ask_where(ui, "Export predictions", suggested, about, ui.session.save_predictions)
 
 
 def export_graph(ui: Controller) -> None:
     about = "Ending in .graphml or .gexf. Its labels are the attribute known_label."
-    _ask_where(ui, "Export the edited graph", f"{ui.state.scene.name}-edited.graphml", about)
+    suggested = f"{ui.state.scene.name}-edited.graphml"
+    _ask_where(ui, "Export the edited graph", suggested, about, ui.session.save_predictions)
 
 
 def export_picture(ui: Controller) -> None:
     state = ui.state
-    look = Look(ui.workspace.picture.shading, state.cursor, state.labels_hidden)
+    look = ui.workspace.picture.shading, state.cursor, state.labels_hidden
+    save = partial(ui.session.save_picture, look)
     suggested = f"{state.scene.name}-{state.now.trial}.svg"
-    _ask_where(ui, "Save the picture", suggested, "SVG, for a slide.", picture=look)
+    _ask_where(ui, "Save the picture", suggested, "SVG, for a slide.", save)
 
 
 def record(ui: Controller) -> None:
     suggested = ui.state.now.lesson.file or f"{ui.state.scene.name}.jsonl"
     about = "It holds every trial, note and edit, those ahead too."
-    _ask_where(ui, "Write a recording", suggested, about, recording=True)
+    _ask_where(ui, "Write a recording", suggested, about, ui.lesson.save_recording)
 
 
 def _ask_where(
@@ -236,23 +218,19 @@ def _ask_where(
     title: str,
     suggested: str | Path,
     about: str,
-    recording: bool = False,
-    picture: Look | None = None,
+    save: Callable[[Path, bool], object],
 ) -> None:
-    def save(path: Path, force: bool = False) -> None:
-        ui.send(Save(path, recording, force, picture))
-
-    def accept(typed: str) -> Callable[[], object]:
+    def accept(typed: str) -> Run:
         if typed == "-":
             raise InputError("standard output is the screen; name a file")
         path = _path(typed)
         check_writable(path, force=True)
-        return partial(confirm if path.is_file() else save, path)
+        return partial(confirm, path) if path.is_file() else partial(save, path, False)
 
     def confirm(path: Path) -> None:
-        yes = MenuItem("yes, overwrite it", partial(save, path, force=True))
+        yes = MenuItem("yes, overwrite it", partial(save, path, True))
         no = MenuItem("no, keep it", lambda: None)
-        ui.dialog = Chooser.among(f"{path.name} exists. Overwrite it?", [no, yes])
+        ui.choose(f"{path.name} exists. Overwrite it?", [no, yes])
 
     ui.dialog = TextBox(title, accept, str(suggested), about)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from rich.style import Style
@@ -33,6 +34,13 @@ class Series:
     def points(self) -> Floats:
         """Rows of x and y, where y is known."""
         return np.column_stack([self.x, self.y]).astype(float)[np.isfinite(self.y)]
+
+
+class Marks(NamedTuple):
+    """Along the bottom axis."""
+
+    name: str
+    x: Ints
 
 
 @dataclass(frozen=True)
@@ -84,13 +92,12 @@ def plot(
     log_y: bool = False,
     whole_y: bool = False,
     least_x: float = 1,
-    marked_x: Floats | Ints | None = None,
-    marked_name: str = "",
+    marks: Marks | None = None,
 ) -> list[Line]:
-    """The curves, the axes and a legend. `marked_x` are marked along the bottom axis."""
+    """The curves, the axes and a legend."""
     entries = [line((one.mark, one.style + BOLD), " ", one.name) for one in series]
-    if marked_x is not None and len(marked_x):
-        entries.append(line(("▲", BOLD), " ", marked_name))
+    if marks and len(marks.x):
+        entries.append(line(("▲", BOLD), " ", marks.name))
     legend = flow(entries, width)
     rows = height - len(legend) - AXIS_ROWS
     if rows < 2 or width < NARROWEST_PLOT:
@@ -106,7 +113,7 @@ def plot(
     canvas = Canvas(columns, rows)
     _draw_curves(canvas, curves, across, up)
     body = _with_left_axis(canvas, up, margin)
-    return [*body, *_bottom_axis(across, margin, columns, marked_x), *legend]
+    return [*body, *_bottom_axis(across, margin, columns, marks), *legend]
 
 
 def _dots_down(axis: Axis, rows: int, values: np.typing.ArrayLike) -> Floats:
@@ -147,7 +154,7 @@ def _with_left_axis(canvas: Canvas, axis: Axis, margin: int) -> list[Line]:
     return lines
 
 
-def _bottom_axis(axis: Axis, margin: int, columns: int, marked: Floats | Ints | None) -> list[Line]:
+def _bottom_axis(axis: Axis, margin: int, columns: int, marks: Marks | None) -> list[Line]:
     def columns_of(values: np.typing.ArrayLike) -> list[int]:
         return list(np.rint(axis.shares(values) * (2 * columns - 1)).astype(int) // 2)
 
@@ -156,7 +163,7 @@ def _bottom_axis(axis: Axis, margin: int, columns: int, marked: Floats | Ints | 
     for column, text in zip(columns_of(axis.ticks), map(tick_text, axis.ticks), strict=True):
         canvas.write(column, 0, "┬", DIM)
         canvas.write(max(0, min(column - len(text) // 2, columns - len(text))), 1, text, DIM)
-    for column in set(columns_of([] if marked is None else marked)):
+    for column in set(columns_of(marks.x if marks else [])):
         canvas.write(column, 0, "▲", BOLD)
     rule, labels = canvas.lines()
     return [line(" " * margin, ("└", DIM), rule), line(" " * (margin + 1), labels)]

@@ -16,8 +16,9 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.state import Cell, State
+from tui_olg.tui.panes.pane import NothingToDraw, Pane
+from tui_olg.tui.state import State
+from tui_olg.tui.timeline import Cell
 
 LONGEST_NAME, NARROWEST_LIST, FEWEST_LISTED = 24, 30, 4
 HEAVY, LIGHT = 1 / 3, 1 / 10  # of the fullest cell of mistakes
@@ -28,12 +29,8 @@ class Confusion(Pane):
 
     heading = "Confusion"
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id)
-        self._chosen: Cell | None = None
-
     def reset_view(self) -> None:
-        self._chosen = None
+        self._chosen: Cell | None = None
 
     def selected(self, state: State) -> Cell:
         if self._chosen and max(self._chosen) < len(state.now.classes):
@@ -54,30 +51,28 @@ class Confusion(Pane):
         return True
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        if not state.log:
-            return wrap(line(("No trials yet. R plays them all.", DIM)), width)
-        self.footnote = (
-            "j k worst pairs first · arrows · enter lists them" if width > 50 else "C opens"
-        )
+        if not state.now.trial:
+            raise NothingToDraw("No trials yet. R plays them all.")
+        keys = "j k worst pairs first · arrows · enter lists them"
+        self.footnote = keys if width > len(keys) + 1 else "C opens"
         at = self.selected(state)
         label, prediction = at
         count = counted(state.log.confusion[at], "trial")
         taken = line(state.class_text(label), " taken for ", state.class_text(prediction, False))
         back = f", and {state.log.confusion[prediction, label]:,} the other way"
-        lines = wrap(
-            line(taken, ": ", (count, BOLD), (back * (label != prediction), DIM)), width, 2
-        )
+        summary = line(taken, ": ", (count, BOLD), (back * (label != prediction), DIM))
+        lines = wrap(summary, width, 2)
         room = height - len(lines)
         table = self._table(state, at, width, room)
         spare = width - width_of(table[0]) - 2
-        is_whole = len(state.now.classes) < room
-        if spare < NARROWEST_LIST and room >= 3 * FEWEST_LISTED and not is_whole:
+        if spare >= NARROWEST_LIST and room - len(table) <= FEWEST_LISTED:
+            pairs = self._pairs(state, at, spare, room)
+            return lines + beside([line(row, " ") for row in table], pairs)
+        if len(state.now.classes) >= room >= 3 * FEWEST_LISTED:  # it is cut short anyway
             table = self._table(state, at, width, room - FEWEST_LISTED - 1)
         if room - len(table) > FEWEST_LISTED:
-            return [*lines, *table, [], *self._pairs(state, at, width, room - len(table) - 1)]
-        if spare >= NARROWEST_LIST:
-            table = beside([line(row, " ") for row in table], self._pairs(state, at, spare, room))
-        elif room - len(table) > 1:
+            table.append([])
+        if room - len(table) > 1:
             table += self._pairs(state, at, width, room - len(table))
         return lines + table
 
@@ -94,19 +89,15 @@ class Confusion(Pane):
         short = all(cell_len(name) < step for name in names)
         table = [cell(("label ↓ predicted" if margin >= 17 else "label ↓", DIM), margin)]
         for other in predictions:
-            head = (
-                line((names[other], state.colours[other])) if short else state.glyph(other, False)
-            )
-            table[0] += cell(head, step, right=True)
+            name = line((names[other], state.colours[other]))
+            table[0] += cell(name if short else state.glyph(other, False), step, right=True)
         for label in labels:
             row = cell(state.class_text(label), margin)
             for other in predictions:
                 count = counts[label, other]
-                style = (
-                    DIM if not count else PLAIN if label == other else _heat(state, count / worst)
-                )
-                text = str(count or "·"), CURSOR + BOLD if (label, other) == at else style
-                row += cell(text, step, right=True)
+                style = PLAIN if label == other else _heat(state, count / max(1, worst))
+                style = CURSOR + BOLD if (label, other) == at else style if count else DIM
+                row += cell((str(count or "·"), style), step, right=True)
             table.append(row)
         if is_cut:
             shown = f"rows {_span(labels)} and columns {_span(predictions)} of {len(names):,}"
@@ -120,11 +111,10 @@ class Confusion(Pane):
         lines = [line(("most confused, both ways together" if pairs else "no mistakes", DIM))]
         for number in _window(max(0, place), len(pairs), height - 1):
             one, other = sorted(pairs[number])
-            total = (
-                f"{'▸' if number == place else ' '}{counts[one, other] + counts[other, one]:>5,} "
-            )
+            mark, style = ("▸", BOLD) if number == place else (" ", PLAIN)
+            total = f"{mark}{counts[one, other] + counts[other, one]:>5,} ", style
             names = line(state.class_text(one), (" and ", DIM), state.class_text(other))
-            lines.append(cell(line((total, BOLD if number == place else PLAIN), names), width))
+            lines.append(cell(line(total, names), width))
         return lines
 
 

@@ -1,5 +1,7 @@
 """One vertex: why it is predicted as it is or, once it has had its trial, why it was then."""
 
+from itertools import chain
+
 import numpy as np
 
 from tui_olg.base.text import figure
@@ -23,7 +25,8 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.reasons import cause_of, neighbour_lines, pull_lines, score_parts, update_of
+from tui_olg.tui.panes.readouts import reciprocal
+from tui_olg.tui.panes.reasons import cause_of, effect_of, neighbour_lines, pull_lines, score_parts
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
@@ -55,14 +58,13 @@ def picture_of(row: VertexRow, width: int, height: int) -> tuple[list[Line], int
 def chance_items(state: State, vertex: int) -> list[Line]:
     """The prediction's probability and the runner-up, once they have come."""
     found = state.assessment
-    if not (found and state.assessed) or state.predicted[vertex] == UNKNOWN:
+    if found is None or state.now.predicted[vertex] == UNKNOWN:
         return []
     roughly = "≈" if found.caveat else ""
-    items = [line((f"{roughly}{found.probability[vertex]:.0%}", BOLD), ",")]
-    second = state.class_text(int(found.runner_up[vertex]), revealed=False)
-    items.append(
-        line(("then ", DIM), second, f" {roughly}{found.runners_up_probability[vertex]:.0%}")
-    )
+    first = f"{roughly}{found.probability[vertex]:.0%}"
+    second = f" {roughly}{found.runners_up_probability[vertex]:.0%}"
+    runner_up = state.class_text(int(found.runner_up[vertex]), revealed=False)
+    items = [line((first, BOLD), ","), line(("then ", DIM), runner_up, second)]
     return items + [line(("(not calibrated)", DIM))] * bool(found.caveat)
 
 
@@ -75,9 +77,9 @@ class Inspector(Pane):
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         vertex, found = state.cursor, state.inspected
-        trial = state.log.latest(vertex)
+        trial = state.latest_trial(vertex)
         self.title = f"Trial {state.log.trial_of[vertex]:,}" if trial else self.heading
-        if not self.has_class("current"):
+        if not self.current:
             self.top = 0  # so that it leads with the cause
         two_columns = self.enlarged and width >= TWO_COLUMNS_FROM
         half = width // 2 - 1 if two_columns else width
@@ -85,7 +87,7 @@ class Inspector(Pane):
         picture, room = picture_of(row, half, height)
         lead = _at_its_trial(state, trial, room) if trial else _at_present(state, vertex, room)
         cause, scores = _explanation(state, trial, half)
-        reasons = found and (found.why.reasons if found.why else found.reasons)
+        reasons = found and found.reasons
         seen = reasons.neighbour_labels if reasons else state.seen_around(vertex)
         parts = [
             (beside(picture, lead) if picture else lead) + _from_the_log(state, vertex, half),
@@ -95,14 +97,18 @@ class Inspector(Pane):
             scores,
         ]
         details = [neighbour_lines(state, vertex, seen, row, half)]
-        if self.enlarged or (height >= ROOMY and state.log):
+        if self.enlarged or (height >= ROOMY and state.now.trial):
             details[:0] = pull_lines(state, reasons, half) if reasons else [], _ceiling(state, half)
-        elif not state.log and state.mode.knows_truth and state.scene.labelled and not state.note:
+        elif (
+            state.mode.knows_truth and state.scene.labelled and not (state.now.trial or state.note)
+        ):
             self.title = "How it works"
             parts.insert(0, wrap(line(WHAT_A_TRIAL_IS), width))
         if two_columns:
             left = [cell(part, half + 1) for part in paragraphs(*parts)]
             return beside(left, paragraphs(*details))
+        if state.now.trial and len(paragraphs(*parts)) > height:  # rather no gaps than no end
+            parts = [list(chain(*parts))]
         return paragraphs(*parts, *details)
 
 
@@ -119,18 +125,17 @@ def _at_its_trial(state: State, trial: Outcome, width: int) -> list[Line]:
     if trial.mistake:
         text = line(("✗ ", state.wrong), guess, _vertex(state, vertex), ", but it is ", label, ".")
     if rival := state.now.rival:
-        other = state.rival_log.outcomes[state.log.trial_of[vertex] - 1].prediction
+        other = state.rival_outcomes[state.log.trial_of[vertex] - 1].prediction
         text += line(f" {rival.title} guessed ", state.class_text(other, False), ".")
     return wrap(text, width)
 
 
 def _from_the_log(state: State, vertex: int, width: int) -> list[Line]:
     """Its latest trial's row, and whether it has had others."""
-    trial, timeline = int(state.log.trial_of[vertex]), state.timeline
+    trial = int(state.log.trial_of[vertex])
     if not (trial and state.mode.knows_truth):
         return []
-    row = timeline.columns.shown(timeline.cells[trial - 1])
-    items = [line((f"{name} ", DIM), value) for name, value in row.items()]
+    items = [line((f"{name} ", DIM), value) for name, value in state.timeline.row(trial).items()]
     if (trials := state.log.trials_at[vertex]) > 1:
         items.append(line(("t", KEY), (f": its {trials:,} trials", DIM)))
     return [part for row in flow(items, width) for part in wrap(row, width, 2)]
@@ -141,7 +146,7 @@ def _at_present(state: State, vertex: int, width: int) -> list[Line]:
     text = line("The learner has no guess for ", _vertex(state, vertex), " yet.")
     if vertex == state.spot_check:
         text = line("The guess for ", _vertex(state, vertex), " is hidden until you answer.")
-    if state.predicted[vertex] != UNKNOWN:
+    if state.now.predicted[vertex] != UNKNOWN:
         guess = state.prediction_text(vertex)
         text = line("The learner would guess ", guess, " for ", _vertex(state, vertex), ".")
     if (rival := state.now.rival) and rival.predicted[vertex] != UNKNOWN:
@@ -155,22 +160,21 @@ def _at_present(state: State, vertex: int, width: int) -> list[Line]:
 
 def _explanation(state: State, trial: Outcome | None, width: int) -> tuple[list[Line], list[Line]]:
     """The cause, and the scores."""
-    found, belief = state.inspected, state.now.belief
-    if found is None or belief is None:
-        return [line((state.missing(Readout.INSPECTION), DIM))] if state.log else [], []
-    if found.why and trial:
-        reasons = found.why.reasons
-        scores = line(
-            score_parts(state, reasons, trial.score, True), " ", update_of(state, found.why)
-        )
-    elif found.reasons is None:
+    found = state.inspected
+    if found is None:
+        return [line((state.missing(Readout.INSPECTION), DIM))] if state.now.trial else [], []
+    if found.reasons is None:
         return wrap(line(("t", KEY), (" stops at its trial, and says why", DIM)), width), []
-    elif state.predicted[state.cursor] == UNKNOWN:
+    if found.effect and trial:
+        scores = score_parts(state, found.reasons, trial.score, past=True)
+        scores += line(" ", effect_of(state, found.effect, found.reasons.prediction))
+    elif state.now.predicted[state.cursor] == UNKNOWN:
         return [], []
     else:
-        reasons = found.reasons
-        scores = score_parts(state, reasons, float(belief.scores[state.cursor]), False)
-    cause = line(("Why: ", BOLD), cause_of(state, reasons, past=found.why is not None))
+        scores = score_parts(
+            state, found.reasons, float(state.now.scores[state.cursor]), past=False
+        )
+    cause = line(("Why: ", BOLD), cause_of(state, found.reasons, past=found.effect is not None))
     return wrap(cause, width), wrap(scores, width)
 
 
@@ -186,14 +190,14 @@ def _ceiling(state: State, width: int) -> list[Line]:
     if lambda2 and ends and lambda2.value and state.now.settings.kernel.plain:
         lower, upper = (float(end[state.cursor]) for end in ends)
         reach = Figure(upper) if lower == upper else Figure(upper, False, lower)
-        reciprocal = marked(Figure(1 / lambda2.value, lambda2.exact), 3)
-        text += f" It is at most 1/λ₂, {reciprocal}, and its eccentricity, {marked(reach, 3)}."
+        limits = f"1/λ₂, {reciprocal(lambda2)}, and its eccentricity, {marked(reach, 3)}"
+        text += f" It is at most {limits}."
     return wrap(line((text, DIM)), width)
 
 
 def _contenders(state: State, width: int) -> list[Line]:
-    belief = state.now.belief
-    if not (belief and belief.contenders and belief.active_values is not None):
+    now = state.now
+    if not now.contenders or now.active_values is None:
         return []
     titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
     sizes = list(titles.values())
@@ -205,14 +209,14 @@ def _contenders(state: State, width: int) -> list[Line]:
         sized = zip(texts, sizes, strict=True)
         return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
 
-    marks = {state.cursor: "▸", belief.contenders[0]: "◎"}
+    marks = {state.cursor: "▸", now.contenders[0]: "◎"}
     lines = [restyled(entry("next pick", *titles), DIM)]
-    for vertex in dict.fromkeys([*belief.contenders, state.cursor]):
-        value = float(belief.active_values[vertex])
+    for vertex in dict.fromkeys([*now.contenders, state.cursor]):
+        value = float(now.active_values[vertex])
         if np.isnan(value):
             continue
         name = f"{marks.get(vertex, ' ')} {state.scene.names[vertex]}"
-        uncertainty = f"{uncertainty_at(belief.margins[vertex]):.3f}"
+        uncertainty = f"{uncertainty_at(now.margins[vertex]):.3f}"
         score = figure(value, 3) if abs(value) >= 0.01 else f"{value:.1e}"
         lines.append(entry(name, uncertainty, _centrality(state, vertex), score))
     return lines

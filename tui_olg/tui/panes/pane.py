@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rich.segment import Segment
 from textual import events
@@ -20,6 +20,17 @@ from tui_olg.tui.state import State
 FAR = 10**9
 WHEEL_ROWS = 3
 CAPTION_MARGIN = 4
+Value = TypeVar("Value")
+
+
+class NothingToDraw(Exception):
+    """A pane shows this message in place of its contents."""
+
+
+def needed(value: Value | None, otherwise: str = PENDING) -> Value:
+    if value is None:
+        raise NothingToDraw(otherwise)
+    return value
 
 
 def _joined(segments: Line) -> Line:
@@ -40,11 +51,18 @@ class Lines(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._lines: list[Line] = []
         self._width = 0
         self._captions = ("", "")
+
+    def place(self, region: Region | None) -> None:
+        """Go there, or with None, nowhere. Textual ignores a style that does not change."""
+        self.display = region is not None
+        if region is not None:
+            self.styles.offset = region.offset
+            self.styles.width, self.styles.height = region.size
 
     def show(self, lines: list[Line], width: int) -> None:
         before, self._lines = self._lines, lines
@@ -84,26 +102,34 @@ class Pane(Lines):
         row: int | None = None
         wheel: int = 0
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id)
+    def __init__(self) -> None:
+        super().__init__()
         self.top = 0
         self.page = 1
         self.footnote = ""
         self.title = self.heading
+        self.current = False  # the keys act on it
         self.enlarged = False  # it then has more to say
+        self._drawn_for: object = None
+        self.reset_view()
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
     def redraw(self, state: State | None, width: int, height: int, hint: str) -> None:
         """`hint` names a key, at the lower edge."""
-        self.footnote = ""
-        self.page = max(1, height - 1)
-        lines = self.draw(state, width, height) if state else [line((PENDING, DIM))]
+        basis = state and state.version, width, height, hint, self.top
+        if basis == self._drawn_for and not (self.follows_cursor or self.current):
+            return
+        self._drawn_for, self.footnote, self.page = basis, "", max(1, height - 1)
+        try:
+            lines = self.draw(needed(state), width, height)
+        except NothingToDraw as reason:
+            lines = wrap(line((str(reason), DIM)), width)
         if len(lines) > height:
             self.top = max(0, min(self.top, len(lines) - height))
             self.footnote = "↑ ↓ more" if self.top else "↓ more"
-            if self.enlarging_key and not self.has_class("current"):
+            if self.enlarging_key and not self.current:
                 self.footnote = f"{self.enlarging_key}: more"
             lines = lines[self.top : self.top + height]
         below = " · ".join(filter(None, (self.footnote, hint)))
@@ -120,7 +146,7 @@ class Pane(Lines):
         return False
 
     def reset_view(self) -> None:
-        """Another graph has been opened."""
+        """Start afresh, as for another graph."""
 
     def point(self, state: State, row: int) -> None:
         """A click on this row of the pane."""

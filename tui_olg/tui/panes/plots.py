@@ -1,19 +1,21 @@
-"""The run as curves: mistakes, progress, the error, and the race."""
+"""The run as curves: mistakes, progress, the error, the race, and a log's error rate."""
 
 from itertools import cycle
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure
-from tui_olg.tui.drawing.ink import DIM, PLAIN, Line, line, wrap
-from tui_olg.tui.drawing.plot import Series, plot
-from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.readouts import bound_text, has_no_bound_yet, risk_text
+from tui_olg.session.readouts.figures import RunReadout
+from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, PLAIN, Line, first_fitting, line, wrap
+from tui_olg.tui.drawing.plot import Marks, Series, plot
+from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
+from tui_olg.tui.panes.readouts import bound_text, risk_text, why_no_bound
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Readout
+from tui_olg.worker.updates import Curves, Readout
 
-SHORTEST_AXIS = 10
+SHORTEST_AXIS, SHORTEST_WINDOW = 10, 25  # trials
+LOWEST_PLOT = 8
 HEADROOM, FEWEST_MISTAKES = 5, 3
 LOGARITHMIC_FROM = 32  # times the progress, when a linear scale would flatten it
 
@@ -26,60 +28,42 @@ def _limit(name: str, trials: Ints, values: Floats, mark: str) -> Series:
     return Series(name, trials, values, PLAIN, mark, dotted=True)
 
 
+def _bound_curve(state: State, run: RunReadout, curves: Curves) -> Series | None:
+    trials, bound, latest = curves.trials, curves.bound, run.overall.bound or 0
+    if run.guaranteed and not run.is_vacuous(latest):
+        if not curves.active_trials[-1]:  # it is then the same for the trials ahead
+            trials, bound = np.array([0, _least_trials(state)]), bound[[0, 0]]
+        return _limit(f"guarantee {bound_text(state, run)}", trials, bound, "≤")
+    # Only as much of the bound as leaves the mistakes a good part of the height.
+    made = run.overall.passive_mistakes
+    ceiling = min(HEADROOM * max(made, FEWEST_MISTAKES), 2 * max(latest, made))
+    bound = np.full(len(trials), latest) if run.own_bound else bound
+    drawn = np.where(np.maximum(bound, latest) <= ceiling, bound, np.nan)
+    return None if np.isnan(drawn).all() else _limit("their bound", trials, drawn, "≤")
+
+
 class MistakePlot(Pane):
     heading = "Mistakes by trial"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = state.now.curves, state.now.run
-        if not (curves and run):
-            return [line((PENDING, DIM))]
-        made = run.overall.passive_mistakes
+        curves, run = needed(state.now.curves), needed(state.now.run)
         name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
         series = [Series(name, curves.trials, curves.passive_mistakes, state.wrong, "✗")]
-        if run.guaranteed and not (
-            run.why_no_bound or has_no_bound_yet(run) or run.is_vacuous(run.overall.bound)
-        ):
-            ends = np.array([0, _least_trials(state)])
-            trials, bound = (
-                (curves.trials, curves.bound)
-                if curves.active_trials[-1]
-                else (ends, curves.bound[[0, 0]])
-            )
-            series.append(_limit(f"guarantee {bound_text(state, run)}", trials, bound, "≤"))
-        elif not (run.why_no_bound or has_no_bound_yet(run)):
-            # Only as much of the bound as leaves the mistakes a good part of the height.
-            ceiling, latest = HEADROOM * max(made, FEWEST_MISTAKES), run.overall.bound or 0
-            bound = np.full(len(curves.trials), latest) if run.own_bound else curves.bound
-            drawn = np.where(
-                np.maximum(bound, latest) <= min(ceiling, 2 * max(latest, made)), bound, np.nan
-            )
-            if not np.isnan(drawn).all():
-                series.append(_limit("their bound", curves.trials, drawn, "≤"))
+        if not why_no_bound(run) and (limit := _bound_curve(state, run, curves)):
+            series.append(limit)
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
-        return plot(
-            series,
-            width,
-            height,
-            whole_y=True,
-            least_x=_least_trials(state),
-            marked_x=active,
-            marked_name="active",
-        )
+        marks = Marks("active", active)
+        return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
 
 
 class ProgressPlot(Pane):
     heading = "Progress by trial"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = state.now.curves, state.now.run
-        if not (curves and run):
-            return [line((PENDING, DIM))]
-        if run.overall.progress is None:
-            return wrap(line((f"{state.now.learner.title} has no progress to measure", DIM)), width)
-        progress, limit = run.overall.progress, run.overall.comparator_norm_sq
-        series = [
-            Series(f"progress {figure(progress)}", curves.trials, curves.progress, PLAIN, "Z")
-        ]
+        curves, run = needed(state.now.curves), needed(state.now.run)
+        progress = needed(run.overall.progress, f"{state.now.learner} has no progress to measure")
+        limit, name = run.overall.comparator_norm_sq, f"progress {figure(progress)}"
+        series = [Series(name, curves.trials, curves.progress, PLAIN, "Z")]
         if limit is not None:
             name = f"‖g*‖² {figure(limit)}"
             series.insert(0, _limit(name, curves.trials, curves.comparator, "*"))
@@ -92,14 +76,10 @@ class ErrorPlot(Pane):
     heading = "Error on the unrevealed, %"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = state.now.curves, state.now.run
-        if not (curves and run):
-            return [line((PENDING, DIM))]
+        curves, run = needed(state.now.curves), needed(state.now.run)
         trials, errors = curves.errors
         if not len(trials):
-            return wrap(
-                line(("It is measured from the first trial, if labels are known.", DIM)), width
-            )
+            raise NothingToDraw("It is measured from the first trial, if labels are known.")
         series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, state.wrong, "✗")]
         if (bound := run.risk.bound) is not None:
             name, ends = f"bound on its mean {risk_text(bound)}", np.array([0, state.now.trial])
@@ -111,16 +91,69 @@ class RacePlot(Pane):
     heading = "Race: mistakes"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        if state.race is None:
-            return wrap(line((state.failures.get(Readout.RACE, PENDING), DIM)), width)
+        race = needed(state.facts.race, state.failures.get(Readout.RACE, PENDING))
         series = []
         others = cycle([(PLAIN, False), (DIM, True), (DIM, False)])
-        for title, (trials, mistakes) in state.race.mistakes.items():
+        for title, (trials, mistakes) in race.items():
             shown = trials <= state.now.trial
             name = f"{title} {mistakes[shown][-1]:,}"
             if trials[-1] < state.now.trial:  # its count so far would look like a win
                 name = f"{title} is only at trial {trials[-1]:,}"
-            own = title == state.now.learner.title
+            own = title == state.now.learner
             style, dotted = (state.wrong, False) if own else next(others)
             series.append(Series(name, trials[shown], mistakes[shown], style, title[0], dotted))
         return plot(series, width, height, whole_y=True, least_x=_least_trials(state))
+
+
+class ErrorRate(Pane):
+    """That of a log, and the stretches in which it differs."""
+
+    heading = "Error rate over time, %"
+
+    def draw(self, state: State, width: int, height: int) -> list[Line]:
+        timeline = state.timeline
+        played = len(timeline.wrong)
+        if not state.now.total:
+            raise NothingToDraw("There are no rows yet.")
+        if played < min(SHORTEST_WINDOW, state.now.total):
+            hint = " plays the whole log. This then shows when it went wrong."
+            return wrap(line(("R", KEY), hint), width)
+        chosen = state.chosen_value
+        trials = timeline.holding(*chosen) if chosen else np.arange(1, played + 1)
+        name = f"{chosen[1]}:" if chosen else "over"
+        series = [_recent_rate(timeline.wrong, trials, width, name)]
+        if found := timeline.stretches:
+            ends = np.ravel([(each.first, each.last) for each in found])
+            rates = np.repeat([100 * each.rate for each in found], 2)
+            series.append(Series("mean", ends, rates, state.wrong, "✗"))
+        below = _stretch_lines(state, width, max(2, height - LOWEST_PLOT))
+        marks = Marks("now", np.array([state.now.trial]))
+        return plot(series, width, height - len(below), least_x=played, marks=marks) + below
+
+
+def _recent_rate(wrong: Mask, trials: Ints, width: int, name: str) -> Series:
+    """Over a moving window of these trials, which is about as wide as a cell."""
+    window = min(len(trials), max(SHORTEST_WINDOW, len(trials) // width)) or 1
+    made = np.append(0, np.cumsum(wrong[trials - 1]))
+    ends = np.arange(len(trials), window - 1, -max(1, window // 2))[::-1]
+    rates = 100 * (made[ends] - made[ends - window]) / window
+    return Series(f"{name} {window:,} trials", trials[ends - 1 - window // 2], rates, DIM, "·")
+
+
+def _stretch_lines(state: State, width: int, most: int) -> list[Line]:
+    timeline, found = state.timeline, state.timeline.stretches
+    if not found:
+        return [line((f"no rise in {len(timeline.wrong):,} trials", DIM))]
+    present = max(0, sum(each.first <= state.now.trial for each in found) - 1)
+    first = max(0, min(present - most // 2, len(found) - most))
+    digits, worst = len(f"{found[-1].last:,}"), max(each.rate for each in found)
+    lines = []
+    for each in found[first : first + most]:
+        mark = "▸" if each.first <= state.now.trial <= each.last else " "
+        rate = line(mark, (f"{each.rate:4.0%} ", state.wrong if each.rate == worst else PLAIN))
+        trials = line((f"{each.first:>{digits},}–{each.last:<{digits},}", DIM))
+        start, end = timeline.time(each.first), timeline.time(each.last)
+        times = [f"{start} to {end}", f"from {start}", start] if start else [""]
+        style = BOLD if each.rate == worst else PLAIN
+        lines.append(first_fitting((line(rate, trials, (f" {at}", style)) for at in times), width))
+    return lines

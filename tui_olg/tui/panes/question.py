@@ -1,10 +1,12 @@
 """The two panes of a labelling: the question, and how it is going."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from rich.cells import cell_len
 
 from tui_olg.base.arrays import Ints
-from tui_olg.base.text import PENDING, counted, vertex_count
+from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.tui.drawing.canvas import beside
@@ -21,9 +23,10 @@ from tui_olg.tui.drawing.ink import (
     wrap,
 )
 from tui_olg.tui.panes.inspector import chance_items, field_lines, picture_of
-from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.pane import Pane, needed
 from tui_olg.tui.panes.reasons import neighbour_lines
 from tui_olg.tui.state import State
+from tui_olg.worker.updates import Assessment
 
 LOPSIDED_SHARE = 0.9
 COLLAPSE_SHOWN_FROM = 3  # answers
@@ -35,9 +38,7 @@ class QuestionPane(Pane):
     heading = "Question"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        prompt, labelling = state.now.prompt, state.now.labelling
-        if labelling is None:
-            return [line((PENDING, DIM))]
+        prompt, labelling = state.now.prompt, needed(state.now.labelling)
         if prompt is None:
             skipped = f" but the {vertex_count(labelling.skipped)} skipped" * bool(
                 labelling.skipped
@@ -64,7 +65,7 @@ class QuestionPane(Pane):
 
 
 def _guess(state: State, vertex: int, width: int) -> list[Line]:
-    if state.predicted[vertex] == UNKNOWN:
+    if state.now.predicted[vertex] == UNKNOWN:
         return wrap(line(("no guess: no answer reaches it yet", DIM)), width, 2)
     guess = line(("guess ", DIM), state.prediction_text(vertex))
     return flow([guess, *chance_items(state, vertex)], width, gap=1, indent=2)
@@ -72,14 +73,14 @@ def _guess(state: State, vertex: int, width: int) -> list[Line]:
 
 def _correction(state: State, vertex: int, width: int) -> list[Line]:
     earlier = state.class_text(int(state.now.labels[vertex]))
-    suspects = state.assessment.suspects if state.assessment else []
-    for place, suspect in enumerate(suspects, 1):
-        if suspect.vertex == vertex:
-            other = line(state.class_text(suspect.suggested, False), f" {suspect.probability:.0%}")
-            title = f"suspect {place:,} of {len(suspects):,}", WARNING
-            doubt = line(title, ": it has ", earlier, ", but the others suggest ", other)
-            keys = line(("its own key confirms it; > is the next", DIM))
-            return wrap(doubt, width, 2) + wrap(keys, width, 2)
+    suspects = state.facts.assessment.suspects if state.facts.assessment else {}
+    if vertex in suspects:
+        suggested, probability = suspects[vertex]
+        other = line(state.class_text(suggested, False), f" {probability:.0%}")
+        title = f"suspect {list(suspects).index(vertex) + 1:,} of {len(suspects):,}", WARNING
+        doubt = line(title, ": it has ", earlier, ", but the others suggest ", other)
+        keys = line(("its own key confirms it; > is the next", DIM))
+        return wrap(doubt, width, 2) + wrap(keys, width, 2)
     return wrap(line(("correcting", WARNING), " the answer ", earlier), width, 2)
 
 
@@ -87,19 +88,15 @@ class LabellingPane(Pane):
     heading = "How it is going"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        now = state.now
-        if not (now.labelling and now.belief):
-            return [line((PENDING, DIM))]
+        now, found = state.now, state.facts.assessment
+        labelling = needed(now.labelling)
         answers = np.bincount(now.labels[now.revealed], minlength=len(now.classes))
-        guesses = now.belief.predicted[~now.revealed]
+        guesses = now.predicted[~now.revealed]
         predicted = np.bincount(guesses[guesses != UNKNOWN], minlength=len(now.classes))
         table = self._table(state, answers, predicted, width)
         warning = _warning(state, answers, predicted, width)
-        notes = _suspects(state, width) + self._accuracy(now.labelling, width)
-        if not warning and state.assessment:  # few changes mean nothing after a collapse
-            notes += self._changes(now.labelling, width)
-        if state.assessment and state.assessment.caveat:
-            notes += wrap(line((state.assessment.caveat, DIM)), width, 2)
+        remarks = _remarks(labelling, found, has_collapsed=bool(warning))
+        notes = [row for remark in remarks for row in wrap(remark, width, 2)]
         if len(warning + table) < height:
             return table + warning + notes
         return warning + notes + table
@@ -117,36 +114,33 @@ class LabellingPane(Pane):
             table.append(row)
         return table
 
-    def _accuracy(self, labelling: LabellingProgress, width: int) -> list[Line]:
-        if (accuracy := labelling.accuracy) is None:
-            text = line(("d", KEY), (" draws a spot check, to measure accuracy", DIM))
-        else:
-            checks = counted(accuracy.checks, "spot check")
-            interval = f" ({accuracy.low:.0%}–{accuracy.high:.0%}) from {checks}"
-            text = line("accuracy ", (f"{accuracy.share:.0%}", BOLD), (interval, DIM))
-        return wrap(text, width, 2)
 
-    def _changes(self, labelling: LabellingProgress, width: int) -> list[Line]:
-        if not labelling.recent_changes:
-            return []
+def _remarks(
+    labelling: LabellingProgress, found: Assessment | None, has_collapsed: bool
+) -> Iterator[Line]:
+    if found and found.suspects:
+        yield line(
+            (">", KEY), (" goes through ", DIM), counted(len(found.suspects), "suspect answer")
+        )
+    if (accuracy := labelling.accuracy) is None:
+        yield line(("d", KEY), (" draws a spot check, to measure accuracy", DIM))
+    else:
+        checks = counted(accuracy.checks, "spot check")
+        interval = f" ({accuracy.low:.0%}–{accuracy.high:.0%}) from {checks}"
+        yield line("accuracy ", (f"{accuracy.share:.0%}", BOLD), (interval, DIM))
+    if found and labelling.recent_changes and not has_collapsed:  # then few changes mean nothing
         counts = ", ".join(f"{count:,}" for count in labelling.recent_changes)
-        text = line(("predictions changed by the last answers: ", DIM), counts)
-        return wrap(text, width, 2)
+        yield line(("predictions changed by the last answers: ", DIM), counts)
+    if found and found.caveat:
+        yield line((found.caveat, DIM))
 
 
 def _warning(state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
     lopsided = len(predicted) > 2 and predicted.max() > LOPSIDED_SHARE * predicted.sum()
-    if not (lopsided or (state.assessment and state.assessment.collapsed)):
+    if not (lopsided or (state.facts.assessment and state.facts.assessment.collapsed)):
         return []
     if answers.sum() < COLLAPSE_SHOWN_FROM:
         return wrap(line(("Too few answers to tell the classes apart.", DIM)), width)
     name = state.now.classes.names[int(predicted.argmax())]
     warning = f"Nearly all predictions are {name}.", WARNING
     return wrap(line(warning, " Go on, or find and answer some of another class."), width)
-
-
-def _suspects(state: State, width: int) -> list[Line]:
-    if not (state.assessment and state.assessment.suspects):
-        return []
-    count = counted(len(state.assessment.suspects), "suspect answer")
-    return wrap(line((">", KEY), (" goes through ", DIM), count), width, 2)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tui_olg.base.text import PENDING, counted, figure
+from tui_olg.base.text import counted, figure
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.readouts.figures import Figure, RunReadout, marked, whole
 from tui_olg.tui.drawing.canvas import beside
@@ -21,13 +21,12 @@ from tui_olg.tui.drawing.ink import (
     spread,
     wrap,
 )
-from tui_olg.tui.panes.pane import Pane
+from tui_olg.tui.panes.pane import Pane, needed
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.updates import Readout
 
 NAME_WIDTH, TWO_COLUMNS_FROM, LONGEST_LINE = 22, 60, 110
 LOSS_WIDTH = 15
-ADVERSARY = "It holds in any order: the key A plays a bad one."
 
 
 def bound_text(state: State, run: RunReadout) -> str:
@@ -49,9 +48,18 @@ def risk_text(bound: float) -> str:
     return f"{math.ceil(100 * bound)}%"
 
 
-def has_no_bound_yet(run: RunReadout) -> bool:
+def why_no_bound(run: RunReadout) -> str:
     """A bound for the labels seen is 0 until there is one, which would read as a promise."""
-    return run.so_far and run.overall.bound is not None and run.overall.bound <= TIE
+    is_too_early = run.so_far and run.overall.bound is not None and run.overall.bound <= TIE
+    return run.why_no_bound or ("it grows with the labels seen" if is_too_early else "")
+
+
+def reciprocal(lambda2: Figure) -> str:
+    return marked(Figure(1 / lambda2.value, lambda2.exact), 3)
+
+
+def _percent(part: Figure) -> str:
+    return f"{'' if part.exact else '≈'}{part.value:.0%}"
 
 
 class Explained(NamedTuple):
@@ -67,9 +75,7 @@ class Bounds(Pane):
     enlarging_key = "B"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        run = state.now.run
-        if run is None:
-            return [line((PENDING, DIM))]
+        run = needed(state.now.run)
         advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
         if not self.enlarged:
             return advice + [row for text in _summary(state, run) for row in wrap(text, width)]
@@ -81,13 +87,9 @@ class Bounds(Pane):
 
 def _summary(state: State, run: RunReadout) -> Iterator[Line]:
     bound = bound_text(state, run), BOLD
-    kind = (
-        "mistakes" if run.overall.mistakes == run.overall.passive_mistakes else "passive mistakes"
-    )
-    if run.why_no_bound:
-        yield line(f"No bound: {run.why_no_bound}.")
-    elif has_no_bound_yet(run):
-        yield line("No bound yet: it grows with the labels seen.")
+    kind = "passive " * (run.overall.mistakes > run.overall.passive_mistakes) + "mistakes"
+    if why_not := why_no_bound(run):
+        yield line(f"No bound{'' if run.why_no_bound else ' yet'}: {why_not}.")
     elif run.violated:
         yield line(("The bound is broken", state.wrong), ": it allows ", bound, f" {kind}.")
     elif not run.guaranteed:  # which the top line shows
@@ -107,7 +109,7 @@ def _entry(explained: Explained, width: int) -> list[Line]:
 
 
 def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
-    title, cuts = state.now.learner.title, state.now.cuts
+    title, cuts = state.now.learner, state.now.cuts
 
     def verdict(bound: float | None) -> str:
         trials = counted(run.passive_trials, "passive trial")
@@ -120,29 +122,29 @@ def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
         if state.cut_bound and state.structure:
             cut, structure = cuts.cuts[0], marked(state.structure, 3)
             factors = f"{figure(cut.cut_size)} (the edges between the classes) × "
-            factors += f"{figure(cut.balance, 3)} (how unequal the classes are)"
+            factors += f"{figure(cut.balance, 3)} (4 if the classes are of one size, else more)"
             if len(cuts.cuts) > 1:
                 factors = "each class's cut edges × how small it is, summed,"
             text += f": {factors} × {structure} (the smaller of 1/λ₂ and the diameter)."
             text += verdict(state.cut_bound.value)
         yield Explained("cut-size bound", state.shown(state.cut_bound, *STRUCTURE), text)
-    if run.why_no_bound or has_no_bound_yet(run):
-        why_not = run.why_no_bound or "it grows with the labels seen"
+    any_order = "It holds in any order" + (
+        "." if state.scene.listed else ": the key A plays a bad one."
+    )
+    if why_not := why_no_bound(run):
         yield Explained("mistake bound", "n/a", f"There is none: {why_not}.")
     elif run.guaranteed:
         earned = ", after what its active trials have earned" * bool(run.overall.active_progress)
         text = (
-            f"The most passive mistakes that N-Proj can make on these labels{earned}. {ADVERSARY}"
+            f"The most passive mistakes that N-Proj can make on these labels{earned}. {any_order}"
         )
         yield Explained("guarantee", bound_text(state, run), text + verdict(run.overall.bound))
     else:
         text = f"As {title} states it." if run.own_bound else _factors(run)
         yield Explained("mistake bound", bound_text(state, run), text + verdict(run.overall.bound))
-    if (found := state.facts.guarantee) and not run.guaranteed:
-        text = (
-            f"The most mistakes that N-Proj, another learner, can make on these labels. {ADVERSARY}"
-        )
-        yield Explained("guarantee", whole(found), text + verdict(found.value))
+    if state.facts.share and (found := state.facts.share.guarantee) and not run.guaranteed:
+        text = "The most mistakes that N-Proj, another learner, can make on these labels."
+        yield Explained("guarantee", whole(found), f"{text} {any_order}{verdict(found.value)}")
 
 
 def _factors(run: RunReadout) -> str:
@@ -173,15 +175,15 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
         yield Explained("‖g‖²", figure(run.overall.norm_sq), text)
     text = "How well the graph holds together: near 0, a few edges cut it in two."
     if facts.lambda2 and facts.lambda2.value:
-        text += f" 1/λ₂ is {marked(Figure(1 / facts.lambda2.value, facts.lambda2.exact), 3)}."
+        text += f" 1/λ₂ is {reciprocal(facts.lambda2)}."
     yield Explained("λ₂", state.shown(facts.lambda2, Readout.LAMBDA2), text)
     diameter = state.shown(facts.diameter, Readout.DIAMETER)
     unit = "steps apart." if state.scene.weights is None else "apart; an edge is 1/weight long."
     yield Explained("diameter", diameter, f"The furthest two vertices are {diameter} {unit}")
-    if (share := facts.share) and share.value is not None:
+    if (share := facts.share) and share.part:
         text = "The part of a random spanning tree's edges that join two classes. "
         text += f"Shuffled labels would give {share.chance:.0%}."
-        yield Explained("share", f"{'' if share.exact else '≈'}{share.value:.0%}", text)
+        yield Explained("share", _percent(share.part), text)
     elif share is None and state.scene.labelled:
         yield Explained("share", state.missing(Readout.SHARE), "")
 
@@ -199,12 +201,12 @@ def _of_the_error(run: RunReadout) -> Iterator[Explained]:
         return
     text = "With 95% confidence, that error has been no higher on average over the trials."
     if mean := risk.mean_error:
-        text += f" In fact it has been {'' if mean.exact else '≈'}{mean.value:.0%}."
+        text += f" In fact it has been {_percent(mean)}."
     yield Explained("risk bound", risk_text(risk.bound), text)
 
 
 def _by_class(run: RunReadout, width: int) -> list[Line]:
-    if not run.by_class or has_no_bound_yet(run):
+    if not run.by_class or why_no_bound(run):
         return []
     title = line(("mistakes in telling each class from the rest, and their bounds", DIM))
     return wrap(title, width, 2) + [
@@ -213,60 +215,43 @@ def _by_class(run: RunReadout, width: int) -> list[Line]:
     ]
 
 
-class LadderRow(NamedTuple):
-    """With no `found`, it is pending if it `applies`."""
-
-    name: str
-    found: Figure | None
-    applies: bool = True
-    why_not: str = ""
-
-
-def _rungs(state: State, run: RunReadout) -> list[LadderRow]:
-    bound = run.overall.bound
+def _rungs(state: State, run: RunReadout) -> Iterator[tuple[str, Figure | str | None]]:
+    """Each has its figure, or why there is none, or None while that is pending."""
+    bound, why_not = run.overall.bound, why_no_bound(run)
     tight = None if bound is None else Figure(bound, "bound" not in run.estimated)
-    why_no_cut = state.now.cuts.why_no_bound
-    cut_bound = None if why_no_cut else state.cut_bound
-    made = LadderRow("passive mistakes", Figure(run.overall.passive_mistakes))
+    yield "passive mistakes", Figure(run.overall.passive_mistakes)
     if run.own_bound:
-        return [made, LadderRow(f"≤ {state.now.learner.title}'s own bound", tight)]
-    if run.guaranteed:
-        return [
-            made,
-            LadderRow("≤ N-Proj's guarantee", tight, not run.why_no_bound, run.why_no_bound),
-        ]
-    if has_no_bound_yet(run):
-        return [made, LadderRow("≤ (‖g*‖² − Z_A)·B", None, False, "it grows with the labels seen")]
-    return [
-        made,
-        LadderRow("≤ (‖g*‖² − Z_A)·B", tight, not run.why_no_bound, run.why_no_bound),
-        LadderRow("≤ ‖g*‖²·max Kᵢᵢ", run.loose_bound, not run.why_no_bound),
-        LadderRow("≤ cut-size bound", cut_bound, not why_no_cut, why_no_cut),
-    ]
+        yield f"≤ {state.now.learner}'s own bound", tight
+    elif run.guaranteed:
+        yield "≤ N-Proj's guarantee", run.why_no_bound or tight
+    else:
+        yield "≤ (‖g*‖² − Z_A)·B", why_not or tight
+        if not why_not:
+            yield "≤ ‖g*‖²·max Kᵢᵢ", run.loose_bound
+        yield "≤ cut-size bound", state.now.cuts.why_no_bound or state.cut_bound
 
 
 class Ladder(Pane):
     heading = "Ladder of bounds"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        if state.now.run is None:
-            return [line((PENDING, DIM))]
-        rungs = _rungs(state, state.now.run)
-        top = max(1, *(rung.found.value for rung in rungs if rung.found))
-        lines = []
+        rungs = list(_rungs(state, needed(state.now.run)))
+        top = max(1, *(found.value for _, found in rungs if isinstance(found, Figure)))
+        lines: list[Line] = []
         below = 0.0
-        for rung in rungs:
-            text = state.shown(rung.found, *STRUCTURE, Readout.DIAGONAL) if rung.applies else "n/a"
-            lines.append(spread(line(rung.name), line((text, BOLD)), width))
-            if rung.found:
-                value = rung.found.value
-                loss = f"×{figure(value / below, 2)} looser" if below else ""
-                length = bar(math.log1p(value) / math.log1p(top), max(1, width - LOSS_WIDTH))
-                style = state.wrong if rung is rungs[0] else PLAIN
+        for name, found in rungs:
+            if isinstance(found, str):
+                lines.append(spread(line(name), line(("n/a", BOLD)), width))
+                lines += wrap(line((f"  {found}", DIM)), width, 2)
+                continue
+            text = state.shown(found, *STRUCTURE, Readout.DIAGONAL)
+            style = PLAIN if lines else state.wrong
+            lines.append(spread(line(name), line((text, BOLD)), width))
+            if found:
+                loss = f"×{figure(found.value / below, 2)} looser" if below else ""
+                length = bar(math.log1p(found.value) / math.log1p(top), max(1, width - LOSS_WIDTH))
                 lines.append(line((length, style), cell((loss, DIM), LOSS_WIDTH, right=True)))
-                below = value
-            elif rung.why_not:
-                lines += wrap(line((f"  {rung.why_not}", DIM)), width, 2)
+                below = found.value
         self.footnote = "log scale"
         return lines + self._structure(state, width)
 
@@ -275,7 +260,7 @@ class Ladder(Pane):
         if not (lambda2 and diameter and lambda2.value):
             return []
         sides = [
-            (1 / lambda2.value, f"1/λ₂ {marked(Figure(1 / lambda2.value, lambda2.exact), 3)}"),
+            (1 / lambda2.value, f"1/λ₂ {reciprocal(lambda2)}"),
             (diameter.value, f"diameter {marked(diameter, 3)}"),
         ]
         (_, smaller), (_, larger) = sorted(sides)

@@ -8,7 +8,7 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.tui.drawing.ink import DIM, Line, cell, centred_bar, cut, flow, line, width_of
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Cause, Reasons, Why
+from tui_olg.worker.updates import Cause, Effect, Reasons
 
 LEAST_PULL = 5e-4  # less would show as 0.000
 PULL_WIDTH, WIDEST_HALF_BAR, NARROWEST_HALF_BAR = 8, 8, 3
@@ -31,18 +31,15 @@ def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
             return line(f"It {verb('had been', 'has been')} labelled ", guess, " itself.")
         case Cause.NEIGHBOURS:
             # A neighbour whose trial caused no update agrees, and yet does not pull.
-            far = f", though distant labels {verb('pulled', 'pull')} harder the same way"
+            far = f", and distant labels {verb('added', 'add')} even more"
             return line(_most_neighbours(state, reasons, past), far * reasons.far_decided, ".")
         case Cause.NO_NEIGHBOURS:
             fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
-            if (
-                reasons.repelled
-                and state.now.learner.uses_kernel
-                and state.now.settings.kernel.plain
-            ):
+            if reasons.repelled and state.now.uses_kernel and state.now.settings.kernel.plain:
                 others = state.class_text(1 - reasons.prediction) if _is_binary(state) else "other"
-                push = f" labels {verb('pushed', 'push')} it the opposite way"
-                return line(fact, ", and distant ", others, push, ": scores sum to zero.")
+                return line(
+                    fact, ", and far away, ", others, " labels count against their own class."
+                )
             effect = line(", so distant ", guess, f" labels {verb('decided', 'decide')}")
             return line(fact, effect if reasons.far_decided else "", ".")
         case Cause.SPLIT:
@@ -79,12 +76,8 @@ def _score_of(state: State, label: int) -> Line:
 
 
 def score_parts(state: State, reasons: Reasons, score: float, past: bool) -> Line:
-    text = line(
-        "Its ",
-        _score_of(state, reasons.prediction),
-        " was " if past else " is ",
-        state.signed(score),
-    )
+    verb = " was " if past else " is "
+    text = line("Its ", _score_of(state, reasons.prediction), verb, state.signed(score))
     if _is_binary(state):
         text += line(" (+ means ", state.glyph(1), ")")
     near, far = reasons.near, reasons.far
@@ -94,27 +87,27 @@ def score_parts(state: State, reasons: Reasons, score: float, past: bool) -> Lin
     return line(text, parts)
 
 
-def update_of(state: State, why: Why) -> Line:
+def effect_of(state: State, effect: Effect, prediction: int) -> Line:
     """What the trial's label did to the learner."""
-    if why.moved is None and not why.changed:
+    if effect.moved is None and not effect.changed:
         return line("The label changed nothing.")
     text = line("The label ")
-    if why.moved is not None:
-        before, after = state.signed(why.score_before), state.signed(why.score_after)
+    if effect.moved is not None:
+        before, after = state.signed(effect.score_before), state.signed(effect.score_after)
         if before == after:
             text += line("barely moved it")
-        elif _is_binary(state) or why.moved == why.reasons.prediction:
+        elif _is_binary(state) or effect.moved == prediction:
             text += line(f"moved it to {after}")
         else:
-            text += line("moved its ", _score_of(state, why.moved), f" from {before} to {after}")
-        text += line(", and " if why.changed else "")
-    others = counted(why.changed, "other guess", "other guesses")
-    judged = {"right": why.mended, "wrong": why.spoilt}
+            text += line("moved its ", _score_of(state, effect.moved), f" from {before} to {after}")
+        text += line(", and " if effect.changed else "")
+    others = counted(effect.changed, "other guess", "other guesses")
+    judged = {"right": effect.mended, "wrong": effect.spoilt}
     if state.labels_hidden or not state.mode.knows_truth:
         judged = {}
-    if not why.changed:
+    if not effect.changed:
         return line(text, ".")
-    if every := [word for word, count in judged.items() if count == why.changed]:
+    if every := [word for word, count in judged.items() if count == effect.changed]:
         return line(text, f"made {others} {every[0]}.")
     counts = ", ".join(f"{count:,} to {word}" for word, count in judged.items() if count)
     return line(text, f"changed {others}", f": {counts}." if counts else ".")

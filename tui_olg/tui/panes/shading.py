@@ -42,23 +42,17 @@ def _error_rates(state: State) -> Floats:
     return np.where(trials > 0, state.log.mistakes_at / np.maximum(trials, 1), np.nan)
 
 
-def _kernel_column(state: State) -> Floats | None:
-    """The last column stays up until the next arrives, so that the picture does not blink."""
-    return state.inspection.column if state.inspection else None
-
-
-def _parts_of_the_cut(state: State) -> Floats | None:
-    return state.facts.share.by_vertex if state.facts.share else None
-
-
 BY_CLASS = "g"
 SHADINGS = {
     BY_CLASS: Shading(lambda _: None),
-    "Kᵢᵢ": Shading(lambda state: state.diagonal.values if state.diagonal else None),
-    "active score": Shading(lambda state: state.active_values, "labelled"),
-    "kernel column": Shading(_kernel_column),
+    "Kᵢᵢ": Shading(lambda state: state.diagonal and state.diagonal.values),
+    "active score": Shading(lambda state: state.now.active_values, "labelled"),
+    # The last column stays up until the next arrives, so that the picture does not blink.
+    "kernel column": Shading(lambda state: state.now.inspection and state.now.inspection.column),
     "error rate": Shading(_error_rates, "no trial", zero_apart=True),
-    "part of the cut": Shading(_parts_of_the_cut, zero_apart=True),
+    "part of the cut": Shading(
+        lambda s: s.facts.share and s.facts.share.by_vertex, zero_apart=True
+    ),
 }
 
 
@@ -66,7 +60,9 @@ def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     """Each cell shows its commonest class, filled if mostly revealed. A weak crowd is dim."""
     now, vertices, count = state.now, view.vertices, len(state.now.classes)
     revealed = now.revealed[vertices]
-    shown = np.where(revealed, now.labels[vertices], state.predicted[vertices]) + 1  # 0: undecided
+    shown = (
+        np.where(revealed, now.labels[vertices], state.now.predicted[vertices]) + 1
+    )  # 0: undecided
     size = canvas.width * canvas.height
     members = np.bincount(view.cells, minlength=size)
     cells = np.flatnonzero(members)
@@ -75,30 +71,21 @@ def paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     filled = 2 * np.bincount(view.cells, revealed, size)[cells] > members[cells]
 
     strength = np.full(len(cells), 0 if view.crowded else len(STRENGTHS) - 1)
-    if view.crowded and now.belief and len(cells):
-        totals = np.bincount(view.cells, np.minimum(now.belief.margins[vertices], 1), size)
+    if view.crowded and len(cells):
+        totals = np.bincount(view.cells, np.minimum(now.margins[vertices], 1), size)
         strength = _strengths(totals[cells] / members[cells]) * (winners > 0)
-    glyphs = _glyph_table(count)[winners, filled.astype(int)]
-    canvas.stamp(cells, glyphs, _style_table(canvas, state)[winners, strength])
+    # By class, after the undecided.
+    shapes = [UNDECIDED * 2, *(class_glyph(at, False) + class_glyph(at) for at in range(count))]
+    glyphs = np.array([list(map(ord, pair)) for pair in shapes])
+    colours = [PLAIN, *state.colours]
+    styles = np.array([[canvas.style_number(one + by) for by in STRENGTHS] for one in colours])
+    canvas.stamp(cells, glyphs[winners, filled.astype(int)], styles[winners, strength])
 
 
 def _strengths(margins: Floats) -> Ints:
     """Early in a run every score is small, so weak means weak for this graph at this time."""
     usual = max(float(np.quantile(margins, 0.8)), 1e-9)
     return np.digitize(margins, (usual / 3, 0.9 * usual))
-
-
-def _glyph_table(count: int) -> Ints:
-    """Code points, hollow and filled: for the undecided, then for each class."""
-    pairs = ([class_glyph(label, filled) for filled in (False, True)] for label in range(count))
-    return np.array([list(map(ord, pair)) for pair in ([UNDECIDED] * 2, *pairs)])
-
-
-def _style_table(canvas: Canvas, state: State) -> Ints:
-    """Style numbers by strength: for the undecided, then for each class."""
-    rows = ([colour + strength for strength in STRENGTHS] for colour in state.colours)
-    undecided = STRENGTHS
-    return np.array([list(map(canvas.style_number, row)) for row in (undecided, *rows)])
 
 
 def class_legend(state: State, others: list[Line], width: int, most_rows: int) -> list[Line] | None:

@@ -32,8 +32,7 @@ class TrialLog(Pane):
 
     heading = "Trials"
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id)
+    def reset_view(self) -> None:
         self._row = self._trials = 0
         self._rows_shown: list[int] = []  # for each line
 
@@ -49,7 +48,7 @@ class TrialLog(Pane):
             super().move(state, rows)
             return
         self._row = max(0, min(self._row + rows, self._trials - 1 + len(state.scene.notes)))
-        state.cursor = state.log.outcomes[self.selected(state) - 1].move.vertex
+        state.cursor = int(state.log.vertices[self.selected(state) - 1])
 
     def point(self, state: State, row: int) -> None:
         if 0 <= row < len(self._rows_shown):
@@ -67,16 +66,14 @@ class TrialLog(Pane):
             return [part for note in notes for part in note] or wrap(line((hint, DIM)), width)
         self.top = max(min(self.top, self._row), self._row - height + 1)
         newest = self._trials - self.top
-        numbers = list(map(int, state.listed_trials[max(0, newest - height) : max(0, newest)]))[
-            ::-1
-        ]
-        marked = selected if self.has_class("current") else 0
+        visible = state.listed_trials[max(0, newest - height) : max(0, newest)]
+        numbers = [int(number) for number in reversed(visible)]
+        marked = selected if self.current else 0
         rows = [*self._entries(state, numbers, marked, width), *notes[max(0, -newest) :]]
         while self.top < self._row and sum(map(len, rows[: self._row - self.top + 1])) > height:
             self.top, rows, numbers = self.top + 1, rows[1:], numbers[1:]
-        self._rows_shown = [
-            at for at, row in enumerate(rows[: len(numbers)], self.top) for _ in row
-        ]
+        trial_rows = enumerate(rows[: len(numbers)], self.top)
+        self._rows_shown = [at for at, row in trial_rows for _ in row]
         self.footnote = f"{self.top:,} newer above" if self.top else ""
         if marked and state.mode.knows_truth:
             self.footnote = f"enter goes to trial {selected:,}"
@@ -85,7 +82,7 @@ class TrialLog(Pane):
     def _entries(
         self, state: State, numbers: Sequence[int], marked: int, width: int
     ) -> Iterator[list[Line]]:
-        outcomes = [state.log.outcomes[number - 1] for number in numbers]
+        outcomes = [state.timeline.outcomes[number - 1] for number in numbers]
         names = [state.scene.names[outcome.move.vertex] for outcome in outcomes]
         digits = len(str(max(numbers, default=0)))
         indent = digits + len(" ✓ ")
@@ -98,17 +95,17 @@ class TrialLog(Pane):
                 (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
                 wrong if outcome.mistake else " ✓ ",
                 cell(name, name_width),
-                (f" {state.signed(outcome.score):>6}" * self.enlarged, DIM),
+                (f" {state.signed(outcome.score, narrow=True):>6}" * self.enlarged, DIM),
                 " ",
             )
             kind = line((_kind(state, number - 1), DIM))
             row = _row_of_log(state, number, width - width_of(entry) - class_width)
             room = width - width_of(entry + kind + row) - bool(row)
             entry = spread(entry + _classes(state, outcome, room) + kind, row, width)
-            remarks = (
-                line(" " * indent, remark) for remark in _remarks(state, number, width - indent)
-            )
-            yield [entry, *(part for remark in remarks for part in wrap(remark, width, indent))]
+            rows = [entry]
+            for remark in _remarks(state, number, width - indent):
+                rows += wrap(line(" " * indent, remark), width, indent)
+            yield rows
 
 
 def _classes(state: State, outcome: Outcome, width: int) -> Line:
@@ -125,9 +122,8 @@ def _row_of_log(state: State, number: int, width: int) -> Line:
     """As much of it as fits. The date goes first."""
     if not state.is_log:
         return []
-    timeline = state.timeline
-    row = timeline.columns.shown(timeline.cells[number - 1])
-    time = row.pop(timeline.columns.time or "", "")
+    row = state.timeline.row(number)
+    time = row.pop(state.timeline.columns.time or "", "")
     brief, others = re.sub(r"^.*[T ](?=\d+:)", "", time), list(row.values())
     choices = [[*others, time], [*others, brief], [brief] if brief else others, []]
     texts = (" ".join(filter(None, cells)) for cells in choices)
@@ -137,22 +133,24 @@ def _row_of_log(state: State, number: int, width: int) -> Line:
 def _kind(state: State, place: int) -> str:
     if labelling := state.now.labelling:
         return " spot check" if place in labelling.spot_checks else ""
-    return " active" if state.log.outcomes[place].move.active else ""
+    return " active" if state.timeline.outcomes[place].move.active else ""
 
 
 def _remarks(state: State, number: int, width: int) -> Iterator[Line]:
-    outcome = state.log.outcomes[number - 1]
+    outcome = state.timeline.outcomes[number - 1]
     if note := state.now.notes.get(number):
         yield cut(line(("│ ", KEY), (note, DIM)), width)
     if state.now.rival:
-        other = state.rival_log.outcomes[number - 1]
+        other = state.rival_outcomes[number - 1]
         if other.prediction != outcome.prediction:
             guess = state.class_text(other.prediction, revealed=False)
             yield line((f"{state.now.rival.title} guessed ", DIM), guess)
     if outcome.extra_projections:
         yield line((f"+{counted(outcome.extra_projections, 'extra projection')}", DIM))
-    earlier = state.log.earlier(number)
-    if earlier and (label := state.log.outcomes[earlier - 1].move.label) != outcome.move.label:
+    vertex = outcome.move.vertex
+    history = state.timeline.history(vertex) if state.log.trials_at[vertex] > 1 else []
+    earlier = max((trial for trial in history if trial < number), default=0)
+    if earlier and (label := int(state.log.labels[earlier - 1])) != outcome.move.label:
         yield line(("was ", DIM), state.class_text(label), (f" in trial {earlier}", DIM))
     elif outcome.notice:
         yield line((outcome.notice, WARNING))

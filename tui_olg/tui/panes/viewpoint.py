@@ -20,7 +20,7 @@ NEIGHBOURHOOD_HOPS = 3
 DOTS_A_CELL, MIDDLE_DOT = (2, 4), (0.5, 1.5)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Projection:
     """`vertices` is in order. If `crowded`, they share cells, and there are no edges."""
 
@@ -59,7 +59,7 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
         return Projection(vertices, cells, True, no_points.astype(int), no_points, no_points)
     names = _names(scene, vertices, width * height)
     lengths = [1 + len(names.get(vertex, "")) for vertex in vertices.tolist()]
-    cells = _apart(cells, lengths, width, height) if names else _one_to_a_cell(cells, width, height)
+    cells = _apart(cells, lengths, width, height, gap=1 if names else 0)
 
     edges = edges_from(scene, vertices)
     inward = np.isin(edges[:, 1], vertices)
@@ -73,11 +73,8 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
     starts = placed[vertices.searchsorted(edges[:, 0])]
     ends = points[edges[:, 1]] * (width - 1, height - 1)
     ends[inward] = placed[vertices.searchsorted(edges[inward, 1])]
-    return Projection(vertices, cells, False, edges, _in_dots(starts), _in_dots(ends), names)
-
-
-def _in_dots(cells: Floats) -> Floats:
-    return cells * DOTS_A_CELL + MIDDLE_DOT
+    starts, ends = (each * DOTS_A_CELL + MIDDLE_DOT for each in (starts, ends))
+    return Projection(vertices, cells, False, edges, starts, ends, names)
 
 
 def _names(scene: Scene, vertices: Ints, cells: int) -> dict[int, str]:
@@ -95,21 +92,21 @@ def _names(scene: Scene, vertices: Ints, cells: int) -> dict[int, str]:
     return {}
 
 
-def _apart(cells: Ints, lengths: list[int], width: int, height: int) -> Ints:
-    """Each vertex moves to the nearest place where it fits with its name, and a space each side."""
-    taken = np.zeros((height, width + 2), dtype=bool)
+def _apart(cells: Ints, lengths: list[int], width: int, height: int, gap: int) -> Ints:
+    """Each vertex moves to the nearest place where it fits with its name, and a gap each side."""
+    taken = np.zeros((height, width + 2 * gap), dtype=bool)
     rows, columns = np.mgrid[:height, :width]
     placed = cells.copy()
     for place, length in enumerate(lengths):
         row, column = divmod(int(cells[place]), width)
-        before = np.pad(taken.cumsum(axis=1), ((0, 0), (1, length)), "edge")
-        clear = (before[:, length + 2 :][:, :width] == before[:, :width]) & (
-            columns + length <= width
-        )
-        distances = (columns - column) ** 2 + (2 * (rows - row)) ** 2
-        placed[place] = (distances + ~clear * (width + 2 * height) ** 2).argmin()
-        row, column = divmod(int(placed[place]), width)
-        taken[row, column + 1 : column + 1 + length] = True
+        span = length + 2 * gap
+        if column + length > width or taken[row, column : column + span].any():
+            before = np.pad(taken.cumsum(axis=1), ((0, 0), (1, length)), "edge")
+            clear = (before[:, span:][:, :width] == before[:, :width]) & (columns + length <= width)
+            distances = (columns - column) ** 2 + (2 * (rows - row)) ** 2
+            placed[place] = (distances + ~clear * (width + 2 * height) ** 2).argmin()
+            row, column = divmod(int(placed[place]), width)
+        taken[row, column + gap : column + gap + length] = True
     return placed
 
 
@@ -121,19 +118,6 @@ def evened(layout: Floats) -> Floats:
         return np.column_stack([layout[:, 0], 0.5 + 0.4 * np.cos(3 * np.pi * layout[:, 0])])
     ranks = layout.argsort(axis=0).argsort(axis=0) / max(1, len(layout) - 1)
     return np.where(np.ptp(layout, axis=0) > 0.9, (layout + ranks) / 2, layout)
-
-
-def _one_to_a_cell(cells: Ints, width: int, height: int) -> Ints:
-    """A vertex whose cell is taken moves to the nearest free one."""
-    free = np.ones(width * height, dtype=bool)
-    free[cells] = False
-    rows, columns = np.divmod(np.arange(width * height), width)
-    placed = cells.copy()
-    for late in np.setdiff1d(np.arange(len(cells)), np.unique(cells, return_index=True)[1]):
-        distances = (columns - columns[cells[late]]) ** 2 + (2 * (rows - rows[cells[late]])) ** 2
-        placed[late] = np.where(free, distances, np.inf).argmin()
-        free[placed[late]] = False
-    return placed
 
 
 def neighbourhood(scene: Scene, centre: int, most: int) -> Floats:
