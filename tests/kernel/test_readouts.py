@@ -156,7 +156,7 @@ def test_exact_pays_for_a_factor_or_says_that_none_fits(monkeypatch):
     graph = Graph.from_networkx(expander(300))
     monkeypatch.setattr(solver_choice, "ALWAYS_DENSE", 10)
     monkeypatch.setattr(solver_choice, "SECONDS_A_BYTE", 1.0)
-    monkeypatch.setattr(solver_choice, "sweeps_cost", lambda *_: solver_choice.Cost(0))
+    monkeypatch.setattr(solver_choice, "iterative_cost", lambda *_: solver_choice.Cost(0))
     assert not Structure(graph).peak(PLAIN).exact
     exact = Structure(graph, exact=True)
     assert exact.peak(PLAIN)[1:] == (pytest.approx(kernel(graph, PLAIN).diagonal().max()), True)

@@ -5,8 +5,7 @@ from made_up import communities, random_graph, shuffled
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph
-from tui_olg.learning.learners.blend.experts import Experts
-from tui_olg.learning.learners.blend.regression import PENALTIES, best_penalty, ridge_regression
+from tui_olg.learning.learners.experts import PENALTIES, Experts, best_penalty, ridge_regression
 from tui_olg.learning.trial import Move
 
 SEEN, LABELS = np.array([2, 3, 8, 13, 17, 21]), np.eye(2)[[1, 1, 0, 1, 0, 1]]

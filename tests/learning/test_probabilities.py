@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from tui_olg import Graph
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.blend.batch import dealt
+from tui_olg.learning.learners.blend import dealt
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.probabilities import Probabilities, by_folds
 from tui_olg.learning.trial import Move

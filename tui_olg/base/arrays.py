@@ -1,4 +1,4 @@
-"""Names for the array types, and two ways to build arrays."""
+"""Names for the array types, and a few helpers for arrays and lists."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -22,3 +22,9 @@ def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
     units = np.zeros((size, len(vertices)))
     units[vertices, np.arange(len(vertices))] = 1
     return units
+
+
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items the two begin with alike."""
+    shorter = min(len(one), len(other))
+    return next((at for at in range(shorter) if one[at] != other[at]), shorter)

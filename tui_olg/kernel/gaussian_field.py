@@ -57,24 +57,21 @@ class Field:
         labelled: Sequence[int] | Ints = (),
         features: Floats | None = None,
         ridge: float = RIDGE,
-        noise: Floats | float = NOISE,
     ) -> None:
         size = walk.shape[0]
-        self._noise = noise
         self._labelled = np.asarray(labelled, dtype=np.intp)
-        root_noise = np.sqrt(np.broadcast_to(noise, self._labelled.shape))[:, None]
         pivots = np.full(size, 1 + ridge)
-        pivots[self._labelled] += 1 / noise
+        pivots[self._labelled] += 1 / NOISE
         # The solver sees M scaled to a unit diagonal, as I − links − VVᵀ.
         self._scale = 1 / np.sqrt(pivots)[:, None]
         self._links = links = walk.copy()
         links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
         self._z = np.empty((size, 0))
         if features is not None:
-            seen = features[self._labelled] / root_noise
+            seen = features[self._labelled] / NOISE**0.5
             root = np.linalg.cholesky(np.eye(features.shape[1]) + seen.T @ seen)
             self._z = features @ np.linalg.inv(root).T
-        self._v = self._scale[self._labelled] * self._z[self._labelled] / root_noise**2
+        self._v = self._scale[self._labelled] * self._z[self._labelled] / NOISE
 
     def times(self, vectors: Floats, tolerance: float = EXACT, single: bool = False) -> Floats:
         """C · vectors. `single` precision is quicker, but can break a tie."""
@@ -88,7 +85,7 @@ class Field:
     def pull_of(self, vertices: Sequence[int], tolerance: float = EXACT) -> Floats:
         """The mean, if these labelled vertices hold 1 and the other labelled ones 0."""
         currents = np.zeros_like(self._scale)
-        currents[self._labelled, 0] = np.isin(self._labelled, vertices) / self._noise
+        currents[self._labelled, 0] = np.isin(self._labelled, vertices) / NOISE
         return self.times(currents, tolerance)[:, 0]
 
     def between(self, vectors: Floats, width: int) -> Floats:

@@ -157,7 +157,7 @@ class Kernels:
             )
         return GraphKernel(self, options)
 
-    def inverse(self, options: KernelOptions, demand: Demand) -> Inverse:
+    def inverse(self, options: KernelOptions, demand: Demand = STEPPING) -> Inverse:
         """One for each ridge. An iterative one gives way to a factor, once work pays for that."""
         key = options.ridge, options.normalized
         found = self._inverses.get(key)

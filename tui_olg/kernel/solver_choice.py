@@ -5,6 +5,7 @@ good to a factor of about two. They are never measured at run time, so every mac
 """
 
 import math
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -84,16 +85,12 @@ def supernodal_cost(size: int, fronts: Floats) -> Cost:
     return Cost(set_up, 1e-9 * entries, 6e-10 * entries, 1.3 * set_up, memory=36 * entries)
 
 
-def sweeps_cost(core: Network, iterations: int) -> Cost:
-    """`iterations` gain six digits, which is enough for a trial in a block."""
-    touched = (iterations + 1) * (core.weights.nnz + 12 * len(core))
-    memory = 40.0 * core.weights.nnz + 600.0 * len(core)
-    return Cost(5e-9 * touched, solve=2.4e-9 * touched, trial=7e-10 * touched, memory=memory)
-
-
-def approximate_cost(core: Network) -> Cost:
-    touched = core.weights.nnz + 12 * len(core)
-    memory = 80.0 * core.weights.nnz + 600.0 * len(core)
+def iterative_cost(core: Network, sweeps: int) -> Cost:
+    """`sweeps` gain six digits, enough for a trial in a block. With 0, the approximate factor's."""
+    touched = (sweeps + 1) * (core.weights.nnz + 12 * len(core))
+    memory = (40.0 if sweeps else 80.0) * core.weights.nnz + 600.0 * len(core)
+    if sweeps:
+        return Cost(5e-9 * touched, solve=2.4e-9 * touched, trial=7e-10 * touched, memory=memory)
     return Cost(3e-7 * touched, solve=8e-8 * touched, trial=4e-8 * touched, memory=memory)
 
 
@@ -117,19 +114,25 @@ def choose(network: Network, demand: Demand) -> SolverChoice:
     if len(core) <= ALWAYS_DENSE:
         return _dense(light.shrunk(filling=True))
 
-    sweeps = SweepSolver(core)
-    cost = sweeps_cost(core, sweeps.iterations) if sweeps.iterations else approximate_cost(core)
+    sweeps = cache(partial(SweepSolver, core))  # trying them takes time, so only if need be
+
+    def worthwhile(factor: Cost) -> bool:
+        if factor.of(demand) < demand.patience:
+            return True
+        return prefers_factor(factor, iterative_cost(core, sweeps().iterations), demand)
+
     factor_cost = _least_factor_cost(core, demand)
-    if prefers_factor(factor_cost, cost, demand):
+    if worthwhile(factor_cost):
         filled = light.shrunk(filling=True)
         factor_cost = _cheapest_factor(filled.core, demand)
-        if prefers_factor(factor_cost, cost, demand):
+        if worthwhile(factor_cost):
             if choice := _factorised(filled, factor_cost):
                 return choice
             factor_cost = IMPOSSIBLE  # one that has failed is not tried again
 
+    cost = iterative_cost(core, sweeps().iterations)
     require_memory(cost.memory, f"solving a core of {vertex_count(len(core))}", LESS_MEMORY)
-    solver = sweeps if sweeps.iterations else ApproximateFactorSolver(core)
+    solver = sweeps() if sweeps().iterations else ApproximateFactorSolver(core)
     solver.measure_error()
     if choice := _with_digits(SolverChoice(light, solver, cost, factor_cost)):
         return choice

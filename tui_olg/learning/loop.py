@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.arrays import Floats, Ints, Mask, shared_start
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import as_part_of
@@ -57,7 +57,6 @@ class TrialLoop:
         self._targets = list(setup.classes.targets(np.arange(len(setup.classes))))
         self._updates: list[Update] = []
         self._earlier_labels: list[int] = []
-        self._first_conflict: int | None = None
         self._learner_position: int | None = 0
         self._remembered: dict[str, tuple[object, Any]] = {}
 
@@ -88,7 +87,7 @@ class TrialLoop:
     @property
     def consistent(self) -> bool:
         """Whether no vertex has had two labels so far."""
-        return self._first_conflict is None or self.position <= self._first_conflict
+        return not self.tally.changed_labels(self.position)
 
     def scores(self) -> Floats:
         with self._current_learner() as learner:
@@ -141,9 +140,8 @@ class TrialLoop:
 
     def play(self, moves: Sequence[Move]) -> None:
         """Play on from the position. Moves that repeat the trials ahead are not played again."""
-        known = 0
-        while known < len(moves) and self._lies_ahead(moves[known], known):
-            known += 1
+        ahead = self.outcomes[self.position : self.position + len(moves)]
+        known = shared_start(moves, [outcome.move for outcome in ahead])
         self.seek(self.position + known)
         if known == len(moves):
             return
@@ -196,13 +194,10 @@ class TrialLoop:
         update = learner.learn(move.vertex, targets)
 
         gains = self._gains(move, signs(scores) != targets, update)
-        self.tally.enter(self.position + 1, gains, prediction != move.label, move.active)
         earlier = int(self.revealed[move.vertex])
-        notice = update.notice
-        if earlier not in (UNKNOWN, move.label):
-            notice = CHANGED_LABEL
-            if self._first_conflict is None:
-                self._first_conflict = self.position
+        changed = earlier not in (UNKNOWN, move.label)
+        self.tally.enter(self.position + 1, gains, prediction != move.label, move.active, changed)
+        notice = CHANGED_LABEL if changed else update.notice
         norm_sq = None if update.norm_sq is None else float(update.norm_sq.sum())
         outcome = Outcome(move, prediction, score, norm_sq, update.extra_projections, notice)
         self.outcomes.append(outcome)
@@ -236,18 +231,12 @@ class TrialLoop:
         self.revealed[move.vertex] = move.label
         self.position += 1
 
-    def _lies_ahead(self, move: Move, offset: int) -> bool:
-        at = self.position + offset
-        return at < len(self.outcomes) and self.outcomes[at].move == move
-
     def _forget_ahead(self) -> None:
         with self._current_learner():  # it may be among the trials that are about to go
             for record in (self.outcomes, self._updates, self._earlier_labels):
                 del record[self.position :]
         while self.errors and next(reversed(self.errors)) > self.position:
             self.errors.popitem()
-        if self.consistent:
-            self._first_conflict = None
 
 
 def _measuring_stride(position: int, size: int) -> int:

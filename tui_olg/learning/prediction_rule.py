@@ -16,10 +16,15 @@ def predictions(scores: Floats) -> Ints:
     """The winning class along the last axis; the last class wins a tie."""
     if scores.shape[-1] == 1:
         return (scores[..., 0] >= -TIE).astype(np.int16)
-    by_class = np.ascontiguousarray(scores.T)  # numpy reduces a short last axis slowly
-    leading = by_class >= by_class.max(axis=0) - TIE
-    classes = np.arange(len(by_class), dtype=np.int32)
+    rows = np.ascontiguousarray(scores.T)  # numpy reduces a short last axis slowly
+    leading = rows >= rows.max(axis=0) - TIE
+    classes = np.arange(len(rows), dtype=np.int32)
     return np.asarray((leading.T * classes).T.max(axis=0), dtype=np.intp)  # quicker than argmax
+
+
+def by_class(scores: Floats) -> Floats:
+    """A row for each class, where two classes have −g and g."""
+    return np.concatenate([-scores.T, scores.T]) if scores.shape[1] == 1 else scores.T.copy()
 
 
 def winning_scores(scores: Floats, predicted: Ints) -> Floats:
@@ -27,10 +32,10 @@ def winning_scores(scores: Floats, predicted: Ints) -> Floats:
     return scores[:, 0] if scores.shape[1] == 1 else scores[np.arange(len(scores)), predicted]
 
 
-def two_best(by_class: Floats) -> tuple[Floats, Floats]:
+def two_best(rows: Floats) -> tuple[Floats, Floats]:
     """The largest and second largest along the first axis."""
-    best = second = np.full(by_class.shape[1:], -np.inf)
-    for scores in by_class:
+    best = second = np.full(rows.shape[1:], -np.inf)
+    for scores in rows:
         best, second = np.maximum(best, scores), np.maximum(second, np.minimum(best, scores))
     return best, second
 

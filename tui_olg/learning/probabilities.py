@@ -17,7 +17,7 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.accuracy import matching_weights
-from tui_olg.learning.learners.blend.batch import (
+from tui_olg.learning.learners.blend import (
     FOLDS,
     blended,
     dealt,
@@ -27,7 +27,7 @@ from tui_olg.learning.learners.blend.batch import (
 )
 from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.prediction_rule import TIE, predictions
+from tui_olg.learning.prediction_rule import TIE, by_class, predictions
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
@@ -191,7 +191,7 @@ def _calibrated(scores: Floats, vertices: Ints, labels: Ints, picked: Mask) -> F
     """
     from scipy.optimize import minimize_scalar
 
-    opinions = np.concatenate([-scores.T, scores.T]) if scores.shape[1] == 1 else scores.T.copy()
+    opinions = by_class(scores)
     x = rescaled(opinions, SOFTNESS * usual_spread(opinions))
     seen = x[:, vertices] * np.where(picked, PICKED_FLATNESS, 1)
     expected = np.log(USUAL_SHARPNESS * (len(x) / 2) ** SHARPNESS_POWER)

@@ -52,16 +52,17 @@ class Tally:
 
     def __init__(self, problems: int) -> None:
         self._sums = np.zeros((64, len(Totals._fields), problems))
-        self._counts = np.zeros((64, 3), dtype=np.int64)
+        self._counts = np.zeros((64, 4), dtype=np.int64)
 
-    def enter(self, trial: int, gains: Totals, mistake: bool, active: bool) -> None:
+    def enter(self, trial: int, gains: Totals, mistake: bool, active: bool, changed: bool) -> None:
         """Add trial number `trial` (from 1). Its `norm_sq` replaces the last; the rest add up."""
         if trial == len(self._sums):
             self._sums = np.concatenate([self._sums, np.empty_like(self._sums)])
             self._counts = np.concatenate([self._counts, np.empty_like(self._counts)])
         self._sums[trial] = gains
         self._sums[trial, :-1] += self._sums[trial - 1, :-1]
-        self._counts[trial] = self._counts[trial - 1] + (mistake, mistake and not active, active)
+        counts = mistake, mistake and not active, active, changed
+        self._counts[trial] = self._counts[trial - 1] + counts
 
     def totals(self, trials: int | Ints) -> Totals:
         return Totals(*np.moveaxis(self._sums[trials], -2, 0).copy())
@@ -79,6 +80,9 @@ class Tally:
 
     def active_trials(self, trials: int | Ints) -> Ints:
         return np.array(self._counts[trials, 2])
+
+    def changed_labels(self, trials: int) -> int:
+        return int(self._counts[trials, 3])
 
 
 def confusion(outcomes: Sequence[Outcome], classes: int) -> Ints:

@@ -1,11 +1,10 @@
 """The learners, by the name that `--learner` takes."""
 
 from tui_olg.learning.learners.baselines import Spine, Vote
-from tui_olg.learning.learners.blend.online import Blend
-from tui_olg.learning.learners.cyclic import CyclicProj
+from tui_olg.learning.learners.blend import Blend
 from tui_olg.learning.learners.gp import GaussianProcess
 from tui_olg.learning.learners.learner import Learner
-from tui_olg.learning.learners.projection import MinimumNorm, NProj, OneProj, Perceptron
+from tui_olg.learning.learners.projection import CyclicProj, MinimumNorm, NProj, OneProj, Perceptron
 
 LEARNERS: dict[str, type[Learner]] = {
     "1-proj": OneProj,

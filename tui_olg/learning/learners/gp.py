@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, unit_vectors
+from tui_olg.base.arrays import Floats, Ints, shared_start, unit_vectors
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees
@@ -62,7 +62,9 @@ class GaussianProcess(Learner):
     summary = "for few labels, some of them wrong; needs no tuning and no factorisation"
     uses_features = True
     keeps_guesses = True
-    _among: tuple[Sequence[int], Floats] = (), np.empty((0, 0))  # outlives `start`
+    # These two outlive `start`, so that going back solves only for what differs.
+    _among: tuple[Sequence[int], Floats] = (), np.empty((0, 0))
+    _solved: _Solved | None = None
 
     def start(self) -> None:
         classes = len(self.setup.classes)
@@ -71,7 +73,6 @@ class GaussianProcess(Learner):
         self._counts, self._masses = np.zeros(classes), np.zeros(classes)
         self._expected: dict[int, None] = {}
         self._block: _Block | None = None
-        self._solved: _Solved | None = None
         self._scores: Floats | None = None
         self._chosen: tuple[int, Floats | None] | None = None
 
@@ -93,11 +94,6 @@ class GaussianProcess(Learner):
             if self.setup.features and len(self._labels) == self._tested_labels:
                 self._block = None
         return Update(vertex, targets)
-
-    def restore(self, history: Sequence[Update]) -> None:
-        solved = self._solved
-        super().restore(history)
-        self._solved = solved
 
     @property
     def block_size(self) -> int:
@@ -155,8 +151,7 @@ class GaussianProcess(Learner):
     def _kernel_among(self, vertices: list[int]) -> Floats:
         """K without features. Only the vertices that are new since last time are solved for."""
         earlier, known = self._among
-        shared = min(len(earlier), len(vertices))
-        kept = next((at for at in range(shared) if earlier[at] != vertices[at]), shared)
+        kept = shared_start(earlier, vertices)
         kernel = np.pad(known[:kept, :kept], (0, len(vertices) - kept))
         prior = Field(self.setup.walk)
         for start in range(kept, len(vertices), COLUMNS_AT_ONCE):

@@ -149,7 +149,7 @@ class Learner(ABC):
     @property
     def block_size(self) -> int:
         """How many trials of a known sequence are played, and expected, together."""
-        return 64
+        return self.setup.kernel.block_size if self.uses_kernel else 64
 
     def expect(self, vertices: Sequence[int]) -> None:  # noqa: B027 (a hint may be ignored)
         """A hint that these vertices come next, so that they can be solved together."""
@@ -165,13 +165,3 @@ class Learner(ABC):
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats | None:
         """Each vertex's share of g[vertex], where g is a sum over the labels."""
         return None
-
-
-class KernelLearner(Learner):
-    """One that solves with `setup.kernel`."""
-
-    uses_kernel = True
-
-    @property
-    def block_size(self) -> int:
-        return self.setup.kernel.block_size

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, unit_vectors
 from tui_olg.base.errors import InputError
 from tui_olg.kernel.options import KernelOptions
 
@@ -29,7 +29,6 @@ class PublicKernel:
     def __init__(self, kernels: Kernels, options: KernelOptions) -> None:
         self._kernels = kernels
         self._options = options
-        self._parts: dict[int, Kernels] = {}
         self.graph: Graph = kernels.graph
 
     def __repr__(self) -> str:
@@ -49,15 +48,11 @@ class PublicKernel:
 
     def resistance(self, one: int, other: int) -> float:
         """The effective resistance, Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ under plain L⁺, whatever the options."""
-        names = [self.graph.names[self._checked(end)] for end in (one, other)]
+        ends = [self._checked(one), self._checked(other)]
         if self.graph.components[one] != self.graph.components[other]:
             return math.inf
-        if one == other:
-            return 0.0
-        kernels = self._of_component(int(self.graph.components[one]))
-        currents = np.zeros((len(kernels.graph), 1))
-        currents[[kernels.graph.positions[name] for name in names], 0] = 1, -1
-        potentials = kernels(KernelOptions()).covariance.apply(currents)
+        currents = np.diff(unit_vectors(len(self.graph), ends))
+        potentials = self._kernels.inverse(KernelOptions()).apply(currents)
         return float(currents[:, 0] @ potentials[:, 0])
 
     @property
@@ -75,14 +70,6 @@ class PublicKernel:
         from tui_olg.kernel.extremes import algebraic_connectivity
 
         return algebraic_connectivity(self._kernels)
-
-    def _of_component(self, component: int) -> Kernels:
-        if self.graph.component_count == 1:
-            return self._kernels
-        if component not in self._parts:
-            members = np.flatnonzero(self.graph.components == component)
-            self._parts[component] = type(self._kernels)(self.graph.subgraph(members))
-        return self._parts[component]
 
     def _checked(self, vertex: object) -> int:
         if not isinstance(vertex, Integral) or not 0 <= int(vertex) < len(self.graph):

@@ -1,1 +1,0 @@
-"""`blend`: one family of experts, weighed trial by trial or on all the labels at once."""
