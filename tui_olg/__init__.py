@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from tui_olg.api.run import Run, Trial
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
-    from tui_olg.learning.learners.public import UserLearner as Learner
+    from tui_olg.learning.learners.own import UserLearner as Learner
 
 __all__ = [
     "Graph",
@@ -30,7 +30,7 @@ _HOMES = {
     "Graph": "graph.graph",
     "InputError": "base.errors",
     "Kernel": "api.kernel",
-    "Learner": "learning.learners.public:UserLearner",
+    "Learner": "learning.learners.own:UserLearner",
     "Run": "api.run",
     "Trial": "api.run",
     "bounds": "api.functions",

@@ -9,8 +9,8 @@ import pytest
 
 from tui_olg import InputError
 from tui_olg.base import memory
+from tui_olg.learning import strategies
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.strategies import variance
 from tui_olg.session.base import Session
 from tui_olg.session.opening import check_recording, open_exploration, open_labelling
 from tui_olg.session.request import Request
@@ -31,7 +31,7 @@ def assert_refused_unsaved(session, attempt, cause):
 
 
 def test_a_class_too_many_is_refused_before_it_is_saved(monkeypatch):
-    monkeypatch.setattr(variance, "MOST_WORK_A_QUESTION", 2 * 34**2)
+    monkeypatch.setattr(strategies, "MOST_WORK_A_QUESTION", 2 * 34**2)
     session = open_labelling(labelling(flags={"strategy": "expected-risk"}))
     assert_refused_unsaved(session, lambda: session.add_class("c"), "too much")
     session.configure({"strategy": "progress"})

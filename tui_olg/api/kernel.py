@@ -4,7 +4,7 @@ from tui_olg.api.conversions import flags_of, public, require_graph
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.learners.public import PublicKernel
+from tui_olg.learning.learners.own import PublicKernel
 
 
 class Kernel(PublicKernel):

@@ -21,8 +21,7 @@ from tui_olg.learning.learners.own import can_load, learner_named
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
-from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.strategies.strategy import Finder, Strategy
+from tui_olg.learning.strategies import STRATEGIES, Finder, Strategy
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.labelling_progress import LabellingProgress

@@ -1,23 +1,33 @@
-"""Strategies that rest on C = K − K[:,S] K[S,S]⁻¹ K[S,:], the covariance given the labels S."""
+"""The active strategies, which pick the next question, by the name that `--strategy` takes."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Mask, shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
-from tui_olg.base.progress import report
+from tui_olg.base.progress import as_part_of, report
 from tui_olg.base.text import counted, vertex_count
+from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field
 from tui_olg.learning.learners.learner import Setup
-from tui_olg.learning.prediction_rule import TIE, two_best, uncertainties
-from tui_olg.learning.strategies.strategy import Strategy
+from tui_olg.learning.prediction_rule import (
+    TIE,
+    by_class,
+    first_best,
+    margins,
+    predictions,
+    snapped,
+    two_best,
+    uncertainties,
+)
 
 if TYPE_CHECKING:
     from tui_olg.kernel.kernel import GraphKernel
@@ -29,6 +39,109 @@ CHEAPER = Message("use ", Flag("strategy", "progress"), " or margin, which suit 
 MOST_COLUMN_WORK = 2e10
 MOST_WORK_A_QUESTION = 1e8
 ANSWER_ENTRIES = 100_000
+TOLERANCE = 1e-7
+SMALLEST_USUAL_MARGIN = 1e-4
+FADING = 0.3
+STEPS_PER_E = 1e5
+
+
+class Strategy(ABC):
+    """Values every vertex as the next question. The highest value is asked."""
+
+    summary: ClassVar[str]
+    cheap: ClassVar[bool] = True
+    uses_kernel: ClassVar[bool] = True
+    uses_diagonal: ClassVar[bool] = False
+
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self.setup = setup
+        self.seed = seed
+
+    @classmethod  # noqa: B027 (most strategies suit any graph)
+    def check_scale(cls, size: int, edges: int, problems: int) -> None:
+        """Refuse a graph that is too large, before any work."""
+
+    @abstractmethod
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        """Given the learner's g and the labelled vertices, in the order first seen."""
+
+    def batch(
+        self, scores: Floats, labelled: Sequence[int], askable: Mask, count: int
+    ) -> list[int]:
+        """Up to `count` varied questions, to be answered together. The first is the usual one."""
+        askable, picks = askable.copy(), list[int]()
+        count = min(count, int(askable.sum()))
+        while len(picks) < count:
+            with as_part_of("choosing questions", len(picks) / count):
+                values = self.values_while_waiting(scores, labelled, picks)
+            pick = first_best(values, askable)
+            assert pick is not None
+            picks.append(pick)
+            askable[pick] = False
+        return picks
+
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        """The values while some questions have no answers yet.
+
+        Whatever the answers, they will settle the vertices around them. So each score moves
+        towards its own prediction, as far as labels on the waiting vertices would move `gp`'s.
+        """
+        if not waiting:
+            return self.values(scores, labelled)
+        asked = [*labelled, *waiting]
+        field = Field(self.setup.walk, asked)
+        own_predictions = self.setup.classes.targets(predictions(scores))
+        return self.values(scores + field.pull_of(waiting)[:, None] * own_predictions, asked)
+
+
+class MostProgress(Strategy):
+    """(1 − min(|gᵢ|, 1))² / Kᵢᵢ: the progress that either answer guarantees."""
+
+    summary = "the most guaranteed progress: uncertain and central"
+    uses_diagonal = True
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return uncertainties(scores) ** 2 / self.setup.kernel.diagonal
+
+
+class Margin(Strategy):
+    """1 − |gᵢ|."""
+
+    summary = "the score nearest to a tie"
+    uses_kernel = False
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return snapped(1 - margins(scores))
+
+
+class Random(Strategy):
+    """The same lots every time, so that stepping back and resuming ask the same."""
+
+    summary = "any vertex, as a baseline"
+    uses_kernel = False
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return np.random.default_rng([self.seed, 1]).random(self.setup.size)
+
+
+class Finder(Strategy):
+    """The score of one class, for `--find`. Until a member is known, the usual strategy looks."""
+
+    def __init__(self, usual: Strategy, label: int) -> None:
+        super().__init__(usual.setup, usual.seed)
+        self._usual, self._label = usual, label
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return self.values_while_waiting(scores, labelled, [])
+
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        if (predictions(scores[list(labelled)]) == self._label).any():
+            return snapped(by_class(scores)[self._label])
+        return self._usual.values_while_waiting(scores, labelled, waiting)
 
 
 def refuse_beyond(limit: float, work: float, reason: str, size: int) -> None:
@@ -37,7 +150,10 @@ def refuse_beyond(limit: float, work: float, reason: str, size: int) -> None:
 
 
 class Posterior:
-    """C = K − RᵀR, where R has one row for each labelled vertex."""
+    """C = K − K[:,S] K[S,S]⁻¹ K[S,:], the covariance given the labels S.
+
+    It is kept as K − RᵀR, where R has one row for each labelled vertex.
+    """
 
     def __init__(self, kernel: GraphKernel | NeighbourhoodKernel) -> None:
         self.kernel = kernel
@@ -51,8 +167,7 @@ class Posterior:
 
     def follow(self, labelled: Sequence[int]) -> int:
         """Condition on exactly these vertices, and return how many rows of R stayed."""
-        shared = min(len(labelled), len(self._vertices))
-        kept = next((at for at in range(shared) if labelled[at] != self._vertices[at]), shared)
+        kept = shared_start(labelled, self._vertices)
         del self._vertices[kept:]
         if len(labelled) > len(self._storage):
             room = min(self.size, 2 * len(labelled))
@@ -196,7 +311,7 @@ class ExpectedRisk(Strategy):
         rows = self._posterior.rows
         size = len(scores)
         reciprocal_variances = self._posterior.per_variance(np.ones(size), self._prior.diagonal())
-        g = np.array([-scores[:, 0], scores[:, 0]] if scores.shape[1] == 1 else scores.T)
+        g = by_class(scores)
         chances = np.clip((g + 1) / 2, TIE, 1)
         chances /= chances.sum(axis=0)
         values = np.empty(size)
@@ -216,3 +331,75 @@ def _right_after(g: Floats, asked: slice, response: Floats) -> Floats:
     best, second = two_best(denied)
     leading = np.maximum(denied + 2 * response, np.where(denied == best, second, best))
     return np.asarray((np.clip(leading, -1, 1).sum(axis=2) + g.shape[1]) / 2)
+
+
+class UncertainSigmaOptimal(Strategy):
+    """uᵢ·(Cu)ᵢ² / (Kᵢᵢ + noise): the variance removed from the sum of the doubtful scores.
+
+    C is `gp`'s covariance on the graph, whatever the learner. The doubt is uᵢ = exp(−mᵢ/m̃) at
+    an unlabelled vertex with the margin mᵢ, m̃ being the median margin. Hubs count for less.
+    """
+
+    summary = "tells the most about the doubtful vertices; suits any graph"
+    cheap = False
+    uses_kernel = False
+
+    @cached_property
+    def _discounts(self) -> Floats:
+        """1 / (Kᵢᵢ + noise), less for a vertex with more neighbours than two classes could hold.
+
+        Such a hub belongs to no one community, and its label would mislead them all. Kᵢᵢ is taken
+        as 1, plus the short returns to i, plus i's part in its component's constant function.
+        """
+        graph = self.setup.graph
+        walk = self.setup.walk
+        degrees = np.where(graph.degrees > 0, graph.degrees, 1)
+        volumes = np.bincount(graph.components, degrees)[graph.components]
+        variances = 1 + 3 * (walk * walk).sum(axis=1) + degrees / volumes / RIDGE
+        two_classes = 2 * len(graph) / len(self.setup.classes)
+        breadth = np.diff(graph.adjacency.indptr) / two_classes
+        return np.asarray(1 / (variances + NOISE) / (1 + breadth**2))
+
+    def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
+        return self.values_while_waiting(scores, labelled, [])
+
+    def values_while_waiting(
+        self, scores: Floats, labelled: Sequence[int], waiting: Sequence[int]
+    ) -> Floats:
+        """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
+        asked = [*labelled, *waiting]
+        field = Field(self.setup.walk, asked)
+        pull = field.pull_of(waiting, TOLERANCE)
+        doubts = self._doubts(scores, asked, pull)
+        if waiting:
+            doubts *= np.exp(-FADING * pull / field.pull_of(asked, TOLERANCE).mean())
+        reach = field.times(doubts[:, None], TOLERANCE)[:, 0]
+        return _rounded(doubts * reach**2 * self._discounts)
+
+    def _doubts(self, scores: Floats, labelled: Sequence[int], pull: Floats) -> Floats:
+        """`pull` is about what the answers that are awaited will add to the margins."""
+        components, margin = self.setup.graph.components, margins(scores)
+        reached = np.isin(components, components[list(labelled)])
+        reached[list(labelled)] = False
+        usual = np.median((margin + pull)[reached]) if reached.any() else 1.0
+        doubts = np.exp(-margin / max(usual, SMALLEST_USUAL_MARGIN))
+        doubts[list(labelled)] = 0
+        return np.asarray(doubts)
+
+
+def _rounded(values: Floats) -> Floats:
+    """To five digits, so that a tie stays one however the scores were arrived at."""
+    logarithms = np.log(np.maximum(values, 1e-300))
+    return np.asarray(np.exp(np.round(logarithms * STEPS_PER_E) / STEPS_PER_E))
+
+
+STRATEGIES: dict[str, type[Strategy]] = {
+    "progress": MostProgress,
+    "random": Random,
+    "margin": Margin,
+    "v-opt": VOptimal,
+    "sigma-opt": SigmaOptimal,
+    "weighted-v-opt": UncertainVOptimal,
+    "expected-risk": ExpectedRisk,
+    "weighted-sigma-opt": UncertainSigmaOptimal,
+}
