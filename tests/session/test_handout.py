@@ -14,7 +14,7 @@ from tui_olg.session.handout import save_picture
 from tui_olg.session.opening import open_exploration
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
-from tui_olg.tui.panes.shading import BY_CLASS, SHADINGS
+from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS
 
 PICTURE = Path("picture.svg")
 MARKUP = ["<script>x</script>", 'a&b "c"', "]]><!--", "bell\x07", "Zoë"]

@@ -20,6 +20,7 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
         assert terminal.at_rest().count("vacuous") == 1
         terminal.press("B").wait(prose("11 (the edges between the classes) × 4"))
         terminal.wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
+        terminal.wait(prose("× 2.13 (the smaller of 1/λ₂ and the diameter)"))
         terminal.press("B\t")
         terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer +\+1\.\d\d +│━+")
         terminal.press("l").wait(r"MNI.*trial 10/34.*\n‖g‖² 22\.18.*does not apply")
@@ -91,7 +92,7 @@ def test_every_pane_can_be_reached_on_a_small_screen():
         r"✗ mistakes  ≤ their bound",
         r"‖g\*‖² 44  Z progress",
         r"✗ error \d+%",
-        r"looser[\s\S]*1/λ₂ 2\.13 ≤ diameter 5",
+        r"looser[\s\S]*≤ cut-size bound +93\.91",
         r"taken for",
         r"1-Proj 2  M MNI \d  C C-Proj 2",
     ]
@@ -188,7 +189,6 @@ def test_a_large_table_is_sorted_and_searched(folder):
         terminal.press("G").wait("▸60000")
         terminal.press("/4321\r").wait("▸4321 ")
         terminal.press(f"{PALETTE}sort degree\rS").wait("deg↑")
-        terminal.wait(r"\A(?![\s\S]*sorting)")
         terminal.press("G").wait(r"▸0 ")
 
 

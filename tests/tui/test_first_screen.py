@@ -45,6 +45,11 @@ def test_neighbours_that_agree_are_not_given_more_credit_than_their_pull():
         terminal.wait(prose("−0.42 from neighbours, −0.80 from further off"))
 
 
+def test_an_explanation_is_whole_on_a_small_screen():
+    with opened("karate", size=SMALL) as terminal:
+        terminal.press("  ").wait(r"Trial 2[\s\S]*" + prose("made 4 other guesses"))
+
+
 def test_a_class_named_after_a_colour_gets_it():
     colours = class_colours(["Blue team", "bored", "cyan", "other", "red"])
     assert [each.color.name for each in colours] == ["blue", "magenta", "cyan", "yellow", "red"]

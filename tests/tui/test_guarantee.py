@@ -1,7 +1,7 @@
 """N-Proj, its guarantee and the majority, on screen."""
 
 import networkx as nx
-from explorer import opened, prose
+from explorer import SEVENS, opened, prose
 from made_up import communities
 
 
@@ -11,6 +11,14 @@ def test_one_key_plays_the_adversary_under_the_line(olg):
         terminal.press("   ]]]]A").wait(f"N-Proj · passive, adversary .*34/34  mistakes {forced}")
         terminal.wait(r"guarantee 10 mistakes at most[\s\S]*✗ mistakes  ≤ guarantee 10")
         terminal.wait(f"{forced / 34:.0%} wrong against the majority's 50%")
+
+
+def test_the_adversary_is_not_offered_where_a_file_fixes_the_trials(write):
+    with opened("karate", "--trials", write("order", SEVENS)) as terminal:
+        terminal.press(":10\rB").wait("any order\\.")
+        terminal.press("A").wait("fixes their order")
+        screen = terminal.at_rest()
+        assert "trial 10/34" in screen and "key A" not in screen
 
 
 def test_the_share_and_the_guarantee_follow_nature_s_labels():

@@ -116,3 +116,15 @@ def test_the_tour_s_last_learner_stays_in_the_tour():
     with opened("replay", "tour", size=SMALL) as terminal:
         terminal.press("R").wait(r"N-Proj.*trial 18/18")
         terminal.press("otwo-cliques\r").wait(r"1-Proj.*\n.*bound 12 ")
+
+
+def test_a_weight_can_be_given_to_any_vertex_found_from_a_large_hub(write):
+    write("g.edges", "".join(f"a,v{leaf}\n" for leaf in range(2100)) + "v0,far\n")
+    with opened("g.edges") as terminal:
+        terminal.press("/a\rEweight\rfar\r").wait(r"The weight of a–far.*\n.*> 0 ")
+
+
+def test_a_search_outlives_an_edit():
+    with opened("karate") as terminal:
+        terminal.press("F33\r").wait("1 of 34")
+        terminal.press("E\r").wait(r"cut 11 ?→[\s\S]*1 of 34")

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
@@ -21,6 +21,7 @@ from tui_olg.tui.drawing.ink import (
     DIM,
     KEY,
     Line,
+    beside,
     cell,
     line,
     paragraphs,
@@ -276,21 +277,15 @@ class ChoiceBox(Page):
         across = 2 if has_rows and width >= 2 * NARROWEST_READING else 1
         share = (width + 2) // across
         cards = [_card(key, each, share - 2, rows) for key, each in pairs]
-        bands = [
-            [
-                line(*(cell(part, share) for part in row[:-1]), row[-1])
-                for row in zip_longest(*cards[first : first + across], fillvalue=line())
-            ]
-            for first in range(0, len(cards), across)
-        ]
+        bands = [beside(cards[at : at + across], share) for at in range(0, len(cards), across)]
         question = wrap(line(choice.question[:1].upper(), choice.question[1:]), width)
         advice = wrap(line((f"Otherwise, {choice.advice}.", DIM)), width) if choice.advice else []
         return paragraphs(question, *(bands if has_rows else [[*chain(*bands)]]), advice)
 
 
 def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Line]:
-    first, *others = wrap(line((alternative.description, BOLD)), max(NARROWEST_TEXT, width - 4))
-    lines = [line((f" {key} ", CURSOR), " ", first), *(line("    ", row) for row in others)]
+    description = wrap(line((alternative.description, BOLD)), max(NARROWEST_TEXT, width - 4))
+    lines = beside([[line((f" {key} ", CURSOR))], description], 4)
     table = alternative.rows[: 1 + rows]
     sizes = [max(width_of(line(text)) for text in column) for column in zip(*table, strict=False)]
     while sum(sizes) + 2 * len(sizes) + 2 > width and max(sizes, default=0) > 1:
@@ -344,9 +339,7 @@ def help_page(tasks: Mapping[str, Entries], notes: Sequence[str], width: int) ->
     columns: list[list[Line]] = [[], []] if two_columns else [[]]
     for section in sections:
         min(columns, key=len).extend(section)
-    rows = zip_longest(*columns, fillvalue=line())
-    keys = [line(*(cell(part, half + 2) for part in row[:-1]), row[-1]) for row in rows]
-    return (keys + rest)[:-1]  # without the last section's blank line
+    return (beside(columns, half + 2) + rest)[:-1]  # without the last section's blank line
 
 
 def _section(title: str, body: list[Line]) -> list[Line]:
@@ -354,9 +347,6 @@ def _section(title: str, body: list[Line]) -> list[Line]:
 
 
 def _entries(pairs: Entries, width: int) -> list[Line]:
-    lines = []
-    for name, text in pairs:
-        first, *others = wrap(line(text), max(NARROWEST_TEXT, width - NAME_WIDTH))
-        lines.append(cell((name, KEY), NAME_WIDTH) + first)
-        lines += [cell("", NAME_WIDTH) + other for other in others]
-    return lines
+    room = max(NARROWEST_TEXT, width - NAME_WIDTH)
+    entries = ([[line((name, KEY))], wrap(line(text), room)] for name, text in pairs)
+    return [row for entry in entries for row in beside(entry, NAME_WIDTH)]

@@ -53,7 +53,7 @@ LABELLING = Mode(
 
 @dataclass(frozen=True)
 class Filter:
-    """One of a `kind` replaces another. `filters.py` has them all."""
+    """One of a `kind` replaces another. `actions/mistakes.py` has them all."""
 
     name: str
     test: Callable[[State], Mask]
@@ -87,7 +87,8 @@ class State:
             case Snapshot():
                 self._take_snapshot(message)
             case Scene():  # the graph has been edited
-                self.scene, self.facts, self.failures = message, Facts(self.facts.layout), {}
+                self.scene, self.failures = message, {}
+                self.facts = Facts(self.facts.layout, self.facts.matches)
             case Result(readout, _, failure) if failure:
                 self.failures[readout] = failure
                 self.facts = replace(self.facts)  # so that its place is drawn again

@@ -10,11 +10,10 @@ from tui_olg.tui.drawing.ink import line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.pane import NotePane, Pane
-from tui_olg.tui.panes.picture import Picture
+from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS, Picture
 from tui_olg.tui.panes.plots import ErrorPlot, ErrorRate, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
 from tui_olg.tui.panes.readouts import Bounds, Ladder
-from tui_olg.tui.panes.shading import BY_CLASS, SHADINGS
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import Mode, State

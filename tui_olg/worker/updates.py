@@ -150,8 +150,7 @@ class Reasons:
     by_class: list[float] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """What a trial's label did.
 
     The scores are of the class `moved`: the label's if that moved, else the one that moved most,
@@ -178,8 +177,7 @@ class Inspection:
     effect: Effect | None = None
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(NamedTuple):
     """The next trial. If `waiting`, its label is held back or has to come from the user."""
 
     vertex: int
@@ -191,8 +189,7 @@ class Prompt:
     row: VertexRow
 
 
-@dataclass(frozen=True)
-class Curves:
+class Curves(NamedTuple):
     """The run so far, sampled at `trials`. NaN marks what is not known yet, or does not apply."""
 
     trials: Ints
@@ -215,8 +212,7 @@ class Rival(NamedTuple):
     new: list[Outcome]
 
 
-@dataclass(frozen=True)
-class Played:
+class Played(NamedTuple):
     """The trials that the learner has played, even beyond the present one: `kept` and `new`.
 
     Only a log has `columns`. `following` says how one that is being followed is doing.
@@ -275,8 +271,7 @@ class Snapshot:
     lesson: LessonInfo = field(default_factory=LessonInfo)
 
 
-@dataclass(frozen=True)
-class Busy:
+class Busy(NamedTuple):
     """What a thread is doing, or with no task, that it has finished."""
 
     thread: str
@@ -285,22 +280,19 @@ class Busy:
     time_left: str = ""
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     text: str
     error: bool = False
     level: Level = Level.NOTICE
 
 
-@dataclass(frozen=True)
-class OutputsDue:
+class OutputsDue(NamedTuple):
     """The files that are to be written at the end. Any earlier backup is out of date."""
 
     outputs: list[Path]
 
 
-@dataclass(frozen=True)
-class Backup:
+class Backup(NamedTuple):
     """The recording so far, for the screen to write should the worker die."""
 
     path: Path
@@ -309,8 +301,7 @@ class Backup:
     force: bool
 
 
-@dataclass(frozen=True)
-class Exit:
+class Exit(NamedTuple):
     """The worker's last message. If `saved`, its lines say what became of the output files."""
 
     lines: list[str]

@@ -2,29 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
-from tui_olg.tui.actions import editing, log, mistakes, navigation, prompts
+from tui_olg.tui.actions import mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
-from tui_olg.tui.panes.shading import SHADINGS
-from tui_olg.tui.panes.vertex_columns import BY_NAME
+from tui_olg.tui.panes.picture import SHADINGS
+from tui_olg.tui.panes.vertex_list import BY_NAME
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(NamedTuple):
     """With a `hint` it is in the key bar. With `once`, holding its key down does not repeat it.
     The title of one that opens a dialog ends in an ellipsis."""
 
+    keys: str  # with spaces between
     title: str
     run: Callable[[Controller], object]
-    keys: tuple[str, ...] = ()
     hint: str = ""
     once: bool = False
     shared_title: str = ""
@@ -35,7 +34,7 @@ class Action:
 
     @property
     def shown_keys(self) -> str:
-        return " ".join(KEY_NAMES.get(key, key) for key in self.keys)
+        return " ".join(KEY_NAMES.get(key, key) for key in self.keys.split())
 
 
 def _opening(pane: str) -> Callable[[Controller], None]:
@@ -86,178 +85,163 @@ def _help(ui: Controller) -> None:
 
 
 def _both(
-    title: str, run: Callable[[Controller, int], object], keys: str, hint: str = ""
+    keys: str, title: str, run: Callable[[Controller, int], object], hint: str = ""
 ) -> list[Action]:
     """On and back. The title has their two words as {on/back}, and they share a row of the help."""
     before, on, back, after = re.split("[{/}]", title)
     shared = f"{before}{on} or {back.lower()}{after}"
-    forwards, backwards = (tuple(names.split()) for names in keys.split(" | "))
+    forwards, backwards = keys.split(" | ")
     return [
-        Action(before + on + after, lambda ui: run(ui, 1), forwards, hint, shared_title=shared),
-        Action(before + back + after, lambda ui: run(ui, -1), backwards, shared_title=shared),
+        Action(forwards, before + on + after, lambda ui: run(ui, 1), hint, shared_title=shared),
+        Action(backwards, before + back + after, lambda ui: run(ui, -1), shared_title=shared),
     ]
 
 
 def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
-    return [Action(title.format(name.replace("_", " ")), partial(run, name=name)) for name in names]
+    titles = {name: title.format(name.replace("_", " ")) for name in names}
+    return [Action("", titles[name], partial(run, name=name)) for name in titles]
 
 
 def _next_pane(ui: Controller, direction: int) -> None:
     ui.workspace.select(ui.workspace.neighbour(direction))
 
 
-BY_NAME_OF_CLASS = Action("Answer with a class by name…", prompts.answer_by_name, ("c",))
-FILTER = Action("Filter the table and the picture…", mistakes.choose_filter, ("F",))
+BY_NAME_OF_CLASS = Action("c", "Answer with a class by name…", prompts.answer_by_name)
+FILTER = Action("F", "Filter the table and the picture…", mistakes.choose_filter)
 INSPECTING = [
-    Action("Inspect the selected vertex in full", _opening("inspector"), ("i",)),
-    Action("Walk to a neighbour or a pulling label…", mistakes.walk, (".",)),
-    Action("Walk back", mistakes.walk_back, (",",)),
+    Action("i", "Inspect the selected vertex in full", _opening("inspector")),
+    Action(".", "Walk to a neighbour or a pulling label…", mistakes.walk),
+    Action(",", "Walk back", mistakes.walk_back),
 ]
 Tasks = dict[str, list[Action]]
 LOG: Tasks = {
     "Find when a log went wrong": [
         Action(
+            "R",
             "Play it to the end, and plot the error rate",
             lambda ui: ui.lesson.go_to(FAR),
-            ("R",),
             "to end",
         ),
-        *_both("{Next/Previous} change in the error rate", log.seek_change, "} | {", "change"),
-        Action("Who or what: mistakes by a column's values…", log.choose_value, ("W",), "who"),
+        *_both("} | {", "{Next/Previous} change in the error rate", mistakes.seek_change, "change"),
+        Action("W", "Who or what: mistakes by a column's values…", mistakes.choose_value, "who"),
     ]
 }
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("Next trial", lambda ui: ui.lesson.step(), ("space",), "next trial"),
-        Action("One trial back", lambda ui: ui.session.back(), ("b",), "back"),
-        Action("Play or pause", lambda ui: ui.player.toggle(), ("p",), "play"),
-        *_both("Play {faster/slower}", _change_speed, "] | ["),
-        Action("Run to the end", lambda ui: ui.lesson.go_to(FAR), ("R",)),
-        Action("Restart", lambda ui: ui.lesson.go_to(0), ("r",)),
-        Action("Go to a trial…", prompts.go_to_trial, (":",)),
+        Action("space", "Next trial", lambda ui: ui.lesson.step(), "next trial"),
+        Action("b", "One trial back", lambda ui: ui.session.back(), "back"),
+        Action("p", "Play or pause", lambda ui: ui.player.toggle(), "play"),
+        *_both("] | [", "Play {faster/slower}", _change_speed),
+        Action("R", "Run to the end", lambda ui: ui.lesson.go_to(FAR)),
+        Action("r", "Restart", lambda ui: ui.lesson.go_to(0)),
+        Action(":", "Go to a trial…", prompts.go_to_trial),
     ],
     "Follow a mistake to its cause": [
-        *_both(
-            "{Next/Previous} mistake, and its cause",
-            mistakes.seek_mistake,
-            "> | <",
-            "mistake",
-        ),
-        Action("Confused classes; enter lists the mistakes", _opening("confusion"), ("C",)),
+        *_both("> | <", "{Next/Previous} mistake, and its cause", mistakes.seek_mistake, "mistake"),
+        Action("C", "Confused classes; enter lists the mistakes", _opening("confusion")),
         FILTER,
-        Action("Go to the selected vertex's trial, or list them", mistakes.go_to_its_trial, ("t",)),
+        Action("t", "Go to the selected vertex's trial, or list them", mistakes.go_to_its_trial),
         *INSPECTING,
     ],
     "Ask what if": [
-        Action("Edit the graph: link, cut or flip a label…", editing.choose_edit, ("E",), "edit"),
-        Action("Undo an edit, or a change to the trials", lambda ui: ui.lesson.undo(), ("u",)),
+        Action("E", "Edit the graph: link, cut or flip a label…", prompts.choose_edit, "edit"),
+        Action("u", "Undo an edit, or a change to the trials", lambda ui: ui.lesson.undo()),
     ],
     "Read the bounds, and compare learners": [
-        Action("Explain the bounds and the other figures", _opening("bounds"), ("B",), "explain"),
-        Action("Play the adversary against N-Proj's guarantee", _play_the_adversary, ("A",)),
+        Action("B", "Explain the bounds and the other figures", _opening("bounds"), "explain"),
+        Action("A", "Play the adversary against N-Proj's guarantee", _play_the_adversary),
         Action(
-            "Next learner, on the same trials",
-            lambda ui: ui.lesson.next_learner(),
-            ("l",),
-            "learner",
+            "l", "Next learner, on the same trials", lambda ui: ui.lesson.next_learner(), "learner"
         ),
-        Action("Choose the learner…", prompts.choose_learner, ("L",)),
-        Action("Versus: a second learner beside it…", prompts.choose_rival, ("V",)),
-        *_both("Their {next/previous} disagreement", mistakes.seek_disagreement, "d | D"),
+        Action("L", "Choose the learner…", prompts.choose_learner),
+        Action("V", "Versus: a second learner beside it…", prompts.choose_rival),
+        *_both("d | D", "Their {next/previous} disagreement", mistakes.seek_disagreement),
     ],
     "Choose the trials yourself": [
         BY_NAME_OF_CLASS,
         Action(
-            "Passive or active from here on", lambda ui: ui.lesson.toggle_active(), ("a",), "active"
+            "a", "Passive or active from here on", lambda ui: ui.lesson.toggle_active(), "active"
         ),
         Action(
+            "O",
             "Nature's order: random, crawl or adversary…",
             partial(prompts.change_setting, name="order"),
-            ("O",),
         ),
-        Action("Half a trial: hold the label back", lambda ui: ui.lesson.hold(), ("n",)),
-        Action("Try this vertex next, or open this row", mistakes.enter, ("enter",)),
-        Action("Skip the next vertex", _skip, ("x",)),
-        Action("Hide or show unrevealed labels", navigation.toggle_labels, ("h",)),
-        Action("Choose the positive class…", prompts.choose_positive),
+        Action("n", "Half a trial: hold the label back", lambda ui: ui.lesson.hold()),
+        Action("enter", "Try this vertex next, or open this row", mistakes.enter),
+        Action("x", "Skip the next vertex", _skip),
+        Action("h", "Hide or show unrevealed labels", navigation.toggle_labels),
+        Action("", "Choose the positive class…", prompts.choose_positive),
     ],
     "Recordings and files": [
-        Action("Attach a note to this trial…", prompts.annotate, ("N",)),
-        Action("Write a recording…", prompts.record, ("w",)),
-        Action("Cut the trials after this one", lambda ui: ui.lesson.cut(), ("X",)),
-        Action("Export predictions…", prompts.export, ("e",)),
-        Action("Open another graph or a recording…", prompts.pick_graph, ("o",)),
+        Action("N", "Attach a note to this trial…", prompts.annotate),
+        Action("w", "Write a recording…", prompts.record),
+        Action("X", "Cut the trials after this one", lambda ui: ui.lesson.cut()),
+        Action("e", "Export predictions…", prompts.export),
+        Action("o", "Open another graph or a recording…", prompts.pick_graph),
     ],
 }
 LABELLING: Tasks = {
     "Answer": [
         BY_NAME_OF_CLASS,
-        Action("Skip this question", _skip, ("x",), "skip", once=True),
-        Action("Undo", lambda ui: ui.session.back(), ("b", "u"), "undo", once=True),
-        Action("Answer or correct the selected vertex", mistakes.pick, ("enter",), "ask this"),
-        Action("Add a class…", prompts.add_class, ("a",)),
+        Action("x", "Skip this question", _skip, "skip", once=True),
+        Action("b u", "Undo", lambda ui: ui.session.back(), "undo", once=True),
+        Action("enter", "Answer or correct the selected vertex", mistakes.pick, "ask this"),
+        Action("a", "Add a class…", prompts.add_class),
     ],
     "Check the answers": [
         *_both(
+            "> | <",
             "{Next/Previous} suspect, to confirm or correct",
             lambda ui, sign: ui.labelling.seek(sign),
-            "> | <",
             "suspects",
         ),
-        Action("Draw a random spot check", lambda ui: ui.labelling.spot_check(), ("d",), "check"),
+        Action("d", "Draw a random spot check", lambda ui: ui.labelling.spot_check(), "check"),
         FILTER,
         *INSPECTING,
-        Action("Choose the learner…", prompts.choose_learner),
+        Action("", "Choose the learner…", prompts.choose_learner),
     ],
     "Files": [
-        Action("Export predictions…", prompts.export, ("e",), "export"),
-        Action("Say where the answers are kept", _say_where, ("w",)),
+        Action("e", "Export predictions…", prompts.export, "export"),
+        Action("w", "Say where the answers are kept", _say_where),
     ],
 }
 ALWAYS: Tasks = {
     "Move about": [
-        Action("Find a vertex…", navigation.find, ("/",), "find"),
-        *_both("{Next/Previous} pane", _next_pane, "tab | shift+tab"),
-        Action("Enlarge the pane, or put it back", navigation.enlarge, ("z",), "enlarge"),
-        *_both("Move {down/up}", navigation.move, "j | k"),
+        Action("/", "Find a vertex…", navigation.find, "find"),
+        *_both("tab | shift+tab", "{Next/Previous} pane", _next_pane),
+        Action("z", "Enlarge the pane, or put it back", navigation.enlarge, "enlarge"),
+        *_both("j | k", "Move {down/up}", navigation.move),
+        *_both("down | up", "Move or pan {down/up}", navigation.arrow),
         *_both(
-            "Move or pan {down/up}", lambda ui, down: navigation.arrow(ui, 0, down), "down | up"
+            "right | left", "Pan {right/left}", lambda ui, right: navigation.arrow(ui, 0, right)
         ),
+        *_both("pagedown | pageup", "Page {down/up}", navigation.turn_page),
         *_both(
-            "Pan {right/left}", lambda ui, right: navigation.arrow(ui, right, 0), "right | left"
+            "G end | g home", "{Last/First} row", lambda ui, sign: navigation.move(ui, sign * FAR)
         ),
-        *_both("Page {down/up}", navigation.turn_page, "pagedown | pageup"),
-        *_both(
-            "{Last/First} row", lambda ui, sign: navigation.move(ui, sign * FAR), "G end | g home"
-        ),
-        Action("Sort by the next column", navigation.sort_by_next, ("s",)),
-        Action("Reverse the sort", navigation.reverse_sort, ("S",)),
-        Action("Follow the trials, or pin the cursor", navigation.toggle_following, ("f",)),
+        Action("s", "Sort by the next column", navigation.sort_by_next),
+        Action("S", "Reverse the sort", navigation.reverse_sort),
+        Action("f", "Follow the trials, or pin the cursor", navigation.toggle_following),
         *_each("Sort by {}", navigation.sort_by, BY_NAME),
     ],
     "Look at the graph": [
-        Action(
-            "Shade by error rate, Kᵢᵢ, the cut and more",
-            navigation.shade_by_next,
-            ("v",),
-        ),
-        *_both("Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign), "+ = | -"),
-        Action("Save the picture as SVG…", prompts.export_picture, ("P",)),
-        Action("Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood, ("m",)),
+        Action("v", "Shade by error rate, Kᵢᵢ, the cut and more", navigation.shade_by_next),
+        *_both("+ = | -", "Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign)),
+        Action("P", "Save the picture as SVG…", prompts.export_picture),
+        Action("m", "Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood),
         *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
     ],
     "At any time": [
-        Action("Back out, or stop a long jump", navigation.back_out, ("escape",)),
-        Action("Command palette: every action and setting…", _palette, ("ctrl+p",)),
+        Action("escape", "Back out, or stop a long jump", navigation.back_out),
+        Action("ctrl+p", "Command palette: every action and setting…", _palette),
         *_each("Setting: {}…", prompts.change_setting, prompts.SETTINGS),
-        Action("Redraw the screen", lambda ui: ui.host.repaint(), ("ctrl+l",)),
+        Action("ctrl+l", "Redraw the screen", lambda ui: ui.host.repaint()),
         Action(
-            "Suspend, until the shell's fg",
-            lambda ui: ui.host.action_suspend_process(),
-            ("ctrl+z",),
+            "ctrl+z", "Suspend, until the shell's fg", lambda ui: ui.host.action_suspend_process()
         ),
-        Action("Help", _help, ("?", "f1"), "help"),
-        Action("Quit", prompts.leave, ("q", "ctrl+c"), "quit"),
+        Action("? f1", "Help", _help, "help"),
+        Action("q ctrl+c", "Quit", prompts.leave, "quit"),
     ],
 }
 
@@ -268,8 +252,7 @@ def _tasks_for(ui: Controller) -> Tasks:
 
 
 def actions_for(ui: Controller) -> list[Action]:
-    panes = {
-        ui.workspace.panes[name].heading: name for name in ui.workspace.order if name != "note"
-    }
+    workspace = ui.workspace
+    panes = {workspace.panes[name].heading: name for name in workspace.order if name != "note"}
     showing = _each("Show pane: {}", lambda ui, name: ui.workspace.select(panes[name]), panes)
     return [*(action for actions in _tasks_for(ui).values() for action in actions), *showing]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, cast
 
@@ -28,21 +29,17 @@ LONG_WAIT = 0.8
 BY_HAND = {"step", "back", "hold", "go_to", "go_to_time", "seek", "seek_disagreement", "pick"}
 
 
+@dataclass
 class Player:
     """`ready` says whether the last frame has been computed and has reached the user."""
 
-    def __init__(
-        self,
-        every: Callable[[float, Callable[[], None]], Timer],
-        ready: Callable[[], bool],
-        step: Callable[[int], object],
-    ) -> None:
-        self._every = every
-        self._ready = ready
-        self._step = step
-        self._timer: Timer | None = None
-        self._pace = SPEEDS.index(FIRST_SPEED)
-        self._due = self._last_tick = 0.0
+    every: Callable[[float, Callable[[], None]], Timer]
+    ready: Callable[[], bool]
+    step: Callable[[int], object]
+    _timer: Timer | None = None
+    _pace: int = SPEEDS.index(FIRST_SPEED)
+    _due: float = 0.0
+    _last_tick: float = 0.0
 
     @property
     def playing(self) -> bool:
@@ -61,7 +58,7 @@ class Player:
         else:
             self._due = 1.0
             self._last_tick = time.monotonic()
-            self._timer = self._every(FRAME, self._tick)
+            self._timer = self.every(FRAME, self._tick)
 
     def pause(self) -> None:
         if self._timer:
@@ -73,8 +70,8 @@ class Player:
         most_due = max(1.0, LONGEST_CATCH_UP * self.speed) + FRAME * self.speed
         self._due = min(most_due, self._due + (now - self._last_tick) * self.speed)
         self._last_tick = now
-        if self.playing and self._due >= 1 and self._ready():
-            self._step(int(self._due))
+        if self.playing and self._due >= 1 and self.ready():
+            self.step(int(self._due))
             self._due %= 1
 
 

@@ -64,7 +64,7 @@ class Keys:
         self._repeats = repeats
 
     def _action(self, name: str) -> Action | None:
-        return next((action for action in actions_for(self._ui) if name in action.keys), None)
+        return next((each for each in actions_for(self._ui) if name in each.keys.split()), None)
 
     def press(self, key: str, character: str | None, time: float) -> None:
         if not self._ui.catching_up:
@@ -99,7 +99,7 @@ class Keys:
             return
         if name in DIGITS:
             shown = ui.question_shown  # now, since the action may be put off
-            action = Action("Answer", lambda ui: ui.session.answer(name, shown), once=True)
+            action = Action(name, "Answer", lambda ui: ui.session.answer(name, shown), once=True)
         if action and action.once and not ui.dialog:
             if self._repeats.press(name, time, partial(action.run, ui)):
                 ui.say(f"{name} is held down, and counts once")

@@ -1,25 +1,91 @@
-"""The actions that find a mistake and follow it to its cause."""
+"""The actions that find a mistake and follow it to its cause, and the filters that list them."""
 
 from functools import partial
+from itertools import chain, count
 
+import numpy as np
+
+from tui_olg.base.arrays import Mask
 from tui_olg.base.errors import InputError
+from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.tui import filters
+from tui_olg.learning.accuracy import Accuracy
+from tui_olg.learning.incidents import by_value
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, matching
 from tui_olg.tui.drawing.ink import class_glyph
-from tui_olg.tui.state import Filter
+from tui_olg.tui.state import Filter, State
 
 MOST_NEIGHBOURS_OFFERED = 5000
+MOST_VALUES = 1000  # of one column
+
+
+def _wrong_now(state: State) -> Mask:
+    return np.asarray((state.labels != UNKNOWN) & (state.now.predicted != state.labels))
+
+
+def _on_the_cut(state: State) -> Mask:
+    scene, labels = state.scene, state.labels
+    owners = np.repeat(np.arange(len(labels)), np.diff(scene.starts))
+    one, other = labels[owners], labels[scene.neighbours]
+    cut = (one != other) & (one != UNKNOWN) & (other != UNKNOWN)
+    return np.asarray(np.bincount(owners[cut], minlength=len(labels)) > 0)
+
+
+def _disputed(state: State) -> Mask:
+    return np.asarray(state.now.predicted != (state.now.rival or state.now).predicted)
+
+
+MISTAKEN = Filter("mistaken", lambda state: state.log.mistakes_at > 0, of_mistakes=True)
+DISPUTED = Filter("disputed", _disputed)
+EXPLAINED = {
+    MISTAKEN: "predicted wrongly at its trial",
+    Filter("wrong now", _wrong_now): "the present prediction is not its label",
+    Filter("unrevealed", lambda state: ~state.now.revealed): "has had no trial yet",
+    Filter("revealed", lambda state: state.now.revealed): "the learner has seen its label",
+    Filter("on the cut", _on_the_cut): "has a neighbour of another class",
+    DISPUTED: "the two learners now predict differently",
+}
+
+
+def _of_class(label: int, name: str) -> tuple[Filter, Filter]:
+    return (
+        Filter(f"class {name}", lambda state: state.labels == label, kind="class"),
+        Filter(f"predicted {name}", lambda state: state.now.predicted == label, kind="predicted"),
+    )
+
+
+def _confused(state: State, label: int, prediction: int) -> Filter:
+    """A cell of the confusion table."""
+
+    def test(state: State) -> Mask:
+        log = state.log
+        is_in_cell = (log.labels == label) & (log.predictions == prediction)
+        return np.asarray(np.append(False, is_in_cell)[log.trial_of])
+
+    names = state.now.classes.names
+    name = f"{names[label]} taken for {names[prediction]}"
+    return Filter(name, test, "cell", label != prediction, (label, prediction))
+
+
+def _with_value(column: str, value: str) -> Filter:
+    """A log's trials with this value, and their vertices."""
+
+    def test(state: State) -> Mask:
+        tried = np.zeros_like(state.now.revealed)
+        tried[state.log.vertices[np.array(state.listed_trials) - 1]] = True
+        return tried
+
+    return Filter(f"{column} {value}", test, "value", value=(column, value))
 
 
 def _explain_the_trial(ui: Controller) -> None:
-    """That which a jump lands on."""
+    """That which a _jump lands on."""
     ui.state.following = True
     ui.workspace.show_inspector()
 
 
-def jump(ui: Controller, trial: int) -> None:
+def _jump(ui: Controller, trial: int) -> None:
     ui.lesson.go_to(trial)
     _explain_the_trial(ui)
 
@@ -46,13 +112,13 @@ def go_to_its_trial(ui: Controller) -> None:
         mark = "✗" if done.mistake else "✓"
         text = f"{trial:>{len(str(trials[-1]))}} {mark} {names[done.move.label]}"
         about = "  ".join(timeline.row(trial).values())
-        return MenuItem(text, partial(jump, ui, trial), about)
+        return MenuItem(text, partial(_jump, ui, trial), about)
 
     if len(trials) > 1:
         title = f"The trials of {state.scene.names[state.cursor]}, with their labels"
         ui.choose(title, map(choice, trials))
     elif state.log.trial_of[state.cursor]:
-        jump(ui, trials[0])
+        _jump(ui, trials[0])
     else:
         raise InputError("this vertex has had no trial so far")
 
@@ -68,7 +134,7 @@ def enter(ui: Controller) -> None:
         _list_the_cell(ui)
     elif workspace.current == "trials":
         if len(state.listed_trials):
-            jump(ui, workspace.trials.selected(state))
+            _jump(ui, workspace.trials.selected(state))
     elif workspace.current == "rate" or any(each.of_mistakes for each in state.filters):
         go_to_its_trial(ui)
     else:
@@ -81,23 +147,18 @@ def _list_the_cell(ui: Controller) -> None:
     if not state.log.confusion[cell]:
         raise InputError("no trial is in that cell")
     state.filters = ()
-    apply_filter(ui, filters.confused(state, *cell))
+    _apply_filter(ui, _confused(state, *cell))
     workspace.show_inspector()
     ui.say("j k move through them, enter goes to a trial, > to the next one, esc lists all")
 
 
 def choose_filter(ui: Controller) -> None:
     state = ui.state
-    offered = {
-        each: about
-        for each, about in filters.EXPLAINED.items()
-        if state.now.rival or each is not filters.DISPUTED
-    }
-    for of_class in (filters.labelled, filters.predicted):
-        offered |= {of_class(state, label): "" for label in range(len(state.now.classes))}
+    by_class = zip(*map(_of_class, count(), state.now.classes.names), strict=True)
     choices = [
-        MenuItem(each.name, partial(apply_filter, ui, each), about)
-        for each, about in offered.items()
+        MenuItem(each.name, partial(_apply_filter, ui, each), EXPLAINED.get(each, ""))
+        for each in chain(EXPLAINED, *by_class)
+        if state.now.rival or each is not DISPUTED
     ]
     if state.filters:
         choices.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
@@ -110,11 +171,16 @@ def choose_filter(ui: Controller) -> None:
 
 
 def _search(ui: Controller, text: str) -> None:
+    """Its vertices come from the worker, which has their rows."""
+
+    def test(state: State) -> Mask:
+        return (state.facts.matches or {}).get(text, np.zeros_like(state.now.revealed))
+
     ui.session.search(text)
-    apply_filter(ui, filters.holding(text))
+    _apply_filter(ui, Filter(f"“{text}”", test, "text"))
 
 
-def apply_filter(ui: Controller, new: Filter) -> None:
+def _apply_filter(ui: Controller, new: Filter) -> None:
     """Filters narrow each other, but for those of one kind, which take turns."""
     state, workspace = ui.state, ui.workspace
     others = (each for each in state.filters if (each.kind or each.name) != (new.kind or new.name))
@@ -152,3 +218,45 @@ def walk_back(ui: Controller) -> None:
     if not ui.state.trail:
         raise InputError("there is nowhere to walk back to; . walks on")
     ui.state.cursor = ui.state.trail.pop()
+
+
+def _hint(ui: Controller) -> str:
+    is_whole = len(ui.state.timeline.outcomes) >= ui.state.now.total
+    return "" if is_whole else "; R plays the whole log"
+
+
+def seek_change(ui: Controller, direction: int) -> None:
+    state = ui.state
+    starts = [stretch.first for stretch in state.timeline.stretches[1:]][::direction]
+    if not starts:
+        raise InputError(f"the error rate has not risen{_hint(ui)}")
+    trial = next((at for at in starts if (at - state.now.trial) * direction > 0), starts[0])
+    _jump(ui, trial)
+    ui.workspace.bring_up("rate")
+
+
+def choose_value(ui: Controller) -> None:
+    """The first is the one whose error rate is most surely high, so that no rare value leads."""
+    timeline = ui.state.timeline
+    ranked = []
+    for column in timeline.columns.names:
+        values = timeline.values(column) if column != timeline.columns.time else []
+        groups = sorted(by_value(values, timeline.wrong), key=lambda group: -group.trials)
+        for value, trials, mistakes in groups[:MOST_VALUES]:
+            rate = Accuracy.of(mistakes, trials)
+            assert rate is not None
+            about = f"{rate.share:4.0%} wrong ({rate.low:.0%} to {rate.high:.0%})"
+            about += f", in {counted(trials, 'trial')}"
+            chosen = partial(_list_trials, ui, column, value)
+            ranked.append((-rate.low, MenuItem(f"{column} {value or '(empty)'}", chosen, about)))
+    if not ranked:
+        raise InputError(f"there are no values to group by{_hint(ui)}")
+    ranked.sort(key=lambda pair: pair[0])
+    ui.choose("Mistakes by value, with 95% intervals", [item for _, item in ranked])
+
+
+def _list_trials(ui: Controller, column: str, value: str) -> None:
+    _apply_filter(ui, _with_value(column, value))
+    ui.workspace.select("trials")
+    ui.workspace.enlarged = True
+    ui.say("> and < now go to these trials' mistakes; esc twice lists all")

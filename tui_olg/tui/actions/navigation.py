@@ -6,8 +6,8 @@ from typing import TypeVar
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import vertex_finder
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.shading import SHADINGS
-from tui_olg.tui.panes.vertex_columns import BY_NAME, columns_for
+from tui_olg.tui.panes.picture import SHADINGS
+from tui_olg.tui.panes.vertex_list import BY_NAME, columns_for
 from tui_olg.worker.commands import STOP
 from tui_olg.worker.updates import TRIALS_THREAD
 
@@ -35,7 +35,7 @@ def turn_page(ui: Controller, direction: int) -> None:
     move(ui, direction * _moving(ui).page)
 
 
-def arrow(ui: Controller, across: int, down: int) -> None:
+def arrow(ui: Controller, down: int, across: int = 0) -> None:
     workspace = ui.workspace
     if workspace.panes[workspace.current].shift(ui.state, across, down):
         return

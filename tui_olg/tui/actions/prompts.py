@@ -1,11 +1,13 @@
-"""The actions that ask for something: a setting, a trial, a class or a file."""
+"""The actions that ask for something: a setting, a trial, a class, a file or an edit."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
@@ -13,19 +15,32 @@ from tui_olg.files.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
 from tui_olg.files.exports.writing import check_writable
 from tui_olg.files.log_columns import UNIX_TIME
 from tui_olg.files.recording import is_recording_file
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.edits import Link, Relabel
 from tui_olg.kernel.options import USUAL_RIDGE
 from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, Run, TextBox, YesOrNo, matching
+from tui_olg.tui.dialogs import (
+    Chooser,
+    MenuItem,
+    NoteBox,
+    Run,
+    TextBox,
+    YesOrNo,
+    matching,
+    vertex_finder,
+)
+from tui_olg.tui.state import State
 from tui_olg.worker.commands import Open
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
 # The settings that the palette can change, and that carry over to the next graph opened.
 SETTINGS = {**PER_LEARNER, "seed": Settings.declared()["seed"]}
+MOST_LISTED = 2000  # vertices; among more, one is found by typing its name
 
 
 def _whole_number(typed: str) -> int:
@@ -72,7 +87,7 @@ def annotate(ui: Controller) -> None:
     ui.dialog = NoteBox(title if is_known else "A note", accept, ui.state.note * is_known, about)
 
 
-def number(typed: str) -> float:
+def _number(typed: str) -> float:
     try:
         return float(typed)
     except ValueError:
@@ -102,7 +117,7 @@ def change_setting(ui: Controller, name: str) -> None:
     elif declared.choices:
         ui.choose(title, [offer(each, each) for each in declared.choices])
     else:
-        readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: number}
+        readers: dict[type, Callable[[str], object]] = {int: _whole_number, float: _number}
         read, present = readers.get(declared.type, str), str(getattr(settings, name))
         present = present.removesuffix(".0")
         ui.dialog = TextBox(title, lambda typed: setting_to(read(typed)), present, declared.help)
@@ -193,7 +208,7 @@ def export(ui: Controller) -> None:
     _ask_where(ui, "Export predictions", suggested, about, ui.session.save_predictions)
 
 
-def export_graph(ui: Controller) -> None:
+def _export_graph(ui: Controller) -> None:
     about = "Ending in .graphml or .gexf. Its labels are the attribute known_label."
     suggested = f"{ui.state.scene.name}-edited.graphml"
     _ask_where(ui, "Export the edited graph", suggested, about, ui.session.save_predictions)
@@ -242,3 +257,84 @@ def _path(typed: str) -> Path:
         return Path(typed).expanduser()
     except RuntimeError:  # ~ before a name that is no user's
         return Path(typed)
+
+
+def _id(state: State, vertex: int) -> str:
+    """Its name in the graph's file, which is what an edit holds."""
+    return (state.scene.ids or state.scene.names)[vertex]
+
+
+def choose_edit(ui: Controller) -> None:
+    ui.player.pause()
+    state = ui.state
+    vertex, name = state.cursor, state.scene.names[state.cursor]
+    neighbours = state.neighbours(vertex).tolist()
+
+    def link(weight: float, other: int) -> None:
+        ui.lesson.edit(Link(_id(state, vertex), _id(state, other), weight))
+
+    def flip(text: str, label: str) -> MenuItem:
+        return MenuItem(text, partial(ui.lesson.edit, Relabel(_id(state, vertex), label)))
+
+    def ask_for_class() -> None:
+        ui.choose(f"The label of {name}", [flip(each, each) for each in labels])
+
+    def with_other(text: str, among: Iterable[int], then: Callable[[int], None]) -> MenuItem:
+        return MenuItem(f"{text}…", partial(_ask_for_vertex, ui, text, among, then))
+
+    labels, label = state.scene.class_names, state.label_of(vertex)
+    others = [each for each in labels if label == UNKNOWN or each != state.now.classes.names[label]]
+    strangers = np.setdiff1d(np.arange(len(state.scene.names)), [vertex, *neighbours]).tolist()
+    choices = [
+        flip(f"Flip the label of {name} to {others[0]}", others[0])
+        if len(others) == 1
+        else MenuItem(f"Flip the label of {name}…", ask_for_class),
+        with_other(f"Link {name} to another vertex", strangers, partial(link, 1.0)),
+        with_other(f"Cut an edge of {name}", neighbours, partial(link, 0.0)),
+        with_other(f"Change the weight of an edge of {name}", neighbours, partial(_weigh, ui)),
+        with_other("Edit another vertex", range(len(state.scene.names)), partial(_edit_at, ui)),
+    ]
+    if edits := state.now.lesson.edits:
+        choices += [
+            MenuItem(f"Take back: {each}", partial(ui.lesson.edit, each, True))
+            for each in edits.all
+        ]
+        choices.append(MenuItem("Export the edited graph…", partial(_export_graph, ui)))
+    ui.choose("What if? Your files stay as they are", choices)
+
+
+def _edit_at(ui: Controller, vertex: int) -> None:
+    ui.state.cursor = vertex
+    choose_edit(ui)
+
+
+def _ask_for_vertex(
+    ui: Controller, title: str, among: Iterable[int], then: Callable[[int], None]
+) -> None:
+    state, vertices = ui.state, list(among)
+    if not vertices:
+        raise InputError("there is no such vertex to choose")
+    if len(vertices) > MOST_LISTED:
+        ui.dialog = vertex_finder(state.scene.names, state.scene.ids, then)
+        ui.dialog.title = f"{title}: type a name"
+        return
+    classes = [*state.now.classes.names, ""]  # UNKNOWN takes the last
+    choices = [
+        MenuItem(state.scene.names[each], partial(then, each), classes[state.label_of(each)])
+        for each in vertices
+    ]
+    ui.choose(title, choices)
+
+
+def _weigh(ui: Controller, other: int) -> None:
+    state, vertex = ui.state, ui.state.cursor
+    is_other, weights = state.neighbours(vertex) == other, state.weights(vertex)
+    weight = np.sum(is_other if weights is None else weights[is_other])
+
+    def accept(typed: str) -> Run:
+        link = Link(_id(state, vertex), _id(state, other), _number(typed))
+        return partial(ui.lesson.edit, link)
+
+    title = f"The weight of {state.scene.names[vertex]}–{state.scene.names[other]}"
+    about = "A heavier edge binds its ends more; 0 cuts it."
+    ui.dialog = TextBox(title, accept, f"{weight:g}", about)

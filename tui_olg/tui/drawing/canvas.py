@@ -5,7 +5,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
-from tui_olg.tui.drawing.ink import PLAIN, SHADES, Line, cell, line, width_of
+from tui_olg.tui.drawing.ink import PLAIN, SHADES, Line, line
 
 BRAILLE = 0x2800
 DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]], dtype=np.uint32)
@@ -85,12 +85,3 @@ def _averaging(cells: int, pixels: int) -> Floats:
     """How much of each cell each pixel covers."""
     overlaps = np.repeat(np.eye(pixels), cells, axis=0).reshape(cells, pixels, pixels)
     return np.asarray(overlaps.mean(axis=1))
-
-
-def beside(picture: list[Line], text: list[Line]) -> list[Line]:
-    """The text to the right of the picture."""
-    indent = width_of(picture[0]) + 1
-    return [
-        line(cell(picture[row] if row < len(picture) else [], indent), *text[row : row + 1])
-        for row in range(max(len(picture), len(text)))
-    ]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import cycle
+from itertools import cycle, zip_longest
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -185,3 +185,9 @@ def centred_bar(value: float, half_width: int, style: Style) -> Line:
 def paragraphs(*parts: list[Line]) -> list[Line]:
     """With a blank line between those that are not empty."""
     return [row for part in parts if part for row in (*part, [])][:-1]
+
+
+def beside(blocks: Sequence[list[Line]], step: int) -> list[Line]:
+    """Side by side, each starting `step` columns after the last."""
+    rows = zip_longest(*blocks, fillvalue=line())
+    return [line(*(cell(part, step) for part in row[:-1]), row[-1]) for row in rows]

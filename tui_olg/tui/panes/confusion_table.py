@@ -4,13 +4,13 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from tui_olg.base.text import counted
-from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BOLD,
     CURSOR,
     DIM,
     PLAIN,
     Line,
+    beside,
     cell,
     line,
     width_of,
@@ -66,8 +66,7 @@ class Confusion(Pane):
         table = self._table(state, at, width, room)
         spare = width - width_of(table[0]) - 2
         if spare >= NARROWEST_LIST and room - len(table) <= FEWEST_LISTED:
-            pairs = self._pairs(state, at, spare, room)
-            return lines + beside([line(row, " ") for row in table], pairs)
+            return lines + beside([table, self._pairs(state, at, spare, room)], width - spare)
         if len(state.now.classes) >= room >= 3 * FEWEST_LISTED:  # it is cut short anyway
             table = self._table(state, at, width, room - FEWEST_LISTED - 1)
         if room - len(table) > FEWEST_LISTED:

@@ -4,19 +4,23 @@ from itertools import chain
 
 import numpy as np
 
-from tui_olg.base.text import figure
+from tui_olg.base.arrays import Ints
+from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.prediction_rule import uncertainty_at
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import Figure, marked
-from tui_olg.tui.drawing.canvas import beside, draw_image
+from tui_olg.tui.drawing.canvas import draw_image
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
     KEY,
     Line,
+    beside,
     cell,
+    centred_bar,
+    cut,
     flow,
     line,
     paragraphs,
@@ -26,9 +30,8 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.readouts import reciprocal
-from tui_olg.tui.panes.reasons import cause_of, effect_of, neighbour_lines, pull_lines, score_parts
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Readout
+from tui_olg.worker.updates import Cause, Effect, Readout, Reasons
 
 NARROWEST_TEXT = 14
 TWO_COLUMNS_FROM, ROOMY = 72, 24  # columns, and rows
@@ -39,6 +42,9 @@ WHAT_A_TRIAL_IS = (
     "In each trial the learner guesses the class of one vertex, from the edges and the labels "
     "that it has seen. Then the true label is revealed, and it learns."
 )
+LEAST_PULL = 5e-4  # less would show as 0.000
+PULL_WIDTH, WIDEST_HALF_BAR, NARROWEST_HALF_BAR = 8, 8, 3
+MOST_NEIGHBOURS = 200
 
 
 def field_lines(state: State, vertex: int, row: VertexRow, width: int) -> list[Line]:
@@ -86,27 +92,26 @@ class Inspector(Pane):
         row = found.row if found else VertexRow()
         picture, room = picture_of(row, half, height)
         lead = _at_its_trial(state, trial, room) if trial else _at_present(state, vertex, room)
+        lead = beside([picture, lead], half - room) if picture else lead
         cause, scores = _explanation(state, trial, half)
         reasons = found and found.reasons
         seen = reasons.neighbour_labels if reasons else state.seen_around(vertex)
         parts = [
-            (beside(picture, lead) if picture else lead) + _from_the_log(state, vertex, half),
+            lead + _from_the_log(state, vertex, half),
             cause,
             field_lines(state, vertex, row, half),
             _contenders(state, half),
             scores,
         ]
+        is_untouched = not (state.now.trial or state.note)
         details = [neighbour_lines(state, vertex, seen, row, half)]
         if self.enlarged or (height >= ROOMY and state.now.trial):
             details[:0] = pull_lines(state, reasons, half) if reasons else [], _ceiling(state, half)
-        elif (
-            state.mode.knows_truth and state.scene.labelled and not (state.now.trial or state.note)
-        ):
+        elif is_untouched and state.mode.knows_truth and state.scene.labelled:
             self.title = "How it works"
             parts.insert(0, wrap(line(WHAT_A_TRIAL_IS), width))
         if two_columns:
-            left = [cell(part, half + 1) for part in paragraphs(*parts)]
-            return beside(left, paragraphs(*details))
+            return beside([paragraphs(*parts), paragraphs(*details)], half + 2)
         if state.now.trial and len(paragraphs(*parts)) > height:  # rather no gaps than no end
             parts = [list(chain(*parts))]
         return paragraphs(*parts, *details)
@@ -171,9 +176,7 @@ def _explanation(state: State, trial: Outcome | None, width: int) -> tuple[list[
     elif state.now.predicted[state.cursor] == UNKNOWN:
         return [], []
     else:
-        scores = score_parts(
-            state, found.reasons, float(state.now.scores[state.cursor]), past=False
-        )
+        scores = score_parts(state, found.reasons, state.now.scores[state.cursor], past=False)
     cause = line(("Why: ", BOLD), cause_of(state, found.reasons, past=found.effect is not None))
     return wrap(cause, width), wrap(scores, width)
 
@@ -218,12 +221,153 @@ def _contenders(state: State, width: int) -> list[Line]:
         name = f"{marks.get(vertex, ' ')} {state.scene.names[vertex]}"
         uncertainty = f"{uncertainty_at(now.margins[vertex]):.3f}"
         score = figure(value, 3) if abs(value) >= 0.01 else f"{value:.1e}"
-        lines.append(entry(name, uncertainty, _centrality(state, vertex), score))
+        centrality = state.missing(Readout.DIAGONAL)
+        if diagonal := state.diagonal:
+            centrality = figure(1 / own if (own := diagonal.values[vertex]) else np.inf, 3)
+        lines.append(entry(name, uncertainty, centrality, score))
     return lines
 
 
-def _centrality(state: State, vertex: int) -> str:
-    if state.diagonal is None:
-        return state.missing(Readout.DIAGONAL)
-    own = float(state.diagonal.values[vertex])
-    return figure(1 / own if own else np.inf, 3)
+def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
+    """One sentence."""
+
+    def verb(then: str, now: str) -> str:
+        return then if past else now
+
+    guess = state.class_text(reasons.prediction)
+    match reasons.cause:
+        case Cause.NO_LABELS:
+            return line(f"No label {verb('had', 'has')} been revealed yet, so it is a blind guess.")
+        case Cause.TIE:
+            return line(f"The scores {verb('were', 'are')} tied, and a tie goes to the last class.")
+        case Cause.OWN_LABEL:
+            return line(f"It {verb('had been', 'has been')} labelled ", guess, " itself.")
+        case Cause.NEIGHBOURS:
+            # A neighbour whose trial caused no update agrees, and yet does not pull.
+            far = f", and distant labels {verb('added', 'add')} even more"
+            return line(_most_neighbours(state, reasons, past), far * reasons.far_decided, ".")
+        case Cause.NO_NEIGHBOURS:
+            fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
+            if reasons.repelled and state.now.uses_kernel and state.now.settings.kernel.plain:
+                others = state.class_text(1 - reasons.prediction) if _is_binary(state) else "other"
+                return line(
+                    fact, ", and far away, ", others, " labels count against their own class."
+                )
+            effect = line(", so distant ", guess, f" labels {verb('decided', 'decide')}")
+            return line(fact, effect if reasons.far_decided else "", ".")
+        case Cause.SPLIT:
+            fact = line(f"Its labelled neighbours {verb('were', 'are')} evenly split")
+            joint, far = ", and ", verb("tipped it", "tip it")
+        case Cause.OUTWEIGHED:
+            fact = _most_neighbours(state, reasons, past)
+            joint, far = ", but ", verb("outweighed", "outweigh") + " that"
+    if reasons.far_decided:
+        return line(fact, f"{joint}distant labels {far}.")
+    if reasons.near is not None and reasons.prediction in reasons.neighbour_labels:
+        return line(fact, f"{joint}the ", guess, f" side {verb('pulled', 'pulls')} harder.")
+    return line(fact, f"{joint}other evidence {far}.")
+
+
+def _is_binary(state: State) -> bool:
+    return len(state.now.classes) == 2
+
+
+def _most_neighbours(state: State, reasons: Reasons, past: bool) -> Line:
+    seen = reasons.neighbour_labels[reasons.neighbour_labels != UNKNOWN]
+    count, of_class = int((seen == reasons.commonest).sum()), state.class_text(reasons.commonest)
+    verb = [["are", "is"], ["were", "was"]][past][count == 1]
+    if count == len(seen):
+        whole = {1: "Its one labelled neighbour", 2: "Both its labelled neighbours"}
+        return line(whole.get(count, f"All {count:,} labelled neighbours"), f" {verb} ", of_class)
+    text = line(f"{count:,} of its {len(seen):,} labelled neighbours {verb} ", of_class)
+    weighted = state.scene.weights is not None
+    return line(text, f", with {reasons.commonest_share:.0%} of the weight" * weighted)
+
+
+def _score_of(state: State, label: int) -> Line:
+    return line("score") if _is_binary(state) else line("score for ", state.class_text(label))
+
+
+def score_parts(state: State, reasons: Reasons, score: float, past: bool) -> Line:
+    verb = " was " if past else " is "
+    text = line("Its ", _score_of(state, reasons.prediction), verb, state.signed(score))
+    if _is_binary(state):
+        text += line(" (+ means ", state.glyph(1), ")")
+    near, far = reasons.near, reasons.far
+    if near is None or far is None or min(abs(near), abs(far)) < LEAST_PULL:
+        return line(text, ".")
+    parts = f": {state.signed(near)} from neighbours, {state.signed(far)} from further off."
+    return line(text, parts)
+
+
+def effect_of(state: State, effect: Effect, prediction: int) -> Line:
+    """What the trial's label did to the learner."""
+    if effect.moved is None and not effect.changed:
+        return line("The label changed nothing.")
+    text = line("The label ")
+    if effect.moved is not None:
+        before, after = state.signed(effect.score_before), state.signed(effect.score_after)
+        if before == after:
+            text += line("barely moved it")
+        elif _is_binary(state) or effect.moved == prediction:
+            text += line(f"moved it to {after}")
+        else:
+            text += line("moved its ", _score_of(state, effect.moved), f" from {before} to {after}")
+        text += line(", and " if effect.changed else "")
+    others = counted(effect.changed, "other guess", "other guesses")
+    judged = {"right": effect.mended, "wrong": effect.spoilt}
+    if state.labels_hidden or not state.mode.knows_truth:
+        judged = {}
+    if not effect.changed:
+        return line(text, ".")
+    if every := [word for word, count in judged.items() if count == effect.changed]:
+        return line(text, f"made {others} {every[0]}.")
+    counts = ", ".join(f"{count:,} to {word}" for word, count in judged.items() if count)
+    return line(text, f"changed {others}", f": {counts}." if counts else ".")
+
+
+def pull_lines(state: State, reasons: Reasons, width: int) -> list[Line]:
+    """The labels that make up most of the score, and each class's together."""
+    if not reasons.pulls:
+        return []
+    rows = [
+        (line(state.glyph(label), " ", state.scene.names[other]), state.colours[label], share)
+        for other, label, share in reasons.pulls
+    ]
+    if abs(reasons.other_pull) >= LEAST_PULL:
+        rows.append((line(("all others", DIM)), DIM, reasons.other_pull))
+    scale = max(abs(share) for _, _, share in rows)
+    room = width - PULL_WIDTH - 4  # the indent, a space and the axis
+    name_width = min(room - 2 * NARROWEST_HALF_BAR, max(width_of(name) for name, _, _ in rows))
+    half = min(WIDEST_HALF_BAR, (room - name_width) // 2)
+    lines = [line(("the labels that pull hardest", DIM))]
+    for name, style, share in rows:
+        number = cell(state.signed(share, 3), PULL_WIDTH, right=True)
+        bar = centred_bar(share / scale, half, style)
+        lines.append(line("  ", cell(name, max(1, name_width)), number, " ", bar))
+    ranked = sorted(enumerate(reasons.by_class), key=lambda each: -abs(each[1]))
+    sums = [line(state.glyph(label), f" {state.signed(pull)}") for label, pull in ranked if pull]
+    return lines + flow([line(("by class", DIM)), *sums], width, indent=2)
+
+
+def neighbour_lines(
+    state: State, vertex: int, seen: Ints, row: VertexRow, width: int
+) -> list[Line]:
+    """`seen` has the label of each that is revealed. They come first, the heaviest edges first."""
+    neighbours, weights = state.neighbours(vertex), state.weights(vertex)
+    counts = np.bincount(seen[seen != UNKNOWN])
+    present = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
+    title = counted(len(seen), "neighbour") + " (weight)" * (weights is not None)
+    tally = [line(state.class_text(label), f" ×{counts[label]:,}") for label in present]
+    names = []
+    heaviest = np.zeros(len(seen)) if weights is None else -weights
+    for place in np.lexsort((heaviest, seen == UNKNOWN))[:MOST_NEIGHBOURS].tolist():
+        other = int(neighbours[place])
+        text = row.neighbour_texts.get(other, "")
+        name = cut(line(state.scene.names[other], f" {text}" * bool(text)), width - 4)
+        weight = "" if weights is None else f" ({figure(float(weights[place]), 3)})"
+        names.append(line(state.glyph(int(seen[place])), " ", name, (weight, DIM)))
+    if unlisted := len(neighbours) - len(names):
+        names.append(line((f"and {unlisted:,} more", DIM)))
+    heading = flow([line((title + ":" * bool(tally), DIM)), *tally], width, gap=1, indent=2)
+    return heading + [line("  ", part) for part in flow(names, width - 2)]

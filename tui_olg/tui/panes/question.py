@@ -9,7 +9,6 @@ from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.session.labelling_progress import LabellingProgress
-from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -17,14 +16,14 @@ from tui_olg.tui.drawing.ink import (
     WARNING,
     Line,
     bar,
+    beside,
     cell,
     flow,
     line,
     wrap,
 )
-from tui_olg.tui.panes.inspector import chance_items, field_lines, picture_of
+from tui_olg.tui.panes.inspector import chance_items, field_lines, neighbour_lines, picture_of
 from tui_olg.tui.panes.pane import Pane, needed
-from tui_olg.tui.panes.reasons import neighbour_lines
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Assessment
 
@@ -61,7 +60,7 @@ class QuestionPane(Pane):
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details
-        return beside(picture, lines) if picture else lines
+        return beside([picture, lines], width - room) if picture else lines
 
 
 def _guess(state: State, vertex: int, width: int) -> list[Line]:

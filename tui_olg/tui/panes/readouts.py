@@ -7,7 +7,6 @@ from typing import NamedTuple
 from tui_olg.base.text import counted, figure
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.readouts.figures import Figure, RunReadout, marked, whole
-from tui_olg.tui.drawing.canvas import beside
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -15,6 +14,7 @@ from tui_olg.tui.drawing.ink import (
     WARNING,
     Line,
     bar,
+    beside,
     cell,
     line,
     paragraphs,
@@ -104,8 +104,8 @@ def _entry(explained: Explained, width: int) -> list[Line]:
     title = line(f"{explained.name} ", (explained.value, BOLD))
     if width < TWO_COLUMNS_FROM:
         return wrap(line(title, ": ", explained.sentence), width, 2)
-    titles = [cell(row, NAME_WIDTH - 1) for row in wrap(title, NAME_WIDTH - 1, 2)]
-    return beside(titles, wrap(line(explained.sentence), width - NAME_WIDTH))
+    sentence = wrap(line(explained.sentence), width - NAME_WIDTH)
+    return beside([wrap(title, NAME_WIDTH - 1, 2), sentence], NAME_WIDTH)
 
 
 def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
@@ -253,15 +253,4 @@ class Ladder(Pane):
                 lines.append(line((length, style), cell((loss, DIM), LOSS_WIDTH, right=True)))
                 below = found.value
         self.footnote = "log scale"
-        return lines + self._structure(state, width)
-
-    def _structure(self, state: State, width: int) -> list[Line]:
-        lambda2, diameter = state.facts.lambda2, state.facts.diameter
-        if not (lambda2 and diameter and lambda2.value):
-            return []
-        sides = [
-            (1 / lambda2.value, f"1/λ₂ {reciprocal(lambda2)}"),
-            (diameter.value, f"diameter {marked(diameter, 3)}"),
-        ]
-        (_, smaller), (_, larger) = sorted(sides)
-        return wrap(line((smaller, BOLD), (f" ≤ {larger}", DIM)), width, 2)
+        return lines

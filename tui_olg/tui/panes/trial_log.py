@@ -1,4 +1,4 @@
-"""The trial log, newest first, and below it how the files were read."""
+"""The trial log, newest first. Before the first trial it says how the files were read."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,13 +41,13 @@ class TrialLog(Pane):
         trials = state.listed_trials
         if len(trials) != self._trials:
             self._trials, self._row, self.top = len(trials), 0, 0
-        return int(trials[max(0, len(trials) - 1 - self._row)]) if len(trials) else 0
+        return int(trials[-1 - self._row]) if len(trials) else 0
 
     def move(self, state: State, rows: int) -> None:
         if not self.selected(state):
             super().move(state, rows)
             return
-        self._row = max(0, min(self._row + rows, self._trials - 1 + len(state.scene.notes)))
+        self._row = max(0, min(self._row + rows, self._trials - 1))
         state.cursor = int(state.log.vertices[self.selected(state) - 1])
 
     def point(self, state: State, row: int) -> None:
@@ -55,25 +55,22 @@ class TrialLog(Pane):
             self.move(state, self._rows_shown[row] - self._row)
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        notes = [
-            wrap(line((note, WARNING if note.level is Level.WARNING else DIM)), width, 2)
-            for note in state.scene.notes
-        ]
         selected = self.selected(state)
         self.title = " ".join((self.heading, *(state.chosen_value or ())))
         if not selected:
-            hint = state.mode.empty_log
-            return [part for note in notes for part in note] or wrap(line((hint, DIM)), width)
+            notes = [
+                (note, WARNING if note.level is Level.WARNING else DIM)
+                for note in state.scene.notes
+            ]
+            lines = [row for note in notes for row in wrap(line(note), width, 2)]
+            return lines or wrap(line((state.mode.empty_log, DIM)), width)
         self.top = max(min(self.top, self._row), self._row - height + 1)
-        newest = self._trials - self.top
-        visible = state.listed_trials[max(0, newest - height) : max(0, newest)]
-        numbers = [int(number) for number in reversed(visible)]
+        numbers = list(map(int, state.listed_trials[::-1][self.top : self.top + height]))
         marked = selected if self.current else 0
-        rows = [*self._entries(state, numbers, marked, width), *notes[max(0, -newest) :]]
+        rows = list(self._entries(state, numbers, marked, width))
         while self.top < self._row and sum(map(len, rows[: self._row - self.top + 1])) > height:
-            self.top, rows, numbers = self.top + 1, rows[1:], numbers[1:]
-        trial_rows = enumerate(rows[: len(numbers)], self.top)
-        self._rows_shown = [at for at, row in trial_rows for _ in row]
+            self.top, rows = self.top + 1, rows[1:]
+        self._rows_shown = [at for at, row in enumerate(rows, self.top) for _ in row]
         self.footnote = f"{self.top:,} newer above" if self.top else ""
         if marked and state.mode.knows_truth:
             self.footnote = f"enter goes to trial {selected:,}"
