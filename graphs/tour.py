@@ -57,7 +57,7 @@ note(
 )
 note(
     10,
-    "The theorem: in any order, mistakes ≤ ‖g*‖²·B, here 9.5. g* is a smooth function with a "
+    "The theorem: mistakes ≤ ‖g*‖²·B, here 9.5 for this run. g* is a smooth function with a "
     "margin of 1 on every label, and B is the harmonic mean of Kᵢᵢ over the mistakes.",
     enlarged="bounds",
 )
@@ -74,8 +74,8 @@ note(
 lesson.toggle_active()
 note(
     13,
-    "It asked about member 8, who has friends on both sides, and was wrong. Mistakes on its own "
-    "picks do not count, and what it learns from them lowers the theorem's 9.5 to 8.2.",
+    "It asked about member 8, who has friends on both sides, and was wrong. The theorem does not "
+    "count mistakes on its own picks, and what it learns lowers the bound from 9.5 to 8.2.",
 )
 note(
     14,

@@ -184,6 +184,40 @@ def test_edits_that_a_note_sets_aside_come_back_and_are_saved():
         assert each.session.edits.all == (link,)
 
 
+def test_replanning_leaves_the_trials_before_a_note_and_says_so():
+    handler = doing(do.play(4), do.annotate("four"), do.play(3), do.go_to(1))
+    steps = handler.session.whole()
+    assert "after trial 4" in handler.handle(do.toggle_active())
+    handler.handle(do.go_to(7))
+    assert handler.session.steps[:4] == steps[:4]
+    assert [step.active for step in handler.session.steps] == [False] * 4 + [True] * 3
+
+
+def test_a_cut_counts_the_notes_that_go(lesson):
+    assert "cut 6 trials and 2 notes" in lesson.handle(do.cut())
+
+
+@pytest.mark.parametrize("trial", [0, 2])
+def test_an_emptied_note_comes_back(trial):
+    handler = doing(do.go_to(trial), do.annotate("mine"))
+    assert "u brings it back" in handler.handle(do.annotate(""))
+    assert not handler.session.annotations()
+    handler.handle(do.undo())
+    assert handler.session.annotations() == {trial: "mine"}
+
+
+def test_what_was_on_screen_at_saving_comes_back_at_that_trial():
+    link = Link("0", "33")
+    writing = [do.step(), do.annotate("one"), do.play(2), do.edit(link), do.next_learner()]
+    doing(*writing, do.save_recording(FILE, False))
+    handler, seen = doing(request=Request(trials=str(FILE))), []
+    for trial in range(4):
+        handler.handle(do.go_to(trial))
+        seen.append((handler.session.settings.learner, handler.session.edits.all))
+    assert seen == [("1-proj", ())] * 3 + [("mni", (link,))]
+    assert (handler.session.annotations(), handler.session.unsaved) == ({1: "one"}, False)
+
+
 def test_a_small_graph_travels_inside_its_recording(olg, write):
     write("g.edges", 'a,b,0.1\nb,"c,d",2\nx,y,1\n')
     write("g.labels", "a,1\nb,2\n")

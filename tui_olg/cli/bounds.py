@@ -13,7 +13,7 @@ from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import write_csv
 from tui_olg.learning.guarantee import FEWEST_LABELS
 from tui_olg.session import what_if
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_run
 from tui_olg.session.readouts.figures import Figure, marked, whole
 from tui_olg.session.readouts.graph_report import GraphReport, class_rows, graph_json
 from tui_olg.session.request import Request
@@ -37,7 +37,7 @@ def measure_graphs(requests: Sequence[Request], exact: bool, as_json: bool) -> N
     found, flat, table = [], [], []
     for graph, request in zip(graphs, requests, strict=True):
         with reading_files(request):
-            session = open_exploration(request)
+            session = open_run(request)
         output.notices(session.dataset.notes)
         session.dataset.structure.exact = session.dataset.unedited.structure.exact = exact
         report = GraphReport(session)

@@ -11,7 +11,6 @@ from tui_olg.files.log_columns import LogColumns
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import stretches
 from tui_olg.session.exploration import Exploration
-from tui_olg.session.lesson import Lesson
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import run_report
 
@@ -49,7 +48,7 @@ def print_groups(session: Exploration, by: str) -> None:
         output.say(f"and {len(found) - MOST_GROUPS:,} more, which --json lists")
 
 
-def follow(session: Lesson, by: str | None) -> None:
+def follow(session: Exploration, by: str | None) -> None:
     """Play rows as they come, until the input ends or a signal does. A second one aborts."""
     live, printed, changes = session.plan.live, 0, 0
     assert live is not None

@@ -7,12 +7,13 @@ from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import logs, output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import STANDARD_OUTPUT, write_csv, written_to
+from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
 from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_handout
-from tui_olg.session.opening import check_recording, open_exploration
+from tui_olg.session.opening import check_recording, open_exploration, open_run
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Risk, RunReadout
 from tui_olg.session.readouts.measures import final_readout
@@ -27,7 +28,7 @@ LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
     with reading_files(request):
-        session = open_exploration(request)
+        session = open_run(request)
     session.plan.require_labels()
     if not quiet:
         output.notices(session.dataset.notes)
@@ -199,7 +200,7 @@ def _print_confusion(session: Session) -> None:
 
 
 def _print_disagreements(session: Session, rival: str, against: dict[str, Any]) -> None:
-    ours, theirs = session.learner.title, session.learner_named(rival).title
+    ours, theirs = session.learner.title, learner_named(rival).title
     found = against["disagreements"]
     output.say(
         f"In {counted(session.trial_count, 'trial')}, {ours} makes "

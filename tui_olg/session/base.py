@@ -4,7 +4,8 @@ The steps are the truth. Undoing, correcting or switching learner only edits the
 trials are played by `catch_up` alone, which replays no more than it has to.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -31,33 +32,12 @@ from tui_olg.session.steps import MarkIndex, Marks, Question, Step
 Found = TypeVar("Found")
 
 
+@dataclass
 class Follower:
-    """A learner that follows the steps, and what has been worked out from it."""
+    """A learner, and how many of the session's steps it has played that are unchanged since."""
 
-    def __init__(self, loop: TrialLoop) -> None:
-        self.loop = loop
-        self.agreed = 0  # how many of the session's steps it has played that are unchanged since
-        self._found_at: object = None
-        self._found: dict[Hashable, object] = {}
-
-    def bring_to(self, position: int, move_at: Callable[[int], Move]) -> TrialLoop:
-        self.loop.seek(min(position, self.agreed))
-        if self.agreed < position:
-            try:
-                self.loop.play([move_at(place) for place in range(self.agreed, position)])
-            finally:  # playing may be stopped midway
-                self.agreed = self.loop.position
-        return self.loop
-
-    def kept(self, key: Hashable, work: Callable[[], Found]) -> Found:
-        """The result of `work`, computed once for each state of the trials."""
-        loop = self.loop
-        state = loop.outcomes[loop.position - 1] if loop.position else loop
-        if self._found_at is not state:
-            self._found_at, self._found = state, {}
-        if key not in self._found:
-            self._found[key] = work()
-        return cast("Found", self._found[key])
+    loop: TrialLoop
+    agreed: int = 0
 
 
 class Session:
@@ -88,11 +68,7 @@ class Session:
         self.given = self.position = len(given)
         self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
         self.settings = settings
-        self.classes, self.setup = self.checked(settings)
-        self.known = self._oracle_labels()
-        self._followers: dict[str, Follower] = {}
-        self._strategies: dict[Hashable, Strategy] = {}
-        self._cuts: tuple[Ints, Cuts | None] | None = None
+        self._start_afresh(*self.checked(settings))
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Change settings, keeping the steps. If they are refused, nothing changes."""
@@ -104,7 +80,7 @@ class Session:
         """What these settings would mean, or an error if they cannot be had."""
         names = list(self.class_names if class_names is None else class_names)
         if settings.positive is None:  # "rest", answered under --positive, is then a class
-            names += [step.label for step in self._kept_steps()]
+            names += [step.label for step in self.steps]
         classes = Classes.among(names, settings.positive)
         problems = len(classes.problems)
         kernels = self.dataset.structure.kernels
@@ -115,9 +91,6 @@ class Session:
             _ = setup.of(kind).kernel  # refuses a kernel that does not suit the graph
         return classes, setup
 
-    def _kept_steps(self) -> Sequence[Step]:
-        return self.steps
-
     def _adopt(self, settings: Settings) -> None:
         classes, setup = self.checked(settings)
         self.settings = settings
@@ -126,15 +99,20 @@ class Session:
 
     def _start_afresh(self, classes: Classes, setup: Setup) -> None:
         self.classes, self.setup = classes, setup
-        self.known = self._oracle_labels()
-        self._followers = {}
-        self._strategies = {}
-        self._cuts = None
+        self.known = np.full(len(self.graph), UNKNOWN, dtype=np.int32)
+        self.known[list(self.oracle)] = list(map(classes.label, self.oracle.values()))
+        self.followers: dict[str, Follower] = {}
+        self._remembered: dict[str, tuple[object, object, Any]] = {}
 
-    def _oracle_labels(self) -> Ints:
-        labels = np.full(len(self.graph), UNKNOWN, dtype=np.int32)
-        labels[list(self.oracle)] = list(map(self.classes.label, self.oracle.values()))
-        return labels
+    def remembered(
+        self, name: str, basis: object, work: Callable[[], Found], position: int = 0
+    ) -> Found:
+        """The result of `work`, done again only if `basis` or the trials to `position` change."""
+        last = self.catch_up().outcomes[position - 1] if position else None
+        kept = self._remembered.get(name)
+        if kept is None or kept[0] is not last or kept[1] != basis:
+            kept = self._remembered[name] = last, basis, work()
+        return cast("Found", kept[2])
 
     def saved_name(self, label: str) -> str:
         """With two classes, save the real class name instead of "rest"."""
@@ -148,10 +126,7 @@ class Session:
 
     @property
     def learner(self) -> type[Learner]:
-        return self.learner_named(self.settings.learner)
-
-    def learner_named(self, name: str) -> type[Learner]:
-        return learner_named(name)
+        return learner_named(self.settings.learner)
 
     @property
     def total(self) -> int:
@@ -198,8 +173,8 @@ class Session:
 
     def annotations(self) -> dict[int, str]:
         """The notes up to the position, by trial. That of trial 0 comes before the first."""
-        places = np.flatnonzero(self.marks().annotated).tolist()
-        notes = {place + 1 - self.given: self.steps[place].annotation for place in places}
+        typed = np.flatnonzero(self.marks().typed).tolist()
+        notes = {at + 1 - self.given: text for at in typed if (text := self.steps[at].annotation)}
         return {0: self.preface, **notes} if self.preface else notes
 
     def marks(self) -> Marks:
@@ -212,11 +187,19 @@ class Session:
 
     def follow(self, learner: str, position: int) -> TrialLoop:
         """Any learner, brought to a position among the same steps."""
-        if learner not in self._followers:
-            loop = TrialLoop(self.learner_named(learner), self.setup, self.given)
+        if learner not in self.followers:
+            loop = TrialLoop(learner_named(learner), self.setup, self.given)
             loop.truth = self.known if self.measures_error and self.oracle else None
-            self._followers[learner] = Follower(loop)
-        return self._followers[learner].bring_to(position, partial(self._move, learner))
+            self.followers[learner] = Follower(loop)
+        follower = self.followers[learner]
+        loop = follower.loop
+        loop.seek(min(position, follower.agreed))
+        if follower.agreed < position:
+            try:
+                loop.play([self._move(learner, at) for at in range(follower.agreed, position)])
+            finally:  # playing may be stopped midway
+                follower.agreed = loop.position
+        return loop
 
     def _move(self, learner: str, place: int) -> Move:
         step = self.steps[place]
@@ -224,24 +207,27 @@ class Session:
 
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
-        follower = self._followers.get(learner)
+        follower = self.followers.get(learner)
         return min(self.position, follower.agreed if follower else 0)
 
     def replace_steps(self, first: int, steps: Iterable[Step]) -> None:
         """Put these in place of all the steps from `first` on."""
         self.steps[first:] = steps
-        self._steps_changed(first)
-
-    def _steps_changed(self, first: int) -> None:
         self._marks.forget_from(first)
-        for follower in self._followers.values():
+        for follower in self.followers.values():
             follower.agreed = min(follower.agreed, first)
 
-    def outcomes(self) -> list[Outcome]:
-        return self.catch_up().outcomes[self.given : self.position]
+    @property
+    def trials(self) -> list[Step]:
+        """Those up to the position."""
+        return self.steps[self.given : self.position]
 
-    def mistakes(self) -> int:
-        tally = self.catch_up().tally
+    def outcomes(self, learner: str | None = None) -> list[Outcome]:
+        loop = self.follow(learner or self.settings.learner, self.position)
+        return loop.outcomes[self.given : self.position]
+
+    def mistakes(self, learner: str | None = None) -> int:
+        tally = self.follow(learner or self.settings.learner, self.position).tally
         return int(tally.mistakes(self.position) - tally.mistakes(self.given))
 
     def majority_mistakes(self) -> int:
@@ -259,9 +245,8 @@ class Session:
 
     def cuts(self) -> Cuts | None:
         labels = self.labels()
-        if self._cuts is None or not np.array_equal(labels, self._cuts[0]):
-            self._cuts = labels, Cuts.of(self.graph, labels, self.classes)
-        return self._cuts[1]
+        measure = partial(Cuts.of, self.graph, labels, self.classes)
+        return self.remembered("cuts", labels.tobytes(), measure)
 
     def predictions(self, position: int | None = None) -> Ints:
         """Each vertex's predicted class, or UNKNOWN where no label can reach it."""
@@ -275,9 +260,9 @@ class Session:
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
 
     def probabilities(self) -> Probabilities:
-        loop = self.catch_up()
-        follower, picked = self._followers[self.settings.learner], self.picked()
-        return follower.kept(("chances", len(picked)), lambda: Probabilities.of(loop, picked))
+        picked = self.picked()
+        fit = partial(Probabilities.of, self.catch_up(), picked)
+        return self.remembered("chances", (self.learner, len(picked)), fit, self.position)
 
     def batch_fit(self) -> Probabilities | None:
         """`blend` fitted to all the labels at once, where that replaces the learner in exports."""
@@ -286,20 +271,25 @@ class Session:
     def picked(self) -> Collection[int]:
         """The labelled vertices that a strategy chose, which are no fair sample."""
         by_lot = self.settings.strategy == "random" and not self.settings.find
-        trials = () if by_lot else self.steps[self.given : self.position]
-        return [step.vertex for step in trials if step.active]
+        return [] if by_lot else [step.vertex for step in self.trials if step.active]
 
     def _strategy(self) -> Strategy:
         name, setup, find = self.settings.strategy, self.setup.of(self.learner), self.settings.find
-        if (key := (name, setup, find)) not in self._strategies:  # some are large, so one is kept
+
+        def make() -> Strategy:
             usual = STRATEGIES[name](setup, setup.seed)
-            self._strategies = {key: Finder(usual, self.classes.label(find)) if find else usual}
-        return self._strategies[key]
+            return Finder(usual, self.classes.label(find)) if find else usual
+
+        return self.remembered("strategy", (name, setup, find), make)
 
     def active_values(self) -> Floats:
         strategy, loop = self._strategy(), self.catch_up()
-        follower = self._followers[self.settings.learner]
-        return follower.kept(strategy, lambda: strategy.values(loop.scores(), loop.labelled))
+        return self.remembered(
+            "values",
+            (strategy, loop),
+            lambda: strategy.values(loop.scores(), loop.labelled),
+            self.position,
+        )
 
     def questions(self, count: int) -> list[int]:
         """Vertices that are worth asking together. The first is what `suggest` gives."""

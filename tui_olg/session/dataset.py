@@ -93,6 +93,11 @@ class Dataset:
         return self._source or self
 
     @property
+    def relabelled(self) -> dict[int, str]:
+        """The labels that the edits give, by position."""
+        return self.in_use(dict(self.edits.relabel))
+
+    @property
     def edited_labels(self) -> dict[str, str]:
         return self.labels | dict(self.edits.relabel) if self.edits.relabel else self.labels
 

@@ -9,6 +9,7 @@ from tui_olg.base.text import counted, figure
 from tui_olg.files.exports.pictures import Drawing, Section, page, svg
 from tui_olg.files.exports.writing import check_not_input, write_whole
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.learners.own import learner_named
 from tui_olg.session.base import Session
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
@@ -107,11 +108,8 @@ def _figures(lesson: Lesson) -> dict[str, str]:
     for name, now in _counts(lesson).items():
         found[name] = now if earlier.get(name, now) == now else f"{earlier[name]} → {now}"
     if lesson.rival:
-        played = lesson.follow(lesson.rival, lesson.position).outcomes[
-            lesson.given : lesson.position
-        ]
-        title = lesson.learner_named(lesson.rival).title
-        found[f"{title}'s mistakes"] = f"{sum(done.mistake for done in played):,}"
+        title = learner_named(lesson.rival).title
+        found[f"{title}'s mistakes"] = f"{lesson.mistakes(lesson.rival):,}"
     return found
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -17,10 +18,11 @@ from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.learners.learner import Setup
+from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Probabilities, Suspect
 from tui_olg.learning.trial import Move
-from tui_olg.session.history import History, Undo
+from tui_olg.session.history import History
 from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Question
@@ -62,29 +64,25 @@ class Labelling(History):
         )
 
     @cached_property
-    def _predicted(self) -> dict[int, Ints]:
-        return {}
-
-    @cached_property
     def _guesses(self) -> dict[int, tuple[Settings, Event]]:
         """The trial at each place, with the settings under which it was answered."""
         return {}
 
-    def _change(self, event: Event) -> Undo:
-        if event.type == "trial":
-            self._guesses[len(self.steps)] = self.settings, event
-        return super()._change(event)
+    def _add_trial(self, vertex: int, event: Event) -> None:
+        self._guesses[len(self.steps)] = self.settings, event
+        super()._add_trial(vertex, event)
 
     def play_again(self) -> Self:
         """Replace the kept guesses by what the learner would guess, given every correction."""
-        self._steps_changed(min(self._guesses, default=len(self.steps)))
+        first = min(self._guesses, default=len(self.steps))
+        self.replace_steps(first, self.steps[first:])
         self._guesses.clear()
         return self
 
     def _move(self, learner: str, place: int) -> Move:
         """With the guess that was shown at the time, for a learner that would be slow without."""
         move = super()._move(learner, place)
-        if place in self._guesses and self.learner_named(learner).keeps_guesses:
+        if place in self._guesses and learner_named(learner).keeps_guesses:
             settings, trial = self._guesses[place]
             alike = (settings.learner, settings.positive) == (learner, self.settings.positive)
             if alike and trial.prediction in self.classes.names and trial.score is not None:
@@ -143,9 +141,8 @@ class Labelling(History):
         labels, picked = loop.revealed[vertices], len(self.picked())
         if self.settings.learner != "gp" or len(labels) < FEWEST_TO_BLEND or not np.ptp(labels):
             return None
-        return self._followers["gp"].kept(
-            ("batch", picked), lambda: Probabilities.of_batch(self.setup, vertices, labels, picked)
-        )
+        fit = partial(Probabilities.of_batch, self.setup, vertices, labels, picked)
+        return self.remembered("batch", picked, fit, self.position)
 
     def suspects(self) -> list[Suspect]:
         """The labels that the others contradict, but for those confirmed or corrected since."""
@@ -191,7 +188,7 @@ class Labelling(History):
                 f"{quoted(last.event.label)} is the positive class; choose another to undo it"
             )
         if last.event.type in ("class", "correction", "batch"):
-            self._check_playable(self.settings, last.class_names)
+            self._check_playable(self.settings, [*last.class_names, *last.labels.values()])
         self._commit(Event("undo"))
         return last.event
 
@@ -211,21 +208,15 @@ class Labelling(History):
             self.journal.append(event)
         self.apply(event)
 
-    def _adopt(self, settings: Settings) -> None:
-        super()._adopt(settings)
-        self._predicted = {}
-
-    def _steps_changed(self, first: int) -> None:
-        super()._steps_changed(first)
-        self._predicted = {at: seen for at, seen in self._predicted.items() if at <= first}
-
     def recent_changes(self) -> list[int]:
         """How many predictions each of the last answers changed, oldest first."""
         positions = range(max(self.given, self.position - RECENT_ANSWERS), self.position + 1)
-        known = self._predicted
-        predicted = {at: known[at] if at in known else self.predictions(at) for at in positions}
-        self._predicted = predicted
-        return [int((predicted[at] != predicted[at - 1]).sum()) for at in positions[1:]]
+        predicted = map(self._predictions_at, positions)
+        return [int((before != after).sum()) for before, after in pairwise(predicted)]
+
+    def _predictions_at(self, position: int) -> Ints:
+        slot = f"predictions {position % (RECENT_ANSWERS + 1)}"  # only the recent ones are kept
+        return self.remembered(slot, None, partial(self.predictions, position), position)
 
     def spot_checks(self) -> tuple[int, int]:
         """How many the learner got right, and how many there were."""

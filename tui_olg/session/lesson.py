@@ -1,30 +1,27 @@
-"""An exploration as a document: edits to its graph, notes that bring back their view, and undo."""
+"""An exploration on screen: the user's own moves, edits to the graph, notes, and undo."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note
-from tui_olg.base.text import quoted, vertex_count
+from tui_olg.base.text import quoted
 from tui_olg.files.recording import View
 from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link
-from tui_olg.graph.names import sorted_names
 from tui_olg.learning.learners.own import can_load
-from tui_olg.session.base import Session
-from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
-from tui_olg.session.steps import Step, relabelled
+from tui_olg.session.steps import UNPLANNED, Question, Step, common_start
+from tui_olg.session.what_if import Twin, has_unedited_twin
 
 VIEWED = ("learner", "positive", *PER_LEARNER)  # the settings that leave the trials alone
-TRIAL_STATE = ("position", "listed", "_sequence", "_pinned", "_active_until")
 MOST_UNDOS = 50
 
 
@@ -38,36 +35,23 @@ class Change(NamedTuple):
     is_edit: bool = False
 
 
-class Edited(NamedTuple):
-    """What some edits make of a lesson. `changed` has the labels that differ from its own."""
-
-    dataset: Dataset
-    oracle: Mapping[int, str]
-    class_names: list[str]
-    changed: Mapping[int, str]
-
-
 class Lesson(Exploration):
-    """A note's view holds from its trial to the next note, and `opening_view` before the first.
+    """No trial up to the last that holds typed work is planned again, so notes stay true.
 
+    A note's view holds from its trial to the next note, and `opening_view` before the first.
     The request's flags win over a view, as they do over a recording's settings.
     """
 
     def __init__(self, plan: Plan, request: Request) -> None:
-        self._before: Session | None = None
-        self._before_agreed = 0  # how many of its steps are up to date
         super().__init__(plan)
         self.rival = request.against
-        self._request = request
-        by_edit = plan.dataset.in_use(dict(self.edits.relabel))
-        self.unedited_oracle = plan.oracle
-        if by_edit:
-            others = {vertex: each for vertex, each in plan.oracle.items() if vertex not in by_edit}
-            self.unedited_oracle = plan.dataset.in_use(plan.dataset.labels) | others
         self.opening_view = plan.opening_view or self.view
-        self._loose_edits = self.edits  # the user's latest, until a note holds them
+        self.set_aside = NO_EDITS  # the user's edits, when a note's view has replaced them
+        self._request = request
+        self._kept_view = self.opening_view  # the last that a note took or brought back
+        self._visited: tuple[int, int] | None = None  # a trial, and that of the view in force
+        self._before: Twin | None = None
         self._changes: deque[Change] = deque(maxlen=MOST_UNDOS)
-        self._visited: tuple[int, int] | None = None  # a trial, and that of the note in force
         self.mark_saved()
 
     @property
@@ -84,11 +68,11 @@ class Lesson(Exploration):
         """All that the user has typed. A change of labels by an edit is in the edits."""
         typed = [
             (step.vertex, step.chosen == "label" and step.label, step.annotation, step.view)
-            for step in self._kept_steps()
+            for step in self.steps
             if step.is_typed
         ]
         preface = self.preface and (self.preface, self.opening_view)
-        return preface, typed, self._loose_edits, len(self.listed or ())
+        return preface, typed, self.loose_edits, len(self.listed or ())
 
     def mark_saved(self) -> None:
         self._saved_work = self._work()
@@ -98,21 +82,21 @@ class Lesson(Exploration):
         self.unsaved = self._work() != self._saved_work
 
     @contextmanager
-    def undoable(self, name: str) -> Iterator[None]:
+    def _undoable(self, name: str) -> Iterator[None]:
         """For anything that changes the trials."""
-        state = {part: getattr(self, part) for part in TRIAL_STATE}
-        state["skipped"] = self.skipped.copy()  # the only one that is changed in place
-        steps, edits, settings = list(self.steps), self.edits, self.settings
+        steps, skipped, listed = list(self.steps), self.skipped.copy(), self.listed
+        position, active_until = self.position, self._active_until
+        edits, settings, opening = self.edits, self.settings, (self.preface, self.opening_view)
 
         def undo() -> None:
             self.use_edits(edits)
-            vars(self).update(state, held=None)
-            pairs = enumerate(zip(self.steps, steps, strict=False))
-            differing = (at for at, (now, then) in pairs if now != then)
-            first = next(differing, min(len(steps), len(self.steps)))
+            first = common_start(self.steps, steps)
             self.replace_steps(first, steps[first:])
-            self._recount()
+            self.skipped, self.listed, self.held = skipped, listed, None
+            self.position, self._active_until = position, active_until
+            self.preface, self.opening_view = opening
             self._adopt(replace(self.settings, order=settings.order, seed=settings.seed))
+            self._order()
 
         yield
         self._changes.append(Change(name, undo))
@@ -129,36 +113,136 @@ class Lesson(Exploration):
         self._work_changed()
         return self._changes.pop().name
 
-    # A log that is being followed.
+    # The user's own moves.
 
-    def read_more(self) -> list[Note]:
-        """Add the rows that have arrived. Whoever was at the end is taken to the new end."""
-        live = self.plan.live
-        assert live is not None and self.listed is not None
-        notes = live.read_more()
-        if new := live.steps[len(self.listed) :]:
-            was_at_end = self.trial_count >= self.total
-            self._take_in_labels(new)
-            self.columns = live.columns
-            edited = self.dataset.in_use(dict(self.edits.relabel))
-            self.listed = self.listed + relabelled(new, edited)  # an undo may hold the old list
-            self._sequence = np.append(self._sequence, [step.vertex for step in new])
-            self._taken = np.append(self._taken, np.zeros(len(new), dtype=bool))
-            if was_at_end:
-                self.finish()
-        return notes
+    def go_to_time(self, time: str) -> None:
+        assert self.columns is not None
+        trials = [*self.steps[self.given :], *self._remaining(self.total)][: self.total]
+        rows = [step.cells for step in trials]
+        self.go_to(1 + self.columns.first_at(time, rows, max(0, self.trial_count - 1)))
 
-    def _take_in_labels(self, steps: Sequence[Step]) -> None:
-        """A new class makes the learner start again, as if it had been known all along."""
-        names = {*(self.class_names if self.oracle else ()), *(step.label for step in steps)}
-        known = self.unedited_oracle
-        if fresh := {at.vertex: at.label for at in reversed(steps) if at.vertex not in known}:
-            self.unedited_oracle, self.oracle = {**known, **fresh}, {**fresh, **self.oracle}
-        if names != set(self.class_names):
-            was_alone = len(self.class_names) == 1 and "positive" not in self._request.flags
-            self.class_names, self._before = list(sorted_names(names)), None
-            self._adopt(replace(self.settings, positive=None) if was_alone else self.settings)
-        self.known[list(fresh)] = [self.classes.label(self.oracle[vertex]) for vertex in fresh]
+    def hold(self) -> None:
+        """Half a trial: the vertex is put to the learner, and its label is held back."""
+        if step := self.upcoming():
+            self.held = Question(step.vertex, step.active)
+
+    def answer(self, label: int) -> None:
+        """Play Nature: the held vertex gets this label, whatever the file says."""
+        step = self.upcoming()
+        if self.held is None or step is None:
+            raise InputError("no vertex is waiting for a label; press n to hold one back")
+        name = self.saved_name(self.classes.names[label])
+        answered = step._replace(label=name, drawn=False, chosen="label")
+        with self._undoable("your label"):
+            if not step.label:
+                self._insert(answered)
+                return
+            self.go_to(self.trial_count + 1)
+            if self.classes.label(step.label) != label:
+                self.replace_steps(self.position - 1, [answered, *self.steps[self.position :]])
+                self._drop_stale_picks()
+
+    def pick(self, vertex: int) -> None:
+        """A passive trial on the user's own vertex. The trials ahead follow it."""
+        self.held = Question(vertex)
+        if vertex in self.oracle:
+            with self._undoable("your pick"):
+                self._insert(Step(vertex, self.oracle[vertex], chosen="vertex"))
+
+    def _insert(self, step: Step) -> None:
+        ahead = self.steps[self.position :]
+        plain = (each for each in ahead if each.vertex == step.vertex and not each.is_typed)
+        if not self.columns and (brought_forward := next(plain, None)):
+            ahead.remove(brought_forward)
+        self._rewrite_ahead([step, *ahead])
+        self.position += 1
+        self._drop_stale_picks()
+
+    def skip(self) -> None:
+        if (step := self.upcoming()) is None:
+            return
+        if step.annotation:
+            raise InputError("the next trial has a note; delete that first, or press X to cut")
+        with self._undoable("the skip"):
+            ahead = self.steps[self.position + bool(step.label) :]
+            self.skipped[step.vertex] = True
+            self._rewrite_ahead([each._replace(drawn=False) for each in ahead])
+            self._drop_stale_picks()
+
+    def cut(self) -> None:
+        """Drop every trial ahead, typed and recorded ones too."""
+        with self._undoable("the cut"):
+            self._rewrite_ahead([])
+            if self.plan.recorded:
+                self._list_the_steps()
+
+    def _rewrite_ahead(self, steps: Sequence[Step]) -> None:
+        """Go on with these, and then as passive or active as the screen said."""
+        if not self.active:
+            self._active_until = 0
+        self.held = None
+        self.replace_steps(self.position, steps)
+        self._recount()
+
+    # Planning the trials ahead again.
+
+    @property
+    def settled(self) -> int:
+        """How many steps stay as they are: up to the position, or to the last typed one."""
+        typed = np.flatnonzero(self._marks.of(self.steps, len(self.steps)).typed)
+        return max(self.position, int(typed[-1]) + 1 if len(typed) else 0)
+
+    def keep_only(self, length: int = 0) -> None:
+        """Forget the steps beyond this many and the settled ones."""
+        if len(self.steps) > (first := max(length, self.settled)):
+            self.replace_steps(first, ())
+            self._recount()
+
+    def _plan_again(self) -> None:
+        self.held = None
+        self.keep_only()
+        self._order()
+
+    def _drop_stale_picks(self) -> None:
+        """The learner's or the adversary's picks ahead were made in other conditions."""
+        for at in range(self.settled, len(self.steps)):
+            step = self.steps[at]
+            if self._adversarial or (step.active and step.planned == UNPLANNED):
+                self.keep_only(at)
+                break
+        held = self.held
+        if held and (held.active or self._adversarial) and held.vertex in self.oracle:
+            self.hold()
+
+    def toggle_active(self) -> None:
+        settled = self.settled
+        was_active = self.active if settled == self.position else settled < self._active_until
+        with self._undoable("the switch between passive and active"):
+            self._active_until = 0 if was_active else math.inf
+            if was_active and self.listed is not None:
+                self.listed = [step._replace(active=False) for step in self.listed]
+            self._plan_again()
+
+    def configure(self, changes: Mapping[str, Any]) -> None:
+        before, after = self.settings, self.settings.updated(changes)
+        if self.listed is not None and after.order != before.order:
+            raise InputError("these trials come from a file, which fixes their order")
+        if self.listed is not None or (after.order, after.seed) == (before.order, before.seed):
+            self._adopt(after)
+            self._drop_stale_picks()
+            return
+        with self._undoable("the new order of trials"):
+            self._adopt(after)
+            if after.seed != before.seed:
+                self.position = self.given
+                self.skipped[:] = False
+            self._plan_again()
+
+    def stop_where_played(self, keep: int = 0) -> None:
+        """After an interruption, go back to the last step played, or to step `keep` if later."""
+        reached = self.reached(self.settings.learner)
+        self.position = max(self.given, reached, min(keep, self.position))
+        self.held = None
 
     # Edits to the graph.
 
@@ -173,7 +257,7 @@ class Lesson(Exploration):
         self._offer_back(before, f"taking back {edit}" if take_back else str(edit))
 
     def _check_not_given(self, vertex: int) -> None:
-        for trial, step in enumerate(self.whole()[self.given :], 1):
+        for trial, step in enumerate(self.steps[self.given :], 1):
             if step.vertex == vertex and step.chosen == "label":
                 name = quoted(self.graph.names[vertex])
                 raise InputError(f"you gave {name} its label in trial {trial:,}; change it there")
@@ -187,148 +271,114 @@ class Lesson(Exploration):
 
     def _set_own_edits(self, edits: Edits) -> None:
         self.use_edits(edits)
-        self._loose_edits = edits
+        self.set_aside = NO_EDITS
         self._drop_stale_picks()
         self._work_changed()
 
     def _offer_back(self, edits: Edits, name: str) -> None:
-        self._changes.append(Change(name, lambda: self._set_own_edits(edits), is_edit=True))
-
-    def _under(self, edits: Edits) -> Edited:
-        dataset = self.dataset.edited(edits)
-        if dataset.graph.names != self.graph.names:
-            left = len(set(self.graph.names) - set(dataset.graph.names))
-            raise InputError(
-                f"that would split the graph, and cut off {vertex_count(left)}; "
-                "link the two sides elsewhere first"
-                if left
-                else "that would bring in vertices from outside the component in use"
-            )
-        oracle = {**self.unedited_oracle, **dataset.in_use(dict(edits.relabel))}
-        touched = dataset.in_use(dict((*self.edits.relabel, *edits.relabel)))
-        changed = {vertex: oracle[vertex] for vertex in touched if vertex in oracle}
-        emptied = set(self.oracle.values()) - {*oracle.values(), self.settings.positive}
-        names = {*self.class_names, *oracle.values()}
-        kept = names - emptied if len(names - emptied) > 1 else names
-        return Edited(dataset, oracle, list(sorted_names(kept)), changed)
+        self._changes.append(Change(name, partial(self._set_own_edits, edits), is_edit=True))
 
     def use_edits(self, edits: Edits) -> None:
         """Go on with the same trials under these edits. If they are refused, nothing changes."""
         if edits == self.edits:
             return
-        edited = self._under(edits)
-        self._twin(edited, self.settings, self.steps[: self.given])  # which may be refused
+        edited = Twin(self, edits)
         if not self.edits:  # the run without edits takes over the trials played so far
-            self._before, self._before_agreed = copy(self), len(self.steps)
-            self._before._marks = copy(self._marks)
+            self._before = Twin(self, NO_EDITS)
+            self._before.followers = self.followers
         has_other_vertices = edited.oracle.keys() != self.oracle.keys()
-        self.dataset, self.oracle, self.class_names, changed = edited
-        self.graph = self.dataset.graph
-        self.steps = relabelled(self.steps, changed)
-        self._pinned = [(at, relabelled([step], changed)[0]) for at, step in self._pinned]
-        self._start_afresh(*self.checked(self.settings))
-        if self.listed is not None:
-            self.listed = relabelled(self.listed, changed)
-        elif has_other_vertices:
+        self.steps, self.listed = edited.steps, self.listed and edited.relabelled(self.listed)
+        self.dataset, self.graph = edited.dataset, edited.graph
+        self.oracle, self.class_names = edited.oracle, edited.class_names
+        self._start_afresh(edited.classes, edited.setup)
+        if has_other_vertices and self.listed is None:
             self._plan_again()
 
-    def _twin(self, edited: Edited, settings: Settings, steps: Sequence[Step]) -> Session:
-        """A session at the end of these steps, under other edits or settings."""
-        steps = relabelled(steps, edited.changed)
-        twin = Session(edited.dataset, settings, edited.class_names, edited.oracle, steps)
-        twin.given = self.given
-        return twin
-
-    def _steps_changed(self, first: int) -> None:
-        super()._steps_changed(first)
-        self._before_agreed = min(self._before_agreed, first)
-
-    def before_edits(self) -> Session | None:
+    def before_edits(self) -> Twin | None:
         """The same trials without the edits, if there are edits and they keep the vertices."""
-        if not self.edits or self.dataset.unedited.graph.names != self.graph.names:
+        if not has_unedited_twin(self):
             return None
-        if self._before is None:
-            self._before = self._twin(
-                self._under(NO_EDITS), self.settings, self.steps[: self.given]
-            )
-            self._before_agreed = self.given
-        before, first = self._before, self._before_agreed
-        edited, original = self.dataset.in_use(dict(self.edits.relabel)), self.unedited_oracle
-        restored = {vertex: original[vertex] for vertex in edited if vertex in original}
-        before.replace_steps(first, relabelled(self.steps[first:], restored))
-        before.position, self._before_agreed = self.position, len(self.steps)
-        labels = {step.label for step in before.steps[first:]}
-        if before.settings != self.settings or not labels <= set(before.class_names):
-            before._adopt(self.settings)
-        return before
+        self._before = self._before or Twin(self, NO_EDITS)
+        self._before.keep_up()
+        return self._before
 
     # Notes and their views.
 
     def annotate(self, text: str, view: View | None = None) -> None:
-        """The note keeps the view. Undoing never takes a note away."""
-        view = view or self.view
-        super().annotate(text, view if text or not self.trial_count else None)
-        if text and self._loose_edits == self.edits:
-            self._loose_edits = NO_EDITS
+        """The note keeps the view. Undoing never takes a note away, but restores a deleted one."""
+        if text:
+            self._keep(text, view or self.view)
+        elif self.trial_count in self.annotations():
+            with self._undoable("the deletion of the note"):
+                super().annotate("", None if self.trial_count else self.opening_view)
+                self._visited = self._place()
+
+    def keep_view(self) -> None:
+        """On saving: what is on screen is to come back at this trial."""
+        view = self._view_at(self._place()[1])
+        if view and self.has_notes and self.view != self._kept_view:
+            shown = replace(self.view, shading=view.shading, enlarged=view.enlarged)
+            self._keep(self.annotations().get(self.trial_count, ""), shown)
+
+    def _keep(self, text: str, view: View) -> None:
+        super().annotate(text, view)
+        self._kept_view, self._visited = self.view, self._place()
         self._changes = deque((each for each in self._changes if each.is_edit), MOST_UNDOS)
-        self._visited = self._place()
         self._work_changed()
 
     def _place(self) -> tuple[int, int]:
-        noted = np.flatnonzero(self.marks().annotated)
-        return self.trial_count, int(noted[-1]) + 1 - self.given if len(noted) else 0
+        """The present trial, and that of the view in force."""
+        typed = np.flatnonzero(self.marks().typed)[::-1].tolist()
+        viewed = (at + 1 - self.given for at in typed if self.steps[at].view)
+        return self.trial_count, next(viewed, 0)
+
+    def _view_at(self, trial: int) -> View | None:
+        return self.steps[self.given + trial - 1].view if trial else self.opening_view
+
+    def notes_ahead(self) -> list[int]:
+        """The trials ahead that have a note, where playing should pause."""
+        ahead = range(self.position, self.settled)
+        return [at + 1 - self.given for at in ahead if self.steps[at].annotation]
 
     @property
     def has_notes(self) -> bool:
-        return bool(self.annotations()) or self.next_annotation() is not None
+        return bool(self.annotations() or self.notes_ahead())
 
     @property
-    def has_edits_set_aside(self) -> bool:
-        """Whether a note's view has replaced edits that no note holds."""
-        return bool(set(self._loose_edits.all) - set(self.edits.all))
+    def loose_edits(self) -> Edits | None:
+        """The user's latest edits, unless a view holds them."""
+        return self.set_aside or (None if self.edits == self._kept_view.edits else self.edits)
 
     def follow_notes(self, only_at_one: bool = False) -> View | None:
         """After a move: bring back the view of a note that was reached or passed, and return it."""
-        visited, (trial, noted) = self._visited, self._place()
-        at_note = trial == noted and bool(trial or self.preface)
+        visited, (trial, viewed) = self._visited, self._place()
+        at_note = trial == viewed and bool(trial or self.preface)
         if visited is None:
             is_due = self.has_notes
         else:
-            is_due = (at_note and trial != visited[0]) or (noted != visited[1] and not only_at_one)
+            is_due = (at_note and trial != visited[0]) or (viewed != visited[1] and not only_at_one)
         if is_due or not only_at_one:
-            self._visited = trial, noted
-        if not is_due:
-            if not (trial or self.preface):
-                self.opening_view = self.view
-            return None
-        view = self.steps[self.given + noted - 1].view if noted else self.opening_view
-        if view:
+            self._visited = trial, viewed
+        if not is_due and not (trial or self.preface):
+            self.opening_view = self.view
+        if view := self._view_at(viewed) if is_due else None:
             self._show(view)
         return view
 
     def _show(self, view: View) -> None:
-        flags = self._request.flags
-        were_in_force = not self.has_edits_set_aside
+        flags, own = self._request.flags, self.edits if self.loose_edits else NO_EDITS
         self.use_edits(Edits.of(*view.edits.all, *self._request.edits.all))
-        if were_in_force and self.has_edits_set_aside:
-            self._offer_back(self._loose_edits, "the return to the lesson's graph")
-        self._adopt(self._viewed(view).updated({key: flags[key] for key in VIEWED if key in flags}))
+        if not self.set_aside and set(own.all) - set(self.edits.all):
+            self.set_aside = own
+            self._offer_back(own, "the return to the lesson's graph")
+        self._adopt(self.viewed(view).updated({key: flags[key] for key in VIEWED if key in flags}))
         rival = self._request.against or view.against
         self.rival = rival if rival and can_load(rival) else None
+        self._kept_view = self.view
 
-    def _viewed(self, view: View) -> Settings:
+    def viewed(self, view: View) -> Settings:
         """A recording never runs code, so a user's own learner stays out unless they named it."""
         wanted = {name: value for name, value in view.settings.items() if name in VIEWED}
         settings = self.settings.updated(wanted)
         usable = can_load(settings.learner)
         return settings if usable else replace(settings, learner=self.settings.learner)
-
-    def as_recorded(self) -> Session:
-        """Its steps are the whole lesson, under the settings and edits for a recording's header."""
-        settings, edits, steps = self.settings, self.edits, self.whole()
-        if self.has_notes and self.opening_view:
-            settings = self._viewed(self.opening_view)
-            edits = self._loose_edits or self.opening_view.edits
-        if (settings, edits, len(steps)) == (self.settings, self.edits, len(self.steps)):
-            return self
-        return self._twin(self._under(edits), settings, steps)

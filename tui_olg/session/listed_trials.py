@@ -24,7 +24,7 @@ class ListedTrials:
     """While it has a `tail`, `read_more` adds to the `steps`."""
 
     def __init__(self, name: str, dataset: Dataset, reading: Reading, positive: str | None) -> None:
-        self.name = name
+        self.name, self.positive = name, positive
         self.steps: list[Step] = []
         self.columns = LogColumns()
         self.tail: Tail | None = None

@@ -18,7 +18,7 @@ from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Plan
+from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson, view_of
@@ -36,10 +36,16 @@ LABELLING_BIAS = 0.01
 SHORTEST_LOG = 100  # trials, from which a list with no other columns is shown as a log
 
 
-def open_exploration(request: Request) -> Lesson:
-    session = Lesson(open_plan(request), request)
+def open_run(request: Request) -> Exploration:
+    session = Exploration(open_plan(request))
     warn_of_unused_options(session)
     return session
+
+
+def open_exploration(request: Request) -> Lesson:
+    lesson = Lesson(open_plan(request), request)
+    warn_of_unused_options(lesson)
+    return lesson
 
 
 def open_plan(request: Request) -> Plan:

@@ -29,34 +29,53 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import winning_scores
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
+from tui_olg.session.what_if import Twin
 
 UNDECIDED = "undecided"
 
 
-def save_recording(lesson: Lesson, path: Path, force: bool) -> str:
+def save_recording(session: Exploration, path: Path, force: bool) -> str:
     """Write it whole, and say so."""
-    _check_not_input(path, lesson.dataset.inputs, lesson.plan.home)
-    text, trials = recording_of(lesson, path)
+    _check_not_input(path, session.dataset.inputs, session.plan.home)
+    if isinstance(session, Lesson):
+        session.keep_view()
+    text, trials = recording_of(session, path)
     write_whole(path, text, force)
-    lesson.mark_saved()
+    if isinstance(session, Lesson):
+        session.mark_saved()
     return f"{counted(trials, 'trial')} recorded to {path}"
 
 
-def recording_of(lesson: Lesson, path: Path, play: bool = True) -> tuple[str, int]:
+def _as_recorded(session: Exploration) -> Session:
+    """All of its steps, under the settings and edits for a recording's header."""
+    settings, edits, steps = session.settings, session.dataset.edits, session.whole()
+    if isinstance(session, Lesson) and session.has_notes and (view := session.opening_view):
+        settings, edits = session.viewed(view), session.loose_edits or view.edits
+    if (settings, edits, steps) == (session.settings, session.dataset.edits, session.steps):
+        return session
+    twin = Twin(session, edits, settings)
+    twin.replace_steps(0, twin.relabelled(steps))
+    return twin
+
+
+def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[str, int]:
     """Its text, and how many trials it has. Unless it may `play`, some lack their prediction."""
-    session = lesson.as_recorded()
+    session = _as_recorded(lesson)
     names, classes, learner = session.graph.names, session.classes.names, session.settings.learner
     last = len(session.steps) if play else session.reached(learner)
     outcomes = session.follow(learner, last).outcomes[:last] if last else []
-    events = [Event("note", text=lesson.preface, view=lesson.opening_view)] * bool(lesson.preface)
+    events = []
+    if lesson.preface or (isinstance(lesson, Lesson) and lesson.has_notes and lesson.loose_edits):
+        events.append(Event("note", text=lesson.preface, view=lesson.opening_view))
     for step, done in zip_longest(session.steps, outcomes):
         guess, score = (classes[done.prediction], done.score) if done else (None, None)
         vertex = names[step.vertex]
         trial = "trial", vertex, step.label, guess, score, step.active
         events.append(Event(*trial, chosen=step.chosen, cells=step.cells))
-        if step.annotation:
+        if step.annotation or step.view:
             events.append(Event("note", text=step.annotation, view=step.view))
     oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
     header = session.header(RUN, path, session.dataset.labels | oracle)
@@ -178,7 +197,7 @@ def save_requested(
     """Write what --record and --predictions ask for, and say so."""
     written = written or WrittenFiles()
     saved = []
-    if (path := request.record) and isinstance(session, Lesson):
+    if (path := request.record) and isinstance(session, Exploration):
         saved.append(save_recording(session, path, request.force or path in written))
         written.add(path)
     if path := request.predictions:

@@ -14,7 +14,7 @@ UNPLANNED = -1
 
 
 class Step(NamedTuple):
-    """`planned` is the step's place in the sequence, unless someone picked it."""
+    """`planned` is its place among a file's trials. `view` is what was on screen with its note."""
 
     vertex: int
     label: str
@@ -24,13 +24,13 @@ class Step(NamedTuple):
     drawn: bool = False  # uniformly at random, as the risk bound needs
     chosen: Chosen = ""
     annotation: str = ""
-    view: View | None = None  # that of the note
+    view: View | None = None
     cells: Cells = ()
 
     @property
     def is_typed(self) -> bool:
         """Whether it holds someone's work, which only a cut may drop."""
-        return bool(self.annotation or self.chosen)
+        return bool(self.annotation or self.view or self.chosen)
 
 
 def relabelled(steps: Iterable[Step], labels: Mapping[int, str]) -> list[Step]:
@@ -41,6 +41,14 @@ def relabelled(steps: Iterable[Step], labels: Mapping[int, str]) -> list[Step]:
         else step
         for step in steps
     ]
+
+
+def common_start(one: list[Step], other: list[Step]) -> int:
+    """How many steps these begin with alike."""
+    shorter = min(len(one), len(other))
+    if one[:shorter] == other[:shorter]:  # the usual case, and far quicker than a search
+        return shorter
+    return next(at for at in range(shorter) if one[at] != other[at])
 
 
 class Question(NamedTuple):
@@ -56,7 +64,7 @@ class Marks(NamedTuple):
 
     passive: Mask
     drawn: Mask
-    annotated: Mask
+    typed: Mask
 
 
 class MarkIndex:
@@ -71,7 +79,7 @@ class MarkIndex:
     def of(self, steps: Sequence[Step], count: int) -> Marks:
         """Those of the first `count` steps."""
         if new := steps[self._flags.shape[1] : count]:
-            flags = [(not step.active, step.drawn, bool(step.annotation)) for step in new]
+            flags = [(not step.active, step.drawn, step.is_typed) for step in new]
             self._flags = np.hstack([self._flags, np.transpose(flags)])
         return Marks(*self._flags[:, :count])
 

@@ -1,13 +1,73 @@
-"""The figures that an edit to the graph moves, before and after."""
+"""The same trials under other edits to the graph, and the figures that those move."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import vertex_count
+from tui_olg.graph.edits import NO_EDITS, Edits
+from tui_olg.graph.names import sorted_names
 from tui_olg.session.base import Session
-from tui_olg.session.lesson import Lesson
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.session.settings import Settings
+from tui_olg.session.steps import Step, common_start, relabelled
 
 DIGITS = 3
+
+
+class Twin(Session):
+    """An exploration's steps under other edits, and perhaps other settings."""
+
+    def __init__(self, source: Exploration, edits: Edits, settings: Settings | None = None) -> None:
+        dataset = source.dataset.edited(edits)
+        if dataset.graph.names != source.graph.names:
+            left = len(set(source.graph.names) - set(dataset.graph.names))
+            raise InputError(
+                f"that would split the graph, and cut off {vertex_count(left)}; "
+                "link the two sides elsewhere first"
+                if left
+                else "that would bring in vertices from outside the component in use"
+            )
+        self._source, self._copied = source, list(source.steps)
+        self.dataset = dataset
+        names, oracle = _labels_under(source, dataset)
+        self.oracle = oracle
+        steps = self.relabelled(source.steps)
+        super().__init__(dataset, settings or source.settings, names, oracle, steps)
+        self.given, self.position = source.given, source.position
+
+    def relabelled(self, steps: list[Step]) -> list[Step]:
+        """Steps of the source, with the labels that they have here."""
+        touched = self._source.dataset.relabelled | self.dataset.relabelled
+        return relabelled(steps, {at: self.oracle[at] for at in touched if at in self.oracle})
+
+    def keep_up(self) -> None:
+        """Take over the steps, the position and the settings that the source has now."""
+        source = self._source
+        first = common_start(self._copied, source.steps)
+        self.replace_steps(first, self.relabelled(source.steps[first:]))
+        self._copied, self.position = list(source.steps), source.position
+        labels = {step.label for step in self.steps[first:]}
+        if self.settings != source.settings or not labels <= set(self.class_names):
+            self.class_names, self.oracle = _labels_under(source, self.dataset)
+            self._adopt(source.settings)
+
+
+def _labels_under(source: Exploration, dataset: Dataset) -> tuple[list[str], Mapping[int, str]]:
+    """The classes and the oracle. A class that the edits empty goes, unless that leaves one."""
+    oracle = {**source.unedited_oracle, **dataset.relabelled}
+    emptied = set(source.oracle.values()) - {*oracle.values(), source.settings.positive}
+    names = {*source.class_names, *oracle.values()}
+    return list(sorted_names(names - emptied if len(names - emptied) > 1 else names)), oracle
+
+
+def has_unedited_twin(session: Session) -> bool:
+    """Whether there are edits, and they keep the vertices in use."""
+    dataset = session.dataset
+    return bool(dataset.edits) and dataset.unedited.graph.names == session.graph.names
 
 
 class KeyFigures:
@@ -45,12 +105,13 @@ def changes(before: KeyFigures, after: KeyFigures) -> list[str]:
     ]
 
 
-def summary(lesson: Lesson, with_mistakes: bool) -> list[str]:
-    """The edits and what they did, in lines. Nothing is compared if the vertices have changed."""
-    lines = [f"edited: {lesson.edits}"] if lesson.edits else []
-    if before := lesson.before_edits():
-        moved = changes(KeyFigures(before), KeyFigures(lesson))
+def summary(session: Exploration, with_mistakes: bool) -> list[str]:
+    """The edits and what they did, in lines."""
+    lines = [f"edited: {session.dataset.edits}"] if session.dataset.edits else []
+    if has_unedited_twin(session):
+        before = Twin(session, NO_EDITS)
+        moved = changes(KeyFigures(before), KeyFigures(session))
         if with_mistakes:
-            moved.append(f"mistakes {before.mistakes():,} → {lesson.mistakes():,}")
+            moved.append(f"mistakes {before.mistakes():,} → {session.mistakes():,}")
         lines.append(", ".join(moved))
     return lines

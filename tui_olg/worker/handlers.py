@@ -1,7 +1,6 @@
 """What each command does to a session: a public method is one, and may return words to show."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,6 @@ from tui_olg.graph.edits import Edit
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
-from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_picture
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
@@ -29,7 +27,6 @@ from tui_olg.worker.commands import Call
 from tui_olg.worker.updates import Readout, Result
 
 Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner
-REPLANNING = {"order", "seed"}
 SINGLY = 8  # trials played one by one, since going back from too far costs a solve
 
 
@@ -57,8 +54,9 @@ class Handler:
         reply: str | Result | None = getattr(self, call.name)(*call.arguments)
         return reply
 
-    def configure(self, changes: Mapping[str, Any]) -> None:
+    def configure(self, changes: Mapping[str, Any]) -> str | None:
         self.session.configure(changes)
+        return None
 
     def search(self, text: str) -> Result:
         graph, rows, wanted = self.session.graph, self.session.dataset.rows, text.casefold()
@@ -109,9 +107,9 @@ class LessonHandler(Handler):
         return self._follow_notes(only_at_one=call.name.startswith("seek")) or reply
 
     def _follow_notes(self, only_at_one: bool = False) -> str | None:
-        were_aside = self.session.has_edits_set_aside
+        were_aside = self.session.set_aside
         self.view = self.session.follow_notes(only_at_one) or self.view
-        if self.session.has_edits_set_aside and not were_aside:
+        if self.session.set_aside and not were_aside:
             return "this is the note's own graph; u brings your edits back"
         return None
 
@@ -124,8 +122,7 @@ class LessonHandler(Handler):
         """Several trials end early at one that has a note."""
         lesson = self.session
         before, waiting = lesson.trial_count, lesson.held
-        noted = lesson.next_annotation() if trials > 1 else None
-        lesson.go_to(min(before + trials, noted or before + trials))
+        lesson.go_to(min([before + trials, *(lesson.notes_ahead() if trials > 1 else ())]))
         if (lesson.trial_count, lesson.held) != (before, waiting):
             return None
         if trials < 0:
@@ -184,10 +181,15 @@ class LessonHandler(Handler):
 
     # Learners and settings.
 
-    def configure(self, changes: Mapping[str, Any]) -> None:
-        replans = changes.keys() & REPLANNING
-        with self.session.undoable("the new order of trials") if replans else nullcontext():
-            self.session.configure(changes)
+    def configure(self, changes: Mapping[str, Any]) -> str | None:
+        self.session.configure(changes)
+        return self._what_stays() if changes.keys() & {"order", "seed"} else None
+
+    def _what_stays(self) -> str | None:
+        if (settled := self.session.settled) == self.session.position:
+            return None
+        last = settled - self.session.given
+        return f"that starts after trial {last:,}, your last note or choice; X cuts those ahead"
 
     def next_learner(self) -> None:
         current, usual = self.session.settings.learner, usual_learners(self.session)
@@ -201,47 +203,48 @@ class LessonHandler(Handler):
             self.session.follow(learner, self.session.position).scores()  # it may be refused
         self.session.rival = learner
 
-    def start_adversary(self) -> None:
+    def start_adversary(self) -> str | None:
         changes = {"learner": "n-proj", "order": "adversary"}
         self.session.checked(self.session.settings.updated(changes))  # refused before any change
         self.go_to(0)
         self._follow_notes()
-        self.configure(changes)
+        return self.configure(changes)
 
     # Changing the lesson.
 
     def skip(self, shown: int | None) -> str | None:
         if self.session.upcoming() is None:
             return "there is no next trial"
-        with self.session.undoable("the skip"):
-            self.session.skip()
+        self.session.skip()
         return None
 
     def answer(self, choice: int | str, shown: int | None) -> None:
-        with self.session.undoable("your label"):
-            self.session.answer(self._label(choice))
+        self.session.answer(self._label(choice))
 
     def pick(self, vertex: int) -> str | None:
-        if vertex not in self.session.oracle:
-            self.session.pick(vertex)  # which only asks for its label
-            return None
-        with self.session.undoable("your pick"):
-            self.session.pick(vertex)
-        return f"trial {self.session.trial_count:,} was your own pick; b takes it back"
+        self.session.pick(vertex)
+        said = f"trial {self.session.trial_count:,} was your own pick; b takes it back"
+        return None if self.session.held else said
 
-    def toggle_active(self) -> None:
-        with self.session.undoable("the switch between passive and active"):
-            self.session.toggle_active()
+    def toggle_active(self) -> str | None:
+        self.session.toggle_active()
+        return self._what_stays()
 
     def cut(self) -> str:
-        if not (ahead := len(self.session.whole()) - self.session.position):
+        lesson = self.session
+        if not (ahead := len(lesson.whole()) - lesson.position):
             return "there are no trials ahead to cut"
-        with self.session.undoable("the cut"):
-            self.session.cut()
-        return f"cut {counted(ahead, 'trial')} from the end; u undoes that"
+        notes = f" and {counted(len(noted), 'note')}" if (noted := lesson.notes_ahead()) else ""
+        lesson.cut()
+        return f"cut {counted(ahead, 'trial')}{notes} from the end; u undoes that"
 
-    def annotate(self, text: str, shading: str | None = None, enlarged: str | None = None) -> None:
-        self.session.annotate(text, replace(self.session.view, shading=shading, enlarged=enlarged))
+    def annotate(
+        self, text: str, shading: str | None = None, enlarged: str | None = None
+    ) -> str | None:
+        lesson = self.session
+        deletes = not text and lesson.trial_count in lesson.annotations()
+        lesson.annotate(text, replace(lesson.view, shading=shading, enlarged=enlarged))
+        return "deleted the note; u brings it back" if deletes else None
 
     def edit(self, edit: Edit, take_back: bool = False) -> str | None:
         before = self.session.graph.component_count
@@ -263,7 +266,7 @@ class LessonHandler(Handler):
         self.keeps_work = wanted
 
 
-def go_to_next(session: Exploration, learners: Sequence[str], wanted: Wanted) -> bool:
+def go_to_next(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool:
     """Go to just after it. If there is none, stay, and return False."""
     start, held = session.trial_count, session.held
     while True:
@@ -278,11 +281,11 @@ def go_to_next(session: Exploration, learners: Sequence[str], wanted: Wanted) ->
             return False
 
 
-def go_to_previous(session: Exploration, learners: Sequence[str], wanted: Wanted) -> bool:
+def go_to_previous(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool:
     return _land(session, learners, wanted, range(session.trial_count - 2, -1, -1))
 
 
-def _land(session: Exploration, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
+def _land(session: Lesson, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
     played: list[list[Outcome]] = [
         session.follow(learner, session.position).outcomes for learner in learners
     ]

@@ -7,6 +7,7 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning import prediction_rule
 from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.base import Session
@@ -37,7 +38,7 @@ def scene_of(session: Session, edited: bool) -> Scene:
         dataset.notes,
         bool(session.oracle),
         isinstance(session, Exploration) and session.listed is not None,
-        {name: session.learner_named(name).summary for name in learners},
+        {name: learner_named(name).summary for name in learners},
         graph.names if titles else (),
         edited,
     )
@@ -128,7 +129,7 @@ class SnapshotMaker:
         winning = prediction_rule.winning_scores(loop.scores(), np.maximum(predicted, 0))
         mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))
         news = _news(loop.outcomes[session.given : session.position], self._rival_played)
-        return Rival(session.learner_named(learner).title, predicted, winning, mistakes, *news)
+        return Rival(learner_named(learner).title, predicted, winning, mistakes, *news)
 
 
 def _news(outcomes: list[Outcome], sent: list[Outcome]) -> tuple[int, list[Outcome]]:
@@ -163,7 +164,7 @@ def race_of(session: Session, learners: list[str]) -> dict[str, tuple[Ints, Ints
             tally = session.follow(learner, reached).tally
             positions = _sampled(session.given, reached)
             made = tally.mistakes(positions) - tally.mistakes(session.given)
-            mistakes[session.learner_named(learner).title] = positions - session.given, made
+            mistakes[learner_named(learner).title] = positions - session.given, made
     return mistakes
 
 

@@ -46,10 +46,7 @@ def _on_the_bias(session: Session, live: bool) -> str:
         return ""
     if live:
         count = min(MOST_TRIED_ON_SCREEN, 1 << (count.bit_length() - 1))
-    last_tried = session.catch_up().outcomes[count - 1]
-    return session.catch_up().remembered(
-        "advice", last_tried, lambda: _tried(session, biases, count)
-    )
+    return session.remembered("advice", None, lambda: _tried(session, biases, count), count)
 
 
 def _worth_trying(session: Session) -> list[float]:
