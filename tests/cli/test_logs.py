@@ -138,8 +138,7 @@ def test_going_back_and_undoing_lose_no_row(write, folder):
     write("log.csv", HEADER + ROWS[0])
     session = followed()
     session.go_to(0)
-    with session.undoable("a pick"):
-        session.pick(1)
+    session.pick(1)
     append(folder / "log.csv", ROWS[1])
     session.read_more()
     assert session.trial_count == 1

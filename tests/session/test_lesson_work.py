@@ -46,7 +46,7 @@ def typed(steps):
     return [
         (step.vertex, step.chosen == "label" and step.label, step.annotation)
         for step in steps
-        if step.is_typed
+        if step.annotation or step.chosen
     ]
 
 

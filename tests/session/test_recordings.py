@@ -191,9 +191,9 @@ def test_notes_stay_with_their_trials(olg):
     save_recording(session, Path("r.jsonl"), force=False)
     assert olg("replay r.jsonl --check").out.startswith("5 predictions")
     again = open_exploration(Request(trials="r.jsonl"))
-    assert (again.annotations(), again.next_annotation()) == ({0: "First."}, 2)
+    assert (again.annotations(), again.notes_ahead()) == ({0: "First."}, [2])
     again.finish()
-    assert (again.annotations(), again.next_annotation()) == ({0: "First.", 2: "Zoë's\nturn"}, None)
+    assert (again.annotations(), again.notes_ahead()) == ({0: "First.", 2: "Zoë's\nturn"}, [])
 
 
 @pytest.mark.parametrize(
