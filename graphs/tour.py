@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.graph.edits import Edits, Link
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 
-lesson = open_exploration(Request("karate"))
+lesson = open_lesson(Request("karate"))
 
 
 def note(trial, text, learner="1-proj", edits=(), shading="g", enlarged=""):

@@ -9,7 +9,7 @@ import pytest
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.log_columns import LogColumns
 from tui_olg.files.tail import Tail
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 
 HEADER = "time,vertex,label,source\n"
@@ -27,7 +27,7 @@ def append(path, text):
 
 
 def followed(graph="abcd", **flags):
-    session = open_exploration(Request(graph, trials="log.csv", follow=True, flags=flags))
+    session = open_lesson(Request(graph, trials="log.csv", follow=True, flags=flags))
     session.finish()
     return session
 
@@ -101,7 +101,7 @@ def test_a_log_that_comes_a_byte_at_a_time_gives_what_the_finished_one_does(writ
     for byte in text.encode():
         append(folder / "log.csv", bytes([byte]))
         session.read_more()
-    whole = open_exploration(Request("abcd", trials="log.csv"))
+    whole = open_lesson(Request("abcd", trials="log.csv"))
     whole.finish()
     assert (session.steps, session.outcomes()) == (whole.steps, whole.outcomes())
     assert session.plan.live.status == "following log.csv"
@@ -115,7 +115,7 @@ def test_the_classes_may_come_from_the_log_alone(write, folder):
         append(folder / "log.csv", row)
         session.read_more()
         session.catch_up()
-    whole = open_exploration(Request("g.csv", trials="log.csv"))
+    whole = open_lesson(Request("g.csv", trials="log.csv"))
     whole.finish()
     assert session.classes.names == ("x", "y", "z") and session.outcomes() == whole.outcomes()
 
@@ -199,7 +199,7 @@ def test_a_timed_log_may_leave_its_classes_to_the_labels(olg, write):
 
 def test_a_pick_takes_no_row_out_of_a_log(write):
     write("log.csv", LOG + ROWS[0])
-    session = open_exploration(Request("abcd", trials="log.csv"))
+    session = open_lesson(Request("abcd", trials="log.csv"))
     session.pick(0)
     session.finish()
     assert [vertex for vertex, _ in trials_of(session)] == list("aadca")

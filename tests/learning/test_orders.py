@@ -5,7 +5,7 @@ from literal import OPTIONS, kernel, play
 
 from tui_olg import Graph, read_graph, read_labels
 from tui_olg.learning.orders import crawl_order
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 
 
@@ -50,7 +50,7 @@ def test_an_order_is_recorded_and_replayed(olg, order):
 
 
 def test_a_switch_of_order_keeps_the_trials_so_far():
-    session = open_exploration(Request("karate"))
+    session = open_lesson(Request("karate"))
     for trial, order in enumerate(["crawl", "adversary", "random"], 1):
         session.go_to(8 * trial + 3)
         session.go_to(8 * trial)

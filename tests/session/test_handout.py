@@ -11,7 +11,7 @@ import pytest
 
 from tui_olg.graph.edits import Link
 from tui_olg.session.handout import save_picture
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS
@@ -36,7 +36,7 @@ class Page(HTMLParser):
 
 
 def test_each_note_stands_beside_its_own_picture_and_figures(olg):
-    lesson = open_exploration(Request("two-cliques"))
+    lesson = open_lesson(Request("two-cliques"))
     lesson.annotate("Two cliques.")
     lesson.go_to(3)
     lesson.edit(Link("4", "15"))
@@ -56,7 +56,7 @@ def test_users_text_stays_text(olg):
         csv.writer(file).writerows([("source", "target"), *pairwise(MARKUP)])
     with Path("<b>.labels").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(zip(MARKUP, ['"><img>', "</svg>"] * 3, strict=False))
-    lesson = open_exploration(Request("<b>.edges"))
+    lesson = open_lesson(Request("<b>.edges"))
     lesson.go_to(2)
     lesson.edit(Link(MARKUP[0], MARKUP[2]))
     lesson.annotate("</p><iframe>")
@@ -71,7 +71,7 @@ def test_users_text_stays_text(olg):
 
 @pytest.mark.parametrize("shading", [name for name in SHADINGS if name != BY_CLASS])
 def test_every_shading_of_the_screen_is_drawn(shading):
-    lesson = open_exploration(Request("karate"))
+    lesson = open_lesson(Request("karate"))
     lesson.go_to(5)
     save_picture(lesson, PICTURE, False, shading, 3, False)
     texts = ElementTree.parse(PICTURE).getroot().itertext()
@@ -79,7 +79,7 @@ def test_every_shading_of_the_screen_is_drawn(shading):
 
 
 def test_hidden_labels_stay_hidden():
-    lesson = open_exploration(Request("karate"))
+    lesson = open_lesson(Request("karate"))
     for hidden in (True, False):
         save_picture(lesson, PICTURE, True, BY_CLASS, 0, hidden)
         assert ("cut edge" in PICTURE.read_text(encoding="utf-8")) != hidden

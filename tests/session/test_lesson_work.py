@@ -11,7 +11,7 @@ import pytest
 from tui_olg import InputError
 from tui_olg.files.source import Source
 from tui_olg.graph.edits import Link, Relabel
-from tui_olg.session.opening import check_recording, open_exploration
+from tui_olg.session.opening import check_recording, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 from tui_olg.worker.commands import Remote
@@ -32,7 +32,7 @@ WRITING = [
 
 def doing(*commands, request=None):
     request = request or Request("karate")
-    handler = LessonHandler(open_exploration(request), request)
+    handler = LessonHandler(open_lesson(request), request)
     for command in commands:
         handler.handle(command)
     return handler
@@ -79,7 +79,7 @@ def test_no_command_drops_the_work_ahead(lesson, command):
     for go_on in (do.go_to(0), do.go_to(100)):
         lesson.handle(go_on)
         save_recording(session, FILE, force=True)
-        again = open_exploration(Request(trials=str(FILE)))
+        again = open_lesson(Request(trials=str(FILE)))
         assert typed(again.whole())[-len(work) :] == work
     assert list(session.annotations().values()) == ["two", "five"]
     if command.name not in ("pick", "skip"):
@@ -132,7 +132,7 @@ def test_a_lesson_is_saved_back_only_whole(olg, write):
         with pytest.raises(InputError, match="one of the inputs"):
             doing(do.save_recording(FILE, True), request=request)
         with pytest.raises(InputError, match="one of the inputs"):
-            open_exploration(request.updated({"record": FILE, "force": True}))
+            open_lesson(request.updated({"record": FILE, "force": True}))
     with pytest.raises(InputError, match="one of the inputs"):
         doing(do.save_predictions(FILE, True), request=Request(trials=str(FILE)))
     plain = Request("g.edges", trials=write("list", "a\nc\n"))
@@ -228,7 +228,7 @@ def test_a_small_graph_travels_inside_its_recording(olg, write):
         Path(name).unlink()
     doing(do.save_recording(FILE, True), request=Request(trials=str(FILE)))
     assert olg("replay --json", FILE).json["trials"] == expected
-    assert open_exploration(Request(trials=str(FILE))).dataset.name == "g"
+    assert open_lesson(Request(trials=str(FILE))).dataset.name == "g"
     piped = Request(trials="-", piped=Source.unpack("standard input", BytesIO(FILE.read_bytes())))
     assert check_recording(piped).trials == 2
     FILE.write_text(FILE.read_text().replace("[0, 1, 0.1]", "[0, 9, 0.1]"))

@@ -9,7 +9,7 @@ import tui_olg
 from tui_olg.files.bundled import bundled_graphs
 from tui_olg.learning.learners import LEARNERS, PAPERS_LEARNERS
 from tui_olg.session import dataset
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 
@@ -184,13 +184,13 @@ def test_a_second_learner_s_disagreements_are_listed(olg):
 
 
 def test_notes_stay_with_their_trials(olg):
-    session = open_exploration(Request("karate"))
+    session = open_lesson(Request("karate"))
     for trial, text in ((0, "First."), (2, "Zoë's\nturn"), (5, "")):
         session.go_to(trial)
         session.annotate(text)
     save_recording(session, Path("r.jsonl"), force=False)
     assert olg("replay r.jsonl --check").out.startswith("5 predictions")
-    again = open_exploration(Request(trials="r.jsonl"))
+    again = open_lesson(Request(trials="r.jsonl"))
     assert (again.annotations(), again.notes_ahead()) == ({0: "First."}, [2])
     again.finish()
     assert (again.annotations(), again.notes_ahead()) == ({0: "First.", 2: "Zoë's\nturn"}, [])

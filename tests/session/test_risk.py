@@ -3,7 +3,7 @@ import pytest
 
 from tui_olg.learning import loop
 from tui_olg.learning.bounds import risk_bound
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.readouts.measures import risk_of
 from tui_olg.session.request import Request
 
@@ -35,7 +35,7 @@ def test_it_covers_real_runs(learner):
     covered = 0
     for seed in range(20):
         flags = {"learner": learner, "seed": seed, "steps": 60}
-        session = open_exploration(Request("k-out-26", flags=flags))
+        session = open_lesson(Request("k-out-26", flags=flags))
         session.finish()
         found = risk_of(session)
         covered += found.mean_error.value <= found.bound < 1
@@ -43,7 +43,7 @@ def test_it_covers_real_runs(learner):
 
 
 def test_the_true_error_is_the_mean_over_the_passive_trials(olg, monkeypatch):
-    session = open_exploration(Request("grid", flags={"active": 3}))
+    session = open_lesson(Request("grid", flags={"active": 3}))
     errors = []
     for trial in range(3, 80):
         session.go_to(trial)
@@ -66,7 +66,7 @@ def test_it_does_not_apply_unless_the_order_was_random(olg, write):
         assert olg(f"run karate --json {flags}").json["risk_bound"] is None
         assert "does not apply: the order was not random" in olg(f"run karate {flags}").out
     for meddle in (lambda session: session.pick(5), lambda session: session.skip()):
-        session = open_exploration(Request("karate"))
+        session = open_lesson(Request("karate"))
         session.go_to(4)
         assert risk_of(session).bound
         meddle(session)
@@ -75,7 +75,7 @@ def test_it_does_not_apply_unless_the_order_was_random(olg, write):
 
 
 def test_planned_active_trials_are_not_counted_as_passive():
-    session = open_exploration(Request("k-out-6", flags={"active": 6}))
+    session = open_lesson(Request("k-out-6", flags={"active": 6}))
     for trial in (0, 2, 20, 1):
         session.go_to(trial)
         assert session.passive_total == 30

@@ -12,7 +12,7 @@ from tui_olg.base import memory
 from tui_olg.learning import strategies
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.base import Session
-from tui_olg.session.opening import check_recording, open_exploration, open_labelling
+from tui_olg.session.opening import check_recording, open_labelling, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 
@@ -68,7 +68,7 @@ def test_of_two_classes_the_rest_keeps_its_meaning_when_the_positive_changes():
 
 
 def test_a_vertex_answered_earlier_is_not_asked_again_after_going_back(write):
-    session = open_exploration(Request(write("g.edges", "a,b\nb,c\nc,d\n")))
+    session = open_lesson(Request(write("g.edges", "a,b\nb,c\nc,d\n")))
     session.pick(0)
     session.answer(1)
     session.go_to(0)
@@ -109,7 +109,7 @@ def assert_as_if_played_straight(session):
 def test_any_exploration_is_as_if_played_straight(write, seed):
     draw = random.Random(seed)
     labels = write("some.csv", "".join(f"{v},{'pqr'[v % 3]}\n" for v in range(25)))
-    session = open_exploration(Request("karate", labels=labels))
+    session = open_lesson(Request("karate", labels=labels))
     operations = [
         lambda: session.go_to(session.trial_count + draw.randint(-3, 6)),
         lambda: session.go_to(session.trial_count + 1),

@@ -9,15 +9,15 @@ import pytest
 
 from tui_olg.files.bundled import FOLDER
 from tui_olg.graph.edits import Link
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
+from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
-from tui_olg.session.what_if import KeyFigures
 
 
 @pytest.fixture
 def tour():
-    return open_exploration(Request(trials="tour"))
+    return open_lesson(Request(trials="tour"))
 
 
 def at(tour, trial, *words):
@@ -30,12 +30,12 @@ def at(tour, trial, *words):
 
 
 def figures(session):
-    return {name: found.value for name, found in KeyFigures(session).by_name.items() if found}
+    return {name: found.value for name, found in GraphReport(session).key_figures.items() if found}
 
 
 def test_the_file_is_what_its_script_writes(olg, tour):
     runpy.run_path(shutil.copy(FOLDER / "tour.py", "tour.py"))
-    again = open_exploration(Request(trials=str(Path("tour.jsonl"))))
+    again = open_lesson(Request(trials=str(Path("tour.jsonl"))))
     assert (again.whole(), again.preface) == (tour.whole(), tour.preface)
     assert olg("replay tour --check").out == "18 predictions checked, all as recorded\n"
 

@@ -6,7 +6,7 @@ import pytest
 
 from tui_olg import InputError
 from tui_olg.graph.edits import Link, Relabel
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.readouts.run_report import run_json
 from tui_olg.session.request import Request
@@ -67,13 +67,13 @@ def test_edits_midway_give_them_too_and_undoing_gives_the_original(graph, edits)
         lesson.finish()
         return run_json(lesson, final_readout(lesson)) | {"reading": None}  # by file
 
-    lesson = open_exploration(Request(graph("g")))
+    lesson = open_lesson(Request(graph("g")))
     lesson.go_to(4)
     lesson.catch_up()
     for edit in edits:
         lesson.edit(edit)
     original, edited = (
-        played(open_exploration(Request(name))) for name in ("g.edges", graph("edited", edits))
+        played(open_lesson(Request(name))) for name in ("g.edges", graph("edited", edits))
     )
     assert played(lesson) == edited
     assert summary(lesson, True)[1].endswith(f"{original['mistakes']} → {edited['mistakes']}")
@@ -92,17 +92,17 @@ def test_before_and_after_are_printed_and_edits_are_recorded(olg):
 
 
 def test_an_edit_from_a_flag_can_be_undone():
-    lesson = open_exploration(Request("karate", link=("0,33",), relabel=("8,Officer",)))
+    lesson = open_lesson(Request("karate", link=("0,33",), relabel=("8,Officer",)))
     assert [lesson.undo(), lesson.undo()] == ["8 is Officer", "link 0–33"]
     assert (lesson.graph.edge_count, lesson.oracle[8]) == (78, "Mr. Hi")
 
 
 def test_on_screen_a_split_is_refused_unless_every_component_is_in_use(graph):
-    lesson = open_exploration(Request(graph("g")))
+    lesson = open_lesson(Request(graph("g")))
     with pytest.raises(InputError, match="would split the graph, and cut off 2 vertices"):
         lesson.edit(Link("d", "e", 0))
     assert not (lesson.edits or lesson.unsaved)
-    lesson = open_exploration(Request("g.edges", flags={"component": "all", "ridge": 0.1}))
+    lesson = open_lesson(Request("g.edges", flags={"component": "all", "ridge": 0.1}))
     lesson.edit(Link("d", "e", 0))
     assert summary(lesson, False)[1].count("→ 0,") == 1  # λ₂
 

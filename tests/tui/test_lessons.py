@@ -47,6 +47,14 @@ def test_quitting_asks_in_one_key_and_saves_back_only_when_told(folder):
     assert saved() == LESSON[:2] and len(list(folder.iterdir())) == 1
 
 
+def test_quitting_twice_never_replaces_the_lesson_s_own_file():
+    with opened("karate") as terminal:
+        assert terminal.press(f"{TWO_NOTES}qy").ended() == 0
+    with opened("replay", "karate.jsonl") as terminal:
+        assert terminal.press(" Xqq").ended() == 0
+    assert (saved(), saved("karate-2.jsonl")) == (LESSON, LESSON[:2])
+
+
 @pytest.mark.parametrize("ending", ["ctrl+c", "signal", "hang-up"])
 def test_work_is_saved_in_a_spare_file_however_it_ends(write, ending):
     write("karate.jsonl", "mine")

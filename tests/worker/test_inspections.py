@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tui_olg.session.opening import open_exploration
+from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import go_to_next, go_to_previous
@@ -12,7 +12,7 @@ from tui_olg.worker.updates import Cause
 
 
 def session_at(trial, graph="karate", labels=None, **flags):
-    session = open_exploration(Request(graph, labels=labels, flags=flags))
+    session = open_lesson(Request(graph, labels=labels, flags=flags))
     session.go_to(trial)
     return session
 

@@ -31,8 +31,7 @@ def bounds(
     """What `olg bounds --json` prints."""
     settings = Settings.of(flags_of(kernel, positive=positive, component=component))
     session = Exploration(Plan.of(_dataset(graph, labels, settings), settings))
-    session.dataset.structure.exact = exact
-    return graph_json(GraphReport(session))
+    return graph_json(GraphReport.started(session, exact))
 
 
 @public

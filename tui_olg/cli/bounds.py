@@ -13,7 +13,7 @@ from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import write_csv
 from tui_olg.learning.guarantee import FEWEST_LABELS
 from tui_olg.session import what_if
-from tui_olg.session.opening import open_run
+from tui_olg.session.opening import open_exploration
 from tui_olg.session.readouts.figures import Figure, marked, whole
 from tui_olg.session.readouts.graph_report import GraphReport, class_rows, graph_json
 from tui_olg.session.request import Request
@@ -37,10 +37,9 @@ def measure_graphs(requests: Sequence[Request], exact: bool, as_json: bool) -> N
     found, flat, table = [], [], []
     for graph, request in zip(graphs, requests, strict=True):
         with reading_files(request):
-            session = open_run(request)
+            session = open_exploration(request)
         output.notices(session.dataset.notes)
-        session.dataset.structure.exact = session.dataset.unedited.structure.exact = exact
-        report = GraphReport(session)
+        report = GraphReport.started(session, exact)
         if in_words:
             _print_report(report)
         with output.progress_bar():
@@ -54,9 +53,8 @@ def measure_graphs(requests: Sequence[Request], exact: bool, as_json: bool) -> N
         flat.append(_flat(found[-1], report.bound()))
         table.append(_table_row(graph if stems_clash else session.dataset.name, report))
     if request.csv:
-        write_csv(
-            request.csv, [list(flat[0]), *(list(row.values()) for row in flat)], request.force
-        )
+        rows = [list(flat[0]), *(list(row.values()) for row in flat)]
+        write_csv(request.csv, rows, request.force)
     if as_json:
         output.say_json(figures if len(graphs) == 1 else found)
     elif not in_words:
@@ -89,7 +87,7 @@ def _print_report(report: GraphReport) -> None:
     if report.is_vacuous and report.ladder:
         output.say()
         _say_wrapped([_why_vacuous(report)])
-    if len(report.session.classes) > 2 and report.baselines.labelled:
+    if len(report.classes) > 2 and report.baselines.labelled:
         output.say()
         _print_classes(report)
 
@@ -149,7 +147,7 @@ def _rows(report: GraphReport) -> Iterator[output.Row]:
     yield _row("max Kᵢᵢ", report.largest_diagonal, where)
     if len(report.cuts.cuts) == 1:
         (cut,) = report.cuts.cuts
-        classes = zip(report.session.classes.names, report.baselines.sizes, strict=True)
+        classes = zip(report.classes.names, report.baselines.sizes, strict=True)
         sides = " against ".join(f"{name} ({size:,})" for name, size in reversed(list(classes)))
         yield _row("cut", Figure(cut.cut_size), sides)
         balance = None if cut.balance is None else Figure(cut.balance)

@@ -1,18 +1,30 @@
-"""`olg compare`: a table, then curves."""
+"""`olg compare`: its runs in a pool of processes, then a table and curves."""
 
+import multiprocessing
+import os
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.synchronize import Event
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
+import threadpoolctl
 from rich.console import Console
 from rich.segment import Segment, Segments
 
 from tui_olg.base.ascii import in_ascii
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
+from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
 from tui_olg.base.text import counted, figure
+from tui_olg.base.threads import THREADS, cores
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
-from tui_olg.cli.pool import process_pool
 from tui_olg.files.exports.comparisons import (
     as_csv,
     as_figure,
@@ -52,7 +64,7 @@ def compare_learners(
     plan.require_labels()
     output.notices(plan.dataset.notes)
     runs = len(variants) * len(strategies) * repeats
-    with output.progress_bar(), process_pool(jobs, runs) as executor:
+    with output.progress_bar(), _process_pool(jobs, runs) as executor:
         report = compare_on(plan, variants, strategies, repeats, executor)
     if request.csv:
         write_whole(request.csv, as_csv(report), request.force)
@@ -149,3 +161,48 @@ def _curves(report: dict[str, Any]) -> list[Series]:
             mark = ascii_uppercase[number % len(ascii_uppercase)]
             series.append(Series(entry_name(result), labels, errors, class_colour(number), mark))
     return series
+
+
+def _start_worker(stop: Event) -> None:
+    def stop_if_asked(*_: object) -> None:
+        if stop.is_set():
+            raise CancelledError
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    listen_from_now_on(stop_if_asked)
+    sys.stdout = sys.stderr  # what a user's learner prints is no part of the result
+    # The pool has a process on every core already.
+    threadpoolctl.threadpool_limits(1)
+    os.environ[THREADS] = "1"
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _process_pool(jobs: int | None, tasks: int) -> Iterator[Executor | None]:
+    """Processes that stop at once, and quietly, on Ctrl-C. None where one is enough."""
+    workers = min(jobs or cores(), tasks)
+    if workers <= 1:
+        yield None
+        return
+    context = multiprocessing.get_context("spawn")
+    stop = context.Event()
+    with ctrl_c_at_reports(), ProcessPoolExecutor(workers, context, _start_worker, (stop,)) as pool:
+        # Workers started now ignore Ctrl-C from their first instruction, and leave it to us.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        for _ in range(workers):
+            pool.submit(int)
+        signal.signal(signal.SIGINT, handler)
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise InputError(
+                "a worker died, perhaps out of memory; try fewer ", Flag("jobs")
+            ) from None
+        except BaseException:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+            raise

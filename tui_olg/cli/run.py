@@ -1,19 +1,27 @@
 """`olg run`, and `olg replay` with no screen."""
 
+import signal
+import time
+from contextlib import ExitStack
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from tui_olg.base.text import counted, figure, signed
-from tui_olg.cli import logs, output
+from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import STANDARD_OUTPUT, write_csv, written_to
+from tui_olg.files.log_columns import LogColumns
+from tui_olg.learning.accuracy import Accuracy
+from tui_olg.learning.incidents import stretches
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
 from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_handout
-from tui_olg.session.opening import check_recording, open_exploration, open_run
+from tui_olg.session.listed_trials import POLL_INTERVAL
+from tui_olg.session.opening import check_recording, open_exploration, open_lesson
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Risk, RunReadout
 from tui_olg.session.readouts.measures import final_readout
@@ -23,18 +31,19 @@ from tui_olg.session.saving import save_requested
 DIGITS = 7
 ORDER_WORDS = {"crawl": ", in a crawl", "adversary": ", against the adversary"}
 LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8
+MOST_GROUPS = 20
 
 
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     """`quiet` leaves out the notes on the files, and the summary. Returns the exit status."""
     with reading_files(request):
-        session = open_run(request)
+        session = open_exploration(request)
     session.plan.require_labels()
     if not quiet:
         output.notices(session.dataset.notes)
     if session.plan.live:
         with output.beside([STANDARD_OUTPUT] if as_json else request.outputs):
-            logs.follow(session, request.by)
+            _follow(session, request.by)
     elif request.by:
         run_report.column_for(session, request.by)  # a mistyped one is refused before the work
     with output.progress_bar():
@@ -61,7 +70,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
             if not quiet:
                 _print_run(session, readout, edited)
             if request.by:
-                logs.print_groups(session, request.by)
+                _print_groups(session, request.by)
             if against and request.against:
                 if not quiet:
                     output.say()
@@ -82,7 +91,7 @@ def play_again(request: Request, check: bool, as_json: bool) -> int:
         tell(difference or (agreed if checked.trials else "there is no prediction to check"))
     if request.handout:
         with reading_files(request):
-            lesson = open_exploration(request)
+            lesson = open_lesson(request)
             saved = save_handout(lesson, request)
         output.notices([*lesson.dataset.notes, saved])
         request = replace(request, handout=None)
@@ -109,7 +118,7 @@ def _print_run(session: Exploration, readout: RunReadout, edited: list[str]) -> 
     for line in edited:
         output.say(line)
     if session.columns:
-        logs.print_stretches(session)
+        _print_stretches(session)
 
 
 def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row]:
@@ -219,3 +228,81 @@ def _print_disagreements(session: Session, rival: str, against: dict[str, Any]) 
     if rows:
         heading = ["trial", "vertex", "label", ours, "g", theirs, "g"]
         output.say_table([heading, *rows], right=[0, 4, 6], heading=True)
+
+
+def _print_stretches(session: Exploration) -> None:
+    found, columns = stretches(run_report.mistake_flags(session)), session.columns or LogColumns()
+    output.say()
+    if not found:
+        output.say("The error rate did not rise at any point.")
+        return
+    rows = [["trials", "wrong", "", *(("from", "to") if columns.time else ())]]
+    turns = ["", *("rose" if later.rate > one.rate else "fell" for one, later in pairwise(found))]
+    steps = session.steps[session.given :]
+    for stretch, turn in zip(found, turns, strict=True):
+        ends = stretch.first, stretch.last
+        times = [columns.time_of(steps[trial - 1].cells) for trial in ends if columns.time]
+        rows.append(["{:,} to {:,}".format(*ends), f"{stretch.rate:.1%}", turn, *times])
+    output.say(f"The error rate changed {counted(len(found) - 1, 'time')}:")
+    output.say_table(rows, right=[0, 1], heading=True)
+
+
+def _print_groups(session: Exploration, by: str) -> None:
+    found = run_report.groups(session, by)
+    rows = [[by, "trials", "mistakes", "wrong", "95% interval"]]
+    for value, trials, mistakes in found[:MOST_GROUPS]:
+        rate = Accuracy.of(mistakes, trials)
+        assert rate is not None
+        shares = f"{rate.share:.1%}", f"{rate.low:.1%} to {rate.high:.1%}"
+        rows.append([value or "(empty)", f"{trials:,}", f"{mistakes:,}", *shares])
+    output.say()
+    output.say_table(rows, right=[1, 2, 3, 4], heading=True)
+    if len(found) > MOST_GROUPS:
+        output.say(f"and {len(found) - MOST_GROUPS:,} more, which --json lists")
+
+
+def _follow(session: Exploration, by: str | None) -> None:
+    """Play rows as they come, until the input ends or a signal does. A second one aborts."""
+    live, printed, changes = session.plan.live, 0, 0
+    assert live is not None
+    with ExitStack() as handlers:
+        signalled = []
+
+        def stop(number: int, _: object) -> None:
+            signalled.append(number)
+            handlers.close()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            handlers.callback(signal.signal, number, signal.signal(number, stop))
+        session.finish()
+        while True:
+            if session.trial_count > printed:
+                if by:
+                    run_report.column_for(session, by)  # a mistyped one is refused early
+                _print_trials(session, printed)
+                printed, changes = session.trial_count, _print_changes(session, changes)
+            elif live.tail:
+                time.sleep(POLL_INTERVAL)
+            if signalled or not live.tail or printed == session.settings.steps:
+                break
+            output.notices(session.read_more())
+    live.tail = None
+    output.notice(live.status)
+
+
+def _print_trials(session: Exploration, after: int) -> None:
+    outcomes, classes = session.catch_up().outcomes, session.classes.names
+    for place in range(after, session.position):
+        step, done = session.steps[place], outcomes[place]
+        guess = f", guessed {classes[done.prediction]}" * done.mistake
+        trial = f"{'✗' if done.mistake else '✓'} {session.graph.names[step.vertex]} is {step.label}"
+        output.say("  ".join((f"{place + 1:>6,}", *step.cells, trial + guess)))
+
+
+def _print_changes(session: Exploration, told: int) -> int:
+    """Those after the first `told`. Returns how many have been told now."""
+    changes = run_report.rate_changes(session)
+    for change in changes[told:]:
+        text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
+        output.say(text.format(**change), bold=True)
+    return max(told, len(changes))

@@ -25,7 +25,6 @@ from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES, Finder, Strategy
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.labelling_progress import LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import MarkIndex, Marks, Question, Step
 
@@ -157,10 +156,6 @@ class Session:
         """The next trial's vertex, if there is one."""
         vertex = self.suggest()
         return None if vertex is None else Question(vertex, active=True)
-
-    def labelling_progress(self) -> LabellingProgress | None:
-        """How it is going, where a person gives the labels."""
-        return None
 
     def annotate(self, text: str, view: View | None = None) -> None:
         """Attach a note to the last trial played, in place of any that it had."""

@@ -14,9 +14,9 @@ from tui_olg.session.base import Session
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import marked
+from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
-from tui_olg.session.what_if import KeyFigures
 
 FULL_NAMES = {"bound": "cut-size bound", "guarantee": "N-Proj's guarantee"}
 
@@ -118,5 +118,5 @@ def _counts(session: Session) -> dict[str, str]:
     counts = {"mistakes": f"{session.mistakes():,}"}
     named = {"mistake bound": run.bound or None, "‖g‖²": run.norm_sq}  # a bound of 0 is none yet
     counts |= {name: figure(value) for name, value in named.items() if value is not None}
-    key = KeyFigures(session).by_name
+    key = GraphReport(session).key_figures
     return counts | {FULL_NAMES.get(name, name): marked(key[name]) for name in key if key[name]}

@@ -23,7 +23,7 @@ from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Probabilities, Suspect
 from tui_olg.learning.trial import Move
 from tui_olg.session.history import History
-from tui_olg.session.labelling_progress import LabellingProgress
+from tui_olg.session.readouts.figures import LabellingProgress
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Question
 

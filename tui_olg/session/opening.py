@@ -36,13 +36,13 @@ LABELLING_BIAS = 0.01
 SHORTEST_LOG = 100  # trials, from which a list with no other columns is shown as a log
 
 
-def open_run(request: Request) -> Exploration:
+def open_exploration(request: Request) -> Exploration:
     session = Exploration(open_plan(request))
     warn_of_unused_options(session)
     return session
 
 
-def open_exploration(request: Request) -> Lesson:
+def open_lesson(request: Request) -> Lesson:
     lesson = Lesson(open_plan(request), request)
     warn_of_unused_options(lesson)
     return lesson

@@ -21,8 +21,9 @@ from tui_olg.files.exports.writing import (
     WrittenFiles,
     check_not_input,
     check_writable,
-    csv_text,
+    write_csv,
     write_whole,
+    written_to,
 )
 from tui_olg.files.recording import RUN, Event, recording_text
 from tui_olg.graph.classes import UNKNOWN
@@ -80,9 +81,8 @@ def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[st
     oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
     header = session.header(RUN, path, session.dataset.labels | oracle)
     if session.classes.positive is None:  # "rest", answered under --positive, is now a class
-        header.classes.extend(
-            sorted({event.label for event in events if event.label} - set(header.classes))
-        )
+        answered = {step.label for step in session.steps}
+        header.classes.extend(sorted(answered - set(header.classes)))
     header = replace(header, columns=lesson.columns)
     return recording_text(header, events), len(session.steps) - session.given
 
@@ -105,7 +105,7 @@ def export_predictions(
         del columns["vertex"]
         write_whole(path, graph_bytes(session.dataset.whole, columns, path.suffix.lower()), force)
     else:
-        write_whole(path, csv_text([list(columns), *zip(*columns.values(), strict=True)]), force)
+        write_csv(path, [list(columns), *zip(*columns.values(), strict=True)], force)
 
 
 def _prediction_columns(session: Session, probabilities: bool) -> dict[str, list[Any]]:
@@ -203,9 +203,7 @@ def save_requested(
     if path := request.predictions:
         export_predictions(session, path, request.force or path in written, request.probabilities)
         written.add(path)
-        saved.append(
-            f"predictions written to {'standard output' if path == STANDARD_OUTPUT else path}"
-        )
+        saved.append(written_to("predictions", path))
         if request.probabilities:
             saved += filter(None, [(session.batch_fit() or session.probabilities()).caveat])
     return saved

@@ -1,7 +1,6 @@
 """The same trials under other edits to the graph, and the figures that those move."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import vertex_count
@@ -10,8 +9,8 @@ from tui_olg.graph.names import sorted_names
 from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
-from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.session.readouts.figures import marked
+from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Step, common_start, relabelled
 
@@ -70,34 +69,9 @@ def has_unedited_twin(session: Session) -> bool:
     return bool(dataset.edits) and dataset.unedited.graph.names == session.graph.names
 
 
-class KeyFigures:
-    """It takes what it needs from the session at once, so that another thread can measure."""
-
-    def __init__(self, session: Session) -> None:
-        self._structure = session.dataset.structure
-        self._labels, self._classes = session.labels(), session.classes
-        self._cuts = measures.cut_readout(session)
-
-    @cached_property
-    def by_name(self) -> dict[str, Figure | None]:
-        """`bound` is the cut-size bound, and `guarantee` is N-Proj's."""
-        structure, cuts = self._structure, self._cuts
-        lambda2 = measures.lambda2_figure(structure)
-        ceiling = kernel_ceiling(lambda2, measures.diameter_figure(structure))
-        sizes = [cut.cut_size for cut in cuts.cuts]
-        sides = min(2, len(sizes))  # with a cut for each class, every edge is in two
-        guarantee = structure.guarantee(self._labels, self._classes)
-        return {
-            "cut": Figure(sum(sizes) / sides) if sizes else None,
-            "λ₂": lambda2,
-            "bound": None if cuts.why_no_bound else cuts.bound(ceiling),
-            "guarantee": Figure(guarantee.mistakes, guarantee.exact) if guarantee else None,
-        }
-
-
-def changes(before: KeyFigures, after: KeyFigures) -> list[str]:
+def changes(before: GraphReport, after: GraphReport) -> list[str]:
     """As in "cut 1 → 2", for each figure that applies on either side."""
-    pairs = {name: (before.by_name[name], now) for name, now in after.by_name.items()}
+    pairs = {name: (before.key_figures[name], now) for name, now in after.key_figures.items()}
     return [
         f"{name} {marked(then, DIGITS)} → {marked(now, DIGITS)}"
         for name, (then, now) in pairs.items()
@@ -110,7 +84,7 @@ def summary(session: Exploration, with_mistakes: bool) -> list[str]:
     lines = [f"edited: {session.dataset.edits}"] if session.dataset.edits else []
     if has_unedited_twin(session):
         before = Twin(session, NO_EDITS)
-        moved = changes(KeyFigures(before), KeyFigures(session))
+        moved = changes(GraphReport(before), GraphReport(session))
         if with_mistakes:
             moved.append(f"mistakes {before.mistakes():,} → {session.mistakes():,}")
         lines.append(", ".join(moved))

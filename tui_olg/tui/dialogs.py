@@ -98,16 +98,16 @@ class Dialog:
 
 @dataclass
 class YesOrNo(Dialog):
-    """One key answers. Enter and q take `yes`, so that has to be the safe one."""
+    """One key answers. Enter and q may be pressed unread, so they run what is `safe`."""
 
     title: str
     yes: MenuItem
     no: MenuItem
-    hint = "esc goes back"
+    safe: Run
+    hint = "enter saves in a new file · esc goes back"
 
     def press(self, key: str, character: str | None) -> Run | None:
-        chosen = {"y": self.yes, "enter": self.yes, "q": self.yes, "n": self.no}.get(key)
-        return chosen.run if chosen else None
+        return {"y": self.yes.run, "n": self.no.run, "enter": self.safe, "q": self.safe}.get(key)
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
         rows = (line((key, KEY), " ", each.text) for key, each in (("y", self.yes), ("n", self.no)))

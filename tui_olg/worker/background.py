@@ -14,6 +14,7 @@ from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
+from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.worker.channel import Channel, Stopped, reporting
 from tui_olg.worker.commands import REFRESH
 from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share
@@ -81,7 +82,7 @@ class Background:
 
     def compare(self, before: Session, after: Session) -> None:
         """Again whenever the labels change, or whether the bound applies."""
-        sides = what_if.KeyFigures(before), what_if.KeyFigures(after)
+        sides = GraphReport(before), GraphReport(after)
         basis = after.labels().tobytes(), after.classes, measures.cut_readout(after)
         self._start(Readout.WHAT_IF, lambda: what_if.changes(*sides), *basis)
 

@@ -9,7 +9,7 @@ from queue import Empty
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.files.choices import asked_through
 from tui_olg.session.labelling import Labelling
-from tui_olg.session.opening import open_exploration, open_labelling, spares_predictions
+from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Stopped, reporting
 from tui_olg.worker.commands import JUMPS, REFRESH, SAVES, Call, Command, Open, Watch
@@ -122,7 +122,7 @@ class Engine:
     def _open(self, request: Request) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
         with asked_through(self._channel.ask):
-            session = open_labelling(request) if request.labelling else open_exploration(request)
+            session = open_labelling(request) if request.labelling else open_lesson(request)
         if old := self._graph:
             request = replace(request, record=None, predictions=None)
         elif spares_predictions(request):

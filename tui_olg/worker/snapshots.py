@@ -114,8 +114,9 @@ class SnapshotMaker:
         if session.rival:
             now.rival = self._rival(session.rival, now.predicted == UNKNOWN)
 
-        now.labelling = session.labelling_progress()
-        if now.labelling is None:
+        if isinstance(session, Labelling):
+            now.labelling = session.labelling_progress()
+        else:
             if waiting and not now.revealed[waiting.vertex]:
                 now.labels[waiting.vertex] = UNKNOWN  # held back from the table too
             now.run = measures.run_readout(session, lambda: largest, with_loose=True)

@@ -16,8 +16,7 @@ from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.labelling_progress import LabellingProgress
-from tui_olg.session.readouts.figures import CutReadout, Figure, RunReadout
+from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
 from tui_olg.session.settings import Settings
 
 TRIALS_THREAD = "trials"

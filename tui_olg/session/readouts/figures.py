@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_olg.base.text import figure
+from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.bounds import SLACK, exceeds, structure_term
 
 
@@ -127,3 +128,14 @@ class RunReadout:
 
     def is_vacuous(self, bound: float | None) -> bool:
         return bound is not None and bound >= self.passive_trials
+
+
+@dataclass(frozen=True)
+class LabellingProgress:
+    """How a labelling is going, with no truth to go by."""
+
+    known: int
+    skipped: int
+    recent_changes: list[int]
+    accuracy: Accuracy | None
+    spot_checks: frozenset[int]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -31,14 +31,33 @@ class Split(NamedTuple):
 
 
 class GraphReport:
+    """It takes the labels from the session at once, so another thread can read `key_figures`."""
+
     def __init__(self, session: Session) -> None:
-        self.session = session
-        self.graph = session.graph
-        self.labels = session.labels()
-        self.baselines = Baselines.of(self.labels, len(session.classes))
-        self._structure = session.dataset.structure
-        self._structure.start_readouts(session.setup.options, self.baselines.labelled > 0)
+        self.session, self.graph, self._structure = (
+            session,
+            session.graph,
+            session.dataset.structure,
+        )
+        self.labels, self.classes = session.labels(), session.classes
+        self.baselines = Baselines.of(self.labels, len(self.classes))
         self.cuts = measures.cut_readout(session)
+
+    @classmethod
+    def started(cls, session: Session, exact: bool) -> Self:
+        """With all the slow figures under way, side by side."""
+        dataset, report = session.dataset, cls(session)
+        dataset.structure.exact = dataset.unedited.structure.exact = exact
+        dataset.structure.start_readouts(session.setup.options, report.baselines.labelled > 0)
+        return report
+
+    @cached_property
+    def key_figures(self) -> dict[str, Figure | None]:
+        """Those that an edit moves. `bound` is the cut-size bound, and `guarantee` is N-Proj's."""
+        sizes = [cut.cut_size for cut in self.cuts.cuts]
+        sides = min(2, len(sizes))  # with a cut for each class, every edge is in two
+        cut = Figure(sum(sizes) / sides) if sizes else None
+        return {"cut": cut, "λ₂": self.lambda2, "bound": self.bound(), "guarantee": self.guarantee}
 
     @property
     def lambda2(self) -> Figure:
@@ -75,16 +94,16 @@ class GraphReport:
 
     @cached_property
     def guarantee(self) -> Figure | None:
-        found = measures.guarantee_of(self.session)
+        found = self._structure.guarantee(self.labels, self.classes)
         return Figure(found.mistakes, found.exact) if found else None
 
     @cached_property
     def measured_error(self) -> float | None:
-        return self._structure.measured_error(self.labels, self.session.classes)
+        return self._structure.measured_error(self.labels, self.classes)
 
     def costliest_vertices(self) -> list[tuple[str, float]]:
         """Those with the largest parts of the guarantee, which are the first labels to check."""
-        found = measures.guarantee_of(self.session)
+        found = self._structure.guarantee(self.labels, self.classes)
         return self._named(found.by_vertex) if found else []
 
     @property
@@ -115,7 +134,7 @@ class GraphReport:
         if (diagonal := self._structure.plain_diagonal) is None:
             return []
         typical = Figure(float(1 / np.mean(1 / diagonal.values)), diagonal.exact)
-        cuts = Cuts.of_labelled(self.graph, self.labels, self.session.classes)
+        cuts = Cuts.of_labelled(self.graph, self.labels, self.classes)
         balanced, norm_sq = 4 * cuts.sizes.sum(), np.nansum(cuts.sizes * cuts.balances)
         complete = not (self.labels == UNKNOWN).any()
 
@@ -212,7 +231,7 @@ def class_rows(report: GraphReport) -> list[dict[str, Any]]:
             "resistance_cut": cut and float(cut.by_class[at]),
             "resistance_share": cut and _finite(Figure(float(cut.class_shares[at]))),
         }
-        for at, name in enumerate(report.session.classes.names)
+        for at, name in enumerate(report.classes.names)
     ]
 
 

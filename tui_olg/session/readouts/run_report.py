@@ -80,15 +80,15 @@ def trial_log(session: Exploration, rival: str | None) -> Iterator[list[object]]
     yield [*own, *(f"log_{name}" if name in own else name for name in columns)]
     rows, mistakes = trial_rows(session), 0
     guesses = _guesses(session, rival) if rival else [{}] * len(rows)
-    for number, row, guess, step in zip(count(1), rows, guesses, session.steps[session.given :]):
+    for number, row, guess, step in zip(count(1), rows, guesses, session.trials):
         mistakes += row["mistake"]
         cells = step.cells or [""] * len(columns)
         yield [number, *(row[key] for key in keys), mistakes, *guess.values(), *cells]
 
 
 def _guesses(session: Session, rival: str) -> list[dict[str, Any]]:
-    theirs = session.follow(rival, session.position).outcomes[session.given : session.position]
-    pairs = ((session.classes.names[other.prediction], other.score + 0.0) for other in theirs)
+    names = session.classes.names
+    pairs = ((names[other.prediction], other.score + 0.0) for other in session.outcomes(rival))
     return [dict(zip(RIVAL_KEYS, pair, strict=True)) for pair in pairs]
 
 
@@ -98,7 +98,7 @@ def disagreements(session: Session, rival: str) -> dict[str, Any]:
     shared = ("vertex", "label", "prediction", "score")
     return {
         "learner": str(rival),
-        "mistakes": sum(guess["against_prediction"] != row["label"] for row, guess in pairs),
+        "mistakes": session.mistakes(rival),
         "disagreements": [
             {"trial": number, **{key: row[key] for key in shared}, **guess}
             for number, (row, guess) in enumerate(pairs, 1)
@@ -144,7 +144,7 @@ def column_for(session: Exploration, wanted: str) -> str:
 
 def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
     name, columns = column_for(session, wanted), session.columns or LogColumns()
-    steps = session.steps[session.given : session.position]
+    steps = session.trials
     if name in columns.names:
         values = [columns.value(step.cells, name) for step in steps]
     else:

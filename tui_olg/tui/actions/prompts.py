@@ -199,7 +199,7 @@ def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
     file = ui.state.now.lesson.file
     keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, True))
     drop = MenuItem(f"drop them, and {doing}", partial(answer, False))
-    ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop)
+    ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop, go_on)
 
 
 def export(ui: Controller) -> None:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.session.labelling_progress import LabellingProgress
+from tui_olg.session.readouts.figures import LabellingProgress
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,

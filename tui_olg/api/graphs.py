@@ -1,11 +1,11 @@
-"""`read_graph` and `read_labels`."""
+"""`read_graph`, `read_labels` and `Kernel`."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tui_olg.api.conversions import RENAMED, flags_of, public, warn_of
+from tui_olg.api.conversions import RENAMED, flags_of, public, require_graph, warn_of
 from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.files.bundled import companion, locate
@@ -14,6 +14,9 @@ from tui_olg.files.labels import read_labels as read_label_table
 from tui_olg.files.options import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.graph.graph import Graph
+from tui_olg.kernel.kernel import Kernels
+from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.learners.own import PublicKernel
 from tui_olg.session.loading import load_graph
 from tui_olg.session.request import Request
 
@@ -64,3 +67,12 @@ def _as_flags(options: Mapping[str, Any], allowed: Collection[str]) -> dict[str,
         is_list = isinstance(flags[name], Iterable) and not isinstance(flags[name], str)
         flags[name] = join_list(flags[name]) if is_list else str(flags[name])
     return flags
+
+
+class Kernel(PublicKernel):
+    """A graph's kernel, which is never formed whole. A vertex is a position in `graph.vertices`."""
+
+    @public
+    def __init__(self, graph: Graph, **options: float | bool) -> None:
+        require_graph(graph)
+        super().__init__(Kernels(graph), KernelOptions.of(flags_of(options)))
