@@ -11,10 +11,10 @@ from tui_olg import InputError
 from tui_olg.base import memory
 from tui_olg.learning import strategies
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.session.base import Session
 from tui_olg.session.opening import check_recording, open_labelling, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
+from tui_olg.session.session import Session
 
 RECORD = Path("r.jsonl")
 

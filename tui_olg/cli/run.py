@@ -17,7 +17,6 @@ from tui_olg.learning.incidents import stretches
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
-from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_handout
 from tui_olg.session.listed_trials import POLL_INTERVAL
@@ -27,6 +26,7 @@ from tui_olg.session.readouts.figures import Risk, RunReadout
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_requested
+from tui_olg.session.session import Session
 
 DIGITS = 7
 ORDER_WORDS = {"crawl": ", in a crawl", "adversary": ", against the adversary"}

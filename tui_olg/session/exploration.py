@@ -19,9 +19,9 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning.orders import crawl_order, random_order
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
+from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import UNPLANNED, Question, Step, relabelled
 

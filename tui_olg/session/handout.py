@@ -10,13 +10,13 @@ from tui_olg.files.exports.pictures import Drawing, Section, page, svg
 from tui_olg.files.exports.writing import check_not_input, write_whole
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.own import learner_named
-from tui_olg.session.base import Session
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
+from tui_olg.session.session import Session
 
 FULL_NAMES = {"bound": "cut-size bound", "guarantee": "N-Proj's guarantee"}
 

@@ -7,8 +7,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.recording import Event
 from tui_olg.learning.orders import random_order
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
+from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Question, Step
 

@@ -16,7 +16,6 @@ from tui_olg.files.tail import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.options import KernelOptions
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.history import History
@@ -27,6 +26,7 @@ from tui_olg.session.loading import load_dataset, open_source, table_reading
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
+from tui_olg.session.session import Session
 from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_labels
 from tui_olg.session.steps import mark_drawn

@@ -28,11 +28,11 @@ from tui_olg.files.exports.writing import (
 from tui_olg.files.recording import RUN, Event, recording_text
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import winning_scores
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
+from tui_olg.session.session import Session
 from tui_olg.session.what_if import Twin
 
 UNDECIDED = "undecided"

@@ -6,11 +6,11 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.text import vertex_count
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.names import sorted_names
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
+from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import Step, common_start, relabelled
 

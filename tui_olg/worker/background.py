@@ -10,11 +10,11 @@ from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.bounds import Baselines
 from tui_olg.session import what_if
-from tui_olg.session.base import Session
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.readouts.graph_report import GraphReport
+from tui_olg.session.session import Session
 from tui_olg.worker.channel import Channel, Stopped, reporting
 from tui_olg.worker.commands import REFRESH
 from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share

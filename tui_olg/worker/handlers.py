@@ -16,12 +16,12 @@ from tui_olg.graph.classes import answer_keys
 from tui_olg.graph.edits import Edit
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.base import Session
 from tui_olg.session.handout import save_picture
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
+from tui_olg.session.session import Session
 from tui_olg.session.steps import Question, Step
 from tui_olg.worker.commands import Call
 from tui_olg.worker.updates import Readout, Result

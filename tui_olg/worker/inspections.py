@@ -12,7 +12,7 @@ from tui_olg.graph.graph import Graph
 from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, margins
-from tui_olg.session.base import Session
+from tui_olg.session.session import Session
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.updates import Cause, Effect, Inspection, Pull, Reasons
 

@@ -10,11 +10,11 @@ from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Outcome
-from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
+from tui_olg.session.session import Session
 from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
 from tui_olg.worker.updates import Assessment, Curves, Played, Prompt, Rival, Scene, Snapshot

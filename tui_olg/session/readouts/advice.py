@@ -8,7 +8,7 @@ import numpy as np
 from tui_olg.base.messages import Flag, Message
 from tui_olg.learning.bounds import bias_would_help
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.session.base import Session
+from tui_olg.session.session import Session
 
 RECENT_TRIALS, FEWEST_TRIALS = 1000, 10
 MOST_TRIED, MOST_TRIED_ON_SCREEN = 2048, 256

@@ -17,7 +17,6 @@ from tui_olg.learning.bounds import ResistanceCut, risk_bound
 from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.trial import Totals
-from tui_olg.session.base import Session
 from tui_olg.session.readouts.advice import advice_on
 from tui_olg.session.readouts.figures import (
     ClassCut,
@@ -27,6 +26,7 @@ from tui_olg.session.readouts.figures import (
     Risk,
     RunReadout,
 )
+from tui_olg.session.session import Session
 
 CHEAP_CATCH_UP = 256  # trials that MNI may play to find an interpolant
 

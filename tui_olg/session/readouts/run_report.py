@@ -16,9 +16,9 @@ from tui_olg.files.log_columns import LogColumns
 from tui_olg.learning.incidents import ValueGroup, by_value, stretches
 from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import confusion
-from tui_olg.session.base import Session
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import Risk, RunReadout
+from tui_olg.session.session import Session
 
 RIVAL_KEYS = ("against_prediction", "against_score")
 
