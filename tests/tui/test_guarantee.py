@@ -1,8 +1,12 @@
 """N-Proj, its guarantee and the majority, on screen."""
 
+from types import SimpleNamespace
+
 import networkx as nx
 from explorer import SEVENS, opened, prose
 from made_up import communities
+
+from tui_olg.tui.state import State
 
 
 def test_one_key_plays_the_adversary_under_the_line(olg):
@@ -35,3 +39,9 @@ def test_a_learner_that_does_worse_than_a_constant_says_so(write):
         terminal.press("R").wait(prose("MNI does worse than always guessing the commonest class"))
         terminal.press("ll").wait("N-Proj · passive.*200/200")
         assert "worse" not in terminal.at_rest()
+
+
+def test_a_tiny_score_is_written_out_except_in_a_narrow_column():
+    state = SimpleNamespace(now=SimpleNamespace(uses_kernel=False))
+    assert [State.signed(state, score) for score in (0.006, -0.0004)] == ["+0.006", "−0.0004"]
+    assert State.signed(state, 0.006, narrow=True) == "+6e−3"

@@ -213,7 +213,7 @@ def _contenders(state: State, width: int) -> list[Line]:
         return line(cell(name, name_width), *(cell(text, size, right=True) for text, size in sized))
 
     marks = {state.cursor: "▸", now.contenders[0]: "◎"}
-    lines = [restyled(entry("next pick", *titles), DIM)]
+    lines = [restyled(entry("next pick" if name_width > 8 else "next", *titles), DIM)]
     for vertex in dict.fromkeys([*now.contenders, state.cursor]):
         value = float(now.active_values[vertex])
         if np.isnan(value):
