@@ -5,13 +5,13 @@ from unittest.mock import patch
 
 from tui_olg.kernel.direct import DenseSolver, SupernodalSolver
 from tui_olg.kernel.elimination import Elimination
-from tui_olg.kernel.iterative import ApproximateFactorSolver, SweepSolver
+from tui_olg.kernel.iterative import ApproximateFactorSolver, DiagonalSolver
 from tui_olg.kernel.solver_choice import Cost, SolverChoice
 
 
 def _iterative(core):
-    sweeps = SweepSolver(core)
-    solver = sweeps if sweeps.iterations else ApproximateFactorSolver(core)
+    diagonal = DiagonalSolver(core)
+    solver = diagonal if diagonal.iterations else ApproximateFactorSolver(core)
     solver.measure_error()
     return solver
 

@@ -19,7 +19,6 @@ WIDE_BLOCK = 64
 STEPS_AHEAD = 300
 # A trial's seconds for each entry of the factor, in a block and alone.
 IN_A_BLOCK, ALONE = 5e-11, 8e-10
-WORTH_ANOTHER_LOOK = 0.85  # the share of the core that is left
 
 
 class Conditioned:
@@ -124,7 +123,6 @@ class Interpolant:
     def __init__(self, kernel: GraphKernel, problems: int) -> None:
         self._kernel = kernel
         self._problems = problems
-        self._declined: tuple[Demand, int] | None = None
         self.fitted: dict[int, Floats] = {}
         self._anchor()
 
@@ -134,7 +132,9 @@ class Interpolant:
             vars(self).pop(name, None)
         self._anchored = _indices(self.fitted)
         if self.fitted:
-            self._conditioned = self._condition()
+            ahead = min(self._kernel.kernels.trials_ahead, MOST_RECENT)
+            demand = Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
+            self._conditioned = Conditioned(self._kernel, self._anchored, demand)
             self._covariance = self._conditioned.covariance
             values = np.array(list(self.fitted.values()))
             self._mean, self._mean_norm_sq = self._conditioned.interpolate(values)
@@ -148,18 +148,6 @@ class Interpolant:
         self._values = np.zeros((room, self._problems))
         self._recent: list[int] = []
         self._keep_recent(0)
-
-    def _condition(self) -> Conditioned:
-        """Weighing a factor takes time, so one that was declined waits for the core to shrink."""
-        ahead = min(self._kernel.kernels.trials_ahead, MOST_RECENT)
-        demand = Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
-        free = len(self._kernel.graph) - (0 if self._kernel.options.noise else len(self.fitted))
-        before = self._declined
-        if before and before[0] == demand and free > WORTH_ANOTHER_LOOK * before[1]:
-            return Conditioned(self._kernel, self._anchored, Demand())
-        conditioned = Conditioned(self._kernel, self._anchored, demand)
-        self._declined = None if conditioned.covariance.inverse.direct else (demand, free)
-        return conditioned
 
     def _room(self) -> int:
         """The r at which a trial's anchor/r + rate·r²/3 is least."""

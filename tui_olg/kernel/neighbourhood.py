@@ -102,15 +102,11 @@ class NeighbourhoodKernel(SymmetricMatrix):
         self._plain = kernels(KernelOptions())
         self.covariance_for_trials = Unscaled(self._plain)
         self.diagonal: Floats = np.full(self.size, DIAGONAL)
-        self._lengths: tuple[Values, Floats] | None = None
 
     @property
     def lengths(self) -> Floats:
         """Every sᵢ: estimates, where the trials pay for no factor."""
-        plain = self._plain.covariance_for_trials.diagonal()
-        if self._lengths is None or self._lengths[0] is not plain:
-            self._lengths = plain, lengths_from(self.graph, plain).values
-        return self._lengths[1]
+        return lengths_from(self.graph, self._plain.covariance_for_trials.diagonal()).values
 
     def apply(self, vectors: Floats) -> Floats:
         lengths = self.lengths[:, None]
