@@ -5,15 +5,12 @@ from unittest.mock import patch
 
 from tui_olg.kernel.direct import DenseSolver, SupernodalSolver
 from tui_olg.kernel.elimination import Elimination
-from tui_olg.kernel.iterative import ApproximateFactorSolver, DiagonalSolver
+from tui_olg.kernel.iterative import IterativeSolver
 from tui_olg.kernel.solver_choice import Cost, SolverChoice
 
 
 def _iterative(core):
-    diagonal = DiagonalSolver(core)
-    solver = diagonal if diagonal.iterations else ApproximateFactorSolver(core)
-    solver.measure_error()
-    return solver
+    return IterativeSolver(core).prepare()
 
 
 SOLVERS = {"dense": DenseSolver, "sparse": SupernodalSolver, "iterative": _iterative}

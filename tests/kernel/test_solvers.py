@@ -30,7 +30,7 @@ def test_a_factor_is_made_once_the_work_pays_for_it():
     kernels = Kernels(knit(1500))
     found = kernels(PLAIN)
     few = found.covariance_for(Demand(solves=2))
-    assert isinstance(few.inverse.core, iterative.DiagonalSolver)
+    assert few.inverse.core.iterations
     assert found.covariance_for(Demand(solves=3)) is few
     many = found.covariance_for(Demand(trials=5000))
     assert solver_of(many.inverse) == "dense"
@@ -75,7 +75,7 @@ def test_a_block_from_half_the_iterations_has_every_digit(options, trial_iterati
     monkeypatch.setattr(iterative, "TRIAL_ITERATIONS", trial_iterations)
     graph, rows = random_graph(0, 300), np.arange(0, 300, 13)
     covariance = Kernels(graph)(options).covariance
-    assert isinstance(covariance.inverse.core, iterative.DiagonalSolver) == bool(trial_iterations)
+    assert bool(covariance.inverse.core.iterations) == bool(trial_iterations)
     expected = kernel(graph, options)[np.ix_(rows, rows)]
     assert_allclose(covariance.block(rows, len(rows)), expected, rtol=1e-10, atol=1e-11)
     assert covariance.variance(13) == pytest.approx(expected[1, 1], rel=1e-10)

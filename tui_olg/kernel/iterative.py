@@ -6,8 +6,7 @@ approximate Cholesky factor of Gao, Kyng and Spielman (2023).
 
 import math
 import threading
-from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -29,6 +28,7 @@ ILL_CONDITIONED = Message(
     Flag("unweighted", True),
 )
 DAMPING = 0.9
+COLUMNS_AT_ONCE = 8  # a cache line of doubles
 TRIAL_ITERATIONS = 56  # about where the approximate factor becomes the quicker
 
 
@@ -38,46 +38,56 @@ class Solution(NamedTuple):
     iterations: int
 
 
-class IterativeSolver(ABC):
-    """M⁻¹ = Tᵀ Â⁻¹ T, where a subclass gives Â, and T or Â's preconditioner P."""
+class IterativeSolver:
+    """M⁻¹ = Tᵀ Â⁻¹ T, where Â = I − D^-½ W D^-½ is the Laplacian scaled to a unit diagonal.
 
-    columns_at_once = 1
+    The ground joins in as one more vertex, since holding a single vertex at zero would leave one
+    tiny eigenvalue. `iterations` is how many a test solve took to gain six digits with no factor,
+    or 0 if it was given up. Call `prepare` before solving.
+    """
+
     error = 0.0
-    # M·1 = ground, so currents in proportion to `ground` raise every vertex alike. Where this is
-    # 1/Σ ground, that part of the currents is taken out and solved exactly.
-    _ground_resistance = 0.0
-    _half_tolerance = TOLERANCE**0.5
 
     def __init__(self, network: Network) -> None:
         self._network = network
+        ground = sparse.csr_array(network.ground[:, None])
+        last_row = sparse.csr_array(np.append(network.ground, 0)[None])
+        rows = [sparse.hstack([network.weights, ground]), last_row]
+        self._links = links = sparse.csr_array(sparse.vstack(rows))
+        self._scale = 1 / np.sqrt(links.sum(axis=1))[:, None]
+        links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
+        self._ground_resistance = 1 / network.ground.sum()
+        self._half_tolerance = TOLERANCE**0.5
+        self._factor: Any = None
+        self._one_at_a_time = threading.Lock()
+        self.iterations = self._try()
 
-    @abstractmethod
-    def _product(self, direction: Floats) -> Floats:
-        """Â · direction."""
+    def _try(self) -> int:
+        noise = np.random.default_rng(0).standard_normal((len(self._network), 1))
+        target, _ = self._target(noise / self._scale[:-1])
+        try:
+            solution = self._converge(target, self._half_tolerance, TRIAL_ITERATIONS)
+        except InputError:
+            return 0
+        if solution.iterations:
+            # A small eigenvalue magnifies the residual, and shows in the solution's size.
+            self._half_tolerance *= np.linalg.norm(target) / np.linalg.norm(solution.found)
+        return max(1, solution.iterations)
 
-    def _enter(self, currents: Floats) -> Floats:
-        """T · currents."""
-        return currents
+    def prepare(self) -> Self:
+        """Make the approximate factor if it is needed, and measure the `error`."""
+        if not self.iterations:
+            import approx_chol
 
-    def _leave(self, found: Floats) -> Floats:
-        """Tᵀ · found."""
-        return found
-
-    def _correction(self, residual: Floats) -> Floats:
-        """P · residual."""
-        return residual
-
-    def precondition(self, currents: Floats) -> Floats:
-        """A cheap, linear and symmetric stand-in for `solve`."""
-        return self._correction(currents)
-
-    def measure_error(self) -> None:
+            matrix = self._network.matrix()
+            self._factor = interruptibly("factorising", lambda: approx_chol.factorize(matrix))
         try:
             self.error = self._network.error_of(
                 lambda ground: self._leave(self._converge(self._enter(ground), TOLERANCE).found)
             )
         except InputError:
             self.error = math.inf
+        return self
 
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
         potentials = np.empty(currents.shape)
@@ -114,14 +124,47 @@ class IterativeSolver(ABC):
             (block + block.T) / 2 + self._ground_resistance * np.outer(totals, totals)
         )
 
+    def precondition(self, currents: Floats) -> Floats:
+        """A cheap, linear and symmetric stand-in for `solve`: the factor, or two terms of a series.
+
+        The second term is damped, or on a bipartite graph it could cancel the first.
+        """
+        scaled = self._enter(currents)
+        if self._factor is None:
+            return self._leave(scaled + DAMPING * (self._links @ scaled))
+        return self._leave(self._correction(scaled))
+
     def _parts(self, columns: int) -> list[slice]:
-        step = self.columns_at_once
+        step = COLUMNS_AT_ONCE if self._factor is None else 1
         return [slice(start, start + step) for start in range(0, columns, step)]
 
     def _target(self, currents: Floats) -> tuple[Floats, Floats]:
-        """The right-hand side for Â, and how far the part taken out raises every vertex."""
+        """The right-hand side for Â, and how far the part taken out of it raises every vertex.
+
+        M·1 = ground, so currents in proportion to `ground` raise all alike, and need no solve.
+        """
         rise = self._ground_resistance * np.einsum("ik->k", currents)
         return self._enter(currents - np.outer(self._network.ground, rise)), rise
+
+    def _enter(self, currents: Floats) -> Floats:
+        """T · currents."""
+        return self._scale * np.vstack([currents, -np.einsum("ik->k", currents)])
+
+    def _leave(self, found: Floats) -> Floats:
+        """Tᵀ · found."""
+        potentials = self._scale * found
+        return np.asarray(potentials[:-1] - potentials[-1])
+
+    def _correction(self, residual: Floats) -> Floats:
+        """P · residual, for the preconditioner P."""
+        if self._factor is None:
+            return residual
+        currents = (residual / self._scale)[:-1]
+        potentials = np.zeros(residual.shape)
+        with self._one_at_a_time:
+            for column in range(currents.shape[1]):
+                potentials[:-1, column] = self._factor.solve(currents[:, column].copy())
+        return potentials / self._scale
 
     def _converge(self, target: Floats, tolerance: float, limit: int = MOST_ITERATIONS) -> Solution:
         """Conjugate gradients, with the columns scaled alike and taken as one long vector.
@@ -140,7 +183,8 @@ class IterativeSolver(ABC):
             if error <= small_enough:
                 return Solution(found * sizes, residual * sizes, iterations)
             report("solving")
-            response = self._product(direction)
+            response = self._links @ direction
+            np.subtract(direction, response, out=response)
             step = error / np.vdot(direction, response)
             response *= step
             residual -= response
@@ -150,72 +194,3 @@ class IterativeSolver(ABC):
             direction *= error / last_error
             direction += correction
         raise InputError(ILL_CONDITIONED)
-
-
-class ApproximateFactorSolver(IterativeSolver):
-    """Â is M itself."""
-
-    def __init__(self, network: Network) -> None:
-        import approx_chol
-
-        super().__init__(network)
-        self._matrix = matrix = network.matrix()
-        self._factor = interruptibly("factorising", lambda: approx_chol.factorize(matrix))
-        self._one_at_a_time = threading.Lock()
-
-    def _product(self, direction: Floats) -> Floats:
-        return np.asarray(self._matrix @ direction)
-
-    def _correction(self, residual: Floats) -> Floats:
-        with self._one_at_a_time:
-            return np.column_stack([self._factor.solve(column) for column in residual.T.copy()])
-
-
-class DiagonalSolver(IterativeSolver):
-    """Preconditioned by the diagonal: Â = I − D^-½ W D^-½.
-
-    The ground joins in as one more vertex, since holding a single vertex at zero would leave one
-    tiny eigenvalue. `iterations` is how many a test solve took to gain six digits, or 0 if it was
-    given up.
-    """
-
-    columns_at_once = 8  # a cache line of doubles
-
-    def __init__(self, network: Network) -> None:
-        super().__init__(network)
-        ground = sparse.csr_array(network.ground[:, None])
-        last_row = sparse.csr_array(np.append(network.ground, 0)[None])
-        rows = [sparse.hstack([network.weights, ground]), last_row]
-        self._links = links = sparse.csr_array(sparse.vstack(rows))
-        self._scale = 1 / np.sqrt(links.sum(axis=1))[:, None]
-        links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
-        self._ground_resistance = 1 / network.ground.sum()
-        self.iterations = self._try()
-
-    def _try(self) -> int:
-        noise = np.random.default_rng(0).standard_normal((len(self._network), 1))
-        target, _ = self._target(noise / self._scale[:-1])
-        try:
-            solution = self._converge(target, self._half_tolerance, TRIAL_ITERATIONS)
-        except InputError:
-            return 0
-        if solution.iterations:
-            # A small eigenvalue magnifies the residual, and shows in the solution's size.
-            self._half_tolerance *= np.linalg.norm(target) / np.linalg.norm(solution.found)
-        return max(1, solution.iterations)
-
-    def precondition(self, currents: Floats) -> Floats:
-        """Two terms of Â⁻¹'s series. The second is damped, as a bipartite graph would cancel it."""
-        scaled = self._enter(currents)
-        return self._leave(scaled + DAMPING * (self._links @ scaled))
-
-    def _enter(self, currents: Floats) -> Floats:
-        return self._scale * np.vstack([currents, -np.einsum("ik->k", currents)])
-
-    def _leave(self, found: Floats) -> Floats:
-        potentials = self._scale * found
-        return np.asarray(potentials[:-1] - potentials[-1])
-
-    def _product(self, direction: Floats) -> Floats:
-        product: Floats = self._links @ direction
-        return np.subtract(direction, product, out=product)

@@ -18,12 +18,12 @@ from tui_olg.base.messages import Flag, Message
 from tui_olg.base.text import vertex_count
 from tui_olg.kernel.direct import DenseSolver, SupernodalSolver
 from tui_olg.kernel.elimination import Elimination, Network
-from tui_olg.kernel.iterative import ILL_CONDITIONED, ApproximateFactorSolver, DiagonalSolver
+from tui_olg.kernel.iterative import ILL_CONDITIONED, IterativeSolver
 
 SECONDS_A_BYTE = 5e-9  # memory has a price too, on a machine that others share
 # Each has `solve` for columns, `between` for a few sparse rows, and its measured `error`.
 # The first two also have `entries` of the inverse, on the core's own pattern.
-Solver = DenseSolver | SupernodalSolver | DiagonalSolver | ApproximateFactorSolver
+Solver = DenseSolver | SupernodalSolver | IterativeSolver
 ALWAYS_DENSE = 600
 WORTH_A_QUICKER_SOLVER = 0.5  # seconds; short of that, the dense solver's digits come first
 WORTH_THE_DIGITS = 60.0  # seconds of the dense solver, where another has lost digits
@@ -86,7 +86,7 @@ def supernodal_cost(size: int, fronts: Floats) -> Cost:
 
 
 def iterative_cost(core: Network, iterations: int) -> Cost:
-    """Given the diagonal solver's `iterations`. If it has none, the approximate factor's cost."""
+    """`iterations` gain six digits, enough for a trial in a block; 0 is the approximate factor."""
     touched = (iterations + 1) * (core.weights.nnz + 12 * len(core))
     memory = (40.0 if iterations else 80.0) * core.weights.nnz + 600.0 * len(core)
     if iterations:
@@ -114,12 +114,12 @@ def choose(network: Network, demand: Demand) -> SolverChoice:
     if len(core) <= ALWAYS_DENSE:
         return _dense(light.shrunk(filling=True))
 
-    by_diagonal = cache(partial(DiagonalSolver, core))  # trying it takes time, so only if need be
+    iterative = cache(partial(IterativeSolver, core))  # trying it takes time, so only if need be
 
     def worthwhile(factor: Cost) -> bool:
         if factor.of(demand) < demand.patience:
             return True
-        return prefers_factor(factor, iterative_cost(core, by_diagonal().iterations), demand)
+        return prefers_factor(factor, iterative_cost(core, iterative().iterations), demand)
 
     factor_cost = _least_factor_cost(core, demand)
     if worthwhile(factor_cost):
@@ -130,11 +130,9 @@ def choose(network: Network, demand: Demand) -> SolverChoice:
                 return choice
             factor_cost = IMPOSSIBLE  # one that has failed is not tried again
 
-    cost = iterative_cost(core, by_diagonal().iterations)
+    cost = iterative_cost(core, iterative().iterations)
     require_memory(cost.memory, f"solving a core of {vertex_count(len(core))}", LESS_MEMORY)
-    solver = by_diagonal() if by_diagonal().iterations else ApproximateFactorSolver(core)
-    solver.measure_error()
-    if choice := _with_digits(SolverChoice(light, solver, cost, factor_cost)):
+    if choice := _with_digits(SolverChoice(light, iterative().prepare(), cost, factor_cost)):
         return choice
     raise InputError(ILL_CONDITIONED)
 
