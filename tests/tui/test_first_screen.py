@@ -3,13 +3,16 @@
 import os
 import re
 from contextlib import contextmanager
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from explorer import SEVENS, opened, prose
 from pseudo_terminal import PALETTE, Terminal
 
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.tui.drawing.ink import class_colours
+from tui_olg.tui.panes.viewpoint import project
 
 SMALL = (80, 24)
 PATH = "a,b\nb,c\nc,d\n"
@@ -29,6 +32,13 @@ def test_every_vertex_is_named_and_holds_still_through_the_tour():
         for trial in (1, 2, 3):  # the third has no note
             terminal.press(" ").wait(f"trial {trial}/")
             assert named_vertices(terminal.at_rest()) == places
+
+
+@pytest.mark.parametrize("corner", [0.0, 1.0])
+def test_vertices_too_many_to_name_still_have_a_cell_each(corner):
+    scene = SimpleNamespace(starts=np.zeros(101, dtype=int), neighbours=np.zeros(0, dtype=int))
+    view = project(scene, np.full((100, 2), corner), 46, 16)
+    assert not (view.crowded or view.names) and len(set(view.cells)) == 100
 
 
 def test_edge_weights_are_shown_and_decide_the_cause(write):

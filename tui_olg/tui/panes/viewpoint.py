@@ -101,7 +101,7 @@ def _apart(cells: Ints, lengths: list[int], width: int, height: int, gap: int) -
         row, column = divmod(int(cells[place]), width)
         span = length + 2 * gap
         if column + length > width or taken[row, column : column + span].any():
-            before = np.pad(taken.cumsum(axis=1), ((0, 0), (1, length)), "edge")
+            before = np.pad(taken, ((0, 0), (1, length))).cumsum(axis=1)
             clear = (before[:, span:][:, :width] == before[:, :width]) & (columns + length <= width)
             distances = (columns - column) ** 2 + (2 * (rows - row)) ** 2
             placed[place] = (distances + ~clear * (width + 2 * height) ** 2).argmin()
