@@ -1,9 +1,8 @@
 """The trial loop: predict, receive the label, count a mistake, learn."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.learner import Learner, Setup, Update
 from tui_olg.learning.prediction_rule import first_best, predictions, signs
 from tui_olg.learning.trial import Move, Outcome, Tally, Totals
-
-Result = TypeVar("Result")
 
 MEASURED_EVERY_TRIAL_UP_TO = 1000  # vertices
 MEASURES_A_DOUBLING = 8
@@ -58,7 +55,6 @@ class TrialLoop:
         self._updates: list[Update] = []
         self._earlier_labels: list[int] = []
         self._learner_position: int | None = 0
-        self._remembered: dict[str, tuple[object, Any]] = {}
 
     @cached_property
     def _learner(self) -> Learner:
@@ -119,12 +115,6 @@ class TrialLoop:
             lessons /= self.setup.kernel.diagonal[wrong]
         least = first_best(-lessons, np.ones(len(wrong), dtype=bool))
         return None if least is None else int(wrong[least])
-
-    def remembered(self, name: str, basis: object, work: Callable[[], Result]) -> Result:
-        """The result of `work`, which is done again only when `basis` is another object."""
-        if name not in self._remembered or self._remembered[name][0] is not basis:
-            self._remembered[name] = basis, work()
-        return cast("Result", self._remembered[name][1])
 
     def own_bound(self, labels: Ints) -> float | None:
         with self._current_learner() as learner:

@@ -129,7 +129,7 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
         dataset.labels = dataset.unedited.labels = past.given_labels()
     # The recording's trials already show what --active and --steps did.
     settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
-    given, trials = past.steps[: past.given], past.steps[past.given :]
+    given, trials = past.steps[: past.given], past.trials
     if header.kind == RUN and past.settings.order == "random":
         seed = replay.first_settings.seed
         trials = list(mark_drawn(trials, dataset.in_use(header.labels), seed))
@@ -185,7 +185,7 @@ def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling
 
 
 def spares_predictions(request: Request) -> bool:
-    """Whether to open the screen without the --predictions file that an earlier sitting left.
+    """Whether to open the screen without the --predictions file that an earlier run left.
 
     A script is refused instead, or it would go on reading the old file.
     """
@@ -268,16 +268,14 @@ def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Label
     if request.labels:
         add_new_labels(session)
     elif own and dataset.labels and dataset.labels != header.labels:
-        dataset.notes.append(
-            warning("the known labels have changed; the recording's own still stand")
-        )
+        dataset.notes.append(warning("the known labels have changed; the recording's own are used"))
     return session
 
 
 def _what_changed(session: Labelling, before: Header) -> list[Note]:
     whole, stamp = session.dataset.whole, before.graph
     if stamp.fingerprint == whole.fingerprint:
-        return [Note("the features have changed; the answers stand", level=Level.NOTICE)]
+        return [Note("the features have changed; the answers are kept", level=Level.NOTICE)]
     sizes = describe_size(stamp.vertices, stamp.edges), describe_size(len(whole), whole.edge_count)
     parts = ["the graph has changed from {} to {}".format(*sizes)]
     if stamp.names is not None:

@@ -129,5 +129,5 @@ def add_new_labels(session: Labelling) -> None:
         notes.append(Note(added, Flag("labels"), level=Level.NOTICE))
     names = session.graph.names
     if unlike := [names[at] for at, label in labels.items() if earlier.get(at, label) != label]:
-        differs = f" differs from the recording on {listed(unlike)}; the recording stands, and "
+        differs = f" differs from the recording on {listed(unlike)}; the recording is used, and "
         notes.append(warning(Flag("labels"), differs, Flag("answers"), " would correct it"))
