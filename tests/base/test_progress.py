@@ -5,8 +5,7 @@ import threading
 import pytest
 
 from tui_olg.base import threads
-from tui_olg.base.progress import listening, meanwhile, report, work_abandoned
-from tui_olg.base.time_left import Forecast
+from tui_olg.base.progress import Forecast, listening, meanwhile, report, work_abandoned
 from tui_olg.cli import output
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from made_up import lots
 
-from tui_olg.graph.neighbours import MOST_TREE_COLUMNS, nearest_neighbours
+from tui_olg.graph.generators import MOST_TREE_COLUMNS, nearest_neighbours
 
 
 @pytest.mark.parametrize("levels", [2, 5, 1000])

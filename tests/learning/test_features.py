@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from tui_olg import Graph
 from tui_olg.graph.features import Features
-from tui_olg.kernel.gaussian_field import Field, normalized_adjacency
+from tui_olg.kernel.gaussian_field import Field
 from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners.gp import tells_classes
 from tui_olg.learning.loop import TrialLoop
@@ -51,7 +51,7 @@ def test_the_field_is_the_posterior_of_the_kernel_plus_the_features():
     features = ndtri(lots(0, 120)).reshape(24, 5)
     k = kernel(graph, KernelOptions(ridge=0.03, normalized=True)) + features @ features.T
     c = k - k[:, seen] @ np.linalg.solve(k[np.ix_(seen, seen)] + 2 * np.eye(4), k[seen])
-    field = Field(normalized_adjacency(graph), seen, features)
+    field = Field(graph.walk, seen, features)
     assert_allclose(field.times(np.eye(24)), c, atol=1e-10)
     assert_allclose(field.between(np.eye(24), 7), c[:7], atol=1e-10)
 

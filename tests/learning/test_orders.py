@@ -4,7 +4,7 @@ import pytest
 from literal import OPTIONS, kernel, play
 
 from tui_olg import Graph, read_graph, read_labels
-from tui_olg.learning.orders import crawl_order
+from tui_olg.learning.trial import crawl_order
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 

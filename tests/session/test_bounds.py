@@ -8,7 +8,7 @@ import tui_olg
 from tui_olg.graph import distances
 from tui_olg.kernel import solver_choice
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.orders import ORDERS
+from tui_olg.learning.trial import ORDERS
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.readouts.graph_report import GraphReport

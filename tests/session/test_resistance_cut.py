@@ -8,7 +8,7 @@ from literal import OPTIONS, kernel, neighbourhood_kernel
 from made_up import lots, random_graph
 
 import tui_olg
-from tui_olg.learning.orders import random_order
+from tui_olg.learning.trial import random_order
 
 NOISE = lots(0, 400) < 0.5
 

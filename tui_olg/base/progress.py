@@ -1,4 +1,4 @@
-"""How long computations say where they are, and where they can be stopped."""
+"""How long computations say where they are and how long is left, and where they can be stopped."""
 
 import signal
 import threading
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 Listener: TypeAlias = Callable[[str, float | None], None]
 State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 POLL = 0.05
 _unfinished: set[object] = set()
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+LEAST_WATCHED = 1.0  # seconds; a pace taken over less is mostly noise
 
 
 def report(task: str, share_done: float | None = None) -> None:
@@ -124,3 +125,49 @@ def aside() -> Iterator[None]:
 def work_abandoned() -> bool:
     """Whether a call that nobody waits for any more is still running."""
     return bool(_unfinished)
+
+
+class _Sighting(NamedTuple):
+    time: float
+    share: float
+
+
+class Forecast:
+    """Hears `report`'s tasks and shares. Another thread may read it meanwhile."""
+
+    def __init__(self) -> None:
+        self.task = "working"
+        self._span: tuple[_Sighting, _Sighting] | None = None
+
+    def hear(self, task: str, share: float | None, now: float) -> None:
+        span = self._span if task == self.task else None
+        if share is None:
+            span = None
+        elif span is None or share < span[1].share:
+            span = _Sighting(now, share), _Sighting(now, share)
+        elif share > span[1].share:
+            span = span[0], _Sighting(now, share)
+        self.task, self._span = task, span
+
+    @property
+    def share(self) -> float | None:
+        span = self._span
+        return span[1].share if span else None
+
+    def time_left(self, now: float) -> str:
+        """Such as "about 3 min left", or nothing while that is unknown."""
+        if (span := self._span) is None:
+            return ""
+        first, last = span
+        if last.time - first.time < LEAST_WATCHED:
+            return ""
+        pace = (last.time - first.time) / (last.share - first.share)
+        seconds = pace * (1 - last.share) - (now - last.time)
+        if seconds < 1:
+            return ""
+        if seconds < 90:
+            return f"about {seconds:.0f} s left"
+        minutes = seconds / 60
+        return (
+            f"about {minutes:.0f} min left" if minutes < 90 else f"about {minutes / 60:.1f} h left"
+        )

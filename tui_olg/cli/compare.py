@@ -17,11 +17,10 @@ import threadpoolctl
 from rich.console import Console
 from rich.segment import Segment, Segments
 
-from tui_olg.base.ascii import in_ascii
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
-from tui_olg.base.text import counted, figure
+from tui_olg.base.text import counted, figure, in_ascii
 from tui_olg.base.threads import THREADS, cores
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files

@@ -126,7 +126,7 @@ def knn(table: str, **given: Any) -> None:
     from tui_olg.files.choices import settled
     from tui_olg.files.options import Reading
     from tui_olg.files.points import Points, read_points
-    from tui_olg.graph.neighbours import nearest_neighbours
+    from tui_olg.graph.generators import nearest_neighbours
     from tui_olg.session import made_graphs
     from tui_olg.session.loading import open_source
 

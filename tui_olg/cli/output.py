@@ -12,10 +12,8 @@ from typing import TextIO
 
 import click
 
-from tui_olg.base.ascii import in_ascii
-from tui_olg.base.progress import listening
-from tui_olg.base.text import printable
-from tui_olg.base.time_left import Forecast
+from tui_olg.base.progress import Forecast, listening
+from tui_olg.base.text import in_ascii, printable
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 
 FAILED_CHECK, BAD_INPUT = 1, 2

@@ -17,8 +17,8 @@ from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, keyed_rows, strangers_error
 from tui_olg.files.source import Source
+from tui_olg.graph.features import VertexRow
 from tui_olg.graph.names import clean_name
-from tui_olg.graph.vertex_row import VertexRow
 
 MOST_OTHER_NUMBERS = 3
 MOST_NUMBERS_SHOWN = 31  # more are an embedding, which tells a reader nothing

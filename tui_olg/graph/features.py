@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -94,3 +94,12 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 def reciprocals(values: Floats) -> Floats:
     return np.asarray(np.divide(1, values, out=np.zeros(values.shape), where=values > 1e-300))
+
+
+@dataclass(frozen=True)
+class VertexRow:
+    """`image` runs from 0, the background, to 1."""
+
+    fields: tuple[tuple[str, str], ...] = ()
+    image: Floats | None = None
+    neighbour_texts: dict[int, str] = field(default_factory=dict)

@@ -124,6 +124,19 @@ class Graph:
         return float(self.adjacency.data.mean()) if self.edge_count else 1.0
 
     @cached_property
+    def root_degrees(self) -> Floats:
+        """√degree, in units of the mean weight. An isolated vertex has 1."""
+        return np.sqrt(np.where(self.degrees > 0, self.degrees / self.mean_weight, 1))
+
+    @cached_property
+    def walk(self) -> sparse.csr_array:
+        """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
+        isolated = self.degrees == 0
+        scale = sparse.diags_array(1 / np.sqrt(self.degrees + isolated))
+        loops = sparse.diags_array(isolated.astype(float))
+        return sparse.csr_array(scale @ self.adjacency @ scale + loops)
+
+    @cached_property
     def edges(self) -> tuple[Ints, Ints, Floats]:
         """Each edge once, in order: lower ends, upper ends, weights."""
         entries = self.adjacency.tocoo()

@@ -2,6 +2,6 @@
 
 interpolant, neighbourhood, extremes   g through some labels; N-Proj's kernel; λ₂ and max Kᵢᵢ
 kernel                                 K = S Z S + a term of low rank + noise·I
-inverse, sampling                      Z = M⁻¹ for a network of resistors M, and estimates of it
+inverse                                Z = M⁻¹ for a network of resistors M
 solver_choice, direct, iterative       the solvers of the core that `elimination` shrinks M to
 """

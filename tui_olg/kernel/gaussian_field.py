@@ -33,21 +33,6 @@ EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
 CACHE_LINE = 64  # bytes; as many columns as fill one are solved together
 
 
-def normalized_adjacency(graph: Graph) -> sparse.csr_array:
-    """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
-    from scipy import sparse
-
-    isolated = graph.degrees == 0
-    scale = sparse.diags_array(1 / np.sqrt(graph.degrees + isolated))
-    loops = sparse.diags_array(isolated.astype(float))
-    return sparse.csr_array(scale @ graph.adjacency @ scale + loops)
-
-
-def root_degrees(graph: Graph) -> Floats:
-    """√degree, in units of the mean weight. An isolated vertex has 1."""
-    return np.sqrt(np.where(graph.degrees > 0, graph.degrees / graph.mean_weight, 1))
-
-
 class Field:
     """C for one set of labelled vertices. With none, it is K. `walk` is S."""
 
@@ -152,14 +137,14 @@ def smoothed(graph: Graph, own: Floats) -> Floats:
     A column f's agreement is fᵀSf / fᵀf. The best of r random columns reaches about
     2√r·‖S‖/n, and only what lies beyond that counts, so useless features come to nothing.
     """
-    walk = normalized_adjacency(graph)
+    walk = graph.walk.copy()
     walk.data[walk.indptr[:-1][graph.degrees == 0]] = 0  # agreeing with oneself does not count
     products, rotation = np.linalg.eigh(own.T @ (walk @ own))
     directions = own @ rotation
     by_chance = (2 * np.sqrt(own.shape[1]) + 2) * np.linalg.norm(walk.data) / len(graph)
     agreement = products / (directions**2).sum(axis=0) - by_chance
     kept = np.flatnonzero(agreement > 0)[-SMOOTH_COMPONENTS:]
-    smoother = Field(normalized_adjacency(graph), ridge=SMOOTHING_RIDGE)
+    smoother = Field(graph.walk, ridge=SMOOTHING_RIDGE)
     spread = smoother.times(directions[:, kept] * agreement[kept])
     lengths = np.linalg.norm(spread, axis=1, keepdims=True)
     lengths = np.hypot(lengths, 0.25 * lengths.mean())  # a row near zero stays short

@@ -1,4 +1,7 @@
-"""Z = M⁻¹ for a grounded graph: set up once, then asked for products, blocks and its diagonal."""
+"""Z = M⁻¹ for a grounded graph: set up once, then asked for products, blocks and its diagonal.
+
+With a factor the diagonal and the edges' resistances are exact, and otherwise they are sampled.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -10,7 +13,7 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
 from tui_olg.base.memory import require_memory
-from tui_olg.base.progress import holding, report
+from tui_olg.base.progress import as_part_of, holding, report
 from tui_olg.base.text import counted
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.elimination import Elimination, Network
@@ -21,6 +24,9 @@ BYTES_PER_EDGE = 200
 PAIRS_AT_ONCE = 2_000_000
 CANCELLED = 1e-6  # a resistance this far below its ends' Zᵢᵢ has kept nine digits at most
 LARGEST_BY_ROWS = 3_000
+DRAWS_AT_ONCE = 16
+ENTRIES_AT_ONCE = 8_000_000
+EDGES_AT_ONCE = 2_048
 
 
 class Values(NamedTuple):
@@ -224,3 +230,69 @@ def _pairs_in_rows(row_ends: Ints) -> Iterator[tuple[Ints, Ints]]:
     for batch in np.array_split(positions, 1 + int(partners.sum()) // PAIRS_AT_ONCE):
         if partners[batch].any():
             yield np.repeat(batch, partners[batch]), concatenated_ranges(batch + 1, partners[batch])
+
+
+def draws(inverse: Inverse, count: int, task: str) -> Iterator[Floats]:
+    """Samples of z = Z·Bᵀq, whose covariance is Z: B is the incidence matrix, q random signs."""
+    random = np.random.default_rng(0)
+    step = DRAWS_AT_ONCE // (2 if DRAWS_AT_ONCE * len(inverse.graph) > ENTRIES_AT_ONCE else 1)
+    for done in range(0, count, step):
+        with as_part_of(task, done / count):
+            currents = np.column_stack([_random_currents(inverse, random) for _ in range(step)])
+            samples = inverse.apply(currents, rough=True)
+        yield samples
+
+
+def sampled_diagonal(inverse: Inverse, samples: Floats) -> Floats:
+    """Z's diagonal if there is a ridge, and otherwise that of L⁺ on a connected graph.
+
+    One step of M z = Bᵀq is taken exactly, which leaves only the neighbours' share to chance:
+
+        Zᵢᵢ = 1/dᵢ + Var((Az)ᵢ / dᵢ),   and for L⁺ the first term is (1 − 2/n)/dᵢ.
+    """
+    graph, centred = inverse.graph, inverse.clamped.any()
+    pivots = graph.degrees + inverse.ground
+    pulls = graph.adjacency @ (samples - samples.mean(axis=0) if centred else samples)
+    variance = np.einsum("ik,ik->i", pulls, pulls) / samples.shape[1] / pivots**2
+    return np.asarray((1 - 2 / len(graph) if centred else 1) / pivots + variance)
+
+
+def sampled_resistances(graph: Graph, samples: Floats) -> Floats:
+    """An edge of weight w takes that exact step at both its ends together.
+
+    With aᵢ = dᵢ − w the rest of the degree, sᵢ = (Az)ᵢ − w·zⱼ the rest of the pull, and
+    Δ = aᵢaⱼ + w(aᵢ + aⱼ):
+
+        Rᵢⱼ = (aᵢ + aⱼ)/Δ + Var((aⱼsᵢ − aᵢsⱼ)/Δ)
+
+    It is scaled so that Σ w·R is n less the number of components, as Foster's theorem says.
+    """
+    lower, upper, weights = graph.edges
+    lower_rest, upper_rest = (np.maximum(0, graph.degrees[end] - weights) for end in (lower, upper))
+    rests = lower_rest + upper_rest
+    alone = rests == 0
+    determinants = np.where(alone, 1, lower_rest * upper_rest + weights * rests)
+    own = np.where(alone, 1 / weights, rests / determinants)
+    of_lower, of_upper = upper_rest / determinants, lower_rest / determinants
+
+    pulls = graph.adjacency @ samples
+    variance = np.empty(len(weights))
+    for start in range(0, len(weights), EDGES_AT_ONCE):
+        report("estimating resistances", start / len(weights))
+        part = slice(start, start + EDGES_AT_ONCE)
+        i, j, w = lower[part], upper[part], weights[part, None]
+        drops = of_lower[part, None] * (pulls.take(i, axis=0) - w * samples.take(j, axis=0))
+        drops -= of_upper[part, None] * (pulls.take(j, axis=0) - w * samples.take(i, axis=0))
+        variance[part] = np.einsum("ek,ek->e", drops, drops)
+    if drawn := weights @ variance:
+        variance *= max(0, len(graph) - graph.component_count - float(weights @ own)) / drawn
+    return np.asarray(np.minimum(own + variance, 1 / weights))
+
+
+def _random_currents(inverse: Inverse, random: np.random.Generator) -> Floats:
+    """Bᵀq, with the resistors to ground counted among the edges."""
+    lower, upper, weights = inverse.graph.edges
+    size = len(inverse.graph)
+    flows = np.sqrt(weights) * random.choice([-1.0, 1.0], len(weights))
+    leaks = np.sqrt(inverse.ground) * random.choice([-1.0, 1.0], size)
+    return np.asarray(np.bincount(lower, flows, size) - np.bincount(upper, flows, size) + leaks)

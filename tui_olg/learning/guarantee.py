@@ -21,8 +21,8 @@ from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.neighbourhood import DIAGONAL, NOISE, bias_of
 from tui_olg.learning.learners.projection import NProj
-from tui_olg.learning.orders import random_order
 from tui_olg.learning.prediction_rule import predictions
+from tui_olg.learning.trial import random_order
 
 SMALL = 10_000  # edges × problems, up to which the least guarantee is found to every digit shown
 FINE, FINE_ROUNDS = 1e-6, 20

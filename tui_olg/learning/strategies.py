@@ -91,7 +91,7 @@ class Strategy(ABC):
         if not waiting:
             return self.values(scores, labelled)
         asked = [*labelled, *waiting]
-        field = Field(self.setup.walk, asked)
+        field = Field(self.setup.graph.walk, asked)
         own_predictions = self.setup.classes.targets(predictions(scores))
         return self.values(scores + field.pull_of(waiting)[:, None] * own_predictions, asked)
 
@@ -352,10 +352,9 @@ class UncertainSigmaOptimal(Strategy):
         as 1, plus the short returns to i, plus i's part in its component's constant function.
         """
         graph = self.setup.graph
-        walk = self.setup.walk
         degrees = np.where(graph.degrees > 0, graph.degrees, 1)
         volumes = np.bincount(graph.components, degrees)[graph.components]
-        variances = 1 + 3 * (walk * walk).sum(axis=1) + degrees / volumes / RIDGE
+        variances = 1 + 3 * (graph.walk * graph.walk).sum(axis=1) + degrees / volumes / RIDGE
         two_classes = 2 * len(graph) / len(self.setup.classes)
         breadth = np.diff(graph.adjacency.indptr) / two_classes
         return np.asarray(1 / (variances + NOISE) / (1 + breadth**2))
@@ -368,7 +367,7 @@ class UncertainSigmaOptimal(Strategy):
     ) -> Floats:
         """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
         asked = [*labelled, *waiting]
-        field = Field(self.setup.walk, asked)
+        field = Field(self.setup.graph.walk, asked)
         pull = field.pull_of(waiting, TOLERANCE)
         doubts = self._doubts(scores, asked, pull)
         if waiting:

@@ -17,8 +17,7 @@ from tui_olg.files.log_columns import LogColumns
 from tui_olg.files.recording import View
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
-from tui_olg.learning.orders import crawl_order, random_order
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Outcome, crawl_order, random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.session import Session

@@ -14,10 +14,9 @@ from tui_olg.files.exports.writing import check_not_input, check_writable, csv_t
 from tui_olg.files.options import split_list
 from tui_olg.files.points import Points
 from tui_olg.graph.features import standardized
-from tui_olg.graph.generators import components
+from tui_olg.graph.generators import components, directions, swamping_column
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import clean_name, sorted_names
-from tui_olg.graph.neighbours import directions, swamping_column
 
 HEADERS = (("source", "target"), ("from", "to"), ("source_node_id", "target_node_id"))
 

@@ -15,8 +15,8 @@ from tui_olg.kernel.options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Tuning
 from tui_olg.learning.learners.own import OwnLearner
-from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.learning.trial import ORDERS
 
 LEARNER_NAMES = (*LEARNERS, "FILE.py:CLASS")
 # Where the defaults of `olg predict`, `olg label` and `Run` differ from those declared below.

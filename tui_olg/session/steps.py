@@ -8,7 +8,7 @@ import numpy as np
 from tui_olg.base.arrays import Mask
 from tui_olg.files.log_columns import Cells
 from tui_olg.files.recording import Chosen, View
-from tui_olg.learning.orders import random_order
+from tui_olg.learning.trial import random_order
 
 UNPLANNED = -1
 

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
-from tui_olg.base.progress import listening
-from tui_olg.base.time_left import Forecast
+from tui_olg.base.progress import Forecast, listening
 from tui_olg.files.questions import Choice
 from tui_olg.worker.commands import SAVES, STOP, WORK, Call, Choose, Command
 from tui_olg.worker.updates import Busy, Message

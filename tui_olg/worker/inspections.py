@@ -8,8 +8,8 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.features import VertexRow
 from tui_olg.graph.graph import Graph
-from tui_olg.graph.vertex_row import VertexRow
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, margins
 from tui_olg.session.session import Session

@@ -72,7 +72,7 @@ class Blend(Learner):
         self._recent = np.zeros((self.setup.size, classes))  # the labels since the fit add S·this
 
     def scores(self) -> Floats:
-        added = self.setup.walk @ self._recent
+        added = self.graph.walk @ self._recent
         scores = self._g(self._opinions(self._fit, added.T.copy()[..., None])).T
         scores[list(self._labels)] = self.setup.classes.targets(list(self._labels.values()))
         return scores
@@ -143,7 +143,7 @@ class Blend(Learner):
         return np.moveaxis(self._experts.scores(np.array(list(self._labels)), labels, folds), 0, -1)
 
     def _links(self, vertex: int) -> tuple[Ints, Floats]:
-        walk = self.setup.walk
+        walk = self.graph.walk
         row = slice(walk.indptr[vertex], walk.indptr[vertex + 1])
         return walk.indices[row], walk.data[row]
 

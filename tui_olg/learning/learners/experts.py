@@ -21,7 +21,7 @@ from tui_olg.graph.features import (
     standardized,
     unit_rows,
 )
-from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees, solve
+from tui_olg.kernel.gaussian_field import NOISE, Field, solve
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -71,10 +71,10 @@ class Experts:
 
         self._setup, self._single = setup, single
         self._precision = np.float32 if single else np.float64
-        graph, walk = setup.graph, setup.walk
+        graph, walk = setup.graph, setup.graph.walk
         self._mean = sparse.diags_array(reciprocals(graph.degrees)) @ graph.adjacency
         self._double_cover = sparse.csr_array(sparse.kron(1 - np.eye(2), walk))
-        bias = 0.1 * (len(graph) * root_degrees(graph) / max(1, 2 * graph.edge_count)) ** 2
+        bias = 0.1 * (len(graph) * graph.root_degrees / max(1, 2 * graph.edge_count)) ** 2
         lengths = np.sqrt(3 * (walk * walk).sum(axis=1) + bias)
         self._unit_mean = (sparse.diags_array(1 / lengths) @ walk).astype(self._precision)
         self._tables = regression_tables(graph, self._mean, setup.features, self._precision)
@@ -106,7 +106,7 @@ class Experts:
         known[vertices] = labels
         # Few labels have far to travel, and each step of the solver takes them one edge on.
         tight = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, ROUGH))
-        reach = np.average(labels, axis=0, weights=root_degrees(graph)[vertices])
+        reach = np.average(labels, axis=0, weights=graph.root_degrees[vertices])
         shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
 
         def mean(field: Field, tolerance: float, sides: int = 1) -> Floats:
@@ -116,9 +116,9 @@ class Experts:
         def centred(means: Floats, beta: float = 1) -> Floats:
             return np.asarray(means - beta * means.sum(axis=1, keepdims=True) * reach)
 
-        plain = with_features = mean(Field(self._setup.walk, vertices), tight)
+        plain = with_features = mean(Field(graph.walk, vertices), tight)
         if smooth is not None and smooth.size:
-            with_features = mean(Field(self._setup.walk, vertices, smooth), tight)
+            with_features = mean(Field(graph.walk, vertices, smooth), tight)
         yield from [centred(with_features, 1 - shares @ shares)] * 2
         yield centred(plain)
         yield centred(mean(Field(self._double_cover, vertices, ridge=TWO_HOP_RIDGE), ROUGH, 2))
@@ -135,7 +135,7 @@ class Experts:
         is MNI on N-Proj's kernel, in a form that needs no factor and no connected graph.
         """
         seen = self._unit_mean[vertices]
-        walk = self._setup.walk.astype(self._precision)
+        walk = self._setup.graph.walk.astype(self._precision)
         scale = (1 + NEIGHBOURHOOD_RIDGE + (seen * seen).sum(axis=0)[:, None] / NOISE) ** -0.5
 
         def product(block: Floats) -> Floats:

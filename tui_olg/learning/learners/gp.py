@@ -10,7 +10,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, shared_start, unit_vectors
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.kernel.gaussian_field import NOISE, Field, root_degrees
+from tui_olg.kernel.gaussian_field import NOISE, Field
 from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 
@@ -68,7 +68,6 @@ class GaussianProcess(Learner):
 
     def start(self) -> None:
         classes = len(self.setup.classes)
-        self._reach = root_degrees(self.graph)
         self._labels: dict[int, int] = {}
         self._counts, self._masses = np.zeros(classes), np.zeros(classes)
         self._expected: dict[int, None] = {}
@@ -85,11 +84,11 @@ class GaussianProcess(Learner):
                 self._block = None
             if earlier is not None:
                 self._counts[earlier] -= 1
-                self._masses[earlier] -= self._reach[vertex]
+                self._masses[earlier] -= self.graph.root_degrees[vertex]
                 self._chosen = None
             self._labels[vertex] = label
             self._counts[label] += 1
-            self._masses[label] += self._reach[vertex]
+            self._masses[label] += self.graph.root_degrees[vertex]
             self._scores = None
             if self.setup.features and len(self._labels) == self._tested_labels:
                 self._block = None
@@ -146,14 +145,14 @@ class GaussianProcess(Learner):
         inverse = np.linalg.inv(kernel)
         one_hot = np.eye(len(self._counts))[list(self._labels.values())]
         means = one_hot - inverse @ one_hot / inverse.diagonal()[:, None]
-        return self._centred(means, one_hot, one_hot * self._reach[vertices, None])
+        return self._centred(means, one_hot, one_hot * self.graph.root_degrees[vertices, None])
 
     def _kernel_among(self, vertices: list[int]) -> Floats:
         """K without features. Only the vertices that are new since last time are solved for."""
         earlier, known = self._among
         kept = shared_start(earlier, vertices)
         kernel = np.pad(known[:kept, :kept], (0, len(vertices) - kept))
-        prior = Field(self.setup.walk)
+        prior = Field(self.graph.walk)
         for start in range(kept, len(vertices), COLUMNS_AT_ONCE):
             with as_part_of("leaving each label out", start / len(vertices)):
                 part = slice(start, start + COLUMNS_AT_ONCE)
@@ -213,7 +212,7 @@ class GaussianProcess(Learner):
         return currents
 
     def _field(self) -> Field:
-        return Field(self.setup.walk, list(self._labels), self._features())
+        return Field(self.graph.walk, list(self._labels), self._features())
 
     @property
     def _tested_labels(self) -> int:

@@ -13,12 +13,10 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
-from tui_olg.kernel.gaussian_field import normalized_adjacency, smoothed
+from tui_olg.kernel.gaussian_field import smoothed
 from tui_olg.kernel.options import KernelOptions
 
 if TYPE_CHECKING:
-    from scipy import sparse
-
     from tui_olg.graph.features import Features
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import GraphKernel, Kernels
@@ -63,11 +61,6 @@ class Setup:
     def of(self, learner: type[Learner]) -> Setup:
         """The same, with this learner's kernel."""
         return replace(self, neighbourhood=learner.has_guarantee)
-
-    @cached_property
-    def walk(self) -> sparse.csr_array:
-        """S = D^-½ A D^-½."""
-        return normalized_adjacency(self.graph)
 
     @cached_property
     def smooth_features(self) -> Floats | None:

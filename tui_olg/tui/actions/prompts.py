@@ -18,8 +18,8 @@ from tui_olg.files.recording import is_recording_file
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.kernel.options import USUAL_RIDGE
-from tui_olg.learning.orders import ORDERS
 from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.learning.trial import ORDERS
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller

@@ -11,8 +11,7 @@ from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_olg.base.ascii import spelled
-from tui_olg.base.text import printable
+from tui_olg.base.text import printable, spelled
 
 Line: TypeAlias = list[Segment]
 Part: TypeAlias = str | tuple[str, Style] | Line

@@ -7,7 +7,7 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, figure
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.graph.vertex_row import VertexRow
+from tui_olg.graph.features import VertexRow
 from tui_olg.learning.prediction_rule import uncertainty_at
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import Figure, marked
