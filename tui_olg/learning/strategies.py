@@ -39,6 +39,7 @@ CHEAPER = Message("use ", Flag("strategy", "progress"), " or margin, which suit 
 MOST_COLUMN_WORK = 2e10
 MOST_WORK_A_QUESTION = 1e8
 ANSWER_ENTRIES = 100_000
+# Those of `UncertainSigmaOptimal`.
 TOLERANCE = 1e-7
 SMALLEST_USUAL_MARGIN = 1e-4
 FADING = 0.3
