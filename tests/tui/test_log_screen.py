@@ -18,6 +18,17 @@ def test_a_few_keys_say_when_the_example_went_wrong_and_whose_fault_it_was():
         terminal.press("}").wait("trial 1139/1500")
 
 
+def test_within_a_rise_the_rates_are_the_stretch_s_and_the_chosen_value_s():
+    with opened("replay", "incident", size=SMALL) as terminal:
+        assert "warning" not in terminal.at_rest()
+        terminal.press("W").wait("no trial has been played; R plays")
+        terminal.press("R").wait("trial 1500/1500")
+        terminal.press("}").wait("trial 900/1500")
+        terminal.press("W").wait(r"in trials 900 to 1,138[\s\S]*source partner +72% wrong")
+        terminal.press("\r").wait("Trials source partner")
+        terminal.press("}").wait(r"72% +900–1,138")
+
+
 def test_without_a_log_nothing_speaks_of_one():
     with opened("karate", size=(120, 60)) as terminal:
         assert "who" not in terminal.at_rest()

@@ -65,12 +65,10 @@ class Plan:
         own = [*given, *(trials or ())]
         overruled = sum(oracle.get(step.vertex, step.label) != step.label for step in trials or ())
         if overruled:
-            dataset.notes.append(
-                warning(
-                    f"in {counted(overruled, 'trial')} the trial's own label differs from the "
-                    "labels file's, and wins"
-                )
-            )
+            count = counted(overruled, "trial")
+            text = f"in {count} the trial's own label differs from its vertex's, and wins"
+            is_log = bool(trials and trials[0].cells)  # where that is to be expected
+            dataset.notes.append(Note(text) if is_log else warning(text))
         oracle |= {step.vertex: step.label for step in reversed(own)}
         names = {*class_names, *oracle.values(), *(step.label for step in own)}
         if len(names) < 2 or (settings.positive and settings.positive not in names):

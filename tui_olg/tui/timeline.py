@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,6 +41,16 @@ class Timeline:
     @cached_property
     def stretches(self) -> list[Stretch]:
         return stretches(self.wrong)
+
+    def rise_at(self, trial: int) -> Stretch | None:
+        """The stretch that this trial is in, if the rate rose to it."""
+        rises = (later for one, later in pairwise(self.stretches) if later.rate > one.rate)
+        return next((each for each in rises if each.first <= trial <= each.last), None)
+
+    def rate(self, stretch: Stretch, among: Ints) -> float:
+        """The share of mistakes in those of these trials that lie in the stretch."""
+        inside = among[(among >= stretch.first) & (among <= stretch.last)]
+        return float(self.wrong[inside - 1].sum() / max(1, len(inside)))
 
     def time(self, trial: int) -> str:
         return self.columns.time_of(self.cells[trial - 1])

@@ -237,11 +237,14 @@ def seek_change(ui: Controller, direction: int) -> None:
 
 def choose_value(ui: Controller) -> None:
     """The first is the one whose error rate is most surely high, so that no rare value leads."""
-    timeline = ui.state.timeline
-    ranked = []
+    timeline, ranked = ui.state.timeline, []
+    rise = timeline.rise_at(ui.state.now.trial)
+    part = slice(rise.first - 1, rise.last) if rise else slice(None)
     for column in timeline.columns.names:
         values = timeline.values(column) if column != timeline.columns.time else []
-        groups = sorted(by_value(values, timeline.wrong), key=lambda group: -group.trials)
+        groups = sorted(
+            by_value(values[part], timeline.wrong[part]), key=lambda group: -group.trials
+        )
         for value, trials, mistakes in groups[:MOST_VALUES]:
             rate = Accuracy.of(mistakes, trials)
             assert rate is not None
@@ -250,13 +253,17 @@ def choose_value(ui: Controller) -> None:
             chosen = partial(_list_trials, ui, column, value)
             ranked.append((-rate.low, MenuItem(f"{column} {value or '(empty)'}", chosen, about)))
     if not ranked:
-        raise InputError(f"there are no values to group by{_hint(ui)}")
+        cause = "the log has no other column" if timeline.outcomes else "no trial has been played"
+        raise InputError(cause + _hint(ui))
     ranked.sort(key=lambda pair: pair[0])
-    ui.choose("Mistakes by value, with 95% intervals", [item for _, item in ranked])
+    where = f" in trials {rise.first:,} to {rise.last:,}" if rise else ""
+    ui.choose(f"Mistakes by value{where}, with 95% intervals", [item for _, item in ranked])
 
 
 def _list_trials(ui: Controller, column: str, value: str) -> None:
     _apply_filter(ui, _with_value(column, value))
+    if len(listed := ui.state.listed_trials):
+        ui.state.cursor = int(ui.state.log.vertices[listed[-1] - 1])
     ui.workspace.select("trials")
     ui.workspace.enlarged = True
     ui.say("> and < now go to these trials' mistakes; esc twice lists all")

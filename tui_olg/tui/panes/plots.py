@@ -122,11 +122,12 @@ class ErrorRate(Pane):
         trials = timeline.holding(*chosen) if chosen else np.arange(1, played + 1)
         name = f"{chosen[1]}:" if chosen else "over"
         series = [_recent_rate(timeline.wrong, trials, width, name)]
-        if found := timeline.stretches:
+        found = timeline.stretches
+        rates = [timeline.rate(each, trials) for each in found]
+        if found:
             ends = np.ravel([(each.first, each.last) for each in found])
-            rates = np.repeat([100 * each.rate for each in found], 2)
-            series.append(Series("mean", ends, rates, state.wrong, "✗"))
-        below = _stretch_lines(state, width, max(2, height - LOWEST_PLOT))
+            series.append(Series("mean", ends, 100 * np.repeat(rates, 2), state.wrong, "✗"))
+        below = _stretch_lines(state, rates, width, max(2, height - LOWEST_PLOT))
         marks = Marks("now", np.array([state.now.trial]))
         return plot(series, width, height - len(below), least_x=played, marks=marks) + below
 
@@ -140,20 +141,20 @@ def _recent_rate(wrong: Mask, trials: Ints, width: int, name: str) -> Series:
     return Series(f"{name} {window:,} trials", trials[ends - 1 - window // 2], rates, DIM, "·")
 
 
-def _stretch_lines(state: State, width: int, most: int) -> list[Line]:
+def _stretch_lines(state: State, rates: list[float], width: int, most: int) -> list[Line]:
     timeline, found = state.timeline, state.timeline.stretches
     if not found:
         return [line((f"no rise in {len(timeline.wrong):,} trials", DIM))]
     present = max(0, sum(each.first <= state.now.trial for each in found) - 1)
     first = max(0, min(present - most // 2, len(found) - most))
-    digits, worst = len(f"{found[-1].last:,}"), max(each.rate for each in found)
+    digits, worst = len(f"{found[-1].last:,}"), max(rates)
     lines = []
-    for each in found[first : first + most]:
+    for each, own in list(zip(found, rates, strict=True))[first : first + most]:
         mark = "▸" if each.first <= state.now.trial <= each.last else " "
-        rate = line(mark, (f"{each.rate:4.0%} ", state.wrong if each.rate == worst else PLAIN))
+        rate = line(mark, (f"{own:4.0%} ", state.wrong if own == worst else PLAIN))
         trials = line((f"{each.first:>{digits},}–{each.last:<{digits},}", DIM))
         start, end = timeline.time(each.first), timeline.time(each.last)
         times = [f"{start} to {end}", f"from {start}", start] if start else [""]
-        style = BOLD if each.rate == worst else PLAIN
+        style = BOLD if own == worst else PLAIN
         lines.append(first_fitting((line(rate, trials, (f" {at}", style)) for at in times), width))
     return lines
