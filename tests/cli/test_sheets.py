@@ -127,6 +127,8 @@ def test_a_sheet_survives_a_spreadsheet(start, answer, saved):
     assert answer("\n".join([heading, *filled])).status == 0
     assert saved() == dict.fromkeys([*REWRITTEN, "hub"], "a") | dict.fromkeys(twins, "b")
     assert answer(f"{heading}\nhub,b,[007]\n").refuses("'hub' is not its exact name")
+    assert answer(f"{heading}\nWAHR,a,[TRUE]\n").status == 0
+    assert saved()["TRUE"] == "a"
 
 
 @pytest.mark.parametrize("name", ["007", "1.10", "SEPT1", "true"])

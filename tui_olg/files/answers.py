@@ -175,10 +175,13 @@ def _add_rows(
             continue
         found = vertices.meant_by(name) or vertices.meant_by(known.find([name])[0])
         if meant := exact[row][1:-1]:
-            is_rewritten = not found and FRAGILE.fullmatch(meant) and re.search(r"\d", name)
+            # A number keeps some digit, while a truth value may be translated.
+            looks_so = re.search(r"\d", name) or meant.lower() in ("true", "false")
+            is_rewritten = not found and FRAGILE.fullmatch(meant) and looks_so
             if not (meant in found or (is_rewritten and meant in known.names)):
                 both = f"{quoted(name)} is not its {EXACT_NAME}, {quoted(exact[row])}"
-                raise table.error(f"the vertex {both}; correct or empty that cell", row=row)
+                advice = f"retype the vertex, or empty its {EXACT_NAME}"
+                raise table.error(f"the vertex {both}; {advice}", row=row)
             found = [meant]
         elif name in found:  # a twin that has a row of its own was not rewritten
             found = [at for at in found if at == name or at not in written]
