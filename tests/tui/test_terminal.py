@@ -273,7 +273,7 @@ class Slow:
 
     def start(self):
         Slow.made += 1
-        time.sleep(600 * (Slow.made > 5))
+        time.sleep(600 if Slow.made > 5 else 0.15)  # long enough for progress to be reported
 
     def learn(self, vertex, label):
         pass
