@@ -274,3 +274,20 @@ def test_no_sequence_of_commands_loses_work(write, seed):
             assert check_recording(Request(trials=str(FILE))).difference == ""
             handler = doing(request=Request(trials=str(FILE)))
             assert typed(handler.session.whole()) == after
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (do.save_recording(Path("p.csv"), True), "kept for --predictions"),
+        (do.save_predictions(FILE, True), "kept for --record"),
+        (do.save_picture(("", 0, False), FILE, True), "kept for --record"),
+        (do.save_picture(("", 0, False), Path("mine.py"), True), "one of the inputs"),
+        (do.save_predictions(Path("mine.py"), True), "one of the inputs"),
+    ],
+)
+def test_a_key_writes_neither_over_a_learner_nor_where_quitting_will(write, command, words):
+    write("mine.py", "# a learner")
+    request = Request("karate", record=FILE, predictions=Path("p.csv"), against="mine.py:Mine")
+    with pytest.raises(InputError, match=words):
+        doing(command, request=request)

@@ -177,8 +177,10 @@ def protect_inputs(
     """
     inputs = [Path("/dev/stdin" if file == "-" else file) for file in request.files_read.values()]
     learners = (request.flags.get("learner") or "", request.against or "")
-    inputs += [Path(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
+    code = [Path(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
+    inputs += code
     if dataset:
+        dataset.inputs += code  # so that the keys that write files spare it too
         inputs += dataset.inputs
     elif request.trials:
         home = Path(request.trials)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import WrittenFiles
@@ -65,14 +66,21 @@ class Handler:
         return Result(Readout.MATCHES, {text: np.fromiter(found, bool, len(graph))})
 
     def save_predictions(self, path: Path, force: bool) -> str:
+        self._check_free(path, "predictions")
         export_predictions(self.session, path, force, self.request.probabilities)
         self.written.add(path)
         return f"predictions written to {path}"
 
     def save_picture(self, look: tuple[str, int, bool], path: Path, force: bool) -> str:
+        self._check_free(path, "picture")
         save_picture(self.session, path, force, *look)
-        self.written.add(path)
         return f"the picture is in {path}"
+
+    def _check_free(self, path: Path, purpose: str) -> None:
+        """Refuse a file that something else would replace on quitting."""
+        for name, kept in self.request.files_written.items():
+            if name != purpose and kept.resolve() == path.resolve():
+                raise InputError(f"{path} is kept for ", Flag(name), "; choose another name")
 
     def _label(self, choice: int | str) -> int:
         keys = keys_of(self.session)
@@ -256,6 +264,7 @@ class LessonHandler(Handler):
         return f"undid {self.session.undo()}"
 
     def save_recording(self, path: Path, force: bool) -> str:
+        self._check_free(path, "record")
         said = save_recording(self.session, path, force)
         self.home = path
         self.written.add(path)
