@@ -11,6 +11,7 @@ from tui_olg.files.log_columns import LogColumns
 from tui_olg.files.tail import Tail
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
+from tui_olg.session.saving import save_recording
 
 HEADER = "time,vertex,label,source\n"
 ROWS = [
@@ -215,3 +216,24 @@ def test_bad_rows_are_counted_before_any_good_one_has_come(write, folder):
         session.read_more()
     assert trials_of(session) == [("a", "x"), ("#b", "y")]
     assert "1 row skipped" in session.plan.live.status
+
+
+def test_a_recording_holds_the_rows_that_came_while_looking_back(olg, write, folder):
+    write("log.csv", HEADER + ROWS[0])
+    session = followed()
+    session.go_to(0)
+    append(folder / "log.csv", ROWS[1] + ROWS[2])
+    session.read_more()
+    save_recording(session, folder / "r.jsonl", force=False)
+    assert [trial["vertex"] for trial in olg("replay r.jsonl --json").json["trials"]] == list("adc")
+
+
+def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
+    write("log.csv", HEADER + ROWS[0])
+    session = followed()
+    session.pick(1)
+    append(folder / "log.csv", ROWS[1])
+    session.read_more()
+    session.undo()
+    session.finish()
+    assert trials_of(session) == [("a", "yes"), ("d", "no")]

@@ -75,3 +75,10 @@ def test_resuming_gp_solves_for_no_earlier_guess(monkeypatch):
             patch.setattr(GaussianProcess, "score", None)
             assert abs(run.scores() - scores).max() < 1e-9
         assert list(map(vars, run.trials)) == [pytest.approx(vars(trial)) for trial in trials]
+
+
+def test_find_may_name_a_class_that_the_new_labels_bring(olg, write):
+    command = "label karate --record r.jsonl --questions 1 --labels"
+    assert not olg(command, write("known.csv", "0,a\n33,b\n")).status
+    resumed = olg(command, write("known.csv", "0,a\n33,b\n16,c\n"), "--find", "c")
+    assert resumed.status == 0 and resumed.out.split()[1] in ("5,", "6,")

@@ -129,3 +129,32 @@ def test_a_bad_edit_is_refused(olg, flag, value, words):
 def test_a_name_with_a_comma_is_quoted(olg, write):
     write("g.csv", 'source,target\n"Lee, A",b\nb,c\n')
     assert olg("bounds g.csv --json --link", '"Lee, A", c').json["edges"] == 3
+
+
+CHANGING_LOG = (
+    "vertex,label,source\na,p,web\nf,q,app\na,q,web\na,q,web\na,r,app\nb,p,app\na,q,app\n"
+)
+
+
+@pytest.mark.parametrize("trials", ["log.csv", "log.jsonl"])
+def test_a_log_s_own_labels_are_the_before_of_an_edit(olg, graph, write, trials):
+    write("log.csv", CHANGING_LOG)
+    before = olg(f"run {graph('g')} --trials log.csv --record log.jsonl --json").json
+    edited = olg(f"run g.edges --trials {trials} --relabel a,p")
+    assert f"mistakes {before['mistakes']} → " in edited.out
+
+    lesson = open_lesson(Request("g.edges", trials=trials))
+    lesson.go_to(3)
+    lesson.edit(Relabel("a", "s"))
+    lesson.go_to(5)
+    lesson.undo()
+    lesson.finish()
+    assert "".join(step.label for step in lesson.steps) == "pqqqrpq"
+
+
+def test_an_edit_keeps_a_class_that_a_later_row_needs(graph, write):
+    write("log.csv", "vertex,label\na,p\nd,q\nf,r\na,r\n")
+    lesson = open_lesson(Request(graph("g"), trials="log.csv"))
+    lesson.edit(Relabel("f", "q"))
+    lesson.finish()
+    assert [lesson.classes.names[done.move.label] for done in lesson.outcomes()] == list("pqqr")

@@ -112,7 +112,9 @@ class Exploration(Session):
         self.unedited_oracle = plan.oracle
         if by_edit := plan.dataset.relabelled:
             others = {vertex: each for vertex, each in plan.oracle.items() if vertex not in by_edit}
-            self.unedited_oracle = plan.dataset.in_use(plan.dataset.labels) | others
+            rows = reversed(plan.listed or ())
+            first_listed = {step.vertex: step.as_listed for step in rows if step.as_listed}
+            self.unedited_oracle = plan.dataset.in_use(plan.dataset.labels) | first_listed | others
         self._order()
         if plan.recorded and not plan.settings.active:
             self.steps += self._remaining(self.total)
@@ -161,9 +163,11 @@ class Exploration(Session):
         return [Step(vertex, self.oracle[vertex], drawn=drawn) for vertex in vertices]
 
     def whole(self) -> list[Step]:
-        """Every step that was typed, recorded or played, wherever the position is."""
+        """Every step that was typed, recorded, followed or played, wherever the position is."""
         missing = self.given + self.total - len(self.steps)
-        return self.steps + (self._remaining(missing) if self.plan.recorded else [])
+        return self.steps + (
+            self._remaining(missing) if self.plan.recorded or self.plan.live else []
+        )
 
     # What lies ahead.
 
@@ -241,7 +245,7 @@ class Exploration(Session):
         self.go_to(len(self.graph) + len(self._sequence) + len(self.steps))
 
     def go_to(self, trial: int) -> None:
-        """Stand after this many trials, or as near as the labels allow."""
+        """Move to just after this many trials, or as near as the labels allow."""
         start = self.position
         target = self.given + max(0, trial)
         if target == start or (target > start and self._awaits_user):

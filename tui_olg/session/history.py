@@ -14,7 +14,7 @@ from tui_olg.session.steps import Question, Step
 
 
 class _Done(NamedTuple):
-    """An event that can be undone, and how things stood before it."""
+    """An event that can be undone, and the state before it."""
 
     event: Event
     asked: Question | None

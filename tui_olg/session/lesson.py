@@ -92,7 +92,9 @@ class Lesson(Exploration):
             self.use_edits(edits)
             first = common_start(self.steps, steps)
             self.replace_steps(first, steps[first:])
-            self.skipped, self.listed, self.held = skipped, listed, None
+            self.skipped, self.held = skipped, None
+            if not self.plan.live:  # whose rows since then must stay
+                self.listed = listed
             self.position, self._active_until = position, active_until
             self.preface, self.opening_view = opening
             self._adopt(replace(self.settings, order=settings.order, seed=settings.seed))
@@ -132,7 +134,7 @@ class Lesson(Exploration):
         if self.held is None or step is None:
             raise InputError("no vertex is waiting for a label; press n to hold one back")
         name = self.saved_name(self.classes.names[label])
-        answered = step._replace(label=name, drawn=False, chosen="label")
+        answered = step._replace(label=name, drawn=False, chosen="label", as_listed="")
         with self._undoable("your label"):
             if not step.label:
                 self._insert(answered)

@@ -79,7 +79,11 @@ class ListedTrials:
         self.columns = read.columns
         self._dataset.note_reading(self.name, read.options)
         places = self._dataset.graph.positions
-        steps = [Step(places[at], label, cells=cells) for at, label, cells in rows if at in places]
+        steps = [
+            Step(places[name], label, cells=cells, as_listed=label)
+            for name, label, cells in rows
+            if name in places
+        ]
         self.steps += steps
         self._outside += len(rows) - len(steps)
 

@@ -28,7 +28,7 @@ from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
 from tui_olg.session.session import Session
 from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
-from tui_olg.session.sheets import add_new_labels
+from tui_olg.session.sheets import add_new_classes, add_new_labels
 from tui_olg.session.steps import mark_drawn
 
 # With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
@@ -133,6 +133,10 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
     if header.kind == RUN and past.settings.order == "random":
         seed = replay.first_settings.seed
         trials = list(mark_drawn(trials, dataset.in_use(header.labels), seed))
+    edited = dataset.in_use(dict(header.edits.relabel))  # their trials hold the edit's label
+    trials = [
+        step if step.vertex in edited else step._replace(as_listed=step.label) for step in trials
+    ]
     view = view_of(past.settings, header.edits)  # for the notes that hold none
     trials = [
         step._replace(view=view) if step.annotation and not step.view else step for step in trials
@@ -262,6 +266,8 @@ def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Label
     for name in request.classes:
         if name not in session.class_names:
             session.add_class(name)
+    if request.labels:
+        add_new_classes(session)  # before the settings, which may name one
     session.configure(request.flags)
     answers = counted(session.trial_count, "answer")
     dataset.notes.append(Note(f"resumed {path.name} after {answers}", level=Level.NOTICE))

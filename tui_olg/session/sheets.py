@@ -115,15 +115,20 @@ def _has_unsaved_work(session: Labelling, source: Source) -> bool:
     return any(unsaved) or bool(_added_columns(session, sheet))
 
 
+def add_new_classes(session: Labelling) -> None:
+    """On resuming, those of the known labels on vertices that have no answer yet."""
+    dataset, answered = session.dataset, {step.vertex for step in session.steps}
+    for vertex, label in dataset.in_use(dataset.labels).items():
+        if vertex not in answered and label not in session.class_names:
+            session.add_class(label)
+            dataset.notes.append(warning(f"the known labels add {listed([label])} to the classes"))
+
+
 def add_new_labels(session: Labelling) -> None:
     """On resuming, known labels that are new become answers. An earlier answer is never undone."""
     labels, notes = session.dataset.in_use(session.dataset.labels), session.dataset.notes
     earlier = {step.vertex: step.label for step in session.steps}
     new = {vertex: label for vertex, label in labels.items() if vertex not in earlier}
-    for label in dict.fromkeys(new.values()):
-        if label not in session.class_names:
-            session.add_class(label)
-            notes.append(warning(f"the known labels add {listed([label])} to the classes"))
     if session.answer_all(new):
         added = f"added {counted(len(new), 'new label')} from "
         notes.append(Note(added, Flag("labels"), level=Level.NOTICE))

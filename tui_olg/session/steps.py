@@ -26,6 +26,7 @@ class Step(NamedTuple):
     annotation: str = ""
     view: View | None = None
     cells: Cells = ()
+    as_listed: str = ""  # the label that a file gave this trial, before any edit
 
     @property
     def is_typed(self) -> bool:

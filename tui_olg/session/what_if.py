@@ -1,12 +1,9 @@
 """The same trials under other edits to the graph, and the figures that those move."""
 
-from collections.abc import Mapping
-
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import vertex_count
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.names import sorted_names
-from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
@@ -32,16 +29,32 @@ class Twin(Session):
             )
         self._source, self._copied = source, list(source.steps)
         self.dataset = dataset
-        names, oracle = _labels_under(source, dataset)
-        self.oracle = oracle
+        self._take_labels()
         steps = self.relabelled(source.steps)
-        super().__init__(dataset, settings or source.settings, names, oracle, steps)
+        super().__init__(dataset, settings or source.settings, self.class_names, self.oracle, steps)
         self.given, self.position = source.given, source.position
+
+    def _take_labels(self) -> None:
+        """The oracle and the classes. A class that the edits empty goes, unless that leaves one."""
+        source, listed = self._source, self._source.listed or []
+        self.oracle = {**source.unedited_oracle, **self.dataset.relabelled}
+        before = {*source.oracle.values(), *(step.label for step in listed)}
+        after = {*self.oracle.values(), *(step.label for step in self.relabelled(listed))}
+        emptied = before - after - {source.settings.positive}
+        names = {*source.class_names, *after}
+        kept = names - emptied
+        self.class_names = list(sorted_names(kept if len(kept) > 1 else names))
 
     def relabelled(self, steps: list[Step]) -> list[Step]:
         """Steps of the source, with the labels that they have here."""
-        touched = self._source.dataset.relabelled | self.dataset.relabelled
-        return relabelled(steps, {at: self.oracle[at] for at in touched if at in self.oracle})
+        edited = self._source.dataset.relabelled
+
+        def unedited(step: Step) -> Step:
+            if step.vertex not in edited or step.chosen == "label":
+                return step
+            return step._replace(label=step.as_listed or self.oracle.get(step.vertex, step.label))
+
+        return relabelled(map(unedited, steps), self.dataset.relabelled)
 
     def keep_up(self) -> None:
         """Take over the steps, the position and the settings that the source has now."""
@@ -51,16 +64,8 @@ class Twin(Session):
         self._copied, self.position = list(source.steps), source.position
         labels = {step.label for step in self.steps[first:]}
         if self.settings != source.settings or not labels <= set(self.class_names):
-            self.class_names, self.oracle = _labels_under(source, self.dataset)
+            self._take_labels()
             self._adopt(source.settings)
-
-
-def _labels_under(source: Exploration, dataset: Dataset) -> tuple[list[str], Mapping[int, str]]:
-    """The classes and the oracle. A class that the edits empty goes, unless that leaves one."""
-    oracle = {**source.unedited_oracle, **dataset.relabelled}
-    emptied = set(source.oracle.values()) - {*oracle.values(), source.settings.positive}
-    names = {*source.class_names, *oracle.values()}
-    return list(sorted_names(names - emptied if len(names - emptied) > 1 else names)), oracle
 
 
 def has_unedited_twin(session: Session) -> bool:
