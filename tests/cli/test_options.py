@@ -2,12 +2,14 @@ from dataclasses import dataclass
 
 import pytest
 
+import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.options import Group, Options, option
 from tui_olg.cli.main import olg as commands
 from tui_olg.cli.options import DECLARED
 from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.learners.learner import Tuning
 
 
 @pytest.mark.parametrize("command", ["run", "explore", "replay", "label", "predict", "bounds"])
@@ -52,3 +54,21 @@ def test_a_message_names_options_for_a_shell_or_for_python():
     assert message == "'a --bias': add --label-columns 'my id,class' or --no-header"
     in_python = message.in_python({"label_columns": "columns"})
     assert in_python == "'a --bias': add columns='my id,class' or header=False"
+
+
+@pytest.mark.parametrize("name", Tuning.declared())
+def test_a_learner_s_option_reaches_each_command_that_learns_and_the_library(olg, name):
+    for command in ("explore", "run", "replay", "label", "predict", "compare"):
+        assert f"{Flag(name)} " in olg(f"{command} --help").out
+    graph = tui_olg.read_graph("karate")
+    with pytest.raises(tui_olg.InputError, match=f"`{name}` takes"):
+        tui_olg.Run(graph, "ab", **{name: object()})
+
+
+def test_compare_uses_a_learner_s_option(olg):
+    graph, command = tui_olg.read_graph("karate"), "compare karate --jobs 1 --repeats 1 --json"
+    by_flag = olg(f"{command} --learners c-proj --cycle-limit 0").json
+    by_keyword = tui_olg.compare(
+        graph, tui_olg.read_labels(graph), learners="c-proj", repeats=1, cycle_limit=0
+    )
+    assert by_flag["runs"][0]["cycle_limit"] == by_keyword["runs"][0]["cycle_limit"] == 0

@@ -19,6 +19,7 @@ from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.kernel.options import KernelOptions
+from tui_olg.learning.learners.learner import Tuning
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.loading import add_features
 from tui_olg.session.request import Request
@@ -28,6 +29,7 @@ Component = Literal["largest", "all"] | int
 Labels = Mapping[Any, Hashable] | np.typing.ArrayLike
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+LEARNING_KEYWORDS = KernelOptions.declared() | Tuning.declared()
 # The options that `read_labels` calls by shorter names.
 RENAMED = {
     "label_columns": "columns",
@@ -62,7 +64,7 @@ def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
 
 
 def flags_of(
-    keywords: Mapping[str, Any], allowed: Collection[str] = KernelOptions.declared(), **others: Any
+    keywords: Mapping[str, Any], allowed: Collection[str] = LEARNING_KEYWORDS, **others: Any
 ) -> dict[str, Any]:
     """The options that a caller gave: a function's other `keywords`, and those that it names."""
     if unknown := [name for name in keywords if name not in allowed]:

@@ -26,10 +26,10 @@ def bounds(
     positive: Hashable | None = None,
     component: Component | None = None,
     exact: bool = False,
-    **kernel: float | bool,
+    **options: float | bool,
 ) -> dict[str, Any]:
     """What `olg bounds --json` prints."""
-    settings = Settings.of(flags_of(kernel, positive=positive, component=component))
+    settings = Settings.of(flags_of(options, positive=positive, component=component))
     session = Exploration(Plan.of(_dataset(graph, labels, settings), settings))
     return graph_json(GraphReport.started(session, exact))
 
@@ -51,11 +51,11 @@ def compare(
     component: Component | None = None,
     features: Any = None,
     executor: Executor | None = None,
-    **kernel: float | bool,
+    **options: float | bool,
 ) -> dict[str, Any]:
     """What `olg compare --json` prints. The runs go to `executor`, or else are played here."""
     sequence = flags_of({}, seed=seed, active=active, steps=steps, order=order)
-    settings = Settings.of(flags_of(kernel, positive=positive, component=component) | sequence)
+    settings = Settings.of(flags_of(options, positive=positive, component=component) | sequence)
     variants = variants_among(_listed(learners))
     dataset = _dataset(graph, labels, settings, features)
     listed = None if trials is None else conversions.steps_of(dataset, trials)

@@ -75,4 +75,5 @@ class Kernel(PublicKernel):
     @public
     def __init__(self, graph: Graph, **options: float | bool) -> None:
         require_graph(graph)
-        super().__init__(Kernels(graph), KernelOptions.of(flags_of(options)))
+        flags = flags_of(options, KernelOptions.declared())
+        super().__init__(Kernels(graph), KernelOptions.of(flags))

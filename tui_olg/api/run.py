@@ -47,8 +47,8 @@ class Run:
 
     `labels` are known from the start, and are not trials. With `record`, every change is on disk
     before its call returns, and an existing recording is resumed. An option left as None takes
-    the recording's value, or else `olg run`'s default. Other keywords are the kernel's options.
-    The default learner is N-Proj, or 1-Proj where one of those is given.
+    the recording's value, or else `olg run`'s default. Other keywords are the kernel's or the
+    learner's options. The default learner is N-Proj, or 1-Proj where a kernel's option is given.
     """
 
     @public
@@ -66,10 +66,10 @@ class Run:
         features: Any = None,
         record: str | os.PathLike[str] | None = None,
         changed: bool = False,
-        **kernel: float | bool | None,
+        **options: float | bool | None,
     ) -> None:
         flags = flags_of(
-            kernel, strategy=strategy, positive=positive, seed=seed, component=component
+            options, strategy=strategy, positive=positive, seed=seed, component=component
         )
         if learner is not None:
             flags |= one_variant(learner)

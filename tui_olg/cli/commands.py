@@ -13,14 +13,16 @@ from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.files.options import split_list
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.learners import PAPERS_LEARNERS
+from tui_olg.learning.learners.learner import Tuning
 from tui_olg.session.settings import LABELLING_DEFAULTS, PREDICTING_DEFAULTS
 
-# Options that commands take together. A group stands for all of its recorded options.
+# Options that commands take together. A group means all of its recorded options.
 READING = (Group.GRAPH, Group.LABELS, "labels")
 RESULTS = ("record", "predictions", "probabilities", "force")
 EDITS = ("link", "relabel")
 ON_SCREEN = (Group.SCREEN, "vertices")
-LEARNING = ("learner", "strategy", "features", Group.KERNEL, "seed")
+TUNING = (Group.KERNEL, *Tuning.declared())
+LEARNING = ("learner", "strategy", "features", *TUNING, "seed")
 PLAYING = (*READING, *RESULTS, *EDITS, *LEARNING, Group.LEARNING, Group.TRIALS, "against")
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -151,7 +153,7 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
 @click.argument("graph")
 @options.takes(
     *("labels", "features", "predictions", "suspects"),
-    more=[*READING, "learner", "positive", Group.KERNEL, "seed", "probabilities", "force"],
+    more=[*READING, "learner", "positive", *TUNING, "seed", "probabilities", "force"],
     defaults=PREDICTING_DEFAULTS,
 )
 @as_json
@@ -186,9 +188,8 @@ def predict(as_json: bool, **given: Any) -> None:
 )
 @options.takes(
     *("labels", "active", "figure"),
-    more=[*READING, Group.TRIALS, Group.KERNEL, "trials", "features", "positive"],
+    more=[*READING, Group.TRIALS, *TUNING, "trials", "features", "positive", "csv", "force"],
 )
-@options.takes(more=["csv", "force"])
 @as_json
 def compare(
     learners: str,

@@ -52,7 +52,7 @@ class RecordedFiles:
         self._reading = self._recorded.updated(request.flags)
 
     def _places(self, recorded: str | None) -> list[Path]:
-        """The files that a recorded path may mean: it as it stands, and its name in this folder."""
+        """The files that a recorded path may mean: the path itself, and its name in this folder."""
         paths = (self._folder / recorded, self._folder / Path(recorded).name) if recorded else ()
         return [path for path in dict.fromkeys(paths) if os.path.isfile(path)]  # noqa: PTH113 (never raises)
 
