@@ -10,6 +10,8 @@ import pytest
 import tui_olg
 from tui_olg.files.recording import VERSION
 from tui_olg.learning.learners.gp import GaussianProcess
+from tui_olg.session.opening import open_labelling
+from tui_olg.session.request import Request
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 KARATE = tui_olg.read_graph("karate")
@@ -82,3 +84,32 @@ def test_find_may_name_a_class_that_the_new_labels_bring(olg, write):
     assert not olg(command, write("known.csv", "0,a\n33,b\n")).status
     resumed = olg(command, write("known.csv", "0,a\n33,b\n16,c\n"), "--find", "c")
     assert resumed.status == 0 and resumed.out.split()[1] in ("5,", "6,")
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "is_fair"),
+    [
+        ("--strategy random", "", True),
+        ("--strategy random", "--strategy margin", True),
+        ("--strategy random --find a", "", False),
+        ("--strategy margin", "--strategy random", False),
+    ],
+)
+def test_answers_are_a_fair_sample_only_if_they_were_drawn_at_the_time(
+    olg, write, first, later, is_fair
+):
+    write("sheet.csv", "vertex,label\n0,a\n1,a\n2,a\n31,b\n32,b\n33,b\n")
+    olg(f"label karate --classes a,b --record r.jsonl --answers sheet.csv {first}")
+    olg(f"label karate --record r.jsonl --questions 0 {later}")
+    assert ("no fair guide" not in olg("predict karate --labels r.jsonl").err) == is_fair
+    session = open_labelling(Request("karate", record=Path("r.jsonl"), labelling=True))
+    session.journal.close()
+    assert len(session.picked()) == (0 if is_fair else 6)
+
+
+def test_predict_does_not_need_the_recorded_strategy_to_suit_the_graph(olg, write, monkeypatch):
+    write("sheet.csv", "vertex,label\n0,a\n33,b\n")
+    olg("label karate --classes a,b --record r.jsonl --answers sheet.csv --strategy expected-risk")
+    monkeypatch.setattr("tui_olg.learning.strategies.MOST_WORK_A_QUESTION", 1)
+    assert olg("label karate --record r.jsonl --questions 1").refuses("expected-risk")
+    assert olg("predict karate --labels r.jsonl --json").json["labelled"] == 2

@@ -1,6 +1,6 @@
 """A session that is made by a recording's events, one after another."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
@@ -27,6 +27,8 @@ class _Done(NamedTuple):
 class History(Session):
     """`known` are the labels that it starts from, by name. They are learnt in the seed's order."""
 
+    uses_strategy = False  # so a recorded one need not suit the component now in use
+
     def __init__(
         self,
         dataset: Dataset,
@@ -41,6 +43,7 @@ class History(Session):
         super().__init__(dataset, settings, class_names, {}, given)
         self._known = known
         self._places = {vertex: [at] for at, vertex in enumerate(order)}  # of its steps
+        self._at_random: dict[int, bool] = {}  # by place, whether the strategy then drew lots
         self.asked: Question | None = None
         self.graph_changed = False  # if so, an event may name a vertex that has gone
         self._undos: list[_Done] = []
@@ -87,6 +90,7 @@ class History(Session):
 
     def _add_trial(self, vertex: int, event: Event) -> None:
         self._places.setdefault(vertex, []).append(len(self.steps))
+        self._at_random[len(self.steps)] = self.settings.picks_at_random
         step = Step(vertex, event.label, event.active, event.spot_check, chosen=event.chosen)
         self.steps.append(step._replace(cells=event.cells) if event.cells else step)
 
@@ -103,6 +107,11 @@ class History(Session):
         self.replace_steps(done.length, ())
         if done.event.type not in ("trial", "skip"):
             self._adopt(self.settings)  # a class may have gone, or "rest" have come back
+
+    def picked(self) -> Collection[int]:
+        """By the strategy of each trial's own time."""
+        trials = enumerate(self.trials, self.given)
+        return [step.vertex for at, step in trials if step.active and not self._at_random[at]]
 
     def label_events(self) -> list[Event]:
         """The trials and corrections that have not been undone."""

@@ -33,6 +33,7 @@ RECENT_ANSWERS, FEWEST_TO_BLEND = 5, 20
 class Labelling(History):
     """An event is checked before it is saved: one that failed later would fail on every resume."""
 
+    uses_strategy = True
     journal: Journal | None = None
 
     @property

@@ -181,10 +181,10 @@ def open_prediction(request: Request) -> Prediction:
 def _from_recording(request: Request, source: Source, settings: Settings) -> Prediction:
     """Its labels after every correction, with its features and its positive class."""
     recording = parse_recording(source.name, source.data)
-    header, flags = recording.header, {**PREDICTING_DEFAULTS, "component": settings.component}
+    flags = {"learner": PREDICTING_DEFAULTS["learner"], "component": settings.component}
     request = replace(request, labels=None, flags={**request.flags, **flags})
     past = Replay(History, request, recording).to_the_end()
-    dataset, answers = past.dataset, past.steps[past.given :]
+    dataset = past.dataset
     protect_inputs(request, dataset)
     in_graph = dataset.whole.positions
     dataset.labels = {
@@ -192,5 +192,4 @@ def _from_recording(request: Request, source: Source, settings: Settings) -> Pre
     }
     dataset.notes.append(Note(f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}"))
     settings = replace(settings, positive=settings.positive or past.settings.positive)
-    by_lot = header.settings.get("strategy") == "random"
-    return Prediction(dataset, settings, [at.vertex for at in answers if at.active and not by_lot])
+    return Prediction(dataset, settings, past.picked())

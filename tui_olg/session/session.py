@@ -46,6 +46,7 @@ class Session:
     """
 
     measures_error = False  # whether learners are held against the oracle as they play
+    uses_strategy = True
 
     def __init__(
         self,
@@ -81,9 +82,10 @@ class Session:
         if settings.positive is None:  # "rest", answered under --positive, is then a class
             names += [step.label for step in self.steps]
         classes = Classes.among(names, settings.positive)
-        problems = len(classes.problems)
+        if self.uses_strategy:
+            scale = len(self.graph), self.graph.edge_count, len(classes.problems)
+            STRATEGIES[settings.strategy].check_scale(*scale)
         kernels = self.dataset.structure.kernels
-        STRATEGIES[settings.strategy].check_scale(len(self.graph), self.graph.edge_count, problems)
         tuning, features = Tuning.of(vars(settings)), self.dataset.features
         setup = Setup(kernels, settings.kernel, classes, settings.seed, tuning, features)
         if can_load(settings.learner) and (kind := learner_named(settings.learner)).uses_kernel:
@@ -265,8 +267,8 @@ class Session:
 
     def picked(self) -> Collection[int]:
         """The labelled vertices that a strategy chose, which are no fair sample."""
-        by_lot = self.settings.strategy == "random" and not self.settings.find
-        return [] if by_lot else [step.vertex for step in self.trials if step.active]
+        active = [step.vertex for step in self.trials if step.active]
+        return [] if self.settings.picks_at_random else active
 
     def _strategy(self) -> Strategy:
         name, setup, find = self.settings.strategy, self.setup.of(self.learner), self.settings.find

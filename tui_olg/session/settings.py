@@ -81,6 +81,10 @@ class Settings(Tuning, KernelOptions):
             return True
         return LEARNERS[self.learner].uses_kernel or STRATEGIES[self.strategy].uses_kernel
 
+    @property
+    def picks_at_random(self) -> bool:
+        return self.strategy == "random" and not self.find
+
     def as_json(self) -> dict[str, Any]:
         return {**vars(self), "learner": str(self.learner)}
 
