@@ -46,7 +46,7 @@ def guarantees(data, names):
         row(
             name,
             f"{report['labelled']:,}",
-            "" if None in cut_bounds else f"{int(sum(cut_bounds)):,}",
+            "" if None in cut_bounds else f"{sum(cut_bounds):,.0f}",
             f"{'≈' * ('guarantee' in report['estimated'])}{int(report['guarantee']):,}",
             f"{forced:,}",
             *(f"{report[key]:.1%}" for key in ("measured_error", "majority_error")),
