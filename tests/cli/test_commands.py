@@ -113,6 +113,15 @@ def test_output_survives_an_ascii_locale_and_a_closed_pipe():
     assert (cut_off.stdout, cut_off.stderr) == (b"{", b"")
 
 
+def test_compare_is_quiet_when_its_reader_has_gone():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*OLG, "compare", "karate", "--learners", "mni", "--repeats", "2", "--jobs", "2"]
+    cut_off = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (cut_off.returncode, cut_off.stderr) == (141, b"")
+
+
 def test_figures_and_ticks():
     values = [0, 44.0, 93.91171, 107740.4, 0.000123456, 1e-7, 2.5e12, None]
     assert list(map(figure, values)) == [

@@ -65,6 +65,7 @@ def compare_learners(
     runs = len(variants) * len(strategies) * repeats
     with output.progress_bar(), _process_pool(jobs, runs) as executor:
         report = compare_on(plan, variants, strategies, repeats, executor)
+    del executor  # frees its semaphores, which an exit on a broken pipe would report as leaked
     if request.csv:
         write_whole(request.csv, as_csv(report), request.force)
     if path := request.figure:
