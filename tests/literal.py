@@ -5,7 +5,7 @@ from made_up import random_graph  # noqa: F401
 
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.kernel import Kernels
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop

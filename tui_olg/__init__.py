@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tui_olg.api.functions import bounds, compare, predict
-    from tui_olg.api.graphs import Kernel, read_graph, read_labels
-    from tui_olg.api.run import Run, Trial
+    from tui_olg.api.online_run import Run, Trial
+    from tui_olg.api.reading import Kernel, read_graph, read_labels
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
     from tui_olg.learning.learners.own import UserLearner as Learner
@@ -28,15 +28,15 @@ __all__ = [
 _HOMES = {
     "Graph": "graph.graph",
     "InputError": "base.errors",
-    "Kernel": "api.graphs",
+    "Kernel": "api.reading",
     "Learner": "learning.learners.own:UserLearner",
-    "Run": "api.run",
-    "Trial": "api.run",
+    "Run": "api.online_run",
+    "Trial": "api.online_run",
     "bounds": "api.functions",
     "compare": "api.functions",
     "predict": "api.functions",
-    "read_graph": "api.graphs",
-    "read_labels": "api.graphs",
+    "read_graph": "api.reading",
+    "read_labels": "api.reading",
 }
 
 

@@ -18,7 +18,7 @@ import tui_olg
 from tui_olg.base.threads import cores
 from tui_olg.graph.distances import Eccentricities
 from tui_olg.kernel.kernel import Kernels
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.settings import Settings

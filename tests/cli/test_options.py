@@ -6,9 +6,9 @@ import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.options import Group, Options, option
+from tui_olg.cli.flags import DECLARED
 from tui_olg.cli.main import olg as commands
-from tui_olg.cli.options import DECLARED
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.learner import Tuning
 
 

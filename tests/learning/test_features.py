@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from tui_olg import Graph
 from tui_olg.graph.features import Features
 from tui_olg.kernel.gaussian_field import Field
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.gp import tells_classes
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import predictions

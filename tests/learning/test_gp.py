@@ -6,7 +6,7 @@ from made_up import lots, planted
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import Move

@@ -10,7 +10,7 @@ from tui_olg import Graph
 from tui_olg.base.progress import listening
 from tui_olg.kernel import interpolant
 from tui_olg.kernel import kernel as kernel_module
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner
 from tui_olg.learning.prediction_rule import first_best, predictions

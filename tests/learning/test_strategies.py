@@ -8,7 +8,7 @@ from literal import OPTIONS, kernel, laplacian, new_loop, posterior, random_grap
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph, InputError, Run
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.prediction_rule import first_best
 from tui_olg.learning.strategies import STRATEGIES

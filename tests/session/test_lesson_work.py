@@ -14,7 +14,7 @@ from tui_olg.graph.edits import Link, Relabel
 from tui_olg.session.opening import check_recording, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
-from tui_olg.worker.commands import Remote
+from tui_olg.worker.calls import Remote
 from tui_olg.worker.handlers import LessonHandler
 
 do = Remote(lambda call: call)

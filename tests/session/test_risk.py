@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tui_olg.learning import loop
-from tui_olg.learning.bounds import risk_bound
+from tui_olg.learning.theorems import risk_bound
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.readouts.measures import risk_of
 from tui_olg.session.request import Request

@@ -10,7 +10,7 @@ import pytest
 from explorer import SEVENS, opened, prose
 from pseudo_terminal import PALETTE, Terminal
 
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.tui.drawing.ink import class_colours
 from tui_olg.tui.panes.viewpoint import project
 

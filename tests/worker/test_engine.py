@@ -13,7 +13,7 @@ from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.worker.commands import REFRESH, STOP, Open, Remote, Watch
+from tui_olg.worker.calls import REFRESH, STOP, Open, Remote, Watch
 from tui_olg.worker.engine import Engine
 from tui_olg.worker.updates import Notice, Readout, Result, Snapshot
 

@@ -18,7 +18,7 @@ from tui_olg.files.feature_table import checked_matrix
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.learner import Tuning
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.loading import add_features

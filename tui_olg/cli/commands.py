@@ -8,7 +8,7 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.base.text import counted, suggestion
-from tui_olg.cli import options
+from tui_olg.cli import flags
 from tui_olg.cli.screen import open_screen, screen_flags
 from tui_olg.files.options import split_list
 from tui_olg.graph.names import clean_name
@@ -28,9 +28,9 @@ PLAYING = (*READING, *RESULTS, *EDITS, *LEARNING, Group.LEARNING, Group.TRIALS, 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-@click.command(cls=options.Command, context_settings={"allow_extra_args": True})
+@click.command(cls=flags.Command, context_settings={"allow_extra_args": True})
 @click.argument("graph", required=False)
-@options.takes("labels", "learner", "trials", "record", more=[*PLAYING, *ON_SCREEN, "follow"])
+@flags.takes("labels", "learner", "trials", "record", more=[*PLAYING, *ON_SCREEN, "follow"])
 @screen_flags
 @click.pass_context
 def explore(context: click.Context, /, **given: Any) -> int:
@@ -42,12 +42,12 @@ def explore(context: click.Context, /, **given: Any) -> int:
             "The explorer takes one graph, and its labels after --labels."
         )
     picking = given["graph"] is None and given["trials"] is None
-    return open_screen(options.request_from(given, on_screen=True, picking=picking), given)
+    return open_screen(flags.request_from(given, on_screen=True, picking=picking), given)
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
-@options.takes(
+@flags.takes(
     *("labels", "positive", "csv"),
     more=[*READING, *EDITS, "learner", Group.KERNEL, "force"],
 )
@@ -69,7 +69,7 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
             "give it once for all of them, or once for each"
         )
     requests = [
-        options.request_from(given | {"graph": graph, "labels": file})
+        flags.request_from(given | {"graph": graph, "labels": file})
         for graph, file in zip(graphs, labels, strict=True)
     ]
     measure_graphs(requests, exact, as_json)
@@ -78,9 +78,9 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
 next(option for option in bounds.params if option.name == "labels").multiple = True
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("graph")
-@options.takes(
+@flags.takes(
     *("labels", "learner", "trials", "active", "record"),
     more=[*PLAYING, "log", "by", "follow"],
 )
@@ -89,21 +89,21 @@ def run(as_json: bool, **given: Any) -> int:
     """Play the trials, with no screen."""
     from tui_olg.cli.run import play
 
-    return play(options.request_from(given), as_json)
+    return play(flags.request_from(given), as_json)
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("trials", metavar="RECORDING")
 @click.option(
     "--check", is_flag=True, help="No screen: exit 1 at the first prediction that differs."
 )
-@options.takes("graph", "learner", "against", "by", "handout", more=[*PLAYING, *ON_SCREEN, "log"])
+@flags.takes("graph", "learner", "against", "by", "handout", more=[*PLAYING, *ON_SCREEN, "log"])
 @as_json
 @screen_flags
 def replay(check: bool, as_json: bool, **given: Any) -> int:
     """Play a recording again. A flag wins over its settings."""
     on_screen = not (check or as_json or any(map(given.get, ("log", "against", "by", "handout"))))
-    request = options.request_from(given, on_screen)
+    request = flags.request_from(given, on_screen)
     if on_screen:
         return open_screen(request, given)
     from tui_olg.cli.run import play_again
@@ -111,7 +111,7 @@ def replay(check: bool, as_json: bool, **given: Any) -> int:
     return play_again(request, check, as_json)
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("graph")
 @click.option("--classes", metavar="A,B[,...]", default="", help="The classes to choose from.")
 @click.option(
@@ -120,7 +120,7 @@ def replay(check: bool, as_json: bool, **given: Any) -> int:
     metavar="N",
     help="No screen: the next N, as CSV.",
 )
-@options.takes(
+@flags.takes(
     *("out", "record", "answers", "find", "labels", "vertices", "predictions"),
     more=[*READING, *RESULTS, *ON_SCREEN, *LEARNING, "changed", "answers_encoding"],
     defaults=LABELLING_DEFAULTS,
@@ -140,7 +140,7 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
     if not all(names) or len(set(names)) < len(names):
         raise InputError("--classes: each class needs a name of its own, as in --classes A,B")
     on_screen = questions is None and given["answers"] is None
-    request = options.request_from(given, on_screen, labelling=True, classes=names)
+    request = flags.request_from(given, on_screen, labelling=True, classes=names)
     if on_screen:
         return open_screen(request, given)
     from tui_olg.cli.label import label_by_sheet
@@ -149,9 +149,9 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
     return 0
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("graph")
-@options.takes(
+@flags.takes(
     *("labels", "features", "predictions", "suspects"),
     more=[*READING, "learner", "positive", *TUNING, "seed", "probabilities", "force"],
     defaults=PREDICTING_DEFAULTS,
@@ -164,10 +164,10 @@ def predict(as_json: bool, **given: Any) -> None:
     """
     from tui_olg.cli.predict import predict_labels
 
-    predict_labels(options.request_from(given), as_json)
+    predict_labels(flags.request_from(given), as_json)
 
 
-@click.command(cls=options.Command)
+@click.command(cls=flags.Command)
 @click.argument("graph")
 @click.option(
     "--learners",
@@ -186,7 +186,7 @@ def predict(as_json: bool, **given: Any) -> None:
 @click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one a core]"
 )
-@options.takes(
+@flags.takes(
     *("labels", "active", "figure"),
     more=[*READING, Group.TRIALS, *TUNING, "trials", "features", "positive", "csv", "force"],
 )
@@ -202,7 +202,7 @@ def compare(
     """Learners and strategies side by side, over many orders."""
     from tui_olg.cli.compare import compare_learners
 
-    request = options.request_from(given)
+    request = flags.request_from(given)
     repeats = repeats or (1 if request.trials else 5)
     names = split_list(learners), split_list(strategies)
     return compare_learners(request, *names, repeats, jobs, as_json)

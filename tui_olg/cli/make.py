@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tui_olg.cli import options, output
+from tui_olg.cli import flags, output
 from tui_olg.cli.asking import reading_files
 
 if TYPE_CHECKING:
@@ -21,19 +21,19 @@ TABLE_OPTIONS = ("header", "delimiter", "sheet", "hash_names", "exact_names", "u
 def writing(command: Callable[..., Any]) -> Callable[..., Any]:
     out = click.option(
         "--out",
-        type=options.OUTPUT,
+        type=flags.OUTPUT,
         metavar="FILE",
         required=True,
         help="The edge list; NAME.labels goes beside it.",
     )
     title = click.option("--title", metavar="TEXT", help="A description, for the first line.")
     seed = count_option("--seed", 0, 0, "The seed of random choices.", most=None)
-    return out(title(seed(options.takes("force")(command))))
+    return out(title(seed(flags.takes("force")(command))))
 
 
 def count_option(
     name: str, least: int, default: int | None, text: str, most: int | None = 10**9
-) -> options.Decorator:
+) -> flags.Decorator:
     return click.option(
         name,
         type=click.IntRange(least, most),
@@ -119,7 +119,7 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @count_option("--per-class", 1, None, "Sample this many rows of each class.")
 @click.option("--first", is_flag=True, help="Take each class's first rows, not a random sample.")
 @click.option("--connect", is_flag=True, help="Join the components by their shortest links.")
-@options.takes("label_column", "id_column", more=TABLE_OPTIONS)
+@flags.takes("label_column", "id_column", more=TABLE_OPTIONS)
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
@@ -130,7 +130,7 @@ def knn(table: str, **given: Any) -> None:
     from tui_olg.session import made_graphs
     from tui_olg.session.loading import open_source
 
-    request = options.request_from({"graph": table, **Reading.among(given)})
+    request = flags.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
     notes: list[Note] = []
 

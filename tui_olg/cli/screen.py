@@ -13,7 +13,7 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.cli import output
-from tui_olg.cli.options import GroupedOption
+from tui_olg.cli.flags import GroupedOption
 from tui_olg.session.request import Request
 
 NO_TERMINAL = "the screen needs a terminal (over SSH, use ssh -t).\nWithout one, use {}."
@@ -29,8 +29,8 @@ def screen_flags(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:
+    from tui_olg.worker.calls import Open
     from tui_olg.worker.client import Worker  # which the other commands need not load
-    from tui_olg.worker.commands import Open
 
     _claim_terminal(NO_TERMINAL.format(INSTEAD_OF_LABELLING if request.labelling else INSTEAD))
     worker = Worker(request.outputs)  # first, so that it reads the graph while Textual loads

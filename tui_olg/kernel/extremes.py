@@ -18,7 +18,7 @@ from tui_olg.base.progress import report
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.kernel import STEPPING, Covariance, Kernels
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.kernel.solver_choice import Demand
 
 SMALL = 64

@@ -11,7 +11,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Inverse, Values, draws, sampled_diagonal
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.kernel.solver_choice import Demand
 
 STEPPING = Demand(solves=200, patience=1.5)

@@ -16,7 +16,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.kernel import GraphKernel, Kernels, SymmetricMatrix
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 
 BIAS, NOISE = 0.1, 2.0
 DIAGONAL = 1 + NOISE

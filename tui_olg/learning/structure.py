@@ -17,8 +17,8 @@ from tui_olg.graph.graph import Graph
 from tui_olg.kernel.extremes import Connectivity, algebraic_connectivity, highest_vertices
 from tui_olg.kernel.inverse import Values, draws, sampled_diagonal, sampled_resistances
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.kernel.neighbourhood import lengths_from
-from tui_olg.kernel.options import KernelOptions
 from tui_olg.kernel.solver_choice import Demand
 from tui_olg.learning.guarantee import Guarantee, guarantee, measured_error
 from tui_olg.learning.prediction_rule import TIE

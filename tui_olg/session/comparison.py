@@ -16,9 +16,9 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of, wait_for
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.bounds import exceeds
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.own import OwnLearner
+from tui_olg.learning.theorems import exceeds
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.readouts.measures import final_bound
@@ -29,7 +29,7 @@ ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
 EVERY_COUNT_UP_TO = 200
 
 
-class Result(NamedTuple):
+class PlayedRun(NamedTuple):
     """`errors` and `mistakes_by` have an entry for each count of labels."""
 
     mistakes: int
@@ -41,7 +41,7 @@ class Result(NamedTuple):
     mistakes_by: list[int]
 
 
-def play(plan: Plan, counts: list[int]) -> Result:
+def play(plan: Plan, counts: list[int]) -> PlayedRun:
     """The run that `olg run` would play, measured after these numbers of labels."""
     session = Exploration(plan)
     session.measures_error = False
@@ -63,10 +63,10 @@ def play(plan: Plan, counts: list[int]) -> Result:
             mistakes_by.append(session.mistakes())
     passive = int(loop.tally.passive_mistakes(loop.position))
     bound, majority = final_bound(session), session.majority_mistakes()
-    return Result(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
+    return PlayedRun(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
 
 
-def _play_in_worker(plan: Plan, counts: list[int]) -> Result:
+def _play_in_worker(plan: Plan, counts: list[int]) -> PlayedRun:
     """A worker keeps a dataset of its own from run to run, for the sake of its factorisations."""
     sent = plan.dataset
     key = sent.graph.fingerprint, sent.features and sent.features.fingerprint
@@ -75,8 +75,8 @@ def _play_in_worker(plan: Plan, counts: list[int]) -> Result:
     return play(replace(plan, dataset=_latest.dataset), counts)
 
 
-def _play_all(plans: list[Plan], counts: list[int], executor: Executor | None) -> list[Result]:
-    results: list[Result] = []
+def _play_all(plans: list[Plan], counts: list[int], executor: Executor | None) -> list[PlayedRun]:
+    results: list[PlayedRun] = []
     if executor is None:
         for plan in plans:
             with as_part_of("comparing", len(results) / len(plans)):
@@ -162,8 +162,8 @@ def _label_counts(active: int, most: int) -> list[int]:
     return sorted(count for count in counts if 0 < count <= most)
 
 
-def _run_row(run: Contender, result: Result) -> dict[str, Any]:
-    totals = {key: getattr(result, key) for key in Result._fields[:5]}
+def _run_row(run: Contender, result: PlayedRun) -> dict[str, Any]:
+    totals = {key: getattr(result, key) for key in PlayedRun._fields[:5]}
     return {**_parameters(run.settings), **run.settings.as_json(), "learner": run.name, **totals}
 
 
@@ -187,7 +187,7 @@ def broken_bounds(report: dict[str, Any]) -> list[str]:
 
 
 def _summaries(
-    entries: list[Contender], groups: list[list[Result]], counts: list[int], trials: int
+    entries: list[Contender], groups: list[list[PlayedRun]], counts: list[int], trials: int
 ) -> list[dict[str, Any]]:
     """Arrays run over the entries, then the counts where there are any, then the repeats."""
 

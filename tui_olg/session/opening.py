@@ -15,7 +15,7 @@ from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.files.tail import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.history import History

@@ -15,7 +15,6 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.files.recording import Header, Kind, View
 from tui_olg.graph.classes import UNKNOWN, Classes
-from tui_olg.learning.bounds import Cuts
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Setup, Tuning
 from tui_olg.learning.learners.own import can_load, learner_named
@@ -23,6 +22,7 @@ from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES, Finder, Strategy
+from tui_olg.learning.theorems import Cuts
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings

@@ -11,7 +11,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.options import Expected, Group, from_zero, one_of, option
 from tui_olg.base.text import quoted
 from tui_olg.graph.names import clean_name
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Tuning
 from tui_olg.learning.learners.own import OwnLearner
@@ -26,7 +26,7 @@ LABELLING_DEFAULTS = {"learner": "gp", "strategy": "weighted-sigma-opt", "compon
 
 
 def _learner(given: object) -> str:
-    """The name of a user's own learner stays as it is: see `learning.learners.names`."""
+    """The name of a user's own learner stays as it is: see `learning.learners.own`."""
     return given if isinstance(given, str) and ":" in given else one_of(LEARNER_NAMES, given)
 
 

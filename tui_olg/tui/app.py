@@ -22,8 +22,8 @@ from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.tui.terminal.keyboard import BackgroundColour
+from tui_olg.worker.calls import Choose
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Choose
 from tui_olg.worker.updates import Busy, Exit, Message, Notice, Readout, Result, Scene, Snapshot
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.kernel.options import KernelOptions
-from tui_olg.learning.bounds import Baselines
+from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.theorems import Baselines
 from tui_olg.session import what_if
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
+from tui_olg.worker.calls import REFRESH
 from tui_olg.worker.channel import Channel, Stopped, reporting
-from tui_olg.worker.commands import REFRESH
 from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share
 
 # A job waits for these, if they have been started, so that nothing is computed twice.

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import Forecast, listening
 from tui_olg.files.questions import Choice
-from tui_olg.worker.commands import SAVES, STOP, WORK, Call, Choose, Command
+from tui_olg.worker.calls import SAVES, STOP, WORK, Call, Choose, Command
 from tui_olg.worker.updates import Busy, Message
 
 GRACE = 0.25  # for the last keys to take effect once the screen has gone

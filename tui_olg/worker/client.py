@@ -18,7 +18,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
-from tui_olg.worker.commands import Command
+from tui_olg.worker.calls import Command
 from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Backup, Busy, Exit, Message, OutputsDue
 
 QUIET_WAIT = 0.8

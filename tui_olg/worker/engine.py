@@ -11,8 +11,8 @@ from tui_olg.files.choices import asked_through
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request
+from tui_olg.worker.calls import JUMPS, REFRESH, SAVES, Call, Command, Open, Watch
 from tui_olg.worker.channel import Channel, Stopped, reporting
-from tui_olg.worker.commands import JUMPS, REFRESH, SAVES, Call, Command, Open, Watch
 from tui_olg.worker.handlers import LabellingHandler, LessonHandler
 from tui_olg.worker.open_graph import OpenGraph, OpenLabelling, OpenLesson
 from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Busy, Exit, Notice, OutputsDue, Result

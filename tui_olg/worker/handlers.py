@@ -24,7 +24,7 @@ from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.session.session import Session
 from tui_olg.session.steps import Question, Step
-from tui_olg.worker.commands import Call
+from tui_olg.worker.calls import Call
 from tui_olg.worker.updates import Readout, Result
 
 Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner

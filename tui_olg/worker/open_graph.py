@@ -10,8 +10,8 @@ from tui_olg.session.readouts import measures
 from tui_olg.session.saving import recording_of, save_recording, save_requested, spare_path
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
+from tui_olg.worker.calls import REFRESH, Watch
 from tui_olg.worker.channel import Channel, Stopped, reporting
-from tui_olg.worker.commands import REFRESH, Watch
 from tui_olg.worker.handlers import Handler, LabellingHandler, LessonHandler, usual_learners
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of, scene_of

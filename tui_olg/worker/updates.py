@@ -14,7 +14,7 @@ from tui_olg.files.recording import View
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import VertexRow
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.trial import Outcome
 from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
 from tui_olg.session.settings import Settings

@@ -14,7 +14,7 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.gaussian_field import smoothed
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 
 if TYPE_CHECKING:
     from tui_olg.graph.features import Features

@@ -32,7 +32,7 @@ from tui_olg.base.arrays import Floats, Ints, unit_vectors
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Update
 

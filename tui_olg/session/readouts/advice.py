@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from tui_olg.base.messages import Flag, Message
-from tui_olg.learning.bounds import bias_would_help
 from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.theorems import bias_would_help
 from tui_olg.session.session import Session
 
 RECENT_TRIALS, FEWEST_TRIALS = 1000, 10

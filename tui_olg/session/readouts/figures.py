@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tui_olg.base.text import figure
 from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.bounds import SLACK, exceeds, structure_term
+from tui_olg.learning.theorems import SLACK, exceeds, structure_term
 
 
 class Figure(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.bounds import Baselines, Cuts, ResistanceCut
 from tui_olg.learning.prediction_rule import TIE
+from tui_olg.learning.theorems import Baselines, Cuts, ResistanceCut
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import ClassCut, Figure, kernel_ceiling
 from tui_olg.session.session import Session

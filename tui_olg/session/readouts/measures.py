@@ -12,10 +12,10 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import GraphKernel
 from tui_olg.kernel.neighbourhood import DIAGONAL
-from tui_olg.learning import bounds
-from tui_olg.learning.bounds import ResistanceCut, risk_bound
+from tui_olg.learning import theorems
 from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
 from tui_olg.learning.structure import Structure
+from tui_olg.learning.theorems import ResistanceCut, risk_bound
 from tui_olg.learning.trial import Totals
 from tui_olg.session.readouts.advice import advice_on
 from tui_olg.session.readouts.figures import (
@@ -66,7 +66,7 @@ def largest_for(session: Session, largest: Callable[[], Figure | None]) -> Figur
 def cut_readout(session: Session) -> CutReadout:
     cuts = session.cuts()
     learner = session.learner
-    why_not = bounds.why_no_cut_bound(learner, session.setup.options, cuts)
+    why_not = theorems.why_no_cut_bound(learner, session.setup.options, cuts)
     if cuts is None:
         return CutReadout((), why_not)
     if session.position and not session.catch_up().consistent:
@@ -112,7 +112,7 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     cuts = session.cuts()
     kernel = session.setup.graph_kernel
     if cuts and not compares_with_interpolant(session):
-        return bounds.labelling_comparator(kernel, cuts, session.labels(), session.classes)
+        return theorems.labelling_comparator(kernel, cuts, session.labels(), session.classes)
     if positions is not None:
         return session.follow("mni", session.reached("mni")).tally.totals(positions).norm_sq
     if not session.position:
@@ -132,7 +132,7 @@ def mistake_bounds(session: Session, totals: Totals, norms_sq: Floats, largest: 
     if session.learner.has_guarantee:
         remaining = np.maximum(0, norms_sq - totals.active_progress)
         return mistakes_per_progress(session.setup.problems) * remaining
-    return bounds.mistake_bounds(totals, norms_sq, largest)
+    return theorems.mistake_bounds(totals, norms_sq, largest)
 
 
 def why_no_bound(session: Session) -> str:
@@ -180,7 +180,7 @@ def _bound_readout(
         has_mean, stand_in = bool(top or not needs_top), top.value if top else math.nan
         figures = {key: getattr(totals, key) for key in ("norm_sq", "progress", "active_progress")}
         if has_mean:
-            figures["harmonic_mean"] = bounds.harmonic_means(totals, stand_in)
+            figures["harmonic_mean"] = theorems.harmonic_means(totals, stand_in)
         if not why_not:
             norms_sq = figures["comparator_norm_sq"] = comparator_norms(session)
             if has_mean:

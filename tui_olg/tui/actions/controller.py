@@ -13,8 +13,8 @@ from tui_olg.session.request import Request
 from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, matching
 from tui_olg.tui.state import EXPLORING, LABELLING, State
 from tui_olg.tui.workspace import Workspace
+from tui_olg.worker.calls import WORK, Call, Open, Remote, Watch
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import WORK, Call, Open, Remote, Watch
 from tui_olg.worker.updates import TRIALS_THREAD, Busy, Notice
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from tui_olg.tui.dialogs import vertex_finder
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.picture import SHADINGS
 from tui_olg.tui.panes.vertex_list import BY_NAME, columns_for
-from tui_olg.worker.commands import STOP
+from tui_olg.worker.calls import STOP
 from tui_olg.worker.updates import TRIALS_THREAD
 
 Item = TypeVar("Item")

@@ -17,7 +17,7 @@ from tui_olg.files.log_columns import UNIX_TIME
 from tui_olg.files.recording import is_recording_file
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.edits import Link, Relabel
-from tui_olg.kernel.options import USUAL_RIDGE
+from tui_olg.kernel.kernel_options import USUAL_RIDGE
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.trial import ORDERS
 from tui_olg.session.request import Request
@@ -34,7 +34,7 @@ from tui_olg.tui.dialogs import (
     vertex_finder,
 )
 from tui_olg.tui.state import State
-from tui_olg.worker.commands import Open
+from tui_olg.worker.calls import Open
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"

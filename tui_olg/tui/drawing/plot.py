@@ -36,7 +36,7 @@ class Series:
         return np.column_stack([self.x, self.y]).astype(float)[np.isfinite(self.y)]
 
 
-class Marks(NamedTuple):
+class AxisMarks(NamedTuple):
     """Along the bottom axis."""
 
     name: str
@@ -92,7 +92,7 @@ def plot(
     log_y: bool = False,
     whole_y: bool = False,
     least_x: float = 1,
-    marks: Marks | None = None,
+    marks: AxisMarks | None = None,
 ) -> list[Line]:
     """The curves, the axes and a legend."""
     entries = [line((one.mark, one.style + BOLD), " ", one.name) for one in series]
@@ -154,7 +154,7 @@ def _with_left_axis(canvas: Canvas, axis: Axis, margin: int) -> list[Line]:
     return lines
 
 
-def _bottom_axis(axis: Axis, margin: int, columns: int, marks: Marks | None) -> list[Line]:
+def _bottom_axis(axis: Axis, margin: int, columns: int, marks: AxisMarks | None) -> list[Line]:
     def columns_of(values: np.typing.ArrayLike) -> list[int]:
         return list(np.rint(axis.shares(values) * (2 * columns - 1)).astype(int) // 2)
 

@@ -8,7 +8,7 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure
 from tui_olg.session.readouts.figures import RunReadout
 from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, PLAIN, Line, first_fitting, line, wrap
-from tui_olg.tui.drawing.plot import Marks, Series, plot
+from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
 from tui_olg.tui.panes.readouts import bound_text, risk_text, why_no_bound
 from tui_olg.tui.state import State
@@ -52,7 +52,7 @@ class MistakePlot(Pane):
         if not why_no_bound(run) and (limit := _bound_curve(state, run, curves)):
             series.append(limit)
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
-        marks = Marks("active", active)
+        marks = AxisMarks("active", active)
         return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
 
 
@@ -128,7 +128,7 @@ class ErrorRate(Pane):
             ends = np.ravel([(each.first, each.last) for each in found])
             series.append(Series("mean", ends, 100 * np.repeat(rates, 2), state.wrong, "✗"))
         below = _stretch_lines(state, rates, width, max(2, height - LOWEST_PLOT))
-        marks = Marks("now", np.array([state.now.trial]))
+        marks = AxisMarks("now", np.array([state.now.trial]))
         return plot(series, width, height - len(below), least_x=played, marks=marks) + below
 
 

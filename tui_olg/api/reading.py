@@ -15,7 +15,7 @@ from tui_olg.files.options import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.own import PublicKernel
 from tui_olg.session.loading import load_graph
 from tui_olg.session.request import Request

@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN, Classes
-from tui_olg.kernel.options import KernelOptions
+from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.learner import Learner
 from tui_olg.learning.trial import Totals
 
