@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from made_up import lots, shuffled
 
 import tui_olg
 from tui_olg.files.bundled import FOLDER, bundled_graphs
@@ -99,10 +100,10 @@ def test_the_bundled_graphs_are_connected_labelled_and_small():
     assert tui_olg.read_graph("karate").fingerprint == karate.fingerprint
 
 
-WORDS = np.random.default_rng(0).random((30, 8)) < np.repeat(
+WORDS = lots(0, 240).reshape(30, 8) < np.repeat(
     [[0.9] * 4 + [0.1] * 4, [0.1] * 4 + [0.9] * 4], 15, axis=0
 )
-IDS = np.random.default_rng(0).choice(10**6, 30, replace=False)
+IDS = 997 * np.array(shuffled(0, 1000)[:30])
 
 
 def rows_of(*columns):
@@ -140,7 +141,7 @@ def test_whatever_knn_wrote_opens_under_the_user_s_ids(olg, write, folder):
 
 
 def test_one_column_s_scale_is_doubted_and_standardised_away(olg, write, folder):
-    noise = np.random.default_rng(1).normal(size=30) * 1000
+    noise = lots(1, 30) * 4000 - 2000
     write("t.csv", "mass,a,b,c,d,e,f,g,h\n" + rows_of(noise, WORDS))
     assert "'mass' alone makes 100.0%" in olg("make knn t.csv --out raw").err
     assert "warning" not in olg("make knn t.csv --standardize --out even").err

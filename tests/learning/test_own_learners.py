@@ -239,8 +239,8 @@ def test_the_public_kernel():
 def test_a_tree_s_chance_is_the_product_of_its_weights():
     triangle = Graph.from_sparse([[0, 1, 2], [0, 0, 4], [0, 0, 0]])
     random = np.random.default_rng(0)
-    trees = Counter(tuple(random_spanning_tree(triangle, random).tolist()) for _ in range(1400))
-    assert trees == pytest.approx({(2, 0, 2): 200, (1, 2, 2): 400, (2, 2, 2): 800}, abs=45)
+    trees = Counter(tuple(random_spanning_tree(triangle, random).tolist()) for _ in range(7000))
+    assert trees == pytest.approx({(2, 0, 2): 1000, (1, 2, 2): 2000, (2, 2, 2): 4000}, abs=200)
 
 
 @pytest.mark.parametrize("steps", [0, 10**6])
