@@ -114,6 +114,7 @@ def test_the_screen_leads_to_an_edit_that_makes_the_bound_vacuous(olg):
         terminal.press("P\r").wait("the picture is in two-cliques-0.svg")
         terminal.press("u").wait(r"bound 12 mistakes at most *\n╭")
         terminal.press("/9\rEcut\r10\r").wait("would split the graph, and cut off 10 vertices")
+        terminal.at_rest()  # until the next snapshot, the refused edit counts as unsaved work
         assert terminal.press("q").ended() == 0
     exported = olg("bounds two-cliques-edited.graphml --label-attribute known_label --json")
     assert exported.json["cut_bound"] == pytest.approx(23.31, abs=0.005)
