@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -246,3 +247,12 @@ def test_errors_name_arguments_rather_than_flags(attempt, message):
     with pytest.raises(InputError) as raised:
         attempt()
     assert message in str(raised.value)
+
+
+def test_a_damaged_recording_s_error_names_no_flag(folder):
+    graph, path = tui_olg.read_graph("karate"), folder / "r.jsonl"
+    tui_olg.Run(graph, "ab", record=path).close()
+    header = json.loads(path.read_text())
+    path.write_text(json.dumps(header | {"reading": {"header": "perhaps"}}) + "\n")
+    with pytest.raises(tui_olg.InputError, match="damaged: `header` takes"):
+        tui_olg.Run(graph, record=path)

@@ -148,25 +148,30 @@ class Run:
         self._session.undo()
         self._suggested = None
 
+    @public
     def spot_check(self) -> Any:
         """An unlabelled vertex at random, or None. To `learn` it next counts towards `accuracy`."""
         return self._vertex(self._session.spot_check())
 
     @property
+    @public
     def accuracy(self) -> Accuracy | None:
         """(share, low, high, checks) over the spot checks, with a 95% interval; None before any."""
         return Accuracy.of(*self._session.play_again().spot_checks())
 
     @property
+    @public
     def mistakes(self) -> int:
         return self._session.play_again().mistakes()
 
     @property
+    @public
     def bound(self) -> float | None:
         """The most passive mistakes that the learner's theorem allows, or None if it has none."""
         return final_bound(self._session)
 
     @property
+    @public
     def trials(self) -> list[Trial]:
         return list(map(self._trial, self._session.play_again().outcomes()))
 

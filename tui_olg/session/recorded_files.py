@@ -47,8 +47,9 @@ class RecordedFiles:
             self._description = convert(stored.get("description"), Description | None)
             self._features = convert(stored.get("feature_description"), FeatureDescription | None)
         except (InputError, ValidationError) as error:
-            cause = f"the recording's reading options are damaged: {error}"
-            raise InputError(f"{self._name}, line 1: {cause}") from None
+            damaged = f"{self._name}, line 1: the recording's reading options are damaged: "
+            cause = error.message if isinstance(error, InputError) else str(error)
+            raise InputError(damaged, cause) from None
         self._reading = self._recorded.updated(request.flags)
 
     def _places(self, recorded: str | None) -> list[Path]:
