@@ -200,7 +200,7 @@ def test_a_hypergraph_is_refused():
 
 def test_a_matrix_with_another_column_is_no_edge_list():
     content = ",a,b,c,note\na,0,1,2,ok\nb,1,0,1,ok\nc,2,1,0,ok\n"
-    assert "headings stand in a column" in question(read, content).question
+    assert "or a matrix?" in question(read, content).question
 
 
 def test_adjacency_json_lists_each_edge_twice():

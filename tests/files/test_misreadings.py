@@ -29,6 +29,7 @@ OTHER_COLUMNS = {
         [("2020-01-05", f"10:{at % 60:02}", u, v) for at, (u, v) in enumerate(MIXED)]
     ),
     "row numbers": text([(at, u, v) for at, (u, v) in enumerate(CLUB)], ","),
+    "edge names": text([(f"e{at}", u, v) for at, (u, v) in enumerate(CLUB)], ","),
     "R's names": text([(500 + at, u, v) for at, (u, v) in enumerate(CLUB)], ",", "V1,V2,V3\n"),
     "weight first": text([(lot, *ends) for lot, ends in zip(lots(0, 78), CLUB, strict=True)]),
     "citations": text(
@@ -80,7 +81,6 @@ def test_nearest_neighbour_indices(content):
     [
         [(u, v, 1 + (u + v) % 7) for u, v in CLUB],
         [(u, v, 1, 1385982020 + at) for at, (u, v) in enumerate(CLUB)],
-        [(u, v, "ab"[u % 2], "ab"[v % 3 > 0]) for u, v in CLUB],
         [(at, at + 1, 1 + at % 9) for at in range(50)],
         [(at, (at + 1) % 50, 1 + at * at % 9) for at in range(50)],
         [(0, at, at) for at in range(1, 30)],
@@ -93,6 +93,20 @@ def test_sound_edge_lists_raise_no_doubt(rows):
     file = read(text(rows))
     assert set(edges(file)) == {tuple(sorted(map(str, row[:2]))) for row in rows}
     assert not warnings(file)
+
+
+def test_a_wide_table_that_does_not_name_its_ends_is_asked_about():
+    rows = [(u, v, "ab"[u % 2], "ab"[v % 3 > 0]) for u, v in CLUB]
+    assert {"columns": "1,2"} in answers(read, text(rows))
+    for top in ("from to a b\n", "u v a b\n"):
+        assert edges(read(text(rows, top=top))) == edges(read(text(CLUB)))
+
+
+def test_a_matrix_whose_columns_r_renamed_is_read_in_order():
+    names = ["Ann Lee", "Bob", "Cy Ray", "Dee", "Eve", "Flo"]
+    rows = zip(names, *nx.to_numpy_array(nx.path_graph(6), dtype=int), strict=True)
+    content = text([["", *(name.replace(" ", ".") for name in names)], *rows], ",")
+    assert read(content).graph.names == tuple(names)
 
 
 @pytest.mark.parametrize(

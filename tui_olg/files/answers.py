@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Context
 from functools import cached_property
-from itertools import islice
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Part
@@ -16,7 +15,7 @@ from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import unguard
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking, which
+from tui_olg.files.questions import asking, which
 from tui_olg.files.sniff.vertices import VertexNames, vertex_columns, vertex_table
 from tui_olg.files.source import LineError, Source
 from tui_olg.files.table import Table
@@ -114,10 +113,7 @@ def read_sheet_of_answers(
                 raise LineError(error.file + where, error.line, error.cause) from None
         return sheet
 
-    def first_rows(sheet: Sheet) -> Rows:
-        return ("vertex", "label"), *islice(sheet.answers.items(), SAMPLED_ROWS)
-
-    return asking(read, reading, first_rows)
+    return asking(read, reading, lambda sheet: [("vertex", "label"), *sheet.answers.items()])
 
 
 def _tabs(source: Source, reading: Reading) -> list[Source]:

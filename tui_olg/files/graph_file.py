@@ -10,7 +10,7 @@ import numpy as np
 from tui_olg.base.messages import Flag, Note
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
 from tui_olg.files.description import Description
-from tui_olg.files.formats.networks import attribute_text
+from tui_olg.files.formats.markup import attribute_text
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import read_pairs
 from tui_olg.files.options import NAMED_DELIMITERS, Reading, join_list
@@ -81,7 +81,7 @@ def graph_file(
     labels, class_notes = asking(
         lambda reading: _attribute_labels(source, pairs, reading),
         reading,
-        lambda result: (("vertex", "class"), *list(result[0].items())[:SAMPLED_ROWS]),
+        lambda result: [("vertex", "class"), *result[0].items()],
     )
     notes = [
         Note(f"{source.title}: {pairs.summary}"),

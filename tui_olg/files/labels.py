@@ -1,9 +1,8 @@
 """Labels: a table of vertices and classes, or a list of classes in the vertices' order."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from tui_olg.base.messages import Level, Note, warning
@@ -13,10 +12,10 @@ from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking, which
+from tui_olg.files.questions import asking, which
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.sniff import vertices as sniff
-from tui_olg.files.sniff.class_names import class_column, could_be_classes, tidy_classes
+from tui_olg.files.sniff.class_names import class_columns, only_reading, tidy_classes
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.source import Source
@@ -57,10 +56,7 @@ def read_labels(
         given |= {"label_sheet": sheet.sheet, **file.options}
         return replace(file, options={name: at for name, at in given.items() if at is not None})
 
-    def first_rows(file: LabelFile) -> Rows:
-        return ("vertex", "class"), *islice(file.labels.items(), SAMPLED_ROWS)
-
-    return asking(read, reading, first_rows)
+    return asking(read, reading, lambda file: [("vertex", "class"), *file.labels.items()])
 
 
 def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> LabelFile:
@@ -93,7 +89,7 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
     return LabelFile(labels, notes + class_notes, options, classing.title)
 
 
-def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> list[TableColumn]:
+def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequence[TableColumn]:
     """That of the vertices, and that of the classes."""
     if reading.label_columns:
         return table.chosen(reading.label_columns, "label_columns")
@@ -105,27 +101,18 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> list
         return others[len(others) > 1 and others[0].is_row_names :]
 
     fit = sniff.vertex_columns(table, vertices) or (table.filled or table.columns)[:1]
-    naming = fit[0]
-    if len(fit) > 1:
-        choices = {
-            table.option_for(one, other): f"they are {one} and {other}"
-            for one in fit[::-1]
-            for other in (could_be_classes(table, beside(one)) or beside(one))[:2]
-        }
-        raise which(table.source, "which columns hold the labels?", "label_columns", choices)
-    if len(naming.counts) <= 2 and min(len(table), len(vertices.names)) >= 10:
+    if len(fit[0].counts) <= 2 and min(len(table), len(vertices.names)) >= 10:
         raise table.error(
-            f"its {len(table):,} rows name only {vertex_count(len(naming.counts))}; "
+            f"its {len(table):,} rows name only {vertex_count(len(fit[0].counts))}; "
             "write a vertex and its class in each row"
         )
-    classing = class_column(table, naming, beside(naming), "label_columns")
-    if classing is None:
+    readings = [(one, at) for one in fit[::-1] for at in class_columns(table, beside(one))]
+    if not readings:
         raise table.error("no labels: a row needs a vertex and its class")
-    if classing.is_unique and len(table) > 10:
-        question = f"in {classing} every vertex has its own value, as with ids or titles"
-        as_classes = {table.option_for(naming, classing): "they are classes"}
-        raise which(table.source, question, "label_columns", as_classes)
-    return [naming, classing]
+    doubt = ""
+    if len(readings) == 1 and readings[0][1].is_unique and len(table) > 10:
+        doubt = f"in {readings[0][1]} every vertex has its own value, as with ids or titles"
+    return only_reading(table, readings, "label_columns", doubt)
 
 
 def table_classes(

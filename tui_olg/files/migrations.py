@@ -18,10 +18,8 @@ from tui_olg.base.messages import warning
 from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, heading_key
 from tui_olg.files.description import Description, FeatureDescription, Layout
 from tui_olg.files.feature_table import FeatureFile, holds_numbers, read_described_features
-from tui_olg.files.formats.markup import xml_stream
-from tui_olg.files.formats.networks import AttributedGraph, network_pairs, parsed
+from tui_olg.files.formats.markup import NETWORKS, AttributedGraph, network_pairs, xml_stream
 from tui_olg.files.formats.pairs import Pairs
-from tui_olg.files.formats.readers import NETWORKS
 from tui_olg.files.graph_file import GraphFile, graph_file, read_graph_file, usable_pairs
 from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.options import SPACES, Reading
@@ -148,7 +146,7 @@ def _through_networkx(source: Source, description: Description) -> Pairs:
         graph = nx.read_gexf(stream) if is_gexf else nx.read_graphml(stream, force_multigraph=True)
         return AttributedGraph.of_networkx("GEXF" if is_gexf else "GraphML", graph)
 
-    return network_pairs(source, description, parsed(source, "networkx's XML", parse))
+    return network_pairs(source, description, source.parsed("networkx's XML", parse))
 
 
 def _both_ways(pairs: Pairs) -> Pairs:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.text import listed
 from tui_olg.files.source import Source
@@ -27,6 +28,8 @@ def load_array(source: Source, usual_names: Sequence[str] = ()) -> Any:
         array = np.load(io.BytesIO(source.data), allow_pickle=False)
         if not isinstance(array, np.ndarray):
             array = _chosen(source, array, usual_names)
+    except InputError:
+        raise
     except (ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         if "allow_pickle" in str(error):
             raise source.error(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -20,10 +20,10 @@ from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, asking, which
 from tui_olg.files.sniff.class_names import tidy_classes
-from tui_olg.files.sniff.tables import find_sheet, find_syntax, find_top, has_hash_names, is_header
+from tui_olg.files.sniff.tables import find_cut, find_sheet, is_header
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import plain_numbers
-from tui_olg.files.table import Table, cut_table
+from tui_olg.files.table import Table
 from tui_olg.files.vertex_rows import are_images
 
 _LIBSVM = re.compile(r"(#.*\n)*[-+\d.,]+( qid:\d+)?( +\d+:[-+\d.e]+){2,} *(#|$)", re.MULTILINE)
@@ -74,15 +74,13 @@ def _table(source: Source, reading: Reading) -> Table:
             "this is libsvm's format; read it with scikit-learn's load_svmlight_file, "
             "and write the matrix with scipy.sparse.save_npz"
         )
-    layout = find_syntax(source, Layout(encoding=reading.encoding), reading.separator)
-    layout = replace(layout, hash_names=has_hash_names(source, layout, reading))
-    layout = find_top(source, layout, is_usual)
-    cut, header = cut_table(source, layout), reading.header
+    cut = find_cut(source, Layout(encoding=reading.encoding), reading, is_usual)
+    header = reading.header
     if header is None:
         top = cut.top_names
         pairs = zip(top, cut.below, strict=True)
         recurs = any(is_word(name) and name in map(str.strip, cells) for name, cells in pairs)
-        header = layout.header or is_header(top, cut.below) or (is_usual(top) and not recurs)
+        header = cut.layout.header or is_header(top, cut.below) or (is_usual(top) and not recurs)
     if not len(table := cut.table(header)):
         raise table.error("the file holds only a header")
     return table

@@ -12,7 +12,8 @@ from tui_olg.files.options import Reading
 from tui_olg.files.source import Source
 
 Result = TypeVar("Result")
-Rows = tuple[tuple[str, ...], ...]
+Row = tuple[str, ...]
+Rows = tuple[Row, ...]
 SAMPLED_ROWS = 200  # of each reading, from which the few that tell it apart are picked
 TELLING_ROWS = 4
 _expected: ContextVar[Sequence[Mapping[str, Any]]] = ContextVar("expected", default=())
@@ -89,14 +90,14 @@ def expecting(answers: Sequence[Mapping[str, Any]]) -> Iterator[None]:
 
 
 def asking(
-    read: Callable[[Reading], Result], reading: Reading, show: Callable[[Result], Rows]
+    read: Callable[[Reading], Result], reading: Reading, show: Callable[[Result], Sequence[Row]]
 ) -> Result:
     """`read(reading)`. If that asks, only the alternatives that work are offered, with rows."""
 
     def attempt(alternative: Alternative, base: Reading) -> Rows | None:
         chosen = replace(base, **alternative.options)
         try:
-            return show(read(chosen))
+            return tuple(show(read(chosen))[:SAMPLED_ROWS])
         except AmbiguousFile as next_question:
             later = (attempt(other, chosen) for other in next_question.alternatives)
             return next(filter(None, later), None) if chosen != base else None
@@ -117,7 +118,7 @@ def asking(
 def _told_apart(alternatives: list[Alternative]) -> list[Alternative]:
     """Each with a few rows: first those that another reading does not give."""
 
-    def is_shared(row: tuple[str, ...]) -> bool:
+    def is_shared(row: Row) -> bool:
         return all(row in other.rows for other in alternatives)
 
     return [

@@ -5,7 +5,8 @@ import csv
 import re
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -36,7 +37,7 @@ class Row(NamedTuple):
     cells: list[str]
     start: int  # in the text
     end: int  # where the next line starts
-    has_quotes: bool
+    has_quotes: bool = False
 
     @property
     def filled(self) -> list[str]:
@@ -149,99 +150,77 @@ def _weight_attribute(attributes: str) -> str | None:
     return None
 
 
-class RowReader:
-    """The rows of a text that hold something. A line that is in `whole` is one cell."""
+def rows_in(
+    source: Source, text: str, layout: Layout, whole: Container[str] = (), start: int = 0
+) -> Iterator[Row]:
+    """Those that hold something. A line that is in `whole` is one cell."""
+    lines = enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1)
+    for number, match in lines:
+        line, end = match[0], match.end()
+        if not number % 50_000:
+            report("reading", end / len(text))
+        if whole and clean_name(line) in whole:
+            cells = [line]
+        elif layout.comments and line.startswith(COMMENT_MARKS):
+            continue
+        elif '"' not in line:
+            cells = split(line, layout.delimiter)
+        else:
+            while not (cells := _quoted(text[match.start() : end], layout.delimiter)):
+                # The cell runs on to the next line that holds a quote.
+                closing = text.find('"', end, match.start() + LONGEST_LINE)
+                if closing < 0:
+                    raise source.error("a quote opens here and never closes", line=number)
+                end = next(later.end() for _, later in lines if later.end() > closing)
+        if any(map(str.strip, cells)):
+            yield Row(number, cells, match.start(), end, '"' in line)
 
-    def __init__(
-        self, source: Source, text: str, layout: Layout, whole: Container[str] = ()
-    ) -> None:
-        self._source, self._text, self._whole = source, text, whole
-        self._delimiter = layout.delimiter
-        self._marks = COMMENT_MARKS if layout.comments else ()
-        self._comments: dict[int, str] = {}
-        self.rows_in_quotes: set[int] = set()  # where a cell's own lines look like rows
 
-    def rows(self, start: int = 0) -> Iterator[Row]:
-        number = self._text.count("\n", 0, start)
-        lines = _LINE.finditer(self._text, start)
-        for match in lines:
-            number += 1
-            line, first, end = match[0], number, match.end()
-            if not number % 50_000:
-                report("reading", end / len(self._text))
-            if self._whole and clean_name(line) in self._whole:
-                cells = [line]
-            elif line.startswith(self._marks):
-                self._comments[number] = line.strip()
-                continue
-            elif '"' not in line:
-                cells = split(line, self._delimiter)
-            else:
-                while (quoted := self._quoted(line, first)) is None:
-                    # The cell runs on to the next line that holds a quote.
-                    closing = self._text.find('"', end)
-                    if closing < 0 or closing - match.start() > LONGEST_LINE:
-                        raise self._source.error("a quote opens here and never closes", line=first)
-                    while end <= closing:
-                        number, end = number + 1, next(lines).end()
-                    line = self._text[match.start() : end]
-                cells = quoted
-                if number > first and any(map(self._holds_rows, cells)):
-                    self.rows_in_quotes.add(first)
-            if any(map(str.strip, cells)):
-                yield Row(first, cells, match.start(), end, '"' in line)
+def _quoted(record: str, delimiter: str) -> list[str]:
+    """The cells of a record, or none while a quote in it is open."""
+    record = record.rstrip(" \n")
+    if delimiter == SPACES:
+        record = _TAB_OR_QUOTED.sub(lambda match: match[1] or " ", record).strip()
+    # Across lines, stray quotes could swallow rows, so the rules are strict there.
+    is_strict = "\n" in record
+    reader = csv.reader([record, ""], delimiter=delimiter, skipinitialspace=True, strict=is_strict)
+    with suppress(csv.Error):
+        cells = next(reader)
+        return cells if reader.line_num == 1 else []
+    return []
 
-    def comment_above(self, row: Row) -> Row:
-        """The last comment before a row that has been read, as a row itself."""
-        line = max((line for line in self._comments if line < row.line), default=0)
-        cells = split(self._comments.get(line, "").lstrip("#% "), self._delimiter)
-        return Row(line, [cell.strip('" ') for cell in cells], row.start, row.start, False)
 
-    def _holds_rows(self, cell: str) -> bool:
-        later = cell.split("\n")[1:]
-        return bool(later) and all(len(split(line, self._delimiter)) > 1 for line in later)
+def comment_above(text: str, row: Row, delimiter: str) -> Row:
+    """The last comment before a row, as a row itself."""
+    above = enumerate(text[: row.start].split("\n"), 1)
+    line, comment = max((at for at in above if at[1].startswith(COMMENT_MARKS)), default=(0, ""))
+    cells = split(comment.strip().lstrip("#% "), delimiter)
+    return Row(line, [cell.strip('" ') for cell in cells], row.start, row.start)
 
-    def _quoted(self, record: str, line: int) -> list[str] | None:
-        """The cells of a record, or None while a quote in it is open."""
-        record = record.rstrip(" \n")
-        if self._delimiter == SPACES:
-            record = _TAB_OR_QUOTED.sub(lambda match: match[1] or " ", record).strip()
-        # Across lines, stray quotes could swallow rows, so the rules are strict there.
-        reader = csv.reader(
-            [record, ""], delimiter=self._delimiter, skipinitialspace=True, strict="\n" in record
-        )
-        try:
-            cells = next(reader)
-        except csv.Error:
-            if reader.line_num == 1:
-                raise self._source.error("a quote opens here and never closes", line=line) from None
-        return cells if reader.line_num == 1 else None
 
-    def plain_columns(self, start: int) -> tuple[list[list[str]], Sequence[int]] | None:
-        """The columns and line numbers of the rest in one split, if it is a plain rectangle."""
-        body, gap = self._text[start:].rstrip("\n"), self._delimiter
-        if self._whole or not body or '"' in body or body.startswith(self._marks):
-            return None
-        if any(mark[0] in body and f"\n{mark}" in body for mark in self._marks):
-            return None
-        # A NUL, which no text here holds, stands between rows to show that all are equally long.
-        cells = split(body.replace("\n", f"{gap}\0{gap}"), gap)
-        count = body.count("\n") + 1
-        width, left_over = divmod(len(cells) + 1, count)
-        if left_over or width < 2 or cells[width - 1 :: width].count("\0") != count - 1:
-            return None
-        columns = [cells[column::width] for column in range(width - 1)]
-        if gap != SPACES and not all(map(str.strip, columns[0])):
-            return None  # perhaps a blank row
-        first = self._text.count("\n", 0, start) + 1
-        return columns, range(first, first + count)
+def plain_columns(body: str, layout: Layout) -> list[list[str]]:
+    """The columns in one split, if the text is a plain rectangle. Otherwise there are none."""
+    gap, marks = layout.delimiter, COMMENT_MARKS if layout.comments else ()
+    if not body or '"' in body or body.startswith(marks):
+        return []
+    if any(mark[0] in body and f"\n{mark}" in body for mark in marks):
+        return []
+    # A NUL, which no text here holds, stands between rows to show that all are equally long.
+    cells = split(body.replace("\n", f"{gap}\0{gap}"), gap)
+    count = body.count("\n") + 1
+    width, left_over = divmod(len(cells) + 1, count)
+    if left_over or width < 2 or cells[width - 1 :: width].count("\0") != count - 1:
+        return []
+    columns = [cells[column::width] for column in range(width - 1)]
+    may_have_blank_rows = gap != SPACES and not all(map(str.strip, columns[0]))
+    return [] if may_have_blank_rows else columns
 
 
 def read_rows(source: Source, layout: Layout) -> list[list[str]]:
     """Trimmed rows of any lengths, below the titles. They are shared: do not change them."""
 
     def cut() -> list[list[str]]:
-        rows = RowReader(source, prepared_text(source, layout), layout).rows()
+        rows = rows_in(source, prepared_text(source, layout), layout)
         return [[cell.strip() for cell in row.cells] for row in rows]
 
     key = "rows", layout.delimiter, layout.encoding, layout.remarks

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from typing import Any, BinaryIO, TypeVar
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message, Part
-from tui_olg.base.progress import report
+from tui_olg.base.progress import interruptibly, report
 from tui_olg.base.text import listed
 from tui_olg.files.unread_formats import binary_kind, not_data
 
@@ -141,10 +142,22 @@ class Source:
             return LineError(self.name, line, Message(*cause))
         return InputError(f"{self.name}: ", *cause)
 
+    def parsed(self, kind: str, parse: Callable[[], Result], key: Hashable = None) -> Result:
+        """What a library makes of the file as `kind`, which it parses only once for each `key`."""
+
+        def guarded() -> Result:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    return parse()
+            except InputError:
+                raise
+            except Exception as error:  # a parser raises whatever the bad input runs into
+                raise self.unreadable(kind, error) from None
+
+        return self.once((kind, key), lambda: interruptibly("reading", guarded))
+
     def unreadable(self, kind: str, error: Exception) -> InputError:
         """What to say when a library's parser gives up."""
-        if isinstance(error, InputError):
-            return error
         cause = str(error).partition("\n")[0][:160]
         return self.error(f"not readable as {kind}, perhaps truncated: {cause}")
 

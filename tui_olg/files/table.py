@@ -12,10 +12,11 @@ from typing import NamedTuple
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, Part, warning
 from tui_olg.base.text import counted, listed, quoted
+from tui_olg.files import rows
 from tui_olg.files.column import Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.options import NAMED_DELIMITERS, SPACES, join_list, split_list
-from tui_olg.files.rows import LONGEST_LINE, Row, RowReader, filled_width, prepared_text
+from tui_olg.files.rows import LONGEST_LINE, Row, filled_width
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name, clean_names
 
@@ -46,9 +47,9 @@ class Table:
         """Spreadsheets separate with semicolons where the comma is the decimal mark."""
         return self.layout.delimiter == ";"
 
-    def only(self, rows: Sequence[int]) -> Table:
-        columns = [replace(old, cells=[old.cells[row] for row in rows]) for old in self.columns]
-        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+    def only(self, kept: Sequence[int]) -> Table:
+        columns = [replace(old, cells=[old.cells[row] for row in kept]) for old in self.columns]
+        return replace(self, columns=columns, lines=[self.lines[row] for row in kept])
 
     def find(self, wanted: str, option: str) -> TableColumn:
         """The column with this name, or at this position from 1."""
@@ -125,7 +126,11 @@ class Cut(NamedTuple):
             has_gap = self.layout.delimiter == SPACES and allowed > 3 and 1 < width < allowed
             if width > allowed or has_gap:
                 others = "the header has" if header else "the rest have"
-                raise _ragged(self.source, line, width, f"{others} {allowed}")
+                raise self.source.error(
+                    f"{counted(width, 'field')}, where {others} {allowed}. Put a name that holds "
+                    "the separator in quotes, or put # before a line that is not data",
+                    line=line,
+                )
         return Table(
             self.source, replace(self.layout, header=header), columns, lines, [*self.notes]
         )
@@ -146,52 +151,57 @@ def cut_table(
 
 
 def _cut(source: Source, layout: Layout, vertices: Container[str], lone_names: bool) -> Cut:
-    text = prepared_text(source, layout, vertices)
+    text, whole = rows.prepared_text(source, layout, vertices), vertices if lone_names else ()
     _refuse_long_lines(source, text)
-    reader = RowReader(source, text, layout, vertices if lone_names else ())
-    rows = list(islice(reader.rows(), layout.titles + 1))
-    if len(rows) <= layout.titles:
+    first = list(islice(rows.rows_in(source, text, layout, whole), layout.titles + 1))
+    if len(first) <= layout.titles:
         raise source.error("the file is empty, apart from comments")
-    top, notes = rows[-1], []
+    top, notes = first[-1], []
     if layout.titles:
         skipped = f"{counted(layout.titles, 'row')} above line {top.line} skipped as a title"
-        notes.append(Note(f"{skipped}: {quoted(' '.join(rows[0].filled))}"))
+        notes.append(Note(f"{skipped}: {quoted(' '.join(first[0].filled))}"))
     if layout.header_in_comment:
-        top = reader.comment_above(top)
+        top = rows.comment_above(text, top, layout.delimiter)
     if layout.header_lacks_corner:
         top = top._replace(cells=["", *top.cells])
 
-    if plain := reader.plain_columns(top.end):
-        columns, lines = plain
+    lines: Sequence[int]
+    body: list[Row] = []
+    if not whole and (columns := rows.plain_columns(text[top.end :].rstrip("\n"), layout)):
+        start = text.count("\n", 0, top.end) + 1
+        lines = range(start, start + len(columns[0]))
         full = (line for line, cell in zip(lines, columns[-1], strict=True) if cell.strip())
         usual_width, widths = len(columns), {len(columns): line for line in islice(full, 1)}
     else:
-        rows = list(reader.rows(top.end))
-        lines = [row.line for row in rows]
-        columns, usual_width, widths = _padded(source, rows, top)
+        body = list(rows.rows_in(source, text, layout, whole, top.end))
+        lines = [row.line for row in body]
+        widths = {filled_width(row.cells): row.line for row in reversed(body)}
+        columns, usual_width = _padded(body, len(top.cells))
     columns += [[""] * len(lines) for _ in range(len(top.cells) - len(columns))]
-    if reader.rows_in_quotes:
-        opening = f"the quotes that open on line {min(reader.rows_in_quotes)}"
-        notes.append(warning(f"{opening} make one cell of several rows; check for a stray quote"))
+    notes += _stray_quotes([*first, *body] if '"' in text else [], layout.delimiter)
     usual_width = max(usual_width, min(2, len(top.cells)))
     return Cut(source, layout, top, columns, lines, usual_width, widths, notes)
 
 
-def _padded(
-    source: Source, rows: list[Row], top: Row
-) -> tuple[list[list[str]], int, dict[int, int]]:
-    """The columns of rows of any lengths, the usual length, and the first line of each length."""
-    first_line_of_width = {filled_width(row.cells): row.line for row in reversed(rows)}
-    widths = Counter(len(row.cells) for row in rows) or Counter([len(top.cells)])
-    usual_width = max(widths, key=lambda width: (widths[width], width == len(top.cells)))
+def _padded(body: list[Row], top_width: int) -> tuple[list[list[str]], int]:
+    """The columns of rows of any lengths, and the usual length."""
+    widths = Counter(len(row.cells) for row in body) or Counter([top_width])
+    usual_width = max(widths, key=lambda width: (widths[width], width == top_width))
     if usual_width == 1 and max(widths) > 1:
         usual_width = 2  # lone cells lack their partners, however many they are
-    width = max(usual_width, len(top.cells))
-    if too_wide := [(line, found) for found, line in first_line_of_width.items() if found > width]:
-        raise _ragged(source, *min(too_wide), f"the rest have {width}")
-    padded = (row.cells + [""] * (width - len(row.cells)) for row in rows)
-    columns = [list(column) for column in zip(*padded, strict=False)][:width]
-    return columns, usual_width, first_line_of_width
+    width = max(usual_width, top_width)
+    padded = (row.cells + [""] * (width - len(row.cells)) for row in body)
+    return [list(column) for column in islice(zip(*padded, strict=False), width)], usual_width
+
+
+def _stray_quotes(body: list[Row], delimiter: str) -> list[Note]:
+    """Warn of the first cell whose own lines look like rows."""
+    for line, cell in ((row.line, cell) for row in body for cell in row.cells if "\n" in cell):
+        later = cell.split("\n")[1:]
+        if all(len(rows.split(part, delimiter)) > 1 for part in later):
+            opening = f"the quotes that open on line {line}"
+            return [warning(f"{opening} make one cell of several rows; check for a stray quote")]
+    return []
 
 
 def _refuse_long_lines(source: Source, text: str) -> None:
@@ -202,11 +212,3 @@ def _refuse_long_lines(source: Source, text: str) -> None:
             cause = f"the line is longer than the limit of {LONGEST_LINE:,} characters"
             raise source.error(cause, line=text.count("\n", 0, start) + 1)
         start = end + 1
-
-
-def _ragged(source: Source, line: int, found: int, expected: str) -> InputError:
-    return source.error(
-        f"{counted(found, 'field')}, where {expected}. Put a name that holds the "
-        "separator in quotes, or put # before a line that is not data",
-        line=line,
-    )

@@ -1,6 +1,6 @@
 """Trial lists."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -14,8 +14,8 @@ from tui_olg.files.description import Layout
 from tui_olg.files.labels import table_classes
 from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.options import Reading, split_list
-from tui_olg.files.questions import SAMPLED_ROWS, Alternative, AmbiguousFile, asking
-from tui_olg.files.sniff.class_names import class_column, could_be_classes
+from tui_olg.files.questions import asking
+from tui_olg.files.sniff.class_names import class_columns, only_reading
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, match_rows, vertex_table
 from tui_olg.files.source import LineError, Source
@@ -78,7 +78,7 @@ class TrialReader:
         return asking(
             lambda reading: replace(self, reading=reading, earlier={})._read(source),
             self.reading,
-            lambda found: (("vertex", "class"), *found.trials[:SAMPLED_ROWS]),
+            lambda found: [("vertex", "class"), *found.trials],
         )
 
     def _read(self, source: Source) -> TrialList:
@@ -87,7 +87,8 @@ class TrialReader:
         table = vertex_table(trials_sheet(source), layout, self._vertices, chosen, lone_names=True)
         if not len(table):
             raise table.error("no trials: the file holds only a header")
-        naming, classing = _columns(table, self.reading, self._vertices, set(self.labels.values()))
+        naming, *rest = _columns(table, self.reading, self._vertices, set(self.labels.values()))
+        classing = rest[0] if rest else None
         named = (each for each in table.columns if each.heading or each.kind is not Kind.EMPTY)
         others = [
             each for each in named if each not in (naming, classing) and not each.is_row_names
@@ -156,82 +157,57 @@ def trials_sheet(source: Source) -> Source:
 
 def _columns(
     table: Table, reading: Reading, vertices: VertexNames, classes: set[str]
-) -> tuple[TableColumn, TableColumn | None]:
+) -> Sequence[TableColumn]:
     """That of the vertices, and that of the classes if there is one."""
     if reading.trial_columns:
-        naming, *rest = table.chosen(reading.trial_columns, "trial_columns")
-        return naming, rest[0] if rest else None
+        return table.chosen(reading.trial_columns, "trial_columns")
     if len(table) == 1 and not table.layout.header and len(table.filled) > 2:
         raise table.error("give one trial a row, as vertex,label")
-
-    def beside(naming: TableColumn) -> list[TableColumn]:
-        others = (column for column in table.filled if column is not naming)
-        return [column for column in others if not (column.is_time or column.is_row_names)]
-
-    def choice(*columns: TableColumn) -> Alternative:
-        also = f"the classes in {columns[1]}" if columns[1:] else "no column has classes"
-        description = f"the vertices are in {columns[0]}, and {also}"
-        return Alternative(description, {"trial_columns": table.option_for(*columns)})
-
-    naming, *rivals = _vertex_columns(table, vertices, classes)
-    if rivals:
-        choices = [
-            choice(
-                one, *could_be_classes(table, [at for at in beside(one) if at is not naming])[:1]
-            )
-            for one in rivals[:3]
-        ]
-        choices.append(choice(naming, *beside(naming)[:1]))
-        question = f"{naming} may count the steps, with the vertices in {rivals[0]}"
-        raise AmbiguousFile(table.source.name, question, choices)
-    if naming.counts.keys() <= {"0", "1"} and min(len(table), len(vertices.names)) >= 10:
-        question = "the trials are all of 0 and 1, as in a mask"
-        choices = [choice(naming, *beside(naming)[:1])]
-        raise AmbiguousFile(table.source.name, question, choices, "list the vertices instead")
-    others = beside(naming)
-    with_classes = [
-        column
-        for column in others
-        if not classes.isdisjoint(column.counts) and column.kind is Kind.TEXT
-    ]
-    is_named = any(column.key in CLASS_NAMES for column in others)
-    if len(with_classes) == 1 and not is_named:
-        return naming, with_classes[0]
-    if not is_named and _only_describe(table, others, classes):
-        return naming, None
-    if classes and table.layout.header and others and not is_named:
-        choices = [choice(naming), *(choice(naming, column) for column in others[:4])]
-        raise AmbiguousFile(table.source.name, "does a column hold the trials' classes?", choices)
-    unfilled = next((column for column in table.columns if column.key in CLASS_NAMES), None)
-    return naming, class_column(table, naming, others, "trial_columns") or unfilled
-
-
-def _only_describe(table: Table, others: list[TableColumn], classes: set[str]) -> bool:
-    """Whether this is a timed log whose classes are left to the labels: no cell is like one."""
-    values = {value.casefold() for column in others for value in column.counts}
-    alike = {*map(str.casefold, classes), "0", "1", "+1", "-1", "true", "false", "yes", "no"}
-    return bool(classes) and any(each.is_time for each in table.filled) and values.isdisjoint(alike)
+    first, *rivals = _vertex_columns(table, vertices, classes)
+    readings = []
+    for naming in [*rivals, first]:
+        others = [column for column in table.filled if column not in (naming, first)]
+        others = [column for column in others if not (column.is_time or column.is_row_names)]
+        readings += [(naming, *found) for found in _class_columns(table, others, classes)]
+    is_mask = first.counts.keys() <= {"0", "1"} and min(len(table), len(vertices.names)) >= 10
+    doubt = "the trials are all of 0 and 1, as in a mask" if is_mask else ""
+    return only_reading(table, readings, "trial_columns", doubt)
 
 
 def _vertex_columns(table: Table, vertices: VertexNames, classes: set[str]) -> list[TableColumn]:
-    """The likeliest column of vertices, and then any that fit as well."""
+    """The likeliest column of vertices and, if that may count the steps, any that fit as well."""
     columns = [column for column in table.filled if column.key not in CLASS_NAMES] or table.columns
     shares = {column: vertices.count_in(column) / max(1, len(column.counts)) for column in columns}
     named = [column for column in columns if column.key in VERTEX_NAMES and shares[column]]
+    if plainly := [column for column in named if column.key.startswith(("vertex", "node"))]:
+        return plainly[:1]
     fit = [column for column in columns if shares[column] > 0.5]
-    fit = named or [column for column in fit if not column.is_row_names] or fit or columns
-    first = max(fit, key=lambda column: column.key.startswith(("vertex", "node")))
-    if first.key.startswith(("vertex", "node")) and first in named:
-        return [first]
+    first = (named or [column for column in fit if not column.is_row_names] or fit or columns)[0]
     if not (first.kind is Kind.COUNTER or first.is_time):
         return [first]
-    rivals = [
-        column
-        for column in columns
-        if column is not first and shares[column] >= 1 and not column.counts.keys() <= classes
-        if first.is_time or len(column.counts) > max(2, min(len(table) / 2, 9))
-    ]
-    return [first, *rivals]
+    fewest = 0 if first.is_time else max(2, min(len(table) / 2, 9))  # or they may be classes
+    rivals = (at for at in fit if at is not first and shares[at] >= 1 and len(at.counts) > fewest)
+    return [first, *(column for column in rivals if not column.counts.keys() <= classes)]
+
+
+def _class_columns(
+    table: Table, others: list[TableColumn], classes: set[str]
+) -> list[tuple[TableColumn, ...]]:
+    """Each choice is one column, or none, which leaves the classes to the labels."""
+    named = [column for column in table.columns if column.key in CLASS_NAMES]
+    if not others:
+        return [tuple(named[:1])]
+    if classes and set(named).isdisjoint(others):
+        holding = [at for at in others if at.kind is Kind.TEXT and classes & at.counts.keys()]
+        if len(holding) == 1:
+            return [(holding[0],)]
+        values = {value.casefold() for column in others for value in column.counts}
+        alike = {*map(str.casefold, classes), "0", "1", "+1", "-1", "true", "false", "yes", "no"}
+        if any(column.is_time for column in table.filled) and values.isdisjoint(alike):
+            return [()]  # a log, whose columns only describe the trials
+        if table.layout.header:
+            return [(), *((column,) for column in others)]
+    return [(column,) for column in class_columns(table, others)]
 
 
 def _meaning_of_signs(

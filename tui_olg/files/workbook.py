@@ -3,18 +3,15 @@
 import csv
 import io
 import re
-import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import interruptibly
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.source import Source
 
-Result = TypeVar("Result")
 MOST_ROWS, MOST_CELLS = 2**20, 50_000_000  # a sheet can name one far cell, and so declare billions
 _CONTROL_CHARACTER = re.compile(rb"_x00(0[1-9A-F]|1[0-9A-F])_")  # as Excel writes one
 
@@ -30,7 +27,7 @@ def sheet_names(source: Source) -> list[str]:
         shown = (sheet for sheet in _sheets(source) if sheet.sheet_state == "visible")
         return [sheet.title for sheet in shown if any(_rows(source, sheet))]
 
-    return source.once("sheet names", lambda: _guarded(source, names))
+    return source.parsed("a workbook", names)
 
 
 def read_sheet(source: Source, wanted: str, option: str = "sheet") -> Source:
@@ -64,18 +61,7 @@ def stored_sheet(source: Source, wanted: str, option: str = "sheet") -> Source:
         data, gaps = text.getvalue().encode(), _uncalculated(source, place)
         return Source(source.name, data, sheet=sheets[place].title, uncalculated=gaps)
 
-    return _guarded(source, convert)
-
-
-def _guarded(source: Source, work: Callable[[], Result]) -> Result:
-    def guarded() -> Result:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return work()
-        except Exception as error:  # its parser raises whatever the bad input runs into
-            raise source.unreadable("a workbook", error) from None
-
-    return interruptibly("reading", guarded)
+    return source.parsed("a workbook", convert, wanted)
 
 
 def _sheets(source: Source, values: bool = True) -> list[Any]:

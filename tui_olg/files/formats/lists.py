@@ -20,7 +20,7 @@ from tui_olg.files.formats.pairs import (
     split_sides,
     weighting,
 )
-from tui_olg.files.rows import RowReader, prepared_text, read_rows
+from tui_olg.files.rows import prepared_text, read_rows, rows_in
 from tui_olg.files.source import Source
 from tui_olg.files.table import read_table
 
@@ -123,7 +123,7 @@ def adjacency_rows(source: Source, layout: Layout) -> list[list[str]]:
         text = prepared_text(source, layout)
         if len(COLON_AFTER_VERTEX.findall(text)) == len(re.findall(r"(?m)^[^#%\n]", text)):
             text = COLON_AFTER_VERTEX.sub(lambda vertex: f'"{vertex[1]}"{layout.delimiter}', text)
-        rows = (row.cells for row in RowReader(source, text, layout).rows())
+        rows = (row.cells for row in rows_in(source, text, layout))
         return [[first.strip(), *filter(None, map(str.strip, rest))] for first, *rest in rows]
 
     return source.once(("lists", replace(layout, header=False)), cut)

@@ -1,4 +1,4 @@
-"""GraphML, GEXF, GML and JSON.
+"""GraphML, GEXF, GML and JSON, whose vertices and edges have attributes.
 
 networkx reads only the GML. Its XML readers lose nested graphs and some defaults, and refuse most
 GEXF namespaces and mixed directions. Its JSON reader takes D3's links by position for new vertices.
@@ -6,20 +6,30 @@ GEXF namespaces and mixed directions. Its JSON reader takes D3's links by positi
 
 import io
 import json
+import math
 import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
+from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Level, Note
+from tui_olg.base.text import quoted
+from tui_olg.files.cells import parse_weights
 from tui_olg.files.column import named_ends
-from tui_olg.files.formats.networks import AttributedGraph, Attributes, parsed
+from tui_olg.files.description import Description
+from tui_olg.files.formats.pairs import Pairs, once_each
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name
 
+Attributes = dict[str, Any]
 BYTES_PER_TAG = 500
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _GML_GRAPH = re.compile(r'"[^"]*"|#.*+|\b(graph\s*\[)')
@@ -29,17 +39,77 @@ _UNDERSCORE = re.compile(r'("[^"]*")|(?<![^\s\[])_')
 KEY_PREFIX = "olg0"
 
 
+@dataclass
+class AttributedGraph:
+    """`groups` are the nodes that hold others. One is a vertex only if an edge ends at it."""
+
+    kind: str
+    nodes: dict[Hashable, Attributes] = field(default_factory=dict)
+    edges: list[tuple[Hashable, Hashable, Attributes]] = field(default_factory=list)
+    groups: set[Hashable] = field(default_factory=set)
+    notes: list[Note] = field(default_factory=list)
+    lists_edges_twice: bool = False
+
+    @classmethod
+    def of_networkx(cls, kind: str, graph: Any) -> "AttributedGraph":
+        of_node, of_edge = (graph.graph.get(key, {}) for key in ("node_default", "edge_default"))
+        nodes = {node: {**of_node, **data} for node, data in graph.nodes.items()}
+        edges = [(one, other, {**of_edge, **data}) for one, other, data in graph.edges(data=True)]
+        return cls(kind, nodes, edges)
+
+    def vertices(self) -> dict[Hashable, Attributes]:
+        ends = dict.fromkeys(end for edge in self.edges for end in edge[:2])
+        frames = self.groups - ends.keys()
+        nodes = {node: data for node, data in self.nodes.items() if node not in frames}
+        return nodes | {end: {} for end in ends if end not in nodes}
+
+
+def read_network(source: Source, description: Description) -> Pairs:
+    graphs = NETWORKS[description.format](source, description.layout.encoding)
+    if not 1 <= description.network <= len(graphs):
+        raise source.error(f"it has no graph number {description.network}")
+    return network_pairs(source, description, graphs[description.network - 1])
+
+
+def network_pairs(source: Source, description: Description, network: AttributedGraph) -> Pairs:
+    nodes, edges, naming = network.vertices(), network.edges, description.name_attribute
+    ids = [clean_name(str(node)) for node in nodes]
+    names = [attribute_text(data.get(naming)) for data in nodes.values()] if naming else ids
+    if len(set(names)) < len(names) or not all(names):
+        raise source.error("a vertex's id is empty, or differs from another only by spaces")
+    position = {node: at for at, node in enumerate(nodes)}
+    sources = np.array([position[edge[0]] for edge in edges], dtype=np.int64)
+    targets = np.array([position[edge[1]] for edge in edges], dtype=np.int64)
+
+    def bad_edge(cause: str, at: int) -> InputError:
+        ends = f"{quoted(names[sources[at]])} to {quoted(names[targets[at]])}"
+        return source.error(f"on the edge from {ends}, ", cause)
+
+    weights, weighting = None, "unweighted"
+    if key := description.weight_attribute:
+        weights = parse_weights([data.get(key, 1) for _, _, data in edges], bad_edge)
+        weighting = f"weighted by {quoted(key)}"
+    summary = f"{network.kind}, vertices named by {quoted(naming) if naming else 'id'}, {weighting}"
+    by_id, attributes = dict(zip(ids, names, strict=True)), list(nodes.values())
+    pairs = Pairs(names, sources, targets, weights, summary, network.notes, 0, by_id, attributes)
+    return once_each(pairs) if network.lists_edges_twice else pairs
+
+
+def attribute_text(value: object) -> str:
+    """igraph stores every number as a double, so class 1 comes back as 1.0, and none as NaN."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return clean_name(str(value))
+
+
 def xml_stream(source: Source, encoding: str | None) -> Any:
     """XML declares its own encoding, unless the user names one."""
     return io.StringIO(source.text(encoding)) if encoding else io.BytesIO(source.data)
 
 
-def _xml_graphs(
-    source: Source,
-    encoding: str | None,
-    kind: str,
-    convert: Callable[[Element, Element], AttributedGraph],
-) -> list[AttributedGraph]:
+def _xml_graphs(source: Source, encoding: str | None, kind: str) -> list[AttributedGraph]:
     def parse() -> list[AttributedGraph]:
         needed = BYTES_PER_TAG * source.data.count(b"<")
         require_memory(needed, f"reading {source.name}", "write it as an edge list")
@@ -50,9 +120,9 @@ def _xml_graphs(
             raise source.error("there is no <graph> in it")
         if root.find("graph//hyperedge") is not None:
             raise source.error("it has hyperedges, and olg reads only edges with two ends")
-        return [convert(root, graph) for graph in root.findall("graph")]
+        return [_gexf(at) if kind == "GEXF" else _graphml(root, at) for at in root.findall("graph")]
 
-    return parsed(source, kind, parse)
+    return source.parsed(kind, parse)
 
 
 def _required(element: Element, name: str) -> str:
@@ -61,79 +131,80 @@ def _required(element: Element, name: str) -> str:
     return element.attrib[name]
 
 
-def _typed(text: str, kind: str | None) -> object:
-    """A value as its declared type, or as text if it is not of that type."""
+def _attribute(keys: dict[str, Element], key: str, text: str) -> tuple[str, object]:
+    """Its declared name, and its value as its declared type, or as text if it is not of that."""
+    declared = keys[key].attrib if key in keys else {}
+    name = declared.get("attr.name", declared.get("title", key))  # in GraphML, or else in GEXF
+    kind = declared.get("attr.type", declared.get("type"))
     with suppress(ValueError, KeyError):
         if kind in ("int", "integer", "long"):
-            return int(text)
+            return name, int(text)
         if kind in ("float", "double"):
-            return float(text)
+            return name, float(text)
         if kind == "boolean":
-            return _BOOLEANS[text.strip().lower()]
-    return text
+            return name, _BOOLEANS[text.strip().lower()]
+    return name, text
 
 
-def graphml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
-    return _xml_graphs(source, encoding, "GraphML", _graphml)
+def _defaults(keys: dict[str, Element]) -> Attributes:
+    texts = {key: element.findtext("default") for key, element in keys.items()}
+    return dict(_attribute(keys, key, text) for key, text in texts.items() if text)
 
 
 def _graphml(root: Element, graph: Element) -> AttributedGraph:
     """A graph within a node, such as a group of yEd's, is part of the one graph."""
     keys = {_required(key, "id"): key for key in root.findall("key")}
-    of_node, of_edge = _defaults(keys, "node"), _defaults(keys, "edge")
-    network = AttributedGraph("GraphML")
+
+    def defaults(domain: str) -> Attributes:
+        fit = {name: key for name, key in keys.items() if key.get("for", "all") in (domain, "all")}
+        return _defaults(fit)
+
+    def values(element: Element) -> Iterator[tuple[str, object]]:
+        for data in element.findall("data"):
+            if not len(data):
+                yield _attribute(keys, _required(data, "key"), data.text or "")
+            elif (drawn := data.findtext(".//NodeLabel")) is not None:  # by yEd
+                yield "label", drawn
+
+    network, of_node, of_edge = AttributedGraph("GraphML"), defaults("node"), defaults("edge")
     for node in graph.iter("node"):
-        network.nodes.setdefault(_required(node, "id"), dict(of_node)).update(_data(node, keys))
+        network.nodes.setdefault(_required(node, "id"), dict(of_node)).update(values(node))
         if node.find("graph") is not None:
             network.groups.add(node.attrib["id"])
     for edge in graph.iter("edge"):
         ends = _required(edge, "source"), _required(edge, "target")
-        network.edges.append((*ends, of_edge | _data(edge, keys)))
+        network.edges.append((*ends, of_edge | dict(values(edge))))
     return network
 
 
-def _defaults(keys: dict[str, Element], domain: str) -> Attributes:
-    return {
-        key.get("attr.name", name): _typed(default, key.get("attr.type"))
-        for name, key in keys.items()
-        if key.get("for", "all") in (domain, "all") and (default := key.findtext("default"))
-    }
-
-
-def _data(element: Element, keys: dict[str, Element]) -> Attributes:
-    attributes: Attributes = {}
-    for data in element.findall("data"):
-        name = _required(data, "key")
-        key = keys[name].attrib if name in keys else {}
-        if not len(data):
-            attributes[key.get("attr.name", name)] = _typed(data.text or "", key.get("attr.type"))
-        elif (drawn := data.findtext(".//NodeLabel")) is not None:  # by yEd
-            attributes["label"] = drawn
-    return attributes
-
-
-def gexf_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
-    return _xml_graphs(source, encoding, "GEXF", _gexf)
-
-
-def _gexf(_: Element, graph: Element) -> AttributedGraph:
+def _gexf(graph: Element) -> AttributedGraph:
     """Directions and times are passed over: every edge that ever exists counts."""
-    network = AttributedGraph("GEXF")
+
+    def declared(domain: str) -> dict[str, Element]:
+        keys = graph.findall(f"attributes[@class='{domain}']/attribute")
+        return {_required(key, "id"): key for key in keys}
+
+    def values(element: Element, keys: dict[str, Element]) -> Iterator[tuple[str, object]]:
+        for value in element.findall("attvalues/attvalue"):
+            name = value.get("for") or _required(value, "id")  # as version 1.0 has it
+            yield _attribute(keys, name, value.get("value", ""))
+
+    network, node_keys, edge_keys = AttributedGraph("GEXF"), declared("node"), declared("edge")
+    of_node, of_edge = _defaults(node_keys), _defaults(edge_keys)
     if graph.get("mode") == "dynamic":
         merged = "the graph changes with time, and all times are merged"
         network.notes.append(Note(merged, level=Level.NOTICE))
-    of_node, of_edge = _GexfColumns(graph, "node"), _GexfColumns(graph, "edge")
     for node in graph.iter("node"):
         label = {"label": node.attrib["label"]} if "label" in node.attrib else {}
-        network.nodes[_required(node, "id")] = of_node.defaults | dict(of_node.values(node)) | label
+        network.nodes[_required(node, "id")] = of_node | dict(values(node, node_keys)) | label
         if node.find("nodes/node") is not None:
             network.groups.add(node.attrib["id"])
         network.groups.add(node.get("pid"))
     for edge in graph.iter("edge"):
         ends = _required(edge, "source"), _required(edge, "target")
-        values = list(of_edge.values(edge))
-        attributes = of_edge.defaults | dict(values)
-        weights = [value for name, value in values if name.lower() == "weight"]
+        own = list(values(edge, edge_keys))
+        attributes = of_edge | dict(own)
+        weights = [value for name, value in own if name.lower() == "weight"]
         if "weight" in edge.attrib:
             weights = [edge.attrib["weight"]]
         # A weight that changes with time makes the edge a repeat.
@@ -142,26 +213,7 @@ def _gexf(_: Element, graph: Element) -> AttributedGraph:
     return network
 
 
-class _GexfColumns:
-    """The attributes that are declared for nodes, or for edges."""
-
-    def __init__(self, graph: Element, domain: str) -> None:
-        declared = graph.findall(f"attributes[@class='{domain}']/attribute")
-        self._columns = {_required(column, "id"): column.attrib for column in declared}
-        self.defaults: Attributes = {
-            column.get("title", column.attrib["id"]): _typed(default, column.get("type"))
-            for column in declared
-            if (default := column.findtext("default"))
-        }
-
-    def values(self, element: Element) -> Iterator[tuple[str, object]]:
-        for value in element.findall("attvalues/attvalue"):
-            name = value.get("for") or _required(value, "id")  # as version 1.0 has it
-            column = self._columns.get(name, {})
-            yield column.get("title", name), _typed(value.get("value", ""), column.get("type"))
-
-
-def gml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
+def _gml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
     def parse() -> list[AttributedGraph]:
         from networkx import parse_gml
 
@@ -177,13 +229,13 @@ def gml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
             network.nodes[node] = {key.removeprefix(KEY_PREFIX): data[key] for key in data}
         return [network]
 
-    return parsed(source, "GML", parse)
+    return source.parsed("GML", parse)
 
 
-def json_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
+def _json_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
     """Nodes and links, as networkx, D3, Cytoscape and sigma write them."""
     text = source.text(encoding).strip().strip("`").removeprefix("json")  # without a code fence
-    return parsed(source, "a graph in JSON", lambda: [_node_link(source, json.loads(text))])
+    return source.parsed("a graph in JSON", lambda: [_node_link(source, json.loads(text))])
 
 
 def _node_link(source: Source, document: Any) -> AttributedGraph:
@@ -266,3 +318,12 @@ def _name(value: Any) -> str | None:
     if value is None:
         return None
     return clean_name(str(tuple(value) if isinstance(value, list) else value))
+
+
+# Each gives the graphs in a file, from its source and its encoding.
+NETWORKS: dict[str, Callable[[Source, str | None], list[AttributedGraph]]] = {
+    "graphml": partial(_xml_graphs, kind="GraphML"),
+    "gexf": partial(_xml_graphs, kind="GEXF"),
+    "gml": _gml_graphs,
+    "json": _json_graphs,
+}

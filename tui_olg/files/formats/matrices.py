@@ -31,6 +31,7 @@ from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_names
 
 USUAL_ARRAYS = ("edge_index", "edges", "edge_list", "adj", "adj_matrix", "adjacency", "A")
+MARKET = "Matrix Market"
 TWO_KINDS = "its rows and its columns are two kinds of vertex"
 _WORDS = {"": "0", "-": "0", ".": "0", "TRUE": "1", "True": "1", "FALSE": "0", "False": "0"}
 _TOTAL = re.compile(r"(?i)(grand )?totals?|sum|all")
@@ -77,16 +78,6 @@ class TextMatrix:
     row_names: list[str]
     column_names: list[str]
     notes: tuple[Note, ...] = ()
-
-    @property
-    def shared_names(self) -> set[str]:
-        return set(self.row_names).intersection(self.column_names)
-
-    @property
-    def is_cross_table(self) -> bool:
-        """A pivot of an edge list has a row for each source and a column for each target."""
-        side, is_sparse = min(self.values.shape), (np.nan_to_num(self.values) == 0).mean() > 0.5
-        return bool(side > 3 and 4 * len(self.shared_names) >= side and is_sparse)
 
 
 def is_entry(cell: str) -> bool:
@@ -159,18 +150,13 @@ def read_matrix_market(source: Source, description: Description) -> Pairs:
     from scipy.io import mminfo, mmread
 
     data = _for_scipy(source, source.text(description.layout.encoding))
-    try:
-        _, _, count, _, field, symmetry = mminfo(io.BytesIO(data))
-        if field == "complex":
-            raise source.error("a complex matrix is no adjacency matrix")
-        if count > 2 * len(data):
-            raise source.error(f"it declares {count:,} entries, and is too short for them")
-        entries = sparse.coo_array(mmread(io.BytesIO(data), spmatrix=False))
-    except InputError:
-        raise
-    except (ValueError, OverflowError) as error:
-        raise source.error(f"not readable as Matrix Market: {error}") from None
-
+    *_, count, _, field, symmetry = source.parsed(MARKET, lambda: mminfo(io.BytesIO(data)), "top")
+    if field == "complex":
+        raise source.error("a complex matrix is no adjacency matrix")
+    if count > 2 * len(data):
+        raise source.error(f"it declares {count:,} entries, and is too short for them")
+    matrix = source.parsed(MARKET, lambda: mmread(io.BytesIO(data), spmatrix=False))
+    entries = sparse.coo_array(matrix)
     if symmetry != "general" and not description.bipartite:
         # scipy mirrors a symmetric matrix, whose file lists each edge once.
         lower = entries.row >= entries.col
@@ -178,7 +164,7 @@ def read_matrix_market(source: Source, description: Description) -> Pairs:
         entries = sparse.coo_array(listed, entries.shape)
     if field == "pattern":
         description = replace(description, weighted=False)
-    return _matrix_pairs(source, description, entries, "Matrix Market", first=1)
+    return _matrix_pairs(source, description, entries, MARKET, first=1)
 
 
 def _for_scipy(source: Source, text: str) -> bytes:
@@ -204,10 +190,7 @@ def graph_array(source: Source, encoding: str | None) -> Any:
 
     def load() -> Any:
         if not is_numpy(source):
-            try:
-                return np.array(json.loads(source.text(encoding)))
-            except (ValueError, RecursionError) as error:
-                raise source.unreadable("a graph in JSON", error) from None
+            return source.parsed("JSON", lambda: np.array(json.loads(source.text(encoding))))
         array = load_array(source, USUAL_ARRAYS)
         if {"edge_index.npy", "edge_weight.npy"} <= set(source.members):  # PyTorch Geometric's
             weights = load_array(source, ["edge_weight"]).reshape(1, -1)

@@ -5,8 +5,8 @@ networkx's Pajek reader is not used: it takes a second *Edges heading for an edg
 """
 
 import re
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from tui_olg.files.formats.pairs import Pairs, numbered, once_each, weighting
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name
 
+Line = tuple[int, list[str]]  # its number and its words
 MOST_VERTICES = 20_000_000
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _NUMBER = re.compile(r"[0-9]{1,9}")
@@ -40,11 +41,39 @@ DIMACS_HEADER = re.compile(
 LENGTHS = {"sp": "lengths", "min": "bounds and costs", "asn": "costs"}
 
 
-class _Edge(NamedTuple):
-    source: int
-    target: int
-    weight: str | None
-    line: int
+@dataclass
+class _Edges:
+    """The edges of a file that declares `count` vertices, as written on their `lines`."""
+
+    source: Source
+    kind: str
+    count: int = 0
+    ends: list[int] = field(default_factory=list)
+    weights: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+    def vertex(self, word: str, line: int) -> int:
+        if word.isdecimal() and len(word) < 11 and 1 <= (number := int(word)) <= self.count:
+            return number - 1
+        cause = f"{quoted(word)} is no {self.kind} vertex from 1 to {self.count:,}"
+        raise self.source.error(cause, line=line)
+
+    def add(self, one: str, others: Sequence[str], weights: Sequence[str], line: int) -> None:
+        """Without `weights`, the edges to the `others` have none."""
+        for other in others:
+            self.ends += self.vertex(one, line), self.vertex(other, line)
+        self.weights += weights or [""] * len(others)
+        self.lines += [line] * len(others)
+
+    def pairs(self, weighted: bool, naming: str = "") -> Pairs:
+        def error(cause: str, at: int) -> InputError:
+            return self.source.error(cause, line=self.lines[at])
+
+        weights = None
+        if weighted and any(self.weights):
+            weights = parse_weights([cell or "1" for cell in self.weights], error)
+        sources, targets = np.array(self.ends, dtype=np.int64).reshape(-1, 2).T
+        return Pairs((), sources, targets, weights, f"{self.kind}, {naming}{weighting(weights)}")
 
 
 def pajek_networks(source: Source, encoding: str | None) -> list[str]:
@@ -63,106 +92,70 @@ def read_pajek(source: Source, description: Description) -> Pairs:
     texts = pajek_networks(source, description.layout.encoding)
     if not 1 <= description.network <= len(texts):
         raise source.error(f"it has no network number {description.network}")
-    network = _PajekNetwork(source)
-    network.read(texts[description.network - 1])
-    edges, count = network.edges, network.count
-    weights = None
-    if description.weighted and any(edge.weight for edge in edges):
-        cells = [edge.weight or "1" for edge in edges]
-        weights = parse_weights(cells, lambda cause, at: source.error(cause, line=edges[at].line))
-    sources = np.array([edge.source for edge in edges], dtype=np.int64)
-    targets = np.array([edge.target for edge in edges], dtype=np.int64)
-
-    labelled = len(set(network.labels.values()) - {""}) == count
-    summary = f"Pajek, vertices named by {'label' if labelled else 'number'}, {weighting(weights)}"
-    names = [network.labels[vertex] for vertex in range(count)] if labelled else []
-    ids = {str(number): name for number, name in enumerate(names, 1)}
-    pairs = Pairs(names, sources, targets, weights, summary, ids=ids)
-    if network.has_matrix and description.sum_repeats:
-        pairs = once_each(pairs)
-    return pairs if labelled else numbered(pairs, count, 1)
-
-
-class _PajekNetwork:
-    def __init__(self, source: Source) -> None:
-        self.count = 0
-        self.labels: dict[int, str] = {}
-        self.has_matrix = False
-        self._first_side = 0  # of a two-mode network, whose matrix is that side by the other
-        self.edges: list[_Edge] = []
-        self._source = source
-        self._section = ""
-        self._line = 0
-        self._matrix_rows = 0
-
-    def read(self, text: str) -> None:
-        for number, line in enumerate(text.split("\n"), 1):
-            words = [within or bare for within, bare in _WORD.findall(line)]
-            if not words or line.startswith(("%", "#")):
-                continue
-            self._line = number
-            if words[0].startswith("*"):
-                self._end_section()
-                self._start_section(words)
-            else:
-                self._read_line(words)
-        self._end_section()
-
-    def _start_section(self, words: list[str]) -> None:
-        self._section, self._matrix_rows = words[0].lower(), 0
-        if self._section not in _SECTIONS or (self._section == "*vertices" and self.count):
-            raise self._error(f"{quoted(words[0])} is not part of one Pajek network")
-        if self._section == "*vertices":
-            count = "".join(words[1:2])
+    edges, labels, first_side = _Edges(source, "Pajek"), dict[int, str](), 0
+    sections = _pajek_sections(source, texts[description.network - 1])
+    for (line, (heading, *counts)), *rows in sections:
+        name = heading.lower()
+        if name not in _SECTIONS or (name == "*vertices" and edges.count):
+            raise source.error(f"{quoted(heading)} is not part of one Pajek network", line=line)
+        if name == "*vertices":
+            count, side = (*counts, "", "")[:2]
             if not _NUMBER.fullmatch(count) or int(count) > MOST_VERTICES:
-                raise self._error(f"*Vertices needs a count, up to {MOST_VERTICES:,}")
-            self.count, side = int(count), "".join(words[2:3])
-            self._first_side = int(side) if _NUMBER.fullmatch(side) else 0
-
-    def _end_section(self) -> None:
-        if self._section == "*matrix" and self._matrix_rows not in self._matrix_heights:
-            rows = counted(self._matrix_rows, "row")
-            raise self._error(f"the matrix ends after {rows} of {self.count:,}")
-
-    def _read_line(self, words: list[str]) -> None:
-        if self._section == "*vertices":
-            self.labels[self._vertex(words[0])] = clean_name("".join(words[1:2]))
-        elif self._section in ("*edges", "*arcs") and len(words) > 1:
-            weighted = len(words) > 2 and not _DRAWING_WORD.fullmatch(words[2])
-            weight = words[2] if weighted else None
-            self._add(self._vertex(words[0]), self._vertex(words[1]), weight)
-        elif self._section in ("*edgeslist", "*arcslist"):
-            for word in words[1:]:
-                self._add(self._vertex(words[0]), self._vertex(word), None)
-        elif self._section == "*matrix" and self._fits_matrix(len(words)):
-            self.has_matrix = True
-            for column, word in enumerate(words, self.count - len(words)):
-                if word.strip("0."):
-                    self._add(self._matrix_rows, column, word)
-            self._matrix_rows += 1
-        elif self._section:
-            raise self._error(f"this line does not fit under {self._section.title()}")
+                raise source.error(f"*Vertices needs a count, up to {MOST_VERTICES:,}", line=line)
+            edges.count, first_side = int(count), int(side) if _NUMBER.fullmatch(side) else 0
+            labels = {edges.vertex(row[0], at): clean_name("".join(row[1:2])) for at, row in rows}
+        elif name == "*matrix":
+            _add_matrix(edges, rows, first_side, line)
         else:
-            raise self._error("not a line of a Pajek network, which starts with *Vertices")
+            _add_rows(edges, rows, name)
+    labelled = len(set(labels.values()) - {""}) == edges.count
+    naming = f"vertices named by {'label' if labelled else 'number'}, "
+    pairs = edges.pairs(description.weighted, naming)
+    if description.sum_repeats and any(part[0][1][0].lower() == "*matrix" for part in sections):
+        pairs = once_each(pairs)
+    if not labelled:
+        return numbered(pairs, edges.count, 1)
+    ids = {str(vertex + 1): labels[vertex] for vertex in range(edges.count)}
+    return replace(pairs, names=list(ids.values()), ids=ids)
 
-    @property
-    def _matrix_heights(self) -> tuple[int, int]:
-        return self.count, self._first_side or self.count
 
-    def _fits_matrix(self, width: int) -> bool:
-        height = self.count if width == self.count else self._first_side
-        return width in (self.count, self.count - self._first_side) and self._matrix_rows < height
+def _pajek_sections(source: Source, text: str) -> list[list[Line]]:
+    """Each starts with its heading."""
+    sections: list[list[Line]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        words = [within or bare for within, bare in _WORD.findall(line)]
+        if not words or line.startswith(("%", "#")):
+            continue
+        if words[0].startswith("*"):
+            sections.append([])
+        elif not sections:
+            raise source.error("a Pajek network starts with *Vertices", line=number)
+        sections[-1].append((number, words))
+    return sections
 
-    def _add(self, source: int, target: int, weight: str | None) -> None:
-        self.edges.append(_Edge(source, target, weight, self._line))
 
-    def _vertex(self, word: str) -> int:
-        if not (_NUMBER.fullmatch(word) and 1 <= int(word) <= self.count):
-            raise self._error(f"{quoted(word)} is no vertex from 1 to {self.count:,}")
-        return int(word) - 1
+def _add_rows(edges: _Edges, rows: list[Line], section: str) -> None:
+    for line, (one, *rest) in rows:
+        if section.endswith("list"):
+            edges.add(one, rest, [], line)
+        elif rest and section != "*network":
+            weight = [word for word in rest[1:2] if not _DRAWING_WORD.fullmatch(word)]
+            edges.add(one, rest[:1], weight, line)
+        else:
+            raise edges.source.error(f"this line does not fit under {section.title()}", line=line)
 
-    def _error(self, cause: str) -> InputError:
-        return self._source.error(cause, line=self._line)
+
+def _add_matrix(edges: _Edges, rows: list[Line], first_side: int, heading: int) -> None:
+    """A two-mode network's matrix may be only its first side by its second."""
+    skipped = first_side if rows and len(rows[0][1]) < edges.count else 0
+    for row, (line, words) in enumerate(rows, 1):
+        if len(words) != edges.count - skipped or row > (skipped or edges.count):
+            raise edges.source.error("this line does not fit under *Matrix", line=line)
+        entries = {str(at): word for at, word in enumerate(words, skipped + 1) if word.strip("0.")}
+        edges.add(str(row), list(entries), list(entries.values()), line)
+    if len(rows) not in (edges.count, first_side or edges.count):
+        cause = f"the matrix ends after {counted(len(rows), 'row')} of {edges.count:,}"
+        raise edges.source.error(cause, line=heading)
 
 
 def read_metis(source: Source, description: Description) -> Pairs:
@@ -179,36 +172,20 @@ def read_metis(source: Source, description: Description) -> Pairs:
     skipped = has_size + has_vertex_weights * max(1, int(header["ncon"] or 1))
     body = enumerate(text[header.end() :].rstrip().split("\n"), header[0].count("\n") + 1)
     rows = [(number, line) for number, line in body if not line.startswith(("%", "#"))]
-
-    degrees, neighbours, cells = [], [], []
-    for number, line in rows:
+    edges = _Edges(source, "METIS", count)
+    for vertex, (number, line) in enumerate(rows[:count], 1):
         words = line.split()[skipped:]
         if has_weights and len(words) % 2:
             raise source.error("in this METIS file, a weight follows each neighbour", line=number)
-        ends = words[:: 1 + has_weights]
-        for end in ends:
-            if not (end.isdecimal() and len(end) < 10 and 1 <= int(end) <= count):
-                raise source.error(
-                    f"{quoted(end)} is no METIS vertex from 1 to {count:,}", line=number
-                )
-        degrees.append(len(ends))
-        neighbours += ends
-        cells += words[1::2] if has_weights else []
+        edges.add(str(vertex), words[:: 1 + has_weights], words[1::2] * has_weights, number)
+    listed, declared = len(edges.lines), int(header["m"])
     # The last vertices' lines may be empty, and so lost.
-    if len(rows) > count or (len(rows) < count and len(neighbours) != 2 * int(header["m"])):
+    if len(rows) > count or (len(rows) < count and listed != 2 * declared):
         found = f"{vertex_count(count)}, but the file has {counted(len(rows), 'line')} for them"
         raise source.error(f"the METIS header declares {found}; is it truncated?")
-
-    sources = np.arange(len(rows)).repeat(degrees)
-    weights = None
-    if has_weights and description.weighted:
-        weights = parse_weights(
-            cells, lambda cause, at: source.error(cause, line=rows[sources[at]][0])
-        )
-    targets = np.array(neighbours, dtype=np.int64) - 1
-    pairs = Pairs((), sources, targets, weights, f"METIS, {weighting(weights)}")
-    if len(targets) != 2 * int(header["m"]):
-        found = f"{counted(int(header['m']), 'edge')}, each listed twice, but has {len(targets):,}"
+    pairs = edges.pairs(description.weighted)
+    if listed != 2 * declared:
+        found = f"{counted(declared, 'edge')}, each listed twice, but has {listed:,}"
         pairs = replace(pairs, notes=[warning(f"the METIS file declares {found} entries")])
     return numbered(once_each(pairs), count, 1)
 
@@ -218,33 +195,19 @@ def read_dimacs(source: Source, description: Description) -> Pairs:
     text = source.text(description.layout.encoding)
     if not (problem := DIMACS_HEADER.match(text)):
         raise source.error("a DIMACS file starts with a line like `p edge 12 31`, then its edges")
-    count, declared = int(problem["n"]), int(problem["m"])
-    ends, cells, lines = [], [], []
+    edges, declared = _Edges(source, "DIMACS", int(problem["n"])), int(problem["m"])
     for number, line in enumerate(text[problem.end() :].split("\n"), problem[0].count("\n") + 1):
         words = line.split()
-        if not words or words[0][0] in "c%#nvxd":  # comments, and facts about vertices
-            continue
-        edge = words[1:] if words[0] in ("e", "a") else words
-        for end in (*edge, "", "")[:2]:
-            if not (end.isdecimal() and len(end) < 11 and 1 <= int(end) <= count):
-                raise source.error(
-                    f"{quoted(end)} is no DIMACS vertex from 1 to {count:,}", line=number
-                )
-        ends += edge[:2]
-        cells.append("".join(edge[2:3]))
-        lines.append(number)
-    if len(lines) < declared and 2 * len(lines) != declared:  # some count each edge both ways
-        found = f"{counted(declared, 'edge')}, but the file has {len(lines):,}"
+        if words and words[0][0] not in "c%#nvxd":  # comments, and facts about vertices
+            one, other, weight, *_ = *words[words[0] in ("e", "a") :], "", "", ""
+            edges.add(one, [other], [weight], number)
+    listed = len(edges.lines)
+    if listed < declared and 2 * listed != declared:  # some count each edge both ways
+        found = f"{counted(declared, 'edge')}, but the file has {listed:,}"
         raise source.error(f"the DIMACS header declares {found}; is it truncated?")
-
-    weights, notes = None, []
-    if any(cells) and description.weighted:
-        if (meaning := LENGTHS.get(problem["kind"])) and not description.distances:
-            unused = f"the edges' numbers are {meaning}, not strengths, so they are not weights"
-            notes.append(Note(unused, level=Level.NOTICE))
-        else:
-            cells = [cell or "1" for cell in cells]
-            weights = parse_weights(cells, lambda cause, at: source.error(cause, line=lines[at]))
-    sources, targets = np.array(ends, dtype=np.int64).reshape(-1, 2).T - 1
-    pairs = Pairs((), sources, targets, weights, f"DIMACS, {weighting(weights)}", notes)
-    return numbered(pairs, count, 1)
+    lengths = None if description.distances else LENGTHS.get(problem["kind"])
+    pairs = edges.pairs(description.weighted and not lengths)
+    if lengths and description.weighted and any(edges.weights):
+        unused = f"the edges' numbers are {lengths}, not strengths, so they are not weights"
+        pairs = replace(pairs, notes=[Note(unused, level=Level.NOTICE)])
+    return numbered(pairs, edges.count, 1)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import vertex_count
@@ -35,12 +35,6 @@ class Pairs:
     incomplete_rows: int = 0
     ids: Mapping[str, str] = field(default_factory=dict)
     attributes: Sequence[Mapping[str, Any]] = ()
-
-    def only(self, kept: Mask) -> "Pairs":
-        weights = None if self.weights is None else self.weights[kept]
-        return replace(
-            self, sources=self.sources[kept], targets=self.targets[kept], weights=weights
-        )
 
 
 def weighting(weights: Floats | None) -> str:
@@ -104,18 +98,14 @@ def split_sides(pairs: Pairs, sides: Sequence[str] = SIDES) -> Pairs:
     return two_sided(replace(pairs, sources=sources, targets=targets), one, other, sides)
 
 
-def is_mirrored(pairs: Pairs) -> bool:
-    """Whether every edge is listed both ways, with one weight."""
-    weights = np.ones(len(pairs.sources)) if pairs.weights is None else pairs.weights
-    forth = np.lexsort((weights, pairs.targets, pairs.sources))
-    back = np.lexsort((weights, pairs.sources, pairs.targets))
-    return bool(
-        (pairs.sources[forth] == pairs.targets[back]).all()
-        and (pairs.targets[forth] == pairs.sources[back]).all()
-        and (weights[forth] == weights[back]).all()
-    )
-
-
 def once_each(pairs: Pairs) -> Pairs:
     """A symmetric matrix or adjacency list holds each edge twice, and that is no repeat."""
-    return pairs.only(pairs.sources <= pairs.targets) if is_mirrored(pairs) else pairs
+    sources, targets = pairs.sources, pairs.targets
+    weights = np.ones(len(sources)) if pairs.weights is None else pairs.weights
+    forth, back = np.lexsort((weights, targets, sources)), np.lexsort((weights, sources, targets))
+    mirrors = (sources, targets), (targets, sources), (weights, weights)
+    if not all(np.array_equal(one[forth], other[back]) for one, other in mirrors):
+        return pairs
+    kept = sources <= targets
+    pairs = replace(pairs, sources=sources[kept], targets=targets[kept])
+    return pairs if pairs.weights is None else replace(pairs, weights=weights[kept])

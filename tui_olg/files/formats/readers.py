@@ -4,25 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tui_olg.files.description import Description
-from tui_olg.files.formats import lists, markup, matrices, numbered
-from tui_olg.files.formats.networks import AttributedGraph, network_pairs
+from tui_olg.files.formats import lists, matrices, numbered
+from tui_olg.files.formats.markup import read_network
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.source import Source
-
-# Each gives the graphs in a file, from its source and its encoding.
-NETWORKS: dict[str, Callable[[Source, str | None], list[AttributedGraph]]] = {
-    "graphml": markup.graphml_graphs,
-    "gexf": markup.gexf_graphs,
-    "gml": markup.gml_graphs,
-    "json": markup.json_graphs,
-}
-
-
-def read_network(source: Source, description: Description) -> Pairs:
-    graphs = NETWORKS[description.format](source, description.layout.encoding)
-    if not 1 <= description.network <= len(graphs):
-        raise source.error(f"it has no graph number {description.network}")
-    return network_pairs(source, description, graphs[description.network - 1])
 
 
 @dataclass(frozen=True)

@@ -66,31 +66,36 @@ def has_class_name(table: Table, column: TableColumn) -> bool:
     return column.key in CLASS_NAMES and not (column.key == "y" and "x" in table.keys)
 
 
-def could_be_classes(table: Table, columns: Sequence[TableColumn]) -> list[TableColumn]:
-    """Those with values that repeat, the likeliest first. Gephi's Label, a title, is not one."""
+def class_columns(table: Table, others: list[TableColumn]) -> list[TableColumn]:
+    """The only one, or the only one named as a class; or else all that repeat, likeliest first."""
 
     def unlikeness(column: TableColumn) -> tuple[bool, bool, bool, int]:
         is_other, distinct = column.role is not None or "pred" in column.key, len(column.counts)
         return distinct < 2, not has_class_name(table, column), is_other, distinct
 
-    fit = (column for column in columns if column.kind not in (Kind.NUMBER, Kind.TIME))
-    return sorted((column for column in fit if column.repeats), key=unlikeness)
-
-
-def class_column(
-    table: Table, vertices: TableColumn, others: Sequence[TableColumn], option: str
-) -> TableColumn | None:
-    """The only one of `others`, or the only one named as a class."""
     if len(others) <= 1:
-        return others[0] if others else None
-    usual = [column for column in others if has_class_name(table, column) and column.repeats]
-    fit = could_be_classes(table, others)
-    if len(usual) == 1:
-        # A cluster or a group may be a program's output, beside the classes that people gave.
-        rivals = [column for column in fit if column.kind is Kind.TEXT and column not in usual]
-        if usual[0].key in ("label", "class", "y", "target") or not rivals:
-            return usual[0]
-    choices = {table.option_for(vertices, at): f"it is {at}" for at in fit[:MOST_OFFERED]}
-    question = f"which column holds the classes, of {listed((at.title for at in others), 12)}?"
+        return others
+    fit = [at for at in others if at.kind not in (Kind.NUMBER, Kind.TIME) and at.repeats]
+    usual = [column for column in fit if has_class_name(table, column)]
+    # A cluster or a group may be a program's output, beside the classes that people gave.
+    has_rivals = any(column.kind is Kind.TEXT and column not in usual for column in fit)
+    if len(usual) == 1 and (usual[0].key in ("label", "class", "y", "target") or not has_rivals):
+        return usual
+    unlikely = [column for column in others if column not in fit]
+    return sorted(fit, key=unlikeness) + unlikely[: max(0, 2 - len(fit))]
+
+
+def only_reading(
+    table: Table, readings: Sequence[Sequence[TableColumn]], option: str, doubt: str = ""
+) -> Sequence[TableColumn]:
+    """Each is a column of vertices, and any of classes. Ask if there are several, or a `doubt`."""
+    if len(readings) == 1 and not doubt:
+        return readings[0]
+    choices = {}
+    for columns in readings[:MOST_OFFERED]:
+        also = f"the classes in {columns[1]}" if columns[1:] else "no column has classes"
+        choices[table.option_for(*columns)] = f"the vertices are in {columns[0]}, and {also}"
+    titles = f", of {listed((at.title for at in table.filled), 12)}" if table.layout.header else ""
+    question = doubt or f"which columns hold the vertices and the classes{titles}?"
     advice = Message("choose with ", Flag(option, placeholder="VERTEX,CLASS"))
-    raise which(table.source, question, option, choices, advice if others[len(choices) :] else "")
+    raise which(table.source, question, option, choices, advice)

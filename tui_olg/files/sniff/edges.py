@@ -11,65 +11,25 @@ from scipy.sparse.csgraph import connected_components
 
 from tui_olg.base.messages import Flag, Level, Message, Note
 from tui_olg.base.text import quoted
-from tui_olg.files.cells import is_number, is_word, may_mark_thousands, parse_numbers, present
-from tui_olg.files.column import WEIGHT_NAMES, Kind, TableColumn, named_ends, words_of
+from tui_olg.files.cells import SAMPLE, is_number, may_mark_thousands, parse_numbers, present
+from tui_olg.files.column import MOST_COUNTED, WEIGHT_NAMES, Kind, TableColumn, named_ends, words_of
 from tui_olg.files.options import Reading
-from tui_olg.files.questions import which
-from tui_olg.files.sniff.tables import numbered_ends
+from tui_olg.files.questions import Alternative, AmbiguousFile, which
+from tui_olg.files.sniff import shapes
+from tui_olg.files.sniff.tables import numbered_ends, separator_question
 from tui_olg.files.spelling import number_names
 from tui_olg.files.table import Table
 from tui_olg.graph.graph import usable_weights
 
 Ends = tuple[TableColumn, TableColumn]
-MOST_COLUMNS, MOST_RIVALS = 8, 3
+MOST_COLUMNS, MOST_PAIRS = 8, 3
+LEAST_OVERLAP = 0.3  # the share of their names that two columns of ends have in common
 MEASURES = (Kind.NUMBER, Kind.TIME)
 # Years, dates such as 20240131, and Unix times from about 1989.
 TIME_RANGES = ((1800, 2100), (19000101, 21001231), (6e8, 4e9))
 # Words for one end of a link between things of one kind.
 PEERS = "friend follower followee following followed other neighbor neighbour cited citing ref"
 PEERS += " manager boss parent child left right first second caller callee partner ego alter row"
-
-
-class _Link:
-    """The ends of edges draw on the same names, yet seldom hold the same one in a row.
-
-    Columns that share numbers by chance, as ids and weights do, agree in `chance_loops` rows.
-    """
-
-    def __init__(self, ends: Sequence[TableColumn]) -> None:
-        self.ends = one, other = ends[0], ends[1]
-        self.shared = one.counts.keys() & other.counts.keys()
-        self.overlap = len(self.shared) / max(1, len(one.counts.keys() | other.counts.keys()))
-        self.is_text = any(map(is_word, self.shared))
-        self.rows = len(one.spread)
-        self.loops = sum(map(eq, one.spread, (cell or None for cell in other.spread)))
-        self.chance_loops = sum(one.counts[at] * other.counts[at] for at in self.shared) / self.rows
-
-    def beats(self, own: "_Link") -> bool:
-        allowed_loops = self.chance_loops / 4, self.rows / 50
-        if self.is_text:
-            return self.loops <= max(allowed_loops) and self.overlap > 10 * own.overlap
-        if self.loops > min(allowed_loops) or len(self.shared) < (8 if own.shared else 3):
-            return False
-        if own.overlap >= 0.1 and set(self.ends).isdisjoint(own.ends):
-            return False  # these may be attributes of the two ends
-        if self.overlap < max(0.3, 1.2 * own.overlap):
-            return False
-        # A forest's ends share few names too, but so do a clock and the vertices beside it.
-        is_beyond_chance = not self.loops and (not own.shared or self.chance_loops >= 3)
-        return (is_beyond_chance and _rises(own.ends[0])) or not is_forest(own.ends)
-
-
-def is_forest(ends: Sequence[TableColumn]) -> bool:
-    names, codes = number_names(*(column.cells for column in ends))
-    edges = sparse.coo_array((np.ones(len(codes[0])), tuple(codes)), shape=(len(names),) * 2)
-    return bool(len(codes[0]) + connected_components(edges, directed=False)[0] == len(names))
-
-
-def _rises(column: TableColumn) -> bool:
-    """Whether whole numbers never fall, and rise in most rows, as a clock's do."""
-    steps = np.diff(parse_numbers(present(column.cells)))
-    return bool(column.is_whole and len(steps) and steps.min() >= 0 and (steps > 0).mean() >= 0.5)
 
 
 def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
@@ -79,23 +39,61 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
     if len(table.filled) < 2:
         cause = "no edges: a row needs two names, separated by a comma, tab, semicolon or space, "
         raise table.error(cause, "or as ", Flag("delimiter"), " says", row=0)
-    ends, *rivals = _possible_ends(table, reading)
+    columns = table.filled
+    if table.layout.header and len(columns) > 2:
+        columns = columns[columns[0].is_row_names or columns[0].key in ("id", "index") :]
+        unmeasured = [at for at in columns if at.role in (None, "id") and at.key != "w"]
+        columns = unmeasured if len(unmeasured) > 1 else columns
+    if not reading.format:
+        _check_cells(table, columns)
+        _check_shape(table, columns)
+    ends, *rivals = _possible_ends(table, columns, reading)
     if rivals:
         is_likeliest = table.layout.header and ends[0].kind is Kind.TEXT
-        rivals = [ends, *rivals[:MOST_RIVALS]] if is_likeliest else [*rivals[:MOST_RIVALS], ends]
-        pairs = {
-            table.option_for(*pair, *_weight(table, pair)): f"they are {pair[0]} and {pair[1]}"
-            for pair in rivals
-        }
-        advice = Message("name them with ", Flag("columns", placeholder="SOURCE,TARGET"))
-        raise which(table.source, "which two columns hold the ends?", "columns", pairs, advice)
+        pairs = [ends, *rivals] if is_likeliest else [*rivals[: MOST_PAIRS - 1], ends]
+        raise _question(table, "which two columns hold the ends?", pairs)
     weight = [] if reading.unweighted else _weight(table, ends)
     if reading.unweighted is None and not (reading.distances or table.layout.attributes):
         _check_weight(table, ends, weight)
     return [*ends, *weight]
 
 
-def headed_ends(table: Table) -> list[Ends]:
+def _check_cells(table: Table, columns: list[TableColumn]) -> None:
+    """Stop if the separator seems to have cut names apart, or left several in one cell."""
+    first, second, *later = columns
+    if not table.layout.header and all(re.match(r"[(\[][^)\]]*$", cell) for cell in first.spread):
+        cause = f"{quoted(first.names[0])} is cut off inside its brackets"
+        raise table.error(cause, "; remove them, or put names that have them in quotes", row=0)
+    if not later and all(re.fullmatch(r"\S+ \S+ \d+", cell) for cell in first.spread):
+        raise separator_question(table.source, "is the comma a decimal mark?")
+    may_be_lists = not later and second.kind is Kind.TEXT and first.is_unique
+    if may_be_lists and shapes.lists_in_cells([*zip(first.names, second.names, strict=True)]):
+        raise AmbiguousFile(table.source.name, shapes.LISTS, [shapes.AS_LISTS, shapes.AS_EDGES])
+    if later and not table.layout.header:
+        shapes.refuse_names_with_spaces(table.source, table.layout, _first_rows(columns))
+
+
+def _check_shape(table: Table, columns: list[TableColumn]) -> None:
+    """Ask about a wide table, unless its header names the ends. x1 and x2 may be features."""
+    is_named = any(len(pair[0].key) > 2 for pair in _headed_pairs(table))
+    if len(columns) < 3 or is_named or table.keys[:2] == ["u", "v"]:
+        return
+    ends, pairs = (columns[0], columns[1]), _pairs(columns)
+    offered = [pair for at, pair in enumerate(pairs) if at < 2 or pair == ends]
+    if _lists_neighbours(table, columns):
+        raise _question(table, shapes.LISTS, [ends], [shapes.AS_LISTS])
+    are_measures = not pairs and (len(columns) > 3 or ends[0].kind is Kind.NUMBER)
+    if len(table.filled) > 4 or len(pairs) > 3 or are_measures or _is_small_matrix(columns):
+        formats = [shapes.AS_MATRIX, shapes.AS_INDEX, shapes.AS_TWO_KINDS, shapes.AS_LISTS]
+        question = "no header names the ends; is this an edge list, or a matrix?"
+        raise _question(table, question, offered, formats if len(table) < MOST_COUNTED else [])
+
+
+def _first_rows(columns: list[TableColumn]) -> list[list[str]]:
+    return [present(row) for row in zip(*(at.cells[:SAMPLE] for at in columns), strict=True)]
+
+
+def _headed_pairs(table: Table) -> list[Ends]:
     """The pairs that the header names as ends, from the left. V1, V2 and V3 say nothing."""
     headings = [column.heading or "" for column in table.columns]
     stems = [key.rstrip("0123456789") for key in table.keys if key]
@@ -106,42 +104,114 @@ def headed_ends(table: Table) -> list[Ends]:
     return [pair for pair in pairs if pair[0].kind not in MEASURES] or pairs[:1]
 
 
-def _possible_ends(table: Table, reading: Reading) -> list[Ends]:
+def _pairs(columns: list[TableColumn]) -> list[Ends]:
+    """Of the columns that could name vertices, those that share most names first."""
+    naming = [column for column in columns[:MOST_COLUMNS] if column.kind not in MEASURES]
+    if len(columns) > 3:  # as in KONECT's `u v 1 time`
+        unused = [column for column in columns[2:MOST_COLUMNS] if len(column.counts) < 2]
+        unused += filter(_may_be_times, columns[3:MOST_COLUMNS])
+        naming = [column for column in naming if column not in unused]
+    return sorted(combinations(naming, 2), key=lambda pair: -len(_shared(pair)))
+
+
+def _possible_ends(table: Table, columns: list[TableColumn], reading: Reading) -> list[Ends]:
     """The pair that the header names, or else the first two; then any that fit as well."""
-    columns = table.filled
-    if table.layout.header and len(columns) > 2:
-        columns = columns[columns[0].is_row_names or columns[0].key in ("id", "index") :]
-        unmeasured = [at for at in columns if at.role in (None, "id") and at.key != "w"]
-        columns = unmeasured if len(unmeasured) > 1 else columns
-    pairs = list(combinations((at for at in columns[:MOST_COLUMNS] if at.kind not in MEASURES), 2))
-    texts = [pair for pair in pairs if pair[0].kind is pair[1].kind is Kind.TEXT]
-    if named := headed_ends(table):
+    if named := _headed_pairs(table):
         ends, start = named[0], min(column.position for column in named[0])
-        earlier = (pair for pair in texts if pair[0].position < start)
-        rivals = [pair for pair in earlier if _Link(pair).beats(_Link(ends))]
+        earlier = (at for at in _pairs(columns) if at[0].position < start)
+        texts = (pair for pair in earlier if pair[0].kind is Kind.TEXT)
+        rivals = [pair for pair in texts if _overlap(pair) > 10 * _overlap(ends)]
         is_plain = re.match("node|vertex|id|source|src|from|origin|protein|gene", ends[0].key)
         return [ends, *rivals, *(() if is_plain else named[1:])]
     ends = columns[0], columns[1]
-    if reading.bipartite or pairs in ([], [ends]):
+    if reading.bipartite or len(columns) == 2 or table.layout.attributes:
         return [ends]
-    own, others = _Link(ends), (_Link(pair) for pair in pairs if pair != ends)
-    links = sorted(others, key=lambda link: -link.overlap)
-    if _names_nothing(ends):
-        return [ends, *(link.ends for link in links if not _names_nothing(link.ends))]
-    has_no_sign = table.layout.header and not own.shared
-    rivals = [at.ends for at in links if at.beats(own) or (has_no_sign and at.ends in texts)]
-    return [ends, *rivals]
+    return [ends, *(pair for pair in _pairs(columns) if pair != ends and _may_be_ends(pair, ends))]
 
 
-def _names_nothing(ends: Ends) -> bool:
-    """Whether one of the two holds times or fractions, or a filler as in `1 -> 2` and `e 1 2`."""
-    for one, other in (ends, ends[::-1]):
-        is_filler = one.kind is Kind.TEXT and len(one.counts) <= max(1, len(one.spread) // 10)
-        if (is_filler and other.is_whole and len(one.spread) > 1) or (
-            one.kind in MEASURES and one.kind is not other.kind
-        ):
+def _question(
+    table: Table, question: str, pairs: list[Ends], formats: Sequence[Alternative] = ()
+) -> AmbiguousFile:
+    choices = []
+    for one, other in pairs[:MOST_PAIRS]:
+        option = table.option_for(one, other, *_weight(table, (one, other)))
+        choices.append(Alternative(f"the ends are {one} and {other}", {"columns": option}))
+    is_grid = question == shapes.LISTS or len(table.columns) > min(len(table), MOST_COLUMNS)
+    choices = [*formats, *choices] if is_grid else [*choices, *formats]
+    advice = Message("name the ends with ", Flag("columns", placeholder="SOURCE,TARGET"))
+    if formats:
+        advice = Message(advice, f" or, {shapes.MAKE_KNN}")
+    return AmbiguousFile(table.source.name, question, choices, advice)
+
+
+def _shared(ends: Ends) -> set[str]:
+    return ends[0].counts.keys() & ends[1].counts.keys()
+
+
+def _overlap(ends: Ends) -> float:
+    return len(_shared(ends)) / max(1, len(ends[0].counts.keys() | ends[1].counts.keys()))
+
+
+def _loops(ends: Ends) -> tuple[int, float]:
+    """How many rows have one name at both ends, and how many would if the two were unrelated."""
+    one, other = ends
+    by_chance = sum(one.counts[name] * other.counts[name] for name in _shared(ends))
+    return sum(map(eq, one.spread, other.spread)), by_chance / len(one.spread)
+
+
+def _may_be_ends(pair: Ends, first_two: Ends) -> bool:
+    """The ends of edges share names, yet seldom in one row. Ids and weights share by chance."""
+    for odd, other in (first_two, first_two[::-1]):
+        if odd.kind in MEASURES and not _shared(first_two):
             return True
-    return False
+        if odd.kind is Kind.TEXT and other.is_whole and odd not in pair:
+            is_filler = len(odd.counts) <= max(1, len(odd.spread) // 10)  # as in `1 -> 2`
+            return is_filler or _overlap(pair) >= LEAST_OVERLAP
+    own, shared = _overlap(first_two), _shared(pair)
+    if pair[0].kind is pair[1].kind is Kind.TEXT:
+        return not own or bool(shared and pair[0] in first_two)  # or else they are attributes
+    loops, by_chance = _loops(pair)
+    is_closer = len(shared) >= (8 if own else 3) and _overlap(pair) >= max(LEAST_OVERLAP, 1.2 * own)
+    if not is_closer or loops > min(by_chance / 4, len(pair[0].spread) / 50):
+        return False
+    # A forest's ends share few names too, but so do a clock and the vertices beside it.
+    is_clock = _rises(first_two[0]) and not loops and (not own or by_chance >= 3)
+    return is_clock or not _is_forest(first_two)
+
+
+def _lists_neighbours(table: Table, columns: list[TableColumn]) -> bool:
+    """Whether there is a row for each vertex, and the third column is like the second."""
+    first, second, third, *_ = columns
+    if len(third.counts) < max(3, 0.6 * len(second.counts), len(first.spread) / 3):
+        return False
+    if len(table) < 4 or any(len(set(row[1:])) < len(row) - 1 for row in _first_rows(columns)):
+        return False
+    if len(columns) == 3 and third.is_whole and (len(table) < 10 or _is_forest((first, second))):
+        return False
+    if first.is_unique:
+        return first.counts.keys() >= second.counts.keys() | third.counts.keys()
+    rows = [*zip(*(column.names for column in columns), strict=True)]
+    is_simple = all(len(set(row)) == len(row) for row in rows)
+    return len(rows) >= 20 and is_simple and shapes.first_row_number(rows) is not None
+
+
+def _is_small_matrix(columns: list[TableColumn]) -> bool:
+    """Whether its last three columns are of 0 and 1, or a square with a zero diagonal."""
+    rows = _first_rows(columns[-3:])
+    has_zero_diagonal = [row[at : at + 1] for at, row in enumerate(rows[-4:])] == [["0"]] * 3
+    return has_zero_diagonal or (len(rows) > 2 and set().union(*rows) <= {"0", "1"})
+
+
+def _is_forest(ends: Ends) -> bool:
+    names, codes = number_names(*(column.cells for column in ends))
+    edges = sparse.coo_array((np.ones(len(codes[0])), tuple(codes)), shape=(len(names),) * 2)
+    return bool(len(codes[0]) + connected_components(edges, directed=False)[0] == len(names))
+
+
+def _rises(column: TableColumn) -> bool:
+    """Whether whole numbers never fall, and rise in most rows, as a clock's do."""
+    steps = np.diff(parse_numbers(present(column.cells)))
+    return bool(column.is_whole and len(steps) and steps.min() >= 0 and (steps > 0).mean() >= 0.5)
 
 
 def _weight(table: Table, ends: Ends) -> list[TableColumn]:
@@ -178,7 +248,7 @@ def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
         is_flag = has_zeros and (values.max() == 1 or np.median(values) == 0)
         if is_flag and not weight and column.role in (None, "strength"):
             doubt = "0 for no edge"
-    elif _may_be_times(column) or (len(table) >= 20 and _rises(column) and not is_forest(ends)):
+    elif _may_be_times(column) or (len(table) >= 20 and _rises(column) and not _is_forest(ends)):
         doubt = "times"
     elif column.is_whole and has_zeros:
         doubt = "codes, as it is often 0"
@@ -197,15 +267,15 @@ def _may_be_times(column: TableColumn) -> bool:
     return any(low <= values.min() <= values.max() <= high for low, high in TIME_RANGES)
 
 
-def check_kinds(table: Table, ends: Sequence[TableColumn]) -> None:
+def check_kinds(table: Table, ends: Ends) -> None:
     """Ask about a header like userId,movieId, above numbers that stand in both columns."""
-    if not all(len(end.key) > 2 and end.is_whole for end in ends) or headed_ends(table):
+    if not all(len(end.key) > 2 and end.is_whole for end in ends) or _headed_pairs(table):
         return
     one, other = ({*words_of(re.sub(r"id$", "", end.title))} - {"id"} for end in ends)
     if one & other or not (one | other).isdisjoint(PEERS.split()):
         return
-    link = _Link(ends)
-    if link.shared and (link.loops or link.chance_loops < 3):
+    loops, by_chance = _loops(ends)
+    if _shared(ends) and (loops or by_chance < 3):
         question = f"{ends[0]} and {ends[1]} share numbers, but may number different things"
         kinds = {True: "they are two kinds of vertex", False: "a number is one vertex in both"}
         raise which(table.source, question, "bipartite", kinds)

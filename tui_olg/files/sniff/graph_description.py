@@ -14,11 +14,11 @@ from tui_olg.base.text import quoted
 from tui_olg.files.cells import MISSING_MARKS, WHOLE_AS_FLOAT, is_word
 from tui_olg.files.column import MOST_COUNTED, TableColumn, heading_key
 from tui_olg.files.description import Description, Layout
+from tui_olg.files.formats.markup import NETWORKS, attribute_text
 from tui_olg.files.formats.matrices import array_names, graph_array
-from tui_olg.files.formats.networks import attribute_text
 from tui_olg.files.formats.numbered import DIMACS_HEADER, METIS_HEADER, pajek_networks
 from tui_olg.files.formats.pairs import Pairs
-from tui_olg.files.formats.readers import FORMATS, NETWORKS, read_pairs
+from tui_olg.files.formats.readers import FORMATS, read_pairs
 from tui_olg.files.numpy_files import is_numpy
 from tui_olg.files.options import Reading
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
@@ -151,14 +151,12 @@ def _edge_list(source: Source, base: Description, reading: Reading) -> Described
         table = tables.edge_table(source, reading)
     except InputError as failure:
         if not (isinstance(failure, AmbiguousFile) or reading.format):
-            shapes.explain_failure(source, base, reading)
+            shapes.explain_uneven_rows(source, reading)
         raise
-    if not (reading.columns or reading.format):
-        shapes.check_shape(table)
     columns = edges.edge_columns(table, reading)
     table.refuse_uncalculated(columns)
     if reading.bipartite is None:
-        edges.check_kinds(table, columns[:2])
+        edges.check_kinds(table, (columns[0], columns[1]))
     base = replace(base, layout=table.layout, bipartite=bool(reading.bipartite))
     positions = tuple(column.position for column in columns)
     description = replace(base, columns=positions, column_titles=table.option_for(*columns))

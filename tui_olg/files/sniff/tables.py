@@ -23,7 +23,7 @@ from tui_olg.files.column import WEIGHT_NAMES, heading_key, named_ends, words_of
 from tui_olg.files.description import Layout
 from tui_olg.files.options import SPACES, Reading, split_list
 from tui_olg.files.questions import AmbiguousFile, which
-from tui_olg.files.rows import REMARK, Row, RowReader, commonest, first_lines, split
+from tui_olg.files.rows import REMARK, Row, commonest, first_lines, split
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import number_names
 from tui_olg.files.table import Cut, Table, cut_table
@@ -32,6 +32,7 @@ from tui_olg.graph.names import clean_name, clean_names
 
 HeaderTest = Callable[[list[str]], bool]
 MOST_TITLE_ROWS = 12
+IS_HEADER = {True: "it is no edge", False: "it is an edge"}
 _QUOTED_CELL = r'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])'
 _COMMENT_OR_ROW = re.compile(rf"[#%].*|(?:{_QUOTED_CELL}|.)++")  # a row runs on while a quote does
 
@@ -141,23 +142,20 @@ def find_top(
 ) -> Layout:
     """`layout` with its titles counted. It has a `header` if the file leaves no doubt of one."""
     text = rows.prepared_text(source, layout, vertices)
-    reader = RowReader(source, text, layout, vertices if lone_names else ())
-    sample = list(islice(reader.rows(), SAMPLE))
+    whole = vertices if lone_names else ()
+    sample = list(islice(rows.rows_in(source, text, layout, whole), SAMPLE))
     if not sample:
         raise source.error("the file is empty, apart from comments")
     titles = _count_titles(sample, is_usual, lone_names)
     titles = next((at for at in range(titles) if sample[at].filled[0] in vertices), titles)
     first, below = sample[titles], sample[titles + 1 :]
-    usual, comment = is_usual(clean_names(first.cells)), reader.comment_above(first).cells
+    usual = is_usual(clean_names(first.cells))
+    comment = rows.comment_above(text, first, layout.delimiter).cells
     in_comment = not usual and len(comment) == len(first.cells) and is_usual(clean_names(comment))
-    lacks_corner = not (in_comment or lone_names) and _lacks_corner(first, below, usual)
-    return replace(
-        layout,
-        titles=titles,
-        header=in_comment or lacks_corner,
-        header_in_comment=in_comment,
-        header_lacks_corner=lacks_corner,
-    )
+    layout = replace(layout, titles=titles, header=in_comment, header_in_comment=in_comment)
+    if not (in_comment or lone_names) and _lacks_corner(first, below, usual):
+        return replace(layout, header=True, header_lacks_corner=True)
+    return layout
 
 
 def _count_titles(sample: list[Row], is_usual: HeaderTest, lone_cells_are_data: bool) -> int:
@@ -240,22 +238,26 @@ def is_edge_header(cells: Sequence[str], reading: Reading) -> bool:
     return bool(named_ends(cells) or (len(cells) > 2 and keys & (WEIGHT_NAMES - {"w"})))
 
 
+def find_cut(source: Source, layout: Layout, reading: Reading, is_usual: HeaderTest) -> Cut:
+    found = find_syntax(source, layout, reading.separator)
+    if _has_hash_names(source, found, reading):
+        found = replace(found, hash_names=True, remarks=layout.remarks)
+        found = find_syntax(source, found, found.delimiter)
+    found = find_top(source, found, is_usual)
+    return cut_table(source, found)._replace(layout=found)
+
+
 def edge_table(source: Source, reading: Reading) -> Table:
     attributes = rows.has_attributes(source.text(reading.encoding))
     layout = Layout(encoding=reading.encoding, remarks=True, attributes=attributes)
-    layout = find_syntax(source, layout, reading.separator)
-    if has_hash_names(source, layout, reading):
-        with_names = replace(layout, hash_names=True, remarks=True)
-        layout = find_syntax(source, with_names, layout.delimiter)
-    layout = find_top(source, layout, lambda cells: is_edge_header(cells, reading))
-    cut, header = cut_table(source, layout), reading.header
-    table = cut.table(layout.header or _has_edge_header(cut, reading) if header is None else header)
+    cut = find_cut(source, layout, reading, lambda cells: is_edge_header(cells, reading))
+    table = cut.table(_has_edge_header(cut, reading) if reading.header is None else reading.header)
     if not (cut.lines or (len(table) and cut.top_names[0])):
         raise source.error("no edges: the file holds only a header")
     return table
 
 
-def has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
+def _has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
     """Whether lines like `#rain,#snow` are rows. They are if names in other places start so."""
     text = source.text(layout.encoding)
     marked = [line for line in rows.hash_lines(text)[:SAMPLE] if not line.count('"') % 2]
@@ -284,7 +286,7 @@ def has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
 def _has_edge_header(cut: Cut, reading: Reading) -> bool:
     """A first row is data if its names come again as vertices, and a header if unlike them."""
     top, chosen = cut.top_names, split_list(reading.columns or "")
-    if not all(name.isdigit() for name in chosen):
+    if cut.layout.header or not all(name.isdigit() for name in chosen):
         return True
     usual = next(iter(named_ends(top) + numbered_ends(top)), None)
     ends = [int(name) - 1 for name in chosen if 0 < int(name) <= len(top)]
@@ -307,7 +309,7 @@ def _has_edge_header(cut: Cut, reading: Reading) -> bool:
         doubt = not is_unlike and is_odd and "be a header, as its names never come again"
     if doubt:
         question = f"line {cut.top.line}, {quoted(' '.join(cut.top.filled))}, may {doubt}"
-        raise which(cut.source, question, "header", {True: "it is no edge", False: "it is an edge"})
+        raise which(cut.source, question, "header", IS_HEADER)
     return is_unlike
 
 
@@ -328,16 +330,14 @@ def _stands_apart(names: list[str], columns: list[list[str]]) -> bool:
 
 
 def _counts_the_rest(cut: Cut) -> bool:
-    """Whether a first row like `34 78` gives the numbers of vertices and edges below it."""
-    top, rows = cut.top.filled, len(cut.lines)
-    if len(top) != 2 or rows < 5 or not all(map(is_integer, top)):
+    """Whether a first row like `34 78` gives the numbers of vertices and of edges, or of rows."""
+    top, count = cut.top.filled, len(cut.lines)
+    if len(top) != 2 or count < 5 or not all(map(is_integer, top)):
         return False
-    if not (edge_counts := {str(rows), str(rows / 2).removesuffix(".0")}.intersection(top)):
+    vertices, edges = sorted(map(int, top), key=lambda number: count in (number, 2 * number))
+    if count not in (edges, 2 * edges):
         return False
     sources, targets = ({cell.strip() for cell in column} for column in cut.below[:2])
-    if str(rows) not in top and sources != targets:  # half as many, if each is listed both ways
-        return False
-    names = sources | targets
-    vertices = int(top[0] if top[1] in edge_counts else top[1])
-    is_new = max(top, key=int) not in names or top[0] == top[1]
-    return is_new and len(names) <= vertices <= 2 * len(names)
+    names, is_all_listed = sources | targets, count == edges or sources == targets
+    is_new = max(top, key=int) not in names or vertices == edges
+    return is_all_listed and is_new and len(names) <= vertices <= 2 * len(names)
