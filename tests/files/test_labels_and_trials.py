@@ -176,3 +176,21 @@ def test_a_class_or_a_row_number_is_not_taken_for_the_vertex(olg, write, row, wo
 def test_a_series_of_trials_as_pandas_writes_it(olg, write):
     played = olg("run karate --json --trials", write("t.csv", ",0\n0,15\n1,8\n2,23\n3,5\n")).json
     assert [trial["vertex"] for trial in played["trials"]] == ["15", "8", "23", "5"]
+
+
+@pytest.mark.parametrize("name", [str, "n{}".format])
+def test_a_column_for_each_class_is_not_read_as_vertex_and_class(name):
+    content = text(((name(at), name(at + 6)) for at in range(6)), ",", "red,blue\n")
+    with pytest.raises(InputError, match="'blue' holds vertices"):
+        labels(content, set(map(name, range(12))))
+    assert len(labels("0,0\n5,1\n9,2\n", NUMBERS)[0]) == 3
+
+
+def test_numbers_beside_truth_values_are_asked_about():
+    content = "id,label\n0,1\n1,TRUE\n6,0\n7,FALSE\n"
+    assert answers(labels, content, NUMBERS) == [{"exact_names": True}]
+
+
+def test_a_trial_with_no_vertex_says_so():
+    with pytest.raises(InputError, match="line 3: the row has no vertex"):
+        trials("label,vertex\nOfficer,9\nbad\n")

@@ -228,6 +228,12 @@ def test_a_cross_table_is_matched_by_name_and_loses_its_totals(total):
     assert ("'All' sums up" in warnings(file)) == total
 
 
+def test_a_square_cross_table_is_not_read_by_position():
+    content = "s,1,2,3,4\n0,1,1,0,0\n1,1,1,0,0\n2,0,0,1,0\n3,0,0,0,1\n"
+    assert {"format": "matrix"} in answers(read, content)
+    assert ("3", "4") in edges(read(content, format="matrix"))
+
+
 @pytest.mark.parametrize("cell", ["\t{}", ',"[{}]"'])
 def test_a_cell_may_list_the_neighbours(olg, write, cell):
     club = nx.Graph(CLUB)

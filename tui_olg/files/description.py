@@ -30,6 +30,7 @@ class Description:
     is_array: bool = False  # numpy's or JSON's, laid out as `format` says
     columns: tuple[int, ...] = ()  # the source, the target and any weight
     column_titles: str = ""  # the same, as an option gives them
+    header_again: tuple[int, ...] = ()  # a row with their headings in all these columns is no edge
     row_names: bool = False  # each row of a matrix or an edge index starts with its name
     match_names: bool = False  # a matrix's rows meet its columns by name, not by position
     first_row: int | None = None  # the first vertex, where an adjacency list's rows are unnamed

@@ -109,10 +109,13 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
     readings = [(one, at) for one in fit[::-1] for at in class_columns(table, beside(one))]
     if not readings:
         raise table.error("no labels: a row needs a vertex and its class")
-    doubt = ""
-    if len(readings) == 1 and readings[0][1].is_unique and len(table) > 10:
-        doubt = f"in {readings[0][1]} every vertex has its own value, as with ids or titles"
-    return only_reading(table, readings, "label_columns", doubt)
+    doubt, (_, classing) = "", readings[0]
+    are_numbered = all(is_integer(name) and int(name) <= len(table) for name in classing.counts)
+    if classing.is_unique and len(table) > 10:
+        doubt = f"in {classing} every vertex has its own value, as with ids or titles"
+    elif not (classing.repeats or are_numbered) and all(at in vertices for at in classing.counts):
+        doubt = f"{classing} holds vertices, where each row needs a vertex and its class"
+    return only_reading(table, readings, "label_columns", "" if readings[1:] else doubt)
 
 
 def table_classes(

@@ -107,7 +107,10 @@ def _old_descriptions(source: Source, reading: Reading, vertices: int) -> Iterat
     for layout in _old_layouts(source, reading, partial(is_edge_header, reading=reading)):
         with suppress(InputError):
             for columns in _old_columns(read_table(source, layout), reading, vertices):
-                yield replace(base, format="edge-list", layout=layout, columns=columns)
+                found = replace(base, format="edge-list", layout=layout, columns=columns)
+                yield found
+                if reading.header:  # they skipped any row whose ends were the headings
+                    yield replace(found, header_again=columns[:2])
 
 
 def _old_layouts(source: Source, reading: Reading, is_usual: HeaderTest) -> Iterator[Layout]:

@@ -43,6 +43,12 @@ class Table:
         return [column.key for column in self.columns]
 
     @property
+    def has_names(self) -> bool:
+        """Whether a header says more than pandas's 0, 1, 2 or R's V1, V2, V3."""
+        named = (column.key for column in self.columns if not column.is_row_names)
+        return self.layout.header and not all(re.fullmatch(r"v?\d+", key) for key in named)
+
+    @property
     def decimal_comma(self) -> bool:
         """Spreadsheets separate with semicolons where the comma is the decimal mark."""
         return self.layout.delimiter == ";"

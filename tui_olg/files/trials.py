@@ -135,6 +135,8 @@ class TrialReader:
     def _fault(self, vertex: str) -> Message:
         if vertex in self.known:
             return Message(f"{quoted(vertex)} has no label; give one here or with ", Flag("labels"))
+        if not vertex:
+            return Message("the row has no vertex")
         nearest = "" if self.skipping else suggestion(vertex, list(self.known))
         return Message(f"the graph has no vertex {quoted(vertex)}{nearest}")
 

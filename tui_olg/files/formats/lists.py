@@ -7,7 +7,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from tui_olg.base.arrays import Mask
 from tui_olg.base.messages import Level, Note, warning
 from tui_olg.base.text import counted
 from tui_olg.files.cells import parse_weights
@@ -29,7 +28,7 @@ COLON_AFTER_VERTEX = re.compile(r"^([^#%:\n\"]+?) *:(?: +|$)", re.MULTILINE)
 
 def read_edge_list(source: Source, description: Description) -> Pairs:
     table = read_table(source, description.layout)
-    if max(description.columns) >= len(table.columns):
+    if max(description.columns + description.header_again) >= len(table.columns):
         raise table.error("it has fewer columns than it had")
     one, other, *weight = (table.columns[at] for at in description.columns)
     ends = [one.cells, other.cells]
@@ -37,18 +36,14 @@ def read_edge_list(source: Source, description: Description) -> Pairs:
         ends = [list(accumulate(cells, _own_or_above)) for cells in ends]
     names, (sources, targets) = number_vertices(description, *ends)
     pairs = Pairs(names, sources, targets, None, f"{one} to {other} ({table}), unweighted")
-
-    def rows_with(wanted: Sequence[str | None]) -> tuple[Mask, Mask]:
-        codes = [names.index(name) for name in set(wanted).intersection(names) if name is not None]
-        return np.isin(sources, codes), np.isin(targets, codes)
-
-    notes = table.notes
-    dropped = np.logical_or(*rows_with(["", *description.missing]))
+    gaps = [names.index(name) for name in {"", *description.missing}.intersection(names)]
+    dropped, notes = np.isin(sources, gaps) | np.isin(targets, gaps), table.notes
     if dropped.any():
         rows, line = counted(int(dropped.sum()), "row"), table.lines[int(dropped.argmax())]
         notes.append(warning(f"skipped {rows} with a missing end (line {line})"))
-    if one.heading in names and other.heading in names:  # as where files have been joined
-        dropped |= rows_with([one.heading])[0] & rows_with([other.heading])[1]
+    if description.header_again and one.heading in names:  # as where files have been joined
+        columns = (table.columns[at] for at in description.header_again)
+        dropped |= np.all([[name == at.heading for name in at.names] for at in columns], axis=0)
     kept = np.flatnonzero(~dropped)
     if dropped.any():
         used, codes = np.unique([sources[kept], targets[kept]], return_inverse=True)

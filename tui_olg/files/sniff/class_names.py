@@ -46,6 +46,10 @@ def tidy_classes(
     if reading.unknown is None and (marks := _doubtful_marks({*spelling.values()}, known)):
         meanings = {join_list(marks): "it means no label", "": "it is a class"}
         raise which(source, f"is {listed(marks)} a class?", "unknown", meanings)
+    keys = set(map(key, counts))
+    if not reading.exact_names and ({"1", "true"} <= keys or {"0", "false"} <= keys):
+        question, apart = "the classes mix 1 and 0 with TRUE and FALSE", {True: "they all differ"}
+        raise which(source, question, "exact_names", apart, "write each class in one way")
     notes = []
     if recased := [name for name in spelling if spelling[name] not in (name, plain_number(name))]:
         same = f"the class {quoted(recased[0])} is read as {quoted(spelling[recased[0]])}; "

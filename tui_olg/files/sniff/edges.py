@@ -219,7 +219,7 @@ def _weight(table: Table, ends: Ends) -> list[TableColumn]:
     after = [column for column in table.filled if column.position > ends[1].position]
     if table.layout.attributes:
         return [column for column in after if column is table.columns[-1]]
-    if not table.layout.header:  # one bad weight must not hide the rest
+    if not table.has_names:  # one bad weight must not hide the rest
         return [column for column in after[:1] if any(map(is_number, column.counts))]
     named = [at for at in table.columns if at.key in WEIGHT_NAMES and at not in ends]
     if len(named) > 1:
@@ -244,7 +244,7 @@ def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
         raise which(table.source, question, "unweighted", as_written, "remove the points")
     has_zeros = (values == 0).sum() >= max(2, len(values) / 10)
     doubt = ""
-    if table.layout.header:
+    if table.has_names:
         is_flag = has_zeros and (values.max() == 1 or np.median(values) == 0)
         if is_flag and not weight and column.role in (None, "strength"):
             doubt = "0 for no edge"
@@ -261,7 +261,7 @@ def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
 
 
 def _may_be_times(column: TableColumn) -> bool:
-    if column.heading or not column.is_whole:
+    if column.key.strip("v0123456789") or not column.is_whole:
         return column.is_time
     values = parse_numbers(column.spread)
     return any(low <= values.min() <= values.max() <= high for low, high in TIME_RANGES)
@@ -288,7 +288,7 @@ def unused_column_notes(table: Table, used: list[TableColumn], reading: Reading)
         Note(f"the times in {column} are not used, {consequence}", level=Level.NOTICE)
         for column in list(filter(_may_be_times, others[:MOST_COLUMNS]))[:1]
     ]
-    if len(used) == 2 and table.layout.header and not (reading.unweighted or reading.columns):
+    if len(used) == 2 and table.has_names and not (reading.unweighted or reading.columns):
         fit = [at for at in others if at.role in (None, "strength") and not at.is_time]
         for column in sorted(fit, key=lambda column: (column.role is None, -column.position)):
             if usable_weights(parse_numbers(column.spread, table.decimal_comma)).all():

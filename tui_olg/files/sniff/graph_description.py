@@ -11,7 +11,7 @@ from scipy import sparse
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note
 from tui_olg.base.text import quoted
-from tui_olg.files.cells import MISSING_MARKS, WHOLE_AS_FLOAT, is_word
+from tui_olg.files.cells import MISSING_MARKS, WHOLE_AS_FLOAT, is_number, is_word
 from tui_olg.files.column import MOST_COUNTED, TableColumn, heading_key
 from tui_olg.files.description import Description, Layout
 from tui_olg.files.formats.markup import NETWORKS, attribute_text
@@ -160,6 +160,8 @@ def _edge_list(source: Source, base: Description, reading: Reading) -> Described
     base = replace(base, layout=table.layout, bipartite=bool(reading.bipartite))
     positions = tuple(column.position for column in columns)
     description = replace(base, columns=positions, column_titles=table.option_for(*columns))
+    if table.layout.header and not all(is_number(column.heading or "") for column in table.columns):
+        description = replace(description, header_again=tuple(range(len(table.columns))))
     if reading.na is None and read_pairs(source, description).incomplete_rows:
         _check_gaps(table, columns[0], columns[1])
     return description, edges.unused_column_notes(table, columns, reading)

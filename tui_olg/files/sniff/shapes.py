@@ -41,9 +41,18 @@ def plain_grid(source: Source, base: Description, reading: Reading) -> Descripti
     is_wide = re.search(rb"(?m)^[^#%]([^,;\s]*[,;\t ]){3}", source.data[:9999])
     if not (is_squat or (base.bipartite and is_wide)):
         return None
+    matrix = None
     with suppress(InputError):
-        if _is_plain_matrix(source, matrix := matrix_description(source, base, reading)):
-            return matrix
+        found = matrix_description(source, base, reading)
+        matrix = found if _is_plain_matrix(source, found) else None
+    if matrix:
+        is_from_pandas = read_grid(source, matrix.layout)[0] in (
+            ["", "0", "1"],
+            ["", "0", "1", "2"],
+        )
+        if is_from_pandas and text_matrix(source, matrix).values.diagonal().any():
+            raise AmbiguousFile(source.name, "is this a matrix, or edges?", [AS_EDGES, AS_MATRIX])
+        return matrix
     with suppress(InputError):
         index = index_description(source, base, reading)
         pairs = read_pairs(source, replace(index, weighted=False))
@@ -84,10 +93,11 @@ def matrix_description(source: Source, base: Description, reading: Reading) -> D
     is_too_wide = width == len(grid) - header + 1 and not base.bipartite
     row_names = has_corner or is_too_wide or not all(is_entry(row[0]) for row in grid[header:])
     layout = replace(layout, header=header, header_lacks_corner=lacks_corner)
-    by_name = header and row_names and not _in_one_order(first_column, names)
-    shares_names = not set(first_column).isdisjoint(names)
     description = replace(base, format="matrix", layout=layout, row_names=row_names)
-    return replace(description, match_names=by_name and shares_names)
+    if not (header and row_names) or set(first_column).isdisjoint(names):
+        return description
+    is_pivot = bool(corner) and is_number(names[0])  # its corner names the sources
+    return replace(description, match_names=is_pivot or not _in_one_order(first_column, names))
 
 
 def _in_one_order(rows: Sequence[str], columns: Sequence[str]) -> bool:
@@ -112,7 +122,8 @@ def _is_plain_matrix(source: Source, description: Description) -> bool:
         return values.shape[1] > 2 and bool(is_binary or (values == 0).mean() > 0.3)
     if rows and set(rows) == set(columns):
         return size > 1
-    if description.match_names or values.shape != (size, size) or size < 3:
+    may_be_pivot = description.match_names or any(map(is_number, set(rows).intersection(columns)))
+    if may_be_pivot or values.shape != (size, size) or size < 3:
         return False
     if np.allclose(values, values.T, rtol=1e-6, atol=0):
         return size > 3 or len(set(values.diagonal())) == 1
