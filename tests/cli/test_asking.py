@@ -9,8 +9,7 @@ import pytest
 from pseudo_terminal import ESCAPE, OLG, Terminal
 
 import tui_olg
-from tui_olg.files.choices import asked_through
-from tui_olg.files.questions import Alternative, Choice
+from tui_olg.files.questions import Alternative, Choice, asked_through
 from tui_olg.tui.dialogs import ChoiceBox
 from tui_olg.tui.drawing.ink import width_of
 

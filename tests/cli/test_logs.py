@@ -8,7 +8,7 @@ import pytest
 
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.log_columns import LogColumns
-from tui_olg.files.tail import Tail
+from tui_olg.files.trial_feed import Tail
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording

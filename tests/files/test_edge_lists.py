@@ -147,6 +147,7 @@ def test_doubts_are_noted(text, words):
         ("# nothing\n", ["empty"]),
         ("source,target\n", ["no edges"]),
         ("a\nb\n", ["no edges", "--delimiter"]),
+        ("source,weight\na,2\nb,3\n", ["no edges", "two names"]),
         ("a a\n", ["no edges"]),
         (b"\x89PNG\r\n\x1a\n\0\0", ["binary"]),
         (b"a,b\n\0\0\0", ["line 2", "binary"]),

@@ -8,8 +8,7 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from tui_olg.cli import output
-from tui_olg.files.choices import asked_through
-from tui_olg.files.questions import Choice
+from tui_olg.files.questions import Choice, asked_through
 from tui_olg.session.request import Request
 
 BORDERS, SIDES = 2, 4

@@ -1,25 +1,96 @@
-"""A list of trials that is read a few lines at a time, skipping the rows that cannot be used."""
+"""A list of trials that is read as it grows, as `tail -F` reads a file, or from a pipe."""
 
+import codecs
+import io
+import os
 import re
+import select
+import stat
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
-from tui_olg.files.choices import settled
 from tui_olg.files.options import Reading
-from tui_olg.files.questions import AmbiguousFile
+from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import COMMENT_MARKS
-from tui_olg.files.source import LineError, Source
+from tui_olg.files.source import PACKED_SUFFIXES, LineError, Source
 from tui_olg.files.table import Table, cut_table
 from tui_olg.files.trials import TrialList, TrialReader, TrialRow
 
 SAMPLE = 1000  # lines, which settle the layout
 MOST_BAD_AT_FIRST = 50  # rows, after which the file is no list of trials
+CHUNK = 2**18
+REMEMBERED = 256  # bytes, to tell a file that was rewritten from one that has grown
+
+
+class Tail:
+    """Give it a path, or an open descriptor. Only a pipe or a descriptor ever has `ended`."""
+
+    def __init__(self, file: Path | int, encoding: str | None) -> None:
+        try:
+            self._descriptor = file if isinstance(file, int) else _open(file)
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror}") from None
+        is_file = stat.S_ISREG(os.fstat(self._descriptor).st_mode)
+        self._path = file if isinstance(file, Path) and is_file else None
+        decoder = codecs.getincrementaldecoder(encoding or "utf-8")("replace")
+        self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
+        self._last_bytes, self._unfinished = b"", ""
+        self.lines_read = 0  # of the present file
+        self.ended = False
+
+    def read(self) -> list[str]:
+        """The whole lines that have come since the last call. It never waits."""
+        if self._path and self._was_rewritten():
+            os.lseek(self._descriptor, 0, os.SEEK_SET)
+            self._start_again()
+        while not self.ended and select.select([self._descriptor], [], [], 0)[0]:
+            if data := os.read(self._descriptor, CHUNK):
+                self._last_bytes = (self._last_bytes + data)[-REMEMBERED:]
+                text = self._unfinished + self._decoder.decode(data)
+                *lines, self._unfinished = text.split("\n")
+                if lines:
+                    self.lines_read += len(lines)
+                    return lines
+            elif self._path is None:
+                self.ended = True
+                self.lines_read += 1
+                return [self._unfinished]
+            elif not self._moved_to_new_file(self._path):
+                break
+        return []
+
+    def _was_rewritten(self) -> bool:
+        start = os.lseek(self._descriptor, 0, os.SEEK_CUR) - len(self._last_bytes)
+        return os.pread(self._descriptor, len(self._last_bytes), start) != self._last_bytes
+
+    def _moved_to_new_file(self, path: Path) -> bool:
+        """After a rotation. Until the new file has something in it, the old one may still grow."""
+        with suppress(OSError):
+            now = path.stat()
+            if now.st_size and not os.path.samestat(now, os.fstat(self._descriptor)):
+                old, self._descriptor = self._descriptor, _open(path)
+                os.close(old)
+                self._start_again()
+                return True
+        return False
+
+    def _start_again(self) -> None:
+        self._decoder.reset()
+        self._last_bytes, self._unfinished, self.lines_read = b"", "", 0
+
+
+def _open(path: Path) -> int:
+    if path.is_dir() or path.suffix.lower() in (*PACKED_SUFFIXES, ".xlsx"):
+        raise InputError(f"{path}: only a plain text file or a pipe can be followed")
+    return os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # or a named pipe would wait for its writer
 
 
 class TrialFeed:
-    """The `first` usable rows settle the layout and the columns, and later ones have to fit."""
+    """The `first` usable rows settle layout and columns. Rows that do not fit are skipped."""
 
     def __init__(self, name: str, reader: TrialReader) -> None:
         self.name = name

@@ -12,7 +12,7 @@ from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.journal import Journal
 from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
 from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.tail import Tail
+from tui_olg.files.trial_feed import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions

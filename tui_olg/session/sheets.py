@@ -9,7 +9,6 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.answers import EXACT_NAME, FRAGILE, Sheet, read_sheet_of_answers
-from tui_olg.files.choices import settled
 from tui_olg.files.column import heading_key
 from tui_olg.files.exports.writing import (
     STANDARD_OUTPUT,
@@ -19,6 +18,7 @@ from tui_olg.files.exports.writing import (
     write_whole,
 )
 from tui_olg.files.options import Reading
+from tui_olg.files.questions import settled
 from tui_olg.files.source import Source
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.loading import table_reading

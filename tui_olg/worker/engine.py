@@ -7,7 +7,7 @@ from functools import partial
 from queue import Empty
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.files.choices import asked_through
+from tui_olg.files.questions import asked_through
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request

@@ -36,7 +36,7 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
     """The source, the target and any weight."""
     if reading.columns:
         return table.chosen(reading.columns, "columns")[: 2 if reading.unweighted else 3]
-    if len(table.filled) < 2:
+    if len(table.filled) < 2 or (len(table.filled) == 2 and "weight" in table.keys[:2]):
         cause = "no edges: a row needs two names, separated by a comma, tab, semicolon or space, "
         raise table.error(cause, "or as ", Flag("delimiter"), " says", row=0)
     columns = table.filled
