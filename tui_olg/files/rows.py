@@ -6,7 +6,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -184,10 +183,11 @@ def _quoted(record: str, delimiter: str) -> list[str]:
     # Across lines, stray quotes could swallow rows, so the rules are strict there.
     is_strict = "\n" in record
     reader = csv.reader([record, ""], delimiter=delimiter, skipinitialspace=True, strict=is_strict)
-    with suppress(csv.Error):
+    try:
         cells = next(reader)
-        return cells if reader.line_num == 1 else []
-    return []
+    except csv.Error:
+        return []
+    return cells if reader.line_num == 1 else []
 
 
 def comment_above(text: str, row: Row, delimiter: str) -> Row:

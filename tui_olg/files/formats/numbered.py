@@ -5,11 +5,12 @@ networkx's Pajek reader is not used: it takes a second *Edges heading for an edg
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Level, Note, warning
 from tui_olg.base.text import counted, quoted, vertex_count
@@ -43,36 +44,49 @@ LENGTHS = {"sp": "lengths", "min": "bounds and costs", "asn": "costs"}
 
 @dataclass
 class _Edges:
-    """The edges of a file that declares `count` vertices, as written on their `lines`."""
+    """The edges of a file that declares `count` vertices, as written.
+
+    Each of the `sources` has its line, and its number of `targets` in `degrees`.
+    """
 
     source: Source
     kind: str
     count: int = 0
-    ends: list[int] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
     weights: list[str] = field(default_factory=list)
+    degrees: list[int] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
-
-    def vertex(self, word: str, line: int) -> int:
-        if word.isdecimal() and len(word) < 11 and 1 <= (number := int(word)) <= self.count:
-            return number - 1
-        cause = f"{quoted(word)} is no {self.kind} vertex from 1 to {self.count:,}"
-        raise self.source.error(cause, line=line)
 
     def add(self, one: str, others: Sequence[str], weights: Sequence[str], line: int) -> None:
         """Without `weights`, the edges to the `others` have none."""
-        for other in others:
-            self.ends += self.vertex(one, line), self.vertex(other, line)
+        self.sources.append(one)
+        self.targets += others
         self.weights += weights or [""] * len(others)
-        self.lines += [line] * len(others)
+        self.degrees.append(len(others))
+        self.lines.append(line)
+
+    def vertices(self, words: Sequence[str], lines: Iterable[int]) -> Ints:
+        if "".join(words).isdecimal() and all(words) and max(map(len, words)) < 11:
+            numbers = np.fromiter(map(int, words), np.int64, len(words))
+            if numbers.min() > 0 and numbers.max() <= self.count:
+                return numbers - 1
+        for word, line in zip(words, lines, strict=True):
+            if not (word.isdecimal() and len(word) < 11 and 1 <= int(word) <= self.count):
+                cause = f"{quoted(word)} is no {self.kind} vertex from 1 to {self.count:,}"
+                raise self.source.error(cause, line=line)
+        return np.zeros(0, np.int64)
 
     def pairs(self, weighted: bool, naming: str = "") -> Pairs:
         def error(cause: str, at: int) -> InputError:
-            return self.source.error(cause, line=self.lines[at])
+            return self.source.error(cause, line=int(lines[at]))
 
+        lines = np.repeat(self.lines, self.degrees)
         weights = None
         if weighted and any(self.weights):
             weights = parse_weights([cell or "1" for cell in self.weights], error)
-        sources, targets = np.array(self.ends, dtype=np.int64).reshape(-1, 2).T
+        sources = self.vertices(self.sources, self.lines).repeat(self.degrees)
+        targets = self.vertices(self.targets, map(int, lines))
         return Pairs((), sources, targets, weights, f"{self.kind}, {naming}{weighting(weights)}")
 
 
@@ -103,7 +117,9 @@ def read_pajek(source: Source, description: Description) -> Pairs:
             if not _NUMBER.fullmatch(count) or int(count) > MOST_VERTICES:
                 raise source.error(f"*Vertices needs a count, up to {MOST_VERTICES:,}", line=line)
             edges.count, first_side = int(count), int(side) if _NUMBER.fullmatch(side) else 0
-            labels = {edges.vertex(row[0], at): clean_name("".join(row[1:2])) for at, row in rows}
+            numbers = edges.vertices([row[0] for _, row in rows], [at for at, _ in rows]).tolist()
+            names = (clean_name("".join(row[1:2])) for _, row in rows)
+            labels = dict(zip(numbers, names, strict=True))
         elif name == "*matrix":
             _add_matrix(edges, rows, first_side, line)
         else:
@@ -178,7 +194,7 @@ def read_metis(source: Source, description: Description) -> Pairs:
         if has_weights and len(words) % 2:
             raise source.error("in this METIS file, a weight follows each neighbour", line=number)
         edges.add(str(vertex), words[:: 1 + has_weights], words[1::2] * has_weights, number)
-    listed, declared = len(edges.lines), int(header["m"])
+    listed, declared = len(edges.targets), int(header["m"])
     # The last vertices' lines may be empty, and so lost.
     if len(rows) > count or (len(rows) < count and listed != 2 * declared):
         found = f"{vertex_count(count)}, but the file has {counted(len(rows), 'line')} for them"
