@@ -14,8 +14,8 @@ from tui_olg.base.messages import Level
 from tui_olg.files.cells import MISSING_MARKS
 from tui_olg.files.graph_file import read_graph_file
 from tui_olg.files.labels import read_labels
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import AmbiguousFile
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name
 

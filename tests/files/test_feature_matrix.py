@@ -7,7 +7,7 @@ from scipy import sparse
 
 from tui_olg import Graph, InputError
 from tui_olg.files.feature_table import read_features
-from tui_olg.files.options import Reading
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import Source
 
 VALUES = [[1.5, 0], [2, 1], [-3, 1]]

@@ -13,7 +13,7 @@ from samples import (
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.files.options import Reading
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.trials import TrialReader
 
 PATH = text((at, at + 1) for at in range(11))

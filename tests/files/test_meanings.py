@@ -30,8 +30,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import graph_files
 from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import read_features
-from tui_olg.files.options import Reading
 from tui_olg.files.points import read_points
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.table import read_table
 from tui_olg.files.vertex_rows import read_vertex_rows
 from tui_olg.session.loading import load_dataset

@@ -3,8 +3,8 @@ import pickle
 import pytest
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import Alternative, AmbiguousFile, asking
+from tui_olg.files.reading_options import Reading
 
 
 def read(reading):

@@ -17,8 +17,8 @@ from scipy.special import ndtri
 from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
-from tui_olg.files.options import Reading
 from tui_olg.files.points import read_points
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.trials import TrialReader
 from tui_olg.files.vertex_rows import are_images, read_vertex_rows
 

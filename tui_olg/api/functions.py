@@ -7,7 +7,7 @@ from typing import Any
 from tui_olg.api import conversions
 from tui_olg.api.conversions import Component, Labels, flags_of, present, public, warn_of
 from tui_olg.base.messages import warning
-from tui_olg.files.options import split_list
+from tui_olg.files.reading_options import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.comparison import broken_bounds, compare_on, variants_among

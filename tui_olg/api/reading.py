@@ -10,8 +10,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.options import Group
 from tui_olg.files.bundled import companion, locate
 from tui_olg.files.labels import read_labels as read_label_table
-from tui_olg.files.options import Reading, join_list
 from tui_olg.files.questions import settled
+from tui_olg.files.reading_options import Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels

@@ -10,7 +10,7 @@ from tui_olg.base.options import Group
 from tui_olg.base.text import counted, suggestion
 from tui_olg.cli import flags
 from tui_olg.cli.screen import open_screen, screen_flags
-from tui_olg.files.options import split_list
+from tui_olg.files.reading_options import split_list
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.learners.learner import Tuning

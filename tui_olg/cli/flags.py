@@ -12,7 +12,7 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.options import Group, Option
-from tui_olg.files.options import Reading
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.kernel.kernel_options import USUAL_RIDGE
 from tui_olg.session.request import Request

@@ -123,9 +123,9 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
-    from tui_olg.files.options import Reading
     from tui_olg.files.points import Points, read_points
     from tui_olg.files.questions import settled
+    from tui_olg.files.reading_options import Reading
     from tui_olg.graph.generators import nearest_neighbours
     from tui_olg.session import made_graphs
     from tui_olg.session.loading import open_source

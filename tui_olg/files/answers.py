@@ -14,8 +14,8 @@ from tui_olg.files.cells import plain_number
 from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import unguard
-from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import asking, which
+from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.vertices import VertexNames, vertex_columns, vertex_table
 from tui_olg.files.source import LineError, Source
 from tui_olg.files.table import Table

@@ -19,8 +19,8 @@ from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, pa
 from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.options import BY_ROW, Reading
 from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.reading_options import BY_ROW, Reading
 from tui_olg.files.sniff.class_names import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, cells_of, keyed_rows, strangers_error

@@ -13,8 +13,8 @@ from tui_olg.files.description import Description
 from tui_olg.files.formats.markup import attribute_text
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import read_pairs
-from tui_olg.files.options import NAMED_DELIMITERS, Reading, join_list
 from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.reading_options import NAMED_DELIMITERS, Reading, join_list
 from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.graph_description import describe_graph
 from tui_olg.files.sniff.tables import find_sheet

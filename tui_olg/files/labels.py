@@ -11,8 +11,8 @@ from tui_olg.files.cells import MISSING_MARKS, all_numbers, is_integer, is_word,
 from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import asking, which
+from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.sniff import vertices as sniff
 from tui_olg.files.sniff.class_names import class_columns, only_reading, tidy_classes

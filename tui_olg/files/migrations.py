@@ -22,7 +22,7 @@ from tui_olg.files.formats.markup import NETWORKS, AttributedGraph, network_pair
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.graph_file import GraphFile, graph_file, read_graph_file, usable_pairs
 from tui_olg.files.numpy_files import is_numpy
-from tui_olg.files.options import SPACES, Reading
+from tui_olg.files.reading_options import SPACES, Reading
 from tui_olg.files.recording import GraphStamp
 from tui_olg.files.rows import has_attributes
 from tui_olg.files.sniff.graph_description import NAME_ATTRIBUTES, plain_description, sketch_graph

@@ -17,8 +17,8 @@ from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import holds_numbers
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, asking, which
+from tui_olg.files.reading_options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.tables import find_cut, find_sheet, is_header
 from tui_olg.files.source import Source

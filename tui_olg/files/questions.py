@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, Note, Part
-from tui_olg.files.options import Reading
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 
 Result = TypeVar("Result")

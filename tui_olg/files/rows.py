@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tui_olg.base.progress import report
 from tui_olg.files.cells import SAMPLE
 from tui_olg.files.description import Layout
-from tui_olg.files.options import SPACES
+from tui_olg.files.reading_options import SPACES
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name
 

@@ -15,7 +15,7 @@ from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files import rows
 from tui_olg.files.column import Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
-from tui_olg.files.options import NAMED_DELIMITERS, SPACES, join_list, split_list
+from tui_olg.files.reading_options import NAMED_DELIMITERS, SPACES, join_list, split_list
 from tui_olg.files.rows import LONGEST_LINE, Row, filled_width
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name, clean_names

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import AmbiguousFile, settled
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.source import PACKED_SUFFIXES, LineError, Source

@@ -13,8 +13,8 @@ from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.labels import table_classes
 from tui_olg.files.log_columns import Cells, LogColumns
-from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import asking
+from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.class_names import class_columns, only_reading
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, match_rows, vertex_table

@@ -12,8 +12,8 @@ from tui_olg.base.messages import Flag, Note, Part
 from tui_olg.base.text import vertex_count
 from tui_olg.files.cells import SAMPLE, all_numbers, parse_numbers
 from tui_olg.files.column import TableColumn
-from tui_olg.files.options import Reading, split_list
 from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, keyed_rows, strangers_error
 from tui_olg.files.source import Source

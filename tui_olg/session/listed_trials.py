@@ -8,8 +8,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted
 from tui_olg.files.log_columns import LogColumns
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import settled
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import LineError, Source
 from tui_olg.files.trial_feed import Tail, TrialFeed
 from tui_olg.files.trials import TrialList, TrialReader, TrialRow, trials_sheet

@@ -13,8 +13,8 @@ from tui_olg.files.bundled import FOLDER, companion, locate, stem
 from tui_olg.files.feature_table import FeatureFile, read_features
 from tui_olg.files.graph_file import GraphFile, read_graph_file
 from tui_olg.files.labels import LabelFile, read_labels
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import AmbiguousFile, settled
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.files.vertex_rows import VertexRows, read_vertex_rows
 from tui_olg.graph.features import Features

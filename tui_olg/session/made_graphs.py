@@ -11,8 +11,8 @@ from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.bundled import stem
 from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
-from tui_olg.files.options import split_list
 from tui_olg.files.points import Points
+from tui_olg.files.reading_options import split_list
 from tui_olg.graph.features import standardized
 from tui_olg.graph.generators import components, directions, swamping_column
 from tui_olg.graph.graph import describe_size

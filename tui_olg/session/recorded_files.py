@@ -18,8 +18,8 @@ from tui_olg.files.bundled import FOLDER, graph_files, stem
 from tui_olg.files.description import Description, FeatureDescription
 from tui_olg.files.feature_table import read_described_features
 from tui_olg.files.graph_file import GraphFile, read_described_graph
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import asked_through
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.recording import LABELLING, GraphStamp, Recording
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size

@@ -17,8 +17,8 @@ from tui_olg.files.exports.writing import (
     guard,
     write_whole,
 )
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import settled
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import Source
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.loading import table_reading

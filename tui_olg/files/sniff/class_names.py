@@ -8,8 +8,8 @@ from tui_olg.base.messages import Flag, Level, Message, Note
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.cells import MISSING_MARKS, plain_number
 from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn
-from tui_olg.files.options import Reading, join_list, split_list
 from tui_olg.files.questions import which
+from tui_olg.files.reading_options import Reading, join_list, split_list
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import commonest_spellings, plain_letters
 from tui_olg.files.table import Table

@@ -20,8 +20,8 @@ from tui_olg.files.formats.numbered import DIMACS_HEADER, METIS_HEADER, pajek_ne
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import FORMATS, read_pairs
 from tui_olg.files.numpy_files import is_numpy
-from tui_olg.files.options import Reading
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
+from tui_olg.files.reading_options import Reading
 from tui_olg.files.sniff import edges, shapes, tables
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import ONE_OR_TWO, twins

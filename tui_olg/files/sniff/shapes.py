@@ -16,8 +16,8 @@ from tui_olg.files.description import Description, Layout
 from tui_olg.files.formats.lists import COLON_AFTER_VERTEX, adjacency_rows, items_in, read_grid
 from tui_olg.files.formats.matrices import TWO_KINDS, is_entry, text_matrix
 from tui_olg.files.formats.readers import read_pairs
-from tui_olg.files.options import SPACES, Reading
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
+from tui_olg.files.reading_options import SPACES, Reading
 from tui_olg.files.rows import first_lines, read_rows
 from tui_olg.files.sniff import tables
 from tui_olg.files.source import Source

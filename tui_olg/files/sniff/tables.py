@@ -21,8 +21,8 @@ from tui_olg.files.cells import (
 )
 from tui_olg.files.column import WEIGHT_NAMES, heading_key, named_ends, words_of
 from tui_olg.files.description import Layout
-from tui_olg.files.options import SPACES, Reading, split_list
 from tui_olg.files.questions import AmbiguousFile, which
+from tui_olg.files.reading_options import SPACES, Reading, split_list
 from tui_olg.files.rows import REMARK, Row, commonest, first_lines, split
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import number_names

@@ -13,8 +13,8 @@ from tui_olg.files.cells import all_numbers, is_integer, is_number, is_word, pre
 from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, unguard
-from tui_olg.files.options import BY_ROW, Reading
 from tui_olg.files.questions import which
+from tui_olg.files.reading_options import BY_ROW, Reading
 from tui_olg.files.sniff.tables import find_syntax, find_top, is_header
 from tui_olg.files.source import Source
 from tui_olg.files.spelling import ONE_OR_TWO, folded, plain_numbers

@@ -224,7 +224,7 @@ def export_picture(ui: Controller) -> None:
 
 def record(ui: Controller) -> None:
     suggested = ui.state.now.lesson.file or f"{ui.state.scene.name}.jsonl"
-    about = "It holds every trial, note and edit, those ahead too."
+    about = "It holds the trials played, those ahead too, and all notes and edits."
     _ask_where(ui, "Write a recording", suggested, about, ui.lesson.save_recording)
 
 
