@@ -88,6 +88,13 @@ def test_b_takes_a_pick_back():
         terminal.press("p").wait(r"trial 3/34[\s\S]*second")
 
 
+def test_play_does_not_pause_for_a_note_that_an_earlier_key_went_to():
+    with opened("karate") as terminal:
+        terminal.press(TWO_NOTES).wait(r"trial 3/34[\s\S]*second")
+        terminal.press("b").wait("trial 2/34")
+        terminal.press("bp").wait("trial 3/34")
+
+
 def test_a_note_brings_back_its_learner_edits_shading_and_pane():
     with opened("two-cliques", size=SMALL) as terminal:
         terminal.press("  lVvote\r").wait("MNI")

@@ -220,7 +220,7 @@ class Explorer(App[None]):
         if isinstance(ui.dialog, NoteBox) and ui.dialog.untouched:
             annotate(ui)  # with the note of the trial that has now been reached
         ui.watched = None  # the worker may have followed where the cursor has not
-        came_to_a_note = snapshot.trial != trial and state.note
+        came_to_a_note = ui.player.has_stepped and snapshot.trial != trial and state.note
         if came_to_a_note or (state.at_a_stop and ui.answered):
             ui.player.pause()
 

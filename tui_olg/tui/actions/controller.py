@@ -36,6 +36,7 @@ class Player:
     every: Callable[[float, Callable[[], None]], Timer]
     ready: Callable[[], bool]
     step: Callable[[int], object]
+    has_stepped: bool = False  # since it was started; until then, snapshots are of earlier keys
     _timer: Timer | None = None
     _pace: int = SPEEDS.index(FIRST_SPEED)
     _due: float = 0.0
@@ -56,7 +57,7 @@ class Player:
         if self._timer:
             self.pause()
         else:
-            self._due = 1.0
+            self._due, self.has_stepped = 1.0, False
             self._last_tick = time.monotonic()
             self._timer = self.every(FRAME, self._tick)
 
@@ -73,6 +74,7 @@ class Player:
         if self.playing and self._due >= 1 and self.ready():
             self.step(int(self._due))
             self._due %= 1
+            self.has_stepped = True
 
 
 class Host(Protocol):
