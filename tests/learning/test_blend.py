@@ -72,3 +72,9 @@ def test_online_it_learns_where_neighbours_differ():
     loop = new_loop(graph, "blend", classes=4)
     loop.play([Move(at, at // 100) for at in shuffled(0, 400)])
     assert loop.tally.mistakes(400) < 100
+
+
+@pytest.mark.parametrize(("classes", "next_fit"), [(16, 28), (49, 28), (50, 33)])
+def test_it_fits_less_often_from_fifty_classes_on(classes, next_fit):
+    loop = new_loop(random_graph(0), "blend", classes=classes)
+    assert loop.kind(loop.setup)._next_fit(24) == next_fit

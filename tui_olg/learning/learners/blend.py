@@ -19,7 +19,7 @@ from tui_olg.learning.prediction_rule import TIE, predictions
 
 FIRST_CONFIDENCE = 10.0
 # A fit serves until the trials have grown by one part in this many. Each class is a solve.
-GROWTH, GROWTH_WITH_MANY_CLASSES, MANY_CLASSES = 8, 3, 50
+GROWTH, COSTLY_GROWTH, COSTLY_CLASSES = 8, 3, 50
 FOLDS = 8
 WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30
 UNFAIR_CAUTION = 4  # times the penalties, where the labels are no fair sample
@@ -134,7 +134,7 @@ class Blend(Learner):
             self._recent[neighbours] += links[:, None] * (amounts / (1 + RIDGE))
 
     def _next_fit(self, trials: int) -> int:
-        growth = GROWTH if self.setup.problems < MANY_CLASSES else GROWTH_WITH_MANY_CLASSES
+        growth = GROWTH if self.setup.problems < COSTLY_CLASSES else COSTLY_GROWTH
         return trials + 1 + trials // growth
 
     def _expert_scores(self, folds: Ints | None = None) -> Floats:
