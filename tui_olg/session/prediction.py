@@ -88,7 +88,7 @@ class Prediction(History):
             "learner": str(self.settings.learner),
             "labelled": len(found.labels),
             "undecided": int((found.predicted == UNKNOWN).sum()),
-            "accuracy": self._accuracy(),
+            "accuracy": self._accuracy,
             "per_class": {name: self._of_class(at) for at, name in enumerate(names)},
             "suspects": [dict(zip(SUSPECT_COLUMNS, row, strict=True)) for row in suspects],
             **self.dataset.reading_json(self.cautions()),
@@ -114,6 +114,7 @@ class Prediction(History):
             for at, (guess, second, chances) in enumerate(zip(*columns, strict=True))
         ]
 
+    @cached_property
     def _accuracy(self) -> dict[str, Any]:
         found, (weights, covers) = self._found, self._estimate
         checks = round(weights.sum() ** 2 / (weights @ weights or 1))  # Kish's effective size
@@ -156,7 +157,7 @@ class Prediction(History):
             found.caveat: bool(found.caveat),
             hardest: found.picked > self.given / 2,
             "the labels are no fair sample: they differ from the other vertices in their numbers "
-            "of neighbours, or of labelled ones": self._accuracy()["weighted"],
+            "of neighbours, or of labelled ones": self._accuracy["weighted"],
             "nearly every prediction is of one class": found.collapsed,
         }
         return [warning(text) for text, applies in said.items() if applies]

@@ -128,7 +128,7 @@ class SnapshotMaker:
         loop = session.follow(learner, session.position)
         predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(loop.scores()))
         winning = prediction_rule.winning_scores(loop.scores(), np.maximum(predicted, 0))
-        mistakes = int(loop.tally.mistakes(session.position) - loop.tally.mistakes(session.given))
+        mistakes = session.mistakes(learner)
         news = _news(loop.outcomes[session.given : session.position], self._rival_played)
         return Rival(learner_named(learner).title, predicted, winning, mistakes, *news)
 

@@ -158,9 +158,10 @@ def regression_tables(
     tables: dict[str, Table] = {"degrees": _waves(shape, DEGREE_WAVES, 1)}
     own = features.scaled if features else None
     if isinstance(own, np.ndarray):
-        tables |= {"features": own, "neighbours' features": mean @ own}
+        around = mean @ own
+        tables |= {"features": own, "neighbours' features": around}
         if own.shape[1] <= FEW_COLUMNS:
-            columns = np.hstack([own, mean @ own, mean @ (mean @ own), shape])
+            columns = np.hstack([own, around, mean @ around, shape])
             tables["curved features"] = _waves(columns, FEATURE_WAVES, 0.7)
     elif features and own is not None:
         tables |= {"features": own, "neighbours' features": unit_rows(mean @ own)}
