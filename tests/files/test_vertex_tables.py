@@ -19,6 +19,7 @@ from tui_olg.files.bundled import FOLDER
 from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
 from tui_olg.files.points import read_points
 from tui_olg.files.reading_options import Reading
+from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.trials import TrialReader
 from tui_olg.files.vertex_rows import are_images, read_vertex_rows
 
@@ -256,3 +257,8 @@ def test_digits_are_images_whatever_their_grey_scale():
     pixels = np.loadtxt(FOLDER / "digits-3-8.vertices", delimiter=",", skiprows=1)[:, 1:]
     assert are_images(pixels) and are_images(pixels / 8 - 1)
     assert not are_images((pixels / 8 - 1)[:, shuffled(0, 64)])
+
+
+def test_ids_are_counted_in_cells_that_can_be_read_only_once():
+    vertices = VertexNames.of({"Ann", "Bob"}, {"n0": "Ann", "n1": "Bob"}, Reading())
+    assert vertices.count(iter(["n0", "n1"])) == 2

@@ -61,7 +61,8 @@ class VertexNames:
 
     def count(self, cells: Iterable[str]) -> int:
         """How many different vertices these name."""
-        found = (self.find(list(set(cells)), by_id) for by_id in {False, bool(self.ids)})
+        distinct = list(set(cells))
+        found = (self.find(distinct, by_id) for by_id in {False, bool(self.ids)})
         return max(sum(name in self.names for name in names) for names in found)
 
     def count_in(self, column: TableColumn) -> int:
