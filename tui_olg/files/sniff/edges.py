@@ -23,7 +23,8 @@ from tui_olg.graph.graph import usable_weights
 
 Ends = tuple[TableColumn, TableColumn]
 MOST_COLUMNS, MOST_PAIRS = 8, 3
-LEAST_OVERLAP = 0.3  # the share of their names that two columns of ends have in common
+LEAST_OVERLAP = 0.15  # the share of their names that two columns of ends have in common
+BEYOND_CHANCE = 2.5  # the loops and repeats that unrelated columns would have, and these lack
 MEASURES = (Kind.NUMBER, Kind.TIME)
 # Years, dates such as 20240131, and Unix times from about 1989.
 TIME_RANGES = ((1800, 2100), (19000101, 21001231), (6e8, 4e9))
@@ -109,6 +110,7 @@ def _pairs(columns: list[TableColumn]) -> list[Ends]:
     naming = [column for column in columns[:MOST_COLUMNS] if column.kind not in MEASURES]
     if len(columns) > 3:  # as in KONECT's `u v 1 time`
         unused = [column for column in columns[2:MOST_COLUMNS] if len(column.counts) < 2]
+        unused += [column for column in columns[3:] if column.kind is Kind.COUNTER]
         unused += filter(_may_be_times, columns[3:MOST_COLUMNS])
         naming = [column for column in naming if column not in unused]
     return sorted(combinations(naming, 2), key=lambda pair: -len(_shared(pair)))
@@ -159,24 +161,34 @@ def _loops(ends: Ends) -> tuple[int, float]:
     return sum(map(eq, one.spread, other.spread)), by_chance / len(one.spread)
 
 
+def _repeats(ends: Ends) -> tuple[int, float]:
+    """How many rows repeat an earlier pair, and how many would if the two were unrelated."""
+    rows = len(ends[0].spread)
+    alike = [sum(count * (count - 1) for count in end.counts.values()) for end in ends]
+    distinct = set(zip(ends[0].spread, ends[1].spread, strict=True))
+    return rows - len(distinct), alike[0] * alike[1] / (2 * rows**2)
+
+
 def _may_be_ends(pair: Ends, first_two: Ends) -> bool:
-    """The ends of edges share names, yet seldom in one row. Ids and weights share by chance."""
-    for odd, other in (first_two, first_two[::-1]):
-        if odd.kind in MEASURES and not _shared(first_two):
-            return True
-        if odd.kind is Kind.TEXT and other.is_whole and odd not in pair:
-            is_filler = len(odd.counts) <= max(1, len(odd.spread) // 10)  # as in `1 -> 2`
-            return is_filler or _overlap(pair) >= LEAST_OVERLAP
-    own, shared = _overlap(first_two), _shared(pair)
+    """The ends of edges share names, yet seldom loop or repeat. Other columns do so by chance."""
+    own = _overlap(first_two)
     if pair[0].kind is pair[1].kind is Kind.TEXT:
-        return not own or bool(shared and pair[0] in first_two)  # or else they are attributes
-    loops, by_chance = _loops(pair)
-    is_closer = len(shared) >= (8 if own else 3) and _overlap(pair) >= max(LEAST_OVERLAP, 1.2 * own)
-    if not is_closer or loops > min(by_chance / 4, len(pair[0].spread) / 50):
+        return not own or bool(_shared(pair) and pair[0] in first_two)  # or they are attributes
+    if not own and any(end.kind in MEASURES or _is_filler(end) for end in first_two):
+        return True
+    (loops, chance_loops), (repeats, chance_repeats) = _loops(pair), _repeats(pair)
+    if _overlap(pair) <= own or loops > chance_loops / 4:
         return False
-    # A forest's ends share few names too, but so do a clock and the vertices beside it.
-    is_clock = _rises(first_two[0]) and not loops and (not own or by_chance >= 3)
-    return is_clock or not _is_forest(first_two)
+    if first_two[0].is_whole != first_two[1].is_whole:
+        return True
+    avoided = chance_loops + (0 if repeats else chance_repeats)
+    is_simpler = loops + repeats < _loops(first_two)[0] + _repeats(first_two)[0]
+    return _overlap(pair) > LEAST_OVERLAP and (is_simpler or avoided >= BEYOND_CHANCE)
+
+
+def _is_filler(column: TableColumn) -> bool:
+    """As the arrow is in `1 -> 2`."""
+    return column.kind is Kind.TEXT and len(column.counts) == 1
 
 
 def _lists_neighbours(table: Table, columns: list[TableColumn]) -> bool:
