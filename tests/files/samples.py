@@ -4,6 +4,7 @@ import io
 import re
 import shlex
 import zipfile
+from functools import partial
 
 import openpyxl
 import pytest
@@ -14,7 +15,7 @@ from tui_olg.base.messages import Level
 from tui_olg.files.cells import MISSING_MARKS
 from tui_olg.files.graph_file import read_graph_file
 from tui_olg.files.labels import read_labels
-from tui_olg.files.questions import AmbiguousFile
+from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import Source
 from tui_olg.graph.names import clean_name
@@ -31,7 +32,7 @@ AWKWARD = (
 
 def read(content, name="graph.txt", **options):
     data = content.encode() if isinstance(content, str) else content
-    return read_graph_file(Source.unpack(name, io.BytesIO(data)), Reading(**options))
+    return settled(read_graph_file, Source.unpack(name, io.BytesIO(data)), Reading(**options), [])
 
 
 def edges(file):
@@ -81,7 +82,8 @@ def table(text):
 
 
 def labels(text, known=KNOWN, ids=None, **options):
-    file = read_labels(table(text), Reading(**options), known, ids or {})
+    read = partial(read_labels, known=known, ids=ids or {})
+    file = settled(read, table(text), Reading(**options), [])
     return file.labels, file.notes
 
 

@@ -33,7 +33,7 @@ from tui_olg.files.feature_table import read_features
 from tui_olg.files.points import read_points
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.table import read_table
-from tui_olg.files.vertex_rows import read_vertex_rows
+from tui_olg.files.vertex_rows import VertexRows
 from tui_olg.session.loading import load_dataset
 from tui_olg.session.request import Request
 
@@ -271,7 +271,7 @@ def test_features_and_rows_that_count_from_another_number_are_asked_about():
     assert features(content, **answers(features, content)[0])[:2].tolist() == [[0.5], [1.5]]
 
     def first_text(**options):
-        return read_vertex_rows(table(content), Reading(**options), LINE.positions, {}).texts(["0"])
+        return VertexRows(table(content), Reading(**options), LINE.positions, {}).texts(["0"])
 
     assert first_text(**answers(first_text)[0]) == ["0.5"]
 

@@ -1,13 +1,15 @@
 import pickle
+from types import SimpleNamespace
 
 import pytest
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.questions import Alternative, AmbiguousFile, asking
+from tui_olg.files.questions import Alternative, AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
+from tui_olg.files.source import Source
 
 
-def read(reading):
+def read(source, reading):
     if reading.columns is None:
         choices = [Alternative(f"they are {at}", {"columns": at}) for at in ("1,2", "1,9", "2,3")]
         raise AmbiguousFile("g.txt", "which are the ends?", choices)
@@ -15,12 +17,12 @@ def read(reading):
         raise InputError("no such column")
     if reading.header is None:
         raise AmbiguousFile("g.txt", "a header?", [Alternative("it is", {"header": True})])
-    return reading.columns
+    return SimpleNamespace(preview=[("ends",), (reading.columns,)])
 
 
 def test_only_readings_that_work_are_offered_and_the_question_crosses_processes():
     with pytest.raises(AmbiguousFile) as raised:
-        asking(read, Reading(), lambda columns: (("ends",), (columns,)))
+        settled(read, Source("g.txt", b""), Reading(), [])
     asked = pickle.loads(pickle.dumps(raised.value))
     assert [alternative.rows[1] for alternative in asked.alternatives] == [("1,2",), ("2,3",)]
     assert str(asked) == (

@@ -21,18 +21,19 @@ from tui_olg.files.points import read_points
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.trials import TrialReader
-from tui_olg.files.vertex_rows import are_images, read_vertex_rows
+from tui_olg.files.vertex_rows import VertexRows, are_images
 
 SIDES = {"Ann": "red", "Bob": "blue"}
 GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"
 
 
 def trials(text):
-    return TrialReader(Reading(), KNOWN, dict.fromkeys(KNOWN, "given")).read(table(text)).trials
+    reader = TrialReader(Reading(), KNOWN, dict.fromkeys(KNOWN, "given"))
+    return [row[:2] for row in reader.read(table(text), Reading()).rows]
 
 
 def rows_of(source, **options):
-    return read_vertex_rows(source, Reading(**options), KNOWN, {})
+    return VertexRows(source, Reading(**options), KNOWN, {})
 
 
 def exported(path):
@@ -250,7 +251,7 @@ def test_an_embedding_is_not_an_image(draw):
     numbers = draw(lots(0, 192).reshape(3, 64))
     text = csv_text([[name, "note", *row] for name, row in zip("012", numbers, strict=True)])
     rows = rows_of(table(text))
-    assert not rows.has_images and rows["1"].fields == (("2", "note"),)
+    assert rows["1"].image is None and rows["1"].fields == (("2", "note"),)
 
 
 def test_digits_are_images_whatever_their_grey_scale():

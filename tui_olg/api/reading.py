@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +51,9 @@ def read_labels(
         labels, notes = load_graph(Request(own_file), Reading.of({**own, **given})).labels, []
     elif table := path or (own_file and companion(locate(own_file)[0], ".labels")):
         reading = Reading.of({name: own[name] for name in NAMING if name in own} | given)
-        source, known = Source.open(Path(table)), (graph.positions, graph.origin.ids)
-        read = settled(source, reading, lambda how: read_label_table(source, how, *known), [])
-        labels, notes = read.labels, read.notes
+        read = partial(read_label_table, known=graph.positions, ids=graph.origin.ids)
+        file = settled(read, Source.open(Path(table)), reading, [])
+        labels, notes = file.labels, file.notes
     else:
         raise InputError("no labels come with this graph; give the path of a table")
     warn_of(notes)

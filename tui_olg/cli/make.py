@@ -13,6 +13,7 @@ from tui_olg.cli.asking import reading_files
 
 if TYPE_CHECKING:
     from tui_olg.base.messages import Note
+    from tui_olg.files.source import Source
     from tui_olg.session.made_graphs import Output
 
 TABLE_OPTIONS = ("header", "delimiter", "sheet", "hash_names", "exact_names", "unknown", "encoding")
@@ -134,12 +135,12 @@ def knn(table: str, **given: Any) -> None:
     source = open_source(str(request.graph), request)
     notes: list[Note] = []
 
-    def read(reading: Reading) -> Points:
+    def read(source: Source, reading: Reading) -> Points:
         click.get_current_context().params.update(reading.non_default())  # for "Made by"
         return read_points(source, reading)
 
     with reading_files(request):
-        features = settled(source, Reading.of(request.flags), read, notes)
+        features = settled(read, source, Reading.of(request.flags), notes)
     output.notices([*notes, *features.notes])
     with _writing(Path("/dev/stdin" if table == "-" else table)) as out:
         seed = None if given["first"] else given["seed"]

@@ -14,7 +14,7 @@ from tui_olg.files.cells import plain_number
 from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.exports.writing import unguard
-from tui_olg.files.questions import asking, which
+from tui_olg.files.questions import Rows, which
 from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.vertices import VertexNames, vertex_columns, vertex_table
 from tui_olg.files.source import LineError, Source
@@ -91,29 +91,29 @@ class Sheet:
     others: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def preview(self) -> Rows:
+        return [("vertex", "label"), *self.answers.items()]
+
 
 def read_sheet_of_answers(
     source: Source, reading: Reading, vertices: Collection[str], classes: Sequence[str]
 ) -> Sheet:
     """Every row of every tab is an answer, is empty, or is refused."""
-
-    def read(reading: Reading) -> Sheet:
-        sheet, known, tabs = Sheet(), VertexNames.of(vertices, {}, reading), _tabs(source, reading)
-        for tab in tabs:
-            layout = Layout(encoding=reading.encoding, comments=False)
-            try:
-                table = vertex_table(tab, layout, known, split_list(reading.label_columns or ""))
-                has_vertices = "vertex" in table.keys or any(map(known.count_in, table.filled))
-                if tabs[1:] and not (has_vertices and table.columns[1:]):
-                    sheet.notes.append(f"the tab {quoted(tab.sheet)} holds no questions")
-                else:
-                    _add_rows(sheet, table, reading, known, classes)
-            except LineError as error:
-                where = f", tab {quoted(tab.sheet)}" if tabs[1:] else ""
-                raise LineError(error.file + where, error.line, error.cause) from None
-        return sheet
-
-    return asking(read, reading, lambda sheet: [("vertex", "label"), *sheet.answers.items()])
+    sheet, known, tabs = Sheet(), VertexNames.of(vertices, {}, reading), _tabs(source, reading)
+    for tab in tabs:
+        layout = Layout(encoding=reading.encoding, comments=False)
+        try:
+            table = vertex_table(tab, layout, known, split_list(reading.label_columns or ""))
+            has_vertices = "vertex" in table.keys or any(map(known.count_in, table.filled))
+            if tabs[1:] and not (has_vertices and table.columns[1:]):
+                sheet.notes.append(f"the tab {quoted(tab.sheet)} holds no questions")
+            else:
+                _add_rows(sheet, table, reading, known, classes)
+        except LineError as error:
+            where = f", tab {quoted(tab.sheet)}" if tabs[1:] else ""
+            raise LineError(error.file + where, error.line, error.cause) from None
+    return sheet
 
 
 def _tabs(source: Source, reading: Reading) -> list[Source]:

@@ -19,7 +19,7 @@ from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, pa
 from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import BY_ROW, Reading
 from tui_olg.files.sniff.class_names import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
@@ -119,12 +119,19 @@ def checked_matrix(array: Any, error: Callable[[str], InputError]) -> tuple[Matr
 
 @dataclass(frozen=True)
 class FeatureFile:
-    """`matrix` has a row for each vertex of the graph. `options` say how it was read."""
+    """`matrix` has a row for each of the `vertices`. `options` say how it was read."""
 
+    vertices: Sequence[str]
     matrix: Matrix
     description: FeatureDescription
     notes: list[Note]
     options: dict[str, Any]
+
+    @property
+    def preview(self) -> Rows:
+        values = sparse.csr_array(self.matrix[:SAMPLED_ROWS, :3]).toarray().tolist()
+        texts = (", ".join(map(figure, row)) for row in values)
+        return [("vertex", "first features"), *zip(self.vertices, texts, strict=False)]
 
 
 def read_features(
@@ -135,36 +142,27 @@ def read_features(
     class_column: str = "",
 ) -> FeatureFile:
     """No column is used that gives the `labels` away. They came from one titled `class_column`."""
+    if is_numpy(source):
+        return _from_array(source, graph, labels or {})
+    sheet = find_sheet(source, None, "feature|node|vert", None)
+    vertices = VertexNames.of(graph.positions, graph.origin.ids, reading)
+    table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
+    others = [column for column in table.filled if column is not naming]
+    ids = id_columns(table, others)
+    if not (naming or reading.features_by) and (ids or len(table) != len(graph)):
+        raise strangers_error(table, (ids or others)[0], vertices)
+    key = naming.position if naming else None
+    spelling = match.shift, match.by_id, vertices.exact, vertices.merged
+    description = FeatureDescription(table.layout, sheet.sheet, key, *spelling)
+    classes = _classes_by_row(_rows(table, description, graph)[0], graph, labels or {})
 
-    def read(reading: Reading) -> FeatureFile:
-        if is_numpy(source):
-            return _from_array(source, graph, labels or {})
-        sheet = find_sheet(source, None, "feature|node|vert", None)
-        vertices = VertexNames.of(graph.positions, graph.origin.ids, reading)
-        table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
-        others = [column for column in table.filled if column is not naming]
-        ids = id_columns(table, others)
-        if not (naming or reading.features_by) and (ids or len(table) != len(graph)):
-            raise strangers_error(table, (ids or others)[0], vertices)
-        key = naming.position if naming else None
-        spelling = match.shift, match.by_id, vertices.exact, vertices.merged
-        description = FeatureDescription(table.layout, sheet.sheet, key, *spelling)
-        classes = _classes_by_row(_rows(table, description, graph)[0], graph, labels or {})
+    def is_feature(column: TableColumn) -> bool:
+        if column in ids or has_class_name(table, column) or not holds_numbers(column):
+            return False
+        return not _gives_away(column.cells, classes, len(others), column.title == class_column)
 
-        def is_feature(column: TableColumn) -> bool:
-            if column in ids or has_class_name(table, column) or not holds_numbers(column):
-                return False
-            return not _gives_away(column.cells, classes, len(others), column.title == class_column)
-
-        left_out = tuple(column.position for column in others if not is_feature(column))
-        return _from_table(table, replace(description, left_out=left_out), graph)
-
-    def first_rows(file: FeatureFile) -> Rows:
-        values = sparse.csr_array(file.matrix[:SAMPLED_ROWS, :3]).toarray().tolist()
-        texts = (", ".join(map(figure, row)) for row in values)
-        return ("vertex", "first features"), *zip(graph.names, texts, strict=False)
-
-    return asking(read, reading, first_rows)
+    left_out = tuple(column.position for column in others if not is_feature(column))
+    return _from_table(table, replace(description, left_out=left_out), graph)
 
 
 def read_described_features(
@@ -190,7 +188,7 @@ def _from_array(
             raise source.error("no features: it holds only the classes")
         notes.append(warning(f"not used, as it holds the classes: column {left_out[0] + 1}"))
     notes = [_summary(source, values), *row_notes, *notes]
-    return FeatureFile(values[rows], FeatureDescription(left_out=left_out), notes, {})
+    return FeatureFile(graph.names, values[rows], FeatureDescription(left_out=left_out), notes, {})
 
 
 def _from_table(table: Table, description: FeatureDescription, graph: Graph) -> FeatureFile:
@@ -212,7 +210,7 @@ def _from_table(table: Table, description: FeatureDescription, graph: Graph) -> 
     by = BY_ROW if key is None else f"{table.option_for(table.columns[key])}{description.shift:+}"
     options = {"features_by": by.removesuffix("+0")}
     stored = sparse.csr_array(matrix) if is_sparse else matrix
-    return FeatureFile(stored, description, notes, options)
+    return FeatureFile(graph.names, stored, description, notes, options)
 
 
 def _summary(source: Source, values: Matrix) -> Note:

@@ -13,10 +13,10 @@ from tui_olg.files.description import Description
 from tui_olg.files.formats.markup import attribute_text
 from tui_olg.files.formats.pairs import Pairs
 from tui_olg.files.formats.readers import read_pairs
-from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import NAMED_DELIMITERS, Reading, join_list
 from tui_olg.files.sniff.class_names import tidy_classes
-from tui_olg.files.sniff.graph_description import describe_graph
+from tui_olg.files.sniff.graph_description import ARRAY_FORMATS, describe_graph
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.source import Source
 from tui_olg.files.workbook import read_sheet
@@ -37,16 +37,13 @@ class GraphFile:
     options: dict[str, Any] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     class_attributes: Sequence[str] = ()
+    preview: Rows = ()
 
 
 def read_graph_file(source: Source, reading: Reading) -> GraphFile:
-
-    def read(reading: Reading) -> tuple[Description, Pairs, list[Note]]:
-        sheet = find_sheet(source, reading.sheet, USUAL_SHEETS, "sheet")
-        description, notes = describe_graph(sheet, reading)
-        return description, usable_pairs(sheet, description), notes
-
-    description, pairs, notes = asking(read, reading, lambda result: _first_edges(result[1]))
+    sheet = find_sheet(source, reading.sheet, USUAL_SHEETS, "sheet")
+    description, notes = describe_graph(sheet, reading)
+    pairs = usable_pairs(sheet, description)
     return graph_file(source, description, replace(pairs, notes=[*pairs.notes, *notes]), reading)
 
 
@@ -73,16 +70,11 @@ def graph_file(
     source: Source, description: Description, pairs: Pairs, reading: Reading
 ) -> GraphFile:
     """The graph's origin keeps `reading` and `description`, for a recording."""
-    source.forget()
     weights = np.ones(len(pairs.sources)) if pairs.weights is None else pairs.weights
     summed = description.sum_repeats
     graph = build_graph(pairs.names, pairs.sources, pairs.targets, weights, sum_repeats=summed)
     ids = pairs.ids if any(key != name for key, name in pairs.ids.items()) else {}
-    labels, class_notes = asking(
-        lambda reading: _attribute_labels(source, pairs, reading),
-        reading,
-        lambda result: [("vertex", "class"), *result[0].items()],
-    )
+    labels, class_notes = _attribute_labels(source, pairs, reading)
     notes = [
         Note(f"{source.title}: {pairs.summary}"),
         Note(_arithmetic(pairs, graph, summed)),
@@ -91,7 +83,9 @@ def graph_file(
     ]
     stored = {**reading.non_default(), "description": asdict(description)}
     graph = replace(graph, origin=Origin(reading=stored, ids=ids))
-    return GraphFile(graph, notes, _options(description, reading), labels, _like_classes(pairs))
+    preview = [("vertex", "class"), *labels.items()] if labels else _first_edges(pairs)
+    options = _options(description, reading)
+    return GraphFile(graph, notes, options, labels, _like_classes(pairs), preview)
 
 
 def _options(description: Description, reading: Reading) -> dict[str, Any]:
@@ -99,16 +93,15 @@ def _options(description: Description, reading: Reading) -> dict[str, Any]:
     given = ("encoding", "na", "network", "unweighted", "distances", "repeats_as", "merge_names")
     options = {name: value for name, value in reading.non_default().items() if name in given}
     options["format"] = description.format
-    if description.format in ("edge-list", "edge-index", "matrix", "adjacency-list"):
+    if description.format in ARRAY_FORMATS:
         options["bipartite"] = description.bipartite
         if not description.is_array:
             names = {mark: name for name, mark in NAMED_DELIMITERS.items()}
             options["delimiter"] = names.get(layout.delimiter, layout.delimiter)
             options |= {"header": layout.header, "hash_names": layout.hash_names}
     if description.columns:
-        options["columns"] = description.column_titles or join_list(
-            at + 1 for at in description.columns
-        )
+        positions = join_list(position + 1 for position in description.columns)
+        options["columns"] = description.column_titles or positions
     found = {"sheet": description.sheet, "exact_names": description.exact_names}
     return options | {name: value for name, value in found.items() if value}
 

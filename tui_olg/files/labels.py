@@ -11,7 +11,7 @@ from tui_olg.files.cells import MISSING_MARKS, all_numbers, is_integer, is_word,
 from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.questions import asking, which
+from tui_olg.files.questions import Rows, which
 from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.sniff import vertices as sniff
@@ -38,25 +38,25 @@ class LabelFile:
     options: dict[str, Any] = field(default_factory=dict)
     column: str = ""
 
+    @property
+    def preview(self) -> Rows:
+        return [("vertex", "class"), *self.labels.items()]
+
 
 def read_labels(
     source: Source, reading: Reading, known: Collection[str], ids: Mapping[str, str]
 ) -> LabelFile:
     """A table may use the `ids` of the graph's file."""
-
-    def read(reading: Reading) -> LabelFile:
-        sheet = find_sheet(source, reading.label_sheet, "label|class|node|vert", "label_sheet")
-        vertices = VertexNames.of(known, ids, reading)
-        in_order = _label_list(sheet, reading, vertices)
-        if in_order is None:
-            file = _from_table(sheet, reading, vertices)
-        else:
-            file = _from_list(sheet, in_order, reading, vertices)
-        given = {"label_shift": reading.label_shift, "unknown": reading.unknown}
-        given |= {"label_sheet": sheet.sheet, **file.options}
-        return replace(file, options={name: at for name, at in given.items() if at is not None})
-
-    return asking(read, reading, lambda file: [("vertex", "class"), *file.labels.items()])
+    sheet = find_sheet(source, reading.label_sheet, "label|class|node|vert", "label_sheet")
+    vertices = VertexNames.of(known, ids, reading)
+    in_order = _label_list(sheet, reading, vertices)
+    if in_order is None:
+        file = _from_table(sheet, reading, vertices)
+    else:
+        file = _from_list(sheet, in_order, reading, vertices)
+    given = {"label_shift": reading.label_shift, "unknown": reading.unknown}
+    given |= {"label_sheet": sheet.sheet, **file.options}
+    return replace(file, options={key: value for key, value in given.items() if value is not None})
 
 
 def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> LabelFile:

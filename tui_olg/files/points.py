@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import holds_numbers
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, asking, which
+from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, which
 from tui_olg.files.reading_options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.sniff.class_names import tidy_classes
 from tui_olg.files.sniff.tables import find_cut, find_sheet, is_header
@@ -45,17 +44,17 @@ class Points:
     shown: list[tuple[str, list[str]]]
     notes: list[Note]
 
+    @property
+    def preview(self) -> Rows:
+        values = (", ".join(map(figure, row)) for row in self.values[:SAMPLED_ROWS, :4].tolist())
+        heading = "vertex", "class", counted(len(self.titles), "feature")
+        return [heading, *zip(self.names, self.labels, values, strict=False)]
+
 
 def read_points(source: Source, reading: Reading) -> Points:
     """The rows keep the table's own ids. Without any, they are numbered from 1."""
-
-    def first_rows(points: Points) -> Rows:
-        values = (", ".join(map(figure, row)) for row in points.values[:SAMPLED_ROWS, :4].tolist())
-        heading = "vertex", "class", counted(len(points.titles), "feature")
-        return heading, *zip(points.names, points.labels, values, strict=False)
-
     if not is_numpy(source):
-        return asking(partial(_from_table, source), reading, first_rows)
+        return _from_table(source, reading)
     if reading.label_column or reading.id_column not in (None, BY_ROW):
         raise source.error("an array holds features alone; give labels later with ", Flag("labels"))
     return _from_array(source)

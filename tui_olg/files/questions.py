@@ -10,33 +10,36 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, Note, Part
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
 
-Result = TypeVar("Result")
-Row = tuple[str, ...]
-Rows = tuple[Row, ...]
+Rows = Sequence[tuple[str, ...]]
+Answer = Mapping[str, Any]  # the options that select a reading, by their names in `Reading`
 SAMPLED_ROWS = 200  # of each reading, from which the few that tell it apart are picked
 TELLING_ROWS = 4
-# A question that one of these kept options answers needs no rows, which take a reading each.
-_expected: ContextVar[Sequence[Mapping[str, Any]]] = ContextVar("expected", default=())
+
+
+class Previewed(Protocol):
+    @property
+    def preview(self) -> Rows:
+        """A row of headings, and then the first rows as they were read."""
+
+
+Result = TypeVar("Result", bound=Previewed)
 
 
 @dataclass(frozen=True)
 class Alternative:
-    """One reading of a file. `description` is a clause, such as "column 3 is the weight".
-
-    `options` select it, by their names in `Reading`. `rows` are the first few as it takes them,
-    under a row of headings.
-    """
+    """One reading of a file. `description` is a clause, such as "column 3 is the weight"."""
 
     description: str
-    options: Mapping[str, Any]
+    options: Answer
     rows: Rows = ()
 
     @property
@@ -87,44 +90,6 @@ def which(
     return AmbiguousFile(source.name, question, alternatives, advice)
 
 
-def asking(
-    read: Callable[[Reading], Result], reading: Reading, show: Callable[[Result], Sequence[Row]]
-) -> Result:
-    """`read(reading)`. If that asks, only the alternatives that work are offered, with rows."""
-
-    def attempt(alternative: Alternative, base: Reading) -> Rows | None:
-        chosen = replace(base, **alternative.options)
-        try:
-            return tuple(show(read(chosen))[:SAMPLED_ROWS])
-        except AmbiguousFile as next_question:
-            later = (attempt(other, chosen) for other in next_question.alternatives)
-            return next(filter(None, later), None) if chosen != base else None
-        except InputError:
-            return None
-
-    try:
-        return read(reading)
-    except AmbiguousFile as asked:
-        if any(other.options in _expected.get() for other in asked.alternatives):
-            raise
-        tried = ((other, attempt(other, reading)) for other in asked.alternatives)
-        working = _told_apart([replace(other, rows=rows) for other, rows in tried if rows])
-        question = AmbiguousFile(asked.file, asked.question, working, asked.advice)
-        raise (question if working else InputError(question.message)) from None
-
-
-def _told_apart(alternatives: list[Alternative]) -> list[Alternative]:
-    """Each with a few rows: first those that another reading does not give."""
-
-    def is_shared(row: Row) -> bool:
-        return all(row in other.rows for other in alternatives)
-
-    return [
-        replace(each, rows=(each.rows[0], *sorted(each.rows[1:], key=is_shared)[:TELLING_ROWS]))
-        for each in alternatives
-    ]
-
-
 # Returns the position of the alternative that was chosen, or None if the user backed out.
 Asker = Callable[[Choice], int | None]
 _asker: ContextVar[Asker | None] = ContextVar("asker", default=None)
@@ -140,48 +105,45 @@ def asked_through(asker: Asker | None) -> Iterator[None]:
 
 
 def settled(
+    read: Callable[[Source, Reading], Result],
     source: Source,
     reading: Reading,
-    read: Callable[[Reading], Result],
     notes: list[Note],
     may_keep: bool = True,
 ) -> Result:
-    """`read(reading)`, with each question answered. `notes` is told which options did that.
+    """`read(source, reading)`, with each question answered. `notes` is told by which options.
 
     A kept option only ever answers a question, so it cannot override a flag or a plain reading.
     """
-    may_keep &= source.name != STANDARD_INPUT and Path(source.name).is_file()
     ask, path = _asker.get(), Path(f"{source.name}.olg")
-    kept = _kept(path) if may_keep else None
+    is_file = source.name != STANDARD_INPUT and Path(source.name).is_file()
+    kept = _kept(path) if may_keep and is_file else None
     digest = _digest(source) if kept else ""
-    current = [options for made_for, options in kept or () if made_for == digest]
-    reused: list[Mapping[str, Any]] = []
-    chosen: list[Mapping[str, Any]] = []
+    current = [answer for made_for, answer in kept or () if made_for == digest]
+    remark = f"it has changed since {path.name} was kept; " if kept and not current else ""
+    reused: list[Answer] = []
+    chosen: list[Answer] = []
     while True:
-        given = reading.non_default().keys()
-        usable = [
-            options for options in current if options not in reused and options.keys() - given
-        ]
-        token = _expected.set(usable)
         try:
-            result = read(reading)
+            result = read(source, reading)
             break
         except AmbiguousFile as asked:
-            offered = [each.options for each in asked.alternatives]
-            if known := [options for options in usable if options in offered]:
-                reused.append(known[-1])
-                reading = replace(reading.updated(known[-1]), **reading.non_default())
+            offered, given = [each.options for each in asked.alternatives], reading.non_default()
+            fitting = [answer for answer in current if answer in offered and answer not in reused]
+            if fitting and fitting[-1].keys() - given.keys():
+                reused.append(fitting[-1])
+                reading = reading.updated({**fitting[-1], **given})
                 continue
-            if kept and not current:
-                question = f"it has changed since {path.name} was kept; {asked.question}"
-                asked = AmbiguousFile(asked.file, question, asked.alternatives, asked.advice)
-            choice = Choice(source.title, asked.question, asked.alternatives, asked.advice)
-            if not (ask and offered) or (place := ask(choice)) is None:
-                raise asked from None
-            chosen.append(offered[place])
-            reading = reading.updated(offered[place])
-        finally:
-            _expected.reset(token)
+            working = _working(asked, partial(read, source), reading)
+            question = AmbiguousFile(asked.file, remark + asked.question, working, asked.advice)
+            choice = Choice(source.title, question.question, question.alternatives, asked.advice)
+            if not working:
+                raise InputError(question.message) from None
+            if not ask or (place := ask(choice)) is None:
+                raise question from None
+            chosen.append(working[place].options)
+            reading = reading.updated(chosen[-1])
+    source.forget()
     if reused:
         notes.append(_read_with(source, reused, f", as kept in {path.name}"))
     if chosen:
@@ -192,16 +154,43 @@ def settled(
     return result
 
 
-def _flags(choices: list[Mapping[str, Any]]) -> Message:
+def _working(
+    asked: AmbiguousFile, read: Callable[[Reading], Previewed], reading: Reading
+) -> list[Alternative]:
+    """The alternatives that can be read, each with a few rows that the others do not give."""
+
+    def preview(alternative: Alternative, base: Reading) -> Rows:
+        chosen = base.updated(alternative.options)
+        try:
+            return read(chosen).preview[:SAMPLED_ROWS]
+        except AmbiguousFile as next_question:
+            later = (preview(other, chosen) for other in next_question.alternatives)
+            return next(filter(None, later), ()) if chosen != base else ()
+        except InputError:
+            return ()
+
+    tried = (replace(each, rows=preview(each, reading)) for each in asked.alternatives)
+    working = [each for each in tried if each.rows]
+
+    def is_shared(row: tuple[str, ...]) -> bool:
+        return all(row in other.rows for other in working)
+
+    return [
+        replace(each, rows=(each.rows[0], *sorted(each.rows[1:], key=is_shared)[:TELLING_ROWS]))
+        for each in working
+    ]
+
+
+def _flags(choices: list[Answer]) -> Message:
     flags = (Flag(name, value) for options in choices for name, value in options.items())
     return Message(*(part for flag in flags for part in (" ", flag)))
 
 
-def _read_with(source: Source, choices: list[Mapping[str, Any]], ending: str) -> Note:
+def _read_with(source: Source, choices: list[Answer], ending: str) -> Note:
     return Note(f"{source.title}: read with", _flags(choices), ending, level=Level.NOTICE)
 
 
-def _offer(source: Source, chosen: list[Mapping[str, Any]], path: Path) -> Choice:
+def _offer(source: Source, chosen: list[Answer], path: Path) -> Choice:
     yes = Alternative(f"yes, in {path.name}, for as long as the file stays the same", {})
     question = f"to say the same next time, add{_flags(chosen)}. Keep that beside the file?"
     return Choice(source.title, question, (yes, Alternative("no", {})), keys="yn")
@@ -222,7 +211,7 @@ def _kept(path: Path) -> list[tuple[str, dict[str, Any]]] | None:
         return None
 
 
-def _keep(path: Path, digest: str, chosen: list[Mapping[str, Any]]) -> str:
+def _keep(path: Path, digest: str, chosen: list[Answer]) -> str:
     """Add to the file, and say how that went."""
     lines = "".join(json.dumps({"options": each, "sha256": digest}) + "\n" for each in chosen)
     try:

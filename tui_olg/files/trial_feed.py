@@ -13,7 +13,6 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
 from tui_olg.files.questions import AmbiguousFile, settled
-from tui_olg.files.reading_options import Reading
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import COMMENT_MARKS
 from tui_olg.files.source import PACKED_SUFFIXES, LineError, Source
@@ -144,12 +143,8 @@ class TrialFeed:
         return None
 
     def _read_first(self, source: Source) -> TrialList:
-        def read_as(reading: Reading) -> TrialList:
-            self._reader = replace(self._reader, reading=reading)
-            return self._reader.read(source)
-
-        notes: list[Note] = []
-        read = settled(source, self._reader.reading, read_as, notes, may_keep=False)  # it grows
+        reader, notes = self._reader, list[Note]()
+        read = settled(reader.read, source, reader.reading, notes, may_keep=False)  # it grows
         self._keep(notes + read.notes)
         return read
 

@@ -13,7 +13,7 @@ from tui_olg.files.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import Layout
 from tui_olg.files.labels import table_classes
 from tui_olg.files.log_columns import Cells, LogColumns
-from tui_olg.files.questions import asking
+from tui_olg.files.questions import Rows
 from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.class_names import class_columns, only_reading
 from tui_olg.files.sniff.tables import find_sheet
@@ -38,8 +38,8 @@ class TrialList:
     skipped: list[LineError]
 
     @property
-    def trials(self) -> list[tuple[str, str]]:
-        return [row[:2] for row in self.rows]
+    def preview(self) -> Rows:
+        return [("vertex", "class"), *(row[:2] for row in self.rows)]
 
     @property
     def options(self) -> dict[str, Any]:
@@ -74,12 +74,9 @@ class TrialReader:
     def _vertices(self) -> VertexNames:
         return VertexNames.of(self.known, {}, self.reading)
 
-    def read(self, source: Source) -> TrialList:
-        return asking(
-            lambda reading: replace(self, reading=reading, earlier={})._read(source),
-            self.reading,
-            lambda found: [("vertex", "class"), *found.trials],
-        )
+    def read(self, source: Source, reading: Reading) -> TrialList:
+        self.reading = reading  # for the rows that `trials_in` is given later
+        return replace(self, earlier={})._read(source)
 
     def _read(self, source: Source) -> TrialList:
         layout = Layout(encoding=self.reading.encoding, remarks=True)

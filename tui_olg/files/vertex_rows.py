@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -12,13 +11,13 @@ from tui_olg.base.messages import Flag, Note, Part
 from tui_olg.base.text import vertex_count
 from tui_olg.files.cells import SAMPLE, all_numbers, parse_numbers
 from tui_olg.files.column import TableColumn
-from tui_olg.files.questions import SAMPLED_ROWS, Rows, asking
+from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames, keyed_rows, strangers_error
 from tui_olg.files.source import Source
 from tui_olg.graph.features import VertexRow
-from tui_olg.graph.names import clean_name
+from tui_olg.graph.names import clean_name, sorted_names
 
 MOST_OTHER_NUMBERS = 3
 MOST_NUMBERS_SHOWN = 31  # more are an embedding, which tells a reader nothing
@@ -26,35 +25,22 @@ SMALLEST_SIDE = 5
 ALIKE = 0.25  # the least correlation between neighbouring pixels; the 8×8 digits have 0.4
 
 
-def read_vertex_rows(
-    source: Source, reading: Reading, known: Collection[str], ids: Mapping[str, str]
-) -> "VertexRows":
-    def read(reading: Reading) -> VertexRows:
-        sheet = find_sheet(source, None, "node|vert|label", None)
-        return VertexRows(sheet, reading, VertexNames.of(known, ids, reading))
-
-    def first_rows(rows: VertexRows) -> Rows:
-        names = list(islice(known, SAMPLED_ROWS))
-        return ("vertex", "shown"), *zip(names, rows.texts(names), strict=True)
-
-    return asking(read, reading, first_rows)
-
-
 class VertexRows:
-    """`options` say how the table was read."""
+    """`options` say how the table was read. It may use the `ids` of the graph's file."""
 
-    def __init__(self, source: Source, reading: Reading, vertices: VertexNames) -> None:
-        table, naming, match = keyed_rows(source, vertices, reading, "vertices_by")
+    def __init__(
+        self, source: Source, reading: Reading, known: Collection[str], ids: Mapping[str, str]
+    ) -> None:
+        sheet = find_sheet(source, None, "node|vert|label", None)
+        vertices = VertexNames.of(known, ids, reading)
+        table, naming, match = keyed_rows(sheet, vertices, reading, "vertices_by")
         self._decimal_comma = table.decimal_comma
-        self._rows = {
-            name: row for row, name in enumerate(match.vertices) if name in vertices.names
-        }
+        self._rows = {name: row for row, name in enumerate(match.vertices) if name in known}
         if not (naming and self._rows):
             raise strangers_error(table, naming or table.columns[0], vertices)
         self.options = {"vertices_by": reading.vertices_by or table.option_for(naming)}
-        self._title = (
-            [table.find(reading.name_column, "name_column")] if reading.name_column else []
-        )
+        title = reading.name_column
+        self._title = [table.find(title, "name_column")] if title else []
         others = [column for column in table.filled if column not in (naming, *self._title)]
         numeric = [column for column in others if all_numbers(column.cells[:50])]
         self._pixels = self._find_pixels(numeric)
@@ -82,8 +68,9 @@ class VertexRows:
         return pixels if named or are_images(np.column_stack(sample)) else []
 
     @property
-    def has_images(self) -> bool:
-        return bool(self._pixels)
+    def preview(self) -> Rows:
+        names = sorted_names(self._rows)[:SAMPLED_ROWS]
+        return [("vertex", "shown"), *zip(names, self.texts(names), strict=True)]
 
     def titles(self, names: Iterable[str]) -> list[str] | None:
         """What the column of titles calls these vertices. One without a title keeps its name."""

@@ -1,7 +1,6 @@
 """The trials of a plain list or a log: read all at once, or followed as its rows arrive."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
@@ -36,18 +35,13 @@ class ListedTrials:
 
     def read(self, source: Source) -> None:
         reading = self._reader.reading
-
-        def read_as(reading: Reading) -> TrialList:
-            reader = replace(self._reader, reading=reading)
-            self._feed = TrialFeed(self.name, reader)  # in case there are bad rows to skip
-            return reader.read(source)
-
         try:
-            read = settled(source, reading, read_as, self._dataset.notes)
+            read = settled(self._reader.read, source, reading, self._dataset.notes)
         except LineError as error:
             if not reading.skip_bad_rows:
                 skip = Flag("skip_bad_rows", True)
                 raise InputError(error.message, "\n", skip, " leaves such rows out") from None
+            self._feed = TrialFeed(self.name, self._reader)  # with any answers that were given
             sheet = trials_sheet(source)
             text = sheet.data.decode((not sheet.sheet and reading.encoding) or "utf-8", "replace")
             self._add(re.split(r"\r\n?|\n", text), 1, is_last=True)

@@ -16,7 +16,7 @@ from tui_olg.files.labels import LabelFile, read_labels
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.vertex_rows import VertexRows, read_vertex_rows
+from tui_olg.files.vertex_rows import VertexRows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset
@@ -46,7 +46,7 @@ def open_graph(request: Request) -> tuple[Source, Origin]:
 def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
     if not origin.bundled:
         notes: list[Note] = []
-        read = settled(source, reading, partial(read_graph_file, source), notes)
+        read = settled(read_graph_file, source, reading, notes)
         return found_at(origin, replace(read, notes=[*notes, *read.notes]))
     # Options meant for the user's own files must not change it.
     graph = read_graph_file(source, Reading()).graph
@@ -119,7 +119,7 @@ def load_dataset(
 
     if row_table := _find_table(request.vertices, path, ".vertices"):
         try:
-            dataset.rows = _read_table(dataset, row_table, request, read_vertex_rows)
+            dataset.rows = _read_table(dataset, row_table, request, VertexRows)
             if request.vertices or not bundled:
                 dataset.notes.append(dataset.rows.note)
             if request.vertices not in (None, "-"):  # one beside the graph is found by itself
@@ -146,17 +146,17 @@ def _read_table(dataset: Dataset, file: str, request: Request, read: Callable[..
         reading = Reading(
             unknown=reading.unknown, name_column=reading.name_column, show=reading.show
         )
-    known = dataset.whole.positions, dataset.whole.origin.ids
-    table = settled(source, reading, lambda how: read(source, how, *known), dataset.notes)
+    read = partial(read, known=dataset.whole.positions, ids=dataset.whole.origin.ids)
+    table = settled(read, source, reading, dataset.notes)
     dataset.note_reading(source.name, {} if bundled else table.options)
     return table
 
 
 def add_features(dataset: Dataset, file: str, request: Request) -> None:
     source, reading = open_source(file, request), table_reading(request, dataset)
-    known = dataset.whole, dataset.labels, dataset.class_column
-    read = settled(source, reading, lambda how: read_features(source, how, *known), dataset.notes)
-    use_features(dataset, file, read)
+    graph, labels, column = dataset.whole, dataset.labels, dataset.class_column
+    read = partial(read_features, graph=graph, labels=labels, class_column=column)
+    use_features(dataset, file, settled(read, source, reading, dataset.notes))
 
 
 def use_features(dataset: Dataset, file: str, read: FeatureFile) -> None:

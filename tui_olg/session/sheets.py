@@ -57,7 +57,7 @@ def read_answers(session: Labelling, source: Source, request: Request) -> Sheet:
     if request.labels:
         reading = replace(reading, label_columns=None, label_sheet=None)
     notes: list[Note] = []
-    sheet = settled(source, reading, partial(_read, session, source), notes, may_keep=False)
+    sheet = settled(partial(_read, session), source, reading, notes, may_keep=False)
     return replace(sheet, notes=[*notes, *sheet.notes])
 
 

@@ -174,21 +174,20 @@ def _may_be_ends(pair: Ends, first_two: Ends) -> bool:
     own = _overlap(first_two)
     if pair[0].kind is pair[1].kind is Kind.TEXT:
         return not own or bool(_shared(pair) and pair[0] in first_two)  # or they are attributes
-    if not own and any(end.kind in MEASURES or _is_filler(end) for end in first_two):
+    if not own and any(end.kind in MEASURES for end in first_two):
+        return True
+    is_arrow = first_two[1].kind is Kind.TEXT and len(first_two[1].counts) == 1  # as in `1 -> 2`
+    if is_arrow and pair[0].is_whole and pair[1].is_whole:
         return True
     (loops, chance_loops), (repeats, chance_repeats) = _loops(pair), _repeats(pair)
     if _overlap(pair) <= own or loops > chance_loops / 4:
         return False
-    if first_two[0].is_whole != first_two[1].is_whole:
+    is_clock = not own and _rises(first_two[0]) and len(_shared(pair)) > 2
+    if is_clock or first_two[0].is_whole != first_two[1].is_whole:
         return True
     avoided = chance_loops + (0 if repeats else chance_repeats)
     is_simpler = loops + repeats < _loops(first_two)[0] + _repeats(first_two)[0]
     return _overlap(pair) > LEAST_OVERLAP and (is_simpler or avoided >= BEYOND_CHANCE)
-
-
-def _is_filler(column: TableColumn) -> bool:
-    """As the arrow is in `1 -> 2`."""
-    return column.kind is Kind.TEXT and len(column.counts) == 1
 
 
 def _lists_neighbours(table: Table, columns: list[TableColumn]) -> bool:
