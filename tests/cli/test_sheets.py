@@ -171,6 +171,17 @@ def test_one_file_serves_round_after_round(start, olg, answer, saved, write):
 
 
 @pytest.mark.parametrize(
+    ("about", "is_kept"), [("tall; ask Bo", True), ("tall", False), ("1-Sep", False)]
+)
+def test_words_typed_beside_an_answer_are_not_written_over(start, answer, write, about, is_kept):
+    write("g.vertices", "vertex,about\nann,tall\nbob,SEPT1\n")
+    start()
+    result = answer(f"vertex,label,about\nann,a,{about}\n", "--questions 9 --out s.csv")
+    assert (result.status == 2, about in Path("s.csv").read_text("utf-8")) == (is_kept, is_kept)
+    assert ("what is in 'about' would be lost" in result.err) == is_kept
+
+
+@pytest.mark.parametrize(
     ("sheet", "flags"),
     [
         ("vertex,label\nann,a\n", "--force"),

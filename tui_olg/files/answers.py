@@ -83,12 +83,12 @@ class _Names:
 
 @dataclass
 class Sheet:
-    """`asked` has the rows' vertices, and `others` the headings of its other filled columns."""
+    """`asked` has the rows' vertices, and `others` each other filled column's title and cells."""
 
     answers: dict[str, str] = field(default_factory=dict)
     left_open: int = 0
     asked: list[str] = field(default_factory=list)
-    others: set[str] = field(default_factory=set)
+    others: list[tuple[str, list[str]]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -161,7 +161,8 @@ def _add_rows(
         raise table.source.error(f"no vertex {quoted(naming.heading)} is being labelled", line=1)
     exact = next((at.names for at in table.columns if at.heading == EXACT_NAME), [""] * len(table))
     unknown = {"", *split_list(reading.unknown or "")} - {*classes}
-    sheet.others |= {at.title for at in table.filled if at not in (naming, classing)}
+    others = (column for column in table.filled if column not in (naming, classing))
+    sheet.others += ((column.title, column.names) for column in others)
     sheet.notes += table.notes
     written = set(naming.names)
     sheet.asked += (name for name in naming.names if name in known.names)

@@ -14,12 +14,13 @@ from tui_olg.files.exports.writing import (
     STANDARD_OUTPUT,
     check_not_input,
     csv_text,
-    guard,
+    unguard,
     write_whole,
 )
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.source import Source
+from tui_olg.graph.names import clean_name
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.loading import table_reading
 from tui_olg.session.request import Request
@@ -87,9 +88,9 @@ def write_sheet(
     if path != STANDARD_OUTPUT and path.is_file() and path.stat().st_size:
         source = Source(str(path), path.read_bytes())
         if saved and saved[0].data == source.data:
-            if (added := _added_columns(session, saved[1])) and not force:
+            if (edited := _edited_columns(session, saved[1])) and not force:
                 advice = "write to another file, or add ", Flag("force", True)
-                raise InputError(f"{path}: its column {listed(added)} would be lost; ", *advice)
+                raise InputError(f"{path}: what is in {listed(edited)} would be lost; ", *advice)
             force = True
         elif _has_unsaved_work(session, source):
             cause = f"{path}: it may hold answers that are not saved; save them with "
@@ -99,9 +100,20 @@ def write_sheet(
     write_whole(path, text if text.isascii() or path == STANDARD_OUTPUT else f"\ufeff{text}", force)
 
 
-def _added_columns(session: Labelling, sheet: Sheet) -> list[str]:
-    own = _table(session, [*sheet.asked, *sheet.answers])[0]
-    return sorted(sheet.others.difference(own, map(guard, own)))
+def _edited_columns(session: Labelling, sheet: Sheet) -> list[str]:
+    """Those that were added, or hold words that olg did not write. A spreadsheet alters numbers."""
+    heading, *rows = _table(session, [*sheet.asked, *sheet.answers])
+    written = {word for row in rows for cell in row for word in _words(cell)}
+
+    def is_edited(title: str, cells: list[str]) -> bool:
+        words = (word for cell in cells if not FRAGILE.fullmatch(cell) for word in _words(cell))
+        return unguard(title) not in heading or not written.issuperset(words)
+
+    return [title for title, cells in sheet.others if is_edited(title, cells)]
+
+
+def _words(cell: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", clean_name(cell))
 
 
 def _has_unsaved_work(session: Labelling, source: Source) -> bool:
@@ -112,7 +124,7 @@ def _has_unsaved_work(session: Labelling, source: Source) -> bool:
         return not {"vertex", "label", *session.class_names}.isdisjoint(words)
     given = session.given_labels()
     unsaved = (given.get(name) != session.saved_name(at) for name, at in sheet.answers.items())
-    return any(unsaved) or bool(_added_columns(session, sheet))
+    return any(unsaved) or bool(_edited_columns(session, sheet))
 
 
 def add_new_classes(session: Labelling) -> None:
