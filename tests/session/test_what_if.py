@@ -152,6 +152,14 @@ def test_a_log_s_own_labels_are_the_before_of_an_edit(olg, graph, write, trials)
     assert "".join(step.label for step in lesson.steps) == "pqqqrpq"
 
 
+def test_a_log_recorded_under_an_edit_keeps_its_own_labels(olg, graph, write):
+    write("log.csv", CHANGING_LOG)
+    assert olg(f"run {graph('g')} --trials log.csv --relabel a,s --record log.jsonl").status == 0
+    lesson = open_lesson(Request(trials="log.jsonl"))
+    lesson.undo()
+    assert "".join(step.label for step in lesson.whole()) == "pqqqrpq"
+
+
 def test_an_edit_keeps_a_class_that_a_later_row_needs(graph, write):
     write("log.csv", "vertex,label\na,p\nd,q\nf,r\na,r\n")
     lesson = open_lesson(Request(graph("g"), trials="log.csv"))

@@ -29,8 +29,9 @@ Chosen = Literal["", "vertex", "label"]  # what the user decided in a trial, if 
 Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
 
+TRIAL_EXTRAS = ("spot_check", "chosen", "cells", "unedited")
 EVENT_FIELDS = {
-    "trial": ("vertex", "label", "prediction", "score", "active", "spot_check", "chosen", "cells"),
+    "trial": ("vertex", "label", "prediction", "score", "active", *TRIAL_EXTRAS),
     "ask": ("vertex", "spot_check"),
     "skip": ("vertex",),
     "correction": ("vertex", "label"),
@@ -42,7 +43,7 @@ EVENT_FIELDS = {
     "graph": ("graph", "reading", "vertex_rows", "features"),
     "version": ("version",),
 }
-LEFT_OUT_IF_EMPTY = ("spot_check", "chosen", "view", "cells")
+LEFT_OUT_IF_EMPTY = (*TRIAL_EXTRAS, "view")
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ class Event:
     features: FeatureStamp | None = None
     version: int = 0
     cells: Cells = ()
+    unedited: str = ""  # the label that a log gave the trial, where an edit replaces it
 
     def __post_init__(self) -> None:
         if self.type not in EVENT_FIELDS:

@@ -92,7 +92,9 @@ class History(Session):
         self._places.setdefault(vertex, []).append(len(self.steps))
         self._at_random[len(self.steps)] = self.settings.picks_at_random
         step = Step(vertex, event.label, event.active, event.spot_check, chosen=event.chosen)
-        self.steps.append(step._replace(cells=event.cells) if event.cells else step)
+        if event.cells or event.unedited:
+            step = step._replace(cells=event.cells, as_listed=event.unedited)
+        self.steps.append(step)
 
     def _relabel(self, at: int, label: str) -> None:
         self.replace_steps(at, [self.steps[at]._replace(label=label), *self.steps[at + 1 :]])

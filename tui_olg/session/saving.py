@@ -68,14 +68,15 @@ def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[st
     names, classes, learner = session.graph.names, session.classes.names, session.settings.learner
     last = len(session.steps) if play else session.reached(learner)
     outcomes = session.follow(learner, last).outcomes[:last] if last else []
-    events = []
+    events, edited = [], session.dataset.relabelled
     if lesson.preface or (isinstance(lesson, Lesson) and lesson.has_notes and lesson.loose_edits):
         events.append(Event("note", text=lesson.preface, view=lesson.opening_view))
     for step, done in zip_longest(session.steps, outcomes):
         guess, score = (classes[done.prediction], done.score) if done else (None, None)
         vertex = names[step.vertex]
         trial = "trial", vertex, step.label, guess, score, step.active
-        events.append(Event(*trial, chosen=step.chosen, cells=step.cells))
+        unedited = step.as_listed if step.vertex in edited else ""
+        events.append(Event(*trial, chosen=step.chosen, cells=step.cells, unedited=unedited))
         if step.annotation or step.view:
             events.append(Event("note", text=step.annotation, view=step.view))
     oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
