@@ -29,6 +29,9 @@ OTHER_COLUMNS = {
         [("2020-01-05", f"10:{at % 60:02}", u, v) for at, (u, v) in enumerate(MIXED)]
     ),
     "row numbers": text([(at, u, v) for at, (u, v) in enumerate(CLUB)], ","),
+    "row numbers from 1": text([(at + 1, u, v) for at, (u, v) in enumerate(CLUB)]),
+    "a constant first": text([(1, u, v) for u, v in CLUB]),
+    "a relation between": text([(u, 1 + at % 3, v) for at, (u, v) in enumerate(MIXED)]),
     "edge names": text([(f"e{at}", u, v) for at, (u, v) in enumerate(CLUB)], ","),
     "R's names": text([(500 + at, u, v) for at, (u, v) in enumerate(CLUB)], ",", "V1,V2,V3\n"),
     "weight first": text([(lot, *ends) for lot, ends in zip(lots(0, 78), CLUB, strict=True)]),

@@ -13,9 +13,9 @@ from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
-from tui_olg.session.prediction import Prediction, predicting_settings
+from tui_olg.session.prediction import Prediction
 from tui_olg.session.readouts.graph_report import GraphReport, graph_json
-from tui_olg.session.settings import Settings, one_variant
+from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, one_variant, settings_from
 
 
 @public
@@ -88,8 +88,8 @@ def predict(
 
     A learner's kernel options go in its name, as in "mni:bias=0.1".
     """
-    flags = {"positive": positive, "seed": seed, **one_variant(learner)}
-    settings = predicting_settings(flags if component is None else flags | {"component": component})
+    flags = flags_of({}, positive=positive, seed=seed, component=component)
+    settings = settings_from(flags | one_variant(learner), PREDICTING_DEFAULTS)
     given = present(graph, labels)
     dataset = conversions.dataset_of(graph, given, settings.component, features)
     session = Prediction(dataset, settings)

@@ -8,11 +8,10 @@ from typing import Any
 
 from tui_olg.api.conversions import RENAMED, flags_of, public, require_graph, warn_of
 from tui_olg.base.errors import InputError
-from tui_olg.base.options import Group
 from tui_olg.files.bundled import companion, locate
 from tui_olg.files.labels import read_labels as read_label_table
 from tui_olg.files.questions import settled
-from tui_olg.files.reading_options import Reading, join_list
+from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading, join_list
 from tui_olg.files.source import Source
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels
@@ -21,7 +20,6 @@ from tui_olg.learning.learners.own import PublicKernel
 from tui_olg.session.loading import load_graph
 from tui_olg.session.request import Request
 
-GRAPH_OPTIONS = [name for name, each in Reading.declared().items() if each.group is Group.GRAPH]
 NAMING = ("exact_names", "merge_names")
 LABEL_OPTIONS = (*RENAMED.values(), *NAMING, "encoding", "na", "unknown", "match_by")
 LISTS = ("columns", "sheet", "unknown")

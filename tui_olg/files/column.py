@@ -9,6 +9,7 @@ from functools import cached_property
 
 from tui_olg.base.text import quoted
 from tui_olg.files.cells import MISSING_MARKS, SAMPLE, counts_from, is_number, is_whole, present
+from tui_olg.files.log_columns import TIME_OF_DAY, UNIX_TIME
 from tui_olg.graph.names import clean_names
 
 MOST_COUNTED = 50_000
@@ -30,11 +31,8 @@ _ROLES = {
     "strength": "weight rating score count value strength similarity frequency amount",
 }
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# Dates, times of day, and Unix times in seconds or milliseconds.
-_TIME = re.compile(
-    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d(:\d\d)?)([T .].*)?"
-    r"|1\d{9}(\d{3}|\.\d+)?"
-)
+_DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
+_TIME = re.compile(rf"({_DATE}|{TIME_OF_DAY.pattern})([T .].*)?|{UNIX_TIME.pattern}")
 
 
 def heading_key(name: str) -> str:
@@ -146,9 +144,8 @@ class TableColumn:
     def role(self) -> str | None:
         """id, time, distance or strength, by the last word of the heading that tells."""
         words = reversed(words_of(self.heading or ""))
-        return next(
-            (role for word in words for role in _ROLES if word in _ROLES[role].split()), None
-        )
+        roles = (role for word in words for role in _ROLES if word in _ROLES[role].split())
+        return next(roles, None)
 
     @property
     def title(self) -> str:

@@ -37,20 +37,31 @@ OLD_MARKS = ("#N/A", "<NA>", "N/A", "NA", "NULL", "NaN", "nan")
 MOST_COLUMNS = 12
 
 
-def is_old(recorded: Mapping[str, Any]) -> bool:
+def _is_old(recorded: Mapping[str, Any]) -> bool:
     """Whether a header's `reading` is one of theirs."""
     return "description" not in recorded and "unweighted" in recorded
 
 
-def old_options(recorded: Mapping[str, Any]) -> dict[str, Any]:
-    """They wrote every option, given or not."""
+def options_in(recorded: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The reading options that were given. They wrote every option, given or not."""
+    if not _is_old(recorded):
+        return recorded
     given = {name: value for name, value in recorded.items() if value is not None}
     return given | {"unweighted": recorded["unweighted"] or None}
 
 
-def old_graph(
+def for_changed_file(recorded: Mapping[str, Any], reading: Reading) -> Reading:
+    """They kept names as typed, and the vertices of a graph that has grown must keep theirs."""
+    as_typed = _is_old(recorded) or (recorded.get("description") or {}).get("exact_names")
+    return replace(reading, exact_names=True) if as_typed else reading
+
+
+def undescribed_graph(
     source: Source, recorded: Mapping[str, Any], given: Reading, stamp: GraphStamp
 ) -> GraphFile | None:
+    """The graph with the stamp's fingerprint, if one of their readings of the file gives it."""
+    if not _is_old(recorded):  # a graph from Python, which was never read from a file
+        return None
     with suppress(InputError):
         today = read_graph_file(source, given)
         if today.graph.fingerprint == stamp.fingerprint:
@@ -166,7 +177,7 @@ def _with_unmentioned(pairs: Pairs, count: int) -> Pairs:
     return replace(pairs, names=names, sources=sources, targets=targets, notes=())
 
 
-def old_features(
+def undescribed_features(
     source: Source, recorded: Mapping[str, Any], graph: Graph, fingerprint: str
 ) -> FeatureFile | None:
     reading = Reading(encoding=recorded.get("encoding"))

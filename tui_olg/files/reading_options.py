@@ -118,6 +118,9 @@ class Reading(Options):
         return self.delimiter and NAMED_DELIMITERS.get(self.delimiter.lower(), self.delimiter)
 
 
+GRAPH_OPTIONS = [name for name, each in Reading.declared().items() if each.group is Group.GRAPH]
+
+
 def join_list(items: Iterable[object]) -> str:
     """The option that `split_list` takes apart into these items."""
     texts = (str(item).replace('"', '""') for item in items)

@@ -59,11 +59,14 @@ def split(line: str, delimiter: str) -> list[str]:
     return line.split() if delimiter == SPACES else line.rstrip("\n").split(delimiter)
 
 
+def is_data(line: str) -> bool:
+    """Whether it is neither blank nor a comment."""
+    return bool(line.strip()) and not line.startswith(COMMENT_MARKS)
+
+
 def first_lines(text: str) -> list[str]:
-    """Those that are neither blank nor comments."""
     lines = (match[0] for match in re.finditer(r".+", text))
-    data = (line for line in lines if line.strip() and not line.startswith(COMMENT_MARKS))
-    return list(islice(data, SAMPLE))
+    return list(islice(filter(is_data, lines), SAMPLE))
 
 
 def hash_lines(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.recording import is_recording
-from tui_olg.files.rows import COMMENT_MARKS
+from tui_olg.files.rows import is_data
 from tui_olg.files.source import PACKED_SUFFIXES, LineError, Source
 from tui_olg.files.table import Table, cut_table
 from tui_olg.files.trials import TrialList, TrialReader, TrialRow
@@ -111,7 +111,7 @@ class TrialFeed:
             self._waiting += lines
             self.first = self._settle(self._waiting[:SAMPLE])
             if self.first is None:
-                bad = sum(map(_is_row, self._waiting)) - 1  # one may be a header
+                bad = sum(map(is_data, self._waiting)) - 1  # one may be a header
                 if bad > MOST_BAD_AT_FIRST:
                     raise self.why_none
                 self.skipped = [str(self.why_none).removeprefix(self.name).lstrip(",: ")] * bad
@@ -138,7 +138,7 @@ class TrialFeed:
                     return None
                 lines[error.line - 1] = ""
             else:
-                self._heading_lines = set(filter(_is_row, lines[: read.table.lines[0] - 1]))
+                self._heading_lines = set(filter(is_data, lines[: read.table.lines[0] - 1]))
                 return read
         return None
 
@@ -189,7 +189,3 @@ class TrialFeed:
             classing = table.columns[-1]
         assert naming is not None
         return self._reader.trials_in(table, naming, classing, list(filter(None, others)))
-
-
-def _is_row(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith(COMMENT_MARKS)

@@ -1,16 +1,25 @@
 """From a request to a session: an exploration, or a labelling that starts or resumes."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tui_olg.base.errors import InputError, explaining_failure
+from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.journal import Journal
-from tui_olg.files.recording import LABELLING, RUN, Event, Header, is_recording, parse_recording
+from tui_olg.files.recording import (
+    LABELLING,
+    RUN,
+    Event,
+    Header,
+    is_recording,
+    is_recording_file,
+    parse_recording,
+)
 from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.files.trial_feed import Tail
 from tui_olg.graph.graph import describe_size
@@ -174,7 +183,6 @@ def open_labelling(request: Request, own: OwnDataset | None = None) -> Labelling
         if journal and journal.recording:
             session = _resume(request, journal, own)
         else:
-            check_outputs(request)  # a new labelling cannot have written those predictions
             session = _start(request, journal, own)
     except BaseException:
         if journal:
@@ -193,12 +201,11 @@ def spares_predictions(request: Request) -> bool:
 
     A script is refused instead, or it would go on reading the old file.
     """
-    path = request.predictions
-    on_screen = request.labelling and request.on_screen
-    if not on_screen or path is None or path == STANDARD_OUTPUT or request.force:
+    path, record = request.predictions, request.record
+    is_resumed = request.labelling and record is not None and is_recording_file(record)
+    if not (is_resumed and request.on_screen) or request.force or path in (None, STANDARD_OUTPUT):
         return False
-    with explaining_failure(path):
-        return path.is_file()
+    return os.path.isfile(str(path))  # noqa: PTH113 (never raises)
 
 
 def _start(request: Request, journal: Journal | None, own: OwnDataset | None) -> Labelling:

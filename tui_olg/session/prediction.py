@@ -1,6 +1,6 @@
 """The session of `olg predict`, from files or from a recording's answers."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -163,12 +163,8 @@ class Prediction(History):
         return [warning(text) for text, applies in said.items() if applies]
 
 
-def predicting_settings(flags: Mapping[str, Any]) -> Settings:
-    return settings_from(flags, PREDICTING_DEFAULTS)
-
-
 def open_prediction(request: Request) -> Prediction:
-    settings = predicting_settings(request.flags)
+    settings = settings_from(request.flags, PREDICTING_DEFAULTS)
     labels = request.labels
     if labels and (labels == "-" or Path(labels).is_file()):  # a pipe can be read only once
         source = open_source(labels, request)

@@ -11,7 +11,6 @@ from msgspec import ValidationError, convert
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, warning
-from tui_olg.base.options import Group
 from tui_olg.base.text import quoted
 from tui_olg.files import migrations
 from tui_olg.files.bundled import FOLDER, graph_files, stem
@@ -19,8 +18,9 @@ from tui_olg.files.description import Description, FeatureDescription
 from tui_olg.files.feature_table import read_described_features
 from tui_olg.files.graph_file import GraphFile, read_described_graph
 from tui_olg.files.questions import asked_through
-from tui_olg.files.reading_options import Reading
+from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading
 from tui_olg.files.recording import LABELLING, GraphStamp, Recording
+from tui_olg.files.source import Source
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size
 from tui_olg.graph.names import clean_name
@@ -40,10 +40,8 @@ class RecordedFiles:
         self._request, self._name, self._header = request, recording.name, recording.header
         self._folder = Path(recording.name).resolve().parent
         stored = recording.header.reading
-        self._is_old = migrations.is_old(stored)
-        options = migrations.old_options(stored) if self._is_old else stored
         try:  # the recording has the labels itself
-            self._recorded = Reading.of({**options, "label_attribute": None})
+            self._recorded = Reading.of({**migrations.options_in(stored), "label_attribute": None})
             self._description = convert(stored.get("description"), Description | None)
             self._features = convert(stored.get("feature_description"), FeatureDescription | None)
         except (InputError, ValidationError) as error:
@@ -101,31 +99,36 @@ class RecordedFiles:
     def _read(self, file: str) -> GraphFile:
         """As it was described. If that gives another graph, it is a new file, and read afresh."""
         source, origin = loading.open_graph(replace(self._request, graph=file))
-        header, reading, recorded = self._header, self._reading, self._recorded
-        options = (name for name, known in Reading.declared().items() if known.group is Group.GRAPH)
-        # An encoding may be meant for another file, so the recorded one is tried first.
-        same = replace(reading, encoding=recorded.encoding)
-        if not origin.bundled and all(getattr(same, at) == getattr(recorded, at) for at in options):
-            read = None
-            if self._description:
-                with suppress(InputError):
-                    read = read_described_graph(source, self._description, same)
-            elif self._is_old:
-                read = migrations.old_graph(source, header.reading, same, header.graph)
-            if read and read.graph.fingerprint == header.graph.fingerprint:
-                return loading.found_at(origin, read)
-        # The vertices of a graph that has grown must keep their names.
-        if self._description.exact_names if self._description else self._is_old:
-            reading = replace(reading, exact_names=True)
+        read = None if origin.bundled else self._read_as_recorded(source)
+        if read and read.graph.fingerprint == self._header.graph.fingerprint:
+            return loading.found_at(origin, read)
+        reading = migrations.for_changed_file(self._header.reading, self._reading)
         read = loading.read_opened(source, origin, reading)
-        encodings = {"utf-8", reading.encoding or "utf-8", recorded.encoding or "utf-8"}
+        self._check_encoding(source, read.graph)
+        return read
+
+    def _read_as_recorded(self, source: Source) -> GraphFile | None:
+        """None if a flag changes how the graph is read, or the file no longer fits."""
+        header, recorded = self._header, self._recorded
+        # An encoding may be meant for another file, so the recorded one is tried first.
+        reading = replace(self._reading, encoding=recorded.encoding)
+        if any(getattr(reading, name) != getattr(recorded, name) for name in GRAPH_OPTIONS):
+            return None
+        with suppress(InputError):
+            if self._description:
+                return read_described_graph(source, self._description, reading)
+            return migrations.undescribed_graph(source, header.reading, reading, header.graph)
+        return None
+
+    def _check_encoding(self, source: Source, graph: Graph) -> None:
+        """Refuse a graph whose recorded names have come out garbled."""
+        encodings = {"utf-8", self._reading.encoding or "utf-8", self._recorded.encoding or "utf-8"}
         for right, wrong in permutations(encodings, 2):
-            for name in header.graph.names or ():
+            for name in self._header.graph.names or ():
                 garbled = clean_name(name.encode(right, "replace").decode(wrong, "replace"))
-                if name not in read.graph.positions and garbled in read.graph.positions:
+                if name not in graph.positions and garbled in graph.positions:
                     advice = "; it needs ", Flag("encoding", right)
                     raise source.error(f"{quoted(name)} is now read as {quoted(garbled)}", *advice)
-        return read
 
     def check(self, dataset: Dataset) -> bool:
         """Add the features, and refuse files that have changed unless that is allowed.
@@ -147,11 +150,7 @@ class RecordedFiles:
             found = describe_size(len(dataset.whole), dataset.whole.edge_count)
             how = "; their names, edges or weights differ" if recorded == found else ""
             cause = f"recorded on a different graph ({recorded}) than {dataset.name} ({found}){how}"
-            advice = (
-                "\nIf the graph has changed, go on labelling with ",
-                changed,
-                " to keep the answers",
-            )
+            advice = "\nIf the graph has changed, add ", changed, " to go on with the same answers"
             raise InputError(f"{name}: {cause}", *(advice if header.kind == LABELLING else ()))
         if other_features and request.labelling:
             advice = "; ", changed, " goes on with these"
@@ -175,7 +174,7 @@ class RecordedFiles:
                 if self._features:
                     read = read_described_features(source, self._features, graph)
                 else:
-                    read = migrations.old_features(
+                    read = migrations.undescribed_features(
                         source, self._header.reading, graph, stamp.fingerprint
                     )
             if read and Features(read.matrix).fingerprint == stamp.fingerprint:

@@ -1,1 +1,1 @@
-"""From bytes to a description. All guessing and asking is done here."""
+"""From bytes to a description: what a file is, where its table lies, and what the columns hold."""

@@ -197,7 +197,8 @@ def _lists_neighbours(table: Table, columns: list[TableColumn]) -> bool:
         return False
     if len(table) < 4 or any(len(set(row[1:])) < len(row) - 1 for row in _first_rows(columns)):
         return False
-    if len(columns) == 3 and third.is_whole and (len(table) < 10 or _is_forest((first, second))):
+    may_be_weights = len(columns) == 3 and third.is_whole
+    if may_be_weights and (len(table) < 10 or _is_forest((first, second))):
         return False
     if first.is_unique:
         return first.counts.keys() >= second.counts.keys() | third.counts.keys()

@@ -74,12 +74,9 @@ def find_syntax(
 def find_delimiter(source: Source, text: str, whole: Container[str] = ()) -> str:
     """Tab, semicolon, comma or |, if most lines hold one outside quotes, and otherwise spaces."""
     records = (match[0] for match in _COMMENT_OR_ROW.finditer(text))
-    data = (row for row in records if row.strip() and not row.startswith(rows.COMMENT_MARKS))
-    sample = [
-        REMARK.sub("", re.sub(_QUOTED_CELL, "q", row)).strip(" ")
-        for row in list(islice(data, SAMPLE)) or re.findall(r"(?m)^[#%]\w.*", text)[:SAMPLE]
-        if clean_name(row) not in whole
-    ]
+    first = list(islice(filter(rows.is_data, records), SAMPLE)) or rows.hash_lines(text)[:SAMPLE]
+    unquoted = (re.sub(_QUOTED_CELL, "q", row) for row in first if clean_name(row) not in whole)
+    sample = [REMARK.sub("", row).strip(" ") for row in unquoted]
     if not sample:
         return ","
     words, even_lines = Counter(len(line.split()) for line in sample).most_common(1)[0]

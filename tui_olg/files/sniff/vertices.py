@@ -137,14 +137,12 @@ def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     partly = [at for at in (*named, *filled[:1]) if counts.get(at) and at.kind is not Kind.NUMBER]
     fit = matching(named, 0.5) or matching(varied, 0.9) or partly[:1]
     fit = [column for column in fit if not column.is_row_names] or fit
-    best = [column for column in fit if counts[column] == max(map(counts.__getitem__, fit))]
-    if (
-        best[:1] == filled[:1]
-        and not named
-        and (len(filled) < 3 or best[0].kind is not Kind.COUNTER)
-    ):
+    most = max(map(counts.__getitem__, fit), default=0)
+    best = [column for column in fit if counts[column] == most]
+    may_number_rows = len(filled) > 2 and filled[0].kind is Kind.COUNTER
+    if best[:1] == filled[:1] and not (named or may_number_rows):
         return best[:1]
-    return [at for at in best if at is best[0] or at.names != best[0].names]
+    return [column for column in best if column is best[0] or column.names != best[0].names]
 
 
 def is_export(table: Table) -> bool:
