@@ -167,7 +167,7 @@ def _bound_row(report: GraphReport) -> output.Row:
     bound = report.bound()
     if bound is None:
         return _row("cut-size bound", None, f"does not apply: {report.cuts.why_no_bound}")
-    note = "Σ " * (len(report.cuts.cuts) > 1) + "cut × balance × structure"
+    note = f"{'Σ ' if len(report.cuts.cuts) > 1 else ''}cut × balance × structure"
     if report.is_vacuous:
         note += f"; vacuous: {len(report.graph):,} trials"
     return _row("cut-size bound", bound, note)
@@ -202,7 +202,7 @@ def _print_classes(report: GraphReport) -> None:
     shown = classes if len(classes) <= MOST_CLASSES else classes[: MOST_CLASSES - 2]
     exact = bool(report.resistance and report.resistance.exact)
     shares = [_percent(row["resistance_share"], exact) for row in shown]
-    rows = [["class", "size", "share", *["cut", "balance", "cut-size bound"] * bool(cuts)]]
+    rows = [["class", "size", "share", *(("cut", "balance", "cut-size bound") if cuts else ())]]
     for row, share in zip(shown, shares, strict=True):
         rows.append([row["class"], f"{row['size']:,}", share])
         if cut := cuts.get(row["class"]):

@@ -103,7 +103,7 @@ def _print_suspects(suspects: list[dict[str, Any]], per_class: dict[str, dict[st
     if unchecked:
         output.say(f"The predictions are too weak to check the labels of {listed(unchecked)}.")
     if not suspects:
-        output.say(f"No {'other ' * bool(unchecked)}label is contradicted by the rest.")
+        output.say(f"No {'other ' if unchecked else ''}label is contradicted by the rest.")
         return
     rows = [["suspect", "label", "suggested", "probability"]]
     for row in suspects[:MOST_SUSPECTS]:

@@ -294,7 +294,7 @@ def _print_trials(session: Exploration, after: int) -> None:
     outcomes, classes = session.catch_up().outcomes, session.classes.names
     for place in range(after, session.position):
         step, done = session.steps[place], outcomes[place]
-        guess = f", guessed {classes[done.prediction]}" * done.mistake
+        guess = f", guessed {classes[done.prediction]}" if done.mistake else ""
         trial = f"{'✗' if done.mistake else '✓'} {session.graph.names[step.vertex]} is {step.label}"
         output.say("  ".join((f"{place + 1:>6,}", *step.cells, trial + guess)))
 

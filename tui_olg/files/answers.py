@@ -55,16 +55,19 @@ class _Names:
 
     def meant_by(self, cell: str) -> list[str]:
         cell = cell if cell in self.known else unguard(cell)
-        as_typed = [cell] * (cell in self.known)
-        if not as_typed and cell[:1] + cell[-1:] == "[]":
-            return [cell[1:-1]] * (cell[1:-1] in self.known)
+        as_typed = self._if_known(cell)
+        if not as_typed and cell.startswith("[") and cell.endswith("]"):
+            return self._if_known(cell[1:-1])
         value = _value(cell)
         if as_typed and value != cell.lower().lstrip("0" if _DAY.fullmatch(cell) else ""):
             return as_typed  # a spreadsheet would not have written it so
         if "E+" in cell and plain_number(cell) == cell:
             return as_typed  # it has lost digits
-        plain = [value] * (value in self.known)
-        return list(dict.fromkeys([*as_typed, *plain, *self._rewritten.get(value, ())]))
+        alike = [*self._if_known(value), *self._rewritten.get(value, ())]
+        return list(dict.fromkeys(as_typed + alike))
+
+    def _if_known(self, name: str) -> list[str]:
+        return [name] if name in self.known else []
 
     def complaint(self, cell: str, fit: Sequence[str]) -> str:
         """Empty unless a spreadsheet may be to blame."""
@@ -138,14 +141,14 @@ def _columns(table: Table, reading: Reading, known: VertexNames) -> list[TableCo
         return table.chosen(reading.label_columns, "label_columns")
     named = [column for column in table.columns if column.key == "vertex"]
     naming = (named or vertex_columns(table, known) or table.columns)[0]
-    present = (at for at in table.columns if at.heading or at in table.filled)
-    others = [at for at in present if at is not naming and at.heading != EXACT_NAME]
-    others = [at for at in others if at.key == "label"] or others or table.columns[1:2]
+    present = (column for column in table.columns if column.heading or column in table.filled)
+    others = [column for column in present if column is not naming and column.heading != EXACT_NAME]
+    others = [column for column in others if column.key == "label"] or others or table.columns[1:2]
     if not others:
         raise table.error("no answers: a row needs a vertex and its label")
     if others[1:]:
-        choices = {table.option_for(naming, at): f"it is {at}" for at in others}
-        question = f"which column holds the answers, of {listed(at.title for at in others)}?"
+        choices = {table.option_for(naming, column): f"it is {column}" for column in others}
+        question = f"which column holds the answers, of {listed(each.title for each in others)}?"
         raise which(table.source, question, "label_columns", choices, "name that column label")
     return [naming, *others]
 
@@ -159,10 +162,10 @@ def _add_rows(
     is_row = classing.key != "label" and _classes_meant(classing.heading or "", labels)
     if is_row and not reading.label_columns:  # a mistyped first row must not pass for a header
         raise table.source.error(f"no vertex {quoted(naming.heading)} is being labelled", line=1)
-    exact = next((at.names for at in table.columns if at.heading == EXACT_NAME), [""] * len(table))
+    exact_columns = [column for column in table.columns if column.heading == EXACT_NAME]
+    exact = exact_columns[0].names if exact_columns else [""] * len(table)
     unknown = {"", *split_list(reading.unknown or "")} - {*classes}
-    others = (column for column in table.filled if column not in (naming, classing))
-    sheet.others += ((column.title, column.names) for column in others)
+    sheet.others += ((column.title, column.names) for column in table.besides(naming, classing))
     sheet.notes += table.notes
     written = set(naming.names)
     sheet.asked += (name for name in naming.names if name in known.names)
@@ -181,7 +184,7 @@ def _add_rows(
                 raise table.error(f"the vertex {both}; {advice}", row=row)
             found = [meant]
         elif name in found:  # a twin that has a row of its own was not rewritten
-            found = [at for at in found if at == name or at not in written]
+            found = [twin for twin in found if twin == name or twin not in written]
         if len(found) != 1:
             nearest = suggestion(name, list(known.names))
             cause = f"no vertex {quoted(name)} is being labelled{nearest}"
@@ -206,4 +209,4 @@ def _classes_meant(cell: str, classes: _Names) -> list[str]:
     """Typing adds a capital or a final stop, which leaves no doubt where one class fits."""
     typed = unguard(cell).casefold()
     alike = [name for name in classes.known if name.casefold() in (typed, typed.removesuffix("."))]
-    return classes.meant_by(cell) or alike * (len(alike) == 1)
+    return classes.meant_by(cell) or (alike if len(alike) == 1 else [])

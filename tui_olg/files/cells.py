@@ -73,7 +73,7 @@ def all_numbers(cells: Sequence[str]) -> bool:
 def counts_from(first: int, cells: Sequence[str]) -> bool:
     """Whether the cells number themselves, as pandas does from 0 and R from 1."""
     numbered = enumerate(cells[:SAMPLE], first)
-    return bool(cells) and all(plain_number(cell.strip()) == str(at) for at, cell in numbered)
+    return bool(cells) and all(plain_number(cell.strip()) == str(row) for row, cell in numbered)
 
 
 def parse_numbers(cells: Sequence[object], decimal_comma: bool = False) -> Floats:

@@ -15,7 +15,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
-from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, parse_numbers, present
+from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, present
 from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
@@ -74,8 +74,9 @@ def id_columns(table: Table, columns: Sequence[TableColumn]) -> list[TableColumn
 def column_values(table: Table, columns: list[TableColumn], may_have_gaps: bool = True) -> Floats:
     """A row of numbers for each of the table's, with NaN for the gaps."""
     table.refuse_uncalculated(columns)
-    has_commas = table.layout.delimiter != "," and any("," in "".join(at.cells) for at in columns)
-    values = np.array([parse_numbers(column.cells, table.decimal_comma) for column in columns]).T
+    texts = ("".join(column.cells) for column in columns)
+    has_commas = table.layout.delimiter != "," and any("," in text for text in texts)
+    values = np.array([table.numbers(column.cells) for column in columns]).T
     for column in columns if has_commas else ():
         for row, cell in enumerate(column.cells):
             if "." in cell and may_mark_thousands(cell):
@@ -147,7 +148,7 @@ def read_features(
     sheet = find_sheet(source, None, "feature|node|vert", None)
     vertices = VertexNames.of(graph.positions, graph.origin.ids, reading)
     table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
-    others = [column for column in table.filled if column is not naming]
+    others = table.besides(naming)
     ids = id_columns(table, others)
     if not (naming or reading.features_by) and (ids or len(table) != len(graph)):
         raise strangers_error(table, (ids or others)[0], vertices)
@@ -269,7 +270,7 @@ def _rows(table: Table, description: FeatureDescription, graph: Graph) -> tuple[
     for row, name in enumerate(vertices):
         if (vertex := graph.positions.get(name)) is not None:
             earlier, rows[vertex] = rows[vertex], row
-            if earlier >= 0 and any(at.cells[earlier] != at.cells[row] for at in table.columns):
+            if earlier >= 0 and table.row(earlier) != table.row(row):
                 cause = f"{quoted(name)} has two rows; {naming} must name each vertex once"
                 raise table.error(cause, row=row)
     if (rows < 0).all():

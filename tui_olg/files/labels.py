@@ -10,6 +10,7 @@ from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.cells import MISSING_MARKS, all_numbers, is_integer, is_word, plain_number
 from tui_olg.files.column import TableColumn
 from tui_olg.files.description import Layout
+from tui_olg.files.formats.markup import attribute_text
 from tui_olg.files.numpy_files import is_numpy, load_array
 from tui_olg.files.questions import Rows, which
 from tui_olg.files.reading_options import Reading, split_list
@@ -20,7 +21,7 @@ from tui_olg.files.sniff.tables import find_sheet
 from tui_olg.files.sniff.vertices import VertexNames
 from tui_olg.files.source import Source
 from tui_olg.files.table import Table
-from tui_olg.graph.names import clean_name, clean_names
+from tui_olg.graph.names import clean_name
 
 _PARTITION = re.compile(r"(?i)\s*(?:(?:%|\*partition).*+\s*+)*+\*vertices[ \t]+([0-9]{1,9}).*\n")
 _ONE_CELL = re.compile(r'\s*(?:"([^"]*)"|([^",;\t|]*))[\s,;]*')
@@ -79,7 +80,7 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
             raise table.error(f"{quoted(vertex)} has two labels, {both}; keep one", row=row)
     if strangers and not labels:
         raise sniff.strangers_error(table, naming, vertices)
-    columns = f"{naming} and {classing}{', matched by id' * match.by_id}"
+    columns = f"{naming} and {classing}{', matched by id' if match.by_id else ''}"
     notes = [Note(f"{source.title}: {counted(len(labels), 'label')} from {columns}"), *table.notes]
     if strangers:
         count = vertex_count(len(strangers))
@@ -97,8 +98,8 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
         return table.chosen("vertex,label", "label_columns")
 
     def beside(naming: TableColumn) -> list[TableColumn]:
-        others = [column for column in table.filled if column is not naming]
-        return others[len(others) > 1 and others[0].is_row_names :]
+        others = table.besides(naming)
+        return others[1:] if len(others) > 1 and others[0].is_row_names else others
 
     fit = sniff.vertex_columns(table, vertices) or (table.filled or table.columns)[:1]
     if len(fit[0].counts) <= 2 and min(len(table), len(vertices.names)) >= 10:
@@ -106,14 +107,15 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
             f"its {len(table):,} rows name only {vertex_count(len(fit[0].counts))}; "
             "write a vertex and its class in each row"
         )
-    readings = [(one, at) for one in fit[::-1] for at in class_columns(table, beside(one))]
+    readings = [(one, other) for one in fit[::-1] for other in class_columns(table, beside(one))]
     if not readings:
         raise table.error("no labels: a row needs a vertex and its class")
     doubt, (_, classing) = "", readings[0]
-    are_numbered = all(is_integer(name) and int(name) <= len(table) for name in classing.counts)
+    values = classing.counts
+    are_numbered = all(is_integer(name) and int(name) <= len(table) for name in values)
     if classing.is_unique and len(table) > 10:
         doubt = f"in {classing} every vertex has its own value, as with ids or titles"
-    elif not (classing.repeats or are_numbered) and all(at in vertices for at in classing.counts):
+    elif not (classing.repeats or are_numbered) and all(name in vertices for name in values):
         doubt = f"{classing} holds vertices, where each row needs a vertex and its class"
     return only_reading(table, readings, "label_columns", "" if readings[1:] else doubt)
 
@@ -138,7 +140,7 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
         is_column = array.ndim and array.size and array.shape[1:] in ((), (1,))
         if not (is_column and hasattr(array, "ravel")):
             raise source.error(f"labels are one number a vertex, not of shape {array.shape}")
-        return clean_names([str(at) if at == at else "" for at in array.ravel().tolist()])
+        return list(map(attribute_text, array.ravel().tolist()))
     text = source.text(reading.encoding)
     if partition := _PARTITION.match(text):
         labels = re.sub(r"%.*", "", text[partition.end() :]).split()
@@ -190,7 +192,8 @@ def _from_list(
         labels = labels[:-1]
     top, notes = labels[0], []
     if is_word(top) and labels.count(top) == 1:
-        labels = labels[len(labels) - 1 in spans or all_numbers(labels[1:]) :]
+        if len(labels) - 1 in spans or all_numbers(labels[1:]):
+            labels = labels[1:]  # a header
     elif top == "0" and len(labels) - 1 == max(spans) and not is_numpy(source):
         labels = labels[1:]  # pandas calls a column 0 if it has no name
         notes = [Note("its first line, 0, is read as a header", level=Level.NOTICE)]

@@ -144,7 +144,7 @@ def _old_columns(table: Table, reading: Reading, vertices: int) -> Iterator[tupl
         return
     for one, other in combinations(table.filled[:MOST_COLUMNS], 2):
         if vertices <= len({*one.names, *other.names}) <= 2 * vertices + len(OLD_MARKS):
-            weights = (at for at in table.filled if at not in (one, other) and holds_numbers(at))
+            weights = filter(holds_numbers, table.besides(one, other))
             yield one.position, other.position
             yield from ((one.position, other.position, weight.position) for weight in weights)
 
@@ -192,8 +192,6 @@ def undescribed_features(
 def _old_feature_descriptions(
     source: Source, reading: Reading, graph: Graph
 ) -> Iterator[FeatureDescription]:
-    """Version 2 took every column of numbers, unless it was named as a class or an id."""
-
     def is_usual(cells: list[str]) -> bool:
         return not VERTEX_NAMES.isdisjoint(map(heading_key, cells))
 
@@ -204,11 +202,16 @@ def _old_feature_descriptions(
     for sheet in [stored_sheet(source, name) for name in names] or [source]:
         for layout in _old_layouts(sheet, reading, is_usual):
             with suppress(InputError):
-                table = read_table(sheet, layout, graph.positions)
-                barred = VERTEX_NAMES | CLASS_NAMES - ({"y"} if "x" in table.keys else set())
-                unused = [at for at in table.filled if at.key in barred or not holds_numbers(at)]
-                left_out = tuple(column.position for column in unused)
-                left_out += (0,) * (layout.header and table.keys[0] in ("", "index", "unnamed0"))
-                for at, exact in product([*table.filled[:MOST_COLUMNS], *unused], (True, False)):
-                    found = FeatureDescription(layout, sheet.sheet, at.position, left_out=left_out)
-                    yield replace(found, exact_names=exact)
+                yield from _old_feature_columns(read_table(sheet, layout, graph.positions))
+
+
+def _old_feature_columns(table: Table) -> Iterator[FeatureDescription]:
+    """Version 2 took every column of numbers, unless it was named as a class or an id."""
+    barred = VERTEX_NAMES | CLASS_NAMES - ({"y"} if "x" in table.keys else set())
+    unused = [each for each in table.filled if each.key in barred or not holds_numbers(each)]
+    left_out = tuple(column.position for column in unused)
+    if table.layout.header and table.keys[0] in ("", "index", "unnamed0"):
+        left_out += (0,)
+    found = FeatureDescription(table.layout, table.source.sheet, left_out=left_out)
+    for naming, exact in product([*table.filled[:MOST_COLUMNS], *unused], (True, False)):
+        yield replace(found, vertex_column=naming.position, exact_names=exact)

@@ -11,7 +11,7 @@ from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted
 from tui_olg.files import feature_table
-from tui_olg.files.cells import MISSING_MARKS, SAMPLE, is_word, parse_numbers
+from tui_olg.files.cells import MISSING_MARKS, SAMPLE, is_word
 from tui_olg.files.column import CLASS_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import holds_numbers
@@ -88,7 +88,7 @@ def _table(source: Source, reading: Reading) -> Table:
 def _from_table(source: Source, reading: Reading) -> Points:
     table, numbers = _without_summaries(_table(source, reading))
     classing = _class_column(table, reading)
-    others = [column for column in table.filled if column is not classing]
+    others = table.besides(classing)
     ids = feature_table.id_columns(table, others)
     if reading.id_column in (None, BY_ROW):
         usable = [column for column in ids if column.is_unique and not reading.id_column]
@@ -132,7 +132,8 @@ def _class_column(table: Table, reading: Reading) -> TableColumn | None:
 
 
 def _class_question(table: Table, columns: list[TableColumn]) -> AmbiguousFile:
-    choices = {table.option_for(at): f"{at} does" for at in columns} | {NO_COLUMN: "none does"}
+    choices = {table.option_for(column): f"{column} does" for column in columns}
+    choices[NO_COLUMN] = "none does"
     return which(table.source, "does a column hold the classes?", "label_column", choices)
 
 
@@ -161,9 +162,10 @@ def _without_summaries(table: Table) -> tuple[Table, list[int]]:
     outer = sorted({0, *range(max(0, count - 3), count)})
     # Among words that repeat, such as grades, `average` is one of them.
     naming = [column for column in table.filled if not column.repeats or holds_numbers(column)]
-    dropped = [row for row in outer for at in naming if _SUMMARY.fullmatch(at.cells[row].strip())]
+    cells = ((row, column.cells[row].strip()) for row in outer for column in naming)
+    dropped = [row for row, cell in cells if _SUMMARY.fullmatch(cell)]
     if naming and not dropped and count > 4:
-        values = np.array([parse_numbers(at.cells, table.decimal_comma) for at in naming[:SAMPLE]])
+        values = np.array([table.numbers(column.cells) for column in naming[:SAMPLE]])
         telling = values[((values != 0).sum(axis=1) > 3) & np.isfinite(values).all(axis=1)]
         sums = np.isclose(telling[:, :-1].sum(axis=1), telling[:, -1], rtol=1e-3, atol=0).sum()
         dropped = [count - 1] if sums >= max(2, len(telling) - 1) else []

@@ -216,7 +216,7 @@ def _keep(path: Path, digest: str, chosen: list[Answer]) -> str:
     lines = "".join(json.dumps({"options": each, "sha256": digest}) + "\n" for each in chosen)
     try:
         with path.open("a", encoding="utf-8") as file:
-            file.write("\n" * bool(file.tell()) + lines)  # an editor may have left no line end
+            file.write(f"\n{lines}" if file.tell() else lines)  # it may lack its last line end
     except OSError as error:
         return f"; not kept in {path.name}: {error.strerror}"
     return f", now kept in {path.name}"

@@ -196,7 +196,8 @@ def _quoted(record: str, delimiter: str) -> list[str]:
 def comment_above(text: str, row: Row, delimiter: str) -> Row:
     """The last comment before a row, as a row itself."""
     above = enumerate(text[: row.start].split("\n"), 1)
-    line, comment = max((at for at in above if at[1].startswith(COMMENT_MARKS)), default=(0, ""))
+    comments = [(line, written) for line, written in above if written.startswith(COMMENT_MARKS)]
+    line, comment = comments[-1] if comments else (0, "")
     cells = split(comment.strip().lstrip("#% "), delimiter)
     return Row(line, [cell.strip('" ') for cell in cells], row.start, row.start)
 

@@ -6,13 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, Part, warning
 from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files import rows
+from tui_olg.files.cells import parse_numbers
 from tui_olg.files.column import Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.reading_options import NAMED_DELIMITERS, SPACES, join_list, split_list
@@ -38,6 +40,10 @@ class Table:
     def filled(self) -> list[TableColumn]:
         return [column for column in self.columns if column.kind is not Kind.EMPTY]
 
+    def besides(self, *used: TableColumn | None) -> list[TableColumn]:
+        """The other columns that hold something."""
+        return [column for column in self.filled if column not in used]
+
     @property
     def keys(self) -> list[str]:
         return [column.key for column in self.columns]
@@ -52,6 +58,13 @@ class Table:
     def decimal_comma(self) -> bool:
         """Spreadsheets separate with semicolons where the comma is the decimal mark."""
         return self.layout.delimiter == ";"
+
+    def numbers(self, cells: Sequence[str]) -> Floats:
+        """With NaN for whatever is none."""
+        return parse_numbers(cells, self.decimal_comma)
+
+    def row(self, position: int) -> list[str]:
+        return [column.cells[position] for column in self.columns]
 
     def only(self, kept: Sequence[int]) -> Table:
         columns = [replace(old, cells=[old.cells[row] for row in kept]) for old in self.columns]
@@ -76,12 +89,13 @@ class Table:
             raise self.error(Flag(option), " names one column twice")
         return columns
 
+    def name_of(self, column: TableColumn) -> str:
+        """What `find` takes for it. Two may have one heading."""
+        return column.title if self.find(column.title, "") is column else str(column.position + 1)
+
     def option_for(self, *columns: TableColumn) -> str:
-        """What `chosen` takes for these columns. Two may have one heading."""
-        return join_list(
-            column.title if self.find(column.title, "") is column else column.position + 1
-            for column in columns
-        )
+        """What `chosen` takes for these columns."""
+        return join_list(map(self.name_of, columns))
 
     def refuse_uncalculated(self, columns: Iterable[TableColumn]) -> None:
         self.source.refuse_uncalculated(column.position for column in columns)
@@ -116,13 +130,12 @@ class Cut(NamedTuple):
         """Rows that do not fit are refused."""
         top, lines, widths = self.top, self.lines, self.first_line_of_width
         if header:
-            headings = self.top_names
-            columns = [TableColumn(at, headings[at], cells) for at, cells in enumerate(self.below)]
+            headings: Sequence[str | None] = self.top_names
+            columns = self.below
         else:
+            headings = [None] * len(self.below)
             first = top.cells + [""] * len(self.below)
-            columns = [
-                TableColumn(at, None, [first[at], *cells]) for at, cells in enumerate(self.below)
-            ]
+            columns = [[cell, *cells] for cell, cells in zip(first, self.below, strict=False)]
             follows = isinstance(lines, range) and lines[0] == top.line + 1
             lines = range(top.line, lines[-1] + 1) if follows else [top.line, *lines]
             widths = widths | {filled_width(top.cells): top.line}
@@ -137,9 +150,8 @@ class Cut(NamedTuple):
                     "the separator in quotes, or put # before a line that is not data",
                     line=line,
                 )
-        return Table(
-            self.source, replace(self.layout, header=header), columns, lines, [*self.notes]
-        )
+        named = list(map(TableColumn, count(), headings, columns))
+        return Table(self.source, replace(self.layout, header=header), named, lines, [*self.notes])
 
 
 def read_table(source: Source, layout: Layout, vertices: Container[str] = ()) -> Table:

@@ -171,14 +171,14 @@ class TrialFeed:
     def _table(self, like: Table, lines: list[str], first_line: int) -> Table:
         """Under a made-up header, which holds the rows to the right width."""
         headings = [column.heading for column in like.columns]
-        headings += [None] * (headings == [None])  # a lone vertex may have a class later
+        if headings == [None]:  # a lone vertex may have a class later
+            headings.append(None)
         layout = replace(like.layout, titles=0, header_in_comment=False, header_lacks_corner=False)
         source = self._source([layout.delimiter.join("x" * len(headings)), *lines])
         table = cut_table(source, layout, self._reader.known, lone_names=True).table(header=True)
-        columns = [
-            replace(one, heading=at) for one, at in zip(table.columns, headings, strict=False)
-        ]
-        return replace(table, columns=columns, lines=[at + first_line - 2 for at in table.lines])
+        pairs = zip(table.columns, headings, strict=False)
+        columns = [replace(column, heading=heading) for column, heading in pairs]
+        return replace(table, columns=columns, lines=[row + first_line - 2 for row in table.lines])
 
     def _trials_like(self, first: TrialList, table: Table) -> TrialList:
         naming, classing, *others = (

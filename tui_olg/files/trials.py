@@ -49,11 +49,9 @@ class TrialList:
     @property
     def columns(self) -> LogColumns:
         """One with no heading, or with another's, goes by its position."""
-        names = {
-            column: split_list(self.table.option_for(column))[0] for column in self.other_columns
-        }
-        time = next((name for column, name in names.items() if column.is_time), None)
-        return LogColumns(tuple(names.values()), time)
+        names = tuple(map(self.table.name_of, self.other_columns))
+        times = (self.table.name_of(column) for column in self.other_columns if column.is_time)
+        return LogColumns(names, next(times, None))
 
 
 @dataclass
@@ -86,10 +84,9 @@ class TrialReader:
             raise table.error("no trials: the file holds only a header")
         naming, *rest = _columns(table, self.reading, self._vertices, set(self.labels.values()))
         classing = rest[0] if rest else None
-        named = (each for each in table.columns if each.heading or each.kind is not Kind.EMPTY)
-        others = [
-            each for each in named if each not in (naming, classing) and not each.is_row_names
-        ]
+        named = (each for each in table.columns if each.heading or each in table.filled)
+        unused = (column for column in named if column not in (naming, classing))
+        others = [column for column in unused if not column.is_row_names]
         read = self.trials_in(table, naming, classing, others)
         if not read.rows:
             raise InputError(read.skipped[0].message)
@@ -165,7 +162,7 @@ def _columns(
     first, *rivals = _vertex_columns(table, vertices, classes)
     readings = []
     for naming in [*rivals, first]:
-        others = [column for column in table.filled if column not in (naming, first)]
+        others = table.besides(naming, first)
         others = [column for column in others if not (column.is_time or column.is_row_names)]
         readings += [(naming, *found) for found in _class_columns(table, others, classes)]
     is_mask = first.counts.keys() <= {"0", "1"} and min(len(table), len(vertices.names)) >= 10
@@ -185,8 +182,9 @@ def _vertex_columns(table: Table, vertices: VertexNames, classes: set[str]) -> l
     if not (first.kind is Kind.COUNTER or first.is_time):
         return [first]
     fewest = 0 if first.is_time else max(2, min(len(table) / 2, 9))  # or they may be classes
-    rivals = (at for at in fit if at is not first and shares[at] >= 1 and len(at.counts) > fewest)
-    return [first, *(column for column in rivals if not column.counts.keys() <= classes)]
+    whole = (column for column in fit if column is not first and shares[column] >= 1)
+    varied = (column for column in whole if len(column.counts) > fewest)
+    return [first, *(column for column in varied if not column.counts.keys() <= classes)]
 
 
 def _class_columns(
@@ -197,7 +195,8 @@ def _class_columns(
     if not others:
         return [tuple(named[:1])]
     if classes and set(named).isdisjoint(others):
-        holding = [at for at in others if at.kind is Kind.TEXT and classes & at.counts.keys()]
+        texts = (column for column in others if column.kind is Kind.TEXT)
+        holding = [column for column in texts if classes & column.counts.keys()]
         if len(holding) == 1:
             return [(holding[0],)]
         values = {value.casefold() for column in others for value in column.counts}
@@ -218,17 +217,12 @@ def _meaning_of_signs(
     """
     written, classes = sorted(set(own) - MISSING_MARKS - {""}), sorted_names(labels.values())
     signs = {sign: {"1": 1, "-1": -1}.get(plain_number(sign.lstrip("+")), 0) for sign in written}
-    if (
-        len(classes) != 2
-        or not all(signs.values())
-        or set(map(plain_number, written)) <= set(classes)
-    ):
+    are_classes = set(map(plain_number, written)) <= set(classes)
+    if len(classes) != 2 or are_classes or not all(signs.values()):
         return {}
     values = {classes[0]: -1, classes[1]: 1}
-    rows = zip(vertices, own, strict=True)
-    agreement = sum(
-        signs.get(sign, 0) * values.get(labels.get(vertex, ""), 0) for vertex, sign in rows
-    )
+    rows = zip((labels.get(vertex, "") for vertex in vertices), own, strict=True)
+    agreement = sum(signs.get(sign, 0) * values.get(label, 0) for label, sign in rows)
     minus, plus = classes[::-1] if values.get(positive or "", agreement) < 0 else classes
     return {sign: plus if value > 0 else minus for sign, value in signs.items()}
 

@@ -9,7 +9,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats
 from tui_olg.base.messages import Flag, Note, Part
 from tui_olg.base.text import vertex_count
-from tui_olg.files.cells import SAMPLE, all_numbers, parse_numbers
+from tui_olg.files.cells import SAMPLE, all_numbers
 from tui_olg.files.column import TableColumn
 from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import Reading, split_list
@@ -34,14 +34,14 @@ class VertexRows:
         sheet = find_sheet(source, None, "node|vert|label", None)
         vertices = VertexNames.of(known, ids, reading)
         table, naming, match = keyed_rows(sheet, vertices, reading, "vertices_by")
-        self._decimal_comma = table.decimal_comma
+        self._numbers = table.numbers
         self._rows = {name: row for row, name in enumerate(match.vertices) if name in known}
         if not (naming and self._rows):
             raise strangers_error(table, naming or table.columns[0], vertices)
         self.options = {"vertices_by": reading.vertices_by or table.option_for(naming)}
         title = reading.name_column
         self._title = [table.find(title, "name_column")] if title else []
-        others = [column for column in table.filled if column not in (naming, *self._title)]
+        others = table.besides(naming, *self._title)
         numeric = [column for column in others if all_numbers(column.cells[:50])]
         self._pixels = self._find_pixels(numeric)
         hidden = set(self._pixels or (numeric if len(numeric) > MOST_NUMBERS_SHOWN else []))
@@ -63,7 +63,7 @@ class VertexRows:
         if side < SMALLEST_SIDE or len(numeric) - side**2 > MOST_OTHER_NUMBERS:
             return []
         pixels = numeric[-(side**2) :]
-        sample = [parse_numbers(column.cells[:SAMPLE], self._decimal_comma) for column in pixels]
+        sample = [self._numbers(column.cells[:SAMPLE]) for column in pixels]
         named = all(column.key.startswith(("pixel", "px")) for column in pixels)
         return pixels if named or are_images(np.column_stack(sample)) else []
 
@@ -101,7 +101,7 @@ class VertexRows:
             return VertexRow()
         row = self._rows[vertex]
         fields = tuple((column.title, column.cells[row].strip()) for column in self._fields)
-        pixels = parse_numbers([column.cells[row] for column in self._pixels], self._decimal_comma)
+        pixels = self._numbers([column.cells[row] for column in self._pixels])
         if not len(pixels) or not np.isfinite(pixels).all():
             return VertexRow(fields)
         image = (pixels - pixels.min()) / (np.ptp(pixels) or 1)

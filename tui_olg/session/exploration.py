@@ -164,10 +164,9 @@ class Exploration(Session):
 
     def whole(self) -> list[Step]:
         """Every step that was typed, recorded, followed or played, wherever the position is."""
-        missing = self.given + self.total - len(self.steps)
-        return self.steps + (
-            self._remaining(missing) if self.plan.recorded or self.plan.live else []
-        )
+        if not (self.plan.recorded or self.plan.live):
+            return list(self.steps)
+        return self.steps + self._remaining(self.given + self.total - len(self.steps))
 
     # What lies ahead.
 
@@ -298,7 +297,8 @@ class Exploration(Session):
         """A new class makes the learner start again, as if it had been known all along."""
         names = {*(self.class_names if self.oracle else ()), *(step.label for step in steps)}
         known = self.unedited_oracle
-        if fresh := {at.vertex: at.label for at in reversed(steps) if at.vertex not in known}:
+        fresh = {step.vertex: step.label for step in reversed(steps) if step.vertex not in known}
+        if fresh:
             self.unedited_oracle, self.oracle = {**known, **fresh}, {**fresh, **self.oracle}
         if names != set(self.class_names):
             was_alone = len(self.class_names) == 1  # and so was made the positive class

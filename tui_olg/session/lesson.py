@@ -253,9 +253,8 @@ class Lesson(Exploration):
         others = [each for each in self.edits.all if each.subject != edit.subject]
         if not isinstance(edit, Link):
             self._check_not_given(self.graph.position(edit.vertex))
-        needed = not (take_back or self._is_as_read(edit))
-        before = self.edits
-        self._set_own_edits(Edits.of(*others, *[edit] * needed))
+        before, is_needed = self.edits, not (take_back or self._is_as_read(edit))
+        self._set_own_edits(Edits.of(*others, edit) if is_needed else Edits.of(*others))
         self._offer_back(before, f"taking back {edit}" if take_back else str(edit))
 
     def _check_not_given(self, vertex: int) -> None:

@@ -93,7 +93,7 @@ class ListedTrials:
     def status(self) -> str:
         name, skipped = Path(self.name).name, len(self._feed.skipped) + self._outside
         doing = f"following {name}" if self.tail else f"stopped following {name}"
-        return doing + f" · {counted(skipped, 'row')} skipped" * bool(skipped)
+        return f"{doing} · {counted(skipped, 'row')} skipped" if skipped else doing
 
 
 def outside_warnings(trials: int) -> list[Note]:

@@ -90,7 +90,7 @@ def placed(
         cause = f"{features.titles[column]} alone makes {share:.1%} of the squared distances"
         cells = points[:, column]
         like_ids = (cells == cells.round()).all() and len(set(cells)) == len(cells)
-        as_ids = "if it holds ids, name it with --id-column, and otherwise " * bool(like_ids)
+        as_ids = "if it holds ids, name it with --id-column, and otherwise " if like_ids else ""
         notes.append(warning(f"{cause}; {as_ids}--standardize puts all columns on one scale"))
     if cosine:
         if empty := int((~points.any(axis=1)).sum()):

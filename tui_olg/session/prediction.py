@@ -100,19 +100,19 @@ class Prediction(History):
         named = [*names, None]  # UNKNOWN takes the last
         given = dict(zip(found.vertices.tolist(), found.labels.tolist(), strict=True))
         columns = found.predicted.tolist(), found.runner_up.tolist(), found.chances.tolist()
-        return [
-            {
+        rows = []
+        for at, (guess, second, chances) in enumerate(zip(*columns, strict=True)):
+            is_decided = guess != UNKNOWN
+            row = {
                 "vertex": self.graph.vertices[at],
                 "prediction": named[guess],
-                "probability": None if guess == UNKNOWN else chances[guess],
-                "runner_up": None if guess == UNKNOWN else named[second],
+                "probability": chances[guess] if is_decided else None,
+                "runner_up": named[second] if is_decided else None,
                 "label": named[given.get(at, UNKNOWN)],
-                "probabilities": None
-                if guess == UNKNOWN
-                else dict(zip(names, chances, strict=True)),
+                "probabilities": dict(zip(names, chances, strict=True)) if is_decided else None,
             }
-            for at, (guess, second, chances) in enumerate(zip(*columns, strict=True))
-        ]
+            rows.append(row)
+        return rows
 
     @cached_property
     def _accuracy(self) -> dict[str, Any]:

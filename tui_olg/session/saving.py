@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations, count, zip_longest
+from itertools import chain, combinations, count, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,8 @@ def spare_path(name: str) -> Path:
     """Where a recording can go without replacing anything: here if possible, or else at home."""
     folders = (Path(), Path("~").expanduser(), Path(tempfile.gettempdir()))
     folder = next((each for each in folders if os.access(each, os.W_OK)), Path())
-    paths = (folder / f"{name}{f'-{number}' * (number > 1)}.jsonl" for number in count(1))
+    stems = chain([name], (f"{name}-{number}" for number in count(2)))
+    paths = (folder / f"{stem}.jsonl" for stem in stems)
     return next(path for path in paths if not os.path.lexists(path))
 
 

@@ -39,12 +39,13 @@ def _table(session: Labelling, names: list[str]) -> list[list[str]]:
     columns = list(dict.fromkeys(column for fields in shown for column in fields))
     own = ("vertex", "label", heading_key(EXACT_NAME))
     heading = [f"{column} (shown)" if heading_key(column) in own else column for column in columns]
-    exact = any(map(FRAGILE.fullmatch, session.graph.names))
-    body = (
-        [name, "", *(fields.get(column, "") for column in columns), *[f"[{name}]"] * exact]
-        for name, fields in zip(names, shown, strict=True)
-    )
-    return [["vertex", "label", *heading, *[EXACT_NAME] * exact], *body]
+    table = [["vertex", "label", *heading]]
+    for name, fields in zip(names, shown, strict=True):
+        table.append([name, "", *(fields.get(column, "") for column in columns)])
+    if any(map(FRAGILE.fullmatch, session.graph.names)):
+        exact = [EXACT_NAME, *(f"[{name}]" for name in names)]
+        return [[*row, cell] for row, cell in zip(table, exact, strict=True)]
+    return table
 
 
 def _read(session: Labelling, source: Source, reading: Reading) -> Sheet:
@@ -123,8 +124,8 @@ def _has_unsaved_work(session: Labelling, source: Source) -> bool:
         words = re.split(r'[\s,;"]+', source.data.replace(b"\0", b"").decode(errors="ignore"))
         return not {"vertex", "label", *session.class_names}.isdisjoint(words)
     given = session.given_labels()
-    unsaved = (given.get(name) != session.saved_name(at) for name, at in sheet.answers.items())
-    return any(unsaved) or bool(_edited_columns(session, sheet))
+    answers = {name: session.saved_name(label) for name, label in sheet.answers.items()}
+    return not answers.items() <= given.items() or bool(_edited_columns(session, sheet))
 
 
 def add_new_classes(session: Labelling) -> None:

@@ -76,7 +76,9 @@ def _measures(result: Report, trials: int) -> Iterator[tuple[str, int, Report]]:
     if result["bound"]:
         yield "bound", trials, result["bound"]
     yield "mistakes_over_best", trials, result["mistakes"]["over_best"]
-    yield from (("error_over_best", at["labels"], at["over_best"]) for at in result["error"])
+    yield from (
+        ("error_over_best", point["labels"], point["over_best"]) for point in result["error"]
+    )
     yield from (("cumulative", point["trials"], point) for point in result["cumulative"])
     yield "majority_mistakes", trials, result["majority_mistakes"]
 
@@ -126,9 +128,9 @@ def as_figure(report: Report, graph: str, suffix: str) -> bytes:
     figure.legend(
         frameon=False, loc="outside lower center", ncols=max(1, LEGEND_WIDTH // (longest + 9))
     )
-    repeats = counted(report["repeats"], "repeat") + ", with 95% intervals" * (
-        report["repeats"] > 1
-    )
+    repeats = counted(report["repeats"], "repeat")
+    if report["repeats"] > 1:
+        repeats += ", with 95% intervals"
     figure.suptitle(
         f"{graph}: {repeats} ({shared_settings(report)})", fontsize="medium", parse_math=False
     )
@@ -143,12 +145,14 @@ def _draw_curve(
     """A few whiskers, each curve's set a little aside: bands would overlap and hide each other."""
     from matplotlib.transforms import offset_copy
 
-    axes.plot([at[along] for at in points], [scale * at["mean"] for at in points], **style)
+    means = [scale * point["mean"] for point in points]
+    axes.plot([point[along] for point in points], means, **style)
     if axes.get_xscale() == "linear":  # the counts crowd together at the start
-        points = [at for at in points if at[along] >= points[-1][along] / 10]
+        points = [point for point in points if point[along] >= points[-1][along] / 10]
     marked = points[:: -math.ceil(len(points) / MOST_WHISKERS)] if points else []
     shifted = offset_copy(axes.transData, axes.figure, x=aside, units="points")
-    for at in marked if marked and marked[0]["low"] is not None else ():
-        ends = scale * at["low"], scale * at["high"]
-        axes.update_datalim([(at[along], end) for end in ends])
-        axes.plot([at[along]] * 2, ends, color=style["color"], linewidth=0.7, transform=shifted)
+    for point in marked:
+        if point["low"] is not None:
+            x, ends = point[along], (scale * point["low"], scale * point["high"])
+            axes.update_datalim([(x, end) for end in ends])
+            axes.plot([x, x], ends, color=style["color"], linewidth=0.7, transform=shifted)

@@ -43,7 +43,8 @@ def read_edge_list(source: Source, description: Description) -> Pairs:
         notes.append(warning(f"skipped {rows} with a missing end (line {line})"))
     if description.header_again and one.heading in names:  # as where files have been joined
         columns = (table.columns[at] for at in description.header_again)
-        dropped |= np.all([[name == at.heading for name in at.names] for at in columns], axis=0)
+        is_heading = [[name == column.heading for name in column.names] for column in columns]
+        dropped |= np.all(is_heading, axis=0)
     kept = np.flatnonzero(~dropped)
     if dropped.any():
         used, codes = np.unique([sources[kept], targets[kept]], return_inverse=True)

@@ -8,6 +8,7 @@ import io
 import json
 import math
 import re
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -120,7 +121,8 @@ def _xml_graphs(source: Source, encoding: str | None, kind: str) -> list[Attribu
             raise source.error("there is no <graph> in it")
         if root.find("graph//hyperedge") is not None:
             raise source.error("it has hyperedges, and olg reads only edges with two ends")
-        return [_gexf(at) if kind == "GEXF" else _graphml(root, at) for at in root.findall("graph")]
+        graphs = root.findall("graph")
+        return [_gexf(graph) if kind == "GEXF" else _graphml(root, graph) for graph in graphs]
 
     return source.parsed(kind, parse)
 
@@ -289,10 +291,8 @@ def _parts(document: Any) -> tuple[Any, Any]:
 
 
 def _flat(item: Attributes) -> Attributes:
-    inner = (item.get(key) for key in ("data", "attributes", "metadata"))
-    return {
-        key: value for part in inner if isinstance(part, dict) for key, value in part.items()
-    } | item
+    inner = (item.get(key) for key in ("metadata", "attributes", "data"))
+    return dict(ChainMap(item, *(part for part in inner if isinstance(part, dict))))
 
 
 def _ids(nodes: list[Attributes], ends: set[str | None]) -> list[Hashable]:

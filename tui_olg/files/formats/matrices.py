@@ -87,7 +87,8 @@ def is_entry(cell: str) -> bool:
 def text_matrix(source: Source, description: Description) -> TextMatrix:
     def parse() -> TextMatrix:
         grid, skipped = read_grid(source, layout), description.row_names
-        top, body = [""] * layout.header_lacks_corner + grid[0], grid[layout.header :]
+        top = ["", *grid[0]] if layout.header_lacks_corner else grid[0]
+        body = grid[1:] if layout.header else grid
         if not body or len(top) <= skipped or any(len(row) != len(top) for row in body):
             raise source.error("a matrix needs rows of numbers, all of one length")
         values = np.array([_entries(source, row[skipped:]) for row in body])

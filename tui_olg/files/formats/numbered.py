@@ -94,9 +94,8 @@ def pajek_networks(source: Source, encoding: str | None) -> list[str]:
     """The text of each, below blank lines that keep its line numbers."""
     networks, lines = [], 0
     for part in _PART_START.split(source.text(encoding)):
-        if re.search(r"(?m)^[ \t]*[^%#\s]", part) and not re.match(
-            rf"(?i)\s*\*({_OTHER_PARTS})", part
-        ):
+        has_data = re.search(r"(?m)^[ \t]*[^%#\s]", part)
+        if has_data and not re.match(rf"(?i)\s*\*({_OTHER_PARTS})", part):
             networks.append("\n" * lines + part)
         lines += part.count("\n")
     return networks

@@ -79,7 +79,7 @@ def class_columns(table: Table, others: list[TableColumn]) -> list[TableColumn]:
 
     if len(others) <= 1:
         return others
-    fit = [at for at in others if at.kind not in (Kind.NUMBER, Kind.TIME) and at.repeats]
+    fit = [each for each in others if each.kind not in (Kind.NUMBER, Kind.TIME) and each.repeats]
     usual = [column for column in fit if has_class_name(table, column)]
     # A cluster or a group may be a program's output, beside the classes that people gave.
     has_rivals = any(column.kind is Kind.TEXT and column not in usual for column in fit)
@@ -99,7 +99,8 @@ def only_reading(
     for columns in readings[:MOST_OFFERED]:
         also = f"the classes in {columns[1]}" if columns[1:] else "no column has classes"
         choices[table.option_for(*columns)] = f"the vertices are in {columns[0]}, and {also}"
-    titles = f", of {listed((at.title for at in table.filled), 12)}" if table.layout.header else ""
-    question = doubt or f"which columns hold the vertices and the classes{titles}?"
+    titles = listed((column.title for column in table.filled), 12)
+    among = f", of {titles}" if table.layout.header else ""
+    question = doubt or f"which columns hold the vertices and the classes{among}?"
     advice = Message("choose with ", Flag(option, placeholder="VERTEX,CLASS"))
     raise which(table.source, question, option, choices, advice)

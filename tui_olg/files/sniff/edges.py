@@ -42,8 +42,9 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
         raise table.error(cause, "or as ", Flag("delimiter"), " says", row=0)
     columns = table.filled
     if table.layout.header and len(columns) > 2:
-        columns = columns[columns[0].is_row_names or columns[0].key in ("id", "index") :]
-        unmeasured = [at for at in columns if at.role in (None, "id") and at.key != "w"]
+        if columns[0].is_row_names or columns[0].key in ("id", "index"):
+            del columns[0]
+        unmeasured = [each for each in columns if each.role in (None, "id") and each.key != "w"]
         columns = unmeasured if len(unmeasured) > 1 else columns
     if not reading.format:
         _check_cells(table, columns)
@@ -91,7 +92,7 @@ def _check_shape(table: Table, columns: list[TableColumn]) -> None:
 
 
 def _first_rows(columns: list[TableColumn]) -> list[list[str]]:
-    return [present(row) for row in zip(*(at.cells[:SAMPLE] for at in columns), strict=True)]
+    return list(map(present, zip(*(column.cells[:SAMPLE] for column in columns), strict=True)))
 
 
 def _headed_pairs(table: Table) -> list[Ends]:
@@ -120,7 +121,7 @@ def _possible_ends(table: Table, columns: list[TableColumn], reading: Reading) -
     """The pair that the header names, or else the first two; then any that fit as well."""
     if named := _headed_pairs(table):
         ends, start = named[0], min(column.position for column in named[0])
-        earlier = (at for at in _pairs(columns) if at[0].position < start)
+        earlier = (pair for pair in _pairs(columns) if pair[0].position < start)
         texts = (pair for pair in earlier if pair[0].kind is Kind.TEXT)
         rivals = [pair for pair in texts if _overlap(pair) > 10 * _overlap(ends)]
         is_plain = re.match("node|vertex|id|source|src|from|origin|protein|gene", ends[0].key)
@@ -233,7 +234,7 @@ def _weight(table: Table, ends: Ends) -> list[TableColumn]:
         return [column for column in after if column is table.columns[-1]]
     if not table.has_names:  # one bad weight must not hide the rest
         return [column for column in after[:1] if any(map(is_number, column.counts))]
-    named = [at for at in table.columns if at.key in WEIGHT_NAMES and at not in ends]
+    named = [each for each in table.columns if each.key in WEIGHT_NAMES and each not in ends]
     if len(named) > 1:
         weights = {table.option_for(*ends, column): f"it is {column}" for column in named}
         raise which(table.source, "which column is the weight?", "columns", weights)
@@ -242,11 +243,11 @@ def _weight(table: Table, ends: Ends) -> list[TableColumn]:
 
 def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
     """Ask about numbers that may be times or codes, and about unused ones that may mean no edge."""
-    others = weight or [at for at in table.filled if at not in ends and not at.is_row_names]
+    others = weight or [column for column in table.besides(*ends) if not column.is_row_names]
     if len(others) != 1:
         return
     column = others[0]
-    values = parse_numbers(column.spread, table.decimal_comma)
+    values = table.numbers(column.spread)
     if not usable_weights(values).all():
         return
     dotted = [cell for cell in column.counts if "." in cell] if table.decimal_comma else []
@@ -294,16 +295,16 @@ def check_kinds(table: Table, ends: Ends) -> None:
 
 
 def unused_column_notes(table: Table, used: list[TableColumn], reading: Reading) -> list[Note]:
-    others = [column for column in table.filled if column not in used and not column.is_row_names]
+    others = [column for column in table.besides(*used) if not column.is_row_names]
     consequence = "so every edge is there from the first trial"
     notes = [
         Note(f"the times in {column} are not used, {consequence}", level=Level.NOTICE)
         for column in list(filter(_may_be_times, others[:MOST_COLUMNS]))[:1]
     ]
     if len(used) == 2 and table.has_names and not (reading.unweighted or reading.columns):
-        fit = [at for at in others if at.role in (None, "strength") and not at.is_time]
+        fit = [each for each in others if each.role in (None, "strength") and not each.is_time]
         for column in sorted(fit, key=lambda column: (column.role is None, -column.position)):
-            if usable_weights(parse_numbers(column.spread, table.decimal_comma)).all():
+            if usable_weights(table.numbers(column.spread)).all():
                 example = Flag("columns", table.option_for(*used, column))
                 return [*notes, Note("no column is named as a weight; to use one: ", example)]
     return notes

@@ -216,7 +216,8 @@ def _array(source: Source, base: Description, reading: Reading) -> Description:
     # Three numbers may be other than two ends and a weight, so they are checked as text is.
     columns = [TableColumn(at, None, [*map(str, part)]) for at, part in enumerate(parts.tolist())]
     table = Table(source, base.layout, columns, range(1, parts.shape[1] + 1))
-    return replace(base, columns=tuple(at.position for at in edges.edge_columns(table, reading)))
+    used = edges.edge_columns(table, reading)
+    return replace(base, columns=tuple(column.position for column in used))
 
 
 def _which_network(source: Source, count: int, reading: Reading) -> int:

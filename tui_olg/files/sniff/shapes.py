@@ -46,10 +46,8 @@ def plain_grid(source: Source, base: Description, reading: Reading) -> Descripti
         found = matrix_description(source, base, reading)
         matrix = found if _is_plain_matrix(source, found) else None
     if matrix:
-        is_from_pandas = read_grid(source, matrix.layout)[0] in (
-            ["", "0", "1"],
-            ["", "0", "1", "2"],
-        )
+        top = read_grid(source, matrix.layout)[0]
+        is_from_pandas = top in (["", "0", "1"], ["", "0", "1", "2"])
         if is_from_pandas and text_matrix(source, matrix).values.diagonal().any():
             raise AmbiguousFile(source.name, "is this a matrix, or edges?", [AS_EDGES, AS_MATRIX])
         return matrix
@@ -81,7 +79,7 @@ def matrix_description(source: Source, base: Description, reading: Reading) -> D
     top, *below = grid = read_grid(source, layout)
     width, first_column = max(map(len, grid)), [row[0] for row in below]
     lacks_corner = bool(below) and len(top) == width - 1
-    corner, *names = [""] * lacks_corner + top
+    corner, *names = ["", *top] if lacks_corner else top
     header = reading.header
     if header is None:
         is_named = all([*names, *first_column]) if not corner else not is_entry(corner)
@@ -213,11 +211,8 @@ def explain_uneven_rows(source: Source, reading: Reading) -> None:
     layout = _list_layout(source, reading)
     rows = adjacency_rows(source, layout)
     refuse_names_with_spaces(source, layout, rows)
-    if (
-        len(rows) > 3
-        and sum(len(row) > 2 for row in rows) > 1
-        and len({row[0] for row in rows}) >= len(rows) - 1
-    ):
+    has_row_for_each = len({row[0] for row in rows}) >= len(rows) - 1 > 2  # but for a header
+    if has_row_for_each and sum(len(row) > 2 for row in rows) > 1:
         raise AmbiguousFile(source.name, LISTS, [AS_METIS, AS_LISTS])
 
 

@@ -89,7 +89,8 @@ def vertex_table(
         keys = set(map(heading_key, cells)) - {""}
         if wanted or keys.isdisjoint(VERTEX_NAMES):
             return bool(wanted) and wanted <= keys
-        return bool(keys & CLASS_NAMES) or (len(keys) > 1 - lone_names and cells[0] not in vertices)
+        is_whole_row = lone_names or len(keys) > 1
+        return bool(keys & CLASS_NAMES) or (is_whole_row and cells[0] not in vertices)
 
     layout = find_syntax(source, layout, None, vertices.names if lone_names else ())
     layout = find_top(source, layout, is_usual, vertices.names, lone_names)
@@ -126,15 +127,16 @@ def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     """The columns that could name the rows' vertices equally well, or none if no column does."""
     filled = table.filled
     named = [column for column in filled if column.key in VERTEX_NAMES]
-    varied = [at for at in filled[:MOST_COLUMNS] if 2 * len(at.counts) > at.counts.total()]
+    varied = [each for each in filled[:MOST_COLUMNS] if 2 * len(each.counts) > each.counts.total()]
     counts = {column: vertices.count_in(column) for column in (*named, *varied)}
 
     def matching(columns: list[TableColumn], share: float) -> list[TableColumn]:
-        most = (min(len(set(at.names) - {""}), len(vertices.names)) for at in columns)
-        return [at for at, size in zip(columns, most, strict=True) if counts[at] >= share * size]
+        most = {each: min(len(set(each.names) - {""}), len(vertices.names)) for each in columns}
+        return [column for column in columns if counts[column] >= share * most[column]]
 
     # A column that does not say that it has the vertices has to show it, unless it is the first.
-    partly = [at for at in (*named, *filled[:1]) if counts.get(at) and at.kind is not Kind.NUMBER]
+    likely = (column for column in (*named, *filled[:1]) if column.kind is not Kind.NUMBER)
+    partly = list(filter(counts.get, likely))
     fit = matching(named, 0.5) or matching(varied, 0.9) or partly[:1]
     fit = [column for column in fit if not column.is_row_names] or fit
     most = max(map(counts.__getitem__, fit), default=0)
@@ -227,7 +229,7 @@ def keyed_rows(
     table = vertex_table(source, Layout(encoding=reading.encoding), vertices, chosen)
     if not len(table):
         raise table.error("the file holds only a header")
-    fit = [table.find(at, option) for at in chosen] if name else vertex_columns(table, vertices)
+    fit = [table.find(each, option) for each in chosen] if name else vertex_columns(table, vertices)
     if not fit:
         return table, None, Match([])
     titles = {table.option_for(column): f"it is {column}" for column in fit}

@@ -34,11 +34,8 @@ class GraphReport:
     """It takes the labels from the session at once, so another thread can read `key_figures`."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.graph, self._structure = (
-            session,
-            session.graph,
-            session.dataset.structure,
-        )
+        self.session, self.graph = session, session.graph
+        self._structure = session.dataset.structure
         self.labels, self.classes = session.labels(), session.classes
         self.baselines = Baselines.of(self.labels, len(self.classes))
         self.cuts = measures.cut_readout(session)
