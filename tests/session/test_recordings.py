@@ -208,3 +208,28 @@ def test_every_released_recording_passes_its_check_or_says_that_its_learner_chan
         assert result.status == 1 and f"{learner} has changed since" in result.out
     else:
         assert result.status == 0 and re.match(r"[1-9]\d* predictions checked, all", result.out)
+
+
+def test_version_3_opens_whole(olg):
+    """These files were written once. Never edit them: every release has to open them."""
+    folder = VERSION_1.parent / "version-3"
+    answers = olg("replay --json", folder / "labelling.jsonl").json["trials"]
+    assert {trial["vertex"]: trial["label"] for trial in answers} == {
+        "Zoë": "red",
+        "Ed": "blue",
+        "Cy": "blue",
+    }
+    assert "1 feature" in olg("replay --check", folder / "blend-features.jsonl").err
+
+    log = open_lesson(Request(trials=str(folder / "log.jsonl")))
+    assert log.undo() == "Bo is blue"
+    assert [(step.label, *step.cells) for step in log.whole()[2:4]] == [
+        ("red", "08:09", "web"),
+        ("blue", "08:30", "app"),
+    ]
+
+    lesson = open_lesson(Request(trials=str(folder / "lesson.jsonl")))
+    lesson.go_to(4)
+    view = lesson.follow_notes()
+    assert list(lesson.annotations()) == [0, 4] and lesson.total == 6
+    assert (lesson.settings.learner, str(lesson.edits), view.shading) == ("mni", "link 4–15", "Kᵢᵢ")
