@@ -7,7 +7,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -41,29 +40,6 @@ def coefficients(history: Sequence[Update]) -> tuple[Ints, Floats]:
     return vertices, np.concatenate([update.amounts for update in updates])
 
 
-class _Coefficients:
-    """`coefficients` of the longest history so far, since stepping back asks for its beginnings."""
-
-    def __init__(self, problems: int) -> None:
-        self._updates: list[Update] = []
-        self._ends = [0]
-        self._vertices, self._amounts = np.empty(0, dtype=np.intp), np.empty((0, problems))
-
-    def of(self, history: Sequence[Update]) -> tuple[Ints, Floats]:
-        shared = min(len(history), len(self._updates))
-        if shared and history[shared - 1] is not self._updates[shared - 1]:
-            shared = 0
-        if new := cast("Sequence[ColumnUpdate]", history[shared:]):
-            kept = self._ends[shared]
-            vertices, amounts = coefficients(new)
-            self._vertices = np.concatenate([self._vertices[:kept], vertices])
-            self._amounts = np.concatenate([self._amounts[:kept], amounts])
-            self._updates[shared:] = new
-            self._ends[shared:] = accumulate((len(each.vertices) for each in new), initial=kept)
-        end = self._ends[len(history)]
-        return self._vertices[:end], self._amounts[:end]
-
-
 class ColumnSum(Learner):
     """g = Kα. Each trial adds α·K[:,v]; a subclass says how much.
 
@@ -78,7 +54,6 @@ class ColumnSum(Learner):
         self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
-        self._coefficients = _Coefficients(setup.problems)
         self._restored: Sequence[Update] = ()  # a history that g has yet to be rebuilt from
         self._unapplied: list[Update] = []
         # The expected vertices' places in the block, and g and K on them.
@@ -105,7 +80,7 @@ class ColumnSum(Learner):
 
     def _sums(self) -> Floats:
         if self._restored:
-            self._g = self._covariance.combine(*self._coefficients.of(self._restored))
+            self._g = self._covariance.combine(*coefficients(self._restored))
             self._restored = ()
         if self._unapplied:
             self._g = self._g + self._covariance.combine(*coefficients(self._unapplied))
@@ -140,7 +115,9 @@ class ColumnSum(Learner):
         self._norm_sq = np.zeros(self.setup.problems) if norm_sq is None else norm_sq
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
-        vertices, amounts = self._coefficients.of(history)
+        if not history:
+            return np.zeros(self.setup.size)
+        vertices, amounts = coefficients(history)
         duals = np.bincount(vertices, amounts[:, problem], self.setup.size)
         return duals * self._covariance.column(vertex)
 
