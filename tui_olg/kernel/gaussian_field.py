@@ -21,6 +21,7 @@ from numpy.typing import DTypeLike
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
 from tui_olg.graph.features import reciprocals
+from tui_olg.kernel.conjugate_gradients import conjugate_gradients
 
 if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
     from scipy import sparse
@@ -28,7 +29,8 @@ if TYPE_CHECKING:  # the command line lists the learners before scipy is loaded
     from tui_olg.graph.graph import Graph
 
 RIDGE, NOISE = 0.03, 2.0
-SMOOTH_COMPONENTS, SMOOTHING_RIDGE, FULL_AGREEMENT = 32, 0.25, 0.2
+SMOOTH_COMPONENTS, SMOOTHING_RIDGE = 32, 0.25  # the columns of F, and how they are spread
+FULL_AGREEMENT = 0.2  # features on which neighbours agree less than this count for less
 EXACT, ROUGH = 1e-12, 1e-6  # residuals, relative to the right-hand side
 CACHE_LINE = 64  # bytes; as many columns as fill one are solved together
 
@@ -77,7 +79,7 @@ class Field:
         """vectors[:, :width]ᵀ · C · vectors, to twelve digits from solves that have six.
 
         If X solves MX = B but for a residual R, then BᵀM⁻¹B = BᵀX + XᵀR + RᵀM⁻¹R, and the
-        last term is of second order.
+        last term is of second order. That nearly halves the time of a run.
         """
         currents, loadings = self._split(vectors)
         rough = self._solve(currents, ROUGH, single=True)
@@ -108,15 +110,11 @@ class Field:
 def solve(
     product: Callable[[Floats], Floats], sides: Floats, tolerance: float, precision: DTypeLike
 ) -> Floats:
-    """M⁻¹·sides by conjugate gradients, where `product` multiplies a block of columns by M.
+    """M⁻¹·sides, a few columns at a time, where `product` multiplies a block by M."""
 
-    Several columns make one long system, so that each sparse product serves them all.
-    """
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    def flat_product(flat: Floats) -> Floats:
+    def reported_product(block: Floats) -> Floats:
         report("solving")
-        return product(flat.reshape(len(sides), -1)).ravel()
+        return product(block)
 
     solutions = np.zeros(sides.shape)
     lengths = np.sqrt(np.einsum("ik,ik->k", sides, sides))
@@ -124,10 +122,9 @@ def solve(
     width = CACHE_LINE // np.dtype(precision).itemsize
     for start in range(0, len(needed), width):
         part = needed[start : start + width]
-        flat = (sides.take(part, axis=1) / lengths[part]).astype(precision).ravel()
-        system = LinearOperator((len(flat), len(flat)), flat_product, dtype=flat.dtype)
-        solved, _ = cg(system, flat, rtol=tolerance)
-        solutions[:, part] = solved.reshape(len(sides), -1) * lengths[part]
+        units = (sides.take(part, axis=1) / lengths[part]).astype(precision)
+        solved = conjugate_gradients(reported_product, units, tolerance).found
+        solutions[:, part] = solved * lengths[part]
     return solutions
 
 

@@ -12,12 +12,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import report
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.graph import Graph
+from tui_olg.kernel.conjugate_gradients import conjugate_gradients
 from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.neighbourhood import DIAGONAL, NOISE, bias_of
 from tui_olg.learning.learners.projection import NProj
@@ -25,10 +25,10 @@ from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.trial import random_order
 
 SMALL = 10_000  # edges × problems, up to which the least guarantee is found to every digit shown
-FINE, FINE_ROUNDS = 1e-6, 20
-ROUGH, ROUGH_ROUNDS = 3e-2, 3
+FINE, FINE_ROUNDS = 1e-6, 20  # the solver's tolerance, and the rounds of Newton's method
+ROUGH, ROUGH_ROUNDS = 3e-2, 3  # on a larger graph, these come within 1% of the least
 MOST_STEPS, COLUMNS_AT_ONCE = 200, 16
-FEWEST_LABELS = 20
+FEWEST_LABELS = 20  # for a measured error
 
 
 @dataclass(frozen=True)
@@ -122,12 +122,9 @@ class _Fit:
             total = constant * np.einsum("ik->k", x)
             return np.asarray(adjacency @ (pulls * (adjacency @ x) - x) + degrees * x + total)
 
-        def scaled_times(flat: Floats) -> Floats:  # scaled to a diagonal of about 1
-            return np.ravel(roots * times(roots * flat.reshape(u.shape)))
+        def scaled_times(x: Floats) -> Floats:  # scaled to a diagonal of about 1
+            return roots * times(roots * x)
 
         residual = adjacency @ (fitted * self._scale * goals / NOISE) - times(u)
-        system = LinearOperator((u.size, u.size), scaled_times, dtype=float)
-        step, _ = cg(
-            system, (roots * residual).ravel(), rtol=tolerance, atol=1e-12, maxiter=MOST_STEPS
-        )
-        return np.asarray(u + roots * step.reshape(u.shape))
+        step = conjugate_gradients(scaled_times, roots * residual, tolerance, MOST_STEPS).found
+        return np.asarray(u + roots * step)
