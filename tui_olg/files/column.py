@@ -15,7 +15,6 @@ from tui_olg.graph.names import clean_names
 MOST_COUNTED = 50_000
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
-WEIGHT_NAMES = {"weight", "weights", "edgeweight", "wt", "w"}
 END_NAMES = [
     ("source|src|from|origin", "target|tgt|trg|dst|dest|destination|to"),
     ("start", "end"),

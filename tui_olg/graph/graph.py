@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,14 +15,13 @@ from scipy.sparse import csgraph
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import counted, listed, quoted, suggestion, vertex_count
+from tui_olg.base.text import counted, quoted, suggestion, vertex_count
+from tui_olg.graph.edge_rows import numbered_edges
 from tui_olg.graph.edits import Link
 from tui_olg.graph.names import name_order, names_of
 
 # Wider than this, products of weights leave the range of a double.
 LIGHTEST, HEAVIEST = 1e-100, 1e100
-_NO_WEIGHT = re.compile(r"(?i)time|date|year|dist|length|type|(\b|_)(id|t|ts)$")
-EDGE_SHAPE = "an edge is (source, target) or (source, target, weight)"
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class Graph:
     @classmethod
     def from_edges(cls, rows: Any) -> Graph:
         """Copy rows of (source, target) or (source, target, weight): a list, array or DataFrame."""
-        keys, sources, targets, weights = _numbered_edges(rows)
+        keys, sources, targets, weights = numbered_edges(rows)
         return build_graph(names_of(keys), sources, targets, weights, keys)
 
     @classmethod
@@ -132,7 +128,7 @@ class Graph:
     def walk(self) -> sparse.csr_array:
         """S = D^-½ A D^-½. An isolated vertex is its own neighbour, as in the normalized kernel."""
         isolated = self.degrees == 0
-        scale = sparse.diags_array(1 / np.sqrt(self.degrees + isolated))
+        scale = sparse.diags_array(1 / np.sqrt(np.where(isolated, 1, self.degrees)))
         loops = sparse.diags_array(isolated.astype(float))
         return sparse.csr_array(scale @ self.adjacency @ scale + loops)
 
@@ -251,64 +247,3 @@ def build_graph(
     upper = sparse.csr_array((merged, (rows, columns)), shape=(size, size))
     ordered_keys = None if keys is None else tuple(map(keys.__getitem__, order))
     return Graph(tuple(map(names.__getitem__, order)), (upper + upper.T).tocsr(), ordered_keys)
-
-
-def _numbered_edges(rows: Any) -> tuple[list[Hashable], Ints, Ints, Floats]:
-    """The distinct vertices, then each edge's ends as positions among them, and its weight."""
-    sources, targets, *rest = _columns(rows)
-    positions: dict[Hashable, int] = defaultdict(count().__next__)
-    try:
-        ends = [np.array([positions[key] for key in end], np.int64) for end in (sources, targets)]
-    except TypeError as error:
-        raise InputError(f"a vertex has to be hashable ({error})") from None
-    try:
-        weights = np.array(rest[0], dtype=float) if rest else np.ones(len(sources))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"a weight is not a number ({error}); pass only the two ends") from None
-    return list(map(_vertex, positions)), ends[0], ends[1], weights
-
-
-def _columns(rows: Any) -> list[list[Any]]:
-    if sparse.issparse(rows):
-        raise InputError(f"{EDGE_SHAPE}; for an adjacency matrix, use Graph.from_sparse")
-    if hasattr(rows, "columns"):  # column by column, so that each keeps its own type
-        return [np.asarray(rows[name]).tolist() for name in _edge_columns(list(rows.columns))]
-    if hasattr(rows, "__array__") and (array := np.asarray(rows)).ndim == 2:
-        if array.shape[1] not in (2, 3):
-            advice = "; pass its transpose" if len(array) in (2, 3) else ""
-            raise InputError(f"{EDGE_SHAPE}, and this array has shape {array.shape}{advice}")
-        return list(array.T.tolist())
-    edges = list(map(_triple, rows))
-    return [[edge[part] for edge in edges] for part in range(3)]
-
-
-def _edge_columns(names: list[Any]) -> list[Any]:
-    """Those called source, target and weight, wherever they stand; or else all, in order."""
-    usual = {str(name).casefold(): name for name in names}
-    named = [usual[key] for key in ("source", "target", "weight") if key in usual]
-    others = [name for name in names if name not in named]
-    if "source" in usual and "target" in usual:
-        if len(names) == 3 and others and _NO_WEIGHT.search(str(others[0])):
-            advice = "if it is one, call it weight, and otherwise pass only the two ends"
-            raise InputError(f"the column {quoted(others[0])} may not be a weight; {advice}")
-        return named + others if len(names) == 3 else named
-    if len(set(names)) != len(names) or len(names) not in (2, 3):
-        raise InputError(f"{EDGE_SHAPE}; choose those columns from {listed(names, 8)}")
-    return sorted(names, key=lambda name: str(name).casefold() == "weight")
-
-
-def _triple(row: Any) -> tuple[Any, Any, Any]:
-    is_row = isinstance(row, Iterable) and not isinstance(row, str | bytes | Mapping)
-    parts = list(row) if is_row else []
-    if len(parts) not in (2, 3):
-        raise InputError(f"{EDGE_SHAPE}, not {quoted(row)}")
-    source, target, weight = [*parts, 1][:3]
-    return source, target, weight.get("weight", 1) if isinstance(weight, Mapping) else weight
-
-
-def _vertex(key: Any) -> Hashable:
-    """An array with a column of weights holds its integer ids as floats."""
-    vertex: Hashable = key.item() if isinstance(key, np.generic) else key
-    if vertex is None or (vertex == vertex) is not True:  # NaN, and pandas's NA
-        raise InputError("an edge lacks one of its ends; drop such rows")
-    return int(vertex) if isinstance(vertex, float) and vertex.is_integer() else vertex

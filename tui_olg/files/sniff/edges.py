@@ -12,13 +12,14 @@ from scipy.sparse.csgraph import connected_components
 from tui_olg.base.messages import Flag, Level, Message, Note
 from tui_olg.base.text import quoted
 from tui_olg.files.cells import SAMPLE, is_number, may_mark_thousands, parse_numbers, present
-from tui_olg.files.column import MOST_COUNTED, WEIGHT_NAMES, Kind, TableColumn, named_ends, words_of
+from tui_olg.files.column import MOST_COUNTED, Kind, TableColumn, named_ends, words_of
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.sniff import shapes
 from tui_olg.files.sniff.tables import numbered_ends, separator_question
 from tui_olg.files.spelling import number_names
 from tui_olg.files.table import Table
+from tui_olg.graph.edge_rows import WEIGHT_NAMES
 from tui_olg.graph.graph import usable_weights
 
 Ends = tuple[TableColumn, TableColumn]

@@ -19,7 +19,7 @@ from tui_olg.files.cells import (
     is_word,
     present,
 )
-from tui_olg.files.column import WEIGHT_NAMES, heading_key, named_ends, words_of
+from tui_olg.files.column import heading_key, named_ends, words_of
 from tui_olg.files.description import Layout
 from tui_olg.files.questions import AmbiguousFile, which
 from tui_olg.files.reading_options import SPACES, Reading, split_list
@@ -28,6 +28,7 @@ from tui_olg.files.source import Source
 from tui_olg.files.spelling import number_names
 from tui_olg.files.table import Cut, Table, cut_table
 from tui_olg.files.workbook import is_workbook, read_sheet, sheet_names
+from tui_olg.graph.edge_rows import WEIGHT_NAMES
 from tui_olg.graph.names import clean_name, clean_names
 
 HeaderTest = Callable[[list[str]], bool]

@@ -24,7 +24,9 @@ class Frame(dict):
         np.array(TRIPLES),
         list(np.array(TRIPLES)),
         [(10, 2, {"weight": 0.5}), (7, 2), (2, 7, 2), (7, 7)],
-        Frame(a=[10, 2], b=[2, 7], strength=[0.5, 2]),
+        Frame(a=[10, 2], b=[2, 7], weights=[0.5, 2]),
+        Frame({0: [10, 2], 1: [2, 7], 2: [0.5, 2]}),
+        Frame(edge_weight=[0.5, 2], target=[2, 7], source=[10, 2]),
         Frame(weight=[0.5, 2], a=[10, 2], b=[2, 7]),
         Frame(Weight=[0.5, 2], year=[1, 2], Target=[2, 7], Source=[10, 2]),
     ],
@@ -61,6 +63,8 @@ def test_bad_rows_are_refused(rows, cause):
         Graph.from_edges(rows)
 
 
-def test_a_third_column_of_times_is_not_taken_for_the_weight():
-    with pytest.raises(InputError, match="'year' may not be a weight"):
-        Graph.from_edges(Frame(source=[1], target=[2], year=[1999]))
+@pytest.mark.parametrize("ends", [("source", "target"), ("a", "b"), ("v", "w")])
+@pytest.mark.parametrize("third", ["year", "season", "rating_code"])
+def test_a_third_column_is_a_weight_only_if_it_is_called_one(ends, third):
+    with pytest.raises(InputError, match=f"'{third}' may not be a weight"):
+        Graph.from_edges(Frame(zip([*ends, third], [[1], [2], [3]], strict=True)))
