@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tui_olg.kernel.neighbourhood import NeighbourhoodKernel, Unscaled
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
-CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000
+CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000  # of K: those C-Proj keeps, and adds at once
 PROJECTIONS_A_REPORT = 16
 
 
@@ -172,6 +172,7 @@ class NProj(ColumnSum):
 
 
 def _length(variance: float) -> float:
+    """sᵢ, from the unscaled kernel's diagonal."""
     return math.sqrt(variance / 3)
 
 
@@ -228,42 +229,6 @@ class MinimumNorm(Learner):
         return self._g.weights(vertex) * targets
 
 
-class ColumnCache:
-    """Whole kernel columns. When it is full, the one unused for longest is dropped."""
-
-    def __init__(self, covariance: Covariance) -> None:
-        self._covariance = covariance
-        self._size = covariance.size
-        self._columns: dict[int, Floats] = {}
-
-    def __getitem__(self, vertex: int) -> Floats:
-        column = self._columns.pop(vertex, None)
-        return self._keep(vertex, self._covariance.column(vertex) if column is None else column)
-
-    def combine(self, vertices: Sequence[int], amounts: Floats) -> Floats:
-        """K[:, vertices] · amounts."""
-        step = max(1, BATCH_ENTRIES // self._size)
-        total = np.zeros((self._size, amounts.shape[1]))
-        for start in range(0, len(vertices), step):
-            columns = np.array([self[vertex] for vertex in vertices[start : start + step]])
-            total += columns.T.dot(amounts[start : start + step])
-        return total
-
-    def solve_together(self, vertices: Sequence[int]) -> None:
-        missing = np.array([vertex for vertex in vertices if vertex not in self._columns])
-        pieces = 1 + len(missing) * self._size // BATCH_ENTRIES
-        if 0 < len(missing) <= CACHED_ENTRIES // self._size:
-            for batch in np.array_split(missing, min(pieces, len(missing))):
-                for vertex, column in zip(batch, self._covariance.columns(batch).T, strict=True):
-                    self._keep(int(vertex), column.copy())
-
-    def _keep(self, vertex: int, column: Floats) -> Floats:
-        self._columns[vertex] = column
-        if len(self._columns) * self._size > CACHED_ENTRIES:
-            del self._columns[next(iter(self._columns))]
-        return column
-
-
 class _Margins:
     """One problem's margins m = y·g on the labelled vertices, through one trial's projections.
 
@@ -305,7 +270,7 @@ class CyclicProj(OneProj):
 
     def start(self) -> None:
         super().start()
-        self._columns = ColumnCache(self.setup.graph_kernel.covariance_for_trials)
+        self._column = lru_cache(CACHED_ENTRIES // self.setup.size)(self._covariance.column)
         self._places: dict[int, int] = {}  # of the labelled vertices, in the order first seen
         self._seen = np.empty(self.setup.size, dtype=np.intp)
         self._labels = np.empty((self.setup.problems, self.setup.size))
@@ -322,16 +287,16 @@ class CyclicProj(OneProj):
         return place
 
     def expect(self, vertices: Sequence[int]) -> None:
-        # Every trial reads g on all the labels, so whole columns are needed, not a block.
-        self._columns.solve_together(vertices)
+        """A block is of no use, since every trial reads g on all the labels."""
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         latest = self._enter(vertex, targets)
         g, seen = self.scores(), self._seen[: len(self._places)]
 
-        @lru_cache(BATCH_ENTRIES // len(seen))  # a cycle keeps coming back to the same few
+        # Long cycles keep coming back to the same few rows, and this takes a quarter off them.
+        @lru_cache(BATCH_ENTRIES // len(seen))
         def row(place: int) -> Floats:
-            return self._columns[seen.item(place)].take(seen)
+            return self._column(seen.item(place)).take(seen)
 
         amounts = np.zeros((len(seen), len(targets)))
         progress, norm_sq = np.zeros(len(targets)), self._norm_sq.copy()
@@ -348,7 +313,7 @@ class CyclicProj(OneProj):
             amounts[:, problem] = margins.amounts
         used = amounts.any(axis=1)
         vertices, amounts = seen[used].tolist(), amounts[used]
-        self._g, self._norm_sq = g + self._columns.combine(vertices, amounts), norm_sq
+        self._g, self._norm_sq = g + self._combined(vertices, amounts), norm_sq
         return ColumnUpdate(
             vertex,
             targets,
@@ -359,6 +324,15 @@ class CyclicProj(OneProj):
             vertices=vertices,
             amounts=amounts,
         )
+
+    def _combined(self, vertices: Sequence[int], amounts: Floats) -> Floats:
+        """K[:, vertices] · amounts, from the cached columns."""
+        step = max(1, BATCH_ENTRIES // self.setup.size)
+        total = np.zeros_like(self._g)
+        for start in range(0, len(vertices), step):
+            columns = np.array([self._column(vertex) for vertex in vertices[start : start + step]])
+            total += columns.T.dot(amounts[start : start + step])
+        return total
 
     def _cycle(self, margins: _Margins) -> tuple[int, str]:
         labels, limit = margins.labels, self.setup.tuning.cycle_limit
