@@ -16,10 +16,8 @@ def predictions(scores: Floats) -> Ints:
     """The winning class along the last axis; the last class wins a tie."""
     if scores.shape[-1] == 1:
         return (scores[..., 0] >= -TIE).astype(np.int16)
-    rows = np.ascontiguousarray(scores.T)  # numpy reduces a short last axis slowly
-    leading = rows >= rows.max(axis=0) - TIE
-    classes = np.arange(len(rows), dtype=np.int32)
-    return np.asarray((leading.T * classes).T.max(axis=0), dtype=np.intp)  # quicker than argmax
+    leading = scores >= scores.max(axis=-1, keepdims=True) - TIE
+    return np.asarray(scores.shape[-1] - 1 - leading[..., ::-1].argmax(axis=-1))
 
 
 def by_class(scores: Floats) -> Floats:
