@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note, warning
@@ -49,13 +49,12 @@ def names_of(keys: Iterable[Hashable]) -> list[str]:
     return list(seen)
 
 
-def case_warnings(names: Collection[str], kind: str) -> list[Note]:
-    """A warning, if any two of these distinct names differ only in letter case."""
-    together = "".join(names)
-    if together == together.casefold() or len(set(map(str.casefold, names))) == len(names):
-        return []
+def case_warnings(classes: Iterable[str]) -> list[Note]:
+    """A warning, if any two of these differ only in letter case."""
     first: dict[str, str] = {}
-    twins = [name for name in names if first.setdefault(name.casefold(), name) != name]
+    twins = [name for name in classes if first.setdefault(name.casefold(), name) != name]
+    if not twins:
+        return []
     pair = f"{quoted(first[twins[0].casefold()])} and {quoted(twins[0])}"
     more = f" ({len(twins) - 1:,} more like it)" if len(twins) > 1 else ""
-    return [warning(f"the {kind} {pair} differ only in letter case, and stay apart{more}")]
+    return [warning(f"the classes {pair} differ only in letter case, and stay apart{more}")]

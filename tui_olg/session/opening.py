@@ -248,7 +248,7 @@ def _class_names(dataset: Dataset, declared: Sequence[str]) -> list[str]:
         raise InputError(
             "labelling needs at least two classes, as in ", Flag("classes", placeholder="A,B")
         )
-    dataset.notes += case_warnings(set(names), "classes")
+    dataset.notes += case_warnings(names)
     return names
 
 
