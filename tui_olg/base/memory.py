@@ -1,4 +1,7 @@
-"""Refusing work that would not fit, before it starts."""
+"""Refusing work that would not fit, before it starts.
+
+psutil sees the whole machine. A container or a cluster's job is killed at its cgroup's limit.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +9,7 @@ from pathlib import Path
 
 from tui_olg.base.errors import InputError
 
-ALWAYS_FITS = 64e6
+ALWAYS_FITS = 64e6  # bytes, which are not worth asking the system about
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # A group's limit, its use, and the parts of that use which the system can take back.
 VERSION_2 = "memory.max", "memory.current", ("active_file", "inactive_file")

@@ -12,7 +12,7 @@ Listener: TypeAlias = Callable[[str, float | None], None]
 State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
 Result = TypeVar("Result")
 
-POLL = 0.05
+POLL = 0.05  # seconds between reports, while waiting
 _unfinished: set[object] = set()
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 LEAST_WATCHED = 1.0  # seconds; a pace taken over less is mostly noise

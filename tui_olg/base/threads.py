@@ -30,7 +30,11 @@ MOST_THREADS = 8  # sparse products are bound by memory long before a large serv
 
 
 def cores() -> int:
-    """Those that this process may use: by its affinity, and by its cgroups' quotas."""
+    """Those that this process may use: by its affinity, and by its cgroups' quotas.
+
+    Without the quotas, `olg compare` in a small container would start a process for each of the
+    host's cores.
+    """
     limits = [
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     ]
@@ -39,7 +43,8 @@ def cores() -> int:
             with suppress(OSError, ValueError):  # no such group, or its quota is "max"
                 figures = " ".join((group / name).read_text() for name in QUOTA_FILES[version])
                 quota, period = map(int, figures.split())
-                limits += [math.ceil(quota / period)] if quota > 0 else []
+                if quota > 0:
+                    limits.append(math.ceil(quota / period))
     return min(limits)
 
 

@@ -19,18 +19,18 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
 from tui_olg.graph.graph import Graph
 
-WORD = 64
+WORD = 64  # bits, and so searches at once
 Words: TypeAlias = NDArray[np.uint64]
 # Work is counted in edges scanned, not in seconds, so that every machine gives the same answer.
 BUDGET = 3e9
 BREADTH_FIRST_COST, DIJKSTRA_COST, CALL_COST = 4, 16, 40_000
-SINGLE_SEARCHES = 6
-DEEPEST_IN_PARALLEL = 150
+SINGLE_SEARCHES = 6  # these come first, and settle many graphs
+DEEPEST_IN_PARALLEL = 150  # hops; each is a pass over all edges
 ROUNDING = 1e-12
 
 
 def hops_from(adjacency: sparse.csr_array, source: int) -> Floats:
-    """Hop counts from one vertex; infinite where it cannot reach."""
+    """Hop counts from one vertex, or infinity. It takes half as long as scipy's `dijkstra`."""
     order, parents = csgraph.breadth_first_order(adjacency, source)
     visit = np.empty(adjacency.shape[0], dtype=np.intp)
     visit[order] = np.arange(len(order))
@@ -96,7 +96,7 @@ class Eccentricities:
         while True:
             longest = self._lower.max()
             far = far[self._upper[far] > longest * (1 + ROUNDING)]
-            # A longer path joins two of `far`, and is no longer than their way by the centre.
+            # A longer path would join two of `far`, and going by the centre bounds its length.
             by_centre = self._from_centre[far] + self._from_centre[far].max(initial=0)
             reach = np.minimum(self._upper[far], by_centre)
             far = far[reach > longest * (1 + ROUNDING)]
@@ -143,7 +143,7 @@ class Eccentricities:
         cost = BREADTH_FIRST_COST if self._by_hops else DIJKSTRA_COST
         self._spent += cost * (self._adjacency.nnz + 4 * len(distances)) + CALL_COST
         furthest = distances.max()
-        # ρₛ − d can cancel, so it gives up what rounding may have added.
+        # With weights, ρₛ − d is rounded, so it is lowered enough to stay a bound.
         beyond = furthest - distances - (0 if self._by_hops else ROUNDING * furthest)
         self._lower = np.maximum(self._lower, np.maximum(distances, beyond))
         self._upper = np.minimum(self._upper, furthest + distances)

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "Floats | sparse.csr_array"
 
-FEW_COLUMNS, COMPONENTS, POWER_STEPS = 32, 128, 6
-NEGLIGIBLE = 1e-9
+FEW_COLUMNS = 32  # so few are taken for measurements, and never for counts
+COMPONENTS, POWER_STEPS = 128, 6
+NEGLIGIBLE = 1e-9  # of the largest variance
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,10 +17,11 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.progress import interruptibly, report
 from tui_olg.base.threads import share_out
 
-ATTEMPTS = 1000
+ATTEMPTS = 1000  # at drawing a connected graph
 BYTES_PER_EDGE = 400
 BATCH_ENTRIES = 4_000_000
-MOST_TREE_COLUMNS = 10  # with more, a KD-tree visits most rows, and a matrix product is quicker
+# A KD-tree is 20 times as quick on 30,000 rows of 3 columns. With many, it visits most rows.
+MOST_TREE_COLUMNS = 10
 SWAMPING = 10  # times the median column's standard deviation
 
 

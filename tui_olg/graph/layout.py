@@ -9,8 +9,8 @@ from tui_olg.graph.distances import hops_from
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.stress import stress_layout, upright
 
-LARGEST_BY_STRESS = 400
-MOST_PIVOTS, PIVOT_WORK = 50, 100_000_000
+LARGEST_BY_STRESS = 400  # vertices
+MOST_PIVOTS, PIVOT_WORK = 50, 100_000_000  # searches, and the edges that they may scan
 SMOOTHING_PASSES = 6
 
 

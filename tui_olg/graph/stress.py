@@ -16,7 +16,7 @@ def stress_layout(distances: Floats) -> Floats:
     centred -= centred.mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh(-centred / 2)
     points = vectors[:, -2:] * np.sqrt(np.abs(values[-2:]))
-    points += np.random.default_rng(0).normal(0, 0.02, points.shape)  # parts twins
+    points += np.random.default_rng(0).normal(0, 0.02, points.shape)  # or twins would coincide
 
     weights = 1 / (distances**2 + np.eye(size)) - np.eye(size)
     inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / size)

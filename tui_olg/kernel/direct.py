@@ -17,10 +17,10 @@ from tui_olg.base.progress import State, aside, holding, report, wait_for
 from tui_olg.base.threads import share_out
 from tui_olg.kernel.elimination import Network
 
-LEAF, STRIP = 32, 256
-ALWAYS_MERGED = 16
+LEAF, STRIP = 32, 256  # rows: of a block that is no longer halved, and of a thread's share
+ALWAYS_MERGED = 16  # columns whose lengths differ by no more can share a block
 COLUMNS_AT_ONCE = 32
-PATIENCE = 1.0  # the collector may call `release` while it holds a lock that the thread needs
+PATIENCE = 1.0  # seconds; a garbage collection may call `release` inside a lock the thread needs
 
 
 class DenseSolver:

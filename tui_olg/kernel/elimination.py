@@ -14,8 +14,8 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import report
 from tui_olg.graph.distances import hops_from
 
-SMALL_CORE = 200
-LEAST_SHARE_REMOVED = 0.015
+SMALL_CORE = 200  # vertices, which are not worth another round
+LEAST_SHARE_REMOVED = 0.015  # by a round that is worth making
 FREE_DEGREE = 4  # removing such a vertex adds hardly any edges
 MOST_NEW_EDGES = 2_000_000
 LUBY_PASSES = 3
@@ -118,7 +118,7 @@ def _parity(weights: sparse.csr_array) -> Floats:
 def _independent_set(weights: sparse.csr_array, lots: Floats) -> Mask:
     """Vertices of low degree, no two adjacent, by Luby's algorithm. Lower lots win ties."""
     degrees = np.diff(weights.indptr)
-    # A vertex costs degree² to remove, and is worth more the dearer a dense core would be.
+    # Removing a vertex costs degree². That pays best where the core will be dense, and large.
     affordable = 96 if 2_000 < len(degrees) < 16_000 else 32
     highest = min(affordable, max(FREE_DEGREE, np.median(degrees)))
     candidate = degrees <= highest

@@ -21,13 +21,13 @@ from tui_olg.kernel.kernel import STEPPING, Covariance, Kernels
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.kernel.solver_choice import Demand
 
-SMALL = 64
-CLEAR = 1e-3
+SMALL = 64  # vertices, up to which L⁺ is formed whole
+CLEAR = 1e-3  # of the largest entry, for an entry's sign to be more than rounding
 LANCZOS_TOLERANCE, LANCZOS_RESTARTS = 1e-10, 40
-RESIDUAL = 1e-6
-FEWEST_ITERATIONS, MOST_ITERATIONS, ITERATION_WORK = 200, 2_000, 50_000_000
-FIRST_FLOWS, MOST_FLOWS, FLOW_ENTRIES = 8, 1_000, 1_000_000
-MOST_SOLVES = 24
+RESIDUAL = 1e-6  # of λ₂, at which LOBPCG has converged; the value's error is about its square
+FEWEST_ITERATIONS, MOST_ITERATIONS, ITERATION_WORK = 200, 2_000, 50_000_000  # its budget
+FIRST_FLOWS, MOST_FLOWS, FLOW_ENTRIES = 8, 1_000, 1_000_000  # see `highest_vertices`
+MOST_SOLVES = 24  # before that gives up
 SLACK = 1e-8  # for rounding, and so that every vertex that ties with the largest is solved
 
 

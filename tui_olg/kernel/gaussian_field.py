@@ -72,7 +72,7 @@ class Field:
     def pull_of(self, vertices: Sequence[int], tolerance: float = EXACT) -> Floats:
         """The mean, if these labelled vertices hold 1 and the other labelled ones 0."""
         currents = np.zeros_like(self._scale)
-        currents[self._labelled, 0] = np.isin(self._labelled, vertices) / NOISE
+        currents[self._labelled, 0] = np.where(np.isin(self._labelled, vertices), 1 / NOISE, 0)
         return self.times(currents, tolerance)[:, 0]
 
     def between(self, vectors: Floats, width: int) -> Floats:

@@ -12,11 +12,11 @@ from tui_olg.kernel.kernel import Covariance, GraphKernel
 from tui_olg.kernel.solver_choice import Demand
 
 ONE_ANSWER = Demand(solves=10)
-FEWEST_RECENT, MOST_RECENT = 512, 4096
+FEWEST_RECENT, MOST_RECENT = 512, 4096  # the sizes of the Cholesky factor
 # A pivot this far below its variance has lost digits; a new anchor gets them back.
 CANCELLED = 1e-5
-WIDE_BLOCK = 64
-STEPS_AHEAD = 300
+WIDE_BLOCK = 64  # trials, from which they are priced as a block
+STEPS_AHEAD = 300  # the single trials that an anchor is expected to serve
 # A trial's seconds for each entry of the factor, in a block and alone.
 IN_A_BLOCK, ALONE = 5e-11, 8e-10
 
@@ -41,7 +41,7 @@ class Conditioned:
         given = np.zeros(len(graph), dtype=bool)
         given[vertices] = True
         if options.noise:
-            ties = given * scale**2 / options.noise
+            ties = np.where(given, scale**2 / options.noise, 0)
             ground, clamped = self._ground + ties, np.zeros_like(given)
         else:
             ground, clamped = self._ground, given
@@ -150,7 +150,10 @@ class Interpolant:
         self._keep_recent(0)
 
     def _room(self) -> int:
-        """The r at which a trial's anchor/r + rate·r²/3 is least."""
+        """The factor's size r, at which a trial's seconds, anchor/r + rate·r²/3, are least.
+
+        Any one size would cost a quarter more on some graph.
+        """
         rate = IN_A_BLOCK if self._kernel.kernels.trials_ahead >= WIDE_BLOCK else ALONE
         best = (1.5 * self._covariance.inverse.cost.set_up / rate) ** (1 / 3)
         return int(min(np.clip(best, FEWEST_RECENT, MOST_RECENT), len(self._kernel.graph)))
@@ -166,9 +169,10 @@ class Interpolant:
         fresh = [vertex for vertex in dict.fromkeys(vertices) if vertex not in self.fitted]
         if not fresh:
             return
-        # An iterative solver takes half as long on a block that has no earlier rows.
-        halved = len(fresh) >= WIDE_BLOCK and self._recent and not self._covariance.inverse.direct
-        if halved or len(self._recent) + len(fresh) > len(self._factor):
+        # With no recent vertices the block is square, which halves an iterative solver's work.
+        worth_emptying = len(fresh) >= WIDE_BLOCK and not self._covariance.inverse.direct
+        full = len(self._recent) + len(fresh) > len(self._factor)
+        if full or (worth_emptying and self._recent):
             self._anchor()
         count = len(self._recent)
         block = self._covariance.block(_indices(self._recent + fresh), len(fresh))
@@ -248,7 +252,7 @@ class Interpolant:
         self.fitted[vertex] = values
         self._anchor()
         assert self._conditioned is not None
-        moved = (self._anchored == vertex)[:, None] * change
+        moved = np.where((self._anchored == vertex)[:, None], change, 0)
         return self._conditioned.interpolate(moved)[1]
 
     def reset(self, fitted: dict[int, Floats]) -> None:

@@ -16,9 +16,9 @@ from tui_olg.kernel.solver_choice import Demand
 
 STEPPING = Demand(solves=200, patience=1.5)
 WHOLE_DIAGONAL = Demand(solves=40, patience=15.0)
-MISTAKE_SHARE = 0.2
-LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000
-DRAWS, LARGEST_SOLVED, JUST_BELOW = 64, 8, 1 - 1e-6
+MISTAKE_SHARE = 0.2  # of the trials, as a guess at the work to come
+LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000  # trials, and trials × the core's vertices
+DRAWS, LARGEST_SOLVED, JUST_BELOW = 64, 8, 1 - 1e-6  # see `_estimated_diagonal`
 KERNELS_KEPT = 6
 
 
@@ -88,7 +88,7 @@ class Covariance(SymmetricMatrix):
         return self.block(vertices, len(vertices))
 
     def variance(self, vertex: int) -> float:
-        """C[v,v], from the latest block or column if that has it."""
+        """C[v,v]. The latest block or column may have it, which saves a solve at each mistake."""
         if (column := self._latest_column.get(vertex)) is not None:
             return float(column[vertex])
         variance = self._latest_variances.get(vertex)

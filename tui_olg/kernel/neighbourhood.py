@@ -18,7 +18,7 @@ from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.kernel import GraphKernel, Kernels, SymmetricMatrix
 from tui_olg.kernel.kernel_options import KernelOptions
 
-BIAS, NOISE = 0.1, 2.0
+BIAS, NOISE = 0.1, 2.0  # the constants of b and of K̃
 DIAGONAL = 1 + NOISE
 CANCELLED = 1e-6  # an sᵢ² this far below L⁺ᵢᵢ has lost six digits to the subtraction
 

@@ -24,10 +24,10 @@ SECONDS_A_BYTE = 5e-9  # memory has a price too, on a machine that others share
 # Each has `solve` for columns, `between` for a few sparse rows, and its measured `error`.
 # The first two also have `entries` of the inverse, on the core's own pattern.
 Solver = DenseSolver | SupernodalSolver | IterativeSolver
-ALWAYS_DENSE = 600
+ALWAYS_DENSE = 600  # vertices of a core
 WORTH_A_QUICKER_SOLVER = 0.5  # seconds; short of that, the dense solver's digits come first
 WORTH_THE_DIGITS = 60.0  # seconds of the dense solver, where another has lost digits
-EXACT_ENOUGH, USABLE = 1e-8, 0.01
+EXACT_ENOUGH, USABLE = 1e-8, 0.01  # a solver's `error`
 # Rounds that fill in leave a core of at least this share of √(vertices × mean front).
 LEAST_CORE = 0.6
 LESS_MEMORY = Message("use a smaller ", Flag("component"), ", fewer edges, or a larger machine")
@@ -138,7 +138,7 @@ def choose(network: Network, demand: Demand) -> SolverChoice:
 
 
 def _least_factor_cost(core: Network, demand: Demand) -> Cost:
-    """A hopeful guess from a core that has not filled in yet, since filling it takes time."""
+    """A low guess, before the core fills in. Filling in for nothing can add a third to the wait."""
     fronts = front_widths(core)
     dense = dense_cost(LEAST_CORE * fronts.sum() ** 0.5)
     return min(dense, supernodal_cost(len(core) // 4, fronts), key=lambda cost: cost.of(demand))

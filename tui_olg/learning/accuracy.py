@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
 
 CONFIDENCE_95 = 1.959963984540054
-UNFAIR = 5.0  # standard errors; chance goes further than usual, as linked labels count twice
-FEWEST_ALIKE = 3
+UNFAIR = 5.0  # standard errors; so many, because linked labels are not independent
+FEWEST_ALIKE = 3  # labels, for them to represent the vertices that are like them
 
 
 class Accuracy(NamedTuple):
@@ -50,9 +50,10 @@ def matching_weights(graph: Graph, vertices: Ints, others: Ints) -> Floats | Non
     error = traits.std(axis=0) * np.sqrt(1 / len(vertices) + 1 / len(others))
     if (gap <= UNFAIR * (error + 1 / len(vertices))).all():
         return None
-    kinds = traits.astype(int) @ [64, 1]
-    labelled, unlabelled = (np.bincount(kinds[at], minlength=64**2) for at in (vertices, others))
+    kinds = traits.astype(int) @ [64, 1]  # one number for each pair
     own = kinds[vertices]
+    labelled = np.bincount(own)
+    unlabelled = np.bincount(kinds[others], minlength=len(labelled))
     return np.where(labelled[own] >= FEWEST_ALIKE, unlabelled[own] / labelled[own], 0)
 
 
@@ -61,5 +62,6 @@ def average_precision(chances: Floats, members: Mask) -> float | None:
     if not members.any():
         return None
     own = np.sort(-chances[members])
-    found, ranks = (np.searchsorted(at, own, side="right") for at in (own, np.sort(-chances)))
+    found = np.searchsorted(own, own, side="right")
+    ranks = np.searchsorted(np.sort(-chances), own, side="right")
     return float((found / ranks).mean())

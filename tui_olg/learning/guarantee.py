@@ -115,7 +115,8 @@ class _Fit:
     def improved(self, u: Floats, goals: Floats, fitted: Mask, tolerance: float) -> Floats:
         """Solves (L + 11ᵀ/(n²b) + ½·BᵀMB)·u = ½·BᵀM·t, where M picks the `fitted` entries."""
         adjacency, degrees = self._graph.adjacency, self._graph.degrees[:, None]
-        pulls, constant = fitted * self._scale**2 / NOISE, 1 / (len(u) ** 2 * self._bias)
+        pulls = np.where(fitted, self._scale**2 / NOISE, 0)
+        constant = 1 / (len(u) ** 2 * self._bias)
         roots = 1 / np.sqrt(degrees + self._squared_weights @ pulls + constant)
 
         def times(x: Floats) -> Floats:
@@ -123,8 +124,8 @@ class _Fit:
             return np.asarray(adjacency @ (pulls * (adjacency @ x) - x) + degrees * x + total)
 
         def scaled_times(x: Floats) -> Floats:  # scaled to a diagonal of about 1
-            return roots * times(roots * x)
+            return np.asarray(roots * times(roots * x))
 
-        residual = adjacency @ (fitted * self._scale * goals / NOISE) - times(u)
+        residual = adjacency @ np.where(fitted, self._scale * goals / NOISE, 0) - times(u)
         step = conjugate_gradients(scaled_times, roots * residual, tolerance, MOST_STEPS).found
         return np.asarray(u + roots * step)

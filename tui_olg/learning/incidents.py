@@ -11,7 +11,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 
 EVIDENCE = 3.5  # beyond log n. It keeps false alarms rare even if a live log is checked at each row
-WINDOW_GROWTH, WINDOW_OVERLAP = 1.5, 4
+WINDOW_GROWTH, WINDOW_OVERLAP = 1.5, 4  # from one size to the next; windows over each mistake
 
 
 class Stretch(NamedTuple):
@@ -43,7 +43,7 @@ def stretches(wrong: Mask) -> list[Stretch]:
     """The stretches of steady error rate, from the one before the first rise. With no rise, none.
 
     Mistakes are taken as independent, at a rate that is constant within a stretch. A boundary
-    stands if it multiplies the likelihood by n·e^EVIDENCE: about n places could hold one by chance.
+    must multiply the likelihood by n·e^EVIDENCE, since about n places could hold one by chance.
     Boundaries are proposed in pairs, as in circular binary segmentation, since a short burst is
     lost on either side of a single split. Falls before the first rise are the learner learning.
     """

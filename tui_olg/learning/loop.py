@@ -17,8 +17,8 @@ from tui_olg.learning.prediction_rule import first_best, predictions, signs
 from tui_olg.learning.trial import Move, Outcome, Tally, Totals
 
 MEASURED_EVERY_TRIAL_UP_TO = 1000  # vertices
-MEASURES_A_DOUBLING = 8
-SCORE_COPIES = 8
+MEASURES_A_DOUBLING = 8  # of the true error, on a larger graph
+SCORE_COPIES = 8  # in memory at once, at most
 TRIAL_BYTES_A_PROBLEM = 150
 CHANGED_LABEL = "this vertex had another label; the newest counts, and no g* fits both"
 
@@ -75,7 +75,10 @@ class TrialLoop:
         self._learner_position = self.position
 
     def _quicker_to_learn_on(self, was_at: int) -> bool:
-        """Whether a learner that is behind should learn the labels between, or be restored."""
+        """Whether a learner that is behind should learn the labels between, or be restored.
+
+        One trial costs about a tenth of a restore, and the default `restore` replays them all.
+        """
         if was_at == self.position - 1 and not self._updates[was_at].extra_projections:
             return True
         return was_at < self.position and self.kind.restore is Learner.restore

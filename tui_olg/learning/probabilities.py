@@ -33,14 +33,14 @@ if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
 
 SLIPS = 0.05  # the share of labels that is taken to be wrong, before looking at them
-SUSPICIOUS, LEAST_RECALL = 0.1, 1 / 3
-LUCKY = 1.5  # standard deviations
-FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200
-FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1
+SUSPICIOUS = 0.1  # the least chance of another class that makes a label a suspect
+LEAST_RECALL, LUCKY = 1 / 3, 1.5  # a share of a class, and standard deviations above chance
+FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200  # to calibrate by: at random, and picked
+FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1  # see `collapsed`
 # These were fitted once, on the tuning graphs that docs/experiments.md names.
-USUAL_SHARPNESS, SHARPNESS_POWER, SHARPNESS_CONFIDENCE = 1.5, 0.15, 5.0
-PICKED_FLATNESS, SOFTNESS = 0.8, 0.3
-AGREEMENT_WEIGHT, DEGREE_WEIGHT = 1.2, 0.2
+USUAL_SHARPNESS, SHARPNESS_POWER, SHARPNESS_CONFIDENCE = 1.5, 0.15, 5.0  # the prior on τ
+PICKED_FLATNESS, SOFTNESS = 0.8, 0.3  # of τ at a picked vertex; of the usual spread, as a floor
+AGREEMENT_WEIGHT, DEGREE_WEIGHT = 1.2, 0.2  # see `_reordered`
 
 
 class Suspect(NamedTuple):
@@ -214,7 +214,8 @@ def _reordered(graph: Graph, chances: Floats, predicted: Ints, among: Mask) -> F
 
     A vertex beside one label looks sure by its own scores. Its log-odds are therefore replaced
     by those of its class two lazy steps away, plus a little for many neighbours. The other
-    classes share the rest as before, and none overtakes the predicted one.
+    classes share the rest as before, and none overtakes the predicted one. On the citation
+    graphs, that leaves a third to a half fewer errors among the surer half of the predictions.
     """
     from scipy.optimize import brentq
     from scipy.special import expit, logit

@@ -33,17 +33,9 @@ if TYPE_CHECKING:
     from tui_olg.kernel.kernel import GraphKernel
     from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
 
-BATCH_ENTRIES = 2_000_000
-RESOLUTION = 1e-12
+MOST_COLUMN_WORK = 2e10  # vertices × (vertices + edges), for a V-optimal strategy
+MOST_WORK_A_QUESTION = 1e8  # vertices² × problems, for expected-risk
 CHEAPER = Message("use ", Flag("strategy", "progress"), " or margin, which suit any graph")
-MOST_COLUMN_WORK = 2e10
-MOST_WORK_A_QUESTION = 1e8
-ANSWER_ENTRIES = 100_000
-# Those of `UncertainSigmaOptimal`.
-TOLERANCE = 1e-7
-SMALLEST_USUAL_MARGIN = 1e-4
-FADING = 0.3
-STEPS_PER_E = 1e5
 
 
 class Strategy(ABC):
@@ -156,6 +148,9 @@ class Posterior:
     It is kept as K − RᵀR, where R has one row for each labelled vertex.
     """
 
+    RESOLUTION = 1e-12  # a variance below this share of Kᵢᵢ is only rounding
+    BATCH_ENTRIES = 2_000_000  # of K, solved at once
+
     def __init__(self, kernel: GraphKernel | NeighbourhoodKernel) -> None:
         self.kernel = kernel
         self.size = len(kernel.graph)
@@ -179,7 +174,7 @@ class Posterior:
             report("conditioning on the labels", len(self._vertices) / len(labelled))
             prior = self.kernel.covariance.column(vertex)
             column = prior - self.rows[:, vertex] @ self.rows
-            informative = column[vertex] > RESOLUTION * prior[vertex]
+            informative = column[vertex] > self.RESOLUTION * prior[vertex]
             row = column / column[vertex] ** 0.5 if informative else 0
             self._storage[len(self._vertices)] = row
             self._vertices.append(vertex)
@@ -188,12 +183,12 @@ class Posterior:
     def per_variance(self, values: Floats, prior: Floats) -> Floats:
         """values / Cᵢᵢ, and 0 where no variance is left. `prior` is K's diagonal."""
         variances = prior - np.einsum("ri,ri->i", self.rows, self.rows)
-        left = variances > RESOLUTION * prior
+        left = variances > self.RESOLUTION * prior
         return np.where(left, values, 0) / np.where(left, variances, 1)
 
     def prior_columns(self) -> Iterator[tuple[slice, Floats]]:
         """All of K, a few columns at a time."""
-        width = max(1, BATCH_ENTRIES // self.size)
+        width = max(1, self.BATCH_ENTRIES // self.size)
         for start in range(0, self.size, width):
             report("solving every kernel column", start / self.size)
             part = slice(start, start + width)
@@ -289,6 +284,7 @@ class ExpectedRisk(Strategy):
 
     summary = "leaves the fewest expected errors; small graphs only"
     cheap = False
+    BATCH_ENTRIES = 100_000  # of the scores, tried at once
 
     def __init__(self, setup: Setup, seed: int) -> None:
         super().__init__(setup, seed)
@@ -316,7 +312,7 @@ class ExpectedRisk(Strategy):
         chances = np.clip((g + 1) / 2, TIE, 1)
         chances /= chances.sum(axis=0)
         values = np.empty(size)
-        width = max(1, ANSWER_ENTRIES // g.size)
+        width = max(1, self.BATCH_ENTRIES // g.size)
         for start in range(0, size, width):
             report("trying every answer", start / size)
             asked = slice(start, start + width)
@@ -344,6 +340,9 @@ class UncertainSigmaOptimal(Strategy):
     summary = "tells the most about the doubtful vertices; suits any graph"
     cheap = False
     uses_kernel = False
+    TOLERANCE = 1e-7  # of the solves, which is ample for the five digits that are kept
+    SMALLEST_USUAL_MARGIN = 1e-4  # a floor under m̃
+    FADING = 0.3  # how quickly doubt fades around a question that awaits its answer
 
     @cached_property
     def _discounts(self) -> Floats:
@@ -369,11 +368,11 @@ class UncertainSigmaOptimal(Strategy):
         """C counts the waiting vertices as labelled, and the doubt fades where they will pull."""
         asked = [*labelled, *waiting]
         field = Field(self.setup.graph.walk, asked)
-        pull = field.pull_of(waiting, TOLERANCE)
+        pull = field.pull_of(waiting, self.TOLERANCE)
         doubts = self._doubts(scores, asked, pull)
         if waiting:
-            doubts *= np.exp(-FADING * pull / field.pull_of(asked, TOLERANCE).mean())
-        reach = field.times(doubts[:, None], TOLERANCE)[:, 0]
+            doubts *= np.exp(-self.FADING * pull / field.pull_of(asked, self.TOLERANCE).mean())
+        reach = field.times(doubts[:, None], self.TOLERANCE)[:, 0]
         return _rounded(doubts * reach**2 * self._discounts)
 
     def _doubts(self, scores: Floats, labelled: Sequence[int], pull: Floats) -> Floats:
@@ -382,7 +381,7 @@ class UncertainSigmaOptimal(Strategy):
         reached = np.isin(components, components[list(labelled)])
         reached[list(labelled)] = False
         usual = np.median((margin + pull)[reached]) if reached.any() else 1.0
-        doubts = np.exp(-margin / max(usual, SMALLEST_USUAL_MARGIN))
+        doubts = np.exp(-margin / max(usual, self.SMALLEST_USUAL_MARGIN))
         doubts[list(labelled)] = 0
         return np.asarray(doubts)
 
@@ -390,7 +389,7 @@ class UncertainSigmaOptimal(Strategy):
 def _rounded(values: Floats) -> Floats:
     """To five digits, so that a tie stays one however the scores were arrived at."""
     logarithms = np.log(np.maximum(values, 1e-300))
-    return np.asarray(np.exp(np.round(logarithms * STEPS_PER_E) / STEPS_PER_E))
+    return np.asarray(np.exp(np.round(logarithms, 5)))
 
 
 STRATEGIES: dict[str, type[Strategy]] = {

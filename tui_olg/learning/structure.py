@@ -27,7 +27,7 @@ Readout = TypeVar("Readout")
 
 PLAIN = KernelOptions()
 READOUTS = Demand(solves=40, patience=2.0)
-UNSETTLED_PEAK = Demand(solves=40, patience=5.0)
+UNSETTLED_PEAK = Demand(solves=40, patience=5.0)  # where only a factor gives max Kᵢᵢ exactly
 AT_ANY_COST = Demand(solves=40, patience=math.inf)
 RESISTANCE_DRAWS = 16
 
@@ -52,7 +52,10 @@ class Structure:
         self._started: dict[Hashable, Callable[[], Any]] = {}
 
     def start_readouts(self, options: KernelOptions, resistances: bool = True) -> None:
-        """Start λ₂, the diameter, the peak and the resistances side by side, and return at once."""
+        """Start λ₂, the diameter, the peak and the resistances side by side, and return at once.
+
+        On two cores, that takes a third off the wait for a large graph that gets no factor.
+        """
         self.kernels(options)  # refused here, rather than after the others have been printed
         jobs: list[tuple[Hashable, str, Callable[[], Any]]] = [
             ("lambda2", "λ₂", self._lambda2),

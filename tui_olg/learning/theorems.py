@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
     from tui_olg.kernel.kernel import GraphKernel
 
-UNBALANCED_SHARE = 0.35
-SLACK = 1e-3
-RATES = 2.0 ** np.arange(-4, 4)
-DELTA = 0.05
+UNBALANCED_SHARE = 0.35  # of the smaller of two classes
+SLACK = 1e-3  # mistakes, for rounding
+RATES = 2.0 ** np.arange(-4, 4)  # the risk bound's λ
+DELTA = 0.05  # and its δ
 
 
 @dataclass(frozen=True)

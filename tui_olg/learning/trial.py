@@ -72,8 +72,8 @@ class Tally:
             self._counts = np.concatenate([self._counts, np.empty_like(self._counts)])
         self._sums[trial] = gains
         self._sums[trial, :-1] += self._sums[trial - 1, :-1]
-        counts = mistake, mistake and not active, active, changed
-        self._counts[trial] = self._counts[trial - 1] + counts
+        gained = np.array([mistake, mistake and not active, active, changed], dtype=int)
+        self._counts[trial] = self._counts[trial - 1] + gained
 
     def totals(self, trials: int | Ints) -> Totals:
         return Totals(*np.moveaxis(self._sums[trials], -2, 0).copy())

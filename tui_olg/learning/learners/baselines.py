@@ -17,7 +17,7 @@ from tui_olg.learning.learners.learner import Learner, Update
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
 
-STEPS_A_VERTEX, FEWEST_STEPS, STEPS_AT_ONCE = 30, 1_000_000, 4096
+STEPS_A_VERTEX, FEWEST_STEPS, STEPS_AT_ONCE = 30, 1_000_000, 4096  # of the random walks
 
 
 class Vote(Learner):
@@ -117,7 +117,7 @@ def random_spanning_tree(graph: Graph, random: np.random.Generator) -> Ints:
     """Each vertex's parent, by Wilson's (1996) loop-erased walks. A root is its own parent.
 
     A tree's chance is in proportion to the product of its weights. On a long path, or with wild
-    weights, a walk can take for ever, so the steps have a budget, and a race places the rest.
+    weights, a walk can take for ever, so the steps have a budget, after which shortest paths serve.
     """
     adjacency, size = graph.adjacency, len(graph)
     # Each row's shares add up to 1, so a lot from 0 to 1 picks a neighbour by its weight.

@@ -17,14 +17,15 @@ from tui_olg.learning.learners.experts import Expert, Experts
 from tui_olg.learning.learners.learner import Learner, Setup, Update
 from tui_olg.learning.prediction_rule import TIE, predictions
 
-FIRST_CONFIDENCE = 10.0
-# A fit serves until the trials have grown by one part in this many. Each class is a solve.
+FIRST_CONFIDENCE = 10.0  # the curvature H before any trial
+# The experts are fitted again once the trials have grown by 1/8, or by 1/3 from 50 classes on.
 GROWTH, COSTLY_GROWTH, COSTLY_CLASSES = 8, 3, 50
 FOLDS = 8
-WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30
+WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30  # on w, b and M in `_fitted`
 UNFAIR_CAUTION = 4  # times the penalties, where the labels are no fair sample
-LEAST_BALANCE = 0.17
-MANY_CLASSES, MOST_FITTED_LABELS, MOST_FITTED_SCORES = 16, 50_000, 2_500_000
+LEAST_BALANCE = 0.17  # squared, the share of the penalties left where one class is nearly all
+MANY_CLASSES = 16  # M reads only the commonest
+MOST_FITTED_LABELS, MOST_FITTED_SCORES = 50_000, 2_500_000  # beyond these, a sample is fitted
 FEATURES_ALONE = 2.0  # the log-odds, before any label is seen, against the links being useless
 
 
@@ -53,7 +54,6 @@ class Blend(Learner):
     summary = "weighs links, degrees and features by their record so far; needs no tuning"
     uses_features = True
     revision = 1
-    _fitted_after: Update | None = None
 
     @cached_property
     def _experts(self) -> Experts:
@@ -64,9 +64,11 @@ class Blend(Learner):
         self._weights = np.array([expert.first_weight for expert in members])
         self._curvature = FIRST_CONFIDENCE * np.eye(len(members))
         soft = [expert for expert in members if expert.softness]  # they come first
-        self._softness, self._gains = np.array([(at.softness, at.gain) for at in soft]).T
+        self._softness = np.array([expert.softness for expert in soft])
+        self._gains = np.array([expert.gain for expert in soft])
         self._labels: dict[int, int] = {}
-        self._trials, self._due, self._fitted_after = 0, 1, None
+        self._trials, self._due = 0, 1
+        self._fitted_after: Update | None = None  # so that a step back can reuse the fit
         self._fit = np.zeros((classes, self.setup.size, len(members)))
         self._floors = np.zeros(len(soft))
         self._recent = np.zeros((self.setup.size, classes))  # the labels since the fit add S·this
@@ -102,7 +104,9 @@ class Blend(Learner):
         while self._next_fit(self._due) <= len(history):
             self._due = self._next_fit(self._due)
         self._trials = self._due - 1
-        self._labels = {at.vertex: int(predictions(at.targets)) for at in history[: self._trials]}
+        self._labels = {
+            update.vertex: int(predictions(update.targets)) for update in history[: self._trials]
+        }
         for update in history[self._trials :]:
             self._tell_experts(update)
         last = cast("BlendUpdate", history[-1])
@@ -199,7 +203,7 @@ def blended(setup: Setup, vertices: Ints, labels: Ints, fair: bool) -> Blended:
     for scores, expert in zip(x, members, strict=True):
         if expert.softness:
             scores[:] = rescaled(scores, expert.softness * usual_spread(scores))
-    # Where one class is nearly all, the labels say less and the logits have further to go.
+    # Where one class is nearly all, the logits have to be large, so the penalties are lowered.
     shares = (np.bincount(labels) + 1) / (len(labels) + labels.max() + 1)
     balance = np.clip(2 - 2 * shares @ shares, LEAST_BALANCE, 1)
     fitted = partial(_fitted, balance**2 * (1 if fair else UNFAIR_CAUTION))
@@ -236,7 +240,7 @@ def _fitted(
     count, classes, size = x.shape
     sample = slice(None, None, 1 + size // min(MOST_FITTED_LABELS, MOST_FITTED_SCORES // classes))
     x, labels = np.ascontiguousarray(x[..., sample]), labels[sample]
-    truth = np.arange(classes)[:, None] == labels
+    truth = (np.arange(classes)[:, None] == labels).astype(x.dtype)
     paired = np.flatnonzero([expert.paired for expert in members])
     commonest = np.argsort(-truth.sum(axis=1), kind="stable")[:MANY_CLASSES]
 
@@ -260,13 +264,13 @@ def _fitted(
     spreads = np.concatenate([x.var(axis=1).sum(axis=1), sizes])
     units = 1 / np.sqrt(spreads / 4 + 2 * penalties)  # steps of about equal effect converge sooner
 
-    # Holding a fold out lowers its own classes' shares. A negative weight would read them off.
+    # Holding a label out lowers its class's scores, and a negative weight would exploit that.
     never_negative = np.pad([not expert.source for expert in members], (0, len(units) - count))
 
     def loss(steps: Floats, first: Floats) -> tuple[float, Floats]:
         shift = steps * units
         chances = softmax(logits(first + shift, x, inputs))
-        surprise = -np.log((chances * truth).sum(axis=0) + 1e-30).sum(dtype=float)
+        surprise = -np.log(chances[labels, np.arange(len(labels))] + 1e-30).sum(dtype=float)
         excess = chances - truth
         slopes = np.concatenate([np.tensordot(x, excess, 2), (excess @ inputs.T).ravel()])
         return surprise + penalties @ shift**2, (slopes + 2 * penalties * shift) * units
@@ -274,12 +278,14 @@ def _fitted(
     def fit_from(weights: list[float], handicap: float = 0) -> tuple[float, Floats]:
         first = np.pad(weights, (0, len(units) - count))
         bounds = Bounds(np.where(never_negative, -first / units, -np.inf))
-        found = minimize(loss, 0 * units, (first,), "L-BFGS-B", True, bounds=bounds, tol=1e-5)
+        found = minimize(loss, 0 * units, (first,), "L-BFGS-B", jac=True, bounds=bounds, tol=1e-5)
         return found.fun + handicap, first + found.x * units
 
     fits = [fit_from([expert.first_weight for expert in members])]
     if {"links", "features"} <= {expert.source for expert in members}:
-        weights = [2 * expert.first_weight * (expert.source == "features") for expert in members]
+        weights = [
+            2 * expert.first_weight if expert.source == "features" else 0 for expert in members
+        ]
         fits.append(fit_from(weights, FEATURES_ALONE))
     best = min(fits, key=lambda fit: fit[0])[1]
     return lambda x: logits(best, x, shared_inputs(x))

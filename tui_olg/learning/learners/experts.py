@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 TWO_HOP_RIDGE, NEIGHBOURHOOD_RIDGE = 0.05, 0.003
 ROUGH = 1e-3  # the solver's tolerance
 REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of log-odds
-DEGREE_WAVES, FEATURE_WAVES, MOST_WAVE_ENTRIES = 128, 1024, 50_000_000
+DEGREE_WAVES, FEATURE_WAVES, MOST_WAVE_ENTRIES = 128, 1024, 50_000_000  # see `_waves`
 PENALTIES = np.logspace(-1.5, 2, 8)  # in units of a row's mean squared length
-PENALTY_SAMPLE, TOLERANCE = 600, 1e-3
+PENALTY_SAMPLE = 600  # the most labels on which a penalty is chosen
 
 
 class Expert(NamedTuple):
@@ -104,7 +104,7 @@ class Experts:
         graph, smooth = self._setup.graph, self._setup.smooth_features
         known = np.zeros((len(graph), labels.shape[1]))
         known[vertices] = labels
-        # Few labels have far to travel, and each step of the solver takes them one edge on.
+        # With few labels, distant scores are tiny, and only a tight tolerance gets them right.
         tight = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, ROUGH))
         reach = np.average(labels, axis=0, weights=graph.root_degrees[vertices])
         shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
@@ -219,5 +219,5 @@ def ridge_regression(table: Table, vertices: Ints, labels: Floats, penalty: floa
         rows -= centre
         weights = np.linalg.solve(rows.T @ rows + penalty * np.eye(len(centre)), sides)
     else:
-        weights = solve(product, sides, TOLERANCE, table.dtype)
+        weights = solve(product, sides, ROUGH, table.dtype)
     return np.asarray(table @ weights.astype(table.dtype) - centre @ weights)

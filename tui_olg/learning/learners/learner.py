@@ -105,7 +105,7 @@ class Learner(ABC):
     uses_kernel: ClassVar[bool] = False
     has_guarantee: ClassVar[bool] = False  # N-Proj: its own kernel, and a bound for any order
     uses_features: ClassVar[bool] = False
-    keeps_guesses: ClassVar[bool] = False  # a labelling reuses them, as each costs a solve
+    keeps_guesses: ClassVar[bool] = False  # a resumed labelling reads its old predictions back
     revision: ClassVar[int] = 0  # raise it when the predictions change, so that --check can say so
 
     def __init__(self, setup: Setup) -> None:

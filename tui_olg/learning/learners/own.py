@@ -35,6 +35,7 @@ from tui_olg.base.text import quoted, suggestion
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Update
+from tui_olg.learning.prediction_rule import predictions
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -208,7 +209,7 @@ class Adapter(Learner):
         return own
 
     def learn(self, vertex: int, targets: Floats) -> Update:
-        label = int(targets[0] > 0) if len(targets) == 1 else int(targets.argmax())
+        label = int(predictions(targets))
         self._scores = None
         guarded(self.title, self._own.learn, int(vertex), label)
         return Update(vertex, targets)
