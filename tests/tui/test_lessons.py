@@ -134,10 +134,11 @@ def test_the_tour_s_last_learner_stays_in_the_tour():
         terminal.press("otwo-cliques\r").wait(r"1-Proj.*\n.*bound 12 ")
 
 
-def test_a_weight_can_be_given_to_any_vertex_found_from_a_large_hub(write):
+def test_a_large_hub_offers_only_its_own_edges(write):
     write("g.edges", "".join(f"a,v{leaf}\n" for leaf in range(2100)) + "v0,far\n")
     with opened("g.edges") as terminal:
-        terminal.press("/a\rEweight\rfar\r").wait(r"The weight of a–far.*\n.*> 0 ")
+        terminal.press("/a\rEweight\rfar\r").wait("nothing matches")
+        terminal.press("\x15v2099\r").wait(r"The weight of a–v2099.*\n.*> 1 ")
 
 
 def test_a_search_outlives_an_edit():

@@ -17,7 +17,7 @@ from tui_olg.tui.actions.keys import Keys, RepeatGuard, hints_for
 from tui_olg.tui.actions.prompts import annotate, pick_graph
 from tui_olg.tui.dialogs import ChoiceBox, NoteBox
 from tui_olg.tui.drawing.ink import use_ascii
-from tui_olg.tui.panes.pane import Lines, Pane
+from tui_olg.tui.panes.pane import Lines
 from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
@@ -30,6 +30,7 @@ REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
 AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 LOWEST_PANE = 3
+WHEEL_ROWS = {events.MouseScrollDown: 3, events.MouseScrollUp: -3}
 BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
 DIALOG_TOP, DIALOG_SIDES, DIALOG_ENDS = 2, 4, 2  # its place, and its border and padding
 ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
@@ -85,7 +86,7 @@ class Explorer(App[None]):
             self._driver.write(data)
 
     def leave(self) -> None:
-        """An answer that is still on its way from the terminal would land in the shell."""
+        """Quit, after any reply that the terminal still owes, which would land in the shell."""
         self._leaving = True
         self._close_dialog()
         self.ui.player.pause()
@@ -110,12 +111,14 @@ class Explorer(App[None]):
             self.exit()
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are handled here and at once, so that they act in the order typed."""
+        """Keys and clicks are handled here and at once, so that they act in the order made."""
         if isinstance(event, events.Key):
             self._press(event.key, event.character if event.is_printable else None, event.time)
         elif isinstance(event, events.Paste):
             if self.ui.dialog or self._keys.typing_ahead:
                 self._press("paste", " ".join(event.text.split()), event.time)
+        elif isinstance(event, events.MouseEvent):
+            self._point(event)
         else:
             await super().on_event(event)
 
@@ -123,19 +126,21 @@ class Explorer(App[None]):
         if self._leaving:
             return
         ui = self.ui
-        cursor, awaited = ui.opened and ui.opened.cursor, ui.awaited
+        cursor, awaited = ui.opened.cursor if ui.opened else None, ui.awaited
         self._keys.press(key, character, time)
         if ui.awaited > awaited:
             self.set_timer(LONG_WAIT, self._show_the_wait)
         if ui.opened and cursor != ui.opened.cursor:
-            ui.opened.cursor_claimed = True
+            ui.opened.cursor_moved = True
             self._draw_moved_cursor(len(ui.opened.scene.names))
         else:
             self.draw()
 
     def _draw_moved_cursor(self, vertices: int) -> None:
         """The inspector waits a little for the worker, since drawing it twice would flicker.
-        On a small graph the answer is so quick that everything waits, and one frame does."""
+
+        On a small graph the answer is so quick that every pane waits, and one frame is sent.
+        """
         self.ui.tell_what_is_shown()
         is_soon = vertices <= SOON_INSPECTED and "inspector" in self.ui.workspace.showing
         if is_soon and not self._awaiting_inspection:
@@ -191,7 +196,6 @@ class Explorer(App[None]):
             ui.player.pause()
             ui.loading, ui.typed_ahead = False, []
             if ui.request.picking and ui.opened is None:
-                ui.awaited = 0
                 pick_graph(ui)
 
     def _take_result(self, result: Result) -> None:
@@ -219,20 +223,25 @@ class Explorer(App[None]):
         ui.workspace.restore(snapshot.lesson.view)
         if isinstance(ui.dialog, NoteBox) and ui.dialog.untouched:
             annotate(ui)  # with the note of the trial that has now been reached
-        ui.watched = None  # the worker may have followed where the cursor has not
+        ui.watched = None  # say it again: the worker may have moved its cursor, and ours not
         came_to_a_note = ui.player.has_stepped and snapshot.trial != trial and state.note
         if came_to_a_note or (state.at_a_stop and ui.answered):
             ui.player.pause()
 
-    def on_pane_pointed(self, pointed: Pane.Pointed) -> None:
-        ui, panes = self.ui, self.ui.workspace.panes
-        if ui.opened and not ui.dialog:
-            ui.workspace.select(next(name for name in panes if panes[name] is pointed.pane))
-            if pointed.row is None:
-                navigation.move(ui, pointed.wheel)
-            else:
-                pointed.pane.point(ui.opened, pointed.row)
-            self.draw()
+    def _point(self, event: events.MouseEvent) -> None:
+        """A click selects a pane and its row, and the wheel moves within the pane."""
+        ui, x, y = self.ui, event.screen_x, event.screen_y
+        rows = WHEEL_ROWS.get(type(event), 0)
+        if ui.opened is None or ui.dialog or not (rows or isinstance(event, events.MouseDown)):
+            return
+        for name, region in ui.workspace.showing.items():
+            if region.contains(x, y):
+                ui.workspace.select(name)
+                if rows:
+                    navigation.move(ui, rows)
+                else:
+                    ui.workspace.panes[name].point(ui.opened, y - region.y - 1)
+        self.draw()
 
     def on_background_colour(self, colour: BackgroundColour) -> None:
         if colour.light:
@@ -254,12 +263,10 @@ class Explorer(App[None]):
         speed = ui.player.speed if ui.player.playing else None
         status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, width)
         bottom = [*status, [] if ui.dialog else bars.key_line(hints_for(ui), width)]
-        for widget, lines, row in (
-            (self._top, top, 0),
-            (self._bottom, bottom, height - len(bottom)),
-        ):
-            widget.place(Region(0, row, width, len(lines)))
-            widget.show(lines, width)
+        self._top.place(Region(0, 0, width, len(top)))
+        self._top.show(top)
+        self._bottom.place(Region(0, height - len(bottom), width, len(bottom)))
+        self._bottom.show(bottom)
         if ui.opened or not ui.request.picking:
             rows = max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS)
             ui.workspace.lay_out(Region(0, len(top), width, rows), ui.opened)
@@ -276,4 +283,4 @@ class Explorer(App[None]):
         lines = dialog.draw(outer - DIALOG_SIDES, most_rows)
         self._box.place(Region((width - outer) // 2, DIALOG_TOP, outer, len(lines) + DIALOG_ENDS))
         self._box.caption(dialog.title, dialog.hint)
-        self._box.show(lines, outer - DIALOG_SIDES)
+        self._box.show(lines)

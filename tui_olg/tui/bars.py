@@ -27,7 +27,12 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, why_no_bound
+from tui_olg.tui.panes.readouts import (
+    beside_the_majority,
+    bound_text,
+    what_is_bounded,
+    why_no_bound,
+)
 from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Notice, Readout
 
@@ -36,7 +41,6 @@ SHORTEST_NAME = 8
 USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
 MOST_STATUS_LINES = 4
 BUSY_BAR = 6
-LEAST_HINT_ROOM = 11
 ALWAYS_HINTED = 2  # help and quit
 
 
@@ -57,12 +61,9 @@ def _what_if_lines(state: State, width: int) -> list[Line]:
     lines = [spread(edits, line(("u", KEY), (" undo", DIM)), width)]
     if lesson.mistakes_before is None:
         return lines
-    mistakes = f"mistakes {lesson.mistakes_before:,} → {state.now.mistakes:,}"
+    mistakes = f"mistakes {lesson.mistakes_before:,}→{state.now.mistakes:,}"
     moved = [*(state.facts.what_if or [state.missing(Readout.WHAT_IF)]), mistakes]
-    wordings = [line("  ".join(moved)), line("  ".join(each.replace(" → ", "→") for each in moved))]
-    if width_of(wordings[-1]) <= width:
-        return [*lines, first_fitting(wordings, width)]
-    return [*lines, *flow([line(each) for each in moved], width)]
+    return lines + flow([line(each.replace(" → ", "→")) for each in moved], width)
 
 
 def _opening_lines(request: Request, mode: Mode, width: int) -> list[Line]:
@@ -90,23 +91,16 @@ def _counters(state: State) -> Line:
 
 
 def _title_line(state: State, width: int) -> Line:
-    now, scene = state.now, state.scene
-    counters, learner = _counters(state), (now.learner, BOLD)
-    how = briefly = line(learner, f" · {_mode(state)}")
-    if now.uses_kernel and not now.settings.kernel.plain:
-        how = line(learner, f" · {now.settings.kernel} · {_mode(state)}")
-    name = line((scene.name, BOLD))
+    """The graph's size goes if room is short, and then the end of its name."""
+    now, scene, counters = state.now, state.scene, _counters(state)
+    kernel = now.settings.kernel
+    options = f" · {kernel}" if now.uses_kernel and not kernel.plain else ""
+    how = line("   ", (now.learner, BOLD), f"{options} · {_mode(state)}")
+    room = width - width_of(counters) - 2
+    name = cut(line((scene.name, BOLD)), max(SHORTEST_NAME, room - width_of(how)))
     vertices = f" · {vertex_count(len(scene.names))}"
     edges = f" · {counted(len(scene.neighbours) // 2, 'edge')}"
-    gap = "   "
-    room = width - width_of(counters) - 2
-    short_name = cut(name, max(SHORTEST_NAME, room - width_of(briefly) - len(gap)))
-    choices = [
-        line(name, (vertices + edges, DIM), gap, how),
-        line(name, (vertices, DIM), gap, how),
-        line(name, gap, how),
-        line(short_name, gap, briefly),
-    ]
+    choices = (line(name, (size, DIM), how) for size in (vertices + edges, vertices, ""))
     return spread(first_fitting(choices, room), counters, width)
 
 
@@ -144,12 +138,11 @@ def _bound_wordings(state: State) -> list[Line]:
     elif cuts.why_no_bound:
         return [line(("does not apply" if cuts.cuts else "n/a", DIM))]
     else:
-        bound = state.shown(state.cut_bound, *STRUCTURE)
-        value = state.cut_bound.value if state.cut_bound else None
+        found = state.cut_bound
+        bound, value = state.shown(found, *STRUCTURE), found.value if found else None
     if not run or value is None:
         return [line(bound)]
-    passive = " passive" * (run.overall.mistakes > run.overall.passive_mistakes)
-    remarks = [f"{passive} mistakes at most", f"{passive} mistakes"]
+    remarks = [f" {what_is_bounded(run)} at most"]
     if run.is_vacuous(value):
         kind = "trial" if run.passive_trials == state.now.total else "passive trial"
         remarks = [f" ≥ {counted(run.passive_trials, kind)}: vacuous", ": vacuous"]
@@ -200,9 +193,9 @@ def _activity(busy: Busy | None, speed: float | None) -> Line:
 def _next_trial(state: State, width: int) -> list[Line]:
     now = state.now
     prompt = now.prompt
-    if now.played.following and not state.waiting:
+    if now.played.status and not state.waiting:
         newer = line((f" · {now.total - now.trial:,} newer: ", DIM), ("R", KEY), " catches up")
-        return [cut(line(now.played.following, newer if prompt else ""), width)]
+        return [cut(line(now.played.status, newer if prompt else ""), width)]
     if prompt is None:
         if now.run is None or not now.trial:
             return [[]]
@@ -226,6 +219,5 @@ def key_line(hints: tuple[tuple[str, str], ...], width: int) -> Line:
     """As many keys as fit, with the last ones always at the right."""
     items = [line((key, KEY), (f" {meaning}", DIM)) for key, meaning in hints]
     right = flow(items[-ALWAYS_HINTED:], width)[0]
-    room = width - width_of(right) - 2
-    left = flow(items[:-ALWAYS_HINTED], room)[0] if room >= LEAST_HINT_ROOM else []
+    left = flow(items[:-ALWAYS_HINTED], width - width_of(right) - 2)[0]
     return spread(left, right, width)

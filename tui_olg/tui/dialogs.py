@@ -5,15 +5,16 @@ They are fed keys by the app, in order, so that keys typed ahead over a slow lin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
+
+from rich.cells import cell_len
 
 from tui_olg.base.errors import InputError
 from tui_olg.files.questions import TELLING_ROWS, Alternative, Choice
-from tui_olg.graph.names import clean_name
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -23,20 +24,21 @@ from tui_olg.tui.drawing.ink import (
     Line,
     beside,
     cell,
+    definition,
     line,
+    page_around,
     paragraphs,
     restyled,
-    spread,
+    squeezed,
     width_of,
     wrap,
+    wrap_each,
 )
 
 MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1, "pageup": -10, "pagedown": 10}
 SCROLLS = {**MOVES, "j": 1, "k": -1, "space": 10}
 CARET_MOVES = {"left": -1, "right": 1, "home": -(10**9), "end": 10**9}
 MOST_CHOICES_SHOWN = 16
-LONGEST_ASIDE = 12  # a longer detail is a description, and has a column of its own
-MOST_MATCHES = 50
 SYMBOLS = [
     ("● ○ •", "a shape for each class: filled once revealed, hollow for a guess; no guess yet"),
     ("✓ ✗ ◎", "guessed right; a mistake; the next vertex"),
@@ -55,7 +57,7 @@ SYMBOLS = [
     ("prob.", "the chance that a labelling's prediction is right; ≈ until it can be calibrated"),
     ("≈ ≤ …", "an estimate; the upper end of an interval; still being computed"),
 ]
-NAME_WIDTH, NARROWEST_TEXT = 14, 8
+NAME_WIDTH = 14
 TWO_COLUMNS_FROM = 110
 NARROWEST_READING, FEWEST_ROWS = 30, 2
 Run = Callable[[], object]
@@ -66,15 +68,6 @@ class MenuItem(NamedTuple):
     text: str
     run: Run
     detail: str = ""
-
-    @property
-    def described(self) -> bool:
-        return len(self.detail) > LONGEST_ASIDE
-
-    def row(self, name_width: int, width: int) -> Line:
-        if self.described:
-            return cell(line(" ", cell(self.text, name_width), "  ", (self.detail, DIM)), width)
-        return spread(line(" ", self.text), line((self.detail, DIM), " "), width)
 
 
 class Dialog:
@@ -90,10 +83,10 @@ class Dialog:
         raise NotImplementedError
 
     def back_out(self) -> None:
-        """Esc has closed it."""
+        """Called when esc has closed it."""
 
     def rescue(self) -> None:
-        """The program is ending while this is open."""
+        """Called if the program ends while it is open."""
 
 
 @dataclass
@@ -103,15 +96,16 @@ class YesOrNo(Dialog):
     title: str
     yes: MenuItem
     no: MenuItem
-    safe: Run
-    hint = "enter saves in a new file · esc goes back"
+    safe: MenuItem
 
     def press(self, key: str, character: str | None) -> Run | None:
-        return {"y": self.yes.run, "n": self.no.run, "enter": self.safe, "q": self.safe}.get(key)
+        chosen = {"y": self.yes, "n": self.no, "enter": self.safe, "q": self.safe}.get(key)
+        return chosen.run if chosen else None
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
-        rows = (line((key, KEY), " ", each.text) for key, each in (("y", self.yes), ("n", self.no)))
-        return [part for row in rows for part in wrap(row, width, 2)]
+        self.hint = f"enter {self.safe.text} · esc goes back"
+        rows = line(("y ", KEY), self.yes.text), line(("n ", KEY), self.no.text)
+        return wrap_each(rows, width)
 
 
 @dataclass
@@ -201,12 +195,13 @@ class Chooser(TextBox):
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
         lines = super().draw(width, most_rows)
-        room = max(1, min(MOST_CHOICES_SHOWN, most_rows - len(lines)))
-        first = max(0, min(self._selected - room // 2, len(self._choices) - room))
-        described = [width_of(line(choice.text)) for choice in self._choices if choice.described]
-        name_width = min(width // 2, max(described, default=0))
-        for place, choice in enumerate(self._choices[first : first + room], first):
-            row = choice.row(name_width, width)
+        room = min(MOST_CHOICES_SHOWN, most_rows - len(lines))
+        longest = max((cell_len(choice.text) for choice in self._choices), default=0)
+        details = max((len(choice.detail) for choice in self._choices), default=0)
+        name_width = min(longest, max(width // 2, width - details - 3))
+        for place in page_around(self._selected, len(self._choices), room):
+            text, _, detail = self._choices[place]
+            row = cell(line(" ", cell(text, name_width), "  ", (detail, DIM)), width)
             lines.append(restyled(row, CURSOR) if place == self._selected else row)
         return lines
 
@@ -227,6 +222,8 @@ def matching(choices: Sequence[MenuItem], typed: str) -> list[MenuItem]:
 
 @dataclass
 class Page(Dialog):
+    """Text that scrolls. `write` gives its lines for a width."""
+
     title: str
     write: Callable[[int], list[Line]]
     _top: int = 0
@@ -277,19 +274,18 @@ class ChoiceBox(Page):
         across = 2 if has_rows and width >= 2 * NARROWEST_READING else 1
         share = (width + 2) // across
         cards = [_card(key, each, share - 2, rows) for key, each in pairs]
-        bands = [beside(cards[at : at + across], share) for at in range(0, len(cards), across)]
+        starts = range(0, len(cards), across)
+        bands = [beside(cards[start : start + across], share) for start in starts]
         question = wrap(line(choice.question[:1].upper(), choice.question[1:]), width)
         advice = wrap(line((f"Otherwise, {choice.advice}.", DIM)), width) if choice.advice else []
         return paragraphs(question, *(bands if has_rows else [[*chain(*bands)]]), advice)
 
 
 def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Line]:
-    description = wrap(line((alternative.description, BOLD)), max(NARROWEST_TEXT, width - 4))
-    lines = beside([[line((f" {key} ", CURSOR))], description], 4)
+    lines = definition(line((f" {key} ", CURSOR)), line((alternative.description, BOLD)), 4, width)
     table = alternative.rows[: 1 + rows]
-    sizes = [max(width_of(line(text)) for text in column) for column in zip(*table, strict=False)]
-    while sum(sizes) + 2 * len(sizes) + 2 > width and max(sizes, default=0) > 1:
-        sizes[sizes.index(max(sizes))] -= 1
+    wanted = [max(width_of(line(text)) for text in column) for column in zip(*table, strict=False)]
+    sizes = squeezed(dict(enumerate(wanted)), {}, width - 2 * len(wanted) - 2).values()
     for place, row in enumerate(table):
         cells = zip(row, sizes, strict=False)
         parts = (line("  ", cell(text if place else (text, DIM), size)) for text, size in cells)
@@ -297,44 +293,11 @@ def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Lin
     return lines
 
 
-def vertex_finder(
-    names: tuple[str, ...], ids: tuple[str, ...], select: Callable[[int], object]
-) -> Chooser:
-    # One long string is searched in milliseconds, where a million short ones are not.
-    exact = "\0" + "\0".join(names + ids) + "\0"
-    folded = exact.casefold()
-
-    def search(typed: str) -> list[MenuItem]:
-        name = clean_name(typed)
-        if not name:
-            return []
-        equal = _holding(exact, f"\0{name}\0")
-        starting = _holding(folded, f"\0{name.casefold()}")
-        containing = _holding(folded, name.casefold())
-        best = (islice(found, MOST_MATCHES) for found in (equal, starting, containing))
-        vertices = dict.fromkeys(place % len(names) for place in chain.from_iterable(best))
-        return [MenuItem(names[at], partial(select, at), ids[at] if ids else "") for at in vertices]
-
-    return Chooser("Find a vertex", search)
-
-
-def _holding(names: str, needle: str) -> Iterator[int]:
-    """The vertices whose names hold the needle, where a NUL comes before and after each name."""
-    vertex = -1
-    counted_to = 0
-    found = names.find(needle)
-    while 0 <= found < len(names) - 1:
-        vertex += names.count("\0", counted_to, found + 1)
-        yield vertex
-        counted_to = found + 1
-        found = names.find(needle, names.find("\0", counted_to))
-
-
 def help_page(tasks: Mapping[str, Entries], notes: Sequence[str], width: int) -> list[Line]:
     two_columns = width >= TWO_COLUMNS_FROM
     half = width // 2 - 1 if two_columns else width
     sections = [_section(task, _entries(keys, half)) for task, keys in tasks.items()]
-    reading = [part for note in notes for part in wrap(line(note), width, indent=2)]
+    reading = wrap_each(map(line, notes), width)
     rest = _section("Symbols", _entries(SYMBOLS, width)) + _section("What was read", reading)
     columns: list[list[Line]] = [[], []] if two_columns else [[]]
     for section in sections:
@@ -347,6 +310,5 @@ def _section(title: str, body: list[Line]) -> list[Line]:
 
 
 def _entries(pairs: Entries, width: int) -> list[Line]:
-    room = max(NARROWEST_TEXT, width - NAME_WIDTH)
-    entries = ([[line((name, KEY))], wrap(line(text), room)] for name, text in pairs)
-    return [row for entry in entries for row in beside(entry, NAME_WIDTH)]
+    entries = (definition(line((name, KEY)), line(text), NAME_WIDTH, width) for name, text in pairs)
+    return list(chain(*entries))

@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from rich.cells import cell_len
 from rich.style import Style
 
 from tui_olg.base.arrays import Floats, Ints, Mask
@@ -53,7 +54,7 @@ LABELLING = Mode(
 
 @dataclass(frozen=True)
 class Filter:
-    """One of a `kind` replaces another. `actions/mistakes.py` has them all."""
+    """A test of the vertices. It replaces any of its `kind`. All are in `actions/mistakes.py`."""
 
     name: str
     test: Callable[[State], Mask]
@@ -75,10 +76,9 @@ class State:
         self.filters: tuple[Filter, ...] = ()
         self.trail: list[int] = []  # the vertices that a walk has left
         self.cursor = 0
-        self.following = True
-        self.cursor_claimed = (
-            False  # moved by hand since the last command, whose answer may be late
-        )
+        self.pinned = False  # whether the cursor stays put when a trial is played
+        # Whether the user has moved it since the last command, whose late answer must leave it.
+        self.cursor_moved = False
         self.labels_hidden = False
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
@@ -100,7 +100,7 @@ class State:
                     self.facts = replace(self.facts, **{readout.name.lower(): value})
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.classes != self.now.classes:  # these know a class by its position
+        if snapshot.classes != self.now.classes:  # these refer to classes by number
             self.filters, self.facts = (), replace(self.facts, share=None, assessment=None)
         elif not snapshot.revealed.any():
             self.facts = replace(self.facts, assessment=None)
@@ -108,25 +108,25 @@ class State:
         self.timeline.update(snapshot.played)
         self.log = Log(self.timeline, snapshot.trial, len(self.scene.names))
         self.colours = class_colours(snapshot.classes.names)
+        self.class_width = len("● ") + max(map(cell_len, snapshot.classes.names))
         self._old_assessment = self.facts.assessment
         if rival := snapshot.rival:
             self.rival_outcomes[rival.kept :] = rival.new
         if (checked := self.spot_check) is not None:
             snapshot.predicted[checked] = UNKNOWN  # the guess would sway the answer
             snapshot.scores[checked] = snapshot.margins[checked] = 0
-        if self.following and not self.cursor_claimed and snapshot.new_focus is not None:
+        if snapshot.new_focus is not None and not (self.pinned or self.cursor_moved):
             self.cursor = snapshot.new_focus
 
     @property
     def version(self) -> Hashable:
-        """It differs whenever anything does but the cursor and its inspection."""
+        """A value that changes whenever anything does, except the cursor and its inspection."""
         return self.now, self.facts, self.filters, self.labels_hidden
 
     def kept(self, name: str, work: Callable[[], Found], *basis: Hashable) -> Found:
-        """The result of `work`, which is done again only for another version or basis."""
-        key = self.version, basis
-        if name not in self._kept or self._kept[name][0] != key:
-            self._kept[name] = key, work()
+        """The result of `work`, which is done again only when `basis` changes."""
+        if name not in self._kept or self._kept[name][0] != basis:
+            self._kept[name] = basis, work()
         found: Found = self._kept[name][1]
         return found
 
@@ -157,20 +157,24 @@ class State:
 
     def missing(self, *readouts: Readout) -> str:
         """What to show in place of a figure that needs these."""
-        return "failed" if any(map(self.failures.__contains__, readouts)) else PENDING
+        return "failed" if any(each in self.failures for each in readouts) else PENDING
 
     def shown(self, found: Figure | None, *readouts: Readout) -> str:
+        """The figure, or what stands in for it until these readouts have come."""
         return marked(found) if found else self.missing(*readouts)
 
     @property
     def expects_diagonal(self) -> bool:
-        """Otherwise Kᵢᵢ is computed only for a view that asks for it."""
+        """Whether Kᵢᵢ is here or on its way. If not, it is computed when a view asks for it."""
         return self.diagonal is not None or (self.now.uses_kernel and self.mode.knows_truth)
 
     @property
     def diagonal(self) -> KernelDiagonal | None:
         latest = self.facts.diagonal
         return latest if latest and latest.options == self.now.settings.kernel else None
+
+    def diagonal_values(self) -> Floats | None:
+        return self.diagonal.values if self.diagonal else None
 
     @property
     def inspected(self) -> Inspection | None:
@@ -193,12 +197,13 @@ class State:
 
     @property
     def structure(self) -> Figure | None:
+        """min(1/λ₂, diameter), once both have come."""
         lambda2, diameter = self.facts.lambda2, self.facts.diameter
         return kernel_ceiling(lambda2, diameter) if lambda2 and diameter else None
 
     @property
     def cut_bound(self) -> Figure | None:
-        return self.structure and self.now.cuts.bound(self.structure)
+        return self.now.cuts.bound(structure) if (structure := self.structure) else None
 
     @property
     def waiting(self) -> Prompt | None:
@@ -217,8 +222,15 @@ class State:
     @property
     def listed(self) -> Mask | None:
         """The vertices that pass every filter, if there is one."""
+        if not self.filters:
+            return None
         passed = (each.test(self) for each in self.filters)
-        return self.kept("listed", lambda: reduce(np.logical_and, passed)) if self.filters else None
+        return self.kept("listed", lambda: reduce(np.logical_and, passed), self.version)
+
+    def is_cut(self, ends: Ints, other_ends: Ints) -> Mask:
+        """Which of these edges join two classes, as far as the labels may be shown."""
+        one, other = self.labels[ends], self.labels[other_ends]
+        return np.asarray((one != other) & (one != UNKNOWN) & (other != UNKNOWN))
 
     def seen_around(self, vertex: int) -> Ints:
         """Each neighbour's label, if it is revealed."""
@@ -228,6 +240,11 @@ class State:
     def label_of(self, vertex: int) -> int:
         shown = self.now.revealed[vertex] or not self.labels_hidden
         return int(self.now.labels[vertex]) if shown else UNKNOWN
+
+    def label_text(self, vertex: int) -> str:
+        """Its label's shape and name, unstyled, for a list to choose from."""
+        text = self.class_text(self.label_of(vertex), self.now.revealed[vertex], unknown="")
+        return "".join(part.text for part in text)
 
     def neighbours(self, vertex: int) -> Ints:
         return self.scene.neighbours[self.scene.starts[vertex] : self.scene.starts[vertex + 1]]
@@ -245,16 +262,15 @@ class State:
     def class_text(self, label: int, revealed: bool = True, unknown: str = "undecided") -> Line:
         if label == UNKNOWN:
             return line((unknown, DIM))
-        return line(
-            (f"{class_glyph(label, revealed)} {self.now.classes.names[label]}", self.colours[label])
-        )
+        name = self.now.classes.names[label]
+        return line((f"{class_glyph(label, revealed)} {name}", self.colours[label]))
 
     def prediction_text(self, vertex: int) -> Line:
         blank = "hidden" if vertex == self.spot_check else "undecided"
         return self.class_text(int(self.now.predicted[vertex]), False, blank)
 
     def signed(self, score: float, decimals: int = 2, narrow: bool = False) -> str:
-        """Without the kernel's margin of 1, a learner's scores may all be tiny."""
+        """A learner with no kernel may have only tiny scores, so those are not rounded to 0."""
         if self.now.uses_kernel or not TIE < abs(score) < 10.0**-decimals:
             return signed(score, decimals)
         return format(score, "+.0e" if narrow else "+.1g").replace("e-0", "e-").replace("-", "−")
@@ -263,12 +279,9 @@ class State:
         names = self.now.classes.names
         keys = []
         for key, label in sorted(self.now.keys.items()):
-            shown = (
-                self.glyph(label)
-                if names[label] == key
-                else line((names[label], self.colours[label] + BOLD))
-            )
-            keys.append(line((key, KEY), " ", shown))  # not a puzzling "3 3"
+            name = line((names[label], self.colours[label] + BOLD))
+            # A class that is named by its key shows its shape, since "3 3" would puzzle.
+            keys.append(line((key, KEY), " ", self.glyph(label) if names[label] == key else name))
         if len(keys) < len(names):
             keys.append(line(("c", KEY), " others"))
         return keys

@@ -1,6 +1,7 @@
 """Where everything goes on the screen. Panes that do not fit share a place, and take turns."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from textual.geometry import Region
@@ -28,11 +29,14 @@ VIEWS = ("mistakes", "progress", "error", "ladder", "confusion", "race")
 
 
 class Place(NamedTuple):
-    """Panes that take turns. `rows` is fixed if positive, a share of what is left if negative,
-    and what the note needs if 0."""
+    """Panes that take turns. It is `rows` high, plus a `share` of the rows that are left.
+
+    One that holds the note is as high as the note needs.
+    """
 
     panes: tuple[str, ...]
-    rows: int
+    share: int = 0
+    rows: int = 0
 
 
 Plan = list[tuple[int, list[Place]]]  # columns, each with its share of the width
@@ -44,66 +48,59 @@ def _holds(area: Region, least: tuple[int, int]) -> bool:
 
 def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
     """The picture and the table are on the left, where a note cannot move them."""
-    left = [Place(leading[:1], -5), Place(leading[1:], -3)]
-    inspector = Place(("inspector",), -5)
-    log = Place(("note", "trials"), 0) if noted else Place(("trials",), 6)
+    left = [Place(leading[:1], 5), Place(leading[1:], 3)]
+    inspector = Place(("inspector",), 5)
+    log = Place(("note", "trials")) if noted else Place(("trials",), rows=6)
     if _holds(area, LARGE):
-        views = [Place(("bounds",), 7), Place(VIEWS[:1], -1), Place(VIEWS[1:], -1)]
-        return [(46, left), (29, [inspector, log if noted else log._replace(rows=-3)]), (25, views)]
+        views = [Place(("bounds",), rows=7), Place(VIEWS[:1], 1), Place(VIEWS[1:], 1)]
+        return [(46, left), (29, [inspector, log if noted else Place(log.panes, 3)]), (25, views)]
     if _holds(area, MEDIUM):
-        return [(58, left), (42, [inspector, log, Place(VIEWS, -3), Place(("bounds",), 5)])]
+        return [(58, left), (42, [inspector, log, Place(VIEWS, 3), Place(("bounds",), rows=5)])]
     if _holds(area, SMALL):
-        return [(60, [Place((*leading, "bounds", *VIEWS), -1)]), (40, [inspector, log])]
-    return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), -1)])]
+        return [(60, [Place((*leading, "bounds", *VIEWS), 1)]), (40, [inspector, log])]
+    return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), 1)])]
 
 
 def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
     first, second = leading
-    question = Place(("question",), -5)
-    progress = Place(("labelling",), -4)
+    question = Place(("question",), 5)
+    progress = Place(("labelling",), 4)
     if _holds(area, MEDIUM):
         return [
-            (57, [question, Place((first,), -5), Place(("trials",), 7)]),
-            (43, [progress, Place((second, "inspector"), -4)]),
+            (57, [question, Place((first,), 5), Place(("trials",), rows=7)]),
+            (43, [progress, Place((second, "inspector"), 4)]),
         ]
     if _holds(area, SMALL):
         return [
-            (56, [question, Place((first, "trials"), -4)]),
-            (44, [progress, Place((second, "inspector"), -3)]),
+            (56, [question, Place((first, "trials"), 4)]),
+            (44, [progress, Place((second, "inspector"), 3)]),
         ]
-    return [(1, [question, Place(("labelling", first, "trials", second, "inspector"), -4)])]
+    return [(1, [question, Place(("labelling", first, "trials", second, "inspector"), 4)])]
 
 
 PLANS = {"exploring": _exploring, "labelling": _labelling}
 
 
-def _arrange(area: Region, plan: Plan, note: str) -> list[tuple[tuple[str, ...], Region]]:
-    columns = _divide(area.width, [-share for share, _ in plan])
-    placed = []
+def _arrange(area: Region, plan: Plan, note: str) -> dict[tuple[str, ...], Region]:
+    """The region of each place, by its panes."""
+    columns = _divide(area.width, [0] * len(plan), [share for share, _ in plan])
+    placed = {}
     for (x, width), (_, places) in zip(columns, plan, strict=True):
         note_rows = max(LOWEST_NOTE, BORDER + len(wrap(line(note), width - BORDER)))
         note_rows = min(note_rows, 2 * area.height // 3 if len(places) < 3 else area.height // 3)
-        rows = _divide(area.height, [place.rows or note_rows for place in places])
+        fixed = [note_rows if "note" in place.panes else place.rows for place in places]
+        rows = _divide(area.height, fixed, [place.share for place in places])
         for (y, height), place in zip(rows, places, strict=True):
-            placed.append((place.panes, Region(area.x + x, area.y + y, width, height)))
+            placed[place.panes] = Region(area.x + x, area.y + y, width, height)
     return placed
 
 
-def _divide(length: int, claims: Sequence[int]) -> list[tuple[int, int]]:
-    """The start and length of each part."""
-    spare = length - sum(claim for claim in claims if claim > 0)
-    shares = -sum(claim for claim in claims if claim < 0)
-    parts = []
-    start = 0
-    for claim in claims:
-        size = claim
-        if claim < 0:
-            size = spare * -claim // shares
-            spare -= size
-            shares += claim
-        parts.append((start, size))
-        start += size
-    return parts
+def _divide(length: int, fixed: Sequence[int], shares: Sequence[int]) -> list[tuple[int, int]]:
+    """The start and length of each part, which has its fixed length and its share of the rest."""
+    spare = length - sum(fixed)
+    so_far = zip(accumulate(fixed), accumulate(shares), strict=True)
+    ends = [taken + spare * share // sum(shares) for taken, share in so_far]
+    return [(start, end - start) for start, end in pairwise([0, *ends])]
 
 
 class Workspace:
@@ -113,7 +110,7 @@ class Workspace:
         self._plan = PLANS[mode.name]
         self.home = self.current = "vertices"
         self.enlarged = False
-        self.showing: dict[str, tuple[Region, str]] = {}
+        self.showing: dict[str, Region] = {}
         self._brought_up: list[str] = []
         self._places = _arrange(Region(), self._plan(Region(), self._leading, False), "")
         self.table, self.picture = VertexList(), Picture()
@@ -163,18 +160,18 @@ class Workspace:
 
     @property
     def order(self) -> list[str]:
-        placed = {name for names, _ in self._places for name in names}
+        placed = {name for names in self._places for name in names}
         return [name for name in dict.fromkeys((self.home, *self.panes)) if name in placed]
 
     def bring_up(self, name: str) -> None:
         """Show a pane in its place, without making it current unless it has to be."""
         self._brought_up = [name, *(other for other in self._brought_up if other != name)]
-        covers_current = any(name in names and self.current in names for names, _ in self._places)
+        covers_current = any(name in names and self.current in names for names in self._places)
         if self.enlarged or covers_current:
             self.current = name
 
     def show_inspector(self) -> None:
-        """Unless that would take away the pane that the user is working in."""
+        """Bring it up, unless that would hide the pane that the user is working in."""
         current = self.current
         self.bring_up("inspector")
         if self.current != current and (self.enlarged or current != self.home):
@@ -196,8 +193,8 @@ class Workspace:
 
     def lay_out(self, area: Region, state: State | None) -> None:
         note = state.note if state else ""
-        # Across the screen, a lesson keeps the note's room, so that the pane above holds still.
-        below = [Place(("note",), 0)] if state and state.now.notes else []
+        # Under a full-width pane the note's place stays between notes, so the pane holds still.
+        below = [Place(("note",))] if state and state.now.notes else []
         plan = self._plan(area, self._leading, bool(note))
         if len(plan) == 1:
             plan[0][1].extend(below)
@@ -206,30 +203,25 @@ class Workspace:
             self.select(self.home)
         places = self._places
         if self.enlarged:
-            whole = [Place((self.current,), -1), *below * (self.current != "note")]
+            whole = [Place((self.current,), 1), *(below if self.current != "note" else ())]
             places = _arrange(area, [(1, whole)], note)
-        showing = dict(map(self._uppermost, places))
-        moved, self.showing = showing != self.showing, showing
+        self.showing = {self._uppermost(names): region for names, region in places.items()}
         for name, pane in self.panes.items():
             if pane.current != (name == self.current):
                 pane.toggle_class("current")
             pane.current = name == self.current
             pane.enlarged = self.enlarged and pane.current
-            if moved:
-                pane.place(showing[name][0] if name in showing else None)
+            pane.place(self.showing.get(name))
 
-    def _uppermost(self, spot: tuple[tuple[str, ...], Region]) -> tuple[str, tuple[Region, str]]:
-        """The pane on top in a place, with its region and its hint."""
-        names, region = spot
+    def _uppermost(self, names: tuple[str, ...]) -> str:
+        """The pane that shows, of those that share a place."""
         wanted = self.current, "note", *self._brought_up, *names
-        name = next(name for name in wanted if name in names)
-        hint = "esc back" if self.enlarged else f"tab: {self.neighbour(1)}"
-        return name, (region, hint if name == self.current else "")
+        return next(name for name in wanted if name in names)
 
     def watch(self, state: State, playing: bool) -> Watch:
         return Watch(
             state.cursor,
-            state.following,
+            state.pinned,
             inspector="inspector" in self.showing,
             column="graph" in self.showing and self.picture.shading == "kernel column",
             race="race" in self.showing,
@@ -238,7 +230,8 @@ class Workspace:
         )
 
     def redraw(self, state: State | None, but: str = "") -> None:
-        for name, (region, hint) in self.showing.items():
+        hint = "esc back" if self.enlarged else f"tab: {self.neighbour(1)}"
+        for name, region in self.showing.items():
             if name != but:
                 width, height = (max(1, length - BORDER) for length in region.size)
-                self.panes[name].redraw(state, width, height, hint)
+                self.panes[name].redraw(state, width, height, hint if name == self.current else "")

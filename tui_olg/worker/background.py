@@ -29,7 +29,7 @@ AFTER = {
 
 
 def failure_of(readout: Readout, error: Exception) -> Result:
-    """An error that nobody expected also leaves its traceback, which is printed at the end."""
+    """What to tell the screen. An unexpected error also prints its traceback, shown on quitting."""
     if isinstance(error, MemoryError):
         return Result(readout, failure="there is not enough memory for it")
     if isinstance(error, LearnerError):
@@ -47,7 +47,7 @@ class Background:
         self._channel = channel
         self._dataset, self._structure = dataset, dataset.structure
         self._abandoned = False
-        self._bases: dict[Readout, object] = {}  # what each was last asked for
+        self._inputs: dict[Readout, object] = {}  # those that each was last started with
         self._threads: dict[Readout, threading.Thread] = {}
         self.largest_diagonal: dict[KernelOptions, Figure] = {}  # max Kᵢᵢ, once it is known
 
@@ -81,35 +81,35 @@ class Background:
         self._start(Readout.SHARE, measure, labels.tobytes(), classes)
 
     def compare(self, before: Session, after: Session) -> None:
-        """Again whenever the labels change, or whether the bound applies."""
+        """The figures before and after the edits. They depend on the labels and on the bound."""
         sides = GraphReport(before), GraphReport(after)
-        basis = after.labels().tobytes(), after.classes, measures.cut_readout(after)
-        self._start(Readout.WHAT_IF, lambda: what_if.changes(*sides), *basis)
+        inputs = after.labels().tobytes(), after.classes, measures.cut_readout(after)
+        self._start(Readout.WHAT_IF, lambda: what_if.changes(*sides), *inputs)
 
     def measure_diagonal(self, options: KernelOptions, in_use: bool) -> None:
-        """An exact diagonal is waited for if trials use its kernel anyway; no other is."""
+        """In a thread or, if the trials will factorise this kernel anyway, here and now."""
 
-        def measure(aside: bool = True) -> KernelDiagonal:
+        def measure(in_thread: bool = True) -> KernelDiagonal:
             kernel = self._structure.kernels(options)
             self.largest_diagonal[options] = largest = measures.largest_diagonal(kernel)
-            if aside:
+            if in_thread:  # the bound in the last snapshot was waiting for this
                 self._channel.commands.put(REFRESH)
             return KernelDiagonal(options, kernel.diagonal, largest)
 
-        is_new = self._bases.get(Readout.DIAGONAL) != (options,)
+        is_new = self._inputs.get(Readout.DIAGONAL) != (options,)
         if is_new and in_use and self._structure.kernels(options).covariance.inverse.direct:
-            self._channel.send(Result(Readout.DIAGONAL, measure(aside=False)))
-            self._bases[Readout.DIAGONAL] = (options,)
+            self._channel.send(Result(Readout.DIAGONAL, measure(in_thread=False)))
+            self._inputs[Readout.DIAGONAL] = (options,)
         self._start(Readout.DIAGONAL, measure, options)
 
-    def _start(self, readout: Readout, job: Callable[[], object], *basis: object) -> None:
-        """Unless it was last started on the same basis. The result for an older one is dropped."""
-        if self._bases.get(readout) == basis:
+    def _start(self, readout: Readout, job: Callable[[], object], *inputs: object) -> None:
+        """Start a thread, unless the inputs are unchanged. A result for older inputs is dropped."""
+        if self._inputs.get(readout) == inputs:
             return
         earlier = [self._threads[each] for each in AFTER.get(readout, ()) if each in self._threads]
 
         def is_wanted() -> bool:
-            return self._bases[readout] == basis and not self._abandoned
+            return self._inputs[readout] == inputs and not self._abandoned
 
         def work() -> None:
             for other in earlier:
@@ -124,6 +124,6 @@ class Background:
                     if result and is_wanted():
                         self._channel.send(result)
 
-        self._bases[readout] = basis
+        self._inputs[readout] = inputs
         self._threads[readout] = threading.Thread(target=work, daemon=True)
         self._threads[readout].start()

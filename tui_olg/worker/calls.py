@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 from tui_olg.session.request import Request
 
-# Methods of the handlers. A jump can be stopped, and work may leave a lesson unsaved.
+# Methods of the handlers. Esc can stop a jump, and WORK may leave a lesson with unsaved work.
 JUMPS = {"step", "play", "go_to", "go_to_time", "seek", "seek_disagreement", "against"}
 WORK = {"annotate", "edit", "pick", "answer", "cut", "undo"}
 SAVES = {"save_recording", "save_predictions", "save_picture"}
 
 
 class Call(NamedTuple):
-    """Of a method in `handlers.py`."""
+    """A call of a method in `handlers.py`."""
 
     name: str
     arguments: tuple[object, ...] = ()
 
 
 STOP = Call("stop")  # interrupts a jump as soon as it arrives
-REFRESH = Call("refresh")  # from the worker's own threads
+REFRESH = Call("refresh")  # the worker sends this to itself, to have a new snapshot taken
 
 
 class Remote:
@@ -43,10 +43,10 @@ class Choose(NamedTuple):
 
 
 class Watch(NamedTuple):
-    """The extras that the screen is showing. While `following`, a trial moves `vertex`."""
+    """The extras that the screen is showing. Unless it is `pinned`, a trial moves `vertex`."""
 
     vertex: int = 0
-    following: bool = True
+    pinned: bool = False
     inspector: bool = False
     column: bool = False
     race: bool = False

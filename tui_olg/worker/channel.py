@@ -14,7 +14,7 @@ from tui_olg.files.questions import Choice
 from tui_olg.worker.calls import SAVES, STOP, WORK, Call, Choose, Command
 from tui_olg.worker.updates import Busy, Message
 
-GRACE = 0.25  # for the last keys to take effect once the screen has gone
+GRACE = 0.25  # seconds, for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
 REPORT_INTERVAL = 0.1
 SCREEN_GONE = -1
@@ -72,7 +72,7 @@ def reporting(
 ) -> Iterator[None]:
     """Tell the screen of work that lasts long enough to notice, and stop it if it is unwanted.
 
-    Under a `name`, its parts are not told apart.
+    Given a `name`, the screen shows that in place of each part's own name and progress.
     """
     forecast, due, told = Forecast(), time.monotonic() + QUIET_START, False
 

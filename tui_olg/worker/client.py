@@ -26,11 +26,11 @@ MOST_PRINTED_LINES = 60
 
 
 class Worker:
-    """`outputs` are the files that it is to write at the end."""
+    """The worker process. `outputs` are the files that it is to write at the end."""
 
     def __init__(self, outputs: Sequence[Path] = ()) -> None:
         self._printed = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115 (see close)
-        # Its own session spares it the terminal's signals: it ends when its input closes.
+        # In a session of its own it gets no signals from the terminal. It ends with its input.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", "tui_olg.worker.server"],
             stdin=subprocess.PIPE,
@@ -107,7 +107,7 @@ class Worker:
         return Exit(ending.lines + fates, ending.status)
 
     def _rescue(self, path: Path) -> str:
-        """What became of a file that the worker did not live to write."""
+        """The worker died before writing this file: write its backup, if any, and say so."""
         backup = self._backup
         if backup is None or backup.path != path:
             return f"{path} was not written"

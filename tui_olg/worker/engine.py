@@ -24,7 +24,7 @@ class Engine:
         self._graph: OpenGraph | None = None
         self._saved: list[str] = []
         self._commands_done = 0
-        self._stale = False
+        self._stale = False  # whether the screen needs a new snapshot
         self._jumping = False  # whether trials are being played, which STOP may end
         self._failure: str | None = None
 
@@ -55,7 +55,7 @@ class Engine:
     def _attempt(
         self, work: Callable[[], str | Result | None], stoppable: bool = True
     ) -> str | None:
-        """Do it with progress. A refusal becomes a notice, and is returned."""
+        """Run `work`, reporting its progress. If it fails, tell the screen and return the cause."""
         channel = self._channel
 
         def is_unwanted() -> bool:
@@ -88,18 +88,19 @@ class Engine:
             self._jumping = False
             graph.publish(self._commands_done)
 
-        def retreat() -> None:
-            self._stale = graph.retreat()
+        def go_back() -> None:
+            self._stale = graph.return_to_shown()
 
         self._stale = False
         cause = self._attempt(work)
         if cause and graph.shown_settings is None:
             self._failure = cause
         elif cause and not self._failure:
-            self._attempt(retreat)
+            self._attempt(go_back)
 
     def _obey(self, command: Command) -> None:
-        self._commands_done += command is not REFRESH
+        if command is not REFRESH:
+            self._commands_done += 1
         self._stale |= not isinstance(command, Watch)
         graph = self._graph
         match command:
@@ -109,7 +110,7 @@ class Engine:
                 self._channel.send(Busy(TRIALS_THREAD))
                 if cause and graph is None and not request.picking:
                     self._failure = cause
-                if isinstance(graph, OpenLesson):  # which may have stayed open
+                if isinstance(graph, OpenLesson):  # if it has stayed open, ask again on leaving
                     graph.handler.keeps_work = None
             case Watch() if graph:
                 graph.look_at(command)

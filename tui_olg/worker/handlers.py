@@ -1,4 +1,4 @@
-"""What each command does to a session: a public method is one, and may return words to show."""
+"""What each command does to a session. Each is a public method, which may return a notice."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ from tui_olg.worker.calls import Call
 from tui_olg.worker.updates import Readout, Result
 
 Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner
-SINGLY = 8  # trials played one by one, since going back from too far costs a solve
+LOOK_AHEAD = 8  # a search overshoots by at most one part in this, since going back costs a solve
 
 
 def usual_learners(session: Session) -> list[str]:
@@ -44,8 +44,11 @@ def keys_of(session: Session) -> dict[str, int]:
 
 
 class Handler:
-    """`request` names the files that are to be written. A `choice` is a class's position or key,
-    and `shown` is the vertex that the user saw being asked."""
+    """The commands of both a lesson and a labelling. `request` names the files to write.
+
+    A `choice` is a class's position or its key. `shown` is the vertex that was on screen as the
+    question when the key was pressed.
+    """
 
     def __init__(self, session: Session, request: Request) -> None:
         self.session, self.request = session, request
@@ -127,7 +130,7 @@ class LessonHandler(Handler):
         return self.play(1)
 
     def play(self, trials: int) -> str | None:
-        """Several trials end early at one that has a note."""
+        """Play this many, or go back if it is negative. Stop early at a trial with a note."""
         lesson = self.session
         before, waiting = lesson.trial_count, lesson.held
         lesson.go_to(min([before + trials, *(lesson.notes_ahead() if trials > 1 else ())]))
@@ -163,7 +166,7 @@ class LessonHandler(Handler):
     def seek(
         self, sign: int, cell: tuple[int, int] | None = None, value: tuple[str, str] | None = None
     ) -> str | None:
-        """To a mistake, perhaps only of one label and prediction, or with a value in a column."""
+        """Go to a mistake, perhaps only one in a cell of the confusion or with a log's value."""
         columns = self.session.columns
 
         def wanted(step: Step, own: Outcome) -> bool:
@@ -271,17 +274,17 @@ class LessonHandler(Handler):
         return said
 
     def keep_work(self, wanted: bool) -> None:
-        """On closing, save to the lesson's own file or to none. Unasked, it goes to a spare one."""
+        """Whether to save the lesson in its own file on closing. By default a new file is used."""
         self.keeps_work = wanted
 
 
 def go_to_next(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool:
-    """Go to just after it. If there is none, stay, and return False."""
+    """Go to just after the next wanted trial. If there is none, stay, and return False."""
     start, held = session.trial_count, session.held
     while True:
         searched = session.trial_count
         with as_part_of("looking ahead", (searched - start) / max(1, session.total - start)):
-            session.go_to(searched + max(1, (searched - start) // SINGLY))
+            session.go_to(searched + max(1, (searched - start) // LOOK_AHEAD))
             if _land(session, learners, wanted, range(searched, session.trial_count)):
                 return True
         if session.trial_count == searched:
@@ -295,9 +298,8 @@ def go_to_previous(session: Lesson, learners: Sequence[str], wanted: Wanted) -> 
 
 
 def _land(session: Lesson, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
-    played: list[list[Outcome]] = [
-        session.follow(learner, session.position).outcomes for learner in learners
-    ]
+    """Go to just after the first of these trials that is wanted. Returns whether one is."""
+    played = [session.follow(learner, session.position).outcomes for learner in learners]
     for trial in trials:
         place = session.given + trial
         if wanted(session.steps[place], *(outcomes[place] for outcomes in played)):
@@ -342,7 +344,7 @@ class LabellingHandler(Handler):
         self.session.ask(None)
 
     def seek(self, sign: int) -> str | None:
-        """To a suspect."""
+        """Ask about the next or the previous suspect answer."""
         session = self.session
         suspects = [each.vertex for each in session.suspects()] if session.position else []
         if not suspects:
@@ -370,4 +372,5 @@ class LabellingHandler(Handler):
 
     def _title(self, vertex: int) -> str:
         name, rows = self.session.graph.names[vertex], self.session.dataset.rows
-        return ((rows and rows.titles([name])) or [name])[0]
+        titles = rows.titles([name]) if rows else None
+        return titles[0] if titles else name

@@ -24,7 +24,7 @@ QUICK, COSTLY = 0.01, 1.0  # seconds
 
 
 class _Moment(NamedTuple):
-    """A vertex after some steps. It holds for as long as `anchor` is the last one's outcome."""
+    """A vertex's scores after some steps. It is valid while `anchor` is the last one's outcome."""
 
     anchor: object
     reasons: Reasons
@@ -39,26 +39,27 @@ def row_of(session: Session, vertex: int) -> VertexRow:
     around = session.graph.neighbours(vertex)[0].tolist()
     if rows.titles([]) is not None:  # their titles are their names already
         around = []
-    texts = (text[:LONGEST_TEXT] for text in rows.texts(names[at] for at in around))
+    texts = (text[:LONGEST_TEXT] for text in rows.texts(names[other] for other in around))
     return replace(rows[names[vertex]], neighbour_texts=dict(zip(around, texts, strict=True)))
 
 
 class Explainer:
-    """Going back to a trial costs a solve, so the moment before the next one is taken ahead."""
+    """Going back to a trial costs a solve, so the next vertex is inspected before its trial."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._moments: dict[tuple[int, int], _Moment] = {}
-        self._takes = 0.0 if len(session.graph) <= SMALL_GRAPH else COSTLY
-        self._rewinding_takes: dict[str, float] = {}
+        # How long these took the last time, in seconds. Rewinding depends on the learner.
+        self._inspecting_time = 0.0 if len(session.graph) <= SMALL_GRAPH else COSTLY
+        self._rewinding_time: dict[str, float] = {}
 
     def is_quick(self, watch: Watch) -> bool:
-        """Whether a step can wait for its inspection."""
+        """Whether the inspection is quick enough to go out with the snapshot."""
         place = self._session.position - 1
         just_played = place >= 0 and self._session.steps[place].vertex == watch.vertex
         if just_played and not watch.column and self._kept(place, watch.vertex):
             return True
-        return self._takes <= QUICK or not (watch.inspector or watch.column)
+        return self._inspecting_time <= QUICK or not (watch.inspector or watch.column)
 
     def look_ahead(self, vertex: int) -> None:
         self._moment(self._session.position, vertex)
@@ -80,7 +81,7 @@ class Explainer:
         elif at_hand or self._may_rewind(place, watch):
             found.reasons, found.effect = self._at_trial(place, vertex)
         if not at_hand:
-            self._takes = time.monotonic() - started
+            self._inspecting_time = time.monotonic() - started
         return found
 
     def _place_of(self, vertex: int) -> int | None:
@@ -92,9 +93,9 @@ class Explainer:
         return next((place for place in places if session.steps[place].vertex == vertex), None)
 
     def _may_rewind(self, place: int, watch: Watch) -> bool:
-        """A learner that has to play everything again does so only for the latest trial."""
+        """Not while playing. A learner that rewinds slowly does so only for the latest trial."""
         session = self._session
-        takes = self._rewinding_takes.get(session.settings.learner, 0)
+        takes = self._rewinding_time.get(session.settings.learner, 0)
         return not watch.playing and (takes < COSTLY or place == session.position - 1)
 
     def _at_trial(self, place: int, vertex: int) -> tuple[Reasons, Effect]:
@@ -106,7 +107,7 @@ class Explainer:
             scores = np.array(session.follow(learner, place + 1).scores()[vertex])
         finally:
             if place < session.position - 1 or time.monotonic() - started > COSTLY:
-                self._rewinding_takes[learner] = time.monotonic() - started
+                self._rewinding_time[learner] = time.monotonic() - started
         changed = predicted != before.predicted
         changed[vertex] = False
         mended = int((changed & (predicted == labels)).sum())
@@ -174,7 +175,7 @@ def _with_pulls(reasons: Reasons, pulls: Floats, sign: int, near: float, labels:
     ranked = pulling[np.argsort(-sign * pulls[pulling], kind="stable")]
     towards = ranked[sign * pulls[ranked] > 0][:STRONGEST_TOWARDS]
     away = ranked[sign * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
-    named = [Pull(int(at), int(labels[at]), float(pulls[at])) for at in (*towards, *away)]
+    named = [Pull(int(each), int(labels[each]), float(pulls[each])) for each in (*towards, *away)]
     score = float(pulls.sum())
     by_class = np.bincount(labels[pulling], pulls[pulling], minlength=reasons.prediction + 1)
     own = by_class[reasons.prediction]

@@ -64,19 +64,19 @@ class OpenGraph:
             self.background.measure_diagonal(self.session.settings.kernel, in_use)
 
     def prepare(self) -> None:
-        """What a snapshot needs besides the trials."""
+        """Start on what a snapshot needs besides the trials."""
         self._measure_diagonal(in_use=False)
 
     def play_ahead(self) -> None:
-        """The trials that a jump has left to play, which esc can stop."""
+        """Play the trials that a jump has left to play. Esc can stop this."""
 
     def stop_where_played(self) -> None:
-        """After esc."""
+        """Esc has stopped a jump: stay at the last trial that every learner has played."""
 
     def publish(self, commands_done: int) -> None:
         now = self._snapshot()
         now.commands_done = commands_done
-        if self.watch.following and now.new_focus is not None:
+        if now.new_focus is not None and not self.watch.pinned:
             self.watch = self.watch._replace(vertex=now.new_focus)
         if self._explainer.is_quick(self.watch):
             now.inspection = self._explainer.inspect(self.watch)
@@ -95,8 +95,8 @@ class OpenGraph:
     def _follow_up(self, sent: Snapshot) -> None:
         """Start on the readouts that come after it."""
 
-    def retreat(self) -> bool:
-        """From what could not be computed, to what was last shown. Returns whether it moved."""
+    def return_to_shown(self) -> bool:
+        """Undo a change whose snapshot could not be computed. Returns whether there was one."""
         assert self.shown_settings
         if self.shown_settings == self.session.settings:
             return False
@@ -112,7 +112,7 @@ class OpenGraph:
         return []
 
     def leave_a_backup(self) -> None:
-        """Of what was shown, when the learner can go no further."""
+        """The learner has crashed: send the screen a recording of what it was shown."""
 
     def _inspect(self) -> None:
         with self._idly(self._inspect, Readout.INSPECTION, "inspecting"):
@@ -182,7 +182,7 @@ class OpenLesson(OpenGraph):
         super().look_at(watch)
 
     def prepare(self) -> None:
-        """Only a kernel learner waits for a factor."""
+        """Introduce the graph again if it has been edited."""
         if self.session.dataset is not self._dataset:
             self.background.abandon()
             self._introduce(edited=True)
@@ -227,17 +227,17 @@ class OpenLesson(OpenGraph):
         if before := lesson.before_edits():
             self.background.compare(before, lesson)
 
-    def retreat(self) -> bool:
+    def return_to_shown(self) -> bool:
         lesson = self._lesson
         if self.shown_settings != lesson.settings:
-            return super().retreat()
+            return super().return_to_shown()
         if lesson.edits != self._shown_edits:
             lesson.use_edits(self._shown_edits)
             return True
         rival, lesson.rival = lesson.rival, None
-        return self._return_to_shown() or rival is not None
+        return self._drop_unshown_trials() or rival is not None
 
-    def _return_to_shown(self) -> bool:
+    def _drop_unshown_trials(self) -> bool:
         """Give up the trials that were never played or shown. Returns whether there were any."""
         before = self._lesson.position
         self._lesson.stop_where_played(self._shown_position)
@@ -258,7 +258,7 @@ class OpenLesson(OpenGraph):
         with self._idly(self._race, Readout.RACE, "racing"):
             needs_mni = measures.compares_with_interpolant(session)
             needs_mni = needs_mni and not measures.why_no_bound(session)
-            wanted = racing + ["mni"] * needs_mni
+            wanted = [*racing, "mni"] if needs_mni else racing
             if behind := [name for name in wanted if session.reached(name) < session.position]:
                 learner = min(behind, key=session.reached)
                 # The stride adapts to take about one slice, so that no key waits longer.
@@ -275,13 +275,13 @@ class OpenLesson(OpenGraph):
                 self._channel.send(Result(Readout.RACE, race_of(session, racing)))
 
     def _read_more(self) -> None:
-        """Of a log that is followed. The screen hears nothing unless something has come."""
+        """Read a followed log's new rows. If there are none, the screen is sent nothing."""
         lesson, live = self._lesson, self._lesson.plan.live
         assert live is not None
         before = live.status, len(lesson.listed or ())
         try:
             if live.tail and (notes := lesson.read_more()):
-                text = f"{live.status} · {notes[-1]}"  # since it covers the status
+                text = f"{live.status} · {notes[-1]}"  # the notice hides the status line
                 self._channel.send(Notice(text, level=notes[-1].level))
         finally:
             if live.tail:
@@ -313,11 +313,11 @@ class OpenLesson(OpenGraph):
     def leave_a_backup(self) -> None:
         is_due = self._send_backup in self.jobs and self.shown_settings == self.session.settings
         if self._is_at_risk or is_due:
-            self._return_to_shown()
+            self._drop_unshown_trials()
             self._send_backup()
 
     def save(self) -> list[str]:
-        """The last keys count if they take effect at once. If not, what was shown is saved."""
+        """If the last keys' trials cannot be played at once, save what was last shown instead."""
         session, shown = self.session, self.shown_settings
         try:
             if self.request.outputs or self._is_at_risk:
@@ -326,7 +326,7 @@ class OpenLesson(OpenGraph):
         except Stopped:
             if shown and shown.seed == session.settings.seed:
                 session.configure(vars(shown))
-            self._return_to_shown()
+            self._drop_unshown_trials()
         return super().save()
 
     def save_work(self) -> list[str]:

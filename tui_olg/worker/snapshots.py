@@ -83,8 +83,8 @@ class SnapshotMaker:
             return Played(kept, new, [()] * len(new))
         kept, new = _news(session.played(), self._played)
         steps = session.steps[session.given + kept :][: len(new)]
-        following = session.plan.live.status if session.plan.live else ""
-        return Played(kept, new, [step.cells for step in steps], session.columns, following)
+        status = session.plan.live.status if session.plan.live else ""
+        return Played(kept, new, [step.cells for step in steps], session.columns, status)
 
     def sent(self, snapshot: Snapshot) -> None:
         self._played[snapshot.played.kept :] = snapshot.played.new

@@ -42,7 +42,7 @@ class Scene:
     listed: bool  # a file fixes the trials
     learners: dict[str, str]  # those to choose from, each with its summary
     ids: tuple[str, ...] = ()
-    edited: bool = False  # it is the graph that is open, with other edges or labels
+    edited: bool = False  # it replaces the open graph's scene, after an edit
 
 
 class Readout(Enum):
@@ -62,7 +62,7 @@ class Readout(Enum):
 
 
 class Result(NamedTuple):
-    """The value is an inspection, or else for the field of `Facts` that has the readout's name."""
+    """A readout's value, which goes in the field of `Facts` of that name, or is an inspection."""
 
     readout: Readout
     value: Any = None
@@ -70,7 +70,7 @@ class Result(NamedTuple):
 
 
 class Share(NamedTuple):
-    """The resistance cut's `part`, unless no edge is labelled at both ends; N-Proj's guarantee."""
+    """The resistance cut and N-Proj's guarantee. There is no `part` without a labelled edge."""
 
     part: Figure | None
     chance: float
@@ -167,7 +167,7 @@ class Effect(NamedTuple):
 @final
 @dataclass(eq=False)
 class Inspection:
-    """After a vertex's trial, `reasons` and `effect` are that trial's, unless that is slow."""
+    """If the vertex has had a trial, `reasons` and `effect` are that trial's, or None if slow."""
 
     vertex: int
     row: VertexRow
@@ -214,14 +214,14 @@ class Rival(NamedTuple):
 class Played(NamedTuple):
     """The trials that the learner has played, even beyond the present one: `kept` and `new`.
 
-    Only a log has `columns`. `following` says how one that is being followed is doing.
+    Only a log has `columns`. One that is being followed also has a `status` line.
     """
 
     kept: int
     new: list[Outcome]
     cells: list[Cells]
     columns: LogColumns | None = None
-    following: str = ""
+    status: str = ""
 
 
 class LessonInfo(NamedTuple):
@@ -240,7 +240,7 @@ class Snapshot:
 
     settings: Settings
     learner: str  # its title: the screen looks up no learner, since it may be the user's own
-    uses_kernel: bool  # that which the options choose
+    uses_kernel: bool  # the one that the kernel options set
     classes: Classes
     keys: dict[str, int]
     trial: int
@@ -258,9 +258,9 @@ class Snapshot:
     commands_done: int = 0
     whole: bool = False
     active_values: Floats | None = None
-    contenders: list[int] = field(default_factory=list)  # which lead the strategy's ranking
-    focus: int | None = None
-    new_focus: int | None = None  # the focus if it has moved: a following cursor goes there
+    contenders: list[int] = field(default_factory=list)  # the strategy's first few choices
+    focus: int | None = None  # the vertex of the last trial, or the one that waits for a label
+    new_focus: int | None = None  # the focus if it has moved: the cursor goes there, unless pinned
     prompt: Prompt | None = None
     run: RunReadout | None = None
     curves: Curves | None = None

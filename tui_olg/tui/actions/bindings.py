@@ -45,8 +45,12 @@ def _skip(ui: Controller) -> None:
     ui.session.skip(ui.question_shown)
 
 
+def _run_to_the_end(ui: Controller) -> None:
+    ui.lesson.go_to(FAR)
+
+
 def _play_the_adversary(ui: Controller) -> None:
-    if ui.state.scene.listed:
+    if ui.state.scene.listed:  # the lesson would refuse only after it has restarted
         raise InputError("these trials come from a file, which fixes their order")
     ui.player.pause()
     ui.lesson.start_adversary()
@@ -87,7 +91,10 @@ def _help(ui: Controller) -> None:
 def _both(
     keys: str, title: str, run: Callable[[Controller, int], object], hint: str = ""
 ) -> list[Action]:
-    """On and back. The title has their two words as {on/back}, and they share a row of the help."""
+    """Two actions, which give `run` 1 and −1, and share a row of the help.
+
+    `keys` is like "j | k", and `title` like "Move {down/up}".
+    """
     before, on, back, after = re.split("[{/}]", title)
     shared = f"{before}{on} or {back.lower()}{after}"
     forwards, backwards = keys.split(" | ")
@@ -98,8 +105,10 @@ def _both(
 
 
 def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
-    titles = {name: title.format(name.replace("_", " ")) for name in names}
-    return [Action("", titles[name], partial(run, name=name)) for name in titles]
+    """An action with no key, for the palette, for each name."""
+    return [
+        Action("", title.format(name.replace("_", " ")), partial(run, name=name)) for name in names
+    ]
 
 
 def _next_pane(ui: Controller, direction: int) -> None:
@@ -116,12 +125,7 @@ INSPECTING = [
 Tasks = dict[str, list[Action]]
 LOG: Tasks = {
     "Find when a log went wrong": [
-        Action(
-            "R",
-            "Play it to the end, and plot the error rate",
-            lambda ui: ui.lesson.go_to(FAR),
-            "to end",
-        ),
+        Action("R", "Play it to the end, and plot the error rate", _run_to_the_end, "to end"),
         *_both("} | {", "{Next/Previous} change in the error rate", mistakes.seek_change, "change"),
         Action("W", "Who or what: mistakes by a column's values…", mistakes.choose_value, "who"),
     ]
@@ -132,7 +136,7 @@ EXPLORING: Tasks = {
         Action("b", "One trial back", lambda ui: ui.session.back(), "back"),
         Action("p", "Play or pause", lambda ui: ui.player.toggle(), "play"),
         *_both("] | [", "Play {faster/slower}", _change_speed),
-        Action("R", "Run to the end", lambda ui: ui.lesson.go_to(FAR)),
+        Action("R", "Run to the end", _run_to_the_end),
         Action("r", "Restart", lambda ui: ui.lesson.go_to(0)),
         Action(":", "Go to a trial…", prompts.go_to_trial),
     ],
@@ -222,7 +226,7 @@ ALWAYS: Tasks = {
         ),
         Action("s", "Sort by the next column", navigation.sort_by_next),
         Action("S", "Reverse the sort", navigation.reverse_sort),
-        Action("f", "Follow the trials, or pin the cursor", navigation.toggle_following),
+        Action("f", "Pin the cursor, or let it move with the trials", navigation.toggle_pinned),
         *_each("Sort by {}", navigation.sort_by, BY_NAME),
     ],
     "Look at the graph": [

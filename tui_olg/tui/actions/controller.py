@@ -25,13 +25,13 @@ FIRST_SPEED = 5
 FRAME = 0.08
 LONGEST_CATCH_UP = 0.5
 LONG_WAIT = 0.8
-# These calls take over from playing.
+# These calls pause the player.
 BY_HAND = {"step", "back", "hold", "go_to", "go_to_time", "seek", "seek_disagreement", "pick"}
 
 
 @dataclass
 class Player:
-    """`ready` says whether the last frame has been computed and has reached the user."""
+    """Plays trials at a steady speed, but only when `ready`: the user has seen the last frame."""
 
     every: Callable[[float, Callable[[], None]], Timer]
     ready: Callable[[], bool]
@@ -122,6 +122,11 @@ class Controller:
         return self.opened is not None and self.opened.now.commands_done >= self.awaited
 
     @property
+    def has_no_graph(self) -> bool:
+        """Whether none is open or on its way, so that there is only the list of graphs."""
+        return self.opened is None and not self.loading
+
+    @property
     def has_unsaved_work(self) -> bool:
         """If this is wrongly False, the worker saves the work all the same."""
         now = self.opened.now if self.opened else None
@@ -145,11 +150,11 @@ class Controller:
         if isinstance(command, Call) and command.name in (*WORK, "save_recording"):
             self._last_work = self.awaited, command.name in WORK
         if self.opened:
-            self.opened.cursor_claimed = False
+            self.opened.cursor_moved = False
 
     def tell_what_is_shown(self) -> None:
         """So that the worker computes no extras but those on screen."""
-        watch = self.opened and self.workspace.watch(self.opened, self.player.playing)
+        watch = self.workspace.watch(self.opened, self.player.playing) if self.opened else None
         if watch and watch != self.watched:
             self.watched = watch
             self.worker.send(watch)
@@ -157,12 +162,12 @@ class Controller:
     @property
     def activity(self) -> Busy | None:
         """What the worker is doing. If it is slow and reports nothing, it is just "working"."""
-        waiting = not self.answered and bool(self.awaited or not self.request.picking)
-        silent = Busy(TRIALS_THREAD, "working" if self.opened else "starting")
-        overdue = waiting and time.monotonic() - self.awaited_since >= LONG_WAIT
-        return self.busy.get(TRIALS_THREAD) or (
-            silent if overdue else next(iter(self.busy.values()), None)
-        )
+        if TRIALS_THREAD in self.busy:
+            return self.busy[TRIALS_THREAD]
+        is_overdue = not self.answered and time.monotonic() - self.awaited_since >= LONG_WAIT
+        if is_overdue and not self.has_no_graph:
+            return Busy(TRIALS_THREAD, "working" if self.opened else "starting")
+        return next(iter(self.busy.values()), None)
 
     def choose(self, title: str, choices: Iterable[MenuItem]) -> None:
         self.dialog = Chooser(title, partial(matching, list(choices)))

@@ -17,7 +17,7 @@ DIGITS = frozenset(string.digits)
 
 
 class RepeatGuard:
-    """A key's first repeat looks like a second press, so that waits to see if a third follows."""
+    """Tells a held key from one pressed twice: a second press waits to see if a third follows."""
 
     def __init__(self, after: Callable[[float, Callable[[], None]], Timer]) -> None:
         self._after = after
@@ -105,8 +105,7 @@ class Keys:
                 ui.say(f"{name} is held down, and counts once")
             return
         self._repeats.other_key()
-        nothing_to_go_back_to = ui.request.picking and not ui.awaited
-        if key == "ctrl+c" or (key == "escape" and nothing_to_go_back_to):
+        if key == "ctrl+c" or (key == "escape" and ui.has_no_graph):
             ui.host.leave()
         elif ui.dialog and key != "ctrl+z":
             run = ui.dialog.back_out if key == "escape" else ui.dialog.press(key, character)

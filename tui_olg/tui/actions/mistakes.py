@@ -1,7 +1,6 @@
 """The actions that find a mistake and follow it to its cause, and the filters that list them."""
 
 from functools import partial
-from itertools import chain, count
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import by_value
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, matching
-from tui_olg.tui.drawing.ink import class_glyph
 from tui_olg.tui.state import Filter, State
 
 MOST_NEIGHBOURS_OFFERED = 5000
@@ -25,11 +23,10 @@ def _wrong_now(state: State) -> Mask:
 
 
 def _on_the_cut(state: State) -> Mask:
-    scene, labels = state.scene, state.labels
-    owners = np.repeat(np.arange(len(labels)), np.diff(scene.starts))
-    one, other = labels[owners], labels[scene.neighbours]
-    cut = (one != other) & (one != UNKNOWN) & (other != UNKNOWN)
-    return np.asarray(np.bincount(owners[cut], minlength=len(labels)) > 0)
+    scene = state.scene
+    owners = np.repeat(np.arange(len(scene.names)), np.diff(scene.starts))
+    cut = state.is_cut(owners, scene.neighbours)
+    return np.asarray(np.bincount(owners[cut], minlength=len(scene.names)) > 0)
 
 
 def _disputed(state: State) -> Mask:
@@ -48,11 +45,12 @@ EXPLAINED = {
 }
 
 
-def _of_class(label: int, name: str) -> tuple[Filter, Filter]:
-    return (
-        Filter(f"class {name}", lambda state: state.labels == label, kind="class"),
-        Filter(f"predicted {name}", lambda state: state.now.predicted == label, kind="predicted"),
-    )
+def _of_class(label: int, name: str) -> Filter:
+    return Filter(f"class {name}", lambda state: state.labels == label, "class")
+
+
+def _predicted(label: int, name: str) -> Filter:
+    return Filter(f"predicted {name}", lambda state: state.now.predicted == label, "predicted")
 
 
 def _confused(state: State, label: int, prediction: int) -> Filter:
@@ -65,7 +63,7 @@ def _confused(state: State, label: int, prediction: int) -> Filter:
 
     names = state.now.classes.names
     name = f"{names[label]} taken for {names[prediction]}"
-    return Filter(name, test, "cell", label != prediction, (label, prediction))
+    return Filter(name, test, "cell", of_mistakes=label != prediction, cell=(label, prediction))
 
 
 def _with_value(column: str, value: str) -> Filter:
@@ -80,8 +78,8 @@ def _with_value(column: str, value: str) -> Filter:
 
 
 def _explain_the_trial(ui: Controller) -> None:
-    """That which a _jump lands on."""
-    ui.state.following = True
+    """Have the inspector show the trial that a jump lands on."""
+    ui.state.pinned = False
     ui.workspace.show_inspector()
 
 
@@ -103,7 +101,7 @@ def seek_disagreement(ui: Controller, direction: int) -> None:
 
 
 def go_to_its_trial(ui: Controller) -> None:
-    """A vertex that has had several offers them all."""
+    """If the vertex has had several trials, list them to choose from."""
     state, timeline = ui.state, ui.state.timeline
     trials, names = timeline.history(state.cursor), state.now.classes.names
 
@@ -128,7 +126,7 @@ def pick(ui: Controller) -> None:
 
 
 def enter(ui: Controller) -> None:
-    """It acts on the selected row of the current pane."""
+    """Act on the selected row of the current pane."""
     state, workspace = ui.state, ui.workspace
     if workspace.current == "confusion":
         _list_the_cell(ui)
@@ -154,11 +152,12 @@ def _list_the_cell(ui: Controller) -> None:
 
 def choose_filter(ui: Controller) -> None:
     state = ui.state
-    by_class = zip(*map(_of_class, count(), state.now.classes.names), strict=True)
+    classes = list(enumerate(state.now.classes.names))
+    filters = [each for each in EXPLAINED if state.now.rival or each is not DISPUTED]
+    filters += [make(label, name) for make in (_of_class, _predicted) for label, name in classes]
     choices = [
         MenuItem(each.name, partial(_apply_filter, ui, each), EXPLAINED.get(each, ""))
-        for each in chain(EXPLAINED, *by_class)
-        if state.now.rival or each is not DISPUTED
+        for each in filters
     ]
     if state.filters:
         choices.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
@@ -167,11 +166,11 @@ def choose_filter(ui: Controller) -> None:
         text = MenuItem(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
         return matching(choices, typed) + ([text] if typed else [])
 
-    ui.dialog = Chooser("Filter the vertices" + " further" * bool(state.filters), search)
+    ui.dialog = Chooser("Filter them further" if state.filters else "Filter the vertices", search)
 
 
 def _search(ui: Controller, text: str) -> None:
-    """Its vertices come from the worker, which has their rows."""
+    """The worker does the searching, since only it has the vertices' rows."""
 
     def test(state: State) -> Mask:
         return (state.facts.matches or {}).get(text, np.zeros_like(state.now.revealed))
@@ -181,12 +180,12 @@ def _search(ui: Controller, text: str) -> None:
 
 
 def _apply_filter(ui: Controller, new: Filter) -> None:
-    """Filters narrow each other, but for those of one kind, which take turns."""
+    """A new filter narrows the others, and replaces any of its own kind."""
     state, workspace = ui.state, ui.workspace
     others = (each for each in state.filters if (each.kind or each.name) != (new.kind or new.name))
     state.filters = (*others, new)
-    workspace.enlarged &= workspace.current in ("vertices", "graph")
-    if not (workspace.current == "graph" and workspace.enlarged):
+    if not (workspace.enlarged and workspace.current in ("vertices", "graph")):
+        workspace.enlarged = False
         workspace.select("vertices")
     workspace.table.keep_cursor_listed(state)
 
@@ -201,10 +200,7 @@ def walk(ui: Controller) -> None:
         ui.workspace.show_inspector()
 
     def choice(vertex: int, how: str) -> MenuItem:
-        label = state.label_of(vertex)
-        glyph = class_glyph(label, bool(state.now.revealed[vertex]))
-        of_class = "" if label == UNKNOWN else f"{glyph} {state.now.classes.names[label]}"
-        return MenuItem(names[vertex], partial(go, vertex), f"{how:<13} {of_class}")
+        return MenuItem(names[vertex], partial(go, vertex), f"{how:<13} {state.label_text(vertex)}")
 
     found = state.inspected
     pulls = found.reasons.pulls if found and found.reasons else []
@@ -230,22 +226,21 @@ def seek_change(ui: Controller, direction: int) -> None:
     starts = [stretch.first for stretch in state.timeline.stretches[1:]][::direction]
     if not starts:
         raise InputError(f"the error rate has not risen{_hint(ui)}")
-    trial = next((at for at in starts if (at - state.now.trial) * direction > 0), starts[0])
-    _jump(ui, trial)
+    beyond = (start for start in starts if (start - state.now.trial) * direction > 0)
+    _jump(ui, next(beyond, starts[0]))
     ui.workspace.bring_up("rate")
 
 
 def choose_value(ui: Controller) -> None:
-    """The first is the one whose error rate is most surely high, so that no rare value leads."""
+    """Values are ranked by the low end of their rate's interval, so that no rare one leads."""
     timeline, ranked = ui.state.timeline, []
     rise = timeline.rise_at(ui.state.now.trial)
     part = slice(rise.first - 1, rise.last) if rise else slice(None)
     for column in timeline.columns.names:
         values = timeline.values(column) if column != timeline.columns.time else []
-        groups = sorted(
-            by_value(values[part], timeline.wrong[part]), key=lambda group: -group.trials
-        )
-        for value, trials, mistakes in groups[:MOST_VALUES]:
+        groups = by_value(values[part], timeline.wrong[part])
+        commonest = sorted(groups, key=lambda group: -group.trials)[:MOST_VALUES]
+        for value, trials, mistakes in commonest:
             rate = Accuracy.of(mistakes, trials)
             assert rate is not None
             about = f"{rate.share:4.0%} wrong ({rate.low:.0%} to {rate.high:.0%})"

@@ -1,21 +1,24 @@
 """The actions that change what is looked at, and leave the run alone."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 
+from tui_olg.base.errors import InputError
+from tui_olg.graph.names import clean_name
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import vertex_finder
+from tui_olg.tui.dialogs import Chooser, MenuItem
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.picture import SHADINGS
 from tui_olg.tui.panes.vertex_list import BY_NAME, columns_for
 from tui_olg.worker.calls import STOP
 from tui_olg.worker.updates import TRIALS_THREAD
 
-Item = TypeVar("Item")
+MOST_MATCHES = 200
 
 
-def _after(item: Item, items: Sequence[Item]) -> Item:
-    return items[(items.index(item) + 1) % len(items) if item in items else 0]
+def _after(name: str, names: Sequence[str]) -> str:
+    return names[(names.index(name) + 1) % len(names) if name in names else 0]
 
 
 def _moving(ui: Controller) -> Pane:
@@ -28,7 +31,7 @@ def move(ui: Controller, rows: int) -> None:
     pane = _moving(ui)
     pane.move(ui.state, rows)
     if ui.player.playing and pane is ui.workspace.table:
-        ui.state.following = False  # or the next frame would snatch the cursor back
+        ui.state.pinned = True  # or the next trial would take the cursor back
 
 
 def turn_page(ui: Controller, direction: int) -> None:
@@ -55,7 +58,47 @@ def find(ui: Controller) -> None:
         if state.listed is not None and not state.listed[vertex]:
             state.filters = ()
 
-    ui.dialog = vertex_finder(state.scene.names, state.scene.ids, select)
+    choose_vertex(ui, "Find a vertex", range(len(state.scene.names)), select)
+
+
+def choose_vertex(
+    ui: Controller, title: str, among: Sequence[int], then: Callable[[int], object]
+) -> None:
+    """By its name or id: an exact match comes first, then those that start so, then the rest."""
+    if not among:
+        raise InputError("there is no such vertex to choose")
+    state, names, ids = ui.state, ui.state.scene.names, ui.state.scene.ids
+    searched = [column[vertex] for column in (names, ids) if column for vertex in among]
+    # One long string is searched in milliseconds, where a million short ones are not.
+    exact = "\0" + "\0".join(searched) + "\0"
+    folded = exact.casefold()
+
+    def item(vertex: int) -> MenuItem:
+        label = state.label_text(vertex)
+        detail = f"{ids[vertex]}  {label}" if ids else label
+        return MenuItem(names[vertex], partial(then, vertex), detail)
+
+    def search(typed: str) -> list[MenuItem]:
+        name = clean_name(typed)
+        equal = _holding(exact, f"\0{name}\0")
+        starting = _holding(folded, f"\0{name.casefold()}")
+        containing = _holding(folded, name.casefold())
+        best = chain(*(islice(found, MOST_MATCHES) for found in (equal, starting, containing)))
+        return list(map(item, dict.fromkeys(among[place % len(among)] for place in best)))
+
+    ui.dialog = Chooser(title, search)
+
+
+def _holding(names: str, needle: str) -> Iterator[int]:
+    """The places of the names that hold the needle. A NUL comes before and after each name."""
+    place = -1
+    counted_to = 0
+    found = names.find(needle)
+    while 0 <= found < len(names) - 1:
+        place += names.count("\0", counted_to, found + 1)
+        yield place
+        counted_to = found + 1
+        found = names.find(needle, names.find("\0", counted_to))
 
 
 def back_out(ui: Controller) -> None:
@@ -94,13 +137,12 @@ def reverse_sort(ui: Controller) -> None:
     sort_by(ui, table.sorted_by.name, not table.reversed)
 
 
-def toggle_following(ui: Controller) -> None:
+def toggle_pinned(ui: Controller) -> None:
     state = ui.state
-    state.following = not state.following
-    if state.following and state.now.focus is not None:
+    state.pinned = not state.pinned
+    if not state.pinned and state.now.focus is not None:
         state.cursor = state.now.focus
-    doing = "follows the trials" if state.following else "stays where it is"
-    ui.say(f"the cursor {doing}")
+    ui.say("the cursor stays where it is" if state.pinned else "the cursor moves with the trials")
 
 
 def toggle_labels(ui: Controller) -> None:

@@ -1,7 +1,7 @@
 """The actions that ask for something: a setting, a trial, a class, a file or an edit."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,16 +23,8 @@ from tui_olg.learning.trial import ORDERS
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.tui.dialogs import (
-    Chooser,
-    MenuItem,
-    NoteBox,
-    Run,
-    TextBox,
-    YesOrNo,
-    matching,
-    vertex_finder,
-)
+from tui_olg.tui.actions.navigation import choose_vertex
+from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, Run, TextBox, YesOrNo, matching
 from tui_olg.tui.state import State
 from tui_olg.worker.calls import Open
 
@@ -40,7 +32,6 @@ SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in 
 TOUR = "tour"
 # The settings that the palette can change, and that carry over to the next graph opened.
 SETTINGS = {**PER_LEARNER, "seed": Settings.declared()["seed"]}
-MOST_LISTED = 2000  # vertices; among more, one is found by typing its name
 
 
 def _whole_number(typed: str) -> int:
@@ -58,7 +49,7 @@ def go_to_trial(ui: Controller) -> None:
             return partial(ui.lesson.go_to_time, typed)
         return partial(ui.lesson.go_to, _whole_number(typed))
 
-    timed = ", or a time such as 14:30 or 2025-03-03 14:30" * is_timed
+    timed = ", or a time such as 14:30 or 2025-03-03 14:30" if is_timed else ""
     ui.dialog = TextBox("Go to a trial", accept, "", f"From 0{last}{timed}.")
 
 
@@ -74,7 +65,7 @@ def add_class(ui: Controller) -> None:
 
 
 def annotate(ui: Controller) -> None:
-    """Pressed ahead of the worker, it cannot show the note that the trial has."""
+    """If the worker has yet to answer earlier keys, the trial and its note are not known."""
     ui.player.pause()  # or the note would land on a later trial
     trial, workspace, is_known = ui.state.now.trial, ui.workspace, ui.answered
     title = f"A note on trial {trial:,}" if trial else "A note before the first trial"
@@ -84,7 +75,8 @@ def annotate(ui: Controller) -> None:
         return partial(ui.lesson.annotate, typed, *look) if typed or is_known else lambda: None
 
     about = "It will bring back the learner, the edits and the view. w saves the lesson."
-    ui.dialog = NoteBox(title if is_known else "A note", accept, ui.state.note * is_known, about)
+    title, note = (title, ui.state.note) if is_known else ("A note", "")
+    ui.dialog = NoteBox(title, accept, note, about)
 
 
 def _number(typed: str) -> float:
@@ -123,21 +115,20 @@ def change_setting(ui: Controller, name: str) -> None:
         ui.dialog = TextBox(title, lambda typed: setting_to(read(typed)), present, declared.help)
 
 
+def _learners(state: State, use: Callable[[str], object]) -> list[MenuItem]:
+    learners = state.scene.learners
+    return [MenuItem(name, partial(use, name), summary) for name, summary in learners.items()]
+
+
 def choose_learner(ui: Controller) -> None:
-    choices = [
-        MenuItem(name, partial(ui.session.configure, {"learner": name}), summary)
-        for name, summary in ui.state.scene.learners.items()
-    ]
-    ui.choose("Learner", choices)
+    ui.choose("Learner", _learners(ui.state, lambda name: ui.session.configure({"learner": name})))
 
 
 def choose_rival(ui: Controller) -> None:
-    now = ui.state.now
-    choices = [MenuItem("(none)", partial(ui.lesson.against, None))] if now.rival else []
-    for name, summary in ui.state.scene.learners.items():
-        if name != now.settings.learner:
-            choices.append(MenuItem(name, partial(ui.lesson.against, name), summary))
-    ui.choose(f"A second learner, beside {now.learner}", choices)
+    now, against = ui.state.now, ui.lesson.against
+    others = [each for each in _learners(ui.state, against) if each.text != now.settings.learner]
+    none = [MenuItem("(none)", partial(against, None))] if now.rival else []
+    ui.choose(f"A second learner, beside {now.learner}", none + others)
 
 
 def choose_positive(ui: Controller) -> None:
@@ -175,7 +166,8 @@ def _open(ui: Controller, name: str) -> None:
         request = replace(request, trials=name)
     elif ui.opened:
         settings = vars(ui.opened.now.settings)
-        carried = () if ui.opened.now.notes else ("learner", *SETTINGS)  # a note's are its own
+        # Settings that a note brought back stay with their lesson.
+        carried = () if ui.opened.now.notes else ("learner", *SETTINGS)
         request = Request(name, flags={each: settings[each] for each in carried})
     else:
         request = replace(request, graph=name)
@@ -199,7 +191,8 @@ def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
     file = ui.state.now.lesson.file
     keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, True))
     drop = MenuItem(f"drop them, and {doing}", partial(answer, False))
-    ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop, go_on)
+    spare = MenuItem("saves in a new file", go_on)
+    ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop, spare)
 
 
 def export(ui: Controller) -> None:
@@ -243,9 +236,10 @@ def _ask_where(
         return partial(confirm, path) if path.is_file() else partial(save, path, False)
 
     def confirm(path: Path) -> None:
-        yes = MenuItem("yes, overwrite it", partial(save, path, True))
-        no = MenuItem("no, keep it", lambda: None)
-        ui.choose(f"{path.name} exists. Overwrite it?", [no, yes])
+        overwrite = MenuItem("overwrite it", partial(save, path, True))
+        keep = MenuItem("keep it", lambda: None)
+        safe = keep._replace(text="keeps it")
+        ui.dialog = YesOrNo(f"{path.name} exists. Overwrite it?", overwrite, keep, safe)
 
     ui.dialog = TextBox(title, accept, str(suggested), about)
 
@@ -279,8 +273,8 @@ def choose_edit(ui: Controller) -> None:
     def ask_for_class() -> None:
         ui.choose(f"The label of {name}", [flip(each, each) for each in labels])
 
-    def with_other(text: str, among: Iterable[int], then: Callable[[int], None]) -> MenuItem:
-        return MenuItem(f"{text}…", partial(_ask_for_vertex, ui, text, among, then))
+    def with_other(text: str, among: Sequence[int], then: Callable[[int], None]) -> MenuItem:
+        return MenuItem(f"{text}…", partial(choose_vertex, ui, text, among, then))
 
     labels, label = state.scene.class_names, state.label_of(vertex)
     others = [each for each in labels if label == UNKNOWN or each != state.now.classes.names[label]]
@@ -308,28 +302,10 @@ def _edit_at(ui: Controller, vertex: int) -> None:
     choose_edit(ui)
 
 
-def _ask_for_vertex(
-    ui: Controller, title: str, among: Iterable[int], then: Callable[[int], None]
-) -> None:
-    state, vertices = ui.state, list(among)
-    if not vertices:
-        raise InputError("there is no such vertex to choose")
-    if len(vertices) > MOST_LISTED:
-        ui.dialog = vertex_finder(state.scene.names, state.scene.ids, then)
-        ui.dialog.title = f"{title}: type a name"
-        return
-    classes = [*state.now.classes.names, ""]  # UNKNOWN takes the last
-    choices = [
-        MenuItem(state.scene.names[each], partial(then, each), classes[state.label_of(each)])
-        for each in vertices
-    ]
-    ui.choose(title, choices)
-
-
 def _weigh(ui: Controller, other: int) -> None:
     state, vertex = ui.state, ui.state.cursor
-    is_other, weights = state.neighbours(vertex) == other, state.weights(vertex)
-    weight = np.sum(is_other if weights is None else weights[is_other])
+    weights = state.weights(vertex)
+    weight = 1 if weights is None else weights[state.neighbours(vertex) == other][0]
 
     def accept(typed: str) -> Run:
         link = Link(_id(state, vertex), _id(state, other), _number(typed))

@@ -1,11 +1,11 @@
 """Styles, and lines of styled text. All text enters through `line`, so none is ever markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import cycle, zip_longest
 from operator import attrgetter
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
@@ -15,6 +15,7 @@ from tui_olg.base.text import printable, spelled
 
 Line: TypeAlias = list[Segment]
 Part: TypeAlias = str | tuple[str, Style] | Line
+Key = TypeVar("Key")
 
 # Only the terminal's own sixteen colours, and no black or white, so that any background serves.
 PLAIN = Style()
@@ -36,6 +37,7 @@ COLOUR_WORDS = {
 
 FILLED, HOLLOW = "●▲■◆▼★►◄◢◣◤◥▰▮", "○△□◇▽☆▻◅◿◺◸◹▱▯"
 SHADES = " ░▒▓█"
+NARROWEST_TEXT = 8
 
 _spell = str
 _TEXT = attrgetter("text")
@@ -83,7 +85,7 @@ def cut(segments: Line, width: int) -> Line:
 
 
 def cell(part: Part, width: int, right: bool = False) -> Line:
-    """Exactly `width` wide."""
+    """Padded or cut to exactly `width`."""
     segments = line(part)
     spare = width - width_of(segments)
     if spare < 0:
@@ -127,6 +129,10 @@ def wrap(segments: Line, width: int, indent: int = 0) -> list[Line]:
     return flow(words, width, gap=1, indent=indent)
 
 
+def wrap_each(lines: Iterable[Line], width: int, indent: int = 2) -> list[Line]:
+    return [row for segments in lines for row in wrap(segments, width, indent)]
+
+
 def flow(items: Iterable[Line], width: int, gap: int = 2, indent: int = 0) -> list[Line]:
     """As many whole items to a line as fit."""
     lines: list[Line] = []
@@ -144,7 +150,7 @@ def flow(items: Iterable[Line], width: int, gap: int = 2, indent: int = 0) -> li
 
 
 def restyled(segments: Line, style: Style) -> Line:
-    return [Segment("".join(segment.text for segment in segments), style)]
+    return [Segment("".join(map(_TEXT, segments)), style)]
 
 
 def class_colour(label: int) -> Style:
@@ -190,3 +196,25 @@ def beside(blocks: Sequence[list[Line]], step: int) -> list[Line]:
     """Side by side, each starting `step` columns after the last."""
     rows = zip_longest(*blocks, fillvalue=line())
     return [line(*(cell(part, step) for part in row[:-1]), row[-1]) for row in rows]
+
+
+def definition(term: Line, text: Line, margin: int, width: int) -> list[Line]:
+    """The term in the margin, and the text wrapped beside it."""
+    room = max(NARROWEST_TEXT, width - margin)
+    return beside([wrap(term, margin - 1, 2), wrap(text, room)], margin)
+
+
+def page_around(place: int, count: int, room: int) -> range:
+    """The rows to show so that `place` is among them. Moving within a page redraws little."""
+    room = max(1, room)
+    first = max(0, min(place // room * room, count - room))
+    return range(first, min(count, first + room))
+
+
+def squeezed(wanted: Mapping[Key, int], least: Mapping[Key, int], room: int) -> dict[Key, int]:
+    """Columns' widths. The widest gives up a cell until they fit, or all are at their least."""
+    widths = dict(wanted)
+    for _ in range(sum(widths.values()) - room):
+        if wide := [column for column, width in widths.items() if width > least.get(column, 1)]:
+            widths[max(wide, key=widths.__getitem__)] -= 1
+    return widths

@@ -27,9 +27,10 @@ from tui_olg.tui.drawing.ink import (
     restyled,
     width_of,
     wrap,
+    wrap_each,
 )
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.readouts import reciprocal
+from tui_olg.tui.panes.readouts import percent, reciprocal
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Cause, Effect, Readout, Reasons
 
@@ -50,7 +51,7 @@ MOST_NEIGHBOURS = 200
 def field_lines(state: State, vertex: int, row: VertexRow, width: int) -> list[Line]:
     known_as = [("vertex", state.scene.ids[vertex])] if state.scene.ids else []
     fields = [line((f"{title} ", DIM), value) for title, value in (*known_as, *row.fields) if value]
-    return [part for field in fields for part in wrap(field, width, 2)]
+    return wrap_each(fields, width)
 
 
 def picture_of(row: VertexRow, width: int, height: int) -> tuple[list[Line], int]:
@@ -66,19 +67,18 @@ def chance_items(state: State, vertex: int) -> list[Line]:
     found = state.assessment
     if found is None or state.now.predicted[vertex] == UNKNOWN:
         return []
-    roughly = "≈" if found.caveat else ""
-    first = f"{roughly}{found.probability[vertex]:.0%}"
-    second = f" {roughly}{found.runners_up_probability[vertex]:.0%}"
+    first = percent(found.probability[vertex], exact=not found.caveat)
+    second = percent(found.runners_up_probability[vertex], exact=not found.caveat)
     runner_up = state.class_text(int(found.runner_up[vertex]), revealed=False)
-    items = [line((first, BOLD), ","), line(("then ", DIM), runner_up, second)]
-    return items + [line(("(not calibrated)", DIM))] * bool(found.caveat)
+    items = [line((first, BOLD), ","), line(("then ", DIM), runner_up, f" {second}")]
+    return [*items, line(("(not calibrated)", DIM))] if found.caveat else items
 
 
 class Inspector(Pane):
     """The result, its cause, and then details. Given room, it adds the pulls and Kᵢᵢ."""
 
     heading = "Vertex"
-    follows_cursor = True
+    shows_cursor = True
     enlarging_key = "i"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
@@ -94,7 +94,7 @@ class Inspector(Pane):
         lead = _at_its_trial(state, trial, room) if trial else _at_present(state, vertex, room)
         lead = beside([picture, lead], half - room) if picture else lead
         cause, scores = _explanation(state, trial, half)
-        reasons = found and found.reasons
+        reasons = found.reasons if found else None
         seen = reasons.neighbour_labels if reasons else state.seen_around(vertex)
         parts = [
             lead + _from_the_log(state, vertex, half),
@@ -112,15 +112,15 @@ class Inspector(Pane):
             parts.insert(0, wrap(line(WHAT_A_TRIAL_IS), width))
         if two_columns:
             return beside([paragraphs(*parts), paragraphs(*details)], half + 2)
-        if state.now.trial and len(paragraphs(*parts)) > height:  # rather no gaps than no end
+        if state.now.trial and len(paragraphs(*parts)) > height:  # drop the gaps, to show more
             parts = [list(chain(*parts))]
         return paragraphs(*parts, *details)
 
 
 def _vertex(state: State, vertex: int) -> Line:
-    """A bare number would not read as a name."""
+    """Its name, after "vertex" if that is a bare number."""
     name = state.scene.names[vertex]
-    return line("vertex " * name.isdecimal(), (name, BOLD))
+    return line("vertex " if name.isdecimal() else "", (name, BOLD))
 
 
 def _at_its_trial(state: State, trial: Outcome, width: int) -> list[Line]:
@@ -143,7 +143,7 @@ def _from_the_log(state: State, vertex: int, width: int) -> list[Line]:
     items = [line((f"{name} ", DIM), value) for name, value in state.timeline.row(trial).items()]
     if (trials := state.log.trials_at[vertex]) > 1:
         items.append(line(("t", KEY), (f": its {trials:,} trials", DIM)))
-    return [part for row in flow(items, width) for part in wrap(row, width, 2)]
+    return flow(items, width)
 
 
 def _at_present(state: State, vertex: int, width: int) -> list[Line]:
@@ -229,59 +229,55 @@ def _contenders(state: State, width: int) -> list[Line]:
 
 
 def cause_of(state: State, reasons: Reasons, past: bool) -> Line:
-    """One sentence."""
-
-    def verb(then: str, now: str) -> str:
-        return then if past else now
-
+    """One sentence. `past` is for a trial that has been played."""
     guess = state.class_text(reasons.prediction)
+    is_, are = ("was", "were") if past else ("is", "are")
     match reasons.cause:
         case Cause.NO_LABELS:
-            return line(f"No label {verb('had', 'has')} been revealed yet, so it is a blind guess.")
+            return line("No label had been revealed yet, so it is a blind guess.")
         case Cause.TIE:
-            return line(f"The scores {verb('were', 'are')} tied, and a tie goes to the last class.")
+            return line(f"The scores {are} tied, and a tie goes to the last class.")
         case Cause.OWN_LABEL:
-            return line(f"It {verb('had been', 'has been')} labelled ", guess, " itself.")
+            return line(f"It {is_} already labelled ", guess, " itself.")
         case Cause.NEIGHBOURS:
             # A neighbour whose trial caused no update agrees, and yet does not pull.
-            far = f", and distant labels {verb('added', 'add')} even more"
-            return line(_most_neighbours(state, reasons, past), far * reasons.far_decided, ".")
+            far = ", and distant labels added even more." if reasons.far_decided else "."
+            return line(_most_neighbours(state, reasons, is_, are), far)
         case Cause.NO_NEIGHBOURS:
-            fact = line(f"No neighbour {verb('was', 'is')} labelled yet")
+            fact = f"No neighbour {is_} labelled yet"
             if reasons.repelled and state.now.uses_kernel and state.now.settings.kernel.plain:
                 others = state.class_text(1 - reasons.prediction) if _is_binary(state) else "other"
-                return line(
-                    fact, ", and far away, ", others, " labels count against their own class."
-                )
-            effect = line(", so distant ", guess, f" labels {verb('decided', 'decide')}")
-            return line(fact, effect if reasons.far_decided else "", ".")
+                far_away = line(", and far away, ", others, " labels count against their own class")
+                return line(fact, far_away, ".")
+            distant = line(", so distant ", guess, " labels decided")
+            return line(fact, distant if reasons.far_decided else "", ".")
         case Cause.SPLIT:
-            fact = line(f"Its labelled neighbours {verb('were', 'are')} evenly split")
-            joint, far = ", and ", verb("tipped it", "tip it")
+            lead = line(f"Its labelled neighbours {are} evenly split, and ")
+            decided = "tipped it"
         case Cause.OUTWEIGHED:
-            fact = _most_neighbours(state, reasons, past)
-            joint, far = ", but ", verb("outweighed", "outweigh") + " that"
+            lead = line(_most_neighbours(state, reasons, is_, are), ", but ")
+            decided = "outweighed that"
     if reasons.far_decided:
-        return line(fact, f"{joint}distant labels {far}.")
+        return line(lead, f"distant labels {decided}.")
     if reasons.near is not None and reasons.prediction in reasons.neighbour_labels:
-        return line(fact, f"{joint}the ", guess, f" side {verb('pulled', 'pulls')} harder.")
-    return line(fact, f"{joint}other evidence {far}.")
+        return line(lead, "the ", guess, " side pulled harder.")
+    return line(lead, f"other evidence {decided}.")
 
 
 def _is_binary(state: State) -> bool:
     return len(state.now.classes) == 2
 
 
-def _most_neighbours(state: State, reasons: Reasons, past: bool) -> Line:
+def _most_neighbours(state: State, reasons: Reasons, is_: str, are: str) -> Line:
     seen = reasons.neighbour_labels[reasons.neighbour_labels != UNKNOWN]
     count, of_class = int((seen == reasons.commonest).sum()), state.class_text(reasons.commonest)
-    verb = [["are", "is"], ["were", "was"]][past][count == 1]
+    verb = is_ if count == 1 else are
     if count == len(seen):
         whole = {1: "Its one labelled neighbour", 2: "Both its labelled neighbours"}
         return line(whole.get(count, f"All {count:,} labelled neighbours"), f" {verb} ", of_class)
+    share = f", with {reasons.commonest_share:.0%} of the weight"
     text = line(f"{count:,} of its {len(seen):,} labelled neighbours {verb} ", of_class)
-    weighted = state.scene.weights is not None
-    return line(text, f", with {reasons.commonest_share:.0%} of the weight" * weighted)
+    return text if state.scene.weights is None else line(text, share)
 
 
 def _score_of(state: State, label: int) -> Line:
@@ -357,17 +353,17 @@ def neighbour_lines(
     neighbours, weights = state.neighbours(vertex), state.weights(vertex)
     counts = np.bincount(seen[seen != UNKNOWN])
     present = [label for label in np.argsort(-counts, kind="stable").tolist() if counts[label]]
-    title = counted(len(seen), "neighbour") + " (weight)" * (weights is not None)
+    title = counted(len(seen), "neighbour") + ("" if weights is None else " (weight)")
     tally = [line(state.class_text(label), f" ×{counts[label]:,}") for label in present]
     names = []
     heaviest = np.zeros(len(seen)) if weights is None else -weights
     for place in np.lexsort((heaviest, seen == UNKNOWN))[:MOST_NEIGHBOURS].tolist():
         other = int(neighbours[place])
         text = row.neighbour_texts.get(other, "")
-        name = cut(line(state.scene.names[other], f" {text}" * bool(text)), width - 4)
+        name = cut(line(state.scene.names[other], f" {text}" if text else ""), width - 4)
         weight = "" if weights is None else f" ({figure(float(weights[place]), 3)})"
         names.append(line(state.glyph(int(seen[place])), " ", name, (weight, DIM)))
     if unlisted := len(neighbours) - len(names):
         names.append(line((f"and {unlisted:,} more", DIM)))
-    heading = flow([line((title + ":" * bool(tally), DIM)), *tally], width, gap=1, indent=2)
+    heading = flow([line((f"{title}:" if tally else title, DIM)), *tally], width, gap=1, indent=2)
     return heading + [line("  ", part) for part in flow(names, width - 2)]

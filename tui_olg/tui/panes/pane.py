@@ -1,15 +1,10 @@
 """What every pane shares: drawing into lines, and repainting only those that changed."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from rich.segment import Segment
-from textual import events
 from textual.content import Content
 from textual.geometry import Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -18,7 +13,6 @@ from tui_olg.tui.drawing.ink import BOLD, DIM, PLAIN, Line, cell, line, wrap
 from tui_olg.tui.state import State
 
 FAR = 10**9
-WHEEL_ROWS = 3
 CAPTION_MARGIN = 4
 Value = TypeVar("Value")
 
@@ -34,7 +28,7 @@ def needed(value: Value | None, otherwise: str = PENDING) -> Value:
 
 
 def _joined(segments: Line) -> Line:
-    """In as few runs as look the same, since Textual's time goes by the run."""
+    """Merge neighbouring segments that look the same, since Textual takes time over each."""
     runs: Line = []
     for segment in segments:
         last = runs[-1] if runs else None
@@ -49,31 +43,27 @@ def _joined(segments: Line) -> Line:
 class Lines(Widget):
     """A widget that shows the lines it is given."""
 
-    ALLOW_SELECT = False
-
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._lines: list[Line] = []
-        self._width = 0
+        self._place: Region | None = None
         self._captions = ("", "")
 
     def place(self, region: Region | None) -> None:
-        """Go there, or with None, nowhere. Textual ignores a style that does not change."""
-        self.display = region is not None
+        """Move to this region or, given None, hide."""
+        if region == self._place:
+            return
+        self._place, self.display = region, region is not None
         if region is not None:
             self.styles.offset = region.offset
             self.styles.width, self.styles.height = region.size
 
-    def show(self, lines: list[Line], width: int) -> None:
+    def show(self, lines: list[Line]) -> None:
         before, self._lines = self._lines, lines
-        if width != self._width:
-            self._width = width
-            self.refresh()
-            return
         rows = range(max(len(before), len(lines)))
         changed = [row for row in rows if before[row : row + 1] != lines[row : row + 1]]
         if changed:
-            self.refresh(*(Region(0, row, width, 1) for row in changed))
+            self.refresh(*(Region(0, row, self.size.width, 1) for row in changed))
 
     def caption(self, above: str, below: str = "") -> None:
         if (above, below) != self._captions:
@@ -91,16 +81,8 @@ class Pane(Lines):
     """A framed view of the state. Text that is too long for it scrolls."""
 
     heading: ClassVar[str]
-    follows_cursor: ClassVar[bool] = False
+    shows_cursor: ClassVar[bool] = False  # so it is drawn again whenever that moves
     enlarging_key: ClassVar[str] = ""
-
-    @dataclass
-    class Pointed(Message):
-        """The mouse clicked a row, or turned its wheel by some rows."""
-
-        pane: Pane
-        row: int | None = None
-        wheel: int = 0
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,7 +91,7 @@ class Pane(Lines):
         self.footnote = ""
         self.title = self.heading
         self.current = False  # the keys act on it
-        self.enlarged = False  # it then has more to say
+        self.enlarged = False  # some panes then show more
         self._drawn_for: object = None
         self.reset_view()
 
@@ -118,8 +100,8 @@ class Pane(Lines):
 
     def redraw(self, state: State | None, width: int, height: int, hint: str) -> None:
         """`hint` names a key, at the lower edge."""
-        basis = state and state.version, width, height, hint, self.top
-        if basis == self._drawn_for and not (self.follows_cursor or self.current):
+        basis = state.version if state else None, width, height, hint, self.top
+        if basis == self._drawn_for and not (self.shows_cursor or self.current):
             return
         self._drawn_for, self.footnote, self.page = basis, "", max(1, height - 1)
         try:
@@ -136,7 +118,7 @@ class Pane(Lines):
         if len(below) > width - CAPTION_MARGIN:
             below = self.footnote or hint
         self.caption(self.title, below)
-        self.show(lines, width)
+        self.show(lines)
 
     def move(self, state: State, rows: int) -> None:
         self.top = max(0, self.top + rows)
@@ -150,15 +132,6 @@ class Pane(Lines):
 
     def point(self, state: State, row: int) -> None:
         """A click on this row of the pane."""
-
-    def on_click(self, event: events.Click) -> None:
-        self.post_message(self.Pointed(self, row=event.y - 1))
-
-    def on_mouse_scroll_down(self) -> None:
-        self.post_message(self.Pointed(self, wheel=WHEEL_ROWS))
-
-    def on_mouse_scroll_up(self) -> None:
-        self.post_message(self.Pointed(self, wheel=-WHEEL_ROWS))
 
 
 class NotePane(Pane):

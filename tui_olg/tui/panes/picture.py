@@ -10,7 +10,6 @@ from rich.segment import Segment
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
-from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
@@ -41,11 +40,11 @@ LARGEST_NEIGHBOURHOOD, LARGEST_EVENED = 60, 80
 STRENGTHS = (DIM, PLAIN, BOLD)
 UNDECIDED = "•"
 RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"
-SHORTEST_CLASS_NAME = 8
+SHORT_CLASS_NAME = 10  # with its shape
 
 
 class Shading(NamedTuple):
-    """`values` are NaN where they do not apply, which `unknown` words; None while pending."""
+    """`values` are None while pending. Where one is NaN, the legend says `unknown`."""
 
     values: Callable[[State], Floats | None]
     unknown: str = ""
@@ -57,23 +56,29 @@ def _error_rates(state: State) -> Floats:
     return np.where(trials > 0, state.log.mistakes_at / np.maximum(trials, 1), np.nan)
 
 
+def _kernel_column(state: State) -> Floats | None:
+    """The last one stays up until the next arrives, so that the picture does not blink."""
+    return state.now.inspection.column if state.now.inspection else None
+
+
+def _parts_of_the_cut(state: State) -> Floats | None:
+    return state.facts.share.by_vertex if state.facts.share else None
+
+
 BY_CLASS = "g"
 SHADINGS = {
     BY_CLASS: Shading(lambda _: None),
-    "Kᵢᵢ": Shading(lambda state: state.diagonal and state.diagonal.values),
+    "Kᵢᵢ": Shading(State.diagonal_values),
     "active score": Shading(lambda state: state.now.active_values, "labelled"),
-    # The last column stays up until the next arrives, so that the picture does not blink.
-    "kernel column": Shading(lambda state: state.now.inspection and state.now.inspection.column),
+    "kernel column": Shading(_kernel_column),
     "error rate": Shading(_error_rates, "no trial", zero_apart=True),
-    "part of the cut": Shading(
-        lambda s: s.facts.share and s.facts.share.by_vertex, zero_apart=True
-    ),
+    "part of the cut": Shading(_parts_of_the_cut, zero_apart=True),
 }
 
 
 class Picture(Pane):
     heading = "Graph"
-    follows_cursor = True
+    shows_cursor = True
     shading = BY_CLASS
 
     def reset_view(self) -> None:
@@ -81,7 +86,6 @@ class Picture(Pane):
         self.centre = (0.5, 0.5)
         self.local = False
         self._seen_cursor = -1
-        self._view: tuple[object, Projection] | None = None
 
     def zoom_by(self, state: State, factor: float) -> None:
         self.zoom = int(min(DEEPEST_ZOOM, max(1, self.zoom * factor)))
@@ -110,10 +114,10 @@ class Picture(Pane):
             return legend
         view = self._projection(state, width, height)
         paint = partial(self._paint, state, view, values, width, height)
-        inspection = self.shading == "kernel column" and state.now.inspection
-        lines = list(state.kept("picture", paint, view, self.shading, inspection))
-        if (at := view.cell_of(state.cursor)) is not None:
-            row, column = divmod(at, width)
+        inspection = state.now.inspection if self.shading == "kernel column" else None
+        lines = list(state.kept("picture", paint, state.version, view, self.shading, inspection))
+        if (place := view.cell_of(state.cursor)) is not None:
+            row, column = divmod(place, width)
             end = min(width, column + 1 + len(view.names.get(state.cursor, "")))
             before, glyph, *after = Segment.divide(lines[row], [column, end, width])
             lines[row] = line(before, restyled(glyph, CURSOR + BOLD), *after)
@@ -134,12 +138,12 @@ class Picture(Pane):
         marks = [line(hollow, (" guess", DIM))]
         if state.mode.knows_truth:
             marks.append(line(("✗", state.wrong), (" mistake", DIM)))
-        most_rows = max(1, height // 6)
-        legend = _class_legend(state, marks, width, most_rows) or flow(marks, width)
+        legend = _class_legend(state, marks, width, max(1, height // 6))
         cells = width * height * self.zoom**2
-        has_edges = self.local or not is_crowded(len(state.scene.names), cells)
-        with_cut = flow([legend[-1], line(("⠒⠒", FAINT), (" cut", DIM))], width)
-        return legend[:-1] + with_cut[:1] if has_edges and state.scene.labelled else legend
+        if state.scene.labelled and (self.local or not is_crowded(len(state.scene.names), cells)):
+            # The edges are explained only if the last row has room.
+            legend[-1] = flow([legend[-1], line(("⠒⠒", FAINT), (" cut", DIM))], width)[0]
+        return legend
 
     def _projection(self, state: State, width: int, height: int) -> Projection:
         layout = state.facts.layout
@@ -147,18 +151,16 @@ class Picture(Pane):
             self._seen_cursor = state.cursor
             if np.abs(layout[state.cursor] - self.centre).max() * self.zoom > 0.5:
                 self._look_at(*layout[state.cursor])
-        key = state.scene, width, height, state.cursor if self.local else (self.zoom, self.centre)
-        if self._view and self._view[0] == key:
-            return self._view[1]
-        if self.local or layout is None:
-            most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
-            points = neighbourhood(state.scene, state.cursor, most)
-        else:
-            if self.zoom == 1 and len(layout) <= LARGEST_EVENED:
-                layout = evened(layout)
-            points = (layout - self.centre) * (self.zoom * INSET) + 0.5
-        self._view = key, project(state.scene, points, width, height)
-        return self._view[1]
+
+        def points() -> Floats:
+            if self.local or layout is None:
+                most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
+                return neighbourhood(state.scene, state.cursor, most)
+            whole = evened(layout) if self.zoom == 1 and len(layout) <= LARGEST_EVENED else layout
+            return (whole - self.centre) * (self.zoom * INSET) + 0.5
+
+        basis = state.scene, width, height, state.cursor if self.local else (self.zoom, self.centre)
+        return state.kept("view", lambda: project(state.scene, points(), width, height), basis)
 
     def _paint(
         self, state: State, view: Projection, values: Floats | None, width: int, height: int
@@ -175,20 +177,19 @@ class Picture(Pane):
             _paint_classes(canvas, state, view)
         else:
             _paint_values(canvas, view, values, zero_apart)
-        # A labeller's answers are not mistakes, and a crowd is better told by its error rate.
+        # A labeller's answers are not mistakes. In a crowd, crosses would hide the error rate.
         if state.mode.knows_truth and not (zero_apart and view.crowded):
             self._mark_mistakes(state, view, canvas)
-        if state.now.prompt and (at := view.cell_of(state.now.prompt.vertex)) is not None:
-            canvas.write(at % width, at // width, "◎", BOLD)
+        if state.now.prompt and (place := view.cell_of(state.now.prompt.vertex)) is not None:
+            canvas.write(place % width, place // width, "◎", BOLD)
         for vertex, name in view.names.items():
-            if (at := view.cell_of(vertex)) is not None:
-                canvas.write(at % width + 1, at // width, name, PLAIN)
+            if (place := view.cell_of(vertex)) is not None:
+                canvas.write(place % width + 1, place // width, name, PLAIN)
         return canvas.lines()
 
     def _draw_edges(self, state: State, view: Projection, canvas: Canvas) -> None:
         """Faint and dotted, but solid between classes. Those of the last trial are not faint."""
-        one, other = state.labels[view.edges].T
-        cut = (one != other) & (one != UNKNOWN) & (other != UNKNOWN)
+        cut = state.is_cut(*view.edges.T)
         lit = (view.edges == (state.now.focus if state.now.trial else -1)).any(axis=1)
         for style, group in ((FAINT, ~lit), (PLAIN, lit)):
             for dotted, chosen in ((True, group & ~cut), (False, group & cut)):
@@ -196,10 +197,10 @@ class Picture(Pane):
                 canvas.strokes(starts, ends, style, dotted, alone=True)
 
     def _mark_mistakes(self, state: State, view: Projection, canvas: Canvas) -> None:
-        """In a crowd only the latest, which would otherwise hide the regions."""
+        """In a crowd, mark only the latest, since all of them would hide the regions."""
         if view.crowded and len(view.vertices) > FEW_LISTED:
             places = map(view.cell_of, state.log.mistaken[-RECENT_MISTAKES:].tolist())
-            cells = np.array([at for at in places if at is not None], dtype=int)
+            cells = np.array([place for place in places if place is not None], dtype=int)
         else:
             cells = view.cells[state.log.mistakes_at[view.vertices] > 0]
         canvas.stamp(cells, ord("✗"), canvas.style_number(state.wrong))
@@ -209,9 +210,8 @@ def _paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     """Each cell shows its commonest class, filled if mostly revealed. A weak crowd is dim."""
     now, vertices, count = state.now, view.vertices, len(state.now.classes)
     revealed = now.revealed[vertices]
-    shown = (
-        np.where(revealed, now.labels[vertices], state.now.predicted[vertices]) + 1
-    )  # 0: undecided
+    # Classes count from 1 here, and 0 is undecided.
+    shown = np.where(revealed, now.labels[vertices], now.predicted[vertices]) + 1
     size = canvas.width * canvas.height
     members = np.bincount(view.cells, minlength=size)
     cells = np.flatnonzero(members)
@@ -222,10 +222,9 @@ def _paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
     strength = np.full(len(cells), 0 if view.crowded else len(STRENGTHS) - 1)
     if view.crowded and len(cells):
         totals = np.bincount(view.cells, np.minimum(now.margins[vertices], 1), size)
-        strength = _strengths(totals[cells] / members[cells]) * (winners > 0)
-    # By class, after the undecided.
-    shapes = [UNDECIDED * 2, *(class_glyph(at, False) + class_glyph(at) for at in range(count))]
-    glyphs = np.array([list(map(ord, pair)) for pair in shapes])
+        strength = np.where(winners > 0, _strengths(totals[cells] / members[cells]), 0)
+    shapes = [(class_glyph(label, False), class_glyph(label)) for label in range(count)]
+    glyphs = np.array([list(map(ord, pair)) for pair in [(UNDECIDED, UNDECIDED), *shapes]])
     colours = [PLAIN, *state.colours]
     styles = np.array([[canvas.style_number(one + by) for by in STRENGTHS] for one in colours])
     canvas.stamp(cells, glyphs[winners, filled.astype(int)], styles[winners, strength])
@@ -237,23 +236,20 @@ def _strengths(margins: Floats) -> Ints:
     return np.digitize(margins, (usual / 3, 0.9 * usual))
 
 
-def _class_legend(
-    state: State, others: list[Line], width: int, most_rows: int
-) -> list[Line] | None:
-    """Names are shortened, and then the smallest classes left out, until it fits."""
+def _class_legend(state: State, marks: list[Line], width: int, most_rows: int) -> list[Line]:
+    """If it does not fit, names are shortened, and then the smallest classes left out."""
     count = len(state.now.classes)
-    names = list(map(state.class_text, range(count)))
-    short = [cut(name, SHORTEST_CLASS_NAME + 2) for name in names]
-    for classes in (names, [cut(name, width // 3 - 2) for name in names], short):
-        if len(legend := flow([*classes, *others], width)) <= most_rows:
+    for longest in (width, width // 3 - 2, SHORT_CLASS_NAME):
+        names = [cut(state.class_text(label), longest) for label in range(count)]
+        if len(legend := flow([*names, *marks], width)) <= most_rows:
             return legend
     sizes = np.bincount(state.labels + 1, minlength=count + 1)[1:]
-    largest = [short[label] for label in np.argsort(-sizes, kind="stable").tolist()]
+    largest = [names[label] for label in np.argsort(-sizes, kind="stable").tolist()]
     for shown in range(min(count - 1, most_rows * width // 5), 2, -1):
         more = line((f"+{count - shown} more", DIM))
-        if len(legend := flow([*largest[:shown], more, *others], width)) <= most_rows:
+        if len(legend := flow([*largest[:shown], more, *marks], width)) <= most_rows:
             return legend
-    return None
+    return flow(marks, width)
 
 
 def _paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: bool) -> None:
@@ -266,7 +262,9 @@ def _paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: 
     canvas.stamp(np.flatnonzero(members), ord(NOTHING), canvas.style_number(DIM))
     if len(cells := np.flatnonzero(totals if zero_apart else members)):
         means = totals[cells] / members[cells]
-        levels = np.round(means / (np.abs(means).max() or 1), 9)  # so that twins share a band
+        levels = np.round(
+            means / (np.abs(means).max() or 1), 9
+        )  # so that equal values share a band
         limits = np.quantile(levels, (0.25, 0.5, 0.75))
         bands = np.where(levels == 1, len(limits), np.searchsorted(limits, levels))
         canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(PLAIN))
@@ -275,7 +273,7 @@ def _paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: 
 def _value_legend(name: str, values: Floats) -> list[Line]:
     shading, known = SHADINGS[name], values[~np.isnan(values)]
     low, high = (figure(float(end(known)), 2) if len(known) else "" for end in (np.min, np.max))
-    nothing = NOTHING * shading.zero_apart
+    nothing = NOTHING if shading.zero_apart else ""
     legend = [line(f"{name} {low} ", (nothing, DIM), RAMP, f" {high}")]
     if len(known) < len(values):
         legend.append(line((f"{NO_VALUE} {shading.unknown}", DIM)))

@@ -7,7 +7,17 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure
 from tui_olg.session.readouts.figures import RunReadout
-from tui_olg.tui.drawing.ink import BOLD, DIM, KEY, PLAIN, Line, first_fitting, line, wrap
+from tui_olg.tui.drawing.ink import (
+    BOLD,
+    DIM,
+    KEY,
+    PLAIN,
+    Line,
+    first_fitting,
+    line,
+    page_around,
+    wrap,
+)
 from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
 from tui_olg.tui.panes.readouts import bound_text, risk_text, why_no_bound
@@ -17,7 +27,7 @@ from tui_olg.worker.updates import Curves, Readout
 SHORTEST_AXIS, SHORTEST_WINDOW = 10, 25  # trials
 LOWEST_PLOT = 8
 HEADROOM, FEWEST_MISTAKES = 5, 3
-LOGARITHMIC_FROM = 32  # times the progress, when a linear scale would flatten it
+LOGARITHMIC_FROM = 32  # a limit this many times the progress would flatten a linear plot
 
 
 def _least_trials(state: State) -> int:
@@ -106,7 +116,7 @@ class RacePlot(Pane):
 
 
 class ErrorRate(Pane):
-    """That of a log, and the stretches in which it differs."""
+    """A log's error rate, and the stretches between its changes."""
 
     heading = "Error rate over time, %"
 
@@ -146,15 +156,15 @@ def _stretch_lines(state: State, rates: list[float], width: int, most: int) -> l
     if not found:
         return [line((f"no rise in {len(timeline.wrong):,} trials", DIM))]
     present = max(0, sum(each.first <= state.now.trial for each in found) - 1)
-    first = max(0, min(present - most // 2, len(found) - most))
     digits, worst = len(f"{found[-1].last:,}"), max(rates)
     lines = []
-    for each, own in list(zip(found, rates, strict=True))[first : first + most]:
+    for place in page_around(present, len(found), most):
+        each, own = found[place], rates[place]
         mark = "▸" if each.first <= state.now.trial <= each.last else " "
-        rate = line(mark, (f"{own:4.0%} ", state.wrong if own == worst else PLAIN))
-        trials = line((f"{each.first:>{digits},}–{each.last:<{digits},}", DIM))
+        rate = f"{own:4.0%} ", state.wrong if own == worst else PLAIN
+        lead = line(mark, rate, (f"{each.first:>{digits},}–{each.last:<{digits},} ", DIM))
         start, end = timeline.time(each.first), timeline.time(each.last)
         times = [f"{start} to {end}", f"from {start}", start] if start else [""]
         style = BOLD if own == worst else PLAIN
-        lines.append(first_fitting((line(rate, trials, (f" {at}", style)) for at in times), width))
+        lines.append(first_fitting((line(lead, (time, style)) for time in times), width))
     return lines

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from rich.cells import cell_len
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.text import counted, vertex_count
@@ -21,6 +20,7 @@ from tui_olg.tui.drawing.ink import (
     flow,
     line,
     wrap,
+    wrap_each,
 )
 from tui_olg.tui.panes.inspector import chance_items, field_lines, neighbour_lines, picture_of
 from tui_olg.tui.panes.pane import Pane, needed
@@ -39,9 +39,8 @@ class QuestionPane(Pane):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         prompt, labelling = state.now.prompt, needed(state.now.labelling)
         if prompt is None:
-            skipped = f" but the {vertex_count(labelling.skipped)} skipped" * bool(
-                labelling.skipped
-            )
+            count = labelling.skipped
+            skipped = f" but the {vertex_count(count)} skipped" if count else ""
             keys = " Press e to export, or enter to answer the selected vertex."
             return wrap(line(f"Everything{skipped} has its label.", keys), width)
         vertex = prompt.vertex
@@ -79,7 +78,7 @@ def _correction(state: State, vertex: int, width: int) -> list[Line]:
         title = f"suspect {list(suspects).index(vertex) + 1:,} of {len(suspects):,}", WARNING
         doubt = line(title, ": it has ", earlier, ", but the others suggest ", other)
         keys = line(("its own key confirms it; > is the next", DIM))
-        return wrap(doubt, width, 2) + wrap(keys, width, 2)
+        return wrap_each([doubt, keys], width)
     return wrap(line(("correcting", WARNING), " the answer ", earlier), width, 2)
 
 
@@ -94,15 +93,14 @@ class LabellingPane(Pane):
         predicted = np.bincount(guesses[guesses != UNKNOWN], minlength=len(now.classes))
         table = self._table(state, answers, predicted, width)
         warning = _warning(state, answers, predicted, width)
-        remarks = _remarks(labelling, found, has_collapsed=bool(warning))
-        notes = [row for remark in remarks for row in wrap(remark, width, 2)]
+        notes = wrap_each(_remarks(labelling, found, has_collapsed=bool(warning)), width)
         if len(warning + table) < height:
             return table + warning + notes
         return warning + notes + table
 
     def _table(self, state: State, answers: Ints, predicted: Ints, width: int) -> list[Line]:
         room = width - len(COUNTS_TITLE)
-        name_width = max(4, min(room, 2 + max(map(cell_len, state.now.classes.names))))
+        name_width = max(4, min(room, state.class_width))
         bar_width = min(WIDEST_BAR, room - name_width - 1)
         table = [line(cell("", name_width), (COUNTS_TITLE, DIM))]
         for label, share in enumerate((predicted / max(1, predicted.sum())).tolist()):
@@ -118,9 +116,8 @@ def _remarks(
     labelling: LabellingProgress, found: Assessment | None, has_collapsed: bool
 ) -> Iterator[Line]:
     if found and found.suspects:
-        yield line(
-            (">", KEY), (" goes through ", DIM), counted(len(found.suspects), "suspect answer")
-        )
+        suspects = counted(len(found.suspects), "suspect answer")
+        yield line((">", KEY), (" goes through ", DIM), suspects)
     if (accuracy := labelling.accuracy) is None:
         yield line(("d", KEY), (" draws a spot check, to measure accuracy", DIM))
     else:

@@ -14,28 +14,33 @@ from tui_olg.tui.drawing.ink import (
     WARNING,
     Line,
     bar,
-    beside,
     cell,
+    definition,
     line,
     paragraphs,
     spread,
     wrap,
+    wrap_each,
 )
 from tui_olg.tui.panes.pane import Pane, needed
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.updates import Readout
 
-NAME_WIDTH, TWO_COLUMNS_FROM, LONGEST_LINE = 22, 60, 110
-LOSS_WIDTH = 15
+NAME_WIDTH, LONGEST_LINE, LOSS_WIDTH = 22, 110, 15
+
+
+def mistake_bound(run: RunReadout) -> Figure | None:
+    bound = run.overall.bound
+    return None if bound is None else Figure(bound, "bound" not in run.estimated)
 
 
 def bound_text(state: State, run: RunReadout) -> str:
-    bound = run.overall.bound
-    if bound is None:
-        return state.missing(Readout.DIAGONAL)
-    if run.guaranteed:
-        return whole(Figure(bound, "bound" not in run.estimated))
-    return f"≈{figure(bound)}" if "bound" in run.estimated else figure(bound)
+    bound = mistake_bound(run)
+    return whole(bound) if bound and run.guaranteed else state.shown(bound, Readout.DIAGONAL)
+
+
+def what_is_bounded(run: RunReadout) -> str:
+    return "passive mistakes" if run.overall.mistakes > run.overall.passive_mistakes else "mistakes"
 
 
 def beside_the_majority(run: RunReadout) -> str:
@@ -58,8 +63,8 @@ def reciprocal(lambda2: Figure) -> str:
     return marked(Figure(1 / lambda2.value, lambda2.exact), 3)
 
 
-def _percent(part: Figure) -> str:
-    return f"{'' if part.exact else '≈'}{part.value:.0%}"
+def percent(share: float, exact: bool = True) -> str:
+    return f"{share:.0%}" if exact else f"≈{share:.0%}"
 
 
 class Explained(NamedTuple):
@@ -69,7 +74,7 @@ class Explained(NamedTuple):
 
 
 class Bounds(Pane):
-    """It says what the top lines do not. Enlarged, it explains every figure."""
+    """A summary of the run that adds to the top lines. Enlarged, it explains every figure."""
 
     heading = "Bounds"
     enlarging_key = "B"
@@ -78,16 +83,19 @@ class Bounds(Pane):
         run = needed(state.now.run)
         advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
         if not self.enlarged:
-            return advice + [row for text in _summary(state, run) for row in wrap(text, width)]
+            return advice + wrap_each(_summary(state, run), width, indent=0)
         width = min(width, LONGEST_LINE)
         explained = [*_of_the_bounds(state, run), *_of_the_graph(state, run), *_of_the_error(run)]
-        entries = [_entry(each, width) for each in explained]
+        margin = min(NAME_WIDTH, width // 3)
+        entries = (
+            definition(line(f"{name} ", (value, BOLD)), line(text), margin, width)
+            for name, value, text in explained
+        )
         return paragraphs(advice, *entries, _by_class(run, width))
 
 
 def _summary(state: State, run: RunReadout) -> Iterator[Line]:
-    bound = bound_text(state, run), BOLD
-    kind = "passive " * (run.overall.mistakes > run.overall.passive_mistakes) + "mistakes"
+    bound, kind = (bound_text(state, run), BOLD), what_is_bounded(run)
     if why_not := why_no_bound(run):
         yield line(f"No bound{'' if run.why_no_bound else ' yet'}: {why_not}.")
     elif run.violated:
@@ -100,14 +108,6 @@ def _summary(state: State, run: RunReadout) -> Iterator[Line]:
         yield line((f"{run.risk.error:.0%}", BOLD), " of the unrevealed are guessed wrongly.")
 
 
-def _entry(explained: Explained, width: int) -> list[Line]:
-    title = line(f"{explained.name} ", (explained.value, BOLD))
-    if width < TWO_COLUMNS_FROM:
-        return wrap(line(title, ": ", explained.sentence), width, 2)
-    sentence = wrap(line(explained.sentence), width - NAME_WIDTH)
-    return beside([wrap(title, NAME_WIDTH - 1, 2), sentence], NAME_WIDTH)
-
-
 def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
     title, cuts = state.now.learner, state.now.cuts
 
@@ -115,30 +115,29 @@ def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
         trials = counted(run.passive_trials, "passive trial")
         return f" With only {trials}, that says nothing." if run.is_vacuous(bound) else ""
 
+    cut_bound, structure = state.cut_bound, state.structure
     if cuts.why_no_bound:
         yield Explained("cut-size bound", "n/a", f"It does not apply: {cuts.why_no_bound}.")
     else:
         text = f"The most mistakes that {title} can make, in any order"
-        if state.cut_bound and state.structure:
-            cut, structure = cuts.cuts[0], marked(state.structure, 3)
+        if cut_bound and structure:
+            cut = cuts.cuts[0]
             factors = f"{figure(cut.cut_size)} (the edges between the classes) × "
             factors += f"{figure(cut.balance, 3)} (4 if the classes are of one size, else more)"
             if len(cuts.cuts) > 1:
                 factors = "each class's cut edges × how small it is, summed,"
-            text += f": {factors} × {structure} (the smaller of 1/λ₂ and the diameter)."
-            text += verdict(state.cut_bound.value)
-        yield Explained("cut-size bound", state.shown(state.cut_bound, *STRUCTURE), text)
-    any_order = "It holds in any order" + (
-        "." if state.scene.listed else ": the key A plays a bad one."
-    )
+            text += f": {factors} × {marked(structure, 3)} (the smaller of 1/λ₂ and the diameter)."
+            text += verdict(cut_bound.value)
+        yield Explained("cut-size bound", state.shown(cut_bound, *STRUCTURE), text)
+    adversary = "" if state.scene.listed else ": the key A plays a bad one"
+    any_order = f"It holds in any order{adversary}."
     if why_not := why_no_bound(run):
         yield Explained("mistake bound", "n/a", f"There is none: {why_not}.")
     elif run.guaranteed:
-        earned = ", after what its active trials have earned" * bool(run.overall.active_progress)
-        text = (
-            f"The most passive mistakes that N-Proj can make on these labels{earned}. {any_order}"
-        )
-        yield Explained("guarantee", bound_text(state, run), text + verdict(run.overall.bound))
+        earned = ", after what its active trials have earned" if run.overall.active_progress else ""
+        text = f"The most passive mistakes that N-Proj can make on these labels{earned}. "
+        text += any_order + verdict(run.overall.bound)
+        yield Explained("guarantee", bound_text(state, run), text)
     else:
         text = f"As {title} states it." if run.own_bound else _factors(run)
         yield Explained("mistake bound", bound_text(state, run), text + verdict(run.overall.bound))
@@ -157,7 +156,7 @@ def _factors(run: RunReadout) -> str:
     elif overall.harmonic_mean is not None:
         formula += f" = {norm} × {figure(overall.harmonic_mean, 3)}"
         formula += f" + {run.unfitted}" if run.unfitted else ""
-    active = " Z_A is the progress made in active trials." * bool(overall.active_progress)
+    active = " Z_A is the progress made in active trials." if overall.active_progress else ""
     return (
         f"The theorem for this very run: {formula}. g* is {run.comparator}, and B is the harmonic "
         f"mean of Kᵢᵢ at the mistakes, small if they are central.{active}"
@@ -183,7 +182,7 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
     if (share := facts.share) and share.part:
         text = "The part of a random spanning tree's edges that join two classes. "
         text += f"Shuffled labels would give {share.chance:.0%}."
-        yield Explained("share", _percent(share.part), text)
+        yield Explained("share", percent(share.part.value, share.part.exact), text)
     elif share is None and state.scene.labelled:
         yield Explained("share", state.missing(Readout.SHARE), "")
 
@@ -201,7 +200,7 @@ def _of_the_error(run: RunReadout) -> Iterator[Explained]:
         return
     text = "With 95% confidence, that error has been no higher on average over the trials."
     if mean := risk.mean_error:
-        text += f" In fact it has been {_percent(mean)}."
+        text += f" In fact it has been {percent(mean.value, mean.exact)}."
     yield Explained("risk bound", risk_text(risk.bound), text)
 
 
@@ -217,8 +216,7 @@ def _by_class(run: RunReadout, width: int) -> list[Line]:
 
 def _rungs(state: State, run: RunReadout) -> Iterator[tuple[str, Figure | str | None]]:
     """Each has its figure, or why there is none, or None while that is pending."""
-    bound, why_not = run.overall.bound, why_no_bound(run)
-    tight = None if bound is None else Figure(bound, "bound" not in run.estimated)
+    tight, why_not = mistake_bound(run), why_no_bound(run)
     yield "passive mistakes", Figure(run.overall.passive_mistakes)
     if run.own_bound:
         yield f"≤ {state.now.learner}'s own bound", tight

@@ -22,6 +22,7 @@ from tui_olg.tui.drawing.ink import (
     spread,
     width_of,
     wrap,
+    wrap_each,
 )
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.state import State
@@ -34,7 +35,7 @@ class TrialLog(Pane):
 
     def reset_view(self) -> None:
         self._row = self._trials = 0
-        self._rows_shown: list[int] = []  # for each line
+        self._rows_shown: list[int] = []  # the row that each line belongs to
 
     def selected(self, state: State) -> int:
         """The trial's number. Any change in the trials selects the newest."""
@@ -58,19 +59,16 @@ class TrialLog(Pane):
         selected = self.selected(state)
         self.title = " ".join((self.heading, *(state.chosen_value or ())))
         if not selected:
-            notes = [
-                (note, WARNING if note.level is Level.WARNING else DIM)
-                for note in state.scene.notes
-            ]
-            lines = [row for note in notes for row in wrap(line(note), width, 2)]
-            return lines or wrap(line((state.mode.empty_log, DIM)), width)
+            notes = state.scene.notes
+            read = (line((note, WARNING if note.level is Level.WARNING else DIM)) for note in notes)
+            return wrap_each(read, width) or wrap(line((state.mode.empty_log, DIM)), width)
         self.top = max(min(self.top, self._row), self._row - height + 1)
         numbers = list(map(int, state.listed_trials[::-1][self.top : self.top + height]))
         marked = selected if self.current else 0
         rows = list(self._entries(state, numbers, marked, width))
         while self.top < self._row and sum(map(len, rows[: self._row - self.top + 1])) > height:
             self.top, rows = self.top + 1, rows[1:]
-        self._rows_shown = [at for at, row in enumerate(rows, self.top) for _ in row]
+        self._rows_shown = [place for place, row in enumerate(rows, self.top) for _ in row]
         self.footnote = f"{self.top:,} newer above" if self.top else ""
         if marked and state.mode.knows_truth:
             self.footnote = f"enter goes to trial {selected:,}"
@@ -84,25 +82,22 @@ class TrialLog(Pane):
         digits = len(str(max(numbers, default=0)))
         indent = digits + len(" ✓ ")
         name_width = min(width // 4, max(map(cell_len, names), default=0))
-        longest = max(map(cell_len, state.now.classes.names))
-        class_width = min(2 * width // 3, longest + len("● , not ○ "))
+        class_width = min(2 * width // 3, state.class_width + len(", not ○ "))
         for number, name, outcome in zip(numbers, names, outcomes, strict=True):
             wrong = " ✗ ", state.wrong if state.mode.knows_truth else DIM
             entry = line(
                 (f"{number:>{digits}}", CURSOR + BOLD if number == marked else DIM),
                 wrong if outcome.mistake else " ✓ ",
                 cell(name, name_width),
-                (f" {state.signed(outcome.score, narrow=True):>6}" * self.enlarged, DIM),
+                (f" {state.signed(outcome.score, narrow=True):>6}" if self.enlarged else "", DIM),
                 " ",
             )
             kind = line((_kind(state, number - 1), DIM))
             row = _row_of_log(state, number, width - width_of(entry) - class_width)
-            room = width - width_of(entry + kind + row) - bool(row)
+            room = width - width_of(entry + kind + row) - (1 if row else 0)
             entry = spread(entry + _classes(state, outcome, room) + kind, row, width)
-            rows = [entry]
-            for remark in _remarks(state, number, width - indent):
-                rows += wrap(line(" " * indent, remark), width, indent)
-            yield rows
+            remarks = (line(" " * indent, each) for each in _remarks(state, number, width - indent))
+            yield [entry, *wrap_each(remarks, width, indent)]
 
 
 def _classes(state: State, outcome: Outcome, width: int) -> Line:
@@ -116,7 +111,7 @@ def _classes(state: State, outcome: Outcome, width: int) -> Line:
 
 
 def _row_of_log(state: State, number: int, width: int) -> Line:
-    """As much of it as fits. The date goes first."""
+    """As much of the trial's row as fits. The date is dropped first."""
     if not state.is_log:
         return []
     row = state.timeline.row(number)

@@ -82,12 +82,12 @@ def _names(scene: Scene, vertices: Ints, cells: int) -> dict[int, str]:
     if 3 * len(vertices) > NAMES_SHARE * cells:
         return {}
     whole = {vertex: printable(scene.names[vertex]) for vertex in vertices.tolist()}
-    whole = {at: name for at, name in whole.items() if all(cell_len(char) == 1 for char in name)}
     for most in range(LONGEST_NAME, SHORTEST_CUT - 1, -1):
         if sum(2 + min(most, len(name)) for name in whole.values()) <= NAMES_SHARE * cells:
             return {
-                at: name if len(name) <= most else name[: most - 1] + "~"
-                for at, name in whole.items()
+                vertex: name if len(name) <= most else name[: most - 1] + "~"
+                for vertex, name in whole.items()
+                if all(cell_len(char) == 1 for char in name)  # as the canvas needs
             }
     return {}
 

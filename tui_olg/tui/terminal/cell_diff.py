@@ -20,8 +20,9 @@ _ONE_CELL_EACH = re.compile(
     r"[ -~\xa1-\xac\xae-\u02ff\u0370-\u03ff\u1d62\u2010-\u2027\u2070-\u208e\u2190-\u22ff"
     r"\u2500-\u25fc\u25ff\u2605\u2606\u2713\u2717\u2800-\u28ff]*"
 )
-_COLOUR = re.compile(r"\b(?:[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|(?:3|4|9|10)\d)\b")
-_FOREGROUND = re.compile(r"38;5;\d+")
+_CODE = re.compile(r"[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|\d+")
+_COLOUR = re.compile(r"(?:3|4|9|10)\d")
+_SHOWS_ON_A_SPACE = re.compile(r"4|7|10\d")  # underline, reverse and the backgrounds
 # Most terminals' green, yellow and cyan can hardly be read on white.
 DARKER = {"32": "38;5;28", "33": "38;5;130", "36": "38;5;31"}
 SWITCH_SCREEN = ("\x1b[?1049h", "\x1b[?1049l")
@@ -31,22 +32,11 @@ LONGEST_BRIDGE = 3  # unchanged cells that cost less to send again than to skip
 @lru_cache(maxsize=1024)
 def _simplified(codes: str, colourless: bool = False, light: bool = False) -> tuple[str, str]:
     """A style without its default colours, and the same as it shows on a space."""
+    kept = [code for code in _CODE.findall(codes) if code not in ("0", "39", "49")]
     if colourless:
-        codes = _COLOUR.sub("", codes)
-    elif light:
-        codes = _COLOUR.sub(lambda colour: DARKER.get(colour[0], colour[0]), codes)
-    parts = [code for code in codes.split(";") if code not in ("", "0", "39", "49")]
-    if "48" in parts:
-        return codes, codes
-    style = ";".join(parts)
-    return style, style if any(
-        map(_shows_on_a_space, _FOREGROUND.sub("", style).split(";"))
-    ) else ""
-
-
-def _shows_on_a_space(code: str) -> bool:
-    """Underline, reverse, and the backgrounds 40–47 and 100–107."""
-    return code in ("4", "7") or (len(code) > 1 and code[0] in "41")
+        kept = [code for code in kept if not _COLOUR.match(code)]
+    style = ";".join(DARKER.get(code, code) if light else code for code in kept)
+    return style, style if any(map(_SHOWS_ON_A_SPACE.match, kept)) else ""
 
 
 class CellDiff:

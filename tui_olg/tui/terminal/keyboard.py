@@ -27,7 +27,7 @@ _UNFINISHED = re.compile(
     rb"\x1b(?:\[200~.*|\[M.{0,2}|\[\[?[0-?]*[!-/]*|\](?:1|11|11;[ -~]*\x1b?)?|O)?", re.DOTALL
 )
 _BROKEN_OFF = re.compile(rb"\x1b\[[0-?]*[!-/]*|\x1b\]11;[ -~]*")
-# After esc and a bracket, this is sooner the rest of a report than more keys.
+# After esc and a bracket, these are more likely the rest of a report than keys.
 _GOES_ON = re.compile(rb"\x1b[\[\]][0-?A-DM]")
 
 

@@ -97,9 +97,8 @@ def our_driver(driver: type[Driver], diff: CellDiff) -> type[Driver]:
     def write(self: Driver, data: str) -> None:
         with suppress(OSError):  # no terminal is left to measure
             columns, rows = os.get_terminal_size(SCREEN)
-            if data not in UNWANTED and (
-                changes := diff.translate(data, (columns or 80, rows or 25))
-            ):
+            size = columns or 80, rows or 25
+            if data not in UNWANTED and (changes := diff.translate(data, size)):
                 driver.write(self, changes)
 
     def run_input_thread(self: Any) -> None:
