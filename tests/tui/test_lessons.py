@@ -55,6 +55,16 @@ def test_quitting_twice_never_replaces_the_lesson_s_own_file():
     assert (saved(), saved("karate-2.jsonl")) == (LESSON, LESSON[:2])
 
 
+def test_only_y_overwrites_a_file(write):
+    write("karate.jsonl", "mine")
+    with opened("karate") as terminal:
+        for key in ("\r", "n", "q", ESCAPE):
+            terminal.press(f" wkarate.jsonl\r{key}")
+        terminal.press("wkarate.jsonl\r").wait(r"trial 4/[\s\S]*karate\.jsonl exists")
+        assert Path("karate.jsonl").read_text() == "mine"
+        terminal.press("y").wait("4 trials recorded to karate.jsonl")
+
+
 @pytest.mark.parametrize("ending", ["ctrl+c", "signal", "hang-up"])
 def test_work_is_saved_in_a_spare_file_however_it_ends(write, ending):
     write("karate.jsonl", "mine")

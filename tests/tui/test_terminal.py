@@ -188,6 +188,7 @@ def test_the_mouse_selects_a_row():
     with Terminal("abcd", size=(80, 24)) as terminal:
         terminal.press("\t").wait("▸")
         terminal.press("\x1b[<0;4;8M\x1b[<0;4;8m").wait("▸d")
+        terminal.press("\x1b[<64;4;8M").wait("▸a")  # the wheel, three rows up
 
 
 def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():

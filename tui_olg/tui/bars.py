@@ -27,12 +27,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import (
-    beside_the_majority,
-    bound_text,
-    what_is_bounded,
-    why_no_bound,
-)
+from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, mistake_kind, why_no_bound
 from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Notice, Readout
 
@@ -142,7 +137,7 @@ def _bound_wordings(state: State) -> list[Line]:
         bound, value = state.shown(found, *STRUCTURE), found.value if found else None
     if not run or value is None:
         return [line(bound)]
-    remarks = [f" {what_is_bounded(run)} at most"]
+    remarks = [f" {mistake_kind(run)} at most"]
     if run.is_vacuous(value):
         kind = "trial" if run.passive_trials == state.now.total else "passive trial"
         remarks = [f" ≥ {counted(run.passive_trials, kind)}: vacuous", ": vacuous"]

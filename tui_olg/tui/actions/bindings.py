@@ -105,7 +105,7 @@ def _both(
 
 
 def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
-    """An action with no key, for the palette, for each name."""
+    """An action for each name. These have no keys, and are found in the palette."""
     return [
         Action("", title.format(name.replace("_", " ")), partial(run, name=name)) for name in names
     ]

@@ -62,8 +62,8 @@ class Lines(Widget):
         before, self._lines = self._lines, lines
         rows = range(max(len(before), len(lines)))
         changed = [row for row in rows if before[row : row + 1] != lines[row : row + 1]]
-        if changed:
-            self.refresh(*(Region(0, row, self.size.width, 1) for row in changed))
+        if changed and self._place:
+            self.refresh(*(Region(0, row, self._place.width, 1) for row in changed))
 
     def caption(self, above: str, below: str = "") -> None:
         if (above, below) != self._captions:

@@ -262,9 +262,8 @@ def _paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: 
     canvas.stamp(np.flatnonzero(members), ord(NOTHING), canvas.style_number(DIM))
     if len(cells := np.flatnonzero(totals if zero_apart else members)):
         means = totals[cells] / members[cells]
-        levels = np.round(
-            means / (np.abs(means).max() or 1), 9
-        )  # so that equal values share a band
+        # Rounded, so that equal values share a band.
+        levels = np.round(means / (np.abs(means).max() or 1), 9)
         limits = np.quantile(levels, (0.25, 0.5, 0.75))
         bands = np.where(levels == 1, len(limits), np.searchsorted(limits, levels))
         canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(PLAIN))

@@ -39,7 +39,7 @@ def bound_text(state: State, run: RunReadout) -> str:
     return whole(bound) if bound and run.guaranteed else state.shown(bound, Readout.DIAGONAL)
 
 
-def what_is_bounded(run: RunReadout) -> str:
+def mistake_kind(run: RunReadout) -> str:
     return "passive mistakes" if run.overall.mistakes > run.overall.passive_mistakes else "mistakes"
 
 
@@ -95,7 +95,7 @@ class Bounds(Pane):
 
 
 def _summary(state: State, run: RunReadout) -> Iterator[Line]:
-    bound, kind = (bound_text(state, run), BOLD), what_is_bounded(run)
+    bound, kind = (bound_text(state, run), BOLD), mistake_kind(run)
     if why_not := why_no_bound(run):
         yield line(f"No bound{'' if run.why_no_bound else ' yet'}: {why_not}.")
     elif run.violated:

@@ -169,13 +169,18 @@ def _fitted(
     full = {name: max(title, wanted[name]) for name, title in titles.items()}
     short = dict.fromkeys(CLASSES, SHORTEST_CLASS) | {"name": max(7, width // 6)}
     least = {name: max(titles[name], min(full[name], short.get(name, width))) for name in full}
+
+    # As many essential columns as fit with names cut short.
     shown = [name for name in dict.fromkeys(["name", sorted_by, *ESSENTIAL]) if name in full]
     while len(shown) > 1 and sum(1 + least[name] for name in shown) > width:
         shown.pop()
     widths = squeezed({name: full[name] for name in shown}, least, width - len(shown))
+
+    # Then the bar and the other columns, while there is room.
     room = width - sum(widths.values()) - len(shown)
     extras = {BAR: NARROWEST_BAR if room > NARROWEST_BAR else 3} if "g" in widths else {}
-    for name, size in (extras | {name: full[name] for name in full if name not in widths}).items():
+    extras |= {name: full[name] for name in full if name not in widths}
+    for name, size in extras.items():
         if size >= room:
             break
         widths[name], room = size, room - size - 1
