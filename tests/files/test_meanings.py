@@ -305,3 +305,81 @@ def test_the_dataset_tells_how_each_file_was_read(write, folder):
     assert dataset.readings["l.csv"] == {"label_columns": "id,label"}
     expected = {"format": "edge-list", "delimiter": "semicolon", "columns": "from,to"}
     assert expected.items() <= dataset.readings["g.csv"].items()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        text(PAIRS, "  ", "one  other\n---  -----\n"),
+        "| | source | target |\n|--:|:--|:--|\n"
+        + "".join(f"| {at} | {u} | {v} |\n" for at, (u, v) in enumerate(PAIRS)),
+        text(((at, at, *pair) for at, pair in enumerate(PAIRS)), ",", ",Unnamed: 0,ego,alter\n"),
+        text(((at + 1, *pair) for at, pair in enumerate(PAIRS)), ",", "...1,ego,alter\n"),
+    ],
+    ids=["SQL", "Markdown", "saved twice by pandas", "readr"],
+)
+def test_rules_and_row_numbers_are_no_vertices(content):
+    assert edges(read(content)) == unweighted(PAIRS)
+
+
+def test_letters_above_numbers_are_a_header():
+    content = text(((90 - at, *pair, 2) for at, pair in enumerate(WHEEL)), ",", ",a,b,weight\n")
+    assert edges(read(content)) == dict.fromkeys(unweighted(WHEEL), 2)
+
+
+def test_counts_may_stand_above_weighted_edges():
+    content = text(((*pair, 2) for pair in WHEEL), top=f"30 {len(WHEEL)}\n")
+    assert answers(read, content) == [{"header": True}]
+    assert edges(read(content, header=True)) == dict.fromkeys(unweighted(WHEEL), 2)
+
+
+def test_a_star_s_leaves_are_no_clock():
+    rows = [(leaf, 0, 1 + (leaf + 2) % 9) for leaf in range(1, 31)]
+    assert read(text(rows)).graph.edge_count == 30
+
+
+@pytest.mark.parametrize("name", ["r.weight", "weight:float"])
+def test_a_column_with_weight_in_its_name_is_asked_about(name):
+    content = f"source,target,kind,{name}\na,b,x,2\nb,c,x,3\n"
+    assert edges(read(content, **answers(read, content)[1])) == {("a", "b"): 2, ("b", "c"): 3}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('label\nx\nx\ny\ny\n""\n', "xxyy"),
+        ("label\nx\nx\ny\ny\n\n", "xxyy"),
+        ('kind\nx\nx\ny\ny\n""\n', "xxyy"),
+        ('0\n1\n1\n0\n0\n""\n', "1100"),
+        ("0\n1\n1\n0\n0\n\n", "01100"),
+    ],
+)
+def test_a_missing_last_label_does_not_make_the_header_a_label(content, expected):
+    assert labels(content, set("01234"))[0] == dict(zip("01234", expected, strict=False))
+
+
+def test_a_first_line_that_may_be_a_header_or_a_label_is_refused():
+    with pytest.raises(InputError, match="'kind' may be a header or a label"):
+        labels("kind\nx\nx\ny\ny\n\n", set("01234"))
+
+
+def test_a_row_s_key_and_a_constant_label_are_asked_about():
+    rows = [(at, vertex, HALVES[str(vertex)]) for at, vertex in enumerate(shuffled(0, 40))]
+    keyed = text(rows, ",", "id,user_id,label\n")
+    assert {"label_columns": "user_id,label"} in answers(labels, keyed, HALVES)
+    typed = text(((*row[1:], "Person") for row in rows), ",", "id,club,:LABEL\n")
+    assert answers(labels, typed, HALVES)[0] == {"label_columns": "id,club"}
+
+
+def test_pandas_s_numbers_above_measurements_are_a_header():
+    rows = [[at + 0.5, at / 8 + 0.01, 0.25] for at in range(40)]
+    content = text(rows, ",", "0,1,2\n")
+    assert features(content).tolist() == points(content).values.tolist() == rows
+
+
+def test_an_array_s_ids_are_no_feature_and_its_transpose_is_refused():
+    rows = np.array([[at, at + 0.5] for at in range(40)])
+    assert features(saved(np.save, rows)).tolist() == rows[:, 1:].tolist()
+    mixed = saved(np.save, rows[shuffled(0, 40)])
+    assert features(mixed, **answers(features, mixed)[0]).tolist() == rows[:, 1:].tolist()
+    assert "transpose" in question(features, saved(np.save, np.ones((64, 40)))).advice

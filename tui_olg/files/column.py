@@ -29,6 +29,7 @@ _ROLES = {
     "distance": "distance dist length cost km miles metres meters dissimilarity pvalue rank",
     "strength": "weight rating score count value strength similarity frequency amount",
 }
+CORNERS = ("", "...1")  # above the rows' names; the second is readr's
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
 _TIME = re.compile(rf"({_DATE}|{TIME_OF_DAY.pattern})([T .].*)?|{UNIX_TIME.pattern}")
@@ -133,7 +134,7 @@ class TableColumn:
     @property
     def is_row_names(self) -> bool:
         """Whether this is the first column that R and pandas write, with no name of its own."""
-        return self.heading is not None and (self.key.startswith("unnamed") or not self.key)
+        return self.heading in CORNERS or self.key.startswith("unnamed")
 
     @cached_property
     def key(self) -> str:

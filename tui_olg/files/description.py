@@ -13,6 +13,7 @@ class Layout:
     header: bool = False
     header_in_comment: bool = False  # the last comment above the data, as in SNAP's files
     header_lacks_corner: bool = False  # R's write.table gives the row names no heading
+    ruled: bool = False  # a row of dashes lies under it, as from SQL or in Markdown
     comments: bool = True  # lines that start with # or % are skipped
     hash_names: bool = False  # but for rows like `#rain,#snow`
     remarks: bool = False  # the `# why` of `a b # why` is dropped

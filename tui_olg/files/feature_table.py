@@ -15,11 +15,11 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
-from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, present
+from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, plain_number, present
 from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.numpy_files import is_numpy, load_array
-from tui_olg.files.questions import SAMPLED_ROWS, Rows
+from tui_olg.files.questions import SAMPLED_ROWS, Rows, which
 from tui_olg.files.reading_options import BY_ROW, Reading
 from tui_olg.files.sniff.class_names import has_class_name
 from tui_olg.files.sniff.tables import find_sheet
@@ -144,7 +144,8 @@ def read_features(
 ) -> FeatureFile:
     """No column is used that gives the `labels` away. They came from one titled `class_column`."""
     if is_numpy(source):
-        return _from_array(source, graph, labels or {})
+        description = _array_description(source, reading, graph, labels or {})
+        return _from_array(source, description, graph)
     sheet = find_sheet(source, None, "feature|node|vert", None)
     vertices = VertexNames.of(graph.positions, graph.origin.ids, reading)
     table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
@@ -170,26 +171,62 @@ def read_described_features(
     source: Source, description: FeatureDescription, graph: Graph
 ) -> FeatureFile:
     if is_numpy(source):
-        return _from_array(source, graph, {}, description.left_out)
+        return _from_array(source, description, graph)
     sheet = read_sheet(source, description.sheet) if description.sheet else source
     return _from_table(read_table(sheet, description.layout, graph.positions), description, graph)
 
 
-def _from_array(
-    source: Source, graph: Graph, labels: Mapping[str, str], left_out: tuple[int, ...] = ()
-) -> FeatureFile:
-    values, notes = checked_matrix(load_array(source, USUAL_ARRAYS), source.error)
-    rows, row_notes = _rows_by_number(source, values.shape[0], graph)
-    if labels and isinstance(values, np.ndarray):
-        classes, width = _classes_by_row(rows, graph, labels), values.shape[1]
-        left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
-    if left_out:
-        values = values[:, np.setdiff1d(range(values.shape[1]), left_out)]
-        if not values.shape[1]:
-            raise source.error("no features: it holds only the classes")
+def _array(source: Source) -> tuple[Matrix, list[Note]]:
+    def load() -> tuple[Matrix, list[Note]]:
+        return checked_matrix(load_array(source, USUAL_ARRAYS), source.error)
+
+    return source.once("features", load)
+
+
+def _array_description(
+    source: Source, reading: Reading, graph: Graph, labels: Mapping[str, str]
+) -> FeatureDescription:
+    values, size = _array(source)[0], len(graph)
+    is_transposed = values.shape[1] == size != values.shape[0] and size >= FEWEST_ROWS
+    if is_transposed and reading.features_by != BY_ROW:
+        cause, advice = "it has a column for each vertex, and not a row", "save its transpose"
+        raise which(source, cause, "features_by", {BY_ROW: "its rows are the vertices"}, advice)
+    if not isinstance(values, np.ndarray):
+        return FeatureDescription()
+    first = [plain_number(str(number)) for number in values[:, 0].tolist()]
+    has_ids = values.shape[1] > 1 and len(first) == size and set(first) == set(graph.names)
+    if has_ids and tuple(first) != graph.names and not reading.features_by:
+        choices = {"1": "it does", BY_ROW: "it is a feature"}
+        raise which(source, "does column 1 name the vertices?", "features_by", choices)
+    key = 0 if has_ids and reading.features_by != BY_ROW else None
+    classes = _classes_by_row(_array_rows(source, values, key, graph)[0], graph, labels)
+    width = values.shape[1]
+    left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
+    return FeatureDescription(vertex_column=key, left_out=left_out)
+
+
+def _array_rows(
+    source: Source, values: Matrix, key: int | None, graph: Graph
+) -> tuple[Ints, list[Note]]:
+    rows, notes = _rows_by_number(source, values.shape[0], graph)
+    if key is None or not isinstance(values, np.ndarray):
+        return rows, notes
+    return np.argsort(values[:, key]), [Note("its first column names the vertices")]
+
+
+def _from_array(source: Source, description: FeatureDescription, graph: Graph) -> FeatureFile:
+    (values, gap_notes), key = _array(source), description.vertex_column
+    rows, notes = _array_rows(source, values, key, graph)
+    if left_out := description.left_out:
         notes.append(warning(f"not used, as it holds the classes: column {left_out[0] + 1}"))
-    notes = [_summary(source, values), *row_notes, *notes]
-    return FeatureFile(graph.names, values[rows], FeatureDescription(left_out=left_out), notes, {})
+    used = [column for column in range(values.shape[1]) if column not in (key, *left_out)]
+    if not used:
+        raise source.error("no features: it holds only the classes")
+    if len(used) < values.shape[1]:
+        values = values[:, used]
+    notes = [_summary(source, values), *notes, *gap_notes]
+    options = {"features_by": BY_ROW if key is None else "1"}
+    return FeatureFile(graph.names, values[rows], description, notes, options)
 
 
 def _from_table(table: Table, description: FeatureDescription, graph: Graph) -> FeatureFile:

@@ -8,7 +8,7 @@ from typing import Any
 from tui_olg.base.messages import Level, Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.cells import MISSING_MARKS, all_numbers, is_integer, is_word, plain_number
-from tui_olg.files.column import TableColumn
+from tui_olg.files.column import CLASS_NAMES, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.formats.markup import attribute_text
 from tui_olg.files.numpy_files import is_numpy, load_array
@@ -110,7 +110,10 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
     readings = [(one, other) for one in fit[::-1] for other in class_columns(table, beside(one))]
     if not readings:
         raise table.error("no labels: a row needs a vertex and its class")
-    doubt, (_, classing) = "", readings[0]
+    doubt, (naming, classing) = "", readings[0]
+    if len(classing.counts) == 1 and len(table) > 10:  # Neo4j's :LABEL is the kind of node
+        varied = (each for each in beside(naming) if each.repeats and len(each.counts) > 1)
+        readings[:0] = ((naming, column) for column in varied)
     values = classing.counts
     are_numbered = all(is_integer(name) and int(name) <= len(table) for name in values)
     if classing.is_unique and len(table) > 10:
@@ -188,15 +191,7 @@ def _from_list(
     if first in (0, 1) and last < 2 * len(labels):  # an edge list leaves out isolated vertices
         spans[last - first + 1] = list(map(str, range(first, last + 1)))
 
-    while len(labels) > max(spans) and not labels[-1]:
-        labels = labels[:-1]
-    top, notes = labels[0], []
-    if is_word(top) and labels.count(top) == 1:
-        if len(labels) - 1 in spans or all_numbers(labels[1:]):
-            labels = labels[1:]  # a header
-    elif top == "0" and len(labels) - 1 == max(spans) and not is_numpy(source):
-        labels = labels[1:]  # pandas calls a column 0 if it has no name
-        notes = [Note("its first line, 0, is read as a header", level=Level.NOTICE)]
+    labels, notes = _without_header(source, labels, spans)
     if len(labels) not in spans:
         raise source.error(
             f"it has {counted(len(labels), 'label')} and no vertices, but the graph has "
@@ -208,3 +203,26 @@ def _from_list(
     found = {names[number]: label for number, label in by_number if label and number in names}
     summary = f"{counted(len(found), 'label')}, in the order of the vertices' numbers"
     return LabelFile(found, [Note(f"{source.title}: {summary}"), *notes, *class_notes])
+
+
+def _without_header(
+    source: Source, lines: list[str], counts: Collection[int]
+) -> tuple[list[str], list[Note]]:
+    """The labels, which should be as many as one of `counts`. Spare blank lines are dropped."""
+
+    def trimmed(labels: list[str]) -> list[str]:
+        last = max((place for place, label in enumerate(labels, 1) if label), default=0)
+        return labels[: max(last, *counts)]
+
+    top, whole, below = lines[0], trimmed(lines), trimmed(lines[1:])
+    ends_in_gap = source.data.rstrip().endswith(b'""')  # which pandas writes for a missing label
+    has_spare_line = len(lines if ends_in_gap else whole) - 1 in counts
+    if is_word(top) and top not in below:
+        if has_spare_line or heading_key(top) in CLASS_NAMES or all_numbers(below):
+            return below, []
+        if len(below) in counts and len(whole) in counts:
+            advice = "call a header label, or remove the blank lines at the end"
+            raise source.error(f"{quoted(top)} may be a header or a label; {advice}", line=1)
+    if top == "0" and has_spare_line and len(below) == max(counts) and not is_numpy(source):
+        return below, [Note("its first line, 0, is read as pandas's header", level=Level.NOTICE)]
+    return whole, []

@@ -134,7 +134,7 @@ def _old_layouts(source: Source, reading: Reading, is_usual: HeaderTest) -> Iter
         layout = find_top(source, replace(plain, delimiter=delimiter, remarks=remarks), is_usual)
         headers = (True, False) if reading.header is None else (reading.header,)
         for titles, header in product(dict.fromkeys((layout.titles, 0)), headers):
-            yield replace(layout, titles=titles, header=header)
+            yield replace(layout, titles=titles, header=header, ruled=False)
 
 
 def _old_columns(table: Table, reading: Reading, vertices: int) -> Iterator[tuple[int, ...]]:

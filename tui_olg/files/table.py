@@ -14,7 +14,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, Part, warning
 from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files import rows
-from tui_olg.files.cells import parse_numbers
+from tui_olg.files.cells import is_integer, parse_numbers
 from tui_olg.files.column import Kind, TableColumn, heading_key
 from tui_olg.files.description import Layout
 from tui_olg.files.reading_options import NAMED_DELIMITERS, SPACES, join_list, split_list
@@ -140,6 +140,8 @@ class Cut(NamedTuple):
             lines = range(top.line, lines[-1] + 1) if follows else [top.line, *lines]
             widths = widths | {filled_width(top.cells): top.line}
         allowed = len(top.cells) if header else self.usual_width
+        if header and all(map(is_integer, top.filled)):  # it may count the vertices and the edges
+            allowed = max(allowed, self.usual_width)
         for width, line in sorted(widths.items(), key=lambda item: item[1]):
             # With spaces, a short row of a wide table cannot show which cell it lacks.
             has_gap = self.layout.delimiter == SPACES and allowed > 3 and 1 < width < allowed
@@ -180,6 +182,9 @@ def _cut(source: Source, layout: Layout, vertices: Container[str], lone_names: b
         notes.append(Note(f"{skipped}: {quoted(' '.join(first[0].filled))}"))
     if layout.header_in_comment:
         top = rows.comment_above(text, top, layout.delimiter)
+    if layout.ruled:
+        rule = next(rows.rows_in(source, text, layout, whole, top.end), top)
+        top = top._replace(end=rule.end)
     if layout.header_lacks_corner:
         top = top._replace(cells=["", *top.cells])
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note
+from tui_olg.files.description import Layout
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.recording import is_recording
 from tui_olg.files.rows import is_data
@@ -173,7 +174,7 @@ class TrialFeed:
         headings = [column.heading for column in like.columns]
         if headings == [None]:  # a lone vertex may have a class later
             headings.append(None)
-        layout = replace(like.layout, titles=0, header_in_comment=False, header_lacks_corner=False)
+        layout = Layout(like.layout.delimiter, remarks=like.layout.remarks)
         source = self._source([layout.delimiter.join("x" * len(headings)), *lines])
         table = cut_table(source, layout, self._reader.known, lone_names=True).table(header=True)
         pairs = zip(table.columns, headings, strict=False)

@@ -43,7 +43,7 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
         raise table.error(cause, "or as ", Flag("delimiter"), " says", row=0)
     columns = table.filled
     if table.layout.header and len(columns) > 2:
-        if columns[0].is_row_names or columns[0].key in ("id", "index"):
+        while len(columns) > 2 and (columns[0].is_row_names or columns[0].key in ("id", "index")):
             del columns[0]
         unmeasured = [each for each in columns if each.role in (None, "id") and each.key != "w"]
         columns = unmeasured if len(unmeasured) > 1 else columns
@@ -185,7 +185,8 @@ def _may_be_ends(pair: Ends, first_two: Ends) -> bool:
     if _overlap(pair) <= own or loops > chance_loops / 4:
         return False
     is_clock = not own and _rises(first_two[0]) and len(_shared(pair)) > 2
-    if is_clock or first_two[0].is_whole != first_two[1].is_whole:
+    is_star = len(first_two[1].counts) == 1
+    if (is_clock and not is_star) or first_two[0].is_whole != first_two[1].is_whole:
         return True
     avoided = chance_loops + (0 if repeats else chance_repeats)
     is_simpler = loops + repeats < _loops(first_two)[0] + _repeats(first_two)[0]
@@ -244,7 +245,9 @@ def _weight(table: Table, ends: Ends) -> list[TableColumn]:
 
 def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
     """Ask about numbers that may be times or codes, and about unused ones that may mean no edge."""
-    others = weight or [column for column in table.besides(*ends) if not column.is_row_names]
+    unused = [column for column in table.besides(*ends) if not column.is_row_names]
+    like_weights = [column for column in unused if "weight" in words_of(column.title)]
+    others = weight or like_weights[:1] or unused
     if len(others) != 1:
         return
     column = others[0]
@@ -262,6 +265,8 @@ def _check_weight(table: Table, ends: Ends, weight: list[TableColumn]) -> None:
         is_flag = has_zeros and (values.max() == 1 or np.median(values) == 0)
         if is_flag and not weight and column.role in (None, "strength"):
             doubt = "0 for no edge"
+        elif like_weights and not weight:  # as in `r.weight`
+            doubt = "the edges' weights"
     elif _may_be_times(column) or (len(table) >= 20 and _rises(column) and not _is_forest(ends)):
         doubt = "times"
     elif column.is_whole and has_zeros:

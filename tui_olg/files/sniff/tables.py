@@ -16,10 +16,11 @@ from tui_olg.files.cells import (
     counts_from,
     is_integer,
     is_number,
+    is_whole,
     is_word,
     present,
 )
-from tui_olg.files.column import heading_key, named_ends, words_of
+from tui_olg.files.column import CORNERS, heading_key, named_ends, words_of
 from tui_olg.files.description import Layout
 from tui_olg.files.questions import AmbiguousFile, which
 from tui_olg.files.reading_options import SPACES, Reading, split_list
@@ -34,6 +35,7 @@ from tui_olg.graph.names import clean_name, clean_names
 HeaderTest = Callable[[list[str]], bool]
 MOST_TITLE_ROWS = 12
 IS_HEADER = {True: "it is no edge", False: "it is an edge"}
+_RULE = re.compile(r"[-=:+]{3,}")
 _QUOTED_CELL = r'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])'
 _COMMENT_OR_ROW = re.compile(rf"[#%].*|(?:{_QUOTED_CELL}|.)++")  # a row runs on while a quote does
 
@@ -147,6 +149,8 @@ def find_top(
     titles = _count_titles(sample, is_usual, lone_names)
     titles = next((at for at in range(titles) if sample[at].filled[0] in vertices), titles)
     first, below = sample[titles], sample[titles + 1 :]
+    if below and all(map(_RULE.fullmatch, below[0].filled)):
+        return replace(layout, titles=titles, header=True, ruled=True)
     usual = is_usual(clean_names(first.cells))
     comment = rows.comment_above(text, first, layout.delimiter).cells
     in_comment = not usual and len(comment) == len(first.cells) and is_usual(clean_names(comment))
@@ -206,11 +210,14 @@ def is_header(
     """Whether a first row is unlike the columns below it. Those at `naming` hold vertices."""
     if not below or not below[0]:
         return False
-    if len(top) > 1 and not top[0] and all(top[1:]):  # the corner above the rows' names
+    if len(top) > 1 and top[0] in CORNERS and all(top[1:]):
         is_names = counts_from(0, top[1:]) or not any(map(is_number, top))
         return is_names and len(set(present(below[0]))) == len(below[0][:SAMPLE])
     if len(top) > 1 and counts_from(0, top):  # pandas numbers the columns that have no names
-        return len(top) > 3 or not any(map(is_number, present(below[0]) + present(below[1])))
+        first_two = present(below[0]) + present(below[1])
+        fractions = [cell for cell in first_two if is_number(cell) and not is_whole(cell)]
+        are_measures = 4 * len(fractions) > 3 * len(first_two)
+        return len(top) > 3 or are_measures or not any(map(is_number, first_two))
     pairs = enumerate(zip(top, below, strict=False))
     over_numbers = {at for at, (name, cells) in pairs if is_word(name) and all_numbers(cells)}
     return bool(over_numbers) and (over_numbers >= set(naming) or not any(map(is_number, top)))
@@ -288,7 +295,7 @@ def _has_edge_header(cut: Cut, reading: Reading) -> bool:
         return True
     usual = next(iter(named_ends(top) + numbered_ends(top)), None)
     ends = [int(name) - 1 for name in chosen if 0 < int(name) <= len(top)]
-    ends = (ends or list(usual or [at for at, name in enumerate(top) if name]))[:2]
+    ends = (ends or list(usual or [at for at, name in enumerate(top) if name not in CORNERS]))[:2]
     names, columns = [top[at] for at in ends], [cut.below[at] for at in ends]
     is_unlike = is_header(top, cut.below, ends)
     # Normalising a million cells is slow, and ASCII names have no other form to look for.
@@ -299,7 +306,7 @@ def _has_edge_header(cut: Cut, reading: Reading) -> bool:
         is_unlike, doubt = False, bool(named_ends(top)) and "be a header, but its names come again"
     elif is_edge_header(top, reading):  # but `v1` above v3 and v4 is a vertex like them
         series = re.compile(re.escape(names[0].rstrip("1aA")) + r"(\d+|[a-zA-Z])")
-        return not (cut.lines and all(map(series.fullmatch, present(columns[0]))))
+        return is_unlike or not (cut.lines and all(map(series.fullmatch, present(columns[0]))))
     elif names in (["u", "v"], ["i", "j"]) and any(cell[1:] for cell in present(columns[0])):
         return True
     else:

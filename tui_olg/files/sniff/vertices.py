@@ -109,7 +109,7 @@ def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool)
     if not top[0] and (is_unlike or not (is_trials or position)):
         return True  # the corner above the rows' names
     if not cut.lines or top[position] in vertices:
-        return len(top) > 3 and is_unlike and not any(map(is_word, top))  # as pandas numbers them
+        return is_unlike and not any(map(is_word, top))  # as pandas numbers them
     if is_trials:  # a mistyped first trial must not pass for a header
         is_words = len(top) > 1 and not re.search(r"\d", "".join(top))
         return bool(has_class - {"y"}) or (is_words and all_numbers(below[position]))
@@ -138,6 +138,8 @@ def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     likely = (column for column in (*named, *filled[:1]) if column.kind is not Kind.NUMBER)
     partly = list(filter(counts.get, likely))
     fit = matching(named, 0.5) or matching(varied, 0.9) or partly[:1]
+    if [(column.key, column.kind) for column in fit] == [("id", Kind.COUNTER)]:
+        fit += matching([each for each in varied if each not in fit], 0.9)  # it may be a row's key
     fit = [column for column in fit if not column.is_row_names] or fit
     most = max(map(counts.__getitem__, fit), default=0)
     best = [column for column in fit if counts[column] == most]
