@@ -19,7 +19,7 @@ LEAST_SHARE_REMOVED = 0.015  # by a round that is worth making
 FREE_DEGREE = 4  # removing such a vertex adds hardly any edges
 MOST_NEW_EDGES = 2_000_000
 LUBY_PASSES = 3
-PARITY_FROM = 10_000
+PARITY_FROM = 10_000  # vertices
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,10 @@ class Elimination:
 
 
 def _parity(weights: sparse.csr_array) -> Floats:
-    """Alternate layers of a search. On a mesh they beat a random choice, and leave less fill."""
+    """Alternate layers of a search. On a mesh they beat a random choice, and leave less fill.
+
+    That saves only a tenth of the time, but it is what gives a cube of 34³ an exact diagonal.
+    """
     return np.nan_to_num(hops_from(weights, 0), posinf=0) % 2
 
 

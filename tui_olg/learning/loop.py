@@ -77,7 +77,7 @@ class TrialLoop:
     def _quicker_to_learn_on(self, was_at: int) -> bool:
         """Whether a learner that is behind should learn the labels between, or be restored.
 
-        One trial costs about a tenth of a restore, and the default `restore` replays them all.
+        One trial costs a quarter of a restore or less, and the default `restore` replays them all.
         """
         if was_at == self.position - 1 and not self._updates[was_at].extra_projections:
             return True
