@@ -54,8 +54,7 @@ class ColumnSum(Learner):
         self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
-        self._restored: Sequence[Update] = ()  # a history that g has yet to be rebuilt from
-        self._unapplied: list[Update] = []
+        self._unapplied: list[Update] = []  # those that `_g` does not include yet
         # The expected vertices' places in the block, and g and K on them.
         self._expected: dict[int, int] = {}
         self._nearby: Floats = np.empty((0, setup.problems))
@@ -79,9 +78,6 @@ class ColumnSum(Learner):
         return self._sums()
 
     def _sums(self) -> Floats:
-        if self._restored:
-            self._g = self._covariance.combine(*coefficients(self._restored))
-            self._restored = ()
         if self._unapplied:
             self._g = self._g + self._covariance.combine(*coefficients(self._unapplied))
             self._unapplied = []
@@ -109,7 +105,7 @@ class ColumnSum(Learner):
 
     def restore(self, history: Sequence[Update]) -> None:
         self._g = np.zeros_like(self._g)
-        self._restored, self._unapplied = history, []
+        self._unapplied = list(history)
         self._expected = {}
         norm_sq = history[-1].norm_sq if history else None
         self._norm_sq = np.zeros(self.setup.problems) if norm_sq is None else norm_sq
