@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csgraph
 
 from tui_olg import Graph
+from tui_olg.graph import distances
 from tui_olg.graph.distances import Eccentricities
 from tui_olg.graph.layout import layout
 
@@ -30,7 +31,8 @@ def true_eccentricities(graph):
 
 
 @pytest.mark.parametrize("graph", CASES, ids=[*GRAPHS, "weighted", "wild weights"])
-def test_against_all_pairs(graph):
+def test_against_all_pairs(graph, monkeypatch):
+    monkeypatch.setattr(distances, "SHORTEST_LIST", 50)  # so that hubs and the rest both occur
     expected, search = true_eccentricities(graph), Eccentricities(graph)
     diameter = search.diameter()
     assert diameter.lower == diameter.upper == pytest.approx(expected.max(), rel=1e-11)

@@ -8,6 +8,7 @@ lower. Cycles defeat this, so the work has a budget, and what is left open stays
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -15,11 +16,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
 from tui_olg.base.progress import report
 from tui_olg.graph.graph import Graph
 
 WORD = 64  # bits, and so searches at once
+SHORTEST_LIST = 1_000  # of k-th neighbours
 Words: TypeAlias = NDArray[np.uint64]
 # Work is counted in edges scanned, not in seconds, so that every machine gives the same answer.
 BUDGET = 3e9
@@ -47,21 +49,49 @@ def hops_from(adjacency: sparse.csr_array, source: int) -> Floats:
     return hops
 
 
-def frontiers(adjacency: sparse.csr_array, sources: Ints) -> list[Words]:
+class WordSearch:
     """Up to 64 breadth-first searches at once, on a graph with no isolated vertex.
 
-    Bit s of entry v in frontier d is set where vertex v is d hops from sources[s].
+    Vertices are renumbered by `place`, in order of falling degree. The k-th neighbours of all that
+    have one then make one long list, which numpy reads twice as fast as many short ones.
     """
-    neighbours = adjacency.indices.astype(np.intp)  # or `take` converts them at each level
-    frontier = np.zeros(adjacency.shape[0], dtype=np.uint64)
-    frontier[sources] = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
-    unseen = ~frontier
-    levels = []
-    while frontier.any():
-        levels.append(frontier)
-        frontier = np.bitwise_or.reduceat(frontier.take(neighbours), adjacency.indptr[:-1]) & unseen
-        unseen ^= frontier
-    return levels
+
+    def __init__(self, adjacency: sparse.csr_array, hubs_first: Ints) -> None:
+        self.place = np.argsort(hubs_first)
+        starts = adjacency.indptr[hubs_first]
+        degrees = adjacency.indptr[hubs_first + 1] - starts
+        self._kth_neighbours: list[Ints] = []
+        k = 0
+        while (count := np.count_nonzero(degrees > k)) > SHORTEST_LIST or not k:
+            self._kth_neighbours.append(self.place[adjacency.indices[starts[:count] + k]])
+            k += 1
+        lengths = degrees[:count] - k  # what is left, of the hubs
+        self._other_starts = np.cumsum(lengths) - lengths
+        self._others = self.place[
+            adjacency.indices[concatenated_ranges(starts[:count] + k, lengths)]
+        ]
+
+    def frontiers(self, sources: Ints) -> list[Words]:
+        """Bit s at v's place in frontier d is set where vertex v is d hops from sources[s]."""
+        frontier = np.zeros(len(self.place), dtype=np.uint64)
+        frontier[self.place[sources]] = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
+        unseen = ~frontier
+        levels = []
+        while frontier.any():
+            levels.append(frontier)
+            frontier = self._beside(frontier) & unseen
+            unseen ^= frontier
+        return levels
+
+    def _beside(self, frontier: Words) -> Words:
+        reached = frontier.take(self._kth_neighbours[0])
+        for neighbours in self._kth_neighbours[1:]:
+            reached[: len(neighbours)] |= frontier.take(neighbours)
+        if hubs := len(self._other_starts):
+            reached[:hubs] |= np.bitwise_or.reduceat(
+                frontier.take(self._others), self._other_starts
+            )
+        return reached
 
 
 @dataclass(frozen=True)
@@ -88,6 +118,10 @@ class Eccentricities:
         self._from_centre = np.full(len(graph), np.inf)
         self._searches = 0
         self._spent = 0.0
+
+    @cached_property
+    def _words(self) -> WordSearch:
+        return WordSearch(self._adjacency, self._hubs_first)
 
     def diameter(self) -> Interval:
         """The diameter: equal ends where it is exact."""
@@ -152,10 +186,13 @@ class Eccentricities:
             self._from_centre = distances
 
     def _search_together(self, sources: Ints, unsettled: Ints) -> None:
-        levels = frontiers(self._adjacency, sources)
+        levels = self._words.frontiers(sources)
         self._spent += len(levels) * (self._adjacency.nnz + 4 * len(self._lower) + CALL_COST)
         alive = [np.bitwise_or.reduce(level) for level in levels] + [np.uint64(0)]
-        reached = np.array([level.take(unsettled) for level in levels])
+        places = self._words.place[unsettled]
+        reached = np.empty((len(levels), len(places)), dtype=np.uint64)
+        for level, row in zip(levels, reached, strict=True):
+            level.take(places, out=row, mode="clip")  # the default mode would copy it twice
         lower, upper = self._lower[unsettled], self._upper[unsettled]
         hops = np.arange(len(levels), dtype=np.uint8 if len(levels) < 256 else np.uint16)[:, None]
         for furthest in range(len(levels)):
