@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from tui_olg.kernel.neighbourhood import NeighbourhoodKernel, Unscaled
 
 LAST_VERTEX = "this is the last vertex, whose score the zero sum fixes; g stays"
-CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000  # of K: those C-Proj keeps, and adds at once
+CACHED_ENTRIES, BATCH_ENTRIES = 30_000_000, 2_000_000
 PROJECTIONS_A_REPORT = 16
 
 
@@ -40,6 +41,29 @@ def coefficients(history: Sequence[Update]) -> tuple[Ints, Floats]:
     return vertices, np.concatenate([update.amounts for update in updates])
 
 
+class _Coefficients:
+    """`coefficients` of the longest history so far, since stepping back asks for its beginnings."""
+
+    def __init__(self, problems: int) -> None:
+        self._updates: list[Update] = []
+        self._ends = [0]
+        self._vertices, self._amounts = np.empty(0, dtype=np.intp), np.empty((0, problems))
+
+    def of(self, history: Sequence[Update]) -> tuple[Ints, Floats]:
+        shared = min(len(history), len(self._updates))
+        if shared and history[shared - 1] is not self._updates[shared - 1]:
+            shared = 0
+        if new := cast("Sequence[ColumnUpdate]", history[shared:]):
+            kept = self._ends[shared]
+            vertices, amounts = coefficients(new)
+            self._vertices = np.concatenate([self._vertices[:kept], vertices])
+            self._amounts = np.concatenate([self._amounts[:kept], amounts])
+            self._updates[shared:] = new
+            self._ends[shared:] = accumulate((len(each.vertices) for each in new), initial=kept)
+        end = self._ends[len(history)]
+        return self._vertices[:end], self._amounts[:end]
+
+
 class ColumnSum(Learner):
     """g = Kα. Each trial adds α·K[:,v]; a subclass says how much.
 
@@ -54,7 +78,9 @@ class ColumnSum(Learner):
         self._kernel = setup.kernel
         self._g: Floats = np.zeros((setup.size, setup.problems))
         self._norm_sq: Floats = np.zeros(setup.problems)
-        self._unapplied: list[Update] = []  # those that `_g` does not include yet
+        self._coefficients = _Coefficients(setup.problems)
+        self._restored: Sequence[Update] = ()  # a history that g has yet to be rebuilt from
+        self._unapplied: list[Update] = []
         # The expected vertices' places in the block, and g and K on them.
         self._expected: dict[int, int] = {}
         self._nearby: Floats = np.empty((0, setup.problems))
@@ -78,6 +104,9 @@ class ColumnSum(Learner):
         return self._sums()
 
     def _sums(self) -> Floats:
+        if self._restored:
+            self._g = self._covariance.combine(*self._coefficients.of(self._restored))
+            self._restored = ()
         if self._unapplied:
             self._g = self._g + self._covariance.combine(*coefficients(self._unapplied))
             self._unapplied = []
@@ -105,15 +134,13 @@ class ColumnSum(Learner):
 
     def restore(self, history: Sequence[Update]) -> None:
         self._g = np.zeros_like(self._g)
-        self._unapplied = list(history)
+        self._restored, self._unapplied = history, []
         self._expected = {}
         norm_sq = history[-1].norm_sq if history else None
         self._norm_sq = np.zeros(self.setup.problems) if norm_sq is None else norm_sq
 
     def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
-        if not history:
-            return np.zeros(self.setup.size)
-        vertices, amounts = coefficients(history)
+        vertices, amounts = self._coefficients.of(history)
         duals = np.bincount(vertices, amounts[:, problem], self.setup.size)
         return duals * self._covariance.column(vertex)
 
@@ -168,7 +195,6 @@ class NProj(ColumnSum):
 
 
 def _length(variance: float) -> float:
-    """sᵢ, from the unscaled kernel's diagonal."""
     return math.sqrt(variance / 3)
 
 
@@ -225,6 +251,42 @@ class MinimumNorm(Learner):
         return self._g.weights(vertex) * targets
 
 
+class ColumnCache:
+    """Whole kernel columns. When it is full, the one unused for longest is dropped."""
+
+    def __init__(self, covariance: Covariance) -> None:
+        self._covariance = covariance
+        self._size = covariance.size
+        self._columns: dict[int, Floats] = {}
+
+    def __getitem__(self, vertex: int) -> Floats:
+        column = self._columns.pop(vertex, None)
+        return self._keep(vertex, self._covariance.column(vertex) if column is None else column)
+
+    def combine(self, vertices: Sequence[int], amounts: Floats) -> Floats:
+        """K[:, vertices] · amounts."""
+        step = max(1, BATCH_ENTRIES // self._size)
+        total = np.zeros((self._size, amounts.shape[1]))
+        for start in range(0, len(vertices), step):
+            columns = np.array([self[vertex] for vertex in vertices[start : start + step]])
+            total += columns.T.dot(amounts[start : start + step])
+        return total
+
+    def solve_together(self, vertices: Sequence[int]) -> None:
+        missing = np.array([vertex for vertex in vertices if vertex not in self._columns])
+        pieces = 1 + len(missing) * self._size // BATCH_ENTRIES
+        if 0 < len(missing) <= CACHED_ENTRIES // self._size:
+            for batch in np.array_split(missing, min(pieces, len(missing))):
+                for vertex, column in zip(batch, self._covariance.columns(batch).T, strict=True):
+                    self._keep(int(vertex), column.copy())
+
+    def _keep(self, vertex: int, column: Floats) -> Floats:
+        self._columns[vertex] = column
+        if len(self._columns) * self._size > CACHED_ENTRIES:
+            del self._columns[next(iter(self._columns))]
+        return column
+
+
 class _Margins:
     """One problem's margins m = y·g on the labelled vertices, through one trial's projections.
 
@@ -266,7 +328,7 @@ class CyclicProj(OneProj):
 
     def start(self) -> None:
         super().start()
-        self._column = lru_cache(CACHED_ENTRIES // self.setup.size)(self._covariance.column)
+        self._columns = ColumnCache(self.setup.graph_kernel.covariance_for_trials)
         self._places: dict[int, int] = {}  # of the labelled vertices, in the order first seen
         self._seen = np.empty(self.setup.size, dtype=np.intp)
         self._labels = np.empty((self.setup.problems, self.setup.size))
@@ -283,16 +345,16 @@ class CyclicProj(OneProj):
         return place
 
     def expect(self, vertices: Sequence[int]) -> None:
-        """A block is of no use, since every trial reads g on all the labels."""
+        # Every trial reads g on all the labels, so whole columns are needed, not a block.
+        self._columns.solve_together(vertices)
 
     def learn(self, vertex: int, targets: Floats) -> Update:
         latest = self._enter(vertex, targets)
         g, seen = self.scores(), self._seen[: len(self._places)]
 
-        # Long cycles keep coming back to the same few rows, and this takes a quarter off them.
-        @lru_cache(BATCH_ENTRIES // len(seen))
+        @lru_cache(BATCH_ENTRIES // len(seen))  # a cycle keeps coming back to the same few
         def row(place: int) -> Floats:
-            return self._column(seen.item(place)).take(seen)
+            return self._columns[seen.item(place)].take(seen)
 
         amounts = np.zeros((len(seen), len(targets)))
         progress, norm_sq = np.zeros(len(targets)), self._norm_sq.copy()
@@ -309,7 +371,7 @@ class CyclicProj(OneProj):
             amounts[:, problem] = margins.amounts
         used = amounts.any(axis=1)
         vertices, amounts = seen[used].tolist(), amounts[used]
-        self._g, self._norm_sq = g + self._combined(vertices, amounts), norm_sq
+        self._g, self._norm_sq = g + self._columns.combine(vertices, amounts), norm_sq
         return ColumnUpdate(
             vertex,
             targets,
@@ -320,15 +382,6 @@ class CyclicProj(OneProj):
             vertices=vertices,
             amounts=amounts,
         )
-
-    def _combined(self, vertices: Sequence[int], amounts: Floats) -> Floats:
-        """K[:, vertices] · amounts, from the cached columns."""
-        step = max(1, BATCH_ENTRIES // self.setup.size)
-        total = np.zeros_like(self._g)
-        for start in range(0, len(vertices), step):
-            columns = np.array([self._column(vertex) for vertex in vertices[start : start + step]])
-            total += columns.T.dot(amounts[start : start + step])
-        return total
 
     def _cycle(self, margins: _Margins) -> tuple[int, str]:
         labels, limit = margins.labels, self.setup.tuning.cycle_limit
