@@ -32,7 +32,7 @@ def played(graph, labels, **settings):
     dataset = Dataset(graph, labels={str(vertex): str(label) for vertex, label in labels.items()})
     session = Exploration(Plan.of(dataset, Settings(**settings)))
     session.measures_error = False
-    session.finish()
+    session.go_to_end()
     return session.mistakes(), time.process_time() - start
 
 

@@ -29,7 +29,7 @@ def append(path, text):
 
 def followed(graph="abcd", **flags):
     session = open_lesson(Request(graph, trials="log.csv", follow=True, flags=flags))
-    session.finish()
+    session.go_to_end()
     return session
 
 
@@ -103,7 +103,7 @@ def test_a_log_that_comes_a_byte_at_a_time_gives_what_the_finished_one_does(writ
         append(folder / "log.csv", bytes([byte]))
         session.read_more()
     whole = open_lesson(Request("abcd", trials="log.csv"))
-    whole.finish()
+    whole.go_to_end()
     assert (session.steps, session.outcomes()) == (whole.steps, whole.outcomes())
     assert session.plan.live.status == "following log.csv"
 
@@ -117,7 +117,7 @@ def test_the_classes_may_come_from_the_log_alone(write, folder):
         session.read_more()
         session.catch_up()
     whole = open_lesson(Request("g.csv", trials="log.csv"))
-    whole.finish()
+    whole.go_to_end()
     assert session.classes.names == ("x", "y", "z") and session.outcomes() == whole.outcomes()
 
 
@@ -145,7 +145,7 @@ def test_going_back_and_undoing_lose_no_row(write, folder):
     assert session.trial_count == 1
     session.undo()
     session.read_more()
-    session.finish()
+    session.go_to_end()
     assert trials_of(session) == [("a", "yes"), ("d", "no")]
 
 
@@ -202,7 +202,7 @@ def test_a_pick_takes_no_row_out_of_a_log(write):
     write("log.csv", LOG + ROWS[0])
     session = open_lesson(Request("abcd", trials="log.csv"))
     session.pick(0)
-    session.finish()
+    session.go_to_end()
     assert [vertex for vertex, _ in trials_of(session)] == list("aadca")
 
 
@@ -235,5 +235,5 @@ def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
     append(folder / "log.csv", ROWS[1])
     session.read_more()
     session.undo()
-    session.finish()
+    session.go_to_end()
     assert trials_of(session) == [("a", "yes"), ("d", "no")]

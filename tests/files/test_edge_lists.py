@@ -117,7 +117,7 @@ def test_names_are_opaque_trimmed_and_normalised():
     assert not any("warning" in note for note in file.notes)
 
 
-def test_the_account_adds_up_and_dropped_edges_leave_their_vertices():
+def test_the_summary_adds_up_and_dropped_edges_leave_their_vertices():
     file = read("from,to,weight\na,b,1\nb,a,3\nc,c,1\nd,a,0\ne,,1\n")
     assert edges(file) == {("a", "b"): 3}
     assert file.graph.names == ("a", "b", "c", "d")

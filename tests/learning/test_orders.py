@@ -57,5 +57,5 @@ def test_a_switch_of_order_keeps_the_trials_so_far():
         before = [step.vertex for step in session.steps[: 8 * trial]]
         session.configure({"order": order})
         assert [step.vertex for step in session.steps] == before and session.total == 34
-    session.finish()
+    session.go_to_end()
     assert sorted(step.vertex for step in session.steps) == list(range(34))

@@ -73,7 +73,7 @@ def test_the_comparator_s_norm(options):
     assert final_readout(whole).overall.comparator_norm_sq == pytest.approx(expected)
 
     partial = session_on(graph, {vertex: labels[vertex] for vertex in range(12)}, **vars(options))
-    partial.finish()
+    partial.go_to_end()
     smallest = y[:12] @ np.linalg.solve(k[:12, :12], y[:12])
     assert final_readout(partial).overall.comparator_norm_sq == pytest.approx(smallest)
 

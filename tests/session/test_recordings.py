@@ -192,7 +192,7 @@ def test_notes_stay_with_their_trials(olg):
     assert olg("replay r.jsonl --check").out.startswith("5 predictions")
     again = open_lesson(Request(trials="r.jsonl"))
     assert (again.annotations(), again.notes_ahead()) == ({0: "First."}, [2])
-    again.finish()
+    again.go_to_end()
     assert (again.annotations(), again.notes_ahead()) == ({0: "First.", 2: "Zoë's\nturn"}, [])
 
 
@@ -230,6 +230,6 @@ def test_version_3_opens_whole(olg):
 
     lesson = open_lesson(Request(trials=str(folder / "lesson.jsonl")))
     lesson.go_to(4)
-    view = lesson.follow_notes()
+    view = lesson.bring_back_view()
     assert list(lesson.annotations()) == [0, 4] and lesson.total == 6
     assert (lesson.settings.learner, str(lesson.edits), view.shading) == ("mni", "link 4–15", "Kᵢᵢ")

@@ -36,7 +36,7 @@ def test_it_covers_real_runs(learner):
     for seed in range(20):
         flags = {"learner": learner, "seed": seed, "steps": 60}
         session = open_lesson(Request("k-out-26", flags=flags))
-        session.finish()
+        session.go_to_end()
         found = risk_of(session)
         covered += found.mean_error.value <= found.bound < 1
     assert covered >= 19

@@ -24,7 +24,7 @@ def at(tour, trial, *words):
     """Go there with another learner in use, and check that the note has these words."""
     tour.configure({"learner": "vote"})
     tour.go_to(trial)
-    tour.follow_notes()
+    tour.bring_back_view()
     assert all(str(word) in tour.annotations()[trial] for word in words)
     return tour.outcomes()[-1] if trial else None
 

@@ -64,7 +64,7 @@ def test_flags_give_the_figures_of_the_edited_file(olg, graph, command, edits):
 @pytest.mark.parametrize("edits", EDITS.values(), ids=EDITS)
 def test_edits_midway_give_them_too_and_undoing_gives_the_original(graph, edits):
     def played(lesson):
-        lesson.finish()
+        lesson.go_to_end()
         return run_json(lesson, final_readout(lesson)) | {"reading": None}  # by file
 
     lesson = open_lesson(Request(graph("g")))
@@ -148,7 +148,7 @@ def test_a_log_s_own_labels_are_the_before_of_an_edit(olg, graph, write, trials)
     lesson.edit(Relabel("a", "s"))
     lesson.go_to(5)
     lesson.undo()
-    lesson.finish()
+    lesson.go_to_end()
     assert "".join(step.label for step in lesson.steps) == "pqqqrpq"
 
 
@@ -164,5 +164,5 @@ def test_an_edit_keeps_a_class_that_a_later_row_needs(graph, write):
     write("log.csv", "vertex,label\na,p\nd,q\nf,r\na,r\n")
     lesson = open_lesson(Request(graph("g"), trials="log.csv"))
     lesson.edit(Relabel("f", "q"))
-    lesson.finish()
+    lesson.go_to_end()
     assert [lesson.classes.names[done.move.label] for done in lesson.outcomes()] == list("pqqr")

@@ -27,4 +27,6 @@ def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
 def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     """How many items the two begin with alike."""
     shorter = min(len(one), len(other))
+    if one[:shorter] == other[:shorter]:  # the usual case, and far quicker than a search
+        return shorter
     return next((at for at in range(shorter) if one[at] != other[at]), shorter)

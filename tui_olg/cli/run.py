@@ -47,7 +47,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     elif request.by:
         run_report.column_for(session, request.by)  # a mistyped one is refused before the work
     with output.progress_bar():
-        session.finish()
+        session.go_to_end()
         readout = final_readout(session)
         against = request.against and run_report.disagreements(session, request.against)
         saved = save_requested(session, request)
@@ -274,7 +274,7 @@ def _follow(session: Exploration, by: str | None) -> None:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             handlers.callback(signal.signal, number, signal.signal(number, stop))
-        session.finish()
+        session.go_to_end()
         while True:
             if session.trial_count > printed:
                 if by:

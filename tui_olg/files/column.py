@@ -89,7 +89,7 @@ class TableColumn:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        """How often each value stands. A long column is counted on rows spread over it."""
+        """How often each value appears. A long column is counted on rows spread over it."""
         counts = Counter(self.spread)
         del counts[""]
         return counts

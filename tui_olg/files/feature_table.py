@@ -114,7 +114,7 @@ def checked_matrix(array: Any, error: Callable[[str], InputError]) -> tuple[Matr
         there = values[~gaps[:, column], column]
         values[gaps[:, column], column] = np.median(there) if len(there) else 0
     missing = counted(int(gaps.sum()), "missing value")
-    note = warning(f"the features have {missing}, for which each column's median stands in")
+    note = warning(f"the features have {missing}, which get their columns' medians")
     return values, [note] if gaps.any() else []
 
 

@@ -209,7 +209,7 @@ def plain_columns(body: str, layout: Layout) -> list[list[str]]:
         return []
     if any(mark[0] in body and f"\n{mark}" in body for mark in marks):
         return []
-    # A NUL, which no text here holds, stands between rows to show that all are equally long.
+    # A NUL, which no text here holds, is put between the rows to check that all are equally long.
     cells = split(body.replace("\n", f"{gap}\0{gap}"), gap)
     count = body.count("\n") + 1
     width, left_over = divmod(len(cells) + 1, count)

@@ -8,13 +8,18 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
 from tui_olg.graph.names import sorted_names
 
 UNKNOWN = -1
+
+
+def is_cut(labels: Ints, other_labels: Ints) -> Mask:
+    """Whether each edge joins two classes, given the labels at its two ends."""
+    return np.asarray((labels != other_labels) & (labels != UNKNOWN) & (other_labels != UNKNOWN))
 
 
 def rest_of(positive: str) -> str:

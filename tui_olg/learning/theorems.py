@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.graph.classes import UNKNOWN, Classes
+from tui_olg.graph.classes import UNKNOWN, Classes, is_cut
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.learner import Learner
 from tui_olg.learning.trial import Totals
@@ -47,7 +47,7 @@ class Cuts:
         """The same, of the labelled vertices and the edges between them."""
         lower, upper, weights = graph.edges
         known = labels != UNKNOWN
-        crossing = (labels[lower] != labels[upper]) & known[lower] & known[upper]
+        crossing = is_cut(labels[lower], labels[upper])
         ends = np.concatenate([labels[lower[crossing]], labels[upper[crossing]]])
         sizes = np.bincount(ends, np.tile(weights[crossing], 2), len(classes)).astype(float)
         members = np.bincount(labels[known], minlength=len(classes)).astype(float)

@@ -240,7 +240,7 @@ class Exploration(Session):
 
     # Playing.
 
-    def finish(self) -> None:
+    def go_to_end(self) -> None:
         self.go_to(len(self.graph) + len(self._sequence) + len(self.steps))
 
     def go_to(self, trial: int) -> None:
@@ -273,7 +273,7 @@ class Exploration(Session):
 
     def played(self) -> list[Outcome]:
         """The trials so far, and any ahead that were played before going back."""
-        return self.catch_up().outcomes[self.given : self.followers[self.settings.learner].agreed]
+        return self.catch_up().outcomes[self.given : self.runs[self.settings.learner].agreed]
 
     # A log that is being followed.
 
@@ -290,7 +290,7 @@ class Exploration(Session):
             self._sequence = np.append(self._sequence, [step.vertex for step in new])
             self._taken = np.append(self._taken, np.zeros(len(new), dtype=bool))
             if was_at_end:
-                self.finish()
+                self.go_to_end()
         return notes
 
     def _take_in_labels(self, steps: Sequence[Step], positive: str | None) -> None:

@@ -8,7 +8,7 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import counted, figure
 from tui_olg.files.exports.pictures import Drawing, Section, page, svg
 from tui_olg.files.exports.writing import check_not_input, write_whole
-from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.classes import UNKNOWN, is_cut
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
@@ -32,14 +32,14 @@ def _drawing(session: Session, shading: str, selected: int, labels_hidden: bool 
     graph, rows = session.graph, session.dataset.rows
     revealed = session.catch_up().revealed
     labels = revealed if labels_hidden else session.labels()
-    one, other = (labels[ends] for ends in graph.edges[:2])
+    lower, upper, _ = graph.edges
     mistakes = _trials_at(session, only_mistakes=True)
     values = _shades(session, shading, selected)
     return Drawing(
         (rows and rows.titles(graph.names)) or graph.names,
         session.dataset.layout,
         graph.edges,
-        cut=(one != other) & (one != UNKNOWN) & (other != UNKNOWN),
+        cut=is_cut(labels[lower], labels[upper]),
         class_names=session.classes.names,
         classes=np.where(revealed != UNKNOWN, revealed, session.predictions()),
         revealed=revealed != UNKNOWN,
@@ -76,7 +76,7 @@ def _shades(session: Session, shading: str, selected: int) -> Floats | None:
 def save_handout(lesson: Lesson, request: Request) -> str:
     """A section for each note or, with none, for the end of the run. Returns what to say."""
     assert request.handout is not None
-    lesson.finish()
+    lesson.go_to_end()
     notes = lesson.annotations()
     sections = [
         _section(lesson, trial, note) for trial, note in (notes or {lesson.trial_count: ""}).items()
@@ -87,7 +87,7 @@ def save_handout(lesson: Lesson, request: Request) -> str:
 
 def _section(lesson: Lesson, trial: int, note: str) -> Section:
     lesson.go_to(trial)
-    view = lesson.follow_notes()
+    view = lesson.bring_back_view()
     selected = lesson.steps[lesson.position - 1].vertex if lesson.position else 0
     drawing = _drawing(lesson, (view and view.shading) or "", selected)
     heading = f"Trial {trial:,}" if trial else "Before the first trial"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_olg.base.arrays import shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.recording import View
@@ -18,7 +19,7 @@ from tui_olg.learning.learners.own import can_load
 from tui_olg.session.exploration import Exploration, Plan
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
-from tui_olg.session.steps import UNPLANNED, Question, Step, common_start
+from tui_olg.session.steps import UNPLANNED, Question, Step
 from tui_olg.session.what_if import Twin, has_unedited_twin
 
 VIEWED = ("learner", "positive", *PER_LEARNER)  # the settings that leave the trials alone
@@ -90,7 +91,7 @@ class Lesson(Exploration):
 
         def undo() -> None:
             self.use_edits(edits)
-            first = common_start(self.steps, steps)
+            first = shared_start(self.steps, steps)
             self.replace_steps(first, steps[first:])
             self.skipped, self.held = skipped, None
             if not self.plan.live:  # whose rows since then must stay
@@ -286,7 +287,7 @@ class Lesson(Exploration):
         edited = Twin(self, edits)
         if not self.edits:  # the run without edits takes over the trials played so far
             self._before = Twin(self, NO_EDITS)
-            self._before.followers = self.followers
+            self._before.runs = self.runs
         has_other_vertices = edited.oracle.keys() != self.oracle.keys()
         self.steps, self.listed = edited.steps, self.listed and edited.relabelled(self.listed)
         self.dataset, self.graph = edited.dataset, edited.graph
@@ -350,7 +351,7 @@ class Lesson(Exploration):
         """The user's latest edits, unless a view holds them."""
         return self.set_aside or (None if self.edits == self._kept_view.edits else self.edits)
 
-    def follow_notes(self, only_at_one: bool = False) -> View | None:
+    def bring_back_view(self, only_at_one: bool = False) -> View | None:
         """After a move: bring back the view of a note that was reached or passed, and return it."""
         visited, (trial, viewed) = self._visited, self._place()
         at_note = trial == viewed and bool(trial or self.preface)

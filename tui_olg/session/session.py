@@ -1,4 +1,4 @@
-"""A list of steps, and learners that follow it.
+"""A list of steps, and the learners that play them.
 
 The steps are the truth. Undoing, correcting or switching learner only edits them or the settings;
 trials are played by `catch_up` alone, which replays no more than it has to.
@@ -32,7 +32,7 @@ Found = TypeVar("Found")
 
 
 @dataclass
-class Follower:
+class LearnerRun:
     """A learner, and how many of the session's steps it has played that are unchanged since."""
 
     loop: TrialLoop
@@ -102,7 +102,7 @@ class Session:
         self.classes, self.setup = classes, setup
         self.known = np.full(len(self.graph), UNKNOWN, dtype=np.int32)
         self.known[list(self.oracle)] = list(map(classes.label, self.oracle.values()))
-        self.followers: dict[str, Follower] = {}
+        self.runs: dict[str, LearnerRun] = {}
         self._remembered: dict[str, tuple[object, object, Any]] = {}
 
     def remembered(
@@ -180,22 +180,22 @@ class Session:
 
     def catch_up(self) -> TrialLoop:
         """Play the trials that the chosen learner has not yet, and return it at the position."""
-        return self.follow(self.settings.learner, self.position)
+        return self.loop_at(self.settings.learner, self.position)
 
-    def follow(self, learner: str, position: int) -> TrialLoop:
+    def loop_at(self, learner: str, position: int) -> TrialLoop:
         """Any learner, brought to a position among the same steps."""
-        if learner not in self.followers:
+        if learner not in self.runs:
             loop = TrialLoop(learner_named(learner), self.setup, self.given)
             loop.truth = self.known if self.measures_error and self.oracle else None
-            self.followers[learner] = Follower(loop)
-        follower = self.followers[learner]
-        loop = follower.loop
-        loop.seek(min(position, follower.agreed))
-        if follower.agreed < position:
+            self.runs[learner] = LearnerRun(loop)
+        run = self.runs[learner]
+        loop = run.loop
+        loop.seek(min(position, run.agreed))
+        if run.agreed < position:
             try:
-                loop.play([self._move(learner, at) for at in range(follower.agreed, position)])
+                loop.play([self._move(learner, at) for at in range(run.agreed, position)])
             finally:  # playing may be stopped midway
-                follower.agreed = loop.position
+                run.agreed = loop.position
         return loop
 
     def _move(self, learner: str, place: int) -> Move:
@@ -204,15 +204,15 @@ class Session:
 
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
-        follower = self.followers.get(learner)
-        return min(self.position, follower.agreed if follower else 0)
+        run = self.runs.get(learner)
+        return min(self.position, run.agreed if run else 0)
 
     def replace_steps(self, first: int, steps: Iterable[Step]) -> None:
         """Put these in place of all the steps from `first` on."""
         self.steps[first:] = steps
         self._marks.forget_from(first)
-        for follower in self.followers.values():
-            follower.agreed = min(follower.agreed, first)
+        for run in self.runs.values():
+            run.agreed = min(run.agreed, first)
 
     @property
     def trials(self) -> list[Step]:
@@ -220,11 +220,11 @@ class Session:
         return self.steps[self.given : self.position]
 
     def outcomes(self, learner: str | None = None) -> list[Outcome]:
-        loop = self.follow(learner or self.settings.learner, self.position)
+        loop = self.loop_at(learner or self.settings.learner, self.position)
         return loop.outcomes[self.given : self.position]
 
     def mistakes(self, learner: str | None = None) -> int:
-        tally = self.follow(learner or self.settings.learner, self.position).tally
+        tally = self.loop_at(learner or self.settings.learner, self.position).tally
         return int(tally.mistakes(self.position) - tally.mistakes(self.given))
 
     def majority_mistakes(self) -> int:
@@ -247,7 +247,7 @@ class Session:
 
     def predictions(self, position: int | None = None) -> Ints:
         """Each vertex's predicted class, or UNKNOWN where no label can reach it."""
-        loop = self.follow(self.settings.learner, self.position if position is None else position)
+        loop = self.loop_at(self.settings.learner, self.position if position is None else position)
         components = self.graph.components
         reachable = np.bincount(components, loop.revealed != UNKNOWN) > 0
         if self.setup.features and self.learner.uses_features:

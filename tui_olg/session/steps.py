@@ -44,14 +44,6 @@ def relabelled(steps: Iterable[Step], labels: Mapping[int, str]) -> list[Step]:
     ]
 
 
-def common_start(one: list[Step], other: list[Step]) -> int:
-    """How many steps these begin with alike."""
-    shorter = min(len(one), len(other))
-    if one[:shorter] == other[:shorter]:  # the usual case, and far quicker than a search
-        return shorter
-    return next(at for at in range(shorter) if one[at] != other[at])
-
-
 class Question(NamedTuple):
     """A vertex that waits for its label."""
 

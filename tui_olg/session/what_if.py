@@ -1,5 +1,6 @@
 """The same trials under other edits to the graph, and the figures that those move."""
 
+from tui_olg.base.arrays import shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import vertex_count
 from tui_olg.graph.edits import NO_EDITS, Edits
@@ -9,7 +10,7 @@ from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import Step, common_start, relabelled
+from tui_olg.session.steps import Step, relabelled
 
 DIGITS = 3
 
@@ -59,7 +60,7 @@ class Twin(Session):
     def keep_up(self) -> None:
         """Take over the steps, the position and the settings that the source has now."""
         source = self._source
-        first = common_start(self._copied, source.steps)
+        first = shared_start(self._copied, source.steps)
         self.replace_steps(first, self.relabelled(source.steps[first:]))
         self._copied, self.position = list(source.steps), source.position
         labels = {step.label for step in self.steps[first:]}

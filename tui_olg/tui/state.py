@@ -227,11 +227,6 @@ class State:
         passed = (each.test(self) for each in self.filters)
         return self.kept("listed", lambda: reduce(np.logical_and, passed), self.version)
 
-    def is_cut(self, ends: Ints, other_ends: Ints) -> Mask:
-        """Which of these edges join two classes, as far as the labels may be shown."""
-        one, other = self.labels[ends], self.labels[other_ends]
-        return np.asarray((one != other) & (one != UNKNOWN) & (other != UNKNOWN))
-
     def seen_around(self, vertex: int) -> Ints:
         """Each neighbour's label, if it is revealed."""
         around = self.neighbours(vertex)

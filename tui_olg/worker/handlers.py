@@ -104,7 +104,7 @@ class LessonHandler(Handler):
         self.home = session.plan.home
         if self.home:
             self.written.add(self.home)
-        self.view: View | None = session.follow_notes()
+        self.view: View | None = session.bring_back_view()
         self.keeps_work: bool | None = None  # what the user has said of unsaved work, on leaving
         self._other_learner: list[str] = []  # the last in use that is not a usual one
         self._last_call = ""
@@ -115,11 +115,11 @@ class LessonHandler(Handler):
             call = Call("undo")
         reply = super().handle(call)
         self._last_call = call.name
-        return self._follow_notes(only_at_one=call.name.startswith("seek")) or reply
+        return self._bring_back_view(only_at_one=call.name.startswith("seek")) or reply
 
-    def _follow_notes(self, only_at_one: bool = False) -> str | None:
+    def _bring_back_view(self, only_at_one: bool = False) -> str | None:
         were_aside = self.session.set_aside
-        self.view = self.session.follow_notes(only_at_one) or self.view
+        self.view = self.session.bring_back_view(only_at_one) or self.view
         if self.session.set_aside and not were_aside:
             return "this is the note's own graph; u brings your edits back"
         return None
@@ -211,14 +211,14 @@ class LessonHandler(Handler):
 
     def against(self, learner: str | None) -> None:
         if learner:
-            self.session.follow(learner, self.session.position).scores()  # it may be refused
+            self.session.loop_at(learner, self.session.position).scores()  # it may be refused
         self.session.rival = learner
 
     def start_adversary(self) -> str | None:
         changes = {"learner": "n-proj", "order": "adversary"}
         self.session.checked(self.session.settings.updated(changes))  # refused before any change
         self.go_to(0)
-        self._follow_notes()
+        self._bring_back_view()
         return self.configure(changes)
 
     # Changing the lesson.
@@ -299,7 +299,7 @@ def go_to_previous(session: Lesson, learners: Sequence[str], wanted: Wanted) -> 
 
 def _land(session: Lesson, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
     """Go to just after the first of these trials that is wanted. Returns whether one is."""
-    played = [session.follow(learner, session.position).outcomes for learner in learners]
+    played = [session.loop_at(learner, session.position).outcomes for learner in learners]
     for trial in trials:
         place = session.given + trial
         if wanted(session.steps[place], *(outcomes[place] for outcomes in played)):

@@ -104,7 +104,7 @@ class Explainer:
         try:
             before = self._moment(place, vertex)
             predicted = session.predictions(place + 1)
-            scores = np.array(session.follow(learner, place + 1).scores()[vertex])
+            scores = np.array(session.loop_at(learner, place + 1).scores()[vertex])
         finally:
             if place < session.position - 1 or time.monotonic() - started > COSTLY:
                 self._rewinding_time[learner] = time.monotonic() - started
@@ -133,7 +133,7 @@ class Explainer:
             return moment
         session, anchor = self._session, self._anchor(position)
         predicted = session.predictions(position)
-        loop = session.follow(session.settings.learner, position)
+        loop = session.loop_at(session.settings.learner, position)
         scores = np.array(loop.scores()[vertex])
         moment = _Moment(anchor, _reasons(session.graph, loop, vertex, scores), scores, predicted)
         self._moments = dict([*self._moments.items()][1 - MOMENTS_KEPT :])

@@ -167,7 +167,7 @@ class OpenLesson(OpenGraph):
         self._stride = 1
         self._next_backup = self._next_report = 0.0
         if lesson.plan.live:
-            lesson.finish()
+            lesson.go_to_end()
             self.jobs[self._read_more] = 0
 
     def _introduce(self, edited: bool) -> None:
@@ -191,7 +191,7 @@ class OpenLesson(OpenGraph):
     def play_ahead(self) -> None:
         self.session.catch_up()
         if rival := self.session.rival:
-            self.session.follow(rival, self.session.position)
+            self.session.loop_at(rival, self.session.position)
         if before := self._lesson.before_edits():
             before.catch_up()
 
@@ -264,7 +264,7 @@ class OpenLesson(OpenGraph):
                 # The stride adapts to take about one slice, so that no key waits longer.
                 stride, self._stride = self._stride, max(1, self._stride * 3 // 4)
                 reached = min(session.position, session.reached(learner) + stride)
-                session.follow(learner, reached)
+                session.loop_at(learner, reached)
                 if time.monotonic() - started < IDLE_SLICE:
                     self._stride = min(LONGEST_STRIDE, 2 * stride)
                 if needs_mni and (learner, reached) == ("mni", session.position):

@@ -125,7 +125,7 @@ class SnapshotMaker:
 
     def _rival(self, learner: str, undecided: Mask) -> Rival:
         session = self.session
-        loop = session.follow(learner, session.position)
+        loop = session.loop_at(learner, session.position)
         predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(loop.scores()))
         winning = prediction_rule.winning_scores(loop.scores(), np.maximum(predicted, 0))
         mistakes = session.mistakes(learner)
@@ -162,7 +162,7 @@ def race_of(session: Session, learners: list[str]) -> dict[str, tuple[Ints, Ints
     for learner in learners:
         reached = session.reached(learner)
         if reached >= session.given:
-            tally = session.follow(learner, reached).tally
+            tally = session.loop_at(learner, reached).tally
             positions = _sampled(session.given, reached)
             made = tally.mistakes(positions) - tally.mistakes(session.given)
             mistakes[learner_named(learner).title] = positions - session.given, made

@@ -59,7 +59,7 @@ def tidy_classes(
 
 def _doubtful_marks(classes: set[str], known: Collection[str]) -> list[str]:
     marks = {name for name in classes if _UNLABELLED.fullmatch(name)}
-    # scikit-learn's -1 stands beside classes from 0. Beside 1 alone it is a class.
+    # scikit-learn's -1 comes with classes from 0. Beside 1 alone it is a class.
     negative = [name for name in classes - marks if name.startswith("-")]
     if len(classes) > 2 and list(map(plain_number, negative)) == ["-1"]:
         marks.update(negative)

@@ -287,7 +287,7 @@ def _may_be_times(column: TableColumn) -> bool:
 
 
 def check_kinds(table: Table, ends: Ends) -> None:
-    """Ask about a header like userId,movieId, above numbers that stand in both columns."""
+    """Ask about a header like userId,movieId, above numbers that appear in both columns."""
     if not all(len(end.key) > 2 and end.is_whole for end in ends) or _headed_pairs(table):
         return
     one, other = ({*words_of(re.sub(r"id$", "", end.title))} - {"id"} for end in ends)

@@ -114,12 +114,12 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     if cuts and not compares_with_interpolant(session):
         return theorems.labelling_comparator(kernel, cuts, session.labels(), session.classes)
     if positions is not None:
-        return session.follow("mni", session.reached("mni")).tally.totals(positions).norm_sq
+        return session.loop_at("mni", session.reached("mni")).tally.totals(positions).norm_sq
     if not session.position:
         return np.zeros(session.setup.problems)
     cheap = min(CHEAP_CATCH_UP, kernel.block_size) if kernel.covariance.inverse.direct else 1
     if session.position - session.reached("mni") <= cheap:
-        return session.follow("mni", session.position).tally.totals(session.position).norm_sq
+        return session.loop_at("mni", session.position).tally.totals(session.position).norm_sq
     loop = session.catch_up()
     seen = np.array(loop.labelled)
     targets = session.classes.targets(loop.revealed[seen])

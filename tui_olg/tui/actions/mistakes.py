@@ -7,7 +7,7 @@ import numpy as np
 from tui_olg.base.arrays import Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import counted
-from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.classes import UNKNOWN, is_cut
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import by_value
 from tui_olg.tui.actions.controller import Controller
@@ -25,7 +25,7 @@ def _wrong_now(state: State) -> Mask:
 def _on_the_cut(state: State) -> Mask:
     scene = state.scene
     owners = np.repeat(np.arange(len(scene.names)), np.diff(scene.starts))
-    cut = state.is_cut(owners, scene.neighbours)
+    cut = is_cut(state.labels[owners], state.labels[scene.neighbours])
     return np.asarray(np.bincount(owners[cut], minlength=len(scene.names)) > 0)
 
 

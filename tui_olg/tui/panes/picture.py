@@ -10,6 +10,7 @@ from rich.segment import Segment
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import PENDING, figure
+from tui_olg.graph.classes import is_cut
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
@@ -189,7 +190,7 @@ class Picture(Pane):
 
     def _draw_edges(self, state: State, view: Projection, canvas: Canvas) -> None:
         """Faint and dotted, but solid between classes. Those of the last trial are not faint."""
-        cut = state.is_cut(*view.edges.T)
+        cut = is_cut(*state.labels[view.edges].T)
         lit = (view.edges == (state.now.focus if state.now.trial else -1)).any(axis=1)
         for style, group in ((FAINT, ~lit), (PLAIN, lit)):
             for dotted, chosen in ((True, group & ~cut), (False, group & cut)):
