@@ -1,10 +1,12 @@
-"""Seeded graphs. They draw only on `Random.random`, which Python keeps the same for ever."""
+"""Seeded graphs, and workbooks. The graphs draw only on `Random.random`, which never changes."""
 
+import io
 import random
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import openpyxl
 
 from tui_olg import Graph
 
@@ -61,3 +63,13 @@ def random_graph(seed, size=24, decades=1.0):
     for _, _, data in graph.edges(data=True):
         data["weight"] = 10 ** (decades * (2 * draw() - 1))
     return Graph.from_networkx(graph)
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

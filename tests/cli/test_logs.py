@@ -8,7 +8,10 @@ import pytest
 
 from tui_olg.files.bundled import FOLDER
 from tui_olg.files.log_columns import LogColumns
-from tui_olg.files.trial_feed import Tail
+from tui_olg.files.questions import AmbiguousFile
+from tui_olg.files.reading_options import Reading
+from tui_olg.files.trial_feed import Tail, TrialFeed
+from tui_olg.files.trials import TrialReader
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
@@ -237,3 +240,10 @@ def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
     session.undo()
     session.go_to_end()
     assert trials_of(session) == [("a", "yes"), ("d", "no")]
+
+
+def test_a_first_row_that_no_reading_fits_settles_no_question():
+    feed = TrialFeed("log", TrialReader(Reading(), {"a", "b"}, {"a": "x", "b": "y"}))
+    assert feed.add(["vertex,truth,guess", "nobody,x,y"], 1) == []
+    with pytest.raises(AmbiguousFile, match="--trial-columns vertex,truth"):
+        feed.add(["a,x,y", "b,y,x"], 3)

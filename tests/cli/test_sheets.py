@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-import openpyxl
 import pytest
+from made_up import workbook
 
 LABEL = "label g.csv --record a.jsonl"
 PLAIN = ["ann", "bob", "José", "#rain", "=x"]
@@ -38,15 +38,6 @@ def answer(olg, write):
 @pytest.fixture
 def saved(olg):
     return lambda: {at["vertex"]: at["label"] for at in olg("replay a.jsonl --json").json["trials"]}
-
-
-def workbook(**tabs):
-    book = openpyxl.Workbook()
-    for title, rows in tabs.items():
-        tab = book.create_sheet(title)
-        for row in rows:
-            tab.append(row)
-    book.save("s.xlsx")
 
 
 def test_a_renamed_label_column_is_not_guessed(start, answer, saved):
@@ -93,10 +84,10 @@ def test_every_tab_is_read(start, olg, saved):
     start()
     heading = ["vertex", "label"]
     tabs = {"Help": [["Write a or b"]], "One": [heading, ["ann", "a"]]}
-    workbook(**tabs, Two=[heading, ["bob", "c"]])
+    Path("s.xlsx").write_bytes(workbook(**tabs, Two=[heading, ["bob", "c"]]))
     assert olg(f"{LABEL} --answers s.xlsx").refuses("tab 'Two', line 2", "no class 'c'")
     assert olg(f"{LABEL} --answers s.xlsx --label-sheet One").status == 0 and len(saved()) == 1
-    workbook(**tabs, Two=[heading, ["bob", "b"]])
+    Path("s.xlsx").write_bytes(workbook(**tabs, Two=[heading, ["bob", "b"]]))
     assert "'Help' holds no questions" in olg(f"{LABEL} --answers s.xlsx").err
     assert saved() == {"ann": "a", "bob": "b"}
 
@@ -205,3 +196,8 @@ def test_out_never_destroys_what_was_typed(start, olg, write, sheet, flags):
 def test_out_needs_questions_and_spares_the_graph(start, olg, flags):
     start()
     assert olg(f"{LABEL} {flags}").status == 2 and Path("g.csv").read_text().startswith("source")
+
+
+def test_an_open_row_with_a_guarded_name_is_not_taken_for_an_edit(start, answer, write):
+    write("g.vertices", "vertex,about\nann,tall\n=x,a formula\n")
+    assert answer(start().replace("ann,,", "ann,a,"), "--questions 9 --out s.csv").status == 0

@@ -6,7 +6,6 @@ import shlex
 import zipfile
 from functools import partial
 
-import openpyxl
 import pytest
 from hypothesis import strategies as st
 from scipy import sparse
@@ -66,15 +65,6 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return file.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return saved(book.save)
 
 
 def table(text):

@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 import openpyxl
 import pytest
+from made_up import workbook
 from samples import (
     PATH,
     answers,
@@ -18,7 +19,6 @@ from samples import (
     saved,
     text,
     warnings,
-    workbook,
     zipped,
 )
 from scipy import sparse

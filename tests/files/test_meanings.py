@@ -10,7 +10,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
-from made_up import lots, shuffled
+from made_up import lots, shuffled, workbook
 from samples import (
     PATH,
     answers,
@@ -21,7 +21,6 @@ from samples import (
     saved,
     table,
     text,
-    workbook,
     zipped,
 )
 
@@ -352,6 +351,7 @@ def test_a_column_with_weight_in_its_name_is_asked_about(name):
         ('kind\nx\nx\ny\ny\n""\n', "xxyy"),
         ('0\n1\n1\n0\n0\n""\n', "1100"),
         ("0\n1\n1\n0\n0\n\n", "01100"),
+        ('0\n1\n1\n0\n""\n\n', "0110"),
     ],
 )
 def test_a_missing_last_label_does_not_make_the_header_a_label(content, expected):
@@ -383,3 +383,33 @@ def test_an_array_s_ids_are_no_feature_and_its_transpose_is_refused():
     mixed = saved(np.save, rows[shuffled(0, 40)])
     assert features(mixed, **answers(features, mixed)[0]).tolist() == rows[:, 1:].tolist()
     assert "transpose" in question(features, saved(np.save, np.ones((64, 40)))).advice
+
+
+@pytest.mark.parametrize("index", ["", ","])
+def test_an_id_that_repeats_is_an_end(index):
+    rows = [((at,) if index else ()) + (*pair, 2) for at, pair in enumerate(WHEEL)]
+    content = text(rows, ",", f"{index}id,friend_id,weight\n")
+    assert edges(read(content)) == dict.fromkeys(unweighted(WHEEL), 2)
+
+
+def test_a_tree_s_ids_are_not_dropped_as_the_rows_numbers():
+    content = text(((at, at // 2, 100 + at) for at in range(1, 30)), ",", "id,parent_id,size\n")
+    assert {"columns": "id,parent_id"} in answers(read, content)
+
+
+def test_a_row_above_a_line_of_dashes_is_no_header():
+    assert edges(read("a,b\n---\nb,c\n")) == PATH
+    assert labels("Ann,x\n---,---\nBob,y\n", unknown="---")[0] == {"Ann": "x", "Bob": "y"}
+
+
+def test_an_error_that_every_reading_has_is_the_one_reported():
+    graph = '<graph><node id="a"/><edge source="a" target="b"/></graph>'
+    with pytest.raises(InputError, match="no vertex has 'clbu'"):
+        read(f"<graphml>{graph}{graph}</graphml>", label_attribute="clbu")
+
+
+def test_an_array_s_column_of_vertices_may_be_named():
+    rows = np.array([[at + 0.5, at] for at in shuffled(0, 40)])
+    assert features(saved(np.save, rows), features_by="2")[:2].tolist() == [[0.5], [1.5]]
+    with pytest.raises(InputError, match="each vertex's number"):
+        features(saved(np.save, rows), features_by="1")

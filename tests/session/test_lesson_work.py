@@ -73,27 +73,27 @@ def lesson(request):
 )
 def test_no_command_drops_the_work_ahead(lesson, command):
     session = lesson.session
-    work, steps = typed(session.whole()), session.whole()
+    work, steps = typed(session.all_steps()), session.all_steps()
     with suppress(InputError):  # a recording's order is fixed
         lesson.handle(command)
     for go_on in (do.go_to(0), do.go_to(100)):
         lesson.handle(go_on)
         save_recording(session, FILE, force=True)
         again = open_lesson(Request(trials=str(FILE)))
-        assert typed(again.whole())[-len(work) :] == work
+        assert typed(again.all_steps())[-len(work) :] == work
     assert list(session.annotations().values()) == ["two", "five"]
     if command.name not in ("pick", "skip"):
         assert list(session.annotations()) == [2, 5]
     with suppress(InputError):  # some commands change nothing
         lesson.handle(do.undo())
-        assert session.whole()[:2] == steps[:2]
+        assert session.all_steps()[:2] == steps[:2]
 
 
 def test_b_takes_back_only_the_pick_that_was_just_made(lesson):
-    steps = lesson.session.whole()
+    steps = lesson.session.all_steps()
     for command in (do.step(), do.pick(23), do.back()):
         lesson.handle(command)
-    assert (lesson.session.whole(), lesson.session.unsaved) == (steps, False)
+    assert (lesson.session.all_steps(), lesson.session.unsaved) == (steps, False)
     for command in (do.pick(7), do.step(), do.back(), do.back()):
         lesson.handle(command)
     assert lesson.session.upcoming().vertex == 7 and lesson.session.unsaved
@@ -186,7 +186,7 @@ def test_edits_that_a_note_sets_aside_come_back_and_are_saved():
 
 def test_replanning_leaves_the_trials_before_a_note_and_says_so():
     handler = doing(do.play(4), do.annotate("four"), do.play(3), do.go_to(1))
-    steps = handler.session.whole()
+    steps = handler.session.all_steps()
     assert "after trial 4" in handler.handle(do.toggle_active())
     handler.handle(do.go_to(7))
     assert handler.session.steps[:4] == steps[:4]
@@ -257,10 +257,10 @@ def test_no_sequence_of_commands_loses_work(write, seed):
     ]
     for turn in range(120):
         session, command = handler.session, draw.choice(makers)()
-        before = typed(session.whole())
+        before = typed(session.all_steps())
         with suppress(InputError):
             handler.handle(command)
-        after = typed(session.whole())
+        after = typed(session.all_steps())
         if command.name != "annotate":
             assert [note for *_, note in after if note] == [note for *_, note in before if note]
         if command.name not in ("undo", "skip", "annotate", "answer"):
@@ -273,7 +273,7 @@ def test_no_sequence_of_commands_loses_work(write, seed):
             save_recording(session, FILE, force=True)
             assert check_recording(Request(trials=str(FILE))).difference == ""
             handler = doing(request=Request(trials=str(FILE)))
-            assert typed(handler.session.whole()) == after
+            assert typed(handler.session.all_steps()) == after
 
 
 @pytest.mark.parametrize(

@@ -223,7 +223,7 @@ def test_version_3_opens_whole(olg):
 
     log = open_lesson(Request(trials=str(folder / "log.jsonl")))
     assert log.undo() == "Bo is blue"
-    assert [(step.label, *step.cells) for step in log.whole()[2:4]] == [
+    assert [(step.label, *step.cells) for step in log.all_steps()[2:4]] == [
         ("red", "08:09", "web"),
         ("blue", "08:30", "app"),
     ]

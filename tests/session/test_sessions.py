@@ -129,7 +129,7 @@ def test_any_exploration_is_as_if_played_straight(write, seed):
             assert_as_if_played_straight(session)
     save_recording(session, RECORD, force=False)
     checked = check_recording(Request(trials=str(RECORD)))
-    assert (checked.trials, checked.difference) == (len(session.whole()), "")
+    assert (checked.trials, checked.difference) == (len(session.all_steps()), "")
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -36,7 +36,7 @@ def figures(session):
 def test_the_file_is_what_its_script_writes(olg, tour):
     runpy.run_path(shutil.copy(FOLDER / "tour.py", "tour.py"))
     again = open_lesson(Request(trials=str(Path("tour.jsonl"))))
-    assert (again.whole(), again.preface) == (tour.whole(), tour.preface)
+    assert (again.all_steps(), again.preface) == (tour.all_steps(), tour.preface)
     assert olg("replay tour --check").out == "18 predictions checked, all as recorded\n"
 
 

@@ -157,7 +157,7 @@ def test_a_log_recorded_under_an_edit_keeps_its_own_labels(olg, graph, write):
     assert olg(f"run {graph('g')} --trials log.csv --relabel a,s --record log.jsonl").status == 0
     lesson = open_lesson(Request(trials="log.jsonl"))
     lesson.undo()
-    assert "".join(step.label for step in lesson.whole()) == "pqqqrpq"
+    assert "".join(step.label for step in lesson.all_steps()) == "pqqqrpq"
 
 
 def test_an_edit_keeps_a_class_that_a_later_row_needs(graph, write):

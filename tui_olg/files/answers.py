@@ -168,7 +168,8 @@ def _add_rows(
     sheet.others += ((column.title, column.names) for column in table.besides(naming, classing))
     sheet.notes += table.notes
     written = set(naming.names)
-    sheet.asked += (name for name in naming.names if name in known.names)
+    for cell in (*naming.names, *exact):
+        sheet.asked += vertices.meant_by(cell)
     for row, (name, cell) in enumerate(zip(naming.names, classing.names, strict=True)):
         if cell in unknown:
             sheet.left_open += 1

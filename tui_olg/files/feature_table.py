@@ -13,7 +13,7 @@ from scipy import sparse
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
 from tui_olg.files.cells import MISSING_MARKS, is_number, may_mark_thousands, plain_number, present
 from tui_olg.files.column import VERTEX_NAMES, Kind, TableColumn
@@ -191,18 +191,30 @@ def _array_description(
     if is_transposed and reading.features_by != BY_ROW:
         cause, advice = "it has a column for each vertex, and not a row", "save its transpose"
         raise which(source, cause, "features_by", {BY_ROW: "its rows are the vertices"}, advice)
+    key = _id_column_of_array(source, values, reading.features_by, graph)
     if not isinstance(values, np.ndarray):
         return FeatureDescription()
-    first = [plain_number(str(number)) for number in values[:, 0].tolist()]
-    has_ids = values.shape[1] > 1 and len(first) == size and set(first) == set(graph.names)
-    if has_ids and tuple(first) != graph.names and not reading.features_by:
-        choices = {"1": "it does", BY_ROW: "it is a feature"}
-        raise which(source, "does column 1 name the vertices?", "features_by", choices)
-    key = 0 if has_ids and reading.features_by != BY_ROW else None
     classes = _classes_by_row(_array_rows(source, values, key, graph)[0], graph, labels)
     width = values.shape[1]
     left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
     return FeatureDescription(vertex_column=key, left_out=left_out)
+
+
+def _id_column_of_array(source: Source, values: Matrix, by: str | None, graph: Graph) -> int | None:
+    """The one that `by` gives, or else the first, if it holds the number of each vertex."""
+    if by == BY_ROW:
+        return None
+    key, ids = int(by) - 1 if by and by.isdecimal() else 0, []
+    if isinstance(values, np.ndarray) and 0 <= key < values.shape[1] > 1:
+        ids = [plain_number(str(number)) for number in values[:, key].tolist()]
+    has_ids = len(ids) == len(graph) and set(ids) == set(graph.names)
+    if by and not (has_ids and by.isdecimal()):
+        cause = " takes row, or the position of a column with each vertex's number once"
+        raise source.error("for an array, ", Flag("features_by"), cause)
+    if has_ids and not by and tuple(ids) != graph.names:
+        choices = {"1": "it does", BY_ROW: "it is a feature"}
+        raise which(source, "does column 1 name the vertices?", "features_by", choices)
+    return key if has_ids else None
 
 
 def _array_rows(
@@ -211,7 +223,7 @@ def _array_rows(
     rows, notes = _rows_by_number(source, values.shape[0], graph)
     if key is None or not isinstance(values, np.ndarray):
         return rows, notes
-    return np.argsort(values[:, key]), [Note("its first column names the vertices")]
+    return np.argsort(values[:, key]), [Note(f"its column {key + 1} names the vertices")]
 
 
 def _from_array(source: Source, description: FeatureDescription, graph: Graph) -> FeatureFile:
@@ -225,7 +237,7 @@ def _from_array(source: Source, description: FeatureDescription, graph: Graph) -
     if len(used) < values.shape[1]:
         values = values[:, used]
     notes = [_summary(source, values), *notes, *gap_notes]
-    options = {"features_by": BY_ROW if key is None else "1"}
+    options = {"features_by": BY_ROW if key is None else str(key + 1)}
     return FeatureFile(graph.names, values[rows], description, notes, options)
 
 

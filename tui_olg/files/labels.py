@@ -153,6 +153,8 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
         return labels
     if reading.label_columns:
         return None
+    if text.rstrip().endswith('""'):  # the last label is missing, and no blank line is another
+        text = text.rstrip()
     labels = []
     for line in text.removesuffix("\n").split("\n"):
         if line.startswith(COMMENT_MARKS) and line.strip() not in MISSING_MARKS:

@@ -157,7 +157,11 @@ def settled(
 def _working(
     asked: AmbiguousFile, read: Callable[[Reading], Previewed], reading: Reading
 ) -> list[Alternative]:
-    """The alternatives that can be read, each with a few rows that the others do not give."""
+    """The alternatives that can be read, each with a few rows that the others do not give.
+
+    If all of them fail in one way, that is the error.
+    """
+    errors: dict[str, InputError] = {}
 
     def preview(alternative: Alternative, base: Reading) -> Rows:
         chosen = base.updated(alternative.options)
@@ -166,11 +170,14 @@ def _working(
         except AmbiguousFile as next_question:
             later = (preview(other, chosen) for other in next_question.alternatives)
             return next(filter(None, later), ()) if chosen != base else ()
-        except InputError:
+        except InputError as error:
+            errors[str(error)] = error
             return ()
 
     tried = (replace(each, rows=preview(each, reading)) for each in asked.alternatives)
     working = [each for each in tried if each.rows]
+    if not working and len(errors) == 1 < len(asked.alternatives):
+        raise errors.popitem()[1] from None
 
     def is_shared(row: tuple[str, ...]) -> bool:
         return all(row in other.rows for other in working)

@@ -112,14 +112,15 @@ class TrialFeed:
             self._waiting += lines
             self.first = self._settle(self._waiting[:SAMPLE])
             if self.first is None:
-                bad = sum(map(is_data, self._waiting)) - 1  # one may be a header
+                rows = (line for line in self._waiting if is_data(line) and re.search(r"\w", line))
+                bad = len(list(rows)) - 1  # one may be a header
                 if bad > MOST_BAD_AT_FIRST:
                     raise self.why_none
                 self.skipped = [str(self.why_none).removeprefix(self.name).lstrip(",: ")] * bad
                 return []
             lines, first_line, self.skipped = self._waiting, 1, []
-        rows = ["" if line in self._heading_lines else line for line in lines]
-        return self._read(self.first, rows, first_line)
+        lines = ["" if line in self._heading_lines else line for line in lines]
+        return self._read(self.first, lines, first_line)
 
     def _source(self, lines: list[str]) -> Source:
         """Bytes that could not be decoded become a NUL, which is refused as not being text."""
@@ -146,6 +147,7 @@ class TrialFeed:
     def _read_first(self, source: Source) -> TrialList:
         reader, notes = self._reader, list[Note]()
         read = settled(reader.read, source, reader.reading, notes, may_keep=False)  # it grows
+        self._reader = replace(reader, reading=read.reading)  # with the answers, for later rows
         self._keep(notes + read.notes)
         return read
 

@@ -36,6 +36,7 @@ class TrialList:
     other_columns: list[TableColumn]
     notes: list[Note]
     skipped: list[LineError]
+    reading: Reading
 
     @property
     def preview(self) -> Rows:
@@ -73,8 +74,7 @@ class TrialReader:
         return VertexNames.of(self.known, {}, self.reading)
 
     def read(self, source: Source, reading: Reading) -> TrialList:
-        self.reading = reading  # for the rows that `trials_in` is given later
-        return replace(self, earlier={})._read(source)
+        return replace(self, reading=reading, earlier={})._read(source)
 
     def _read(self, source: Source) -> TrialList:
         layout = Layout(encoding=self.reading.encoding, remarks=True)
@@ -124,7 +124,8 @@ class TrialReader:
         if timing and (back := _first_step_back(timing)):
             cause = f"{timing} goes back on line {table.lines[back]}"
             notes.append(warning(f"{cause}; the trials are played in the file's order"))
-        return TrialList(rows, table, naming, classing, others, table.notes + notes, skipped)
+        notes = table.notes + notes
+        return TrialList(rows, table, naming, classing, others, notes, skipped, self.reading)
 
     def _fault(self, vertex: str) -> Message:
         if vertex in self.known:

@@ -50,7 +50,7 @@ class KernelOptions(Options):
     @property
     def plain(self) -> bool:
         """Whether K is L⁺ itself, whose functions sum to zero."""
-        return not (self.bias or self.noise or self.ridge)
+        return self == PLAIN
 
     def scale_and_ground(self, degrees: Floats) -> tuple[Floats, Floats]:
         """S, which is D^½ if normalized and else I, and the conductances ridge·S² to ground."""
@@ -62,3 +62,6 @@ class KernelOptions(Options):
         in_use = reversed(self.non_default().items())
         parts = [name if value is True else f"{name} {value:.3g}" for name, value in in_use]
         return ", ".join(parts) or "plain L⁺"
+
+
+PLAIN = KernelOptions()

@@ -146,7 +146,7 @@ class TrialLoop:
             block = moves[start : start + min(stride, self._measure_if_due(stride))]
             share = start / len(moves)
             with as_part_of("playing trials", share), self._current_learner() as learner:
-                if len(block) > 1 or self.setup.neighbourhood:  # N-Proj solves for its s
+                if len(block) > 1 or self.setup.neighbourhood:  # N-Proj needs each scale first
                     learner.expect([move.vertex for move in block])
                 for move in block:
                     self._trial(learner, move)

@@ -17,7 +17,7 @@ from tui_olg.graph.graph import Graph
 from tui_olg.kernel.extremes import Connectivity, algebraic_connectivity, highest_vertices
 from tui_olg.kernel.inverse import Values, draws, sampled_diagonal, sampled_resistances
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.kernel.neighbourhood import lengths_from
 from tui_olg.kernel.solver_choice import Demand
 from tui_olg.learning.guarantee import Guarantee, guarantee, measured_error
@@ -25,7 +25,6 @@ from tui_olg.learning.prediction_rule import TIE
 
 Readout = TypeVar("Readout")
 
-PLAIN = KernelOptions()
 READOUTS = Demand(solves=40, patience=2.0)
 UNSETTLED_PEAK = Demand(solves=40, patience=5.0)  # where only a factor gives max Kᵢᵢ exactly
 AT_ANY_COST = Demand(solves=40, patience=math.inf)

@@ -162,7 +162,7 @@ class Exploration(Session):
         vertices = self._sequence[places].tolist()
         return [Step(vertex, self.oracle[vertex], drawn=drawn) for vertex in vertices]
 
-    def whole(self) -> list[Step]:
+    def all_steps(self) -> list[Step]:
         """Every step that was typed, recorded, followed or played, wherever the position is."""
         if not (self.plan.recorded or self.plan.live):
             return list(self.steps)
@@ -241,6 +241,7 @@ class Exploration(Session):
     # Playing.
 
     def go_to_end(self) -> None:
+        """This lists the trials. `catch_up` plays them, when a figure is first asked for."""
         self.go_to(len(self.graph) + len(self._sequence) + len(self.steps))
 
     def go_to(self, trial: int) -> None:
@@ -273,7 +274,7 @@ class Exploration(Session):
 
     def played(self) -> list[Outcome]:
         """The trials so far, and any ahead that were played before going back."""
-        return self.catch_up().outcomes[self.given : self.runs[self.settings.learner].agreed]
+        return self.catch_up().outcomes[self.given : self.runs[self.settings.learner].valid_steps]
 
     # A log that is being followed.
 

@@ -41,7 +41,6 @@ class ListedTrials:
             if not reading.skip_bad_rows:
                 skip = Flag("skip_bad_rows", True)
                 raise InputError(error.message, "\n", skip, " leaves such rows out") from None
-            self._feed = TrialFeed(self.name, self._reader)  # with any answers that were given
             sheet = trials_sheet(source)
             text = sheet.data.decode((not sheet.sheet and reading.encoding) or "utf-8", "replace")
             self._add(re.split(r"\r\n?|\n", text), 1, is_last=True)

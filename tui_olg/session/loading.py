@@ -96,6 +96,7 @@ def load_dataset(
     reading = table_reading(request, dataset)
 
     label_table = _find_table(request.labels, path, ".labels")
+    leaves_no_question = bundled and request.labelling  # a bundled graph has every label
     attribute_given = "label_attribute" in request.flags
     if request.labels and reading.label_attribute and attribute_given:
         raise InputError(
@@ -106,7 +107,7 @@ def load_dataset(
     elif reading.label_attribute and not request.labels:
         dataset.labels = read.labels
         dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
-    elif label_table and (request.labels or not (bundled and request.labelling)):  # or none to ask
+    elif label_table and (request.labels or not leaves_no_question):
         table = _read_table(dataset, label_table, request, read_labels)
         dataset.labels, dataset.class_column = table.labels, table.column
         if request.labels or not bundled:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.bundled import stem
 from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
@@ -28,7 +28,9 @@ class Output:
         self, path: Path, force: bool, comments: Sequence[str], inputs: Sequence[Path]
     ) -> None:
         if not path.name or path.suffix.lower() not in ("", ".edges", ".edgelist", ".csv", ".txt"):
-            raise InputError(f"--out {path}: this writes an edge list; name it like graph.edges")
+            raise InputError(
+                Flag("out", path), ": this writes an edge list; name it like graph.edges"
+            )
         self._edges = path if path.suffix else path.with_name(f"{path.name}.edges")
         self._labels = path.with_name(f"{stem(path)}.labels")
         self._rows = path.with_name(f"{stem(path)}.vertices")
@@ -90,8 +92,9 @@ def placed(
         cause = f"{features.titles[column]} alone makes {share:.1%} of the squared distances"
         cells = points[:, column]
         like_ids = (cells == cells.round()).all() and len(set(cells)) == len(cells)
-        as_ids = "if it holds ids, name it with --id-column, and otherwise " if like_ids else ""
-        notes.append(warning(f"{cause}; {as_ids}--standardize puts all columns on one scale"))
+        as_ids = "if it holds ids, name it with ", Flag("id_column"), ", and otherwise "
+        advice = Flag("standardize"), " puts all columns on one scale"
+        notes.append(warning(f"{cause}; ", *(as_ids if like_ids else ()), *advice))
     if cosine:
         if empty := int((~points.any(axis=1)).sum()):
             zeros = f"{counted(empty, 'row')} of zeros"
@@ -110,9 +113,11 @@ def _class_choice(choice: str | None, labels: Sequence[str]) -> dict[str, str]:
         name, members = _group(item, present)
         for member in members:
             if member in renamed:
-                raise InputError(f"--classes: {quoted(member)} is named twice")
+                raise InputError(Flag("classes"), f": {quoted(member)} is named twice")
             if member not in present:
-                raise InputError(f"--classes: {quoted(member)} is not among {listed(present, 12)}")
+                raise InputError(
+                    Flag("classes"), f": {quoted(member)} is not among {listed(present, 12)}"
+                )
             renamed[member] = name or member
     return renamed
 
@@ -135,9 +140,7 @@ def sample(
     for label in sorted_names(kept):
         rows = [row for row, other in enumerate(labels) if other == label]
         if label and per_class and len(rows) < per_class:
-            raise InputError(
-                f"--per-class {per_class}: class {quoted(label)} "
-                f"has only {counted(len(rows), 'row')}"
-            )
+            cause = f": class {quoted(label)} has only {counted(len(rows), 'row')}"
+            raise InputError(Flag("per_class", per_class), cause)
         chosen += (random.permutation(rows).tolist() if random else rows)[:per_class]
     return {row: kept[labels[row]] for row in sorted(chosen)}

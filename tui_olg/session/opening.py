@@ -1,11 +1,10 @@
 """From a request to a session: an exploration, or a labelling that starts or resumes."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tui_olg.base.errors import InputError
+from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
@@ -16,8 +15,8 @@ from tui_olg.files.recording import (
     RUN,
     Event,
     Header,
+    holds_answers,
     is_recording,
-    is_recording_file,
     parse_recording,
 )
 from tui_olg.files.source import STANDARD_INPUT, Source
@@ -202,10 +201,11 @@ def spares_predictions(request: Request) -> bool:
     A script is refused instead, or it would go on reading the old file.
     """
     path, record = request.predictions, request.record
-    is_resumed = request.labelling and record is not None and is_recording_file(record)
-    if not (is_resumed and request.on_screen) or request.force or path in (None, STANDARD_OUTPUT):
+    on_screen = request.labelling and request.on_screen
+    if not (on_screen and path and record) or path == STANDARD_OUTPUT or request.force:
         return False
-    return os.path.isfile(str(path))  # noqa: PTH113 (never raises)
+    with explaining_failure(path):
+        return path.is_file() and record.is_file() and holds_answers(record)
 
 
 def _start(request: Request, journal: Journal | None, own: OwnDataset | None) -> Labelling:

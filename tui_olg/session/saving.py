@@ -52,7 +52,7 @@ def save_recording(session: Exploration, path: Path, force: bool) -> str:
 
 def _as_recorded(session: Exploration) -> Session:
     """All of its steps, under the settings and edits for a recording's header."""
-    settings, edits, steps = session.settings, session.dataset.edits, session.whole()
+    settings, edits, steps = session.settings, session.dataset.edits, session.all_steps()
     if isinstance(session, Lesson) and session.has_notes and (view := session.opening_view):
         settings, edits = session.viewed(view), session.loose_edits or view.edits
     if (settings, edits, steps) == (session.settings, session.dataset.edits, session.steps):

@@ -1,7 +1,7 @@
 """A list of steps, and the learners that play them.
 
 The steps are the truth. Undoing, correcting or switching learner only edits them or the settings;
-trials are played by `catch_up` alone, which replays no more than it has to.
+trials are played only when a figure is asked for, by `loop_at`, which replays no more than it must.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -36,7 +36,7 @@ class LearnerRun:
     """A learner, and how many of the session's steps it has played that are unchanged since."""
 
     loop: TrialLoop
-    agreed: int = 0
+    valid_steps: int = 0
 
 
 class Session:
@@ -45,7 +45,7 @@ class Session:
     `oracle` holds the classes that need no asking, and `position` counts the steps taken.
     """
 
-    measures_error = False  # whether learners are held against the oracle as they play
+    measures_error = False  # whether to measure the true error while playing
     uses_strategy = True
 
     def __init__(
@@ -190,12 +190,12 @@ class Session:
             self.runs[learner] = LearnerRun(loop)
         run = self.runs[learner]
         loop = run.loop
-        loop.seek(min(position, run.agreed))
-        if run.agreed < position:
+        loop.seek(min(position, run.valid_steps))
+        if run.valid_steps < position:
             try:
-                loop.play([self._move(learner, at) for at in range(run.agreed, position)])
+                loop.play([self._move(learner, at) for at in range(run.valid_steps, position)])
             finally:  # playing may be stopped midway
-                run.agreed = loop.position
+                run.valid_steps = loop.position
         return loop
 
     def _move(self, learner: str, place: int) -> Move:
@@ -205,14 +205,14 @@ class Session:
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
         run = self.runs.get(learner)
-        return min(self.position, run.agreed if run else 0)
+        return min(self.position, run.valid_steps if run else 0)
 
     def replace_steps(self, first: int, steps: Iterable[Step]) -> None:
         """Put these in place of all the steps from `first` on."""
         self.steps[first:] = steps
         self._marks.forget_from(first)
         for run in self.runs.values():
-            run.agreed = min(run.agreed, first)
+            run.valid_steps = min(run.valid_steps, first)
 
     @property
     def trials(self) -> list[Step]:

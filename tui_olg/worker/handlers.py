@@ -243,7 +243,7 @@ class LessonHandler(Handler):
 
     def cut(self) -> str:
         lesson = self.session
-        if not (ahead := len(lesson.whole()) - lesson.position):
+        if not (ahead := len(lesson.all_steps()) - lesson.position):
             return "there are no trials ahead to cut"
         notes = f" and {counted(len(noted), 'note')}" if (noted := lesson.notes_ahead()) else ""
         lesson.cut()

@@ -41,16 +41,13 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
     if len(table.filled) < 2 or (len(table.filled) == 2 and "weight" in table.keys[:2]):
         cause = "no edges: a row needs two names, separated by a comma, tab, semicolon or space, "
         raise table.error(cause, "or as ", Flag("delimiter"), " says", row=0)
-    columns = table.filled
-    if table.layout.header and len(columns) > 2:
-        while len(columns) > 2 and (columns[0].is_row_names or columns[0].key in ("id", "index")):
-            del columns[0]
-        unmeasured = [each for each in columns if each.role in (None, "id") and each.key != "w"]
-        columns = unmeasured if len(unmeasured) > 1 else columns
+    key, columns = _naming_columns(table)
     if not reading.format:
         _check_cells(table, columns)
         _check_shape(table, columns)
     ends, *rivals = _possible_ends(table, columns, reading)
+    if key and not _headed_pairs(table) and _overlap((key, ends[0])) > _overlap(ends):
+        rivals.append((key, ends[0]))  # as in id,parent_id,size
     if rivals:
         is_likeliest = table.layout.header and ends[0].kind is Kind.TEXT
         pairs = [ends, *rivals] if is_likeliest else [*rivals[: MOST_PAIRS - 1], ends]
@@ -59,6 +56,17 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
     if reading.unweighted is None and not (reading.distances or table.layout.attributes):
         _check_weight(table, ends, weight)
     return [*ends, *weight]
+
+
+def _naming_columns(table: Table) -> tuple[TableColumn | None, list[TableColumn]]:
+    """A first column that may number the edges, and those that the header allows to be ends."""
+    columns = table.filled
+    while len(columns) > 2 and columns[0].is_row_names:
+        del columns[0]
+    unmeasured = [each for each in columns if each.role in (None, "id") and each.key != "w"]
+    first, *others = columns = unmeasured if len(unmeasured) > 1 else columns
+    is_key = len(others) > 1 and first.key in ("id", "index") and first.is_unique
+    return (first, others) if is_key else (None, columns)
 
 
 def _check_cells(table: Table, columns: list[TableColumn]) -> None:

@@ -149,7 +149,8 @@ def find_top(
     titles = _count_titles(sample, is_usual, lone_names)
     titles = next((at for at in range(titles) if sample[at].filled[0] in vertices), titles)
     first, below = sample[titles], sample[titles + 1 :]
-    if below and all(map(_RULE.fullmatch, below[0].filled)):
+    rule = below[0].filled if below and first.filled[0] not in vertices else []
+    if len(rule) >= len(first.filled) and all(map(_RULE.fullmatch, rule)):
         return replace(layout, titles=titles, header=True, ruled=True)
     usual = is_usual(clean_names(first.cells))
     comment = rows.comment_above(text, first, layout.delimiter).cells
