@@ -72,9 +72,7 @@ class RecordedFiles:
         stamp = self._header.graph
         bundled = stamp.bundled and str(FOLDER / f"{stamp.bundled}.edges")
         named = self._places(bundled or stamp.path)
-        largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
-        nearby = [path for path in graph_files(self._folder) if path.stat().st_size <= largest]
-        for file in map(str, named or nearby[: 0 if stamp.links else MOST_TRIED]):
+        for file in map(str, named if named or stamp.links else self._nearby(stamp)):
             with suppress(InputError), asked_through(None):
                 if (read := self._read(file)).graph.fingerprint == stamp.fingerprint:
                     return file, read
@@ -87,6 +85,12 @@ class RecordedFiles:
         lost = f"is not at {stamp.path}" if stamp.path else "was not a file"
         advice = "say where it is with ", Flag("graph", placeholder="FILE")
         raise InputError(f"{self._name}: its graph {lost}; ", *advice)
+
+    def _nearby(self, stamp: GraphStamp) -> list[Path]:
+        """The files beside the recording that may be its graph under another name."""
+        largest = BYTES_PER_EDGE * (stamp.edges + stamp.vertices)
+        small = [path for path in graph_files(self._folder) if path.stat().st_size <= largest]
+        return small[:MOST_TRIED]
 
     def _embedded_graph(self, stamp: GraphStamp) -> Graph:
         names, links = stamp.names or [], stamp.links or []
