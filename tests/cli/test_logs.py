@@ -237,6 +237,7 @@ def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
     session.pick(1)
     append(folder / "log.csv", ROWS[1])
     session.read_more()
+    session.plan.live.tail = None
     session.undo()
     session.go_to_end()
     assert trials_of(session) == [("a", "yes"), ("d", "no")]
