@@ -4,7 +4,7 @@ import time
 import warnings
 
 import numpy as np
-from cases import labelled
+from cases import HETEROPHILY, labelled
 from timing import duration, heading, main, row
 
 import tui_olg
@@ -14,22 +14,13 @@ from tui_olg.session.settings import Settings
 
 SMALL = ("karate", "dolphins", "football", "digits-even-odd", "polblogs", "cora")
 SMALL += ("cora, smallest class", "citeseer", "email", "yeast")
-HETEROPHILOUS = ("texas", "chameleon", "chameleon_filtered", "actor", "minesweeper")
 LARGE = ("pubmed", "facebook", "github", "internet")
-
-
-def graph_and_labels(data, name):
-    if name not in HETEROPHILOUS:
-        return labelled(data, name)
-    arrays = np.load(data.folder / f"heterophily/{name}.npz")
-    graph, labels = tui_olg.Graph.from_edges(arrays["edges"]), arrays["node_labels"]
-    return graph, {vertex: int(labels[vertex]) for vertex in graph.vertices}
 
 
 def played(graph, labels, **settings):
     """The mistakes of a whole pass, and its seconds of processor time from the start."""
     start = time.process_time()
-    dataset = Dataset(graph, labels={str(vertex): str(label) for vertex, label in labels.items()})
+    dataset = Dataset(graph, labels=labels)
     session = Exploration(Plan.of(dataset, Settings(**settings)))
     session.measures_error = False
     session.go_to_end()
@@ -39,7 +30,7 @@ def played(graph, labels, **settings):
 def guarantees(data, names):
     heading("graph", "labels", "cut-size bound", "guarantee", "adversary", "error", "majority")
     for name in names:
-        graph, labels = graph_and_labels(data, name)
+        graph, labels = labelled(data, name)
         report = tui_olg.bounds(graph, labels)
         cut_bounds = [cut["cut_bound"] for cut in (report["per_class"] or {"": report}).values()]
         forced, _ = played(graph, labels, learner="n-proj", order="adversary")
@@ -54,7 +45,7 @@ def guarantees(data, names):
 
 
 def small(data):
-    guarantees(data, (*SMALL, *HETEROPHILOUS))
+    guarantees(data, (*SMALL, *HETEROPHILY))
 
 
 def large(data):
