@@ -1,7 +1,6 @@
 """The paper's definitions, dense and slow, to check the real thing against."""
 
 import numpy as np
-from made_up import random_graph  # noqa: F401
 
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.kernel import Kernels

@@ -1,8 +1,8 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import kernel, new_loop, random_graph
-from made_up import lots, planted
+from literal import kernel, new_loop
+from made_up import lots, planted, random_graph
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian, new_loop, posterior, random_graph
+from literal import OPTIONS, kernel, laplacian, new_loop, posterior
+from made_up import random_graph
 from numpy.testing import assert_allclose
 
 from tui_olg import Graph, InputError, Run
