@@ -14,9 +14,8 @@ from tui_olg.kernel import solver_choice
 from tui_olg.kernel.extremes import algebraic_connectivity
 from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import Kernels
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 
-PLAIN = KernelOptions()
 N = 300
 
 

@@ -12,10 +12,8 @@ from solvers import solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.kernel import inverse, solver_choice
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.learning.structure import Structure
-
-PLAIN = KernelOptions()
 
 
 def true_resistances(graph):

@@ -15,11 +15,9 @@ from tui_olg import Graph, InputError
 from tui_olg.base.threads import THREADS
 from tui_olg.kernel import direct, iterative, solver_choice
 from tui_olg.kernel.kernel import Kernels
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.kernel.solver_choice import Demand
 from tui_olg.learning.trial import Move
-
-PLAIN = KernelOptions()
 
 
 def knit(size):

@@ -18,7 +18,7 @@ from tui_olg.base.progress import report
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.kernel.kernel import STEPPING, Covariance, Kernels
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN
 from tui_olg.kernel.solver_choice import Demand
 
 SMALL = 64  # vertices, up to which L⁺ is formed whole
@@ -46,10 +46,10 @@ def algebraic_connectivity(kernels: Kernels, demand: Demand = STEPPING) -> Conne
         largest = graph.components == 0
         return _found(0.0, True, largest - largest.mean())
     start = np.random.default_rng(0).standard_normal(size)
-    inverse = kernels.inverse(KernelOptions(), demand)
+    inverse = kernels.inverse(PLAIN, demand)
     if not inverse.direct and size > SMALL:
         return _by_lobpcg(inverse, start)
-    covariance = kernels(KernelOptions()).covariance_for(demand)
+    covariance = kernels(PLAIN).covariance_for(demand)
     if size <= SMALL:
         values, vectors = np.linalg.eigh(covariance.columns(np.arange(size)))
         return _found(1 / values[-1], True, vectors[:, -1])

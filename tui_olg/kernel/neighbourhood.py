@@ -16,7 +16,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Values
 from tui_olg.kernel.kernel import GraphKernel, Kernels, SymmetricMatrix
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN
 
 BIAS, NOISE = 0.1, 2.0  # the constants of b and of K̃
 DIAGONAL = 1 + NOISE
@@ -99,7 +99,7 @@ class NeighbourhoodKernel(SymmetricMatrix):
                 Flag("learner", "blend"),
             )
         super().__init__(len(graph))
-        self._plain = kernels(KernelOptions())
+        self._plain = kernels(PLAIN)
         self.covariance_for_trials = Unscaled(self._plain)
         self.diagonal: Floats = np.full(self.size, DIAGONAL)
 
