@@ -9,12 +9,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tui_olg.base.text import figure
 from tui_olg.graph.edits import Link
 from tui_olg.session.handout import save_picture
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
 from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS
+from tui_olg.worker.calls import Watch
+from tui_olg.worker.inspections import Explainer
 
 PICTURE = Path("picture.svg")
 MARKUP = ["<script>x</script>", 'a&b "c"', "]]><!--", "bell\x07", "Zoë"]
@@ -76,6 +79,15 @@ def test_every_shading_of_the_screen_is_drawn(shading):
     save_picture(lesson, PICTURE, False, shading, 3, False)
     texts = ElementTree.parse(PICTURE).getroot().itertext()
     assert sum(text.startswith(shading) for text in texts) == 2
+
+
+@pytest.mark.parametrize("learner", ["1-proj", "n-proj"])
+def test_the_kernel_column_is_the_one_on_screen(learner):
+    lesson = open_lesson(Request("karate", flags={"learner": learner}))
+    lesson.go_to(5)
+    save_picture(lesson, PICTURE, False, "kernel column", 3, False)
+    on_screen = Explainer(lesson).inspect(Watch(3, column=True)).column
+    assert f"kernel column {figure(on_screen.max(), 2)}<" in PICTURE.read_text(encoding="utf-8")
 
 
 def test_hidden_labels_stay_hidden():

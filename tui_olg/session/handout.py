@@ -61,7 +61,7 @@ def _shades(session: Session, shading: str, selected: int) -> Floats | None:
         case "Kᵢᵢ":
             return session.setup.graph_kernel.diagonal
         case "kernel column":
-            return session.setup.graph_kernel.covariance.column(selected)
+            return session.kernel_column(selected)
         case "active score":
             return np.where(session.askable(), session.active_values(), np.nan)
         case "error rate":

@@ -256,6 +256,10 @@ class Session:
             return np.full(len(self.graph), UNKNOWN)
         return np.where(reachable[components], predictions(loop.scores()), UNKNOWN)
 
+    def kernel_column(self, vertex: int) -> Floats:
+        """Of the learner's kernel, which for N-Proj is not that of the options."""
+        return self.setup.of(self.learner).kernel.covariance.column(vertex)
+
     def probabilities(self) -> Probabilities:
         picked = self.picked()
         fit = partial(Probabilities.of, self.catch_up(), picked)

@@ -71,7 +71,7 @@ class Explainer:
         started = time.monotonic()
         found = Inspection(vertex, row_of(session, vertex))
         if watch.column:
-            found.column = session.setup.of(session.learner).kernel.covariance.column(vertex)
+            found.column = session.kernel_column(vertex)
         if not watch.inspector:
             return found
         place = self._place_of(vertex)
