@@ -86,3 +86,13 @@ def test_on_macos_a_sync_flushes_the_drive(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     disk.sync_file(7)
     assert calls == [(7, 51)]
+
+
+def test_a_learner_s_file_is_spared_when_it_is_named_from_home(olg, folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder))
+    command = "run p.edges --learner ~/mine.py:Mine --log mine.py --force"
+    assert olg(command).refuses("one of the inputs")
+
+
+def test_a_tilde_before_a_name_that_is_no_user_s_is_part_of_the_name(olg):
+    assert olg("run p.edges --learner ~no-user/mine.py:Mine").refuses("no such file")

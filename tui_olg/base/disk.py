@@ -1,9 +1,14 @@
-"""Waiting until what was written is really on the disk."""
+"""Finding a typed path, and waiting until what was written is really on the disk."""
 
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+
+def expanded(typed: str) -> Path:
+    """As in a shell, a ~ that names no home stays as it is. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
 
 
 def sync_file(descriptor: int) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import counted
@@ -90,7 +91,7 @@ def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[st
 
 def spare_path(name: str) -> Path:
     """Where a recording can go without replacing anything: here if possible, or else at home."""
-    folders = (Path(), Path("~").expanduser(), Path(tempfile.gettempdir()))
+    folders = (Path(), expanded("~"), Path(tempfile.gettempdir()))
     folder = next((each for each in folders if os.access(each, os.W_OK)), Path())
     stems = chain([name], (f"{name}-{number}" for number in count(2)))
     paths = (folder / f"{stem}.jsonl" for stem in stems)
@@ -179,7 +180,7 @@ def protect_inputs(
     """
     inputs = [Path("/dev/stdin" if file == "-" else file) for file in request.files_read.values()]
     learners = (request.flags.get("learner") or "", request.against or "")
-    code = [Path(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
+    code = [expanded(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
     inputs += code
     if dataset:
         dataset.inputs += code  # so that the keys that write files spare it too

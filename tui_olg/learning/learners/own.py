@@ -29,6 +29,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TextIO, TypeVar
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, unit_vectors
+from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
@@ -311,7 +312,7 @@ class OwnLearner(str):
         return vars(module)[name]  # type: ignore[no-any-return]
 
     def _load_file(self, source: str) -> ModuleType:
-        path = self._folder / Path(source).expanduser()
+        path = self._folder / expanded(source)
         spec = importlib.util.spec_from_file_location(f"olg_learner_{path.stem}", path)
         if not (path.is_file() and spec and spec.loader):
             raise InputError(f"{source}: no such file")

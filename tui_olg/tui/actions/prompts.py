@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
@@ -247,10 +248,7 @@ def _ask_where(
 def _path(typed: str) -> Path:
     if not typed:
         raise InputError("name a file")
-    try:
-        return Path(typed).expanduser()
-    except RuntimeError:  # ~ before a name that is no user's
-        return Path(typed)
+    return expanded(typed)
 
 
 def _id(state: State, vertex: int) -> str:
