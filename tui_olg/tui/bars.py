@@ -10,6 +10,7 @@ from tui_olg.base.messages import Level, Note
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.request import Request
+from tui_olg.session.settings import LABELLING_DEFAULTS, Settings
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -33,7 +34,7 @@ from tui_olg.worker.updates import Busy, Notice, Readout
 
 READOUTS = ("‖g‖²", "λ₂", "diameter")
 SHORTEST_NAME = 8
-USUAL_STRATEGIES = ("progress", "weighted-sigma-opt")  # the defaults, which go without saying
+USUAL_STRATEGIES = (Settings.strategy, LABELLING_DEFAULTS["strategy"])  # these go without saying
 MOST_STATUS_LINES = 4
 BUSY_BAR = 6
 ALWAYS_HINTED = 2  # help and quit
