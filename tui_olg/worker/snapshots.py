@@ -125,11 +125,11 @@ class SnapshotMaker:
 
     def _rival(self, learner: str, undecided: Mask) -> Rival:
         session = self.session
-        loop = session.loop_at(learner, session.position)
-        predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(loop.scores()))
-        winning = prediction_rule.winning_scores(loop.scores(), np.maximum(predicted, 0))
+        scores = session.loop_at(learner, session.position).scores()
+        predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(scores))
+        winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
         mistakes = session.mistakes(learner)
-        news = _news(loop.outcomes[session.given : session.position], self._rival_played)
+        news = _news(session.outcomes(learner), self._rival_played)
         return Rival(learner_named(learner).title, predicted, winning, mistakes, *news)
 
 
