@@ -260,6 +260,13 @@ def test_the_class_and_ids_are_never_features():
     assert features(content, few, "other").shape == (40, 2)
 
 
+def test_one_label_a_class_does_not_make_measurements_the_class():
+    rows = np.column_stack([lots(0, 40), np.arange(40) // 4])
+    known = {str(4 * at): f"class {at}" for at in range(10)}
+    for content in (saved(np.save, rows), text(rows, ",")):
+        assert features(content, known).tolist() == rows[:, :1].tolist()
+
+
 def test_features_with_no_vertex_column_go_by_row():
     rows = [[at / 100, 1, 2] for at in range(40)]
     assert features(text(rows, ",")).tolist() == rows

@@ -277,9 +277,12 @@ def _gives_away(cells: Any, classes: dict[int, str], width: int, is_named: bool 
     values: dict[str, object] = {}
     if any(values.setdefault(label, cells[row]) != cells[row] for row, label in classes.items()):
         return False
-    if not values or len(set(values.values())) < len(values):
+    distinct = set(values.values())
+    if not values or len(distinct) < len(values):
         return False
-    sizes = Counter(classes.values()).values()
+    # In any column of measurements, a class with a single label has a value of its own.
+    fewest = 1 if distinct.issuperset(cells) else 2
+    sizes = [size for size in Counter(classes.values()).values() if size >= fewest]
     surprise = sum(size * math.log(len(classes) / size) for size in sizes)  # −log of the chance
     return is_named or surprise > math.log(1e4 * width)
 
