@@ -29,8 +29,10 @@ from tui_olg.base.errors import InputError
 from tui_olg.files.bundled import graph_files
 from tui_olg.files.description import Layout
 from tui_olg.files.feature_table import read_features
+from tui_olg.files.labels import read_labels
 from tui_olg.files.points import read_points
 from tui_olg.files.reading_options import Reading
+from tui_olg.files.source import Source
 from tui_olg.files.table import read_table
 from tui_olg.files.vertex_rows import VertexRows
 from tui_olg.session.loading import load_dataset
@@ -245,7 +247,7 @@ def test_a_series_from_pandas_has_a_header():
 
 
 def features(content, known=None, column="", **options):
-    data = table(content) if isinstance(content, str) else type(table(""))("x.npy", content)
+    data = table(content) if isinstance(content, str) else Source("x.npy", content)
     matrix = read_features(data, Reading(**options), LINE, known, column).matrix
     return np.asarray(matrix.todense() if hasattr(matrix, "todense") else matrix)
 
@@ -362,7 +364,10 @@ def test_a_column_with_weight_in_its_name_is_asked_about(name):
     ],
 )
 def test_a_missing_last_label_does_not_make_the_header_a_label(content, expected):
-    assert labels(content, set("01234"))[0] == dict(zip("01234", expected, strict=False))
+    classes = dict(zip("01234", expected, strict=False))
+    assert labels(content, set("01234"))[0] == classes
+    wide = Source("l.csv", content.encode("utf-16"))
+    assert read_labels(wide, Reading(encoding="utf-16"), set("01234"), {}).labels == classes
 
 
 def test_a_first_line_that_may_be_a_header_or_a_label_is_refused():

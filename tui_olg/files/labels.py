@@ -153,7 +153,7 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
         return labels
     if reading.label_columns:
         return None
-    if text.rstrip().endswith('""'):  # the last label is missing, and no blank line is another
+    if _ends_in_gap(source, reading):  # then no blank line after it is another
         text = text.rstrip()
     labels = []
     for line in text.removesuffix("\n").split("\n"):
@@ -167,6 +167,11 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
         labels.append(label)
     filled = list(filter(None, labels))
     return labels if filled and len(set(filled)) <= 0.8 * len(filled) else None
+
+
+def _ends_in_gap(source: Source, reading: Reading) -> bool:
+    """Whether the last line is `""`, which pandas writes for a missing label."""
+    return not is_numpy(source) and source.text(reading.encoding).rstrip().endswith('""')
 
 
 def _from_list(
@@ -193,7 +198,7 @@ def _from_list(
     if first in (0, 1) and last < 2 * len(labels):  # an edge list leaves out isolated vertices
         spans[last - first + 1] = list(map(str, range(first, last + 1)))
 
-    labels, notes = _without_header(source, labels, spans)
+    labels, notes = _without_header(source, reading, labels, spans)
     if len(labels) not in spans:
         raise source.error(
             f"it has {counted(len(labels), 'label')} and no vertices, but the graph has "
@@ -208,7 +213,7 @@ def _from_list(
 
 
 def _without_header(
-    source: Source, lines: list[str], counts: Collection[int]
+    source: Source, reading: Reading, lines: list[str], counts: Collection[int]
 ) -> tuple[list[str], list[Note]]:
     """The labels, which should be as many as one of `counts`. Spare blank lines are dropped."""
 
@@ -217,8 +222,7 @@ def _without_header(
         return labels[: max(last, *counts)]
 
     top, whole, below = lines[0], trimmed(lines), trimmed(lines[1:])
-    ends_in_gap = source.data.rstrip().endswith(b'""')  # which pandas writes for a missing label
-    has_spare_line = len(lines if ends_in_gap else whole) - 1 in counts
+    has_spare_line = len(lines if _ends_in_gap(source, reading) else whole) - 1 in counts
     if is_word(top) and top not in below:
         if has_spare_line or heading_key(top) in CLASS_NAMES or all_numbers(below):
             return below, []
