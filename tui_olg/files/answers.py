@@ -141,7 +141,7 @@ def _columns(table: Table, reading: Reading, known: VertexNames) -> list[TableCo
         return table.chosen(reading.label_columns, "label_columns")
     named = [column for column in table.columns if column.key == "vertex"]
     naming = (named or vertex_columns(table, known) or table.columns)[0]
-    present = (column for column in table.columns if column.heading or column in table.filled)
+    present = table.headed_or_filled
     others = [column for column in present if column is not naming and column.heading != EXACT_NAME]
     others = [column for column in others if column.key == "label"] or others or table.columns[1:2]
     if not others:

@@ -40,6 +40,10 @@ class Table:
     def filled(self) -> list[TableColumn]:
         return [column for column in self.columns if column.kind is not Kind.EMPTY]
 
+    @property
+    def headed_or_filled(self) -> list[TableColumn]:
+        return [each for each in self.columns if each.heading or each.kind is not Kind.EMPTY]
+
     def besides(self, *used: TableColumn | None) -> list[TableColumn]:
         """The other columns that hold something."""
         return [column for column in self.filled if column not in used]

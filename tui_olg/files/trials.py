@@ -84,8 +84,7 @@ class TrialReader:
             raise table.error("no trials: the file holds only a header")
         naming, *rest = _columns(table, self.reading, self._vertices, set(self.labels.values()))
         classing = rest[0] if rest else None
-        named = (each for each in table.columns if each.heading or each in table.filled)
-        unused = (column for column in named if column not in (naming, classing))
+        unused = (column for column in table.headed_or_filled if column not in (naming, classing))
         others = [column for column in unused if not column.is_row_names]
         read = self.trials_in(table, naming, classing, others)
         if not read.rows:
