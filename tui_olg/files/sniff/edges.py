@@ -189,16 +189,19 @@ def _may_be_ends(pair: Ends, first_two: Ends) -> bool:
     is_arrow = first_two[1].kind is Kind.TEXT and len(first_two[1].counts) == 1  # as in `1 -> 2`
     if is_arrow and pair[0].is_whole and pair[1].is_whole:
         return True
-    (loops, chance_loops), (repeats, chance_repeats) = _loops(pair), _repeats(pair)
-    if _overlap(pair) <= own or loops > chance_loops / 4:
+    if (overlap := _overlap(pair)) <= own:
+        return False
+    loops, chance_loops = _loops(pair)
+    if loops > chance_loops / 4:
         return False
     is_clock = not own and _rises(first_two[0]) and len(_shared(pair)) > 2
     is_star = len(first_two[1].counts) == 1
     if (is_clock and not is_star) or first_two[0].is_whole != first_two[1].is_whole:
         return True
+    repeats, chance_repeats = _repeats(pair)
     avoided = chance_loops + (0 if repeats else chance_repeats)
     is_simpler = loops + repeats < _loops(first_two)[0] + _repeats(first_two)[0]
-    return _overlap(pair) > LEAST_OVERLAP and (is_simpler or avoided >= BEYOND_CHANCE)
+    return overlap > LEAST_OVERLAP and (is_simpler or avoided >= BEYOND_CHANCE)
 
 
 def _lists_neighbours(table: Table, columns: list[TableColumn]) -> bool:
