@@ -11,6 +11,7 @@ import pytest
 from tui_olg import InputError
 from tui_olg.files.source import Source
 from tui_olg.graph.edits import Link, Relabel
+from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.session.opening import check_recording, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
@@ -288,6 +289,7 @@ def test_no_sequence_of_commands_loses_work(write, seed):
 )
 def test_a_key_writes_neither_over_a_learner_nor_where_quitting_will(write, command, words):
     write("mine.py", "# a learner")
-    request = Request("karate", record=FILE, predictions=Path("p.csv"), against="mine.py:Mine")
+    rival = OwnLearner.of("mine.py:Mine")
+    request = Request("karate", record=FILE, predictions=Path("p.csv"), against=rival)
     with pytest.raises(InputError, match=words):
         doing(command, request=request)

@@ -32,7 +32,8 @@ from tui_olg.files.exports.comparisons import (
     entry_name,
     shared_settings,
 )
-from tui_olg.files.exports.writing import write_whole
+from tui_olg.files.exports.writing import check_not_input, write_whole
+from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.session.opening import open_plan
@@ -56,6 +57,8 @@ def compare_learners(
 ) -> int:
     """Returns the exit status."""
     variants = variants_among(learners)
+    for output_file in request.outputs:
+        check_not_input(output_file, code_files(each.changes["learner"] for each in variants))
     if request.figure:
         check_figure(request.figure)
     with reading_files(request):

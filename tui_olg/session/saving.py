@@ -28,6 +28,7 @@ from tui_olg.files.exports.writing import (
 )
 from tui_olg.files.recording import RUN, Event, recording_text
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import winning_scores
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
@@ -179,8 +180,7 @@ def protect_inputs(
     The explorer may record to a lesson's `home`, which is not known until the lesson is read.
     """
     inputs = [Path("/dev/stdin" if file == "-" else file) for file in request.files_read.values()]
-    learners = (request.flags.get("learner") or "", request.against or "")
-    code = [expanded(name.partition(".py:")[0] + ".py") for name in learners if ".py:" in name]
+    code = code_files([request.flags.get("learner"), request.against])
     inputs += code
     if dataset:
         dataset.inputs += code  # so that the keys that write files spare it too

@@ -17,7 +17,7 @@ import sys
 import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from functools import cached_property, partial
@@ -303,6 +303,18 @@ class OwnLearner(str):
                 )
         return adapted(kind, self.parameters)
 
+    @property
+    def files(self) -> list[Path]:
+        """Where its code may be, found without running any."""
+        if not isinstance(self._place, str):
+            return []
+        source = self._place.rpartition(":")[0]
+        if source.endswith(".py"):
+            return [self._folder / expanded(source)]
+        module = source.replace(".", "/")
+        names = f"{module}.py", f"{module}/__init__.py"
+        return [Path(folder, name) for folder in (*sys.path, str(self._folder)) for name in names]
+
     def _find(self, place: str) -> type:
         source, _, name = place.rpartition(":")
         module = self._load_file(source) if source.endswith(".py") else self._load_module(source)
@@ -341,6 +353,11 @@ def _import_from(folder: Path) -> None:
 
 def can_load(name: str) -> bool:
     return name in LEARNERS or isinstance(name, OwnLearner)
+
+
+def code_files(names: Iterable[str | None]) -> list[Path]:
+    """Those of the user's own learners among these. No output may replace one."""
+    return [file for name in names if isinstance(name, OwnLearner) for file in name.files]
 
 
 def learner_named(name: str) -> type[Learner]:
