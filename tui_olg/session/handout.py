@@ -14,7 +14,6 @@ from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
-from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.session import Session
 
@@ -114,7 +113,7 @@ def _figures(lesson: Lesson) -> dict[str, str]:
 
 
 def _counts(session: Session) -> dict[str, str]:
-    run = final_readout(session).overall
+    run = measures.final_progress(session)
     counts = {"mistakes": f"{session.mistakes():,}"}
     named = {"mistake bound": run.bound or None, "‖g‖²": run.norm_sq}  # a bound of 0 is none yet
     counts |= {name: figure(value) for name, value in named.items() if value is not None}

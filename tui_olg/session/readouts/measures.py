@@ -150,10 +150,13 @@ def final_readout(session: Session) -> RunReadout:
     return run_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
 
 
+def final_progress(session: Session) -> Progress:
+    """The overall figures alone, without the work of the risk and the advice."""
+    return _bound_readout(session, lambda: largest_diagonal(session.setup.graph_kernel)).overall
+
+
 def final_bound(session: Session) -> float | None:
-    """The bound alone, without the work of the risk and the advice."""
-    readout = _bound_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
-    return readout.overall.bound
+    return final_progress(session).bound
 
 
 def run_readout(
