@@ -4,9 +4,11 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, TypeAlias, TypeVar
+
+from tui_olg.base.context import set_to
 
 Listener: TypeAlias = Callable[[str, float | None], None]
 State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
@@ -28,13 +30,8 @@ def listen_from_now_on(listener: Listener) -> None:
     _listener.set(listener)
 
 
-@contextmanager
-def listening(listener: Listener | None) -> Iterator[None]:
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+def listening(listener: Listener | None) -> AbstractContextManager[None]:
+    return set_to(_listener, listener)
 
 
 @contextmanager

@@ -6,14 +6,15 @@ Answers may be kept in FILE.olg: a line of JSON for each, with the SHA-256 of th
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from tui_olg.base.context import set_to
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, Note, Part
 from tui_olg.files.reading_options import Reading
@@ -95,13 +96,8 @@ Asker = Callable[[Choice], int | None]
 _asker: ContextVar[Asker | None] = ContextVar("asker", default=None)
 
 
-@contextmanager
-def asked_through(asker: Asker | None) -> Iterator[None]:
-    token = _asker.set(asker)
-    try:
-        yield
-    finally:
-        _asker.reset(token)
+def asked_through(asker: Asker | None) -> AbstractContextManager[None]:
+    return set_to(_asker, asker)
 
 
 def settled(

@@ -17,8 +17,8 @@ import sys
 import traceback
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, redirect_stdout
 from contextvars import ContextVar
 from functools import cached_property, partial
 from numbers import Integral, Real
@@ -29,6 +29,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TextIO, TypeVar
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, unit_vectors
+from tui_olg.base.context import set_to
 from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import Flag
@@ -139,14 +140,9 @@ class UserLearner(ABC):
         return None
 
 
-@contextmanager
-def learners_printing_to(stream: TextIO) -> Iterator[None]:
+def learners_printing_to(stream: TextIO) -> AbstractContextManager[None]:
     """For a command, whose standard output has to hold its result and nothing else."""
-    token = _prints.set(stream)
-    try:
-        yield
-    finally:
-        _prints.reset(token)
+    return set_to(_prints, stream)
 
 
 def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Result:
