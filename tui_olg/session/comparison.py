@@ -16,7 +16,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of, wait_for
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.theorems import exceeds
 from tui_olg.session.dataset import Dataset
@@ -47,7 +47,7 @@ def play(plan: Plan, counts: list[int]) -> PlayedRun:
     session.measures_error = False
     if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
         setup = session.setup
-        kernel = setup.kernels(KernelOptions() if session.learner.has_guarantee else setup.options)
+        kernel = setup.kernels(PLAIN if session.learner.has_guarantee else setup.options)
         if kernel.exact_diagonal:
             kernel.diagonal_at(0)
     errors: list[float] = []

@@ -34,7 +34,7 @@ from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
-from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Update
 from tui_olg.learning.prediction_rule import predictions
@@ -81,7 +81,7 @@ class PublicKernel:
         if self.graph.components[one] != self.graph.components[other]:
             return math.inf
         currents = np.diff(unit_vectors(len(self.graph), ends))
-        potentials = self._kernels.inverse(KernelOptions()).apply(currents)
+        potentials = self._kernels.inverse(PLAIN).apply(currents)
         return float(currents[:, 0] @ potentials[:, 0])
 
     @property
