@@ -152,7 +152,7 @@ def test_the_wheel_works_outside_the_checkout(folder):
         check=True,
     )
     installed = {"PYTHONPATH": str(folder / "site")}
-    where = "from tui_olg.files.bundled import FOLDER; print(FOLDER)"
+    where = "from tui_olg.files.graphs.bundled import FOLDER; print(FOLDER)"
     found = subprocess.check_output(
         [sys.executable, "-c", where], env=os.environ | installed, text=True
     )

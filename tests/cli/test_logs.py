@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from tui_olg.files.bundled import FOLDER
-from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.trial_feed import Tail, TrialFeed
-from tui_olg.files.trials import TrialReader
+from tui_olg.files.tables.log_columns import LogColumns
+from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
+from tui_olg.files.vertices.trials import TrialReader
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording

@@ -4,8 +4,8 @@ import pytest
 from made_up import lots, shuffled
 
 import tui_olg
-from tui_olg.files.bundled import FOLDER, bundled_graphs
 from tui_olg.files.exports.writing import csv_text
+from tui_olg.files.graphs.bundled import FOLDER, bundled_graphs
 from tui_olg.graph.generators import components, k_out, nearest_neighbours, noisy_diffusion
 
 POINTS = "name,x,y,class\np,0,0,a\nq,0,1,a\nr,0,3,b\ns,9,0,b\nt,9,1,c\nu,9,3,c\n"

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tui_olg.base.messages import Level
-from tui_olg.files.cells import MISSING_MARKS
-from tui_olg.files.graph_file import read_graph_file
-from tui_olg.files.labels import read_labels
+from tui_olg.files.bytes.source import Source
+from tui_olg.files.graphs.graph_file import read_graph_file
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
+from tui_olg.files.tables.cells import MISSING_MARKS
+from tui_olg.files.vertices.labels import read_labels
 from tui_olg.graph.names import clean_name
 
 PATH = {("a", "b"): 1, ("b", "c"): 1}

@@ -26,7 +26,7 @@ from scipy.io import savemat
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.files import source as source_module
+from tui_olg.files.bytes import source as source_module
 
 CLUB = nx.karate_club_graph()
 MATRIX = nx.to_numpy_array(CLUB, dtype=int)

@@ -11,7 +11,7 @@ from samples import (
 )
 
 from tui_olg.base.errors import InputError
-from tui_olg.files import source as source_module
+from tui_olg.files.bytes import source as source_module
 
 NUMBERED = {("1", "2"): 1, ("2", "3"): 1}
 

@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 
 from tui_olg import Graph, InputError
-from tui_olg.files.feature_table import read_features
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
+from tui_olg.files.vertices.features import read_features
 
 VALUES = [[1.5, 0], [2, 1], [-3, 1]]
 

@@ -14,7 +14,7 @@ from samples import (
 import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.trials import TrialReader
+from tui_olg.files.vertices.trials import TrialReader
 
 PATH = text((at, at + 1) for at in range(11))
 SIDES = ["Mr. Hi"] * 6 + ["Officer"] * 6

@@ -26,15 +26,15 @@ from samples import (
 
 import tui_olg
 from tui_olg.base.errors import InputError
-from tui_olg.files.bundled import graph_files
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Layout
-from tui_olg.files.feature_table import read_features
-from tui_olg.files.labels import read_labels
-from tui_olg.files.points import read_points
+from tui_olg.files.graphs.bundled import graph_files
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
-from tui_olg.files.table import read_table
-from tui_olg.files.vertex_rows import VertexRows
+from tui_olg.files.tables.table import read_table
+from tui_olg.files.vertices.features import read_features
+from tui_olg.files.vertices.labels import read_labels
+from tui_olg.files.vertices.points import read_points
+from tui_olg.files.vertices.vertex_rows import VertexRows
 from tui_olg.session.loading import load_dataset
 from tui_olg.session.request import Request
 

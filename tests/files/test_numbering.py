@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from tui_olg.files import spelling
+from tui_olg.files.tables import spelling
 from tui_olg.graph.names import clean_name
 
 

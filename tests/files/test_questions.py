@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from tui_olg.base.errors import InputError
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.questions import Alternative, AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
 
 
 def read(source, reading):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tui_olg.files import graph_file
+from tui_olg.files.graphs import graph_file
 from tui_olg.session import dataset
 
 OLD = Path(__file__).parent

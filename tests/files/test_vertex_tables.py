@@ -15,13 +15,14 @@ from samples import (
 from scipy.special import ndtri
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.bundled import FOLDER
-from tui_olg.files.exports.writing import PREDICTION_COLUMNS, csv_text
-from tui_olg.files.points import read_points
+from tui_olg.files.exports.writing import csv_text
+from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.sniff.vertices import VertexNames
-from tui_olg.files.trials import TrialReader
-from tui_olg.files.vertex_rows import VertexRows, are_images
+from tui_olg.files.tables.column import PREDICTION_COLUMNS
+from tui_olg.files.vertices.points import read_points
+from tui_olg.files.vertices.sniff import VertexNames
+from tui_olg.files.vertices.trials import TrialReader
+from tui_olg.files.vertices.vertex_rows import VertexRows, are_images
 
 SIDES = {"Ann": "red", "Bob": "blue"}
 GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tui_olg import InputError
-from tui_olg.files.source import Source
+from tui_olg.files.bytes.source import Source
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.session.opening import check_recording, open_lesson

@@ -8,7 +8,7 @@ import pytest
 
 import tui_olg
 from tui_olg.base import disk
-from tui_olg.files.journal import Journal
+from tui_olg.files.recordings.journal import Journal
 
 INPUTS = {
     "p.edges": "a,b\nb,c\nc,d\n",

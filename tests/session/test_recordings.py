@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tui_olg
-from tui_olg.files.bundled import bundled_graphs
+from tui_olg.files.graphs.bundled import bundled_graphs
 from tui_olg.learning.learners import LEARNERS, PAPERS_LEARNERS
 from tui_olg.session import dataset
 from tui_olg.session.opening import open_lesson

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import tui_olg
-from tui_olg.files.recording import VERSION
+from tui_olg.files.recordings.recording import VERSION
 from tui_olg.learning.learners.gp import GaussianProcess
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.request import Request

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tui_olg.files.bundled import FOLDER
+from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.graph.edits import Link
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.readouts.graph_report import GraphReport

@@ -9,11 +9,11 @@ from tui_olg.api.conversions import Component, Labels, flags_of, present, public
 from tui_olg.base.messages import warning
 from tui_olg.files.reading_options import split_list
 from tui_olg.graph.graph import Graph
+from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
+from tui_olg.jobs.prediction import Prediction
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, Plan
-from tui_olg.session.prediction import Prediction
 from tui_olg.session.readouts.graph_report import GraphReport, graph_json
 from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, one_variant, settings_from
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from tui_olg.api.conversions import RENAMED, flags_of, public, require_graph, warn_of
 from tui_olg.base.errors import InputError
-from tui_olg.files.bundled import companion, locate
-from tui_olg.files.labels import read_labels as read_label_table
+from tui_olg.files.bytes.source import Source
+from tui_olg.files.graphs.bundled import companion, locate
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading, join_list
-from tui_olg.files.source import Source
+from tui_olg.files.vertices.labels import read_labels as read_label_table
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.kernel_options import KernelOptions

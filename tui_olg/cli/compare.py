@@ -33,9 +33,9 @@ from tui_olg.files.exports.comparisons import (
     shared_settings,
 )
 from tui_olg.files.exports.writing import check_not_input, write_whole
+from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.session.opening import open_plan
 from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.session.request import Request

@@ -12,8 +12,8 @@ import click
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.options import Group, Option
+from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import STANDARD_INPUT, Source
 from tui_olg.kernel.kernel_options import USUAL_RIDGE
 from tui_olg.session.request import Request
 from tui_olg.session.settings import Settings, one_variant

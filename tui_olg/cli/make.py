@@ -13,8 +13,8 @@ from tui_olg.cli.asking import reading_files
 
 if TYPE_CHECKING:
     from tui_olg.base.messages import Note
-    from tui_olg.files.source import Source
-    from tui_olg.session.made_graphs import Output
+    from tui_olg.files.bytes.source import Source
+    from tui_olg.jobs.made_graphs import Output
 
 TABLE_OPTIONS = ("header", "delimiter", "sheet", "hash_names", "exact_names", "unknown", "encoding")
 
@@ -69,7 +69,7 @@ def _command_line() -> str:
 
 @contextmanager
 def _writing(*inputs: Path) -> Iterator[Output]:
-    from tui_olg.session.made_graphs import Output
+    from tui_olg.jobs.made_graphs import Output
 
     given = click.get_current_context().params
     comments = [*(given["title"] or "").splitlines(), f"Made by: {_command_line()}"]
@@ -124,11 +124,11 @@ def k_out(size: int, k: int, levels: int, classes: int, flip: float, **given: An
 @writing
 def knn(table: str, **given: Any) -> None:
     """The nearest-neighbour graph of a table of features, or of a .npy array."""
-    from tui_olg.files.points import Points, read_points
     from tui_olg.files.questions import settled
     from tui_olg.files.reading_options import Reading
+    from tui_olg.files.vertices.points import Points, read_points
     from tui_olg.graph.generators import nearest_neighbours
-    from tui_olg.session import made_graphs
+    from tui_olg.jobs import made_graphs
     from tui_olg.session.loading import open_source
 
     request = flags.request_from({"graph": table, **Reading.among(given)})

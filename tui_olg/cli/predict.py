@@ -6,7 +6,7 @@ from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import write_csv, written_to
-from tui_olg.session.prediction import SUSPECT_COLUMNS, open_prediction
+from tui_olg.jobs.prediction import SUSPECT_COLUMNS, open_prediction
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, export_predictions
 from tui_olg.session.session import Session

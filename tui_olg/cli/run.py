@@ -11,7 +11,7 @@ from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import STANDARD_OUTPUT, write_csv, written_to
-from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import stretches
 from tui_olg.learning.learners.own import learner_named

@@ -17,8 +17,8 @@ from typing import Any, Protocol, TypeVar
 from tui_olg.base.context import set_to
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, Note, Part
+from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import STANDARD_INPUT, Source
 
 Rows = Sequence[tuple[str, ...]]
 Answer = Mapping[str, Any]  # the options that select a reading, by their names in `Reading`

@@ -17,8 +17,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import WARNING_PREFIX, Flag, Level, Note
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.description import FeatureDescription
-from tui_olg.files.recording import RUN, FeatureStamp, GraphStamp, Kind
-from tui_olg.files.vertex_rows import VertexRows
+from tui_olg.files.recordings.recording import RUN, FeatureStamp, GraphStamp, Kind
+from tui_olg.files.vertices.vertex_rows import VertexRows
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size

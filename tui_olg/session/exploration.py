@@ -13,8 +13,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
-from tui_olg.files.log_columns import LogColumns
-from tui_olg.files.recording import View
+from tui_olg.files.recordings.recording import View
+from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning.trial import Outcome, crawl_order, random_order

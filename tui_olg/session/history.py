@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.recording import Event
+from tui_olg.files.recordings.recording import Event
 from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.session import Session

@@ -12,8 +12,8 @@ from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.journal import Journal
-from tui_olg.files.recording import Event
+from tui_olg.files.recordings.journal import Journal
+from tui_olg.files.recordings.recording import Event
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.accuracy import Accuracy

@@ -13,7 +13,7 @@ import numpy as np
 from tui_olg.base.arrays import shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.files.recording import View
+from tui_olg.files.recordings.recording import View
 from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link
 from tui_olg.learning.learners.own import can_load
 from tui_olg.session.exploration import Exploration, Plan

@@ -6,12 +6,12 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted
-from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import LineError, Source
-from tui_olg.files.trial_feed import Tail, TrialFeed
-from tui_olg.files.trials import TrialList, TrialReader, TrialRow, trials_sheet
+from tui_olg.files.tables.log_columns import LogColumns
+from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
+from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRow, trials_sheet
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.steps import Step
 

@@ -9,14 +9,14 @@ from typing import TypeVar
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.bundled import FOLDER, companion, locate, stem
-from tui_olg.files.feature_table import FeatureFile, read_features
-from tui_olg.files.graph_file import GraphFile, read_graph_file
-from tui_olg.files.labels import LabelFile, read_labels
+from tui_olg.files.bytes.source import STANDARD_INPUT, Source
+from tui_olg.files.graphs.bundled import FOLDER, companion, locate, stem
+from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.vertex_rows import VertexRows
+from tui_olg.files.vertices.features import FeatureFile, read_features
+from tui_olg.files.vertices.labels import LabelFile, read_labels
+from tui_olg.files.vertices.vertex_rows import VertexRows
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Origin
 from tui_olg.session.dataset import Dataset

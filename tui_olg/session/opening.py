@@ -7,20 +7,13 @@ from pathlib import Path
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
-from tui_olg.files.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
+from tui_olg.files.bytes.recognition import holds_answers, is_recording
+from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
-from tui_olg.files.journal import Journal
-from tui_olg.files.recording import (
-    LABELLING,
-    RUN,
-    Event,
-    Header,
-    holds_answers,
-    is_recording,
-    parse_recording,
-)
-from tui_olg.files.source import STANDARD_INPUT, Source
-from tui_olg.files.trial_feed import Tail
+from tui_olg.files.graphs.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
+from tui_olg.files.recordings.journal import Journal
+from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, parse_recording
+from tui_olg.files.vertices.trial_feed import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions

@@ -12,15 +12,15 @@ from msgspec import ValidationError, convert
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, warning
 from tui_olg.base.text import quoted
-from tui_olg.files import migrations
-from tui_olg.files.bundled import FOLDER, graph_files, stem
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description, FeatureDescription
-from tui_olg.files.feature_table import read_described_features
-from tui_olg.files.graph_file import GraphFile, read_described_graph
+from tui_olg.files.graphs.bundled import FOLDER, graph_files, stem
+from tui_olg.files.graphs.graph_file import GraphFile, read_described_graph
 from tui_olg.files.questions import asked_through
 from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading
-from tui_olg.files.recording import LABELLING, GraphStamp, Recording
-from tui_olg.files.source import Source
+from tui_olg.files.recordings import migrations
+from tui_olg.files.recordings.recording import LABELLING, GraphStamp, Recording
+from tui_olg.files.vertices.features import read_described_features
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size
 from tui_olg.graph.names import clean_name

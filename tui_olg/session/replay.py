@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Note, warning
 from tui_olg.base.text import quoted
-from tui_olg.files.recording import LABELLING, Event, Recording
+from tui_olg.files.recordings.recording import LABELLING, Event, Recording
 from tui_olg.graph.edits import Edits
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.session.dataset import Dataset

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tui_olg.base.options import Group, Options, option
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
 from tui_olg.graph.edits import Edits, Link, Relabel
 
 FILE = "FILE"

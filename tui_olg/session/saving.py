@@ -17,7 +17,6 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.text import counted
 from tui_olg.files.exports.graphs import GRAPH_SUFFIXES, graph_bytes
 from tui_olg.files.exports.writing import (
-    PREDICTION_COLUMNS,
     STANDARD_OUTPUT,
     WrittenFiles,
     check_not_input,
@@ -26,7 +25,8 @@ from tui_olg.files.exports.writing import (
     write_whole,
     written_to,
 )
-from tui_olg.files.recording import RUN, Event, recording_text
+from tui_olg.files.recordings.recording import RUN, Event, recording_text
+from tui_olg.files.tables.column import PREDICTION_COLUMNS
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import winning_scores

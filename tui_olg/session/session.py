@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.files.recording import Header, Kind, View
+from tui_olg.files.recordings.recording import Header, Kind, View
 from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Setup, Tuning

@@ -8,8 +8,7 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Note, warning
 from tui_olg.base.text import counted, listed
-from tui_olg.files.answers import EXACT_NAME, FRAGILE, Sheet, read_sheet_of_answers
-from tui_olg.files.column import heading_key
+from tui_olg.files.bytes.source import Source
 from tui_olg.files.exports.writing import (
     STANDARD_OUTPUT,
     check_not_input,
@@ -19,7 +18,9 @@ from tui_olg.files.exports.writing import (
 )
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.source import Source
+from tui_olg.files.tables.column import heading_key
+from tui_olg.files.tables.formulas import unguard
+from tui_olg.files.vertices.answers import EXACT_NAME, FRAGILE, Sheet, read_sheet_of_answers
 from tui_olg.graph.names import clean_name
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.loading import table_reading

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.arrays import Mask
-from tui_olg.files.log_columns import Cells
-from tui_olg.files.recording import Chosen, View
+from tui_olg.files.recordings.recording import Chosen, View
+from tui_olg.files.tables.log_columns import Cells
 from tui_olg.learning.trial import random_order
 
 UNPLANNED = -1

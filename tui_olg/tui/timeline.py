@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tui_olg.base.arrays import Ints, Mask
-from tui_olg.files.log_columns import Cells, LogColumns
+from tui_olg.files.tables.log_columns import Cells, LogColumns
 from tui_olg.learning.incidents import Stretch, stretches
 from tui_olg.learning.trial import Outcome
 from tui_olg.worker.updates import Played

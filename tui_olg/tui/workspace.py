@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.geometry import Region
 
-from tui_olg.files.recording import View
+from tui_olg.files.recordings.recording import View
 from tui_olg.tui.drawing.ink import line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
 from tui_olg.tui.panes.inspector import Inspector

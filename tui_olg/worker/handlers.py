@@ -12,7 +12,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.exports.writing import WrittenFiles
-from tui_olg.files.recording import View
+from tui_olg.files.recordings.recording import View
 from tui_olg.graph.classes import answer_keys
 from tui_olg.graph.edits import Edit
 from tui_olg.learning.learners import PAPERS_LEARNERS

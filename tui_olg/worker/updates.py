@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, final
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, Note
-from tui_olg.files.log_columns import Cells, LogColumns
 from tui_olg.files.questions import Choice
-from tui_olg.files.recording import View
+from tui_olg.files.recordings.recording import View
+from tui_olg.files.tables.log_columns import Cells, LogColumns
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import VertexRow

@@ -14,22 +14,12 @@ from tui_olg.base.disk import sync_file
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import printable
-from tui_olg.files.recording import holds_answers
+from tui_olg.files.bytes.recognition import holds_answers
+from tui_olg.files.tables.formulas import guard
 
 STANDARD_OUTPUT = Path("-")
-PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")
-_FORMULA = re.compile(r"'*(?![+-][0-9]+(\.[0-9]+)?\Z)[=+\-@\t\r＝＋－＠]")
 # Unquoted, these would read back as a comment or as other separators.
 _NEEDS_QUOTES = re.compile(r"^[#%`]|[;\t\r]")
-
-
-def guard(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def unguard(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
 def csv_text(rows: Iterable[Sequence[object]], *, for_spreadsheets: bool = True) -> str:

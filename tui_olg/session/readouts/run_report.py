@@ -11,8 +11,8 @@ from tui_olg.base.arrays import Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.column import heading_key
-from tui_olg.files.log_columns import LogColumns
+from tui_olg.files.tables.column import heading_key
+from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.learning.incidents import ValueGroup, by_value, stretches
 from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import confusion

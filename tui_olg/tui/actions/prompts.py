@@ -12,10 +12,10 @@ import numpy as np
 from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
-from tui_olg.files.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
+from tui_olg.files.bytes.recognition import is_recording_file
 from tui_olg.files.exports.writing import check_writable
-from tui_olg.files.log_columns import UNIX_TIME
-from tui_olg.files.recording import is_recording_file
+from tui_olg.files.graphs.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
+from tui_olg.files.tables.log_columns import UNIX_TIME
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.kernel.kernel_options import USUAL_RIDGE

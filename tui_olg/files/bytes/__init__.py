@@ -1,0 +1,1 @@
+"""A file's bytes: unpacking them, and the containers that hold arrays and sheets."""

@@ -1,1 +1,0 @@
-"""From a description to edges. Nothing here guesses."""

@@ -1,0 +1,1 @@
+"""Guessing what a graph's file means: from bytes to a description, or to a question."""

@@ -1,0 +1,1 @@
+"""Recordings: their lines, appending to one safely, and opening those of older versions."""

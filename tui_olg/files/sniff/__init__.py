@@ -1,1 +1,0 @@
-"""From bytes to a description: what a file is, where its table lies, and what the columns hold."""

@@ -1,0 +1,231 @@
+"""Cutting text into rows of cells, as a `Layout` says."""
+
+import ast
+import csv
+import re
+import warnings
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from tui_olg.base.progress import report
+from tui_olg.files.bytes.source import Source
+from tui_olg.files.description import Layout
+from tui_olg.files.reading_options import SPACES
+from tui_olg.files.tables.cells import SAMPLE
+from tui_olg.graph.names import clean_name
+
+LONGEST_LINE = 2**20
+COMMENT_MARKS = ("#", "%", "```")
+EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?(?=\n)', re.IGNORECASE)
+REMARK = re.compile(r"[ \t]+#(?!\w).*")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_TAB_OR_QUOTED = re.compile(r'\t|("[^"]*")')
+_HASH_LINE = re.compile(r"^[#%]\w.*", re.MULTILINE)
+_LINE_WITH_HASH = re.compile(r"^(?![#%]).*[ \t]#.*", re.MULTILINE)
+_QUOTED_OR_HASH = re.compile(r'"[^"]*"|(?<=\S)[ \t]+#')
+_ATTRIBUTES = re.compile(r"""(?<=[ \t,;])("?)(\{(?:['"].*)?\})\1[ \t]*$""", re.MULTILINE)
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    start: int  # in the text
+    end: int  # where the next line starts
+    has_quotes: bool = False
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if cell.strip()]
+
+
+def filled_width(cells: list[str]) -> int:
+    """How many cells a row has, without the empty ones at its end."""
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def commonest(widths: Iterable[int]) -> int:
+    return next((width for width, _ in Counter(widths).most_common(1)), 0)
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    return line.split() if delimiter == SPACES else line.rstrip("\n").split(delimiter)
+
+
+def is_data(line: str) -> bool:
+    """Whether it is neither blank nor a comment."""
+    return bool(line.strip()) and not line.startswith(COMMENT_MARKS)
+
+
+def first_lines(text: str) -> list[str]:
+    lines = (match[0] for match in re.finditer(r".+", text))
+    return list(islice(filter(is_data, lines), SAMPLE))
+
+
+def hash_lines(text: str) -> list[str]:
+    """The lines that start like `#rain`."""
+    last = max(text.rfind("#"), text.rfind("%"))
+    return _HASH_LINE.findall(text, 0, _line_end(text, last)) if last >= 0 else []
+
+
+def remarks(text: str, delimiter: str) -> dict[str, str]:
+    """Each line like `a b # why` that is a whole row without its remark, and that row."""
+    last = max(text.rfind(" #"), text.rfind("\t#")) if "#" in text else -1
+    if last < 0:
+        return {}
+
+    def width(row: str) -> int:
+        return filled_width(split(re.sub(r'"[^"]*"', "q", row), delimiter))
+
+    plain = (line for line in first_lines(text) if not _LINE_WITH_HASH.match(line))
+    usual = max(2, commonest(map(width, plain)))
+    rows = {}
+    for line in _LINE_WITH_HASH.findall(text, 0, _line_end(text, last)):
+        starts = (mark.start() for mark in _QUOTED_OR_HASH.finditer(line) if mark[0][0] != '"')
+        if cut := next((at for at in starts if width(line[:at]) >= usual), 0):
+            rows[line] = line[:cut]
+    return rows
+
+
+def _line_end(text: str, position: int) -> int:
+    return text.find("\n", position) % (len(text) + 1)
+
+
+def prepared_text(source: Source, layout: Layout, vertices: Container[str] = ()) -> str:
+    """The text without what the layout drops. A row that only looks like a comment is indented."""
+    text = source.text(layout.encoding)
+    if declared := EXCEL_DELIMITER.match(text):
+        text = text[declared.end() :]  # its line stays, empty, to keep the numbering
+    if layout.attributes:
+        text = _with_weights_for_attributes(source, text)
+    if (layout.hash_names or vertices) and (marked := hash_lines(text)):
+
+        def cells(line: str) -> list[str]:
+            return split(REMARK.sub("", line), layout.delimiter)
+
+        widths = [len(cells(line)) for line in first_lines(text) + marked[:SAMPLE]]
+        usual = commonest(width for width in widths if width > 1) if layout.hash_names else 0
+        rows = {line for line in marked if len(cells(line)) == usual or cells(line)[0] in vertices}
+        text = _HASH_LINE.sub(lambda line: f" {line[0]}" if line[0] in rows else line[0], text)
+    if layout.remarks and (cut := remarks(text, layout.delimiter)):
+        text = _LINE_WITH_HASH.sub(lambda line: cut.get(line[0], line[0]), text)
+    return text
+
+
+def has_attributes(text: str) -> bool:
+    return "{" in text and bool(_ATTRIBUTES.search(text))
+
+
+def _with_weights_for_attributes(source: Source, text: str) -> str:
+    weight_in = cache(_weight_attribute)
+    try:
+        weighted = any(weight_in(match[2]) is not None for match in _ATTRIBUTES.finditer(text))
+        missing = "1" if weighted else ""
+        return _ATTRIBUTES.sub(lambda match: weight_in(match[2]) or missing, text)
+    except SyntaxError as error:
+        line = text.count("\n", 0, max(0, text.find(error.msg))) + 1
+        raise source.error("the attributes in braces cannot be read", line=line) from None
+
+
+def _weight_attribute(attributes: str) -> str | None:
+    """The dict is parsed, never evaluated. numpy writes its numbers as np.float64(0.5)."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            node = ast.parse(attributes, mode="eval").body
+    except (SyntaxError, RecursionError, MemoryError):
+        node = None
+    if not isinstance(node, ast.Dict):
+        raise SyntaxError(attributes)
+    for key, value in zip(node.keys, node.values, strict=True):
+        if isinstance(key, ast.Constant) and str(key.value).lower() == "weight":
+            written = ast.get_source_segment(attributes, value) or ""
+            number = re.sub(r"^(?:np|numpy)\.\w+\((.*)\)$", r"\1", written).strip("'\"")
+            # Whatever it is, it has to stay one cell, to be reported as a bad weight.
+            return re.sub(r'[\s,;"]', "?", number) or "?"
+    return None
+
+
+def rows_in(
+    source: Source, text: str, layout: Layout, whole: Container[str] = (), start: int = 0
+) -> Iterator[Row]:
+    """Those that hold something. A line that is in `whole` is one cell."""
+    lines = enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1)
+    for number, match in lines:
+        line, end = match[0], match.end()
+        if not number % 50_000:
+            report("reading", end / len(text))
+        if whole and clean_name(line) in whole:
+            cells = [line]
+        elif layout.comments and line.startswith(COMMENT_MARKS):
+            continue
+        elif '"' not in line:
+            cells = split(line, layout.delimiter)
+        else:
+            while not (cells := _quoted(text[match.start() : end], layout.delimiter)):
+                # The cell runs on to the next line that holds a quote.
+                closing = text.find('"', end, match.start() + LONGEST_LINE)
+                if closing < 0:
+                    raise source.error("a quote opens here and never closes", line=number)
+                end = next(later.end() for _, later in lines if later.end() > closing)
+        if any(map(str.strip, cells)):
+            yield Row(number, cells, match.start(), end, '"' in line)
+
+
+def _quoted(record: str, delimiter: str) -> list[str]:
+    """The cells of a record, or none while a quote in it is open."""
+    record = record.rstrip(" \n")
+    if delimiter == SPACES:
+        record = _TAB_OR_QUOTED.sub(lambda match: match[1] or " ", record).strip()
+    # Across lines, stray quotes could swallow rows, so the rules are strict there.
+    is_strict = "\n" in record
+    reader = csv.reader([record, ""], delimiter=delimiter, skipinitialspace=True, strict=is_strict)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return []
+    return cells if reader.line_num == 1 else []
+
+
+def comment_above(text: str, row: Row, delimiter: str) -> Row:
+    """The last comment before a row, as a row itself."""
+    above = enumerate(text[: row.start].split("\n"), 1)
+    comments = [(line, written) for line, written in above if written.startswith(COMMENT_MARKS)]
+    line, comment = comments[-1] if comments else (0, "")
+    cells = split(comment.strip().lstrip("#% "), delimiter)
+    return Row(line, [cell.strip('" ') for cell in cells], row.start, row.start)
+
+
+def plain_columns(body: str, layout: Layout) -> list[list[str]]:
+    """The columns in one split, if the text is a plain rectangle. Otherwise there are none."""
+    gap, marks = layout.delimiter, COMMENT_MARKS if layout.comments else ()
+    if not body or '"' in body or body.startswith(marks):
+        return []
+    if any(mark[0] in body and f"\n{mark}" in body for mark in marks):
+        return []
+    # A NUL, which no text here holds, is put between the rows to check that all are equally long.
+    cells = split(body.replace("\n", f"{gap}\0{gap}"), gap)
+    count = body.count("\n") + 1
+    width, left_over = divmod(len(cells) + 1, count)
+    if left_over or width < 2 or cells[width - 1 :: width].count("\0") != count - 1:
+        return []
+    columns = [cells[column::width] for column in range(width - 1)]
+    may_have_blank_rows = gap != SPACES and not all(map(str.strip, columns[0]))
+    return [] if may_have_blank_rows else columns
+
+
+def read_rows(source: Source, layout: Layout) -> list[list[str]]:
+    """Trimmed rows of any lengths, below the titles. They are shared: do not change them."""
+
+    def cut() -> list[list[str]]:
+        rows = rows_in(source, prepared_text(source, layout), layout)
+        return [[cell.strip() for cell in row.cells] for row in rows]
+
+    key = "rows", layout.delimiter, layout.encoding, layout.remarks
+    return source.once(key, cut)[layout.titles :]

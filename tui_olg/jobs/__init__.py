@@ -1,0 +1,1 @@
+"""The work of `compare`, `make` and `predict`, which need no screen and print nothing."""

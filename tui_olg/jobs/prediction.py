@@ -1,0 +1,193 @@
+"""The session of `olg predict`, from files or from a recording's answers."""
+
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.errors import InputError
+from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.text import counted, quoted
+from tui_olg.files.bytes.recognition import is_recording
+from tui_olg.files.bytes.source import Source
+from tui_olg.files.recordings.recording import parse_recording
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.accuracy import Accuracy, average_precision, matching_weights
+from tui_olg.learning.loop import require_room
+from tui_olg.learning.probabilities import Probabilities
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.history import History
+from tui_olg.session.loading import load_dataset, open_source
+from tui_olg.session.opening import warn_of_unused_options
+from tui_olg.session.replay import Replay
+from tui_olg.session.request import Request
+from tui_olg.session.saving import protect_inputs
+from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, settings_from
+
+SUSPECT_COLUMNS = ("vertex", "label", "suggested", "probability")
+FEWEST_CHECKS, LEAST_COVERED = 10, 0.1  # below these, an unfair sample gives no accuracy
+
+
+class Prediction(History):
+    """`picked` are the labelled vertices that a strategy chose, and so no fair sample."""
+
+    def __init__(self, dataset: Dataset, settings: Settings, picked: Collection[int] = ()) -> None:
+        classes = sorted(set(dataset.in_use(dataset.labels).values()))
+        if not classes and dataset.labels:
+            raise InputError("there are no labels to predict from in the component in use")
+        if not classes:
+            raise InputError("there are no labels to predict from; give some with ", Flag("labels"))
+        if len(classes) == 1:
+            raise InputError(f"every label is {quoted(classes[0])}; predicting needs two classes")
+        super().__init__(dataset, settings, classes, dataset.labels, settings.seed)
+        self._picked = picked
+        warn_of_unused_options(self)
+
+    def batch_fit(self) -> Probabilities | None:
+        return self._found if self.settings.learner == "blend" else None
+
+    def probabilities(self) -> Probabilities:
+        return self._found
+
+    @cached_property
+    def _found(self) -> Probabilities:
+        if self.settings.learner != "blend":
+            found = Probabilities.of(self.catch_up(), self._picked)
+            return replace(found, predicted=self.predictions())
+        require_room(self.setup)
+        vertices = np.array([step.vertex for step in self.steps])
+        labels = np.array([self.classes.label(step.label) for step in self.steps])
+        return Probabilities.of_batch(self.setup, vertices, labels, len(self._picked))
+
+    @cached_property
+    def _estimate(self) -> tuple[Floats, float]:
+        """Each label's weight in the accuracy, and the share of the predictions that it covers."""
+        found = self._found
+        judged = found.held_out != UNKNOWN
+        others = np.setdiff1d(np.flatnonzero(found.predicted != UNKNOWN), found.vertices)
+        weights = matching_weights(self.graph, found.vertices[judged], others)
+        if weights is None:
+            return judged * 1.0, 1.0
+        everywhere = np.zeros(len(judged))
+        everywhere[judged] = weights
+        return everywhere, round(weights.sum()) / len(others)
+
+    def report(self, classes: Sequence[Hashable] | None = None) -> dict[str, Any]:
+        """The JSON, but for `rows`. `classes` are the caller's own objects for the classes."""
+        names, found, vertices = classes or self.classes.names, self._found, self.graph.vertices
+        suspects = (
+            (vertices[at], names[label], names[other], chance)
+            for at, label, other, chance in found.suspects
+        )
+        return {
+            "vertices": len(vertices),
+            "edges": self.graph.edge_count,
+            "learner": str(self.settings.learner),
+            "labelled": len(found.labels),
+            "undecided": int((found.predicted == UNKNOWN).sum()),
+            "accuracy": self._accuracy,
+            "per_class": {name: self._of_class(at) for at, name in enumerate(names)},
+            "suspects": [dict(zip(SUSPECT_COLUMNS, row, strict=True)) for row in suspects],
+            **self.dataset.reading_json(self.cautions()),
+        }
+
+    def rows(self, classes: Sequence[Hashable] | None = None) -> list[dict[str, Any]]:
+        """The JSON's `predictions`."""
+        names, found = classes or self.classes.names, self._found
+        named = [*names, None]  # UNKNOWN takes the last
+        given = dict(zip(found.vertices.tolist(), found.labels.tolist(), strict=True))
+        columns = found.predicted.tolist(), found.runner_up.tolist(), found.chances.tolist()
+        rows = []
+        for at, (guess, second, chances) in enumerate(zip(*columns, strict=True)):
+            is_decided = guess != UNKNOWN
+            row = {
+                "vertex": self.graph.vertices[at],
+                "prediction": named[guess],
+                "probability": chances[guess] if is_decided else None,
+                "runner_up": named[second] if is_decided else None,
+                "label": named[given.get(at, UNKNOWN)],
+                "probabilities": dict(zip(names, chances, strict=True)) if is_decided else None,
+            }
+            rows.append(row)
+        return rows
+
+    @cached_property
+    def _accuracy(self) -> dict[str, Any]:
+        found, (weights, covers) = self._found, self._estimate
+        checks = round(weights.sum() ** 2 / (weights @ weights or 1))  # Kish's effective size
+        if covers < 1 and (checks < FEWEST_CHECKS or covers < LEAST_COVERED):
+            checks = 0
+
+        def share_right(guesses: Ints) -> float | None:
+            return float(np.average(guesses == found.labels, weights=weights)) if checks else None
+
+        share = share_right(found.held_out)
+        interval = Accuracy.of((share or 0) * checks, checks)
+        return {
+            "share": share,
+            "low": interval and interval.low,
+            "high": interval and interval.high,
+            "baseline": share_right(np.bincount(found.labels, weights).argmax(0, keepdims=True)),
+            "alone": {source: share_right(guesses) for source, guesses in found.alone.items()},
+            "covers": covers if checks else 0.0,
+            "weighted": not np.array_equal(weights, found.held_out != UNKNOWN),
+            "folds": found.folds,
+        }
+
+    def _of_class(self, at: int) -> dict[str, Any]:
+        found = self._found
+        hits, members = int(found.confusion[at, at]), found.labels == at
+        size, claims = int(found.confusion[at].sum()), int(found.confusion[:, at].sum())
+        return {
+            "labelled": int(members.sum()),
+            "recall": hits / size if size else None,
+            "precision": hits / claims if claims else None,
+            "average_precision": average_precision(found.blind[found.vertices, at], members),
+            "predicted": int((np.delete(found.predicted, found.vertices) == at).sum()),
+            "checked": bool(found.recalled[at]),
+        }
+
+    def cautions(self) -> list[Note]:
+        found = self._found
+        hardest = "these labels were asked for as the hardest, so their accuracy is no fair guide"
+        said = {
+            found.caveat: bool(found.caveat),
+            hardest: found.picked > self.given / 2,
+            "the labels are no fair sample: they differ from the other vertices in their numbers "
+            "of neighbours, or of labelled ones": self._accuracy["weighted"],
+            "nearly every prediction is of one class": found.collapsed,
+        }
+        return [warning(text) for text, applies in said.items() if applies]
+
+
+def open_prediction(request: Request) -> Prediction:
+    settings = settings_from(request.flags, PREDICTING_DEFAULTS)
+    labels = request.labels
+    if labels and (labels == "-" or Path(labels).is_file()):  # a pipe can be read only once
+        source = open_source(labels, request)
+        if is_recording(source.data):
+            return _from_recording(request, source, settings)
+    dataset = load_dataset(request, settings.component)
+    protect_inputs(request, dataset)
+    return Prediction(dataset, settings)
+
+
+def _from_recording(request: Request, source: Source, settings: Settings) -> Prediction:
+    """Its labels after every correction, with its features and its positive class."""
+    recording = parse_recording(source.name, source.data)
+    flags = {"learner": PREDICTING_DEFAULTS["learner"], "component": settings.component}
+    request = replace(request, labels=None, flags={**request.flags, **flags})
+    past = Replay(History, request, recording).to_the_end()
+    dataset = past.dataset
+    protect_inputs(request, dataset)
+    in_graph = dataset.whole.positions
+    dataset.labels = {
+        name: label for name, label in past.given_labels().items() if name in in_graph
+    }
+    dataset.notes.append(Note(f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}"))
+    settings = replace(settings, positive=settings.positive or past.settings.positive)
+    return Prediction(dataset, settings, past.picked())
