@@ -9,7 +9,7 @@ from timing import duration, heading, main, row
 
 import tui_olg
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.settings import Settings
 
 SMALL = ("karate", "dolphins", "football", "digits-even-odd", "polblogs", "cora")
@@ -21,7 +21,7 @@ def played(graph, labels, **settings):
     """The mistakes of a whole pass, and its seconds of processor time from the start."""
     start = time.process_time()
     dataset = Dataset(graph, labels=labels)
-    session = Exploration(Plan.of(dataset, Settings(**settings)))
+    session = Exploration(TrialPlan.of(dataset, Settings(**settings)))
     session.measures_error = False
     session.go_to_end()
     return session.mistakes(), time.process_time() - start

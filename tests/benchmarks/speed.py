@@ -20,7 +20,7 @@ from tui_olg.graph.distances import Eccentricities
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.settings import Settings
 
 NETWORKX_BOUNDS = """
@@ -133,7 +133,7 @@ def reading(data):
 def one_trial(data, name):
     """In a known sequence, and alone, with every score brought up to date after each."""
     graph, labels = data.labelled(name)
-    session = Exploration(Plan.of(Dataset(graph, labels=labels), Settings(learner="mni")))
+    session = Exploration(TrialPlan.of(Dataset(graph, labels=labels), Settings(learner="mni")))
     model = graphlearning.ssl.laplace(sparse.csr_matrix(graph.adjacency))
 
     def play(count):
@@ -263,7 +263,9 @@ def flatness(data):
     )
     graph, labels = data.labelled("pubmed")
     for learner, title in (("1-proj", "1-Proj"), ("mni", "MNI")):
-        session = Exploration(Plan.of(Dataset(graph, labels=labels), Settings(learner=learner)))
+        session = Exploration(
+            TrialPlan.of(Dataset(graph, labels=labels), Settings(learner=learner))
+        )
 
         def go(trial, session=session):
             session.go_to(trial)

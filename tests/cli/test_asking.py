@@ -9,8 +9,8 @@ import pytest
 from pseudo_terminal import ESCAPE, OLG, Terminal
 
 import tui_olg
-from tui_olg.files.questions import Alternative, Choice, asked_through
-from tui_olg.tui.dialogs import ChoiceBox
+from tui_olg.files.questions import Alternative, FileQuestion, asked_through
+from tui_olg.tui.dialogs import FileQuestionBox
 from tui_olg.tui.drawing.ink import width_of
 
 PAIRS = [(one, other) for one in range(7) for other in range(one)]
@@ -142,7 +142,7 @@ def test_a_recording_needs_no_kept_options(olg):
 def test_the_box_fits_and_shows_text_as_text(width, count):
     rows = ("vertex", "class"), *[("\x1b[2J[red]", "長" * 60)] * 4
     alternatives = tuple(Alternative(f"it is {at} " * 6, {}, rows) for at in range(count))
-    box = ChoiceBox(Choice("f", "which?", alternatives), lambda place: place)
+    box = FileQuestionBox(FileQuestion("f", "which?", alternatives), lambda place: place)
     lines = box.draw(width, 18)
     text = "".join(part.text for row in lines for part in row)
     assert len(lines) <= 18 and "\x1b" not in text

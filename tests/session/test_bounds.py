@@ -10,7 +10,7 @@ from tui_olg.kernel import solver_choice
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.trial import ORDERS
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.settings import Settings
@@ -20,7 +20,7 @@ SLACK = 1 + 1e-9
 
 def session_on(graph, labels, **settings):
     by_name = {graph.names[vertex]: str(label) for vertex, label in labels.items()}
-    return Exploration(Plan.of(Dataset(graph, labels=by_name), Settings(**settings)))
+    return Exploration(TrialPlan.of(Dataset(graph, labels=by_name), Settings(**settings)))
 
 
 @pytest.mark.parametrize("seed", range(24))

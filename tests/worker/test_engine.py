@@ -15,7 +15,7 @@ from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
 from tui_olg.worker.calls import REFRESH, STOP, Open, Remote, Watch
 from tui_olg.worker.engine import Engine
-from tui_olg.worker.updates import Notice, Readout, Result, Snapshot
+from tui_olg.worker.updates import Readout, Result, Snapshot, StatusLine
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
@@ -66,7 +66,7 @@ class Screen:
 
     @property
     def notices(self):
-        return [message.text for message in self.messages if isinstance(message, Notice)]
+        return [message.text for message in self.messages if isinstance(message, StatusLine)]
 
 
 def recorded():

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from tui_olg.base.errors import InputError, LearnerError
-from tui_olg.base.messages import WARNING_PREFIX, Level, Note, warning
+from tui_olg.base.messages import WARNING_PREFIX, Level, ReadingNote, warning
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.vertices.features import checked_matrix
 from tui_olg.graph.features import Features
@@ -55,7 +55,7 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return reworded
 
 
-def warn_of(notes: Iterable[Note], depth: int = 3) -> None:
+def warn_of(notes: Iterable[ReadingNote], depth: int = 3) -> None:
     """`depth` counts the frames up to the user's, leaving out that of `public`."""
     for note in notes:
         if note.level is Level.WARNING:

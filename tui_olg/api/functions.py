@@ -13,7 +13,7 @@ from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.jobs.prediction import Prediction
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.readouts.graph_report import GraphReport, graph_json
 from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, one_variant, settings_from
 
@@ -30,7 +30,7 @@ def bounds(
 ) -> dict[str, Any]:
     """What `olg bounds --json` prints."""
     settings = Settings.of(flags_of(options, positive=positive, component=component))
-    session = Exploration(Plan.of(_dataset(graph, labels, settings), settings))
+    session = Exploration(TrialPlan.of(_dataset(graph, labels, settings), settings))
     return graph_json(GraphReport.started(session, exact))
 
 
@@ -59,7 +59,7 @@ def compare(
     variants = variants_among(_listed(learners))
     dataset = _dataset(graph, labels, settings, features)
     listed = None if trials is None else conversions.steps_of(dataset, trials)
-    plan = Plan.of(dataset, settings, listed)
+    plan = TrialPlan.of(dataset, settings, listed)
     plan.require_labels()
     report = compare_on(plan, variants, _listed(strategies), repeats, executor)
     warn_of(map(warning, broken_bounds(report)))

@@ -26,7 +26,7 @@ from tui_olg.session.readouts.measures import final_bound
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions
 from tui_olg.session.settings import one_variant
-from tui_olg.session.steps import Question
+from tui_olg.session.steps import LabelQuestion
 
 
 @dataclass(frozen=True)
@@ -116,9 +116,9 @@ class Run:
         """Play a trial. It is active if `suggest` has just named this vertex."""
         session = self._session
         position = self._position(vertex)
-        spot_check = session.asked == Question(position, spot_check=True)
+        spot_check = session.asked == LabelQuestion(position, spot_check=True)
         active = (position == self._suggested or position in self._batch) and not spot_check
-        session.answer(Question(position, active, spot_check), self._name(label))
+        session.answer(LabelQuestion(position, active, spot_check), self._name(label))
         self._suggested = None
         self._batch.discard(position)
         return self._trial(session.catch_up().outcomes[session.position - 1])

@@ -71,7 +71,7 @@ class Level(Enum):
     WARNING = auto()  # and the library raises it as a warning
 
 
-class Note(Message):
+class ReadingNote(Message):
     """A line of the summary of what was read."""
 
     level: Level
@@ -82,5 +82,5 @@ class Note(Message):
         return note
 
 
-def warning(*parts: Part) -> Note:
-    return Note(WARNING_PREFIX, *parts, level=Level.WARNING)
+def warning(*parts: Part) -> ReadingNote:
+    return ReadingNote(WARNING_PREFIX, *parts, level=Level.WARNING)

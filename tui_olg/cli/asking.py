@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 import click
 
 from tui_olg.cli import output
-from tui_olg.files.questions import Choice, asked_through
+from tui_olg.files.questions import FileQuestion, asked_through
 from tui_olg.session.request import Request
 
 BORDERS, SIDES = 2, 4
@@ -20,7 +20,7 @@ def reading_files(request: Request) -> Iterator[None]:
     """A progress bar, which gives way to any question."""
     with ExitStack() as bar:
 
-        def ask(choice: Choice) -> int | None:
+        def ask(choice: FileQuestion) -> int | None:
             bar.close()
             place = _ask(choice)
             bar.enter_context(output.progress_bar())
@@ -42,18 +42,18 @@ def _has_keyboard(request: Request) -> bool:
         return False
 
 
-def _ask(choice: Choice) -> int | None:
+def _ask(choice: FileQuestion) -> int | None:
     """The explorer's dialog, drawn below the prompt and rubbed out afterwards."""
     from rich import console, live, panel, text
 
-    from tui_olg.tui.dialogs import ChoiceBox
+    from tui_olg.tui.dialogs import FileQuestionBox
     from tui_olg.tui.drawing.ink import Line, line, use_ascii
 
     def rich_text(row: Line) -> text.Text:
         return text.Text.assemble(*((part.text, part.style or "") for part in row), no_wrap=True)
 
     use_ascii(not output.speaks_unicode(sys.stderr))
-    box, terminal = ChoiceBox(choice, lambda place: place), console.Console(stderr=True)
+    box, terminal = FileQuestionBox(choice, lambda place: place), console.Console(stderr=True)
     with live.Live(console=terminal, auto_refresh=False, transient=True) as shown:
         while True:
             width = min(terminal.width, box.widest + SIDES)

@@ -12,7 +12,7 @@ from tui_olg.cli import flags, output
 from tui_olg.cli.asking import reading_files
 
 if TYPE_CHECKING:
-    from tui_olg.base.messages import Note
+    from tui_olg.base.messages import ReadingNote
     from tui_olg.files.bytes.source import Source
     from tui_olg.jobs.made_graphs import Output
 
@@ -133,7 +133,7 @@ def knn(table: str, **given: Any) -> None:
 
     request = flags.request_from({"graph": table, **Reading.among(given)})
     source = open_source(str(request.graph), request)
-    notes: list[Note] = []
+    notes: list[ReadingNote] = []
 
     def read(source: Source, reading: Reading) -> Points:
         click.get_current_context().params.update(reading.non_default())  # for "Made by"

@@ -16,7 +16,7 @@ from typing import Any, Protocol, TypeVar
 
 from tui_olg.base.context import set_to
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Level, Message, Note, Part
+from tui_olg.base.messages import Flag, Level, Message, Part, ReadingNote
 from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.reading_options import Reading
 
@@ -49,7 +49,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Choice:
+class FileQuestion:
     """A question as it is put to the user. `keys` choose the alternatives, in order."""
 
     title: str
@@ -92,7 +92,7 @@ def which(
 
 
 # Returns the position of the alternative that was chosen, or None if the user backed out.
-Asker = Callable[[Choice], int | None]
+Asker = Callable[[FileQuestion], int | None]
 _asker: ContextVar[Asker | None] = ContextVar("asker", default=None)
 
 
@@ -104,7 +104,7 @@ def settled(
     read: Callable[[Source, Reading], Result],
     source: Source,
     reading: Reading,
-    notes: list[Note],
+    notes: list[ReadingNote],
     may_keep: bool = True,
 ) -> Result:
     """`read(source, reading)`, with each question answered. `notes` is told by which options.
@@ -132,7 +132,9 @@ def settled(
                 continue
             working = _working(asked, partial(read, source), reading)
             question = AmbiguousFile(asked.file, remark + asked.question, working, asked.advice)
-            choice = Choice(source.title, question.question, question.alternatives, asked.advice)
+            choice = FileQuestion(
+                source.title, question.question, question.alternatives, asked.advice
+            )
             if not working:
                 raise InputError(question.message) from None
             if not ask or (place := ask(choice)) is None:
@@ -189,14 +191,14 @@ def _flags(choices: list[Answer]) -> Message:
     return Message(*(part for flag in flags for part in (" ", flag)))
 
 
-def _read_with(source: Source, choices: list[Answer], ending: str) -> Note:
-    return Note(f"{source.title}: read with", _flags(choices), ending, level=Level.NOTICE)
+def _read_with(source: Source, choices: list[Answer], ending: str) -> ReadingNote:
+    return ReadingNote(f"{source.title}: read with", _flags(choices), ending, level=Level.NOTICE)
 
 
-def _offer(source: Source, chosen: list[Answer], path: Path) -> Choice:
+def _offer(source: Source, chosen: list[Answer], path: Path) -> FileQuestion:
     yes = Alternative(f"yes, in {path.name}, for as long as the file stays the same", {})
     question = f"to say the same next time, add{_flags(chosen)}. Keep that beside the file?"
-    return Choice(source.title, question, (yes, Alternative("no", {})), keys="yn")
+    return FileQuestion(source.title, question, (yes, Alternative("no", {})), keys="yn")
 
 
 def _digest(source: Source) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import ReadingNote, warning
 from tui_olg.base.text import quoted
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,4000}")  # int() refuses more digits
@@ -49,7 +49,7 @@ def names_of(keys: Iterable[Hashable]) -> list[str]:
     return list(seen)
 
 
-def case_warnings(classes: Iterable[str]) -> list[Note]:
+def case_warnings(classes: Iterable[str]) -> list[ReadingNote]:
     """A warning, if any two of these differ only in letter case."""
     first: dict[str, str] = {}
     twins = [name for name in classes if first.setdefault(name.casefold(), name) != name]

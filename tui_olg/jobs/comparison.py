@@ -20,7 +20,7 @@ from tui_olg.kernel.kernel_options import PLAIN
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.theorems import exceeds
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.readouts.measures import final_bound
 from tui_olg.session.settings import Settings, Variant, variants_of
 
@@ -41,7 +41,7 @@ class PlayedRun(NamedTuple):
     mistakes_by: list[int]
 
 
-def play(plan: Plan, counts: list[int]) -> PlayedRun:
+def play(plan: TrialPlan, counts: list[int]) -> PlayedRun:
     """The run that `olg run` would play, measured after these numbers of labels."""
     session = Exploration(plan)
     session.measures_error = False
@@ -66,7 +66,7 @@ def play(plan: Plan, counts: list[int]) -> PlayedRun:
     return PlayedRun(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
 
 
-def _play_in_worker(plan: Plan, counts: list[int]) -> PlayedRun:
+def _play_in_worker(plan: TrialPlan, counts: list[int]) -> PlayedRun:
     """A worker keeps a dataset of its own from run to run, for the sake of its factorisations."""
     sent = plan.dataset
     key = sent.graph.fingerprint, sent.features and sent.features.fingerprint
@@ -75,7 +75,9 @@ def _play_in_worker(plan: Plan, counts: list[int]) -> PlayedRun:
     return play(replace(plan, dataset=_latest.dataset), counts)
 
 
-def _play_all(plans: list[Plan], counts: list[int], executor: Executor | None) -> list[PlayedRun]:
+def _play_all(
+    plans: list[TrialPlan], counts: list[int], executor: Executor | None
+) -> list[PlayedRun]:
     results: list[PlayedRun] = []
     if executor is None:
         for plan in plans:
@@ -105,7 +107,7 @@ def variants_among(learners: Iterable[str | type]) -> list[Variant]:
 
 
 def compare_on(
-    plan: Plan,
+    plan: TrialPlan,
     variants: Sequence[Variant],
     strategies: Sequence[str],
     repeats: int,
@@ -123,7 +125,7 @@ def compare_on(
     counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
     graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
     dataset = Dataset(graph, "all", whole_features=plan.dataset.features)
-    light = Plan(dataset, settings, plan.class_names, plan.oracle, plan.listed, plan.given)
+    light = TrialPlan(dataset, settings, plan.class_names, plan.oracle, plan.listed, plan.given)
     seeds = range(settings.seed, settings.seed + repeats)
     runs = [Contender(name, replace(own, seed=seed)) for name, own in entries for seed in seeds]
     played = _play_all([replace(light, settings=run.settings) for run in runs], counts, executor)

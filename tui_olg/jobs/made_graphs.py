@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, listed, printable, quoted
 from tui_olg.files.exports.writing import check_not_input, check_writable, csv_text, write_whole
 from tui_olg.files.graphs.bundled import stem
@@ -82,7 +82,7 @@ class Output:
 
 def placed(
     features: Points, rows: list[int], standardize: bool, cosine: bool
-) -> tuple[Floats, list[Note]]:
+) -> tuple[Floats, list[ReadingNote]]:
     """The rows, placed so that Euclidean distance is the one that was asked for."""
     points, notes = features.values[rows], []
     if standardize:

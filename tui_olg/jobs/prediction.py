@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.bytes.recognition import is_recording
 from tui_olg.files.bytes.source import Source
@@ -151,7 +151,7 @@ class Prediction(History):
             "checked": bool(found.recalled[at]),
         }
 
-    def cautions(self) -> list[Note]:
+    def cautions(self) -> list[ReadingNote]:
         found = self._found
         hardest = "these labels were asked for as the hardest, so their accuracy is no fair guide"
         said = {
@@ -188,6 +188,8 @@ def _from_recording(request: Request, source: Source, settings: Settings) -> Pre
     dataset.labels = {
         name: label for name, label in past.given_labels().items() if name in in_graph
     }
-    dataset.notes.append(Note(f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}"))
+    dataset.notes.append(
+        ReadingNote(f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}")
+    )
     settings = replace(settings, positive=settings.positive or past.settings.positive)
     return Prediction(dataset, settings, past.picked())

@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import WARNING_PREFIX, Flag, Level, Note
+from tui_olg.base.messages import WARNING_PREFIX, Flag, Level, ReadingNote
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.files.description import FeatureDescription
 from tui_olg.files.recordings.recording import RUN, FeatureStamp, GraphStamp, Kind
@@ -40,7 +40,7 @@ class Dataset:
     component: str = "largest"
     labels: dict[str, str] = field(default_factory=dict)
     name: str = "graph"
-    notes: list[Note] = field(default_factory=list)
+    notes: list[ReadingNote] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
     readings: dict[str, dict[str, Any]] = field(default_factory=dict)  # options, by file
     class_column: str = ""  # the title of the column that gave the labels
@@ -66,7 +66,7 @@ class Dataset:
         which = "the largest" if rank == 1 else f"number {rank}"
         size = f"{vertex_count(len(self.graph))} and {counted(self.graph.edge_count, 'edge')}"
         part = f"{'all' if self.component == 'all' else which} with {size}"
-        self._part_note = Note(f"{count:,} components, using {part}", level=Level.NOTICE)
+        self._part_note = ReadingNote(f"{count:,} components, using {part}", level=Level.NOTICE)
         if count > 1:
             self.notes.append(self._part_note)
 
@@ -75,7 +75,7 @@ class Dataset:
         if options:
             self.readings.setdefault(file, {}).update(options)
 
-    def reading_json(self, later: Iterable[Note] = ()) -> dict[str, Any]:
+    def reading_json(self, later: Iterable[ReadingNote] = ()) -> dict[str, Any]:
         """What every JSON report says of the files. `later` notes came from the work on them."""
         warnings = (note for note in (*self.notes, *later) if note.level is Level.WARNING)
         texts = [note.removeprefix(WARNING_PREFIX) for note in warnings]

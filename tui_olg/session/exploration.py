@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.files.recordings.recording import View
@@ -22,14 +22,14 @@ from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import UNPLANNED, Question, Step, relabelled
+from tui_olg.session.steps import UNPLANNED, LabelQuestion, Step, relabelled
 
 NO_CLASSES = ("-1", "+1")
 LABELS = Flag("labels", placeholder="FILE")
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrialPlan:
     """What an exploration starts from, before any learner is set up.
 
     `oracle` holds the labels in use, `listed` the trials if a file fixes them, and `given` the
@@ -68,7 +68,7 @@ class Plan:
             count = counted(overruled, "trial")
             text = f"in {count} the trial's own label differs from its vertex's, and wins"
             is_log = bool(trials and trials[0].cells)  # where that is to be expected
-            dataset.notes.append(Note(text) if is_log else warning(text))
+            dataset.notes.append(ReadingNote(text) if is_log else warning(text))
         oracle |= {step.vertex: step.label for step in reversed(own)}
         names = {*class_names, *oracle.values(), *(step.label for step in own)}
         if len(names) < 2 or (settings.positive and settings.positive not in names):
@@ -76,7 +76,7 @@ class Plan:
         if len(names) == 1 and settings.positive is None:
             settings = replace(settings, positive=next(iter(names)))
         if oracle and (unlabelled := len(dataset.graph) - len(oracle)):
-            dataset.notes.append(Note(f"{vertex_count(unlabelled)} in use without a label"))
+            dataset.notes.append(ReadingNote(f"{vertex_count(unlabelled)} in use without a label"))
         if not names and settings.positive:
             raise InputError(Flag("positive"), ": there are no labels; give them with ", LABELS)
         return cls(dataset, settings, sorted(names) or NO_CLASSES, oracle, trials, given)
@@ -102,12 +102,12 @@ class Exploration(Session):
 
     measures_error = True
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TrialPlan) -> None:
         super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
         self.plan, self.columns = plan, plan.columns
         self.preface, self.opening_view = plan.preface, plan.opening_view
         self.listed = None if plan.listed is None else list(plan.listed)
-        self.held: Question | None = None
+        self.held: LabelQuestion | None = None
         self._active_until: float = self.given + plan.settings.active
         self.unedited_oracle = plan.oracle
         if by_edit := plan.dataset.relabelled:
@@ -213,9 +213,9 @@ class Exploration(Session):
         ahead = self.steps[self.position : self.position + 1] or self._remaining(1)
         return not ahead or ahead[0].vertex != self.held.vertex
 
-    def question(self) -> Question | None:
+    def question(self) -> LabelQuestion | None:
         step = self.upcoming()
-        return Question(step.vertex, step.active, step.spot_check) if step else None
+        return LabelQuestion(step.vertex, step.active, step.spot_check) if step else None
 
     def askable(self) -> Mask:
         """Where a file is the oracle, only the vertices that it labels."""
@@ -255,7 +255,7 @@ class Exploration(Session):
         target = int(min(target, self._last_position))
         while self.position < target and (steps := self._next_steps(start, target)):
             if not steps[0].label:
-                self.held = Question(steps[0].vertex, steps[0].active)
+                self.held = LabelQuestion(steps[0].vertex, steps[0].active)
                 return
             self.steps += steps
             self.position = len(self.steps)
@@ -278,7 +278,7 @@ class Exploration(Session):
 
     # A log that is being followed.
 
-    def read_more(self) -> list[Note]:
+    def read_more(self) -> list[ReadingNote]:
         """Add the rows that have arrived. Whoever was at the end is taken to the new end."""
         live = self.plan.live
         assert live is not None and self.listed is not None

@@ -10,14 +10,14 @@ from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import Question, Step
+from tui_olg.session.steps import LabelQuestion, Step
 
 
 class _Done(NamedTuple):
     """An event that can be undone, and the state before it."""
 
     event: Event
-    asked: Question | None
+    asked: LabelQuestion | None
     class_names: list[str]
     length: int  # of the steps
     labels: dict[int, str]  # of the steps that it corrects, by place
@@ -44,7 +44,7 @@ class History(Session):
         self._known = known
         self._places = {vertex: [at] for at, vertex in enumerate(order)}  # of its steps
         self._at_random: dict[int, bool] = {}  # by place, whether the strategy then drew lots
-        self.asked: Question | None = None
+        self.asked: LabelQuestion | None = None
         self.graph_changed = False  # if so, an event may name a vertex that has gone
         self._undos: list[_Done] = []
 
@@ -58,7 +58,7 @@ class History(Session):
             self.annotate(event.text, event.view)
         elif event.type == "ask":
             vertex = self.graph.positions.get(event.vertex)
-            self.asked = None if vertex is None else Question(vertex, False, event.spot_check)
+            self.asked = None if vertex is None else LabelQuestion(vertex, False, event.spot_check)
         elif event.type not in ("graph", "version"):  # the recording's reader takes those in
             done = _Done(event, self.asked, self.class_names, len(self.steps), {}, [])
             for part in event.parts:

@@ -25,7 +25,7 @@ from tui_olg.learning.trial import Move
 from tui_olg.session.history import History
 from tui_olg.session.readouts.figures import LabellingProgress
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import Question
+from tui_olg.session.steps import LabelQuestion
 
 RECENT_ANSWERS, FEWEST_TO_BLEND = 5, 20
 
@@ -50,7 +50,7 @@ class Labelling(History):
             raise InputError(Flag("find"), f": there is {known}")
         return classes, setup
 
-    def question(self) -> Question | None:
+    def question(self) -> LabelQuestion | None:
         """What the user asked to be asked, or else the learner's own pick."""
         return self.asked or super().question()
 
@@ -93,7 +93,7 @@ class Labelling(History):
     def is_answered(self, vertex: int) -> bool:
         return bool(self.catch_up().revealed[vertex] != UNKNOWN)
 
-    def answer(self, question: Question, label: str) -> None:
+    def answer(self, question: LabelQuestion, label: str) -> None:
         self._check_class(label)
         label = self.saved_name(label)
         prediction, score = self.catch_up().guess(question.vertex)

@@ -16,10 +16,10 @@ from tui_olg.base.text import quoted
 from tui_olg.files.recordings.recording import View
 from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link
 from tui_olg.learning.learners.own import can_load
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
-from tui_olg.session.steps import UNPLANNED, Question, Step
+from tui_olg.session.steps import UNPLANNED, LabelQuestion, Step
 from tui_olg.session.what_if import Twin, has_unedited_twin
 
 VIEWED = ("learner", "positive", *PER_LEARNER)  # the settings that leave the trials alone
@@ -43,7 +43,7 @@ class Lesson(Exploration):
     The request's flags win over a view, as they do over a recording's settings.
     """
 
-    def __init__(self, plan: Plan, request: Request) -> None:
+    def __init__(self, plan: TrialPlan, request: Request) -> None:
         super().__init__(plan)
         self.rival = request.against
         self.opening_view = plan.opening_view or self.view
@@ -127,7 +127,7 @@ class Lesson(Exploration):
     def hold(self) -> None:
         """Half a trial: the vertex is put to the learner, and its label is held back."""
         if step := self.upcoming():
-            self.held = Question(step.vertex, step.active)
+            self.held = LabelQuestion(step.vertex, step.active)
 
     def answer(self, label: int) -> None:
         """Play Nature: the held vertex gets this label, whatever the file says."""
@@ -147,7 +147,7 @@ class Lesson(Exploration):
 
     def pick(self, vertex: int) -> None:
         """A passive trial on the user's own vertex. The trials ahead follow it."""
-        self.held = Question(vertex)
+        self.held = LabelQuestion(vertex)
         if vertex in self.oracle:
             with self._undoable("your pick"):
                 self._insert(Step(vertex, self.oracle[vertex], chosen="vertex"))

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.questions import settled
@@ -48,7 +48,7 @@ class ListedTrials:
             self._take(read, read.rows)
             self._dataset.notes += read.notes
 
-    def read_more(self) -> list[Note]:
+    def read_more(self) -> list[ReadingNote]:
         """Take in the rows that have arrived, and return what there is to say of them."""
         tail, self.tail = self.tail, None  # an error ends the following
         if tail is None:
@@ -80,7 +80,7 @@ class ListedTrials:
         self._outside += len(rows) - len(steps)
 
     @property
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[ReadingNote]:
         """With the counts of what was left out."""
         notes = list(self._feed.notes.values())
         if skipped := self._feed.skipped:
@@ -95,6 +95,6 @@ class ListedTrials:
         return f"{doing} · {counted(skipped, 'row')} skipped" if skipped else doing
 
 
-def outside_warnings(trials: int) -> list[Note]:
+def outside_warnings(trials: int) -> list[ReadingNote]:
     text = f"skipped {counted(trials, 'trial')} outside the component in use"
     return [warning(text)] if trials else []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.graphs.bundled import FOLDER, companion, locate, stem
@@ -45,7 +45,7 @@ def open_graph(request: Request) -> tuple[Source, Origin]:
 
 def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
     if not origin.bundled:
-        notes: list[Note] = []
+        notes: list[ReadingNote] = []
         read = settled(read_graph_file, source, reading, notes)
         return found_at(origin, replace(read, notes=[*notes, *read.notes]))
     # Options meant for the user's own files must not change it.
@@ -106,7 +106,9 @@ def load_dataset(
         dataset.labels = labels
     elif reading.label_attribute and not request.labels:
         dataset.labels = read.labels
-        dataset.notes.append(Note(f"the attribute gives {counted(len(read.labels), 'label')}"))
+        dataset.notes.append(
+            ReadingNote(f"the attribute gives {counted(len(read.labels), 'label')}")
+        )
     elif label_table and (request.labels or not leaves_no_question):
         table = _read_table(dataset, label_table, request, read_labels)
         dataset.labels, dataset.class_column = table.labels, table.column
@@ -115,7 +117,7 @@ def load_dataset(
     elif read.class_attributes and not request.labelling:
         found = listed(read.class_attributes)
         dataset.notes.append(
-            Note("no labels; ", Flag("label_attribute"), f" can take them from {found}")
+            ReadingNote("no labels; ", Flag("label_attribute"), f" can take them from {found}")
         )
 
     if row_table := _find_table(request.vertices, path, ".vertices"):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.errors import InputError, explaining_failure
-from tui_olg.base.messages import Flag, Level, Note, warning
+from tui_olg.base.messages import Flag, Level, ReadingNote, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.bytes.recognition import holds_answers, is_recording
 from tui_olg.files.bytes.source import STANDARD_INPUT, Source
@@ -18,7 +18,7 @@ from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.exploration import Exploration, Plan
+from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson, view_of
@@ -49,7 +49,7 @@ def open_lesson(request: Request) -> Lesson:
     return lesson
 
 
-def open_plan(request: Request) -> Plan:
+def open_plan(request: Request) -> TrialPlan:
     """Read the files, and settle the trials: a recording's, a list's, or every labelled vertex."""
     check_outputs(request)
     if request.graph is None and request.trials == EXAMPLE_LOG and not Path(EXAMPLE_LOG).exists():
@@ -67,13 +67,13 @@ def open_plan(request: Request) -> Plan:
         settings = Settings.of(request.flags)
         dataset = load_dataset(request, settings.component).edited(request.edits)
         listed = request.trials and _listed_plan(request, source, dataset, settings)
-        plan = listed or Plan.of(dataset, settings)
+        plan = listed or TrialPlan.of(dataset, settings)
     protect_inputs(request, plan.dataset, plan.home)
     plan.dataset.notes += _warnings_on_edits(plan.dataset)
     return plan
 
 
-def _warnings_on_edits(dataset: Dataset) -> Iterator[Note]:
+def _warnings_on_edits(dataset: Dataset) -> Iterator[ReadingNote]:
     if (pieces := dataset.whole.component_count) > dataset.unedited.whole.component_count:
         yield warning(f"the edits split the graph, which now has {pieces:,} components")
     for vertex, label in dataset.edits.relabel:
@@ -103,7 +103,7 @@ def _trials_path(given: str) -> Path:
 
 def _listed_plan(
     request: Request, source: Source | None, dataset: Dataset, settings: Settings
-) -> Plan:
+) -> TrialPlan:
     """With no `source`, the list is followed."""
     reading, file = table_reading(request, dataset), str(request.trials)
     name = source.name if source else STANDARD_INPUT if file == "-" else str(_trials_path(file))
@@ -114,14 +114,14 @@ def _listed_plan(
         listed.tail = Tail(Path(name) if request.pipe is None else request.pipe, reading.encoding)
         listed.read_more()
     dataset.notes += listed.notes
-    plan = Plan.of(dataset, settings, listed.steps)
+    plan = TrialPlan.of(dataset, settings, listed.steps)
     is_log = request.follow or listed.columns.names or len(listed.steps) >= SHORTEST_LOG
     return replace(
         plan, columns=listed.columns if is_log else None, live=None if source else listed
     )
 
 
-def _recorded_plan(request: Request, source: Source) -> Plan:
+def _recorded_plan(request: Request, source: Source) -> TrialPlan:
     replay = Replay(History, request, parse_recording(source.name, source.data))
     past, header = replay.to_the_end(), replay.recording.header
     dataset = past.dataset
@@ -147,7 +147,7 @@ def _recorded_plan(request: Request, source: Source) -> Plan:
     is_whole = not (past.trials_outside or settings.active or settings.steps is not None)
     is_own = header.kind == RUN and path.is_file() and path.parent != FOLDER
     return replace(
-        Plan.of(dataset, settings, trials, given, past.class_names),
+        TrialPlan.of(dataset, settings, trials, given, past.class_names),
         recorded=True,
         columns=header.columns,
         home=path if is_whole and is_own else None,
@@ -224,7 +224,7 @@ def _load_for_labelling(request: Request) -> tuple[Dataset, Settings]:
     if not asked_for and len(dataset.labels) == len(dataset.whole):
         dataset.labels = {}
         dataset.notes.append(
-            Note("the labels beside the graph leave nothing to ask, so they are not used")
+            ReadingNote("the labels beside the graph leave nothing to ask, so they are not used")
         )
     if settings.uses_kernel and settings.learner != "n-proj" and "bias" not in request.flags:
         unit = 1.0 if settings.normalized else 1 / dataset.graph.mean_weight  # K scales as this
@@ -270,7 +270,7 @@ def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Label
         add_new_classes(session)  # before the settings, which may name one
     session.configure(request.flags)
     answers = counted(session.trial_count, "answer")
-    dataset.notes.append(Note(f"resumed {path.name} after {answers}", level=Level.NOTICE))
+    dataset.notes.append(ReadingNote(f"resumed {path.name} after {answers}", level=Level.NOTICE))
     if request.labels:
         add_new_labels(session)
     elif own and dataset.labels and dataset.labels != header.labels:
@@ -278,10 +278,10 @@ def _resume(request: Request, journal: Journal, own: OwnDataset | None) -> Label
     return session
 
 
-def _what_changed(session: Labelling, before: Header) -> list[Note]:
+def _what_changed(session: Labelling, before: Header) -> list[ReadingNote]:
     whole, stamp = session.dataset.whole, before.graph
     if stamp.fingerprint == whole.fingerprint:
-        return [Note("the features have changed; the answers are kept", level=Level.NOTICE)]
+        return [ReadingNote("the features have changed; the answers are kept", level=Level.NOTICE)]
     sizes = describe_size(stamp.vertices, stamp.edges), describe_size(len(whole), whole.edge_count)
     parts = ["the graph has changed from {} to {}".format(*sizes)]
     if stamp.names is not None:
@@ -292,7 +292,7 @@ def _what_changed(session: Labelling, before: Header) -> list[Note]:
         parts += [
             f"{vertex_count(len(who))} {verb} ({listed(who, 3)})" for verb, who in moves if who
         ]
-    notes = [Note("; ".join(parts), level=Level.NOTICE)]
+    notes = [ReadingNote("; ".join(parts), level=Level.NOTICE)]
     if gone := [name for name in session.given_labels() if name not in whole.positions]:
         kept = counted(len(gone), "answer")
         notes.append(warning(f"kept {kept} for vertices that have gone: {listed(gone)}"))

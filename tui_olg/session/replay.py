@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import ReadingNote, warning
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.recording import LABELLING, Event, Recording
 from tui_olg.graph.edits import Edits
@@ -52,7 +52,7 @@ class Replay(Generic[Kind]):
         dataset = dataset.edited(Edits.of(*header.edits.all, *request.edits.all))
         if recording.torn:
             cut_short = "its last line was cut short, and is left out"
-            dataset.notes.append(Note(f"{Path(recording.name).name}: {cut_short}"))
+            dataset.notes.append(ReadingNote(f"{Path(recording.name).name}: {cut_short}"))
         asked = self._flags.get("learner", recorded.learner)
         if recorded.learner not in LEARNERS and asked != recorded.learner:
             dataset.notes.append(warning(f"it was recorded with {recorded.learner}, not {asked}"))
@@ -81,14 +81,14 @@ class Check(NamedTuple):
 
     trials: int
     difference: str
-    notes: list[Note]
+    notes: list[ReadingNote]
 
 
 def check_predictions(request: Request, recording: Recording) -> Check:
     replay = Replay(History, request, recording)
     session, notes = replay.session, replay.session.dataset.notes
     if recording.graph_changed:
-        notes.append(Note("the predictions from before the graph changed cannot be checked"))
+        notes.append(ReadingNote("the predictions from before the graph changed cannot be checked"))
     checked = 0
     for place, trial in _recorded_predictions(replay):
         checked += 1

@@ -26,7 +26,7 @@ from tui_olg.learning.theorems import Cuts
 from tui_olg.learning.trial import Move, Outcome
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import MarkIndex, Marks, Question, Step
+from tui_olg.session.steps import LabelQuestion, MarkIndex, Marks, Step
 
 Found = TypeVar("Found")
 
@@ -154,10 +154,10 @@ class Session:
         """The classes, in the order that they take the digit keys."""
         return self.classes.names
 
-    def question(self) -> Question | None:
+    def question(self) -> LabelQuestion | None:
         """The next trial's vertex, if there is one."""
         vertex = self.suggest()
-        return None if vertex is None else Question(vertex, active=True)
+        return None if vertex is None else LabelQuestion(vertex, active=True)
 
     def annotate(self, text: str, view: View | None = None) -> None:
         """Attach a note to the last trial played, in place of any that it had."""

@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Level, Note, warning
+from tui_olg.base.messages import Flag, Level, ReadingNote, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.exports.writing import (
     STANDARD_OUTPUT,
     check_not_input,
     csv_text,
-    unguard,
     write_whole,
 )
 from tui_olg.files.questions import settled
@@ -59,7 +58,7 @@ def read_answers(session: Labelling, source: Source, request: Request) -> Sheet:
     reading = replace(table_reading(request, session.dataset), encoding=request.answers_encoding)
     if request.labels:
         reading = replace(reading, label_columns=None, label_sheet=None)
-    notes: list[Note] = []
+    notes: list[ReadingNote] = []
     sheet = settled(partial(_read, session), source, reading, notes, may_keep=False)
     return replace(sheet, notes=[*notes, *sheet.notes])
 
@@ -145,7 +144,7 @@ def add_new_labels(session: Labelling) -> None:
     new = {vertex: label for vertex, label in labels.items() if vertex not in earlier}
     if session.answer_all(new):
         added = f"added {counted(len(new), 'new label')} from "
-        notes.append(Note(added, Flag("labels"), level=Level.NOTICE))
+        notes.append(ReadingNote(added, Flag("labels"), level=Level.NOTICE))
     names = session.graph.names
     if unlike := [names[at] for at, label in labels.items() if earlier.get(at, label) != label]:
         differs = f" differs from the recording on {listed(unlike)}; the recording is used, and "

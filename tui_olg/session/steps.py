@@ -44,7 +44,7 @@ def relabelled(steps: Iterable[Step], labels: Mapping[int, str]) -> list[Step]:
     ]
 
 
-class Question(NamedTuple):
+class LabelQuestion(NamedTuple):
     """A vertex that waits for its label."""
 
     vertex: int

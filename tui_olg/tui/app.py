@@ -8,14 +8,14 @@ from textual.app import App, ComposeResult
 from textual.geometry import Region
 from textual.timer import Timer
 
-from tui_olg.files.questions import Choice
+from tui_olg.files.questions import FileQuestion
 from tui_olg.session.request import Request
 from tui_olg.tui import bars
 from tui_olg.tui.actions import navigation
 from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
 from tui_olg.tui.actions.keys import Keys, RepeatGuard, hints_for
 from tui_olg.tui.actions.prompts import annotate, pick_graph
-from tui_olg.tui.dialogs import ChoiceBox, NoteBox
+from tui_olg.tui.dialogs import FileQuestionBox, NoteBox
 from tui_olg.tui.drawing.ink import use_ascii
 from tui_olg.tui.panes.pane import Lines
 from tui_olg.tui.state import State
@@ -24,7 +24,16 @@ from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.tui.terminal.keyboard import BackgroundColour
 from tui_olg.worker.calls import Choose
 from tui_olg.worker.client import Worker
-from tui_olg.worker.updates import Busy, Exit, Message, Notice, Readout, Result, Scene, Snapshot
+from tui_olg.worker.updates import (
+    Busy,
+    Exit,
+    FromWorker,
+    Readout,
+    Result,
+    Scene,
+    Snapshot,
+    StatusLine,
+)
 
 REPLY_PATIENCE, INSPECTION_PATIENCE = 0.5, 0.1
 AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
@@ -159,7 +168,7 @@ class Explorer(App[None]):
         if not self.ui.answered:
             self.draw()
 
-    def _hear(self, message: Message) -> None:
+    def _hear(self, message: FromWorker) -> None:
         ui = self.ui
         match message:
             case Exit():
@@ -169,11 +178,11 @@ class Explorer(App[None]):
                 ui.busy[thread] = message
             case Busy(thread):
                 ui.busy.pop(thread, None)
-            case Notice():
+            case StatusLine():
                 self._show_notice(message)
-            case Choice():
+            case FileQuestion():
                 ui.notice, ui.typed_ahead = None, []
-                ui.dialog = ChoiceBox(message, lambda place: ui.worker.send(Choose(place)))
+                ui.dialog = FileQuestionBox(message, lambda place: ui.worker.send(Choose(place)))
             case Snapshot():
                 self._take_snapshot(message)
             case Scene():
@@ -189,7 +198,7 @@ class Explorer(App[None]):
             self._press(*ui.typed_ahead.pop(0))
             ui.catching_up = False
 
-    def _show_notice(self, notice: Notice) -> None:
+    def _show_notice(self, notice: StatusLine) -> None:
         ui = self.ui
         ui.notice = notice
         if notice.error:
@@ -201,7 +210,7 @@ class Explorer(App[None]):
     def _take_result(self, result: Result) -> None:
         ui = self.ui
         if result.failure:
-            ui.notice = Notice(f"{result.readout.value} failed: {result.failure}", error=True)
+            ui.notice = StatusLine(f"{result.readout.value} failed: {result.failure}", error=True)
         if self._early:
             self._early.append(result)
             return

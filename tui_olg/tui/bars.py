@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_olg.base.messages import Level, Note
+from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.request import Request
@@ -30,7 +30,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, mistake_kind, why_no_bound
 from tui_olg.tui.state import STRUCTURE, Mode, State
-from tui_olg.worker.updates import Busy, Notice, Readout
+from tui_olg.worker.updates import Busy, Readout, StatusLine
 
 READOUTS = ("‖g‖²", "λ₂", "diameter")
 SHORTEST_NAME = 8
@@ -154,14 +154,18 @@ def _saved_line(state: State, record: Path, width: int) -> Line:
     return cut(line(answers, (f" in {record.name}{others}", DIM)), width)
 
 
-def opening_notice(notes: Sequence[Note]) -> Notice | None:
+def opening_notice(notes: Sequence[ReadingNote]) -> StatusLine | None:
     """Those notes on what was read that must not be missed."""
     pressing = [note for note in notes if note.level is not Level.DETAIL]
-    return Notice("; ".join(pressing), level=pressing[0].level) if pressing else None
+    return StatusLine("; ".join(pressing), level=pressing[0].level) if pressing else None
 
 
 def status_lines(
-    state: State | None, notice: Notice | None, busy: Busy | None, speed: float | None, width: int
+    state: State | None,
+    notice: StatusLine | None,
+    busy: Busy | None,
+    speed: float | None,
+    width: int,
 ) -> list[Line]:
     """A notice, or else what comes next; and at the right, what is being computed or played."""
     if notice:

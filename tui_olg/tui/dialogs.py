@@ -14,7 +14,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from tui_olg.base.errors import InputError
-from tui_olg.files.questions import TELLING_ROWS, Alternative, Choice
+from tui_olg.files.questions import TELLING_ROWS, Alternative, FileQuestion
 from tui_olg.tui.drawing.ink import (
     BAD,
     BOLD,
@@ -240,12 +240,12 @@ class Page(Dialog):
         return lines[self._top : self._top + most_rows]
 
 
-class ChoiceBox(Page):
+class FileQuestionBox(Page):
     """A file's readings side by side, each with a few rows as it would take them."""
 
     widest = 96
 
-    def __init__(self, choice: Choice, reply: Callable[[int | None], object]) -> None:
+    def __init__(self, choice: FileQuestion, reply: Callable[[int | None], object]) -> None:
         super().__init__(choice.title, lambda width: self._lines(width, self._rows))
         self.keys = list(choice.keys[: len(choice.alternatives)])
         self._choice, self._reply, self._rows = choice, reply, TELLING_ROWS

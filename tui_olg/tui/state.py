@@ -24,7 +24,7 @@ from tui_olg.worker.updates import (
     Facts,
     Inspection,
     KernelDiagonal,
-    Prompt,
+    NextTrial,
     Readout,
     Result,
     Scene,
@@ -206,7 +206,7 @@ class State:
         return self.now.cuts.bound(structure) if (structure := self.structure) else None
 
     @property
-    def waiting(self) -> Prompt | None:
+    def waiting(self) -> NextTrial | None:
         return self.now.prompt if self.now.prompt and self.now.prompt.waiting else None
 
     @property

@@ -20,7 +20,7 @@ from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import Mode, State
 from tui_olg.worker.calls import Watch
 
-# The least width and height for each plan. Below the last there is one column.
+# The least width and height for each arrangement. Below the last there is one column.
 LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
 SMALL_GRAPH = 100  # vertices, up to which the picture comes before the table
 BORDER = 2
@@ -39,14 +39,14 @@ class Place(NamedTuple):
     rows: int = 0
 
 
-Plan = list[tuple[int, list[Place]]]  # columns, each with its share of the width
+Arrangement = list[tuple[int, list[Place]]]  # columns, each with its share of the width
 
 
 def _holds(area: Region, least: tuple[int, int]) -> bool:
     return area.width >= least[0] and area.height >= least[1]
 
 
-def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
+def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangement:
     """The picture and the table are on the left, where a note cannot move them."""
     left = [Place(leading[:1], 5), Place(leading[1:], 3)]
     inspector = Place(("inspector",), 5)
@@ -61,7 +61,7 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
     return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), 1)])]
 
 
-def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
+def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangement:
     first, second = leading
     question = Place(("question",), 5)
     progress = Place(("labelling",), 4)
@@ -78,14 +78,14 @@ def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Plan:
     return [(1, [question, Place(("labelling", first, "trials", second, "inspector"), 4)])]
 
 
-PLANS = {"exploring": _exploring, "labelling": _labelling}
+ARRANGEMENTS = {"exploring": _exploring, "labelling": _labelling}
 
 
-def _arrange(area: Region, plan: Plan, note: str) -> dict[tuple[str, ...], Region]:
+def _arrange(area: Region, arrangement: Arrangement, note: str) -> dict[tuple[str, ...], Region]:
     """The region of each place, by its panes."""
-    columns = _divide(area.width, [0] * len(plan), [share for share, _ in plan])
+    columns = _divide(area.width, [0] * len(arrangement), [share for share, _ in arrangement])
     placed = {}
-    for (x, width), (_, places) in zip(columns, plan, strict=True):
+    for (x, width), (_, places) in zip(columns, arrangement, strict=True):
         note_rows = max(LOWEST_NOTE, BORDER + len(wrap(line(note), width - BORDER)))
         note_rows = min(note_rows, 2 * area.height // 3 if len(places) < 3 else area.height // 3)
         fixed = [note_rows if "note" in place.panes else place.rows for place in places]
@@ -107,12 +107,12 @@ class Workspace:
     """`home` is the pane that a graph opens on, and that esc returns to."""
 
     def __init__(self, mode: Mode) -> None:
-        self._plan = PLANS[mode.name]
+        self._arrangement = ARRANGEMENTS[mode.name]
         self.home = self.current = "vertices"
         self.enlarged = False
         self.showing: dict[str, Region] = {}
         self._brought_up: list[str] = []
-        self._places = _arrange(Region(), self._plan(Region(), self._leading, False), "")
+        self._places = _arrange(Region(), self._arrangement(Region(), self._leading, False), "")
         self.table, self.picture = VertexList(), Picture()
         self.trials, self.confusion = TrialLog(), Confusion()
         # In the order that tab goes through them, after the one that the graph opens on.
@@ -195,10 +195,10 @@ class Workspace:
         note = state.note if state else ""
         # Under a full-width pane the note's place stays between notes, so the pane holds still.
         below = [Place(("note",))] if state and state.now.notes else []
-        plan = self._plan(area, self._leading, bool(note))
-        if len(plan) == 1:
-            plan[0][1].extend(below)
-        self._places = _arrange(area, plan, note)
+        arrangement = self._arrangement(area, self._leading, bool(note))
+        if len(arrangement) == 1:
+            arrangement[0][1].extend(below)
+        self._places = _arrange(area, arrangement, note)
         if self.current not in self.order:
             self.select(self.home)
         places = self._places

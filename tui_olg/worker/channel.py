@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 from tui_olg.base.progress import Forecast, listening
-from tui_olg.files.questions import Choice
+from tui_olg.files.questions import FileQuestion
 from tui_olg.worker.calls import SAVES, STOP, WORK, Call, Choose, Command
-from tui_olg.worker.updates import Busy, Message
+from tui_olg.worker.updates import Busy, FromWorker
 
 GRACE = 0.25  # seconds, for the last keys to take effect once the screen has gone
 QUIET_START = 0.2
@@ -36,12 +36,12 @@ class Channel:
         self.sending = threading.RLock()
         threading.Thread(target=self._receive, daemon=True).start()
 
-    def send(self, message: Message) -> None:
+    def send(self, message: FromWorker) -> None:
         with self.sending, suppress(OSError):
             pickle.dump(message, self._pipe, pickle.HIGHEST_PROTOCOL)
             self._pipe.flush()
 
-    def ask(self, choice: Choice) -> int | None:
+    def ask(self, choice: FileQuestion) -> int | None:
         self.send(choice)
         place = self._choices.get()
         if place == SCREEN_GONE:

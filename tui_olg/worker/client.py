@@ -19,7 +19,15 @@ from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
 from tui_olg.worker.calls import Command
-from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Backup, Busy, Exit, Message, OutputsDue
+from tui_olg.worker.updates import (
+    REFUSED,
+    TRIALS_THREAD,
+    Backup,
+    Busy,
+    Exit,
+    FromWorker,
+    OutputsDue,
+)
 
 QUIET_WAIT = 0.8
 MOST_PRINTED_LINES = 60
@@ -48,7 +56,7 @@ class Worker:
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
         self._gone: Future[None] = Future()
         self._reader = threading.Thread(target=self._read, daemon=True)
-        self._deliver: Callable[[Message], object] = lambda _: None
+        self._deliver: Callable[[FromWorker], object] = lambda _: None
         threading.Thread(target=self._write, daemon=True).start()
 
     def send(self, command: Command) -> int:
@@ -57,7 +65,7 @@ class Worker:
         self._outbox.put(command)
         return self.commands_sent
 
-    def listen(self, deliver: Callable[[Message], object]) -> None:
+    def listen(self, deliver: Callable[[FromWorker], object]) -> None:
         """`deliver` is called on another thread, last of all with an Exit."""
         self._deliver = deliver
         if self._reader.ident is None:
@@ -73,7 +81,7 @@ class Worker:
         """
         state: State = "saving", None
 
-        def hear(message: Message) -> None:
+        def hear(message: FromWorker) -> None:
             nonlocal state
             if isinstance(message, Busy) and message.thread == TRIALS_THREAD and message.task:
                 state = message.task, message.share_done

@@ -15,7 +15,15 @@ from tui_olg.worker.calls import JUMPS, REFRESH, SAVES, Call, Command, Open, Wat
 from tui_olg.worker.channel import Channel, Stopped, reporting
 from tui_olg.worker.handlers import LabellingHandler, LessonHandler
 from tui_olg.worker.open_graph import OpenGraph, OpenLabelling, OpenLesson
-from tui_olg.worker.updates import REFUSED, TRIALS_THREAD, Busy, Exit, Notice, OutputsDue, Result
+from tui_olg.worker.updates import (
+    REFUSED,
+    TRIALS_THREAD,
+    Busy,
+    Exit,
+    OutputsDue,
+    Result,
+    StatusLine,
+)
 
 
 class Engine:
@@ -64,7 +72,7 @@ class Engine:
         try:
             with reporting(channel, TRIALS_THREAD, is_unwanted):
                 if reply := work():
-                    channel.send(Notice(reply) if isinstance(reply, str) else reply)
+                    channel.send(StatusLine(reply) if isinstance(reply, str) else reply)
         except Stopped:
             if self._graph and not channel.closing:
                 self._graph.stop_where_played()
@@ -74,7 +82,7 @@ class Engine:
             return self._failure
         except (InputError, MemoryError) as error:
             cause = str(error) or "there is not enough memory for that"
-            channel.send(Notice(cause, error=True))
+            channel.send(StatusLine(cause, error=True))
             return cause
         finally:
             self._jumping = False

@@ -23,7 +23,7 @@ from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.session.session import Session
-from tui_olg.session.steps import Question, Step
+from tui_olg.session.steps import LabelQuestion, Step
 from tui_olg.worker.calls import Call
 from tui_olg.worker.updates import Readout, Result
 
@@ -361,7 +361,7 @@ class LabellingHandler(Handler):
         self.session.add_class(name)
         return f"added the class {quoted(name.strip())}"
 
-    def _asked(self, shown: int | None) -> Question:
+    def _asked(self, shown: int | None) -> LabelQuestion:
         """A key pressed before its question was drawn must not label an unseen vertex."""
         question = self.session.question()
         if question is None:

@@ -19,11 +19,11 @@ from tui_olg.worker.updates import (
     TRIALS_THREAD,
     Backup,
     LessonInfo,
-    Notice,
     OutputsDue,
     Readout,
     Result,
     Snapshot,
+    StatusLine,
 )
 
 IDLE_SLICE, LONGEST_SLICE, REPORT_INTERVAL = 0.15, 0.3, 0.2  # seconds
@@ -282,7 +282,7 @@ class OpenLesson(OpenGraph):
         try:
             if live.tail and (notes := lesson.read_more()):
                 text = f"{live.status} · {notes[-1]}"  # the notice hides the status line
-                self._channel.send(Notice(text, level=notes[-1].level))
+                self._channel.send(StatusLine(text, level=notes[-1].level))
         finally:
             if live.tail:
                 self.jobs[self._read_more] = time.monotonic() + POLL_INTERVAL

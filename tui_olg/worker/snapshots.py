@@ -17,7 +17,7 @@ from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.session import Session
 from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
-from tui_olg.worker.updates import Assessment, Curves, Played, Prompt, Rival, Scene, Snapshot
+from tui_olg.worker.updates import Assessment, Curves, NextTrial, Played, Rival, Scene, Snapshot
 
 CURVE_POINTS = 300
 CONTENDERS = 4
@@ -141,11 +141,11 @@ def _news(outcomes: list[Outcome], sent: list[Outcome]) -> tuple[int, list[Outco
     return kept, outcomes[kept:]
 
 
-def _prompt(session: Session) -> Prompt | None:
+def _prompt(session: Session) -> NextTrial | None:
     if (asked := session.question()) is None:
         return None
     guess, row = session.catch_up().guess(asked.vertex), row_of(session, asked.vertex)
-    return Prompt(asked.vertex, *guess, asked.active, session.waiting, asked.spot_check, row)
+    return NextTrial(asked.vertex, *guess, asked.active, session.waiting, asked.spot_check, row)
 
 
 def assessment_of(session: Labelling) -> Assessment:

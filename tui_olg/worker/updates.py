@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, final
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.messages import Level, Note
-from tui_olg.files.questions import Choice
+from tui_olg.base.messages import Level, ReadingNote
+from tui_olg.files.questions import FileQuestion
 from tui_olg.files.recordings.recording import View
 from tui_olg.files.tables.log_columns import Cells, LogColumns
 from tui_olg.graph.classes import Classes
@@ -37,7 +37,7 @@ class Scene:
     weights: Floats | None  # beside `neighbours`, unless all are 1
     degrees: Floats
     class_names: list[str]
-    notes: list[Note]
+    notes: list[ReadingNote]
     labelled: bool
     listed: bool  # a file fixes the trials
     learners: dict[str, str]  # those to choose from, each with its summary
@@ -176,7 +176,7 @@ class Inspection:
     effect: Effect | None = None
 
 
-class Prompt(NamedTuple):
+class NextTrial(NamedTuple):
     """The next trial. If `waiting`, its label is held back or has to come from the user."""
 
     vertex: int
@@ -261,7 +261,7 @@ class Snapshot:
     contenders: list[int] = field(default_factory=list)  # the strategy's first few choices
     focus: int | None = None  # the vertex of the last trial, or the one that waits for a label
     new_focus: int | None = None  # the focus if it has moved: the cursor goes there, unless pinned
-    prompt: Prompt | None = None
+    prompt: NextTrial | None = None
     run: RunReadout | None = None
     curves: Curves | None = None
     labelling: LabellingProgress | None = None
@@ -279,7 +279,7 @@ class Busy(NamedTuple):
     time_left: str = ""
 
 
-class Notice(NamedTuple):
+class StatusLine(NamedTuple):
     text: str
     error: bool = False
     level: Level = Level.NOTICE
@@ -308,4 +308,6 @@ class Exit(NamedTuple):
     saved: bool = False
 
 
-Message = Scene | Snapshot | Result | Busy | Notice | Choice | OutputsDue | Backup | Exit
+FromWorker = (
+    Scene | Snapshot | Result | Busy | StatusLine | FileQuestion | OutputsDue | Backup | Exit
+)

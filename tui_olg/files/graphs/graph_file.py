@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_olg.base.messages import Flag, Note
+from tui_olg.base.messages import Flag, ReadingNote
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.bytes.workbook import read_sheet
@@ -33,7 +33,7 @@ class GraphFile:
     """
 
     graph: Graph
-    notes: list[Note]
+    notes: list[ReadingNote]
     options: dict[str, Any] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     class_attributes: Sequence[str] = ()
@@ -76,8 +76,8 @@ def graph_file(
     ids = pairs.ids if any(key != name for key, name in pairs.ids.items()) else {}
     labels, class_notes = _attribute_labels(source, pairs, reading)
     notes = [
-        Note(f"{source.title}: {pairs.summary}"),
-        Note(_arithmetic(pairs, graph, summed)),
+        ReadingNote(f"{source.title}: {pairs.summary}"),
+        ReadingNote(_arithmetic(pairs, graph, summed)),
         *pairs.notes,
         *class_notes,
     ]
@@ -137,7 +137,7 @@ def _arithmetic(pairs: Pairs, graph: Graph, summed: bool) -> str:
 
 def _attribute_labels(
     source: Source, pairs: Pairs, reading: Reading
-) -> tuple[dict[str, str], list[Note]]:
+) -> tuple[dict[str, str], list[ReadingNote]]:
     if (wanted := reading.label_attribute) is None:
         return {}, []
     keys = sorted({key for data in pairs.attributes for key in data})

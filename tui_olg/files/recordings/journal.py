@@ -11,7 +11,7 @@ import portalocker
 
 from tui_olg.base.disk import sync_file, sync_folder
 from tui_olg.base.errors import InputError, explaining_failure
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import ReadingNote, warning
 from tui_olg.files.recordings.recording import OPENING, VERSION, Event, Header, parse_recording
 
 LOCK_PATIENCE = 1.0  # a process that was just killed may hold its lock a moment longer
@@ -24,7 +24,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.notes: list[Note] = []
+        self.notes: list[ReadingNote] = []
         self._why_closed = "the recording has been closed"
         with explaining_failure(path):
             self._place = path.resolve()  # portalocker would drop the link from link/../file

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, Part, warning
+from tui_olg.base.messages import Flag, Part, ReadingNote, warning
 from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Layout
@@ -31,7 +31,7 @@ class Table:
     layout: Layout
     columns: list[TableColumn]
     lines: Sequence[int]
-    notes: list[Note] = field(default_factory=list)
+    notes: list[ReadingNote] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -124,7 +124,7 @@ class Cut(NamedTuple):
     lines: Sequence[int]
     usual_width: int
     first_line_of_width: dict[int, int]
-    notes: list[Note]
+    notes: list[ReadingNote]
 
     @property
     def top_names(self) -> list[str]:
@@ -183,7 +183,7 @@ def _cut(source: Source, layout: Layout, vertices: Container[str], lone_names: b
     top, notes = first[-1], []
     if layout.titles:
         skipped = f"{counted(layout.titles, 'row')} above line {top.line} skipped as a title"
-        notes.append(Note(f"{skipped}: {quoted(' '.join(first[0].filled))}"))
+        notes.append(ReadingNote(f"{skipped}: {quoted(' '.join(first[0].filled))}"))
     if layout.header_in_comment:
         top = rows.comment_above(text, top, layout.delimiter)
     if layout.ruled:
@@ -221,7 +221,7 @@ def _padded(body: list[Row], top_width: int) -> tuple[list[list[str]], int]:
     return [list(column) for column in islice(zip(*padded, strict=False), width)], usual_width
 
 
-def _stray_quotes(body: list[Row], delimiter: str) -> list[Note]:
+def _stray_quotes(body: list[Row], delimiter: str) -> list[ReadingNote]:
     """Warn of the first cell whose own lines look like rows."""
     for line, cell in ((row.line, cell) for row in body for cell in row.cells if "\n" in cell):
         later = cell.split("\n")[1:]

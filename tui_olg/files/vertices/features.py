@@ -13,7 +13,7 @@ from scipy import sparse
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, figure, listed, quoted, vertex_count
 from tui_olg.files.bytes.numpy_files import is_numpy, load_array
 from tui_olg.files.bytes.source import Source
@@ -97,7 +97,9 @@ def column_values(table: Table, columns: list[TableColumn], may_have_gaps: bool 
     return values
 
 
-def checked_matrix(array: Any, error: Callable[[str], InputError]) -> tuple[Matrix, list[Note]]:
+def checked_matrix(
+    array: Any, error: Callable[[str], InputError]
+) -> tuple[Matrix, list[ReadingNote]]:
     """A dense or sparse array as finite floats. NaN is a missing value."""
     if array.ndim == 1:
         array = array.reshape((-1, 1))
@@ -131,7 +133,7 @@ class FeatureFile:
     vertices: Sequence[str]
     matrix: Matrix
     description: FeatureDescription
-    notes: list[Note]
+    notes: list[ReadingNote]
     options: dict[str, Any]
 
     @property
@@ -182,8 +184,8 @@ def read_described_features(
     return _from_table(read_table(sheet, description.layout, graph.positions), description, graph)
 
 
-def _array(source: Source) -> tuple[Matrix, list[Note]]:
-    def load() -> tuple[Matrix, list[Note]]:
+def _array(source: Source) -> tuple[Matrix, list[ReadingNote]]:
+    def load() -> tuple[Matrix, list[ReadingNote]]:
         return checked_matrix(load_array(source, USUAL_ARRAYS), source.error)
 
     return source.once("features", load)
@@ -225,11 +227,11 @@ def _id_column_of_array(source: Source, values: Matrix, by: str | None, graph: G
 
 def _array_rows(
     source: Source, values: Matrix, key: int | None, graph: Graph
-) -> tuple[Ints, list[Note]]:
+) -> tuple[Ints, list[ReadingNote]]:
     rows, notes = _rows_by_number(source, values.shape[0], graph)
     if key is None or not isinstance(values, np.ndarray):
         return rows, notes
-    return np.argsort(values[:, key]), [Note(f"its column {key + 1} names the vertices")]
+    return np.argsort(values[:, key]), [ReadingNote(f"its column {key + 1} names the vertices")]
 
 
 def _from_array(source: Source, description: FeatureDescription, graph: Graph) -> FeatureFile:
@@ -269,8 +271,8 @@ def _from_table(table: Table, description: FeatureDescription, graph: Graph) -> 
     return FeatureFile(graph.names, stored, description, notes, options)
 
 
-def _summary(source: Source, values: Matrix) -> Note:
-    return Note(f"{source.title}: {counted(values.shape[1], 'feature')} for each vertex")
+def _summary(source: Source, values: Matrix) -> ReadingNote:
+    return ReadingNote(f"{source.title}: {counted(values.shape[1], 'feature')} for each vertex")
 
 
 def _classes_by_row(rows: Ints, graph: Graph, labels: Mapping[str, str]) -> dict[int, str]:
@@ -293,7 +295,7 @@ def _gives_away(cells: Any, classes: dict[int, str], width: int, is_named: bool 
     return is_named or surprise > math.log(1e4 * width)
 
 
-def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, list[Note]]:
+def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, list[ReadingNote]]:
     """Each vertex's row, where the rows have no names."""
     if named := [name for name in graph.names if not re.fullmatch(r"[0-9]{1,18}", name)]:
         raise source.error(
@@ -302,10 +304,10 @@ def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, lis
         )
     numbers = np.array(list(map(int, graph.names)))
     if count == len(graph):
-        order = Note(f"its rows are the vertices in rising order, from {numbers[0]}")
+        order = ReadingNote(f"its rows are the vertices in rising order, from {numbers[0]}")
         return np.arange(count), [order]
     if numbers[0] > 0 and numbers[-1] == count:
-        return numbers - 1, [Note("its first row is vertex 1")]
+        return numbers - 1, [ReadingNote("its first row is vertex 1")]
     if numbers[-1] >= count:
         raise source.error(
             f"it has {counted(count, 'row')}, and the graph {vertex_count(len(graph))} "
@@ -315,7 +317,9 @@ def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, lis
     return numbers, [warning(f"{spare}; the first row is taken to be vertex 0")]
 
 
-def _rows(table: Table, description: FeatureDescription, graph: Graph) -> tuple[Ints, list[Note]]:
+def _rows(
+    table: Table, description: FeatureDescription, graph: Graph
+) -> tuple[Ints, list[ReadingNote]]:
     """Each vertex's row, or −1."""
     if (key := description.vertex_column) is None:
         return _rows_by_number(table.source, len(table), graph)
@@ -339,5 +343,5 @@ def _rows(table: Table, description: FeatureDescription, graph: Graph) -> tuple[
         notes.append(warning(f"no features for {count}, which get the medians: {listed(lacking)}"))
     if strangers := [name for name in vertices if name and name not in graph.positions]:
         count = vertex_count(len(strangers))
-        notes.append(Note(f"features for {count} not in the graph: {listed(strangers)}"))
+        notes.append(ReadingNote(f"features for {count} not in the graph: {listed(strangers)}"))
     return rows, notes

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tui_olg.base.messages import Level, Note, warning
+from tui_olg.base.messages import Level, ReadingNote, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
 from tui_olg.files.bytes.numpy_files import is_numpy, load_array
 from tui_olg.files.bytes.source import Source
@@ -35,7 +35,7 @@ class LabelFile:
     """
 
     labels: dict[str, str]
-    notes: list[Note]
+    notes: list[ReadingNote]
     options: dict[str, Any] = field(default_factory=dict)
     column: str = ""
 
@@ -81,7 +81,10 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
     if strangers and not labels:
         raise sniff.strangers_error(table, naming, vertices)
     columns = f"{naming} and {classing}{', matched by id' if match.by_id else ''}"
-    notes = [Note(f"{source.title}: {counted(len(labels), 'label')} from {columns}"), *table.notes]
+    notes = [
+        ReadingNote(f"{source.title}: {counted(len(labels), 'label')} from {columns}"),
+        *table.notes,
+    ]
     if strangers:
         count = vertex_count(len(strangers))
         notes.append(warning(f"labels for {count} not in the graph: {listed(strangers)}"))
@@ -125,7 +128,7 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
 
 def table_classes(
     table: Table, column: TableColumn, reading: Reading, known: Collection[str] = ()
-) -> tuple[list[str], list[Note]]:
+) -> tuple[list[str], list[ReadingNote]]:
     """A column of classes, with the missing ones empty. olg's own exports are taken as written."""
     cells = sniff.cells_of(table, column)
     if sniff.is_export(table):
@@ -209,12 +212,12 @@ def _from_list(
     by_number = zip(spans[len(labels)], classes, strict=True)
     found = {names[number]: label for number, label in by_number if label and number in names}
     summary = f"{counted(len(found), 'label')}, in the order of the vertices' numbers"
-    return LabelFile(found, [Note(f"{source.title}: {summary}"), *notes, *class_notes])
+    return LabelFile(found, [ReadingNote(f"{source.title}: {summary}"), *notes, *class_notes])
 
 
 def _without_header(
     source: Source, reading: Reading, lines: list[str], counts: Collection[int]
-) -> tuple[list[str], list[Note]]:
+) -> tuple[list[str], list[ReadingNote]]:
     """The labels, which should be as many as one of `counts`. Spare blank lines are dropped."""
 
     def trimmed(labels: list[str]) -> list[str]:
@@ -230,5 +233,7 @@ def _without_header(
             advice = "call a header label, or remove the blank lines at the end"
             raise source.error(f"{quoted(top)} may be a header or a label; {advice}", line=1)
     if top == "0" and has_spare_line and len(below) == max(counts) and not is_numpy(source):
-        return below, [Note("its first line, 0, is read as pandas's header", level=Level.NOTICE)]
+        return below, [
+            ReadingNote("its first line, 0, is read as pandas's header", level=Level.NOTICE)
+        ]
     return whole, []

@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Flag, Level, Note, warning
+from tui_olg.base.messages import Flag, Level, ReadingNote, warning
 from tui_olg.base.text import counted, figure, listed, quoted
 from tui_olg.files.bytes.numpy_files import is_numpy, load_array
 from tui_olg.files.bytes.source import Source
@@ -47,7 +47,7 @@ class Points:
     names: list[str]
     labels: list[str]
     shown: list[tuple[str, list[str]]]
-    notes: list[Note]
+    notes: list[ReadingNote]
 
     @property
     def preview(self) -> Rows:
@@ -104,7 +104,7 @@ def _from_table(source: Source, reading: Reading) -> Points:
     used = [column for column in others if holds_numbers(column) and column not in ids]
     if not used:
         raise table.error("no column of numbers to measure distances with")
-    labels, class_notes = [""] * len(table), list[Note]()
+    labels, class_notes = [""] * len(table), list[ReadingNote]()
     if classing:
         labels, class_notes = tidy_classes(table.source, classing.names, reading)
     elif not reading.label_column:
@@ -113,10 +113,10 @@ def _from_table(source: Source, reading: Reading) -> Points:
     summary = f"{counted(len(table), 'row')} of {counted(len(used), 'feature')}"
     summary += f", named by {naming}" if naming else ", numbered from 1"
     summary += f"; classes from {classing}" if classing else "; no classes"
-    notes = [Note(summary), *table.notes, *class_notes]
+    notes = [ReadingNote(summary), *table.notes, *class_notes]
     is_feature = set(used)
     if unused := [column.title for column in others if column not in is_feature]:
-        notes.append(Note(f"kept to show, but not as features: {listed(unused)}"))
+        notes.append(ReadingNote(f"kept to show, but not as features: {listed(unused)}"))
     shown = []
     for column in others:
         mark = "." if column in is_feature else ","  # with decimal points
@@ -144,7 +144,7 @@ def _class_question(table: Table, columns: list[TableColumn]) -> AmbiguousFile:
 
 def _check_for_classes(
     table: Table, others: list[TableColumn], used: list[TableColumn]
-) -> list[Note]:
+) -> list[ReadingNote]:
     """Ask about numbers at either edge that have the few values of a class. Text is no feature."""
 
     def has_few(column: TableColumn) -> bool:
@@ -158,7 +158,9 @@ def _check_for_classes(
     if not texts:
         return []
     flag = Flag("label_column", table.option_for(texts[0]))
-    return [Note(f"{texts[0]} is text; if it holds the classes, add ", flag, level=Level.NOTICE)]
+    return [
+        ReadingNote(f"{texts[0]} is text; if it holds the classes, add ", flag, level=Level.NOTICE)
+    ]
 
 
 def _without_summaries(table: Table) -> tuple[Table, list[int]]:
@@ -206,6 +208,6 @@ def _from_array(source: Source) -> Points:
     shown = []
     if are_images(values[:SAMPLE]):  # an embedding would only swell NAME.vertices
         shown = [(f"x{at}", [f"{x:g}" for x in pixels]) for at, pixels in enumerate(values.T, 1)]
-    note = Note(f"{counted(rows, 'row')} of {counted(width, 'feature')}, numbered from 1")
+    note = ReadingNote(f"{counted(rows, 'row')} of {counted(width, 'feature')}, numbered from 1")
     titles = [f"column {at + 1}" for at in range(width)]
     return Points(values, titles, [str(at + 1) for at in range(rows)], [""] * rows, shown, [note])

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note
+from tui_olg.base.messages import ReadingNote
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Layout
@@ -126,7 +126,7 @@ def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool)
     is_new = any(top[at] not in map(str.strip, below[at]) for at in others)
     if is_new and not has_class:
         cause = f"since the graph has no vertex {quoted(top[position])}"
-        cut.notes.append(Note(f"line {cut.top.line} is read as a header, {cause}"))
+        cut.notes.append(ReadingNote(f"line {cut.top.line} is read as a header, {cause}"))
     return is_new
 
 

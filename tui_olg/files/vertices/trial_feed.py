@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Note
+from tui_olg.base.messages import ReadingNote
 from tui_olg.files.bytes.recognition import is_recording
 from tui_olg.files.bytes.source import PACKED_SUFFIXES, LineError, Source
 from tui_olg.files.description import Layout
@@ -96,7 +96,7 @@ class TrialFeed:
         self.name = name
         self.first: TrialList | None = None
         self.skipped: list[str] = []  # each row's line and cause
-        self.notes: dict[str, Note] = {}  # one of each kind
+        self.notes: dict[str, ReadingNote] = {}  # one of each kind
         self.why_none = InputError(f"{name}: there are no trials")
         # A name that is nearly a vertex's is a bad row here, and no reason to ask.
         reading = reader.reading
@@ -145,7 +145,7 @@ class TrialFeed:
         return None
 
     def _read_first(self, source: Source) -> TrialList:
-        reader, notes = self._reader, list[Note]()
+        reader, notes = self._reader, list[ReadingNote]()
         read = settled(reader.read, source, reader.reading, notes, may_keep=False)  # it grows
         self._reader = replace(reader, reading=read.reading)  # with the answers, for later rows
         self._keep(notes + read.notes)
@@ -167,7 +167,7 @@ class TrialFeed:
         self._keep(read.notes)
         return read.rows
 
-    def _keep(self, notes: list[Note]) -> None:
+    def _keep(self, notes: list[ReadingNote]) -> None:
         for note in notes:
             self.notes.setdefault(re.sub(r"line \d+", "", note), note)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Level, Message, Note, warning
+from tui_olg.base.messages import Flag, Level, Message, ReadingNote, warning
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.description import Layout
@@ -34,7 +34,7 @@ class TrialList:
     vertex_column: TableColumn
     class_column: TableColumn | None
     other_columns: list[TableColumn]
-    notes: list[Note]
+    notes: list[ReadingNote]
     skipped: list[LineError]
     reading: Reading
 
@@ -90,7 +90,9 @@ class TrialReader:
         if not read.rows:
             raise InputError(read.skipped[0].message)
         if classing is None and others[1:] and not self.reading.trial_columns:
-            read.notes.append(Note("the trials have no column of classes", level=Level.NOTICE))
+            read.notes.append(
+                ReadingNote("the trials have no column of classes", level=Level.NOTICE)
+            )
         return read
 
     def trials_in(
@@ -136,14 +138,14 @@ class TrialReader:
 
     def _classes(
         self, table: Table, names: list[str], column: TableColumn
-    ) -> tuple[list[str], list[Note]]:
+    ) -> tuple[list[str], list[ReadingNote]]:
         meaning = _meaning_of_signs(names, column.names, self.labels, self.positive)
         if not meaning:
             return table_classes(table, column, self.reading, set(self.labels.values()))
         sign, name = next(iter(meaning.items()))  # rows that come later must be read the same way
         self.positive = min(set(self.labels.values()) - {name}) if sign.startswith("-") else name
         pairs = " and ".join(f"{sign} is {quoted(name)}" for sign, name in meaning.items())
-        note = Note(f"in the trials, {pairs}", level=Level.NOTICE)
+        note = ReadingNote(f"in the trials, {pairs}", level=Level.NOTICE)
         return [meaning.get(sign, "") for sign in column.names], [note]
 
 

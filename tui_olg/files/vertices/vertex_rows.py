@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.base.messages import Flag, Note, Part
+from tui_olg.base.messages import Flag, Part, ReadingNote
 from tui_olg.base.text import vertex_count
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.questions import SAMPLED_ROWS, Rows
@@ -55,7 +55,7 @@ class VertexRows:
         if hidden and not side and reading.show is None:
             without = f", without its {len(hidden):,} columns of numbers ("
             summary += [without, Flag("show"), " chooses some)"]
-        self.note = Note(*summary)
+        self.note = ReadingNote(*summary)
 
     def _find_pixels(self, numeric: list[TableColumn]) -> list[TableColumn]:
         """The last square number of numeric columns, if few others are left over."""

@@ -15,7 +15,7 @@ from tui_olg.tui.state import EXPLORING, LABELLING, State
 from tui_olg.tui.workspace import Workspace
 from tui_olg.worker.calls import WORK, Call, Open, Remote, Watch
 from tui_olg.worker.client import Worker
-from tui_olg.worker.updates import TRIALS_THREAD, Busy, Notice
+from tui_olg.worker.updates import TRIALS_THREAD, Busy, StatusLine
 
 if TYPE_CHECKING:
     from tui_olg.worker.handlers import LabellingHandler, LessonHandler
@@ -100,7 +100,7 @@ class Controller:
         self.workspace = Workspace(self.mode)
         self.opened: State | None = None
         self.dialog: Dialog | None = None
-        self.notice: Notice | None = None
+        self.notice: StatusLine | None = None
         self.busy: dict[str, Busy] = {}
         self.watched: Watch | None = None
         self.awaited_since = time.monotonic()
@@ -173,4 +173,4 @@ class Controller:
         self.dialog = Chooser(title, partial(matching, list(choices)))
 
     def say(self, text: str) -> None:
-        self.notice = Notice(text)
+        self.notice = StatusLine(text)

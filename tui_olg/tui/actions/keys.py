@@ -9,7 +9,7 @@ from textual.timer import Timer
 from tui_olg.base.errors import InputError
 from tui_olg.tui.actions.bindings import Action, actions_for
 from tui_olg.tui.actions.controller import Controller
-from tui_olg.worker.updates import Notice
+from tui_olg.worker.updates import StatusLine
 
 REPEAT_GAP = 0.12  # keyboards repeat every 0.03 to 0.09 s; fingers are slower
 LONGEST_DELAY = 1.2  # from the press to a keyboard's first repeat
@@ -72,7 +72,7 @@ class Keys:
         try:
             self._obey(key, character, time)
         except InputError as error:
-            self._ui.notice = Notice(str(error), error=True)
+            self._ui.notice = StatusLine(str(error), error=True)
 
     @property
     def typing_ahead(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from tui_olg.base.messages import Level, Note, warning
+from tui_olg.base.messages import Level, ReadingNote, warning
 from tui_olg.base.text import counted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description, Layout
@@ -59,7 +59,7 @@ def read_edge_list(source: Source, description: Description) -> Pairs:
         summary = f"{one} to {other} ({table}), weighted by {origin}"
         pairs = replace(pairs, weights=weights, summary=summary)
     if table.layout.hash_names:
-        notes.append(Note("rows that start with # or % are edges here, not comments"))
+        notes.append(ReadingNote("rows that start with # or % are edges here, not comments"))
     pairs = replace(pairs, notes=notes, incomplete_rows=int(dropped.sum()))
     if not description.bipartite:
         return pairs
@@ -139,7 +139,7 @@ def pairs_of_lists(source: Source, description: Description, rows: list[list[str
     if (first := description.first_row) is not None:
         rows = [[str(number), *row] for number, row in enumerate(rows, first)]
         unnamed = f"no column lists every vertex, so the rows are the vertices from {first}"
-        notes.append(Note(unnamed, level=Level.NOTICE))
+        notes.append(ReadingNote(unnamed, level=Level.NOTICE))
     heads = [row[0] for row in rows]
     names, (vertices, targets) = number_vertices(
         description, heads, [cell for row in rows for cell in row[1:]]

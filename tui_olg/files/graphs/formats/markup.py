@@ -21,7 +21,7 @@ import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Level, Note
+from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.base.text import quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description
@@ -48,7 +48,7 @@ class AttributedGraph:
     nodes: dict[Hashable, Attributes] = field(default_factory=dict)
     edges: list[tuple[Hashable, Hashable, Attributes]] = field(default_factory=list)
     groups: set[Hashable] = field(default_factory=set)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[ReadingNote] = field(default_factory=list)
     lists_edges_twice: bool = False
 
     @classmethod
@@ -195,7 +195,7 @@ def _gexf(graph: Element) -> AttributedGraph:
     of_node, of_edge = _defaults(node_keys), _defaults(edge_keys)
     if graph.get("mode") == "dynamic":
         merged = "the graph changes with time, and all times are merged"
-        network.notes.append(Note(merged, level=Level.NOTICE))
+        network.notes.append(ReadingNote(merged, level=Level.NOTICE))
     for node in graph.iter("node"):
         label = {"label": node.attrib["label"]} if "label" in node.attrib else {}
         network.nodes[_required(node, "id")] = of_node | dict(values(node, node_keys)) | label

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note, warning
+from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.bytes.numpy_files import is_numpy, load_array
 from tui_olg.files.bytes.source import Source
@@ -77,7 +77,7 @@ class TextMatrix:
     values: Floats
     row_names: list[str]
     column_names: list[str]
-    notes: tuple[Note, ...] = ()
+    notes: tuple[ReadingNote, ...] = ()
 
 
 def is_entry(cell: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Level, Note, warning
+from tui_olg.base.messages import Level, ReadingNote, warning
 from tui_olg.base.text import counted, quoted, vertex_count
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description
@@ -224,5 +224,5 @@ def read_dimacs(source: Source, description: Description) -> Pairs:
     pairs = edges.pairs(description.weighted and not lengths)
     if lengths and description.weighted and any(edges.weights):
         unused = f"the edges' numbers are {lengths}, not strengths, so they are not weights"
-        pairs = replace(pairs, notes=[Note(unused, level=Level.NOTICE)])
+        pairs = replace(pairs, notes=[ReadingNote(unused, level=Level.NOTICE)])
     return numbered(pairs, edges.count, 1)

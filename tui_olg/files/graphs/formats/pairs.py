@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.memory import require_memory
-from tui_olg.base.messages import Note, warning
+from tui_olg.base.messages import ReadingNote, warning
 from tui_olg.base.text import vertex_count
 from tui_olg.files.description import Description
 from tui_olg.files.tables.spelling import commonest_spellings, folded, number_names, plain_numbers
@@ -31,7 +31,7 @@ class Pairs:
     targets: Ints
     weights: Floats | None
     summary: str
-    notes: Sequence[Note] = ()
+    notes: Sequence[ReadingNote] = ()
     incomplete_rows: int = 0
     ids: Mapping[str, str] = field(default_factory=dict)
     attributes: Sequence[Mapping[str, Any]] = ()

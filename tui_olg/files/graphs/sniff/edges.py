@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from tui_olg.base.messages import Flag, Level, Message, Note
+from tui_olg.base.messages import Flag, Level, Message, ReadingNote
 from tui_olg.base.text import quoted
 from tui_olg.files.graphs.sniff import shapes
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
@@ -311,11 +311,13 @@ def check_kinds(table: Table, ends: Ends) -> None:
         raise which(table.source, question, "bipartite", kinds)
 
 
-def unused_column_notes(table: Table, used: list[TableColumn], reading: Reading) -> list[Note]:
+def unused_column_notes(
+    table: Table, used: list[TableColumn], reading: Reading
+) -> list[ReadingNote]:
     others = [column for column in table.besides(*used) if not column.is_row_names]
     consequence = "so every edge is there from the first trial"
     notes = [
-        Note(f"the times in {column} are not used, {consequence}", level=Level.NOTICE)
+        ReadingNote(f"the times in {column} are not used, {consequence}", level=Level.NOTICE)
         for column in list(filter(_may_be_times, others[:MOST_COLUMNS]))[:1]
     ]
     if len(used) == 2 and table.has_names and not (reading.unweighted or reading.columns):
@@ -323,5 +325,8 @@ def unused_column_notes(table: Table, used: list[TableColumn], reading: Reading)
         for column in sorted(fit, key=lambda column: (column.role is None, -column.position)):
             if usable_weights(table.numbers(column.spread)).all():
                 example = Flag("columns", table.option_for(*used, column))
-                return [*notes, Note("no column is named as a weight; to use one: ", example)]
+                return [
+                    *notes,
+                    ReadingNote("no column is named as a weight; to use one: ", example),
+                ]
     return notes

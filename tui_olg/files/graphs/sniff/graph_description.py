@@ -9,7 +9,7 @@ from typing import Any
 from scipy import sparse
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Note
+from tui_olg.base.messages import Flag, ReadingNote
 from tui_olg.base.text import quoted
 from tui_olg.files.bytes.numpy_files import is_numpy
 from tui_olg.files.bytes.source import Source
@@ -29,7 +29,7 @@ from tui_olg.files.tables.sniff.layout import edge_table
 from tui_olg.files.tables.spelling import ONE_OR_TWO, twins
 from tui_olg.files.tables.table import Table
 
-Described = tuple[Description, list[Note]]
+Described = tuple[Description, list[ReadingNote]]
 OTHER_NAMES = {"adjacencymatrix": "matrix", "nodelink": "json", "npy": "numpy", "npz": "numpy"}
 OTHER_NAMES |= dict.fromkeys(("csv", "tsv", "edges"), "edge-list")
 ARRAY_FORMATS = ("edge-list", "edge-index", "matrix", "adjacency-list")

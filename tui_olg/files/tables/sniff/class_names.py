@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from tui_olg.base.messages import Flag, Level, Message, Note
+from tui_olg.base.messages import Flag, Level, Message, ReadingNote
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.questions import which
@@ -24,7 +24,7 @@ _UNLABELLED = re.compile(
 
 def tidy_classes(
     source: Source, written: Sequence[str], reading: Reading, known: Collection[str] = ()
-) -> tuple[list[str], list[Note]]:
+) -> tuple[list[str], list[ReadingNote]]:
     """Each class in one spelling, which is a `known` one's if it can be. No class is empty."""
 
     def key(name: str) -> str:
@@ -53,7 +53,7 @@ def tidy_classes(
     notes = []
     if recased := [name for name in spelling if spelling[name] not in (name, plain_number(name))]:
         same = f"the class {quoted(recased[0])} is read as {quoted(spelling[recased[0]])}; "
-        notes = [Note(same, Flag("exact_names"), " keeps them apart", level=Level.NOTICE)]
+        notes = [ReadingNote(same, Flag("exact_names"), " keeps them apart", level=Level.NOTICE)]
     return [spelling.get(name, "") for name in written], notes
 
 
