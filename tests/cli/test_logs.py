@@ -4,11 +4,13 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.reading_options import Reading
+from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
 from tui_olg.files.vertices.trials import TrialReader
@@ -191,7 +193,8 @@ def test_run_prints_each_row_as_it_comes_and_reports_at_the_end(write, folder, t
     ],
 )
 def test_a_typed_time_finds_the_first_row_from_then_on(times, typed, present, row):
-    assert LogColumns(("t",), "t").first_at(typed, [(time,) for time in times], present) == row
+    log = Log.of_cells(LogColumns(("t",), "t"), [(time,) for time in times])
+    assert log.first_at(typed, np.arange(len(times)), present) == row
 
 
 def test_a_timed_log_may_leave_its_classes_to_the_labels(olg, write):
@@ -245,6 +248,6 @@ def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
 
 def test_a_first_row_that_no_reading_fits_settles_no_question():
     feed = TrialFeed("log", TrialReader(Reading(), {"a", "b"}, {"a": "x", "b": "y"}))
-    assert feed.add(["vertex,truth,guess", "nobody,x,y"], 1) == []
+    assert not feed.add(["vertex,truth,guess", "nobody,x,y"], 1)
     with pytest.raises(AmbiguousFile, match="--trial-columns vertex,truth"):
         feed.add(["a,x,y", "b,y,x"], 3)

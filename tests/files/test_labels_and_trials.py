@@ -135,7 +135,7 @@ def test_step_numbers_are_not_played_as_vertices(olg, write, content):
 
 def trials(content, positive=None):
     found = TrialReader(Reading(), NUMBERS, CLASSES, positive).read(table(content), Reading())
-    return [label for _, label, _ in found.rows], "".join(found.notes)
+    return list(found.rows.classes), "".join(found.notes)
 
 
 def test_signs_become_the_two_classes():

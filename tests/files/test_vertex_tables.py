@@ -30,7 +30,7 @@ GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"
 
 def trials(text):
     reader = TrialReader(Reading(), KNOWN, dict.fromkeys(KNOWN, "given"))
-    return [row[:2] for row in reader.read(table(text), Reading()).rows]
+    return list(reader.read(table(text), Reading()).preview[1:])
 
 
 def rows_of(source, **options):

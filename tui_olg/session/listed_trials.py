@@ -3,15 +3,21 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
+from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
+from tui_olg.base.growing import Growing
 from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
+from tui_olg.files.tables.coded import Coded
+from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
-from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRow, trials_sheet
+from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRows, trials_sheet
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.steps import Step
 
@@ -19,12 +25,17 @@ POLL_INTERVAL = 0.2  # seconds
 
 
 class ListedTrials:
-    """While it has a `tail`, `read_more` adds to the `steps`."""
+    """Their `vertices`, `classes` and the `log` of their other cells, in the order of play.
+
+    While it has a `tail`, `read_more` adds to them.
+    """
 
     def __init__(self, name: str, dataset: Dataset, reading: Reading, positive: str | None) -> None:
         self.name, self.positive = name, positive
-        self.steps: list[Step] = []
-        self.columns = LogColumns()
+        self._vertices = Growing(np.zeros(0, dtype=np.int32))
+        self.classes = Coded.of([])
+        self.log = Log()
+        self._steps: list[Step] = []
         self.tail: Tail | None = None
         self._dataset = dataset
         known, labels = dataset.whole.positions, dataset.edited_labels
@@ -32,6 +43,22 @@ class ListedTrials:
         self._feed = TrialFeed(name, self._reader)
         self._outside = 0
         dataset.inputs.append(Path(name))
+
+    @property
+    def vertices(self) -> Ints:
+        """By their positions in the graph."""
+        return self._vertices.array
+
+    @property
+    def columns(self) -> LogColumns:
+        return self.log.columns
+
+    @property
+    def steps(self) -> list[Step]:
+        for row in range(len(self._steps), len(self.log)):
+            label, cells = self.classes[row], self.log.cells(row)
+            self._steps.append(Step(int(self.vertices[row]), label, cells=cells, as_listed=label))
+        return self._steps
 
     def read(self, source: Source) -> None:
         reading = self._reader.reading
@@ -67,17 +94,17 @@ class ListedTrials:
         elif is_last:
             raise self._feed.why_none
 
-    def _take(self, read: TrialList, rows: list[TrialRow]) -> None:
-        self.columns = read.columns
+    def _take(self, read: TrialList, rows: TrialRows) -> None:
         self._dataset.note_reading(self.name, read.options)
         places = self._dataset.graph.positions
-        steps = [
-            Step(places[name], label, cells=cells, as_listed=label)
-            for name, label, cells in rows
-            if name in places
-        ]
-        self.steps += steps
-        self._outside += len(rows) - len(steps)
+        is_inside = rows.vertices.where(name in places for name in rows.vertices.values)
+        if not is_inside.all():
+            self._outside += int((~is_inside).sum())
+            rows = rows.only(is_inside)
+        positions = np.array([places[name] for name in rows.vertices.values], dtype=np.int32)
+        self._vertices = self._vertices.appended(positions[rows.vertices.codes])
+        self.classes.extend(rows.classes)
+        self.log.extend(rows.log)
 
     @property
     def notes(self) -> list[ReadingNote]:

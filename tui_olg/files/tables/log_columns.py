@@ -16,13 +16,18 @@ TIME_OF_DAY = re.compile(r"\d\d?:\d\d(:\d\d)?")
 
 @dataclass(frozen=True)
 class LogColumns:
-    """`time` is one of the `names`."""
+    """`time` is one of the `names`. So is `date`, where `time` has only the time of day.
+
+    `day_first` is None if the dates themselves are to tell.
+    """
 
     names: tuple[str, ...] = ()
     time: str | None = None
+    date: str | None = None
+    day_first: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.time not in (None, *self.names):
+        if not {self.time, self.date} <= {None, *self.names}:
             raise ValueError("the time is not one of the columns")
 
     def named(self, cells: Cells) -> dict[str, str]:

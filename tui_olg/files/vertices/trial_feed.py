@@ -18,7 +18,7 @@ from tui_olg.files.description import Layout
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.tables.rows import is_data
 from tui_olg.files.tables.table import Table, cut_table
-from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRow
+from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRows
 
 SAMPLE = 1000  # lines, which settle the layout
 MOST_BAD_AT_FIRST = 50  # rows, after which the file is no list of trials
@@ -105,7 +105,7 @@ class TrialFeed:
         self._waiting: list[str] = []
         self._heading_lines: set[str] = set()
 
-    def add(self, lines: list[str], first_line: int) -> list[TrialRow]:
+    def add(self, lines: list[str], first_line: int) -> TrialRows:
         """A header is passed over when it comes again, as it does after a rotation."""
         lines = [line.removeprefix("\ufeff") for line in lines]
         if self.first is None:
@@ -117,7 +117,7 @@ class TrialFeed:
                 if bad > MOST_BAD_AT_FIRST:
                     raise self.why_none
                 self.skipped = [str(self.why_none).removeprefix(self.name).lstrip(",: ")] * bad
-                return []
+                return TrialRows.none()
             lines, first_line, self.skipped = self._waiting, 1, []
         lines = ["" if line in self._heading_lines else line for line in lines]
         return self._read(self.first, lines, first_line)
@@ -151,18 +151,19 @@ class TrialFeed:
         self._keep(notes + read.notes)
         return read
 
-    def _read(self, first: TrialList, lines: list[str], first_line: int) -> list[TrialRow]:
+    def _read(self, first: TrialList, lines: list[str], first_line: int) -> TrialRows:
         """Lines that cannot be read together are read by halves."""
         if not any(lines):
-            return []
+            return TrialRows.none()
         try:
             read = self._trials_like(first, self._table(first.table, lines, first_line))
         except InputError as error:
             if half := len(lines) // 2:
-                early = self._read(first, lines[:half], first_line)
-                return early + self._read(first, lines[half:], first_line + half)
+                rows = self._read(first, lines[:half], first_line)
+                rows.extend(self._read(first, lines[half:], first_line + half))
+                return rows
             self.skipped.append(f"line {first_line}: {getattr(error, 'cause', error)}")
-            return []
+            return TrialRows.none()
         self.skipped += (f"line {error.line}: {error.cause}" for error in read.skipped)
         self._keep(read.notes)
         return read.rows

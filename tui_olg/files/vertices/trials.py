@@ -5,31 +5,58 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
+from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, ReadingNote, warning
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.description import Layout
-from tui_olg.files.questions import Rows
+from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.tables.cells import MISSING_MARKS, parse_numbers, plain_number
+from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
-from tui_olg.files.tables.log_columns import Cells, LogColumns
+from tui_olg.files.tables.log import Log
+from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.tables.sniff.class_names import class_columns, only_reading
 from tui_olg.files.tables.sniff.layout import find_sheet
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.labels import table_classes
 from tui_olg.files.vertices.sniff import VertexNames, match_rows, vertex_table
-from tui_olg.graph.names import sorted_names
+from tui_olg.graph.names import clean_names, sorted_names
 
-TrialRow = tuple[str, str, Cells]  # a vertex, its class, and the cells of the other columns
+
+@dataclass(frozen=True)
+class TrialRows:
+    """Each row's vertex and class, and the cells of its other columns."""
+
+    vertices: Coded
+    classes: Coded
+    log: Log
+
+    @classmethod
+    def none(cls) -> "TrialRows":
+        return cls(Coded.of([]), Coded.of([]), Log())
+
+    def __len__(self) -> int:
+        return len(self.vertices)
+
+    def only(self, rows: Ints | Mask) -> "TrialRows":
+        return TrialRows(self.vertices.only(rows), self.classes.only(rows), self.log.only(rows))
+
+    def extend(self, more: "TrialRows") -> None:
+        self.vertices.extend(more.vertices)
+        self.classes.extend(more.classes)
+        self.log.extend(more.log)
 
 
 @dataclass(frozen=True)
 class TrialList:
     """`options` say how it was read."""
 
-    rows: list[TrialRow]
+    rows: TrialRows
     table: Table
     vertex_column: TableColumn
     class_column: TableColumn | None
@@ -40,19 +67,13 @@ class TrialList:
 
     @property
     def preview(self) -> Rows:
-        return [("vertex", "class"), *(row[:2] for row in self.rows)]
+        first = self.rows.only(np.arange(min(len(self.rows), SAMPLED_ROWS)))
+        return [("vertex", "class"), *zip(first.vertices, first.classes, strict=True)]
 
     @property
     def options(self) -> dict[str, Any]:
         columns = filter(None, (self.vertex_column, self.class_column))
         return {"trial_columns": self.table.option_for(*columns)}
-
-    @property
-    def columns(self) -> LogColumns:
-        """One with no heading, or with another's, goes by its position."""
-        names = tuple(map(self.table.name_of, self.other_columns))
-        times = (self.table.name_of(column) for column in self.other_columns if column.is_time)
-        return LogColumns(names, next(times, None))
 
 
 @dataclass
@@ -103,22 +124,31 @@ class TrialReader:
         others: list[TableColumn],
     ) -> TrialList:
         table.refuse_uncalculated(filter(None, (naming, classing)))
-        names = match_rows(table, naming, self._vertices, self.reading, 0, None).vertices
-        own, notes = self._classes(table, names, classing) if classing else ([""] * len(table), [])
-        cells = zip(*(map(str.strip, column.cells) for column in others), strict=True)
-        rows, skipped = [], []
-        for line, vertex, own_label in zip(table.lines, names, own, strict=True):
-            row = next(cells, ())
-            label = own_label or self.labels.get(vertex) or self.earlier.get(vertex)
-            if label and vertex in self.known:
-                self.earlier[vertex] = label
-                rows.append((vertex, label, row))
-            else:
-                skipped.append(LineError(table.source.name, line, self._fault(vertex)))
-                if not self.skipping:
-                    raise skipped[0]
+        written = Coded.of(naming.cells)
+        distinct = replace(naming, cells=written.values)
+        match = match_rows(table, distinct, self._vertices, self.reading, 0, None)
+        vertices = written.renamed(match.vertices)
+        own, notes = self._classes(table, vertices, classing) if classing else ([], [])
+        labels = self._filled_in(vertices, own or [""] * len(table))
+        is_good = vertices.where(name in self.known for name in vertices.values)
+        is_good &= labels.where(map(bool, labels.values))
+        skipped = []
+        for row in np.flatnonzero(~is_good).tolist():
+            skipped.append(
+                LineError(table.source.name, table.lines[row], self._fault(vertices[row]))
+            )
+            if not self.skipping:
+                raise skipped[0]
+        names = tuple(map(table.name_of, others))
+        time = next((table.name_of(column) for column in others if column.is_time), None)
+        cells = [list(map(str.strip, column.cells)) for column in others]
+        rows = TrialRows(
+            vertices, labels, Log.of_columns(LogColumns(names, time), cells, len(table))
+        )
+        if skipped:
+            rows = rows.only(is_good)
         classes = set(self.labels.values())
-        if classes and (new := {label for _, label, _ in rows} - classes):
+        if classes and (new := set(rows.classes.values) - classes):
             added, there = listed(sorted_names(new)), listed(sorted_names(classes))
             notes.append(warning(f"the trials add {added} to the classes {there}"))
         timing = next((column for column in others if column.is_time), None)
@@ -127,6 +157,19 @@ class TrialReader:
             notes.append(warning(f"{cause}; the trials are played in the file's order"))
         notes = table.notes + notes
         return TrialList(rows, table, naming, classing, others, notes, skipped, self.reading)
+
+    def _filled_in(self, vertices: Coded, own: list[str]) -> Coded:
+        """Each row's class, which is empty if nothing gives it one."""
+        if not any(own) and self.labels.keys() >= set(vertices.values):
+            return vertices.renamed(map(self.labels.__getitem__, vertices.values))
+        if all(own):
+            self.earlier.update(zip(vertices, own, strict=True))
+            return Coded.of(own)
+        filled = []
+        for vertex, label in zip(vertices, own, strict=True):
+            self.earlier[vertex] = label or self.labels.get(vertex) or self.earlier.get(vertex, "")
+            filled.append(self.earlier[vertex])
+        return Coded.of(filled)
 
     def _fault(self, vertex: str) -> Message:
         if vertex in self.known:
@@ -137,7 +180,7 @@ class TrialReader:
         return Message(f"the graph has no vertex {quoted(vertex)}{nearest}")
 
     def _classes(
-        self, table: Table, names: list[str], column: TableColumn
+        self, table: Table, names: Coded, column: TableColumn
     ) -> tuple[list[str], list[ReadingNote]]:
         meaning = _meaning_of_signs(names, column.names, self.labels, self.positive)
         if not meaning:
@@ -175,7 +218,8 @@ def _columns(
 def _vertex_columns(table: Table, vertices: VertexNames, classes: set[str]) -> list[TableColumn]:
     """The likeliest column of vertices and, if that may count the steps, any that fit as well."""
     columns = [column for column in table.filled if column.key not in CLASS_NAMES] or table.columns
-    shares = {column: vertices.count_in(column) / max(1, len(column.counts)) for column in columns}
+    found = {column: vertices.count(clean_names(list(column.counts))) for column in columns}
+    shares = {column: found[column] / max(1, len(column.counts)) for column in columns}
     named = [column for column in columns if column.key in VERTEX_NAMES and shares[column]]
     if plainly := [column for column in named if column.key.startswith(("vertex", "node"))]:
         return plainly[:1]
@@ -211,7 +255,7 @@ def _class_columns(
 
 
 def _meaning_of_signs(
-    vertices: list[str], own: list[str], labels: Mapping[str, str], positive: str | None
+    vertices: Coded, own: list[str], labels: Mapping[str, str], positive: str | None
 ) -> dict[str, str]:
     """The class that each way of writing ±1 stands for, where there are two others.
 
