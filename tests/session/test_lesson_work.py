@@ -15,19 +15,18 @@ from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.session.opening import check_recording, open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
-from tui_olg.worker.calls import Remote
+from tui_olg.worker import commands as do
 from tui_olg.worker.handlers import LessonHandler
 
-do = Remote(lambda call: call)
 FILE = Path("lesson.jsonl")
-MEMBER_33_IS_NOT_AN_OFFICER = [do.pick(33), do.play(-1), do.hold(), do.answer(0, None)]
+MEMBER_33_IS_NOT_AN_OFFICER = [do.Pick(33), do.Back(), do.HoldLabel(), do.Answer(0, None)]
 WRITING = [
-    do.play(2),
-    do.annotate("two"),
+    do.QueueTrials(2),
+    do.Annotate("two"),
     *MEMBER_33_IS_NOT_AN_OFFICER,
-    do.play(2),
-    do.annotate("five"),
-    do.step(),
+    do.QueueTrials(2),
+    do.Annotate("five"),
+    do.QueueNextTrial(),
 ]
 
 
@@ -35,7 +34,7 @@ def doing(*commands, request=None):
     request = request or Request("karate")
     handler = LessonHandler(open_lesson(request), request)
     for command in commands:
-        handler.handle(command)
+        handler.obey(command)
     return handler
 
 
@@ -53,22 +52,22 @@ def typed(steps):
 
 @pytest.fixture(params=["as written", "from its file"])
 def lesson(request):
-    handler = doing(*WRITING, do.save_recording(FILE, False), do.go_to(0))
+    handler = doing(*WRITING, do.SaveRecording(FILE, False), do.GoTo(0))
     return handler if request.param == "as written" else doing(request=Request(trials=str(FILE)))
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        do.toggle_active(),
-        do.configure({"order": "crawl"}),
-        do.configure({"order": "adversary"}),
-        do.configure({"seed": 7}),
-        do.next_learner(),
-        do.skip(None),
-        do.pick(11),
-        do.pick(33),
-        do.pick(5),
+        do.ToggleActive(),
+        do.Configure({"order": "crawl"}),
+        do.Configure({"order": "adversary"}),
+        do.Configure({"seed": 7}),
+        do.NextLearner(),
+        do.Skip(None),
+        do.Pick(11),
+        do.Pick(33),
+        do.Pick(5),
     ],
     ids=str,
 )
@@ -76,50 +75,50 @@ def test_no_command_drops_the_work_ahead(lesson, command):
     session = lesson.session
     work, steps = typed(session.all_steps()), session.all_steps()
     with suppress(InputError):  # a recording's order is fixed
-        lesson.handle(command)
-    for go_on in (do.go_to(0), do.go_to(100)):
-        lesson.handle(go_on)
+        lesson.obey(command)
+    for go_on in (do.GoTo(0), do.GoTo(100)):
+        lesson.obey(go_on)
         save_recording(session, FILE, force=True)
         again = open_lesson(Request(trials=str(FILE)))
         assert typed(again.all_steps())[-len(work) :] == work
     assert list(session.annotations().values()) == ["two", "five"]
-    if command.name not in ("pick", "skip"):
+    if not isinstance(command, do.Pick | do.Skip):
         assert list(session.annotations()) == [2, 5]
     with suppress(InputError):  # some commands change nothing
-        lesson.handle(do.undo())
+        lesson.obey(do.Undo())
         assert session.all_steps()[:2] == steps[:2]
 
 
 def test_b_takes_back_only_the_pick_that_was_just_made(lesson):
     steps = lesson.session.all_steps()
-    for command in (do.step(), do.pick(23), do.back()):
-        lesson.handle(command)
+    for command in (do.QueueNextTrial(), do.Pick(23), do.Back()):
+        lesson.obey(command)
     assert (lesson.session.all_steps(), lesson.session.unsaved) == (steps, False)
-    for command in (do.pick(7), do.step(), do.back(), do.back()):
-        lesson.handle(command)
+    for command in (do.Pick(7), do.QueueNextTrial(), do.Back(), do.Back()):
+        lesson.obey(command)
     assert lesson.session.upcoming().vertex == 7 and lesson.session.unsaved
 
 
 def test_a_trial_with_a_note_is_not_skipped(lesson):
-    lesson.handle(do.step())
+    lesson.obey(do.QueueNextTrial())
     with pytest.raises(InputError, match="has a note"):
-        lesson.handle(do.skip(None))
+        lesson.obey(do.Skip(None))
 
 
 def test_cutting_is_explicit_and_can_be_undone(lesson):
     for command in (
-        do.go_to(2),
-        do.cut(),
-        do.save_recording(Path("cut.jsonl"), False),
-        do.undo(),
-        do.save_recording(FILE, True),
+        do.GoTo(2),
+        do.CutTrialsAhead(),
+        do.SaveRecording(Path("cut.jsonl"), False),
+        do.Undo(),
+        do.SaveRecording(FILE, True),
     ):
-        lesson.handle(command)
+        lesson.obey(command)
     assert [len(events(path)) for path in (Path("cut.jsonl"), FILE)] == [3, 8]
 
 
 def test_looking_for_a_mistake_records_no_trial_beyond_it():
-    handler = doing(*[do.seek(1)] * 5, do.save_recording(FILE, False))
+    handler = doing(*[do.SeekMistake(1)] * 5, do.SaveRecording(FILE, False))
     assert len(events()) == handler.session.trial_count < 34
 
 
@@ -131,40 +130,40 @@ def test_a_lesson_is_saved_back_only_whole(olg, write):
     for flags in ({"steps": 1}, {"component": "largest"}, {"active": 1}):
         request = Request(trials=str(FILE), flags=flags)
         with pytest.raises(InputError, match="one of the inputs"):
-            doing(do.save_recording(FILE, True), request=request)
+            doing(do.SaveRecording(FILE, True), request=request)
         with pytest.raises(InputError, match="one of the inputs"):
             open_lesson(request.updated({"record": FILE, "force": True}))
     with pytest.raises(InputError, match="one of the inputs"):
-        doing(do.save_predictions(FILE, True), request=Request(trials=str(FILE)))
+        doing(do.SavePredictions(FILE, True), request=Request(trials=str(FILE)))
     plain = Request("g.edges", trials=write("list", "a\nc\n"))
     with pytest.raises(InputError, match="one of the inputs"):
-        doing(do.save_recording(Path("list"), True), request=plain)
-    doing(do.step(), do.save_recording(FILE, True), request=Request(trials=str(FILE)))
+        doing(do.SaveRecording(Path("list"), True), request=plain)
+    doing(do.QueueNextTrial(), do.SaveRecording(FILE, True), request=Request(trials=str(FILE)))
     assert FILE.read_text() == before
 
 
 def test_a_lesson_starts_with_the_learner_that_it_was_begun_with():
     doing(
-        do.play(6),
-        do.next_learner(),
-        do.annotate("Now MNI"),
-        do.step(),
-        do.save_recording(FILE, False),
+        do.QueueTrials(6),
+        do.NextLearner(),
+        do.Annotate("Now MNI"),
+        do.QueueNextTrial(),
+        do.SaveRecording(FILE, False),
     )
     for flags, expected in [({}, ["1-proj", "mni", "1-proj"]), ({"learner": "vote"}, ["vote"] * 3)]:
         handler, learners = doing(request=Request(trials=str(FILE), flags=flags)), []
         for trial in (5, 7, 1):
-            handler.handle(do.go_to(trial))
+            handler.obey(do.GoTo(trial))
             learners.append(handler.session.settings.learner)
         assert learners == expected
 
 
 def test_a_note_never_runs_code(write):
     write("spy.py", "open('ran', 'w')\nclass Spy: ...\n")
-    doing(do.step(), do.next_learner(), do.annotate("look"), do.save_recording(FILE, False))
+    doing(do.QueueNextTrial(), do.NextLearner(), do.Annotate("look"), do.SaveRecording(FILE, False))
     text = FILE.read_text().replace('"mni"', '"spy.py:Spy"')
     FILE.write_text(text.replace('"against": null', '"against": "spy.py:Spy"'))
-    session = doing(do.step(), request=Request(trials=str(FILE))).session
+    session = doing(do.QueueNextTrial(), request=Request(trials=str(FILE))).session
     assert (session.settings.learner, session.rival, Path("ran").exists()) == (
         "1-proj",
         None,
@@ -175,45 +174,55 @@ def test_a_note_never_runs_code(write):
 def test_edits_that_a_note_sets_aside_come_back_and_are_saved():
     link = Link("0", "33")
     handler = doing(
-        do.annotate("start"), do.play(3), do.annotate("three"), do.go_to(1), do.edit(link)
+        do.Annotate("start"),
+        do.QueueTrials(3),
+        do.Annotate("three"),
+        do.GoTo(1),
+        do.EditGraph(link),
     )
-    assert "u brings your edits back" in handler.handle(do.go_to(3))
+    assert "u brings your edits back" in handler.obey(do.GoTo(3))
     assert not handler.session.edits
-    handler.handle(do.save_recording(FILE, False))
+    handler.obey(do.SaveRecording(FILE, False))
     for each in (handler, doing(request=Request(trials=str(FILE)))):
-        each.handle(do.undo())
+        each.obey(do.Undo())
         assert each.session.edits.all == (link,)
 
 
 def test_replanning_leaves_the_trials_before_a_note_and_says_so():
-    handler = doing(do.play(4), do.annotate("four"), do.play(3), do.go_to(1))
+    handler = doing(do.QueueTrials(4), do.Annotate("four"), do.QueueTrials(3), do.GoTo(1))
     steps = handler.session.all_steps()
-    assert "after trial 4" in handler.handle(do.toggle_active())
-    handler.handle(do.go_to(7))
+    assert "after trial 4" in handler.obey(do.ToggleActive())
+    handler.obey(do.GoTo(7))
     assert handler.session.steps[:4] == steps[:4]
     assert [step.active for step in handler.session.steps] == [False] * 4 + [True] * 3
 
 
 def test_a_cut_counts_the_notes_that_go(lesson):
-    assert "cut 6 trials and 2 notes" in lesson.handle(do.cut())
+    assert "cut 6 trials and 2 notes" in lesson.obey(do.CutTrialsAhead())
 
 
 @pytest.mark.parametrize("trial", [0, 2])
 def test_an_emptied_note_comes_back(trial):
-    handler = doing(do.go_to(trial), do.annotate("mine"))
-    assert "u brings it back" in handler.handle(do.annotate(""))
+    handler = doing(do.GoTo(trial), do.Annotate("mine"))
+    assert "u brings it back" in handler.obey(do.Annotate(""))
     assert not handler.session.annotations()
-    handler.handle(do.undo())
+    handler.obey(do.Undo())
     assert handler.session.annotations() == {trial: "mine"}
 
 
 def test_what_was_on_screen_at_saving_comes_back_at_that_trial():
     link = Link("0", "33")
-    writing = [do.step(), do.annotate("one"), do.play(2), do.edit(link), do.next_learner()]
-    doing(*writing, do.save_recording(FILE, False))
+    writing = [
+        do.QueueNextTrial(),
+        do.Annotate("one"),
+        do.QueueTrials(2),
+        do.EditGraph(link),
+        do.NextLearner(),
+    ]
+    doing(*writing, do.SaveRecording(FILE, False))
     handler, seen = doing(request=Request(trials=str(FILE))), []
     for trial in range(4):
-        handler.handle(do.go_to(trial))
+        handler.obey(do.GoTo(trial))
         seen.append((handler.session.settings.learner, handler.session.edits.all))
     assert seen == [("1-proj", ())] * 3 + [("mni", (link,))]
     assert (handler.session.annotations(), handler.session.unsaved) == ({1: "one"}, False)
@@ -227,7 +236,7 @@ def test_a_small_graph_travels_inside_its_recording(olg, write):
     assert "g.edges has changed" in olg("replay --check", FILE).err
     for name in ("g.edges", "g.labels"):
         Path(name).unlink()
-    doing(do.save_recording(FILE, True), request=Request(trials=str(FILE)))
+    doing(do.SaveRecording(FILE, True), request=Request(trials=str(FILE)))
     assert olg("replay --json", FILE).json["trials"] == expected
     assert open_lesson(Request(trials=str(FILE))).dataset.name == "g"
     piped = Request(trials="-", piped=Source.unpack("standard input", BytesIO(FILE.read_bytes())))
@@ -242,31 +251,31 @@ def test_no_sequence_of_commands_loses_work(write, seed):
     labels = write("some.csv", "".join(f"{v},{'pqr'[v % 3]}\n" for v in range(28)))
     handler = doing(request=Request("karate", labels=labels))
     makers = [
-        lambda: do.go_to(draw.randrange(12)),
-        lambda: do.play(draw.randint(1, 3)),
-        lambda: do.pick(draw.randrange(34)),
-        lambda: do.answer(draw.randrange(3), None),
-        lambda: do.configure({"seed": draw.randrange(3)}),
-        lambda: do.configure({"order": draw.choice(["random", "crawl", "adversary"])}),
-        lambda: do.annotate(f"note {draw.random()}"),
-        lambda: do.edit(Relabel(str(draw.randrange(34)), draw.choice("pqrs"))),
-        lambda: do.edit(Link(*map(str, draw.sample(range(34), 2)), draw.choice([0, 1, 2]))),
+        lambda: do.GoTo(draw.randrange(12)),
+        lambda: do.QueueTrials(draw.randint(1, 3)),
+        lambda: do.Pick(draw.randrange(34)),
+        lambda: do.Answer(draw.randrange(3), None),
+        lambda: do.Configure({"seed": draw.randrange(3)}),
+        lambda: do.Configure({"order": draw.choice(["random", "crawl", "adversary"])}),
+        lambda: do.Annotate(f"note {draw.random()}"),
+        lambda: do.EditGraph(Relabel(str(draw.randrange(34)), draw.choice("pqrs"))),
+        lambda: do.EditGraph(Link(*map(str, draw.sample(range(34), 2)), draw.choice([0, 1, 2]))),
         lambda: draw.choice(
-            [do.hold(), do.hold(), do.toggle_active(), do.next_learner(), do.seek(1)]
+            [do.HoldLabel(), do.HoldLabel(), do.ToggleActive(), do.NextLearner(), do.SeekMistake(1)]
         ),
-        lambda: draw.choice([do.undo(), do.skip(None)]),
+        lambda: draw.choice([do.Undo(), do.Skip(None)]),
     ]
     for turn in range(120):
         session, command = handler.session, draw.choice(makers)()
         before = typed(session.all_steps())
         with suppress(InputError):
-            handler.handle(command)
+            handler.obey(command)
         after = typed(session.all_steps())
-        if command.name != "annotate":
+        if not isinstance(command, do.Annotate):
             assert [note for *_, note in after if note] == [note for *_, note in before if note]
-        if command.name not in ("undo", "skip", "annotate", "answer"):
+        if not isinstance(command, do.Undo | do.Skip | do.Annotate | do.Answer):
             assert [each for each in after if each in before][: len(before)] == before or (
-                command.name == "pick" and len(after) == len(before) + 1
+                isinstance(command, do.Pick) and len(after) == len(before) + 1
             )
         if unedited := session.before_edits():
             assert len(unedited.outcomes()) == len(session.outcomes())
@@ -280,11 +289,11 @@ def test_no_sequence_of_commands_loses_work(write, seed):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        (do.save_recording(Path("p.csv"), True), "kept for --predictions"),
-        (do.save_predictions(FILE, True), "kept for --record"),
-        (do.save_picture(("", 0, False), FILE, True), "kept for --record"),
-        (do.save_picture(("", 0, False), Path("mine.py"), True), "one of the inputs"),
-        (do.save_predictions(Path("mine.py"), True), "one of the inputs"),
+        (do.SaveRecording(Path("p.csv"), True), "kept for --predictions"),
+        (do.SavePredictions(FILE, True), "kept for --record"),
+        (do.SavePicture(FILE, True), "kept for --record"),
+        (do.SavePicture(Path("mine.py"), True), "one of the inputs"),
+        (do.SavePredictions(Path("mine.py"), True), "one of the inputs"),
     ],
 )
 def test_a_key_writes_neither_over_a_learner_nor_where_quitting_will(write, command, words):

@@ -13,13 +13,13 @@ from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
-from tui_olg.worker.calls import REFRESH, STOP, Open, Remote, Watch
+from tui_olg.worker import commands as do
+from tui_olg.worker.commands import Open, Watch
 from tui_olg.worker.engine import Engine
 from tui_olg.worker.updates import Readout, Result, Snapshot, StatusLine
 
 RECORD, PREDICTIONS = Path("r.jsonl"), Path("out.csv")
 QUIT = "quit"
-do = Remote(lambda call: call)
 
 
 class Screen:
@@ -29,16 +29,16 @@ class Screen:
         self.commands = self
         self.sending = threading.RLock()
         self.stop_requested = self.closing = self.saves_at_exit = False
-        self.messages = []
+        self.updates = []
         self._batches = [[Open(request), *first], *map(list, batches)]
         self._waiting = []
         self.ending = Engine(self).serve()
 
-    def send(self, message):
-        self.messages.append(message)
+    def send(self, update):
+        self.updates.append(update)
 
-    def ask(self, choice):
-        raise AssertionError(f"nothing here is ambiguous: {choice}")
+    def ask(self, question):
+        raise AssertionError(f"nothing here is ambiguous: {question}")
 
     def empty(self):
         if self._waiting == [QUIT] and not self.closing:
@@ -54,19 +54,19 @@ class Screen:
             return None
         if callable(command):
             command()
-            return REFRESH
+            return do.Refresh()
         return command
 
     def received(self, kind):
-        return [message for message in self.messages if isinstance(message, kind)]
+        return [update for update in self.updates if isinstance(update, kind)]
 
     @property
     def failures(self):
         return [result for result in self.received(Result) if result.failure]
 
     @property
-    def notices(self):
-        return [message.text for message in self.messages if isinstance(message, StatusLine)]
+    def statuses(self):
+        return [update.text for update in self.updates if isinstance(update, StatusLine)]
 
 
 def recorded():
@@ -81,14 +81,14 @@ def labelling(**flags):
 def test_opening_another_graph_saves_the_first_and_nothing_more():
     screen = Screen(
         Request("karate", record=RECORD, predictions=PREDICTIONS),
-        [do.play(2), Open(Request("nowhere")), do.play(1)],
+        [do.QueueTrials(2), Open(Request("nowhere")), do.QueueTrials(1)],
         [Open(Request("k-out-6"))],
-        [do.play(5)],
+        [do.QueueTrials(5)],
     )
     assert recorded() == ("karate", 3)
     assert len(PREDICTIONS.read_text().splitlines()) == 35
     said = ["karate: 3 trials recorded to r.jsonl", "karate: predictions written to out.csv"]
-    assert screen.notices[-1] == "; ".join(said)
+    assert screen.statuses[-1] == "; ".join(said)
     assert (screen.ending.lines, screen.ending.status) == (said, 0)
     assert not screen.saves_at_exit
 
@@ -96,15 +96,15 @@ def test_opening_another_graph_saves_the_first_and_nothing_more():
 def test_a_graph_whose_run_cannot_be_saved_stays_open():
     screen = Screen(
         Request("karate", record=RECORD),
-        [do.play(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
+        [do.QueueTrials(2), RECORD.mkdir, Open(Request("k-out-6")), RECORD.rmdir],
     )
-    assert screen.notices[-1].startswith("karate stays open: r.jsonl")
+    assert screen.statuses[-1].startswith("karate stays open: r.jsonl")
     assert recorded() == ("karate", 2)
 
 
 def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
     screen = Screen(
-        Request("karate", record=RECORD), [do.play(2), do.annotate("mine"), RECORD.mkdir]
+        Request("karate", record=RECORD), [do.QueueTrials(2), do.Annotate("mine"), RECORD.mkdir]
     )
     assert (screen.ending.status, screen.ending.lines[-1]) == (
         2,
@@ -114,16 +114,16 @@ def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
 
 
 def test_work_is_dropped_only_for_the_graph_that_did_open(folder):
-    Screen(Request("karate"), [do.annotate("gone"), do.keep_work(False), Open(Request("abcd"))])
+    Screen(Request("karate"), [do.Annotate("gone"), do.KeepWork(False), Open(Request("abcd"))])
     assert not list(folder.iterdir())
-    Screen(Request("karate"), [do.annotate("kept"), do.keep_work(False), Open(Request("nowhere"))])
+    Screen(Request("karate"), [do.Annotate("kept"), do.KeepWork(False), Open(Request("nowhere"))])
     assert "kept" in Path("karate.jsonl").read_text()
 
 
 def test_a_file_that_the_run_wrote_is_written_again_unless_it_has_been_edited():
     request = Request("karate", record=RECORD, predictions=PREDICTIONS)
-    keys = [do.save_recording(RECORD.resolve(), False), do.save_predictions(PREDICTIONS, False)]
-    assert Screen(request, [*keys, do.play(4)]).ending.status == 0
+    keys = [do.SaveRecording(RECORD.resolve(), False), do.SavePredictions(PREDICTIONS, False)]
+    assert Screen(request, [*keys, do.QueueTrials(4)]).ending.status == 0
     assert recorded() == ("karate", 4)
 
     RECORD.unlink()
@@ -140,23 +140,21 @@ def test_a_labelling_resumes_beside_its_predictions_and_leaves_them():
 
     open_labelling(labelling()).journal.close()
     screen = Screen(labelling(predictions=PREDICTIONS))
-    scene = next(message for message in screen.messages if hasattr(message, "notes"))
+    scene = next(update for update in screen.updates if hasattr(update, "notes"))
     assert "warning: out.csv exists, and will not be replaced without --force" in scene.notes
     assert (screen.ending.lines, screen.ending.status) == ([], 0)
     assert PREDICTIONS.read_text() == "mine"
 
 
-@pytest.mark.parametrize("ending", [[QUIT], [REFRESH, STOP, QUIT]])
+@pytest.mark.parametrize("ending", [[QUIT], [do.Refresh(), do.Stop(), QUIT]])
 def test_quitting_during_a_switch_of_learner_keeps_the_trials_shown(ending):
-    screen = Screen(
-        Request("k-out-26", record=RECORD), [do.go_to(400)], [do.next_learner(), *ending]
-    )
-    last = [message for message in screen.messages if isinstance(message, Snapshot)][-1]
+    screen = Screen(Request("k-out-26", record=RECORD), [do.GoTo(400)], [do.NextLearner(), *ending])
+    last = [update for update in screen.updates if isinstance(update, Snapshot)][-1]
     assert (last.trial, last.settings.learner) == (400, "1-proj")
     assert recorded() == ("k-out-26", 400)
 
 
-@pytest.mark.parametrize("keys", [[do.play(1)], [do.next_learner(), do.play(3)]])
+@pytest.mark.parametrize("keys", [[do.QueueTrials(1)], [do.NextLearner(), do.QueueTrials(3)]])
 def test_quitting_does_not_wait_for_a_factor(monkeypatch, keys):
     def factorise(*_, **__):
         report("factorising")
@@ -180,8 +178,8 @@ def test_a_learner_without_a_kernel_steps_without_a_factor(monkeypatch, write):
     write("g.labels", "a,1\nc,2\nx,1\n")
     for graph in ("karate", write("g.edges", "a,b\nb,c\nx,y\n")):
         request = Request(graph, flags={"learner": "vote", "component": "all"})
-        screen = Screen(request, [Watch(inspector=True), do.play(2)])
-        assert (screen.received(Snapshot)[-1].trial, screen.notices) == (2, [])
+        screen = Screen(request, [Watch(inspector=True), do.QueueTrials(2)])
+        assert (screen.received(Snapshot)[-1].trial, screen.statuses) == (2, [])
     assert threading.get_ident() not in factorised_on
     Screen(Request("karate"))
     assert threading.get_ident() in factorised_on

@@ -5,7 +5,7 @@ import pytest
 
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
-from tui_olg.worker.calls import Watch
+from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import go_to_next, go_to_previous
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.updates import Cause

@@ -29,8 +29,8 @@ def screen_flags(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_screen(request: Request, options: Mapping[str, Any]) -> int:
-    from tui_olg.worker.calls import Open
     from tui_olg.worker.client import Worker  # which the other commands need not load
+    from tui_olg.worker.commands import Open
 
     _claim_terminal(NO_TERMINAL.format(INSTEAD_OF_LABELLING if request.labelling else INSTEAD))
     worker = Worker(request.outputs)  # first, so that it reads the graph while Textual loads

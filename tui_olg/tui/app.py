@@ -1,4 +1,4 @@
-"""The app: keys and the worker's messages come in, and the screen is drawn."""
+"""The app: keys and the worker's updates come in, and the screen is drawn."""
 
 import os
 from functools import partial
@@ -22,8 +22,8 @@ from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
 from tui_olg.tui.terminal.keyboard import BackgroundColour
-from tui_olg.worker.calls import Choose
 from tui_olg.worker.client import Worker
+from tui_olg.worker.commands import AnswerFileQuestion, QueueTrials
 from tui_olg.worker.updates import (
     Busy,
     Exit,
@@ -40,7 +40,7 @@ AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 LOWEST_PANE = 3
 WHEEL_ROWS = {events.MouseScrollDown: 3, events.MouseScrollUp: -3}
-BOTTOM_ROWS = 2  # a longer notice lies over the panes rather than moving them
+BOTTOM_ROWS = 2  # a longer status lies over the panes rather than moving them
 DIALOG_TOP, DIALOG_SIDES, DIALOG_ENDS = 2, 4, 2  # its place, and its border and padding
 ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
 
@@ -59,7 +59,7 @@ class Explorer(App[None]):
         self.animation_level = "none"
         self.stopped_by = 0
         player = Player(
-            self.set_interval, self._caught_up, lambda count: self.ui.lesson.play(count)
+            self.set_interval, self._caught_up, lambda count: self.ui.send(QueueTrials(count))
         )
         self.ui: Controller = Controller(self, worker, request, player)
         self._keys = Keys(self.ui, RepeatGuard(self.set_timer))
@@ -168,27 +168,29 @@ class Explorer(App[None]):
         if not self.ui.answered:
             self.draw()
 
-    def _hear(self, message: FromWorker) -> None:
+    def _hear(self, update: FromWorker) -> None:
         ui = self.ui
-        match message:
+        match update:
             case Exit():
                 self.exit()
                 return
             case Busy(thread, task) if task:
-                ui.busy[thread] = message
+                ui.busy[thread] = update
             case Busy(thread):
                 ui.busy.pop(thread, None)
             case StatusLine():
-                self._show_notice(message)
+                self._show_status(update)
             case FileQuestion():
-                ui.notice, ui.typed_ahead = None, []
-                ui.dialog = FileQuestionBox(message, lambda place: ui.worker.send(Choose(place)))
+                ui.status, ui.typed_ahead = None, []
+                ui.dialog = FileQuestionBox(
+                    update, lambda place: ui.worker.send(AnswerFileQuestion(place))
+                )
             case Snapshot():
-                self._take_snapshot(message)
+                self._take_snapshot(update)
             case Scene():
-                self._early.append(message)
+                self._early.append(update)
             case Result():
-                self._take_result(message)
+                self._take_result(update)
         if ui.opened and ui.opened.inspected:
             self._draw_inspected()
         else:
@@ -198,10 +200,10 @@ class Explorer(App[None]):
             self._press(*ui.typed_ahead.pop(0))
             ui.catching_up = False
 
-    def _show_notice(self, notice: StatusLine) -> None:
+    def _show_status(self, status: StatusLine) -> None:
         ui = self.ui
-        ui.notice = notice
-        if notice.error:
+        ui.status = status
+        if status.error:
             ui.player.pause()
             ui.loading, ui.typed_ahead = False, []
             if ui.request.picking and ui.opened is None:
@@ -210,7 +212,7 @@ class Explorer(App[None]):
     def _take_result(self, result: Result) -> None:
         ui = self.ui
         if result.failure:
-            ui.notice = StatusLine(f"{result.readout.value} failed: {result.failure}", error=True)
+            ui.status = StatusLine(f"{result.readout.value} failed: {result.failure}", error=True)
         if self._early:
             self._early.append(result)
             return
@@ -220,13 +222,13 @@ class Explorer(App[None]):
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         ui, early, self._early = self.ui, self._early, []
-        for message in early:
-            if isinstance(message, Scene) and not message.edited:
-                ui.opened, ui.loading = State(ui.mode, message, snapshot), False
+        for update in early:
+            if isinstance(update, Scene) and not update.edited:
+                ui.opened, ui.loading = State(ui.mode, update, snapshot), False
                 ui.workspace.start(ui.opened)
-                ui.notice = bars.opening_notice(message.notes)
+                ui.status = bars.opening_status(update.notes)
             else:
-                ui.state.take(message)
+                ui.state.take(update)
         state, trial = ui.state, ui.state.now.trial
         state.take(snapshot)
         ui.workspace.restore(snapshot.lesson.view)
@@ -270,8 +272,8 @@ class Explorer(App[None]):
         width, height = max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT)
         top = bars.header_lines(ui.opened, ui.request, ui.mode, width)
         speed = ui.player.speed if ui.player.playing else None
-        status = bars.status_lines(ui.opened, ui.notice, ui.activity, speed, width)
-        bottom = [*status, [] if ui.dialog else bars.key_line(hints_for(ui), width)]
+        status_lines = bars.status_lines(ui.opened, ui.status, ui.activity, speed, width)
+        bottom = [*status_lines, [] if ui.dialog else bars.key_line(hints_for(ui), width)]
         self._top.place(Region(0, 0, width, len(top)))
         self._top.show(top)
         self._bottom.place(Region(0, height - len(bottom), width, len(bottom)))

@@ -154,7 +154,7 @@ def _saved_line(state: State, record: Path, width: int) -> Line:
     return cut(line(answers, (f" in {record.name}{others}", DIM)), width)
 
 
-def opening_notice(notes: Sequence[ReadingNote]) -> StatusLine | None:
+def opening_status(notes: Sequence[ReadingNote]) -> StatusLine | None:
     """Those notes on what was read that must not be missed."""
     pressing = [note for note in notes if note.level is not Level.DETAIL]
     return StatusLine("; ".join(pressing), level=pressing[0].level) if pressing else None
@@ -162,20 +162,20 @@ def opening_notice(notes: Sequence[ReadingNote]) -> StatusLine | None:
 
 def status_lines(
     state: State | None,
-    notice: StatusLine | None,
+    status: StatusLine | None,
     busy: Busy | None,
     speed: float | None,
     width: int,
 ) -> list[Line]:
-    """A notice, or else what comes next; and at the right, what is being computed or played."""
-    if notice:
-        style = BAD if notice.error else WARNING if notice.level is Level.WARNING else PLAIN
-        lines = wrap(line((notice.text, style)), width)
+    """The `status`, or else what comes next; and at the right, what is being computed or played."""
+    if status:
+        style = BAD if status.error else WARNING if status.level is Level.WARNING else PLAIN
+        lines = wrap(line((status.text, style)), width)
     else:
-        lines = _next_trial(state, width) if state else [[]]
+        lines = _about_next_trial(state, width) if state else [[]]
     lines = lines[:MOST_STATUS_LINES]
     aside = _activity(busy, speed)
-    must_be_whole = notice or (state and state.waiting)
+    must_be_whole = status or (state and state.waiting)
     if width_of(lines[-1]) + width_of(aside) < width or not must_be_whole:
         lines[-1] = spread(lines[-1], aside, width)
     return lines
@@ -190,26 +190,30 @@ def _activity(busy: Busy | None, speed: float | None) -> Line:
     return line((", ".join(filter(None, (done, busy.time_left))), DIM))
 
 
-def _next_trial(state: State, width: int) -> list[Line]:
+def _about_next_trial(state: State, width: int) -> list[Line]:
     now = state.now
-    prompt = now.prompt
+    next_trial = now.next_trial
     if now.played.status and not state.waiting:
         newer = line((f" · {now.total - now.trial:,} newer: ", DIM), ("R", KEY), " catches up")
-        return [cut(line(now.played.status, newer if prompt else ""), width)]
-    if prompt is None:
+        return [cut(line(now.played.status, newer if next_trial else ""), width)]
+    if next_trial is None:
         if now.run is None or not now.trial:
             return [[]]
         result = f"{counted(now.mistakes, 'mistake')} in {counted(now.trial, 'trial')}"
         result += f", {beside_the_majority(now.run)}"
         advice = wrap(line((now.run.advice, WARNING)), width) if now.run.advice else []
         return [cut(line((f"finished: {result}", DIM)), width), *advice]
-    name = cut(line((state.scene.names[prompt.vertex], BOLD)), width // 3)
-    if not prompt.waiting:
-        return [line(("◎ the learner picks " if prompt.active else "◎ next is ", DIM), name)]
+    name = cut(line((state.scene.names[next_trial.vertex], BOLD)), width // 3)
+    if not next_trial.waiting:
+        return [line(("◎ the learner picks " if next_trial.active else "◎ next is ", DIM), name)]
     if not state.mode.knows_truth:
         return flow([line("◎ ", name, ":"), *state.class_keys()], width)
-    reason = "a tie" if now.margins[prompt.vertex] <= TIE else f"score {state.signed(prompt.score)}"
-    guess = line(state.class_text(prompt.prediction, revealed=False), (f" ({reason})", DIM))
+    reason = (
+        "a tie"
+        if now.margins[next_trial.vertex] <= TIE
+        else f"score {state.signed(next_trial.score)}"
+    )
+    guess = line(state.class_text(next_trial.prediction, revealed=False), (f" ({reason})", DIM))
     keys = [*state.class_keys(), line(("space", KEY), " reveal")]
     return flow([line("◎ ", name, " predicted ", guess), *keys], width)
 

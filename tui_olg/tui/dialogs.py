@@ -38,7 +38,7 @@ from tui_olg.tui.drawing.ink import (
 MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1, "pageup": -10, "pagedown": 10}
 SCROLLS = {**MOVES, "j": 1, "k": -1, "space": 10}
 CARET_MOVES = {"left": -1, "right": 1, "home": -(10**9), "end": 10**9}
-MOST_CHOICES_SHOWN = 16
+MOST_ITEMS_SHOWN = 16
 SYMBOLS = [
     ("● ○ •", "a shape for each class: filled once revealed, hollow for a guess; no guess yet"),
     ("✓ ✗ ◎", "guessed right; a mistake; the next vertex"),
@@ -167,57 +167,57 @@ class NoteBox(TextBox):
 
 
 class Chooser(TextBox):
-    """`search` lists the choices that match what has been typed."""
+    """`search` lists the items that match what has been typed."""
 
     hint = "type to narrow · ↑ ↓ enter · esc"
 
     def __init__(self, title: str, search: Callable[[str], Sequence[MenuItem]]) -> None:
         super().__init__(title, self._chosen)
         self._search = search
-        self._choices = search("")
+        self._items = search("")
         self._selected = 0
 
     def _chosen(self, typed: str) -> Run:
-        if not self._choices:
+        if not self._items:
             raise InputError("nothing matches")
-        return self._choices[self._selected].run
+        return self._items[self._selected].run
 
     def press(self, key: str, character: str | None) -> Run | None:
         if key in MOVES:
-            self._selected = max(0, min(len(self._choices) - 1, self._selected + MOVES[key]))
+            self._selected = max(0, min(len(self._items) - 1, self._selected + MOVES[key]))
             return None
         before = self.text
         action = super().press(key, character)
         if self.text != before:
-            self._choices = self._search(self.text.strip())
+            self._items = self._search(self.text.strip())
             self._selected = 0
         return action
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
         lines = super().draw(width, most_rows)
-        room = min(MOST_CHOICES_SHOWN, most_rows - len(lines))
-        longest = max((cell_len(choice.text) for choice in self._choices), default=0)
-        details = max((len(choice.detail) for choice in self._choices), default=0)
+        room = min(MOST_ITEMS_SHOWN, most_rows - len(lines))
+        longest = max((cell_len(item.text) for item in self._items), default=0)
+        details = max((len(item.detail) for item in self._items), default=0)
         name_width = min(longest, max(width // 2, width - details - 3))
-        for place in page_around(self._selected, len(self._choices), room):
-            text, _, detail = self._choices[place]
+        for place in page_around(self._selected, len(self._items), room):
+            text, _, detail = self._items[place]
             row = cell(line(" ", cell(text, name_width), "  ", (detail, DIM)), width)
             lines.append(restyled(row, CURSOR) if place == self._selected else row)
         return lines
 
 
-def matching(choices: Sequence[MenuItem], typed: str) -> list[MenuItem]:
+def matching(items: Sequence[MenuItem], typed: str) -> list[MenuItem]:
     """Those that hold every typed word: an exact match first, then those that start so."""
     wanted = typed.casefold()
 
-    def holds_every_word(choice: MenuItem) -> bool:
-        return all(word in choice.text.casefold() for word in wanted.split())
+    def holds_every_word(item: MenuItem) -> bool:
+        return all(word in item.text.casefold() for word in wanted.split())
 
-    def remoteness(choice: MenuItem) -> tuple[bool, bool, bool]:
-        folded = choice.text.casefold()
-        return choice.text != typed, folded != wanted, not folded.startswith(wanted)
+    def remoteness(item: MenuItem) -> tuple[bool, bool, bool]:
+        folded = item.text.casefold()
+        return item.text != typed, folded != wanted, not folded.startswith(wanted)
 
-    return sorted(filter(holds_every_word, choices), key=remoteness)
+    return sorted(filter(holds_every_word, items), key=remoteness)
 
 
 @dataclass
@@ -245,10 +245,10 @@ class FileQuestionBox(Page):
 
     widest = 96
 
-    def __init__(self, choice: FileQuestion, reply: Callable[[int | None], object]) -> None:
-        super().__init__(choice.title, lambda width: self._lines(width, self._rows))
-        self.keys = list(choice.keys[: len(choice.alternatives)])
-        self._choice, self._reply, self._rows = choice, reply, TELLING_ROWS
+    def __init__(self, question: FileQuestion, reply: Callable[[int | None], object]) -> None:
+        super().__init__(question.title, lambda width: self._lines(width, self._rows))
+        self.keys = list(question.keys[: len(question.alternatives)])
+        self._question, self._reply, self._rows = question, reply, TELLING_ROWS
 
     def press(self, key: str, character: str | None) -> Run | None:
         if character in self.keys:
@@ -269,16 +269,18 @@ class FileQuestionBox(Page):
         return lines
 
     def _lines(self, width: int, rows: int) -> list[Line]:
-        choice, pairs = self._choice, zip(self.keys, self._choice.alternatives, strict=False)
-        has_rows = len(self.keys) > 1 and choice.alternatives[0].rows
+        question, pairs = self._question, zip(self.keys, self._question.alternatives, strict=False)
+        has_rows = len(self.keys) > 1 and question.alternatives[0].rows
         across = 2 if has_rows and width >= 2 * NARROWEST_READING else 1
         share = (width + 2) // across
         cards = [_card(key, each, share - 2, rows) for key, each in pairs]
         starts = range(0, len(cards), across)
         bands = [beside(cards[start : start + across], share) for start in starts]
-        question = wrap(line(choice.question[:1].upper(), choice.question[1:]), width)
-        advice = wrap(line((f"Otherwise, {choice.advice}.", DIM)), width) if choice.advice else []
-        return paragraphs(question, *(bands if has_rows else [[*chain(*bands)]]), advice)
+        asking = wrap(line(question.question[:1].upper(), question.question[1:]), width)
+        advice = (
+            wrap(line((f"Otherwise, {question.advice}.", DIM)), width) if question.advice else []
+        )
+        return paragraphs(asking, *(bands if has_rows else [[*chain(*bands)]]), advice)
 
 
 def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Everything that the screen knows: the worker's messages, and what the user is looking at."""
+"""Everything that the screen knows: the worker's updates, and what the user is looking at."""
 
 from __future__ import annotations
 
@@ -82,12 +82,12 @@ class State:
         self.labels_hidden = False
         self._kept: dict[str, tuple[Hashable, Any]] = {}
 
-    def take(self, message: Scene | Snapshot | Result) -> None:
-        match message:
+    def take(self, update: Scene | Snapshot | Result) -> None:
+        match update:
             case Snapshot():
-                self._take_snapshot(message)
+                self._take_snapshot(update)
             case Scene():  # the graph has been edited
-                self.scene, self.failures = message, {}
+                self.scene, self.failures = update, {}
                 self.facts = Facts(self.facts.layout, self.facts.matches)
             case Result(readout, _, failure) if failure:
                 self.failures[readout] = failure
@@ -193,7 +193,8 @@ class State:
     @property
     def at_a_stop(self) -> bool:
         """Whether the trials have run out, or wait for the user."""
-        return self.now.whole and (self.now.prompt is None or self.now.prompt.waiting)
+        next_trial = self.now.next_trial
+        return self.now.whole and (next_trial is None or next_trial.waiting)
 
     @property
     def structure(self) -> Figure | None:
@@ -207,11 +208,13 @@ class State:
 
     @property
     def waiting(self) -> NextTrial | None:
-        return self.now.prompt if self.now.prompt and self.now.prompt.waiting else None
+        next_trial = self.now.next_trial
+        return next_trial if next_trial and next_trial.waiting else None
 
     @property
     def spot_check(self) -> int | None:
-        return self.now.prompt.vertex if self.now.prompt and self.now.prompt.spot_check else None
+        next_trial = self.now.next_trial
+        return next_trial.vertex if next_trial and next_trial.spot_check else None
 
     @property
     def labels(self) -> Ints:

@@ -18,7 +18,7 @@ from tui_olg.tui.panes.readouts import Bounds, Ladder
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import Mode, State
-from tui_olg.worker.calls import Watch
+from tui_olg.worker.commands import Watch
 
 # The least width and height for each arrangement. Below the last there is one column.
 LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)

@@ -15,8 +15,8 @@ from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
-from tui_olg.worker.calls import REFRESH
 from tui_olg.worker.channel import Channel, Stopped, reporting
+from tui_olg.worker.commands import Refresh
 from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share
 
 # A job waits for these, if they have been started, so that nothing is computed twice.
@@ -93,7 +93,7 @@ class Background:
             kernel = self._structure.kernels(options)
             self.largest_diagonal[options] = largest = measures.largest_diagonal(kernel)
             if in_thread:  # the bound in the last snapshot was waiting for this
-                self._channel.commands.put(REFRESH)
+                self._channel.commands.put(Refresh())
             return KernelDiagonal(options, kernel.diagonal, largest)
 
         is_new = self._inputs.get(Readout.DIAGONAL) != (options,)

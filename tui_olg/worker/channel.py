@@ -1,4 +1,4 @@
-"""The worker's end of the pipe: commands in, messages out, and leaving when the screen does."""
+"""The worker's end of the pipe: commands in, updates out, and leaving when the screen does."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 from tui_olg.base.progress import Forecast, listening
 from tui_olg.files.questions import FileQuestion
-from tui_olg.worker.calls import SAVES, STOP, WORK, Call, Choose, Command
+from tui_olg.worker.commands import AnswerFileQuestion, Command, Stop, Trait
 from tui_olg.worker.updates import Busy, FromWorker
 
 GRACE = 0.25  # seconds, for the last keys to take effect once the screen has gone
@@ -30,35 +30,35 @@ class Channel:
         self.stop_requested = False
         self.closing = False
         self.saves_at_exit = self._has_work = False
-        self._choices: SimpleQueue[int | None] = SimpleQueue()
+        self._file_answers: SimpleQueue[int | None] = SimpleQueue()
         self._pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not reach the pipe
         self.sending = threading.RLock()
         threading.Thread(target=self._receive, daemon=True).start()
 
-    def send(self, message: FromWorker) -> None:
+    def send(self, update: FromWorker) -> None:
         with self.sending, suppress(OSError):
-            pickle.dump(message, self._pipe, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(update, self._pipe, pickle.HIGHEST_PROTOCOL)
             self._pipe.flush()
 
-    def ask(self, choice: FileQuestion) -> int | None:
-        self.send(choice)
-        place = self._choices.get()
-        if place == SCREEN_GONE:
+    def ask(self, question: FileQuestion) -> int | None:
+        self.send(question)
+        alternative = self._file_answers.get()
+        if alternative == SCREEN_GONE:
             raise Stopped
-        return place
+        return alternative
 
     def _receive(self) -> None:
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 command = pickle.load(sys.stdin.buffer)
-                self.stop_requested |= command == STOP
-                self._has_work |= isinstance(command, Call) and command.name in WORK | SAVES
-                if isinstance(command, Choose):
-                    self._choices.put(command.place)
+                self.stop_requested |= isinstance(command, Stop)
+                self._has_work |= bool(command.traits & (Trait.MAKES_WORK | Trait.WRITES_FILE))
+                if isinstance(command, AnswerFileQuestion):
+                    self._file_answers.put(command.alternative)
                 self.commands.put(command)
         self.commands.put(None)
-        self._choices.put(SCREEN_GONE)
+        self._file_answers.put(SCREEN_GONE)
         time.sleep(GRACE)
         self.closing = True
         while self.saves_at_exit or self._has_work:
@@ -72,7 +72,7 @@ def reporting(
 ) -> Iterator[None]:
     """Tell the screen of work that lasts long enough to notice, and stop it if it is unwanted.
 
-    Given a `name`, the screen shows that in place of each part's own name and progress.
+    Given a `name`, the screen shows that in alternative of each part's own name and progress.
     """
     forecast, due, told = Forecast(), time.monotonic() + QUIET_START, False
 

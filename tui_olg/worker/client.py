@@ -18,7 +18,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import write_whole
-from tui_olg.worker.calls import Command
+from tui_olg.worker.commands import Command
 from tui_olg.worker.updates import (
     REFUSED,
     TRIALS_THREAD,
@@ -81,10 +81,10 @@ class Worker:
         """
         state: State = "saving", None
 
-        def hear(message: FromWorker) -> None:
+        def hear(update: FromWorker) -> None:
             nonlocal state
-            if isinstance(message, Busy) and message.thread == TRIALS_THREAD and message.task:
-                state = message.task, message.share_done
+            if isinstance(update, Busy) and update.thread == TRIALS_THREAD and update.task:
+                state = update.task, update.share_done
 
         before = {path: _written_at(path) for path in self._outputs}
         self.listen(hear)
@@ -142,15 +142,15 @@ class Worker:
         assert self._process.stdout is not None
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as pipe:
             while True:
-                match message := pickle.load(pipe):
+                match update := pickle.load(pipe):
                     case Exit():
-                        self._ending = message
+                        self._ending = update
                     case OutputsDue(outputs):
                         self._outputs, self._opened, self._backup = outputs, True, None
                     case Backup():
-                        self._backup = message
+                        self._backup = update
                     case _:
-                        self._deliver(message)
+                        self._deliver(update)
         status = self._process.wait()
         if self._ending is None:
             died = f"the worker process ended with status {status}; it may have run out of memory"

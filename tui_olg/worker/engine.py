@@ -1,6 +1,5 @@
-"""The worker's loop: obey every waiting command, send one snapshot, then use the idle time."""
+"""The worker's loop: obey every waiting command, learn, send one snapshot, use the idle time."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,9 +10,9 @@ from tui_olg.files.questions import asked_through
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request
-from tui_olg.worker.calls import JUMPS, REFRESH, SAVES, Call, Command, Open, Watch
 from tui_olg.worker.channel import Channel, Stopped, reporting
-from tui_olg.worker.handlers import LabellingHandler, LessonHandler
+from tui_olg.worker.commands import AnswerFileQuestion, Command, Open, Refresh, Stop, Trait, Watch
+from tui_olg.worker.handlers import LabellingHandler, LessonHandler, Reply
 from tui_olg.worker.open_graph import OpenGraph, OpenLabelling, OpenLesson
 from tui_olg.worker.updates import (
     REFUSED,
@@ -21,7 +20,6 @@ from tui_olg.worker.updates import (
     Busy,
     Exit,
     OutputsDue,
-    Result,
     StatusLine,
 )
 
@@ -33,36 +31,34 @@ class Engine:
         self._saved: list[str] = []
         self._commands_done = 0
         self._stale = False  # whether the screen needs a new snapshot
-        self._jumping = False  # whether trials are being played, which STOP may end
+        self._jumping = False  # whether trials are being played, which Stop may end
         self._failure: str | None = None
 
     def serve(self) -> Exit:
         commands = self._channel.commands
         while self._failure is None:
-            graph = self._graph if commands.empty() else None
-            jobs = graph.jobs if graph else {}
-            wait = min(jobs.values()) - time.monotonic() if jobs else None
-            if graph and self._stale:
-                self._publish(graph)
-            elif wait is not None and wait <= 0:
-                del jobs[job := min(jobs, key=jobs.__getitem__)]
-                self._attempt(job)
-            else:
-                try:
-                    command = commands.get(timeout=wait)
-                except Empty:
+            wait = None
+            if self._graph and commands.empty():
+                if self._stale:
+                    self._learn_and_publish(self._graph)
                     continue
-                if command is None:
-                    return self._leave()
-                self._obey(command)
+                job, wait = self._graph.next_job()
+                if job:
+                    self._attempt(job)
+                    continue
+            try:
+                command = commands.get(timeout=wait)
+            except Empty:
+                continue
+            if command is None:
+                return self._leave()
+            self._obey(command)
         ending = Exit(self._failure.splitlines(), REFUSED)
         if self._graph:
             self._attempt(self._graph.leave_a_backup)
         return ending
 
-    def _attempt(
-        self, work: Callable[[], str | Result | None], stoppable: bool = True
-    ) -> str | None:
+    def _attempt(self, work: Callable[[], Reply], stoppable: bool = True) -> str | None:
         """Run `work`, reporting its progress. If it fails, tell the screen and return the cause."""
         channel = self._channel
 
@@ -88,11 +84,11 @@ class Engine:
             self._jumping = False
         return None
 
-    def _publish(self, graph: OpenGraph) -> None:
+    def _learn_and_publish(self, graph: OpenGraph) -> None:
         def work() -> None:
             graph.prepare()
             self._jumping = True
-            graph.play_ahead()
+            graph.learn_queued_trials()
             self._jumping = False
             graph.publish(self._commands_done)
 
@@ -107,7 +103,7 @@ class Engine:
             self._attempt(go_back)
 
     def _obey(self, command: Command) -> None:
-        if command is not REFRESH:
+        if not isinstance(command, Refresh):
             self._commands_done += 1
         self._stale |= not isinstance(command, Watch)
         graph = self._graph
@@ -120,13 +116,17 @@ class Engine:
                     self._failure = cause
                 if isinstance(graph, OpenLesson):  # if it has stayed open, ask again on leaving
                     graph.handler.keeps_work = None
-            case Watch() if graph:
-                graph.look_at(command)
-            case Call("stop"):
+            case Watch():
+                if graph:
+                    graph.look_at(command)
+            case Stop():
                 self._channel.stop_requested = False
-            case Call(name) if graph and command is not REFRESH:
-                self._jumping = name in JUMPS
-                self._attempt(partial(graph.handler.handle, command), stoppable=name not in SAVES)
+            case Refresh() | AnswerFileQuestion():  # the channel has passed the answer on
+                pass
+            case _ if graph:
+                self._jumping = Trait.STOPPABLE in command.traits
+                must_finish = Trait.WRITES_FILE in command.traits
+                self._attempt(partial(graph.handler.obey, command), stoppable=not must_finish)
 
     def _open(self, request: Request) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""

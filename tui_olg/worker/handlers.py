@@ -1,4 +1,4 @@
-"""What each command does to a session. Each is a public method, which may return a notice."""
+"""What each command of `commands.py` does to a session."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -24,9 +24,11 @@ from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.session.session import Session
 from tui_olg.session.steps import LabelQuestion, Step
-from tui_olg.worker.calls import Call
+from tui_olg.worker import commands
+from tui_olg.worker.commands import Command
 from tui_olg.worker.updates import Readout, Result
 
+Reply = str | Result | None  # a text is for the status line
 Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner
 LOOK_AHEAD = 8  # a search overshoots by at most one part in this, since going back costs a solve
 
@@ -44,40 +46,41 @@ def keys_of(session: Session) -> dict[str, int]:
 
 
 class Handler:
-    """The commands of both a lesson and a labelling. `request` names the files to write.
-
-    A `choice` is a class's position or its key. `shown` is the vertex that was on screen as the
-    question when the key was pressed.
-    """
+    """The commands of both a lesson and a labelling. `request` names the files to write."""
 
     def __init__(self, session: Session, request: Request) -> None:
         self.session, self.request = session, request
         self.written = WrittenFiles()
 
-    def handle(self, call: Call) -> str | Result | None:
-        reply: str | Result | None = getattr(self, call.name)(*call.arguments)
-        return reply
-
-    def configure(self, changes: Mapping[str, Any]) -> str | None:
-        self.session.configure(changes)
+    def obey(self, command: Command) -> Reply:
+        match command:
+            case commands.Configure(changes):
+                self.session.configure(changes)
+            case commands.Search(text):
+                return self._search(text)
+            case commands.AnswerByKey(key, shown):
+                return self.obey(commands.Answer(self._label_with_key(key), shown))
+            case commands.SavePredictions(path, force):
+                return self._save_predictions(path, force)
+            case commands.SavePicture(path, force, shading, cursor, labels_hidden):
+                self._check_free(path, "picture")
+                save_picture(self.session, path, force, shading, cursor, labels_hidden)
+                return f"the picture is in {path}"
+            case _:
+                raise NotImplementedError(f"{type(self).__name__} has no case for {command}")
         return None
 
-    def search(self, text: str) -> Result:
+    def _search(self, text: str) -> Result:
         graph, rows, wanted = self.session.graph, self.session.dataset.rows, text.casefold()
         in_rows = set(rows.holding(text) if rows else ())
         found = (wanted in name.casefold() or name in in_rows for name in graph.names)
         return Result(Readout.MATCHES, {text: np.fromiter(found, bool, len(graph))})
 
-    def save_predictions(self, path: Path, force: bool) -> str:
+    def _save_predictions(self, path: Path, force: bool) -> str:
         self._check_free(path, "predictions")
         export_predictions(self.session, path, force, self.request.probabilities)
         self.written.add(path)
         return f"predictions written to {path}"
-
-    def save_picture(self, look: tuple[str, int, bool], path: Path, force: bool) -> str:
-        self._check_free(path, "picture")
-        save_picture(self.session, path, force, *look)
-        return f"the picture is in {path}"
 
     def _check_free(self, path: Path, purpose: str) -> None:
         """Refuse a file that something else would replace on quitting."""
@@ -85,13 +88,11 @@ class Handler:
             if name != purpose and kept.resolve() == path.resolve():
                 raise InputError(f"{path} is kept for ", Flag(name), "; choose another name")
 
-    def _label(self, choice: int | str) -> int:
+    def _label_with_key(self, key: str) -> int:
         keys = keys_of(self.session)
-        if isinstance(choice, str) and choice not in keys:
-            raise InputError(
-                f"no class has the key {choice}; the keys are {' '.join(sorted(keys))}"
-            )
-        return keys[choice] if isinstance(choice, str) else choice
+        if key not in keys:
+            raise InputError(f"no class has the key {key}; the keys are {' '.join(sorted(keys))}")
+        return keys[key]
 
 
 class LessonHandler(Handler):
@@ -107,15 +108,71 @@ class LessonHandler(Handler):
         self.view: View | None = session.bring_back_view()
         self.keeps_work: bool | None = None  # what the user has said of unsaved work, on leaving
         self._other_learner: list[str] = []  # the last in use that is not a usual one
-        self._last_call = ""
+        self._has_just_picked = False
 
-    def handle(self, call: Call) -> str | Result | None:
-        last, self._last_call = self._last_call, ""
-        if (last, call.name) == ("pick", "back") and not self.session.held:
-            call = Call("undo")
-        reply = super().handle(call)
-        self._last_call = call.name
-        return self._bring_back_view(only_at_one=call.name.startswith("seek")) or reply
+    def obey(self, command: Command) -> Reply:
+        follows_a_pick, self._has_just_picked = self._has_just_picked, False
+        if follows_a_pick and isinstance(command, commands.Back) and not self.session.held:
+            command = commands.Undo()
+        reply = self._carry_out(command)
+        self._has_just_picked = isinstance(command, commands.Pick)
+        is_seeking = isinstance(command, commands.SeekMistake | commands.SeekDisagreement)
+        return self._bring_back_view(only_at_one=is_seeking) or reply
+
+    def _carry_out(self, command: Command) -> Reply:
+        lesson = self.session
+        match command:
+            case commands.QueueNextTrial():
+                return self._queue_trials(1)
+            case commands.QueueTrials(count):
+                return self._queue_trials(count)
+            case commands.Back():
+                return self._back()
+            case commands.HoldLabel():
+                lesson.hold()
+                return None if lesson.held else "there is no next trial"
+            case commands.Withdraw():
+                lesson.held = None
+            case commands.GoTo(trial):
+                lesson.go_to(trial)
+            case commands.GoToTime(time):
+                lesson.go_to_time(time)
+            case commands.SeekMistake(direction, cell, value):
+                return self._seek_mistake(direction, cell, value)
+            case commands.SeekDisagreement(direction):
+                return self._seek_disagreement(direction)
+            case commands.Configure(changes):
+                return self._configure(changes)
+            case commands.NextLearner():
+                self._next_learner()
+            case commands.SetRival(learner):
+                self._set_rival(learner)
+            case commands.StartAdversary():
+                return self._start_adversary()
+            case commands.ToggleActive():
+                lesson.toggle_active()
+                return self._what_stays()
+            case commands.Skip():
+                return self._skip()
+            case commands.Answer(label):
+                lesson.answer(label)
+            case commands.Pick(vertex):
+                return self._pick(vertex)
+            case commands.CutTrialsAhead():
+                return self._cut()
+            case commands.Annotate(text, shading, enlarged):
+                return self._annotate(text, shading, enlarged)
+            case commands.EditGraph(edit, take_back):
+                return self._edit(edit, take_back)
+            case commands.Undo():
+                return f"undid {lesson.undo()}"
+            case commands.SaveRecording(path, force):
+                return self._save_recording(path, force)
+            case commands.KeepWork(wanted):
+                self.keeps_work = wanted
+            case _:
+                return super().obey(command)
+        return None
 
     def _bring_back_view(self, only_at_one: bool = False) -> str | None:
         were_aside = self.session.set_aside
@@ -126,47 +183,33 @@ class LessonHandler(Handler):
 
     # Moving among the trials.
 
-    def step(self) -> str | None:
-        return self.play(1)
-
-    def play(self, trials: int) -> str | None:
-        """Play this many, or go back if it is negative. Stop early at a trial with a note."""
+    def _queue_trials(self, count: int) -> str | None:
+        """Lengthen the lesson's list of steps. The learner has yet to meet the new ones."""
         lesson = self.session
         before, waiting = lesson.trial_count, lesson.held
-        lesson.go_to(min([before + trials, *(lesson.notes_ahead() if trials > 1 else ())]))
+        notes_on_the_way = lesson.notes_ahead() if count > 1 else ()
+        lesson.go_to(min([before + count, *notes_on_the_way]))
         if (lesson.trial_count, lesson.held) != (before, waiting):
             return None
-        if trials < 0:
-            return "this is the start"
         if waiting:
             return "no file knows this label: answer with a class key, or x to skip"
         if not lesson.oracle:
             return "there are no labels to learn from: press a or enter and give them yourself"
         return "that was the last trial; r restarts"
 
-    def back(self) -> str | None:
-        if not self.session.held:
-            return self.play(-1)
-        self.withdraw()
+    def _back(self) -> str | None:
+        lesson = self.session
+        if lesson.held:
+            lesson.held = None
+        elif lesson.trial_count:
+            lesson.go_to(lesson.trial_count - 1)
+        else:
+            return "this is the start"
         return None
 
-    def hold(self) -> str | None:
-        self.session.hold()
-        return None if self.session.held else "there is no next trial"
-
-    def withdraw(self) -> None:
-        self.session.held = None
-
-    def go_to(self, trial: int) -> None:
-        self.session.go_to(trial)
-
-    def go_to_time(self, time: str) -> None:
-        self.session.go_to_time(time)
-
-    def seek(
-        self, sign: int, cell: tuple[int, int] | None = None, value: tuple[str, str] | None = None
+    def _seek_mistake(
+        self, direction: int, cell: tuple[int, int] | None, value: tuple[str, str] | None
     ) -> str | None:
-        """Go to a mistake, perhaps only one in a cell of the confusion or with a log's value."""
         columns = self.session.columns
 
         def wanted(step: Step, own: Outcome) -> bool:
@@ -174,25 +217,28 @@ class LessonHandler(Handler):
                 return False
             return own.mistake and cell in (None, (own.move.label, own.prediction))
 
-        return self._seek(sign, "such mistake" if cell or value else "mistake", wanted)
+        return self._seek(direction, "such mistake" if cell or value else "mistake", wanted)
 
-    def seek_disagreement(self, sign: int) -> str | None:
+    def _seek_disagreement(self, direction: int) -> str | None:
         if (rival := self.session.rival) is None:
             raise InputError("there is no second learner; V chooses one")
         return self._seek(
-            sign, "disagreement", lambda _, own, other: own.prediction != other.prediction, rival
+            direction,
+            "disagreement",
+            lambda _, own, other: own.prediction != other.prediction,
+            rival,
         )
 
-    def _seek(self, sign: int, kind: str, wanted: Wanted, *others: str) -> str | None:
+    def _seek(self, direction: int, kind: str, wanted: Wanted, *others: str) -> str | None:
         lesson, length = self.session, len(self.session.steps)
-        go, side = (go_to_next, "after") if sign > 0 else (go_to_previous, "before")
+        go, side = (go_to_next, "after") if direction > 0 else (go_to_previous, "before")
         found = go(lesson, [lesson.settings.learner, *others], wanted)
         lesson.keep_only(length)
         return None if found else f"there is no {kind} {side} this trial"
 
     # Learners and settings.
 
-    def configure(self, changes: Mapping[str, Any]) -> str | None:
+    def _configure(self, changes: Mapping[str, Any]) -> str | None:
         self.session.configure(changes)
         return self._what_stays() if changes.keys() & {"order", "seed"} else None
 
@@ -202,46 +248,39 @@ class LessonHandler(Handler):
         last = settled - self.session.given
         return f"that starts after trial {last:,}, your last note or choice; X cuts those ahead"
 
-    def next_learner(self) -> None:
+    def _next_learner(self) -> None:
         current, usual = self.session.settings.learner, usual_learners(self.session)
         if current not in usual:
             self._other_learner = [current]
         names = [*(usual or PAPERS_LEARNERS), *self._other_learner]
-        self.configure({"learner": names[(names.index(current) + 1) % len(names)]})
+        self._configure({"learner": names[(names.index(current) + 1) % len(names)]})
 
-    def against(self, learner: str | None) -> None:
+    def _set_rival(self, learner: str | None) -> None:
         if learner:
             self.session.loop_at(learner, self.session.position).scores()  # it may be refused
         self.session.rival = learner
 
-    def start_adversary(self) -> str | None:
+    def _start_adversary(self) -> str | None:
         changes = {"learner": "n-proj", "order": "adversary"}
         self.session.checked(self.session.settings.updated(changes))  # refused before any change
-        self.go_to(0)
+        self.session.go_to(0)
         self._bring_back_view()
-        return self.configure(changes)
+        return self._configure(changes)
 
     # Changing the lesson.
 
-    def skip(self, shown: int | None) -> str | None:
+    def _skip(self) -> str | None:
         if self.session.upcoming() is None:
             return "there is no next trial"
         self.session.skip()
         return None
 
-    def answer(self, choice: int | str, shown: int | None) -> None:
-        self.session.answer(self._label(choice))
-
-    def pick(self, vertex: int) -> str | None:
+    def _pick(self, vertex: int) -> str | None:
         self.session.pick(vertex)
         said = f"trial {self.session.trial_count:,} was your own pick; b takes it back"
         return None if self.session.held else said
 
-    def toggle_active(self) -> str | None:
-        self.session.toggle_active()
-        return self._what_stays()
-
-    def cut(self) -> str:
+    def _cut(self) -> str:
         lesson = self.session
         if not (ahead := len(lesson.all_steps()) - lesson.position):
             return "there are no trials ahead to cut"
@@ -249,33 +288,24 @@ class LessonHandler(Handler):
         lesson.cut()
         return f"cut {counted(ahead, 'trial')}{notes} from the end; u undoes that"
 
-    def annotate(
-        self, text: str, shading: str | None = None, enlarged: str | None = None
-    ) -> str | None:
+    def _annotate(self, text: str, shading: str | None, enlarged: str | None) -> str | None:
         lesson = self.session
         deletes = not text and lesson.trial_count in lesson.annotations()
         lesson.annotate(text, replace(lesson.view, shading=shading, enlarged=enlarged))
         return "deleted the note; u brings it back" if deletes else None
 
-    def edit(self, edit: Edit, take_back: bool = False) -> str | None:
+    def _edit(self, edit: Edit, take_back: bool) -> str | None:
         before = self.session.graph.component_count
         self.session.edit(edit, take_back)
         pieces = self.session.graph.component_count
         return f"that split the graph: it has {pieces:,} components" if pieces > before else None
 
-    def undo(self) -> str:
-        return f"undid {self.session.undo()}"
-
-    def save_recording(self, path: Path, force: bool) -> str:
+    def _save_recording(self, path: Path, force: bool) -> str:
         self._check_free(path, "record")
         said = save_recording(self.session, path, force)
         self.home = path
         self.written.add(path)
         return said
-
-    def keep_work(self, wanted: bool) -> None:
-        """Whether to save the lesson in its own file on closing. By default a new file is used."""
-        self.keeps_work = wanted
 
 
 def go_to_next(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool:
@@ -311,8 +341,32 @@ def _land(session: Lesson, learners: Sequence[str], wanted: Wanted, trials: rang
 class LabellingHandler(Handler):
     session: Labelling
 
-    def answer(self, choice: int | str, shown: int | None) -> str:
-        session, label = self.session, self._label(choice)
+    def obey(self, command: Command) -> Reply:
+        session = self.session
+        match command:
+            case commands.Answer(label, shown):
+                return self._answer(label, shown)
+            case commands.Skip(shown):
+                return self._skip(shown)
+            case commands.Undo():
+                return self._undo()
+            case commands.Pick(vertex):
+                session.ask(vertex)
+            case commands.Withdraw():
+                session.ask(None)
+            case commands.SeekSuspect(direction):
+                return self._seek_suspect(direction)
+            case commands.SpotCheck():
+                return "no vertex is left to check" if session.spot_check() is None else None
+            case commands.AddClass(name):
+                session.add_class(name)
+                return f"added the class {quoted(name.strip())}"
+            case _:
+                return super().obey(command)
+        return None
+
+    def _answer(self, label: int, shown: int | None) -> str:
+        session = self.session
         question, name = self._asked(shown), session.classes.names[label]
         said = "saved"
         if session.is_answered(vertex := question.vertex):
@@ -322,14 +376,14 @@ class LabellingHandler(Handler):
             session.answer(question, name)
         return f"{said}: {self._title(vertex)} is {name}"
 
-    def skip(self, shown: int | None) -> str | None:
+    def _skip(self, shown: int | None) -> str | None:
         if self.session.is_answered(vertex := self._asked(shown).vertex):
-            self.withdraw()
+            self.session.ask(None)
             return None
         self.session.skip(vertex)
         return f"skipped {self._title(vertex)}"
 
-    def back(self) -> str:
+    def _undo(self) -> str:
         undone = self.session.undo()
         if undone.type == "batch":
             return f"undid the batch of {counted(len(undone.events), 'answer')}"
@@ -337,29 +391,18 @@ class LabellingHandler(Handler):
         subject = f"for {undone.vertex}" if undone.vertex else quoted(undone.label)
         return f"undid the {kind} {subject}"
 
-    def pick(self, vertex: int) -> None:
-        self.session.ask(vertex)
-
-    def withdraw(self) -> None:
-        self.session.ask(None)
-
-    def seek(self, sign: int) -> str | None:
-        """Ask about the next or the previous suspect answer."""
+    def _seek_suspect(self, direction: int) -> str | None:
         session = self.session
         suspects = [each.vertex for each in session.suspects()] if session.position else []
         if not suspects:
             return "the other answers contradict none"
         asked = session.asked.vertex if session.asked else None
-        place = suspects.index(asked) + sign if asked in suspects else min(0, sign)
+        if asked in suspects:
+            place = suspects.index(asked) + direction
+        else:
+            place = 0 if direction > 0 else -1
         session.ask(suspects[place % len(suspects)])
         return None
-
-    def spot_check(self) -> str | None:
-        return "no vertex is left to check" if self.session.spot_check() is None else None
-
-    def add_class(self, name: str) -> str:
-        self.session.add_class(name)
-        return f"added the class {quoted(name.strip())}"
 
     def _asked(self, shown: int | None) -> LabelQuestion:
         """A key pressed before its question was drawn must not label an unseen vertex."""

@@ -13,7 +13,7 @@ from tui_olg.graph.graph import Graph
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, margins
 from tui_olg.session.session import Session
-from tui_olg.worker.calls import Watch
+from tui_olg.worker.commands import Watch
 from tui_olg.worker.updates import Cause, Effect, Inspection, Pull, Reasons
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.session.listed_trials import POLL_INTERVAL
@@ -10,8 +11,8 @@ from tui_olg.session.readouts import measures
 from tui_olg.session.saving import recording_of, save_recording, save_requested, spare_path
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
-from tui_olg.worker.calls import REFRESH, Watch
 from tui_olg.worker.channel import Channel, Stopped, reporting
+from tui_olg.worker.commands import Refresh, Watch
 from tui_olg.worker.handlers import Handler, LabellingHandler, LessonHandler, usual_learners
 from tui_olg.worker.inspections import Explainer
 from tui_olg.worker.snapshots import SnapshotMaker, assessment_of, race_of, scene_of
@@ -54,9 +55,21 @@ class OpenGraph:
         if not (edited or session.waiting or session.position):
             self._channel.send(self._snapshots.outline())
 
+    def next_job(self) -> tuple[Job | None, float | None]:
+        """Take the job that is due. If none is, give the seconds until one will be, if ever."""
+        if not self.jobs:
+            return None, None
+        job = min(self.jobs, key=self.jobs.__getitem__)
+        wait = self.jobs[job] - time.monotonic()
+        if wait > 0:
+            return None, wait
+        del self.jobs[job]
+        return job, None
+
     def look_at(self, watch: Watch) -> None:
         if watch != self.watch:
-            self.watch, self.jobs[self._inspect] = watch, 0
+            self.watch = watch
+            self.jobs[self._inspect] = 0
         self._measure_diagonal(in_use=False)
 
     def _measure_diagonal(self, in_use: bool) -> None:
@@ -67,8 +80,8 @@ class OpenGraph:
         """Start on what a snapshot needs besides the trials."""
         self._measure_diagonal(in_use=False)
 
-    def play_ahead(self) -> None:
-        """Play the trials that a jump has left to play. Esc can stop this."""
+    def learn_queued_trials(self) -> None:
+        """Have the learner predict and learn what the commands have queued. Esc can stop this."""
 
     def stop_where_played(self) -> None:
         """Esc has stopped a jump: stay at the last trial that every learner has played."""
@@ -77,7 +90,7 @@ class OpenGraph:
         now = self._snapshot()
         now.commands_done = commands_done
         if now.new_focus is not None and not self.watch.pinned:
-            self.watch = self.watch._replace(vertex=now.new_focus)
+            self.watch = replace(self.watch, vertex=now.new_focus)
         if self._explainer.is_quick(self.watch):
             now.inspection = self._explainer.inspect(self.watch)
             self.jobs.pop(self._inspect, None)
@@ -188,7 +201,7 @@ class OpenLesson(OpenGraph):
             self._introduce(edited=True)
         self._measure_diagonal(in_use=measures.uses_kernel_options(self.session))
 
-    def play_ahead(self) -> None:
+    def learn_queued_trials(self) -> None:
         self.session.catch_up()
         if rival := self.session.rival:
             self.session.loop_at(rival, self.session.position)
@@ -220,7 +233,7 @@ class OpenLesson(OpenGraph):
             self.jobs.pop(self._send_backup, None)
             self._channel.send(OutputsDue(self.request.outputs))
         self._was_at_risk = self._is_at_risk
-        self._upcoming = sent.prompt.vertex if sent.prompt else None
+        self._upcoming = sent.next_trial.vertex if sent.next_trial else None
         self.jobs[self._look_ahead] = time.monotonic()
         self.jobs[self._race] = time.monotonic()
         self.background.measure_share(lesson)
@@ -268,7 +281,7 @@ class OpenLesson(OpenGraph):
                 if time.monotonic() - started < IDLE_SLICE:
                     self._stride = min(LONGEST_STRIDE, 2 * stride)
                 if needs_mni and (learner, reached) == ("mni", session.position):
-                    self._channel.commands.put(REFRESH)
+                    self._channel.commands.put(Refresh())
                 self.jobs[self._race] = time.monotonic()
             if racing and (not behind or time.monotonic() > self._next_report):
                 self._next_report = time.monotonic() + REPORT_INTERVAL
@@ -281,13 +294,13 @@ class OpenLesson(OpenGraph):
         before = live.status, len(lesson.listed or ())
         try:
             if live.tail and (notes := lesson.read_more()):
-                text = f"{live.status} · {notes[-1]}"  # the notice hides the status line
+                text = f"{live.status} · {notes[-1]}"  # it takes the place of the log's status
                 self._channel.send(StatusLine(text, level=notes[-1].level))
         finally:
             if live.tail:
                 self.jobs[self._read_more] = time.monotonic() + POLL_INTERVAL
             if before != (live.status, len(lesson.listed or ())):
-                self._channel.commands.put(REFRESH)
+                self._channel.commands.put(Refresh())
 
     def _send_backup(self) -> None:
         started, path = time.thread_time(), self.request.record

@@ -95,12 +95,12 @@ class SnapshotMaker:
     def snapshot(self, largest: Figure | None) -> Snapshot:
         """`largest` is max Kᵢᵢ, or None while it is pending."""
         session, now = self.session, self.outline()
-        now.whole, now.prompt = True, _prompt(session)
-        waiting = now.prompt if now.prompt and now.prompt.waiting else None
+        now.whole, now.next_trial = True, _next_trial(session)
+        waiting = now.next_trial if now.next_trial and now.next_trial.waiting else None
         if now.trial and not waiting:
             now.focus = session.steps[session.position - 1].vertex
-        elif now.prompt:
-            now.focus = now.prompt.vertex
+        elif now.next_trial:
+            now.focus = now.next_trial.vertex
         now.new_focus = None if (now.focus, now.trial) == self._sent_focus else now.focus
 
         scores = session.catch_up().scores()
@@ -141,7 +141,7 @@ def _news(outcomes: list[Outcome], sent: list[Outcome]) -> tuple[int, list[Outco
     return kept, outcomes[kept:]
 
 
-def _prompt(session: Session) -> NextTrial | None:
+def _next_trial(session: Session) -> NextTrial | None:
     if (asked := session.question()) is None:
         return None
     guess, row = session.catch_up().guess(asked.vertex), row_of(session, asked.vertex)

@@ -261,7 +261,7 @@ class Snapshot:
     contenders: list[int] = field(default_factory=list)  # the strategy's first few choices
     focus: int | None = None  # the vertex of the last trial, or the one that waits for a label
     new_focus: int | None = None  # the focus if it has moved: the cursor goes there, unless pinned
-    prompt: NextTrial | None = None
+    next_trial: NextTrial | None = None
     run: RunReadout | None = None
     curves: Curves | None = None
     labelling: LabellingProgress | None = None
@@ -301,7 +301,7 @@ class Backup(NamedTuple):
 
 
 class Exit(NamedTuple):
-    """The worker's last message. If `saved`, its lines say what became of the output files."""
+    """The worker's last update. If `saved`, its lines say what became of the output files."""
 
     lines: list[str]
     status: int = 0

@@ -12,29 +12,32 @@ from tui_olg.tui.dialogs import MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
 from tui_olg.tui.panes.picture import SHADINGS
 from tui_olg.tui.panes.vertex_list import BY_NAME
+from tui_olg.worker import commands
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 KEY_NAMES = {**ARROWS, "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
 
 
 class Action(NamedTuple):
-    """With a `hint` it is in the key bar. With `once`, holding its key down does not repeat it.
-    The title of one that opens a dialog ends in an ellipsis."""
-
     keys: str  # with spaces between
     title: str
     run: Callable[[Controller], object]
-    hint: str = ""
-    once: bool = False
-    shared_title: str = ""
+    hint: str = ""  # its word in the key bar, if it is there
+    once: bool = False  # holding its key down does not repeat it
+    asks: bool = False  # it opens a dialog, which takes the keys that follow
+    shared_title: str = ""  # its row in the help, if it shares one
 
     @property
-    def asks(self) -> bool:
-        return self.title.endswith("…")
+    def palette_title(self) -> str:
+        return f"{self.title}…" if self.asks else self.title
 
     @property
     def shown_keys(self) -> str:
         return " ".join(KEY_NAMES.get(key, key) for key in self.keys.split())
+
+
+def _sending(command: commands.Command) -> Callable[[Controller], None]:
+    return lambda ui: ui.send(command)
 
 
 def _opening(pane: str) -> Callable[[Controller], None]:
@@ -42,18 +45,18 @@ def _opening(pane: str) -> Callable[[Controller], None]:
 
 
 def _skip(ui: Controller) -> None:
-    ui.session.skip(ui.question_shown)
+    ui.send(commands.Skip(ui.question_shown))
 
 
 def _run_to_the_end(ui: Controller) -> None:
-    ui.lesson.go_to(FAR)
+    ui.send(commands.GoTo(FAR))
 
 
 def _play_the_adversary(ui: Controller) -> None:
     if ui.state.scene.listed:  # the lesson would refuse only after it has restarted
         raise InputError("these trials come from a file, which fixes their order")
     ui.player.pause()
-    ui.lesson.start_adversary()
+    ui.send(commands.StartAdversary())
     ui.workspace.select("mistakes")
     ui.player.toggle()
 
@@ -70,8 +73,10 @@ def _change_speed(ui: Controller, notches: int) -> None:
 
 def _palette(ui: Controller) -> None:
     keyless_first = sorted(actions_for(ui), key=lambda action: bool(action.keys))
-    choices = (MenuItem(one.title, partial(one.run, ui), one.shown_keys) for one in keyless_first)
-    ui.choose("Commands", choices)
+    items = (
+        MenuItem(one.palette_title, partial(one.run, ui), one.shown_keys) for one in keyless_first
+    )
+    ui.choose("Commands", items)
 
 
 def _help(ui: Controller) -> None:
@@ -80,7 +85,7 @@ def _help(ui: Controller) -> None:
         rows: dict[str, list[str]] = {}
         for action in actions:
             if action.keys:
-                title = action.shared_title or action.title.rstrip("…")
+                title = action.shared_title or action.title
                 rows.setdefault(title, []).append(action.shown_keys)
         tasks[task] = [(" ".join(keys), title) for title, keys in rows.items()]
         if BY_NAME_OF_CLASS in actions:
@@ -104,10 +109,13 @@ def _both(
     ]
 
 
-def _each(title: str, run: Callable[..., object], names: Iterable[str]) -> list[Action]:
+def _each(
+    title: str, run: Callable[..., object], names: Iterable[str], asks: bool = False
+) -> list[Action]:
     """An action for each name. These have no keys, and are found in the palette."""
     return [
-        Action("", title.format(name.replace("_", " ")), partial(run, name=name)) for name in names
+        Action("", title.format(name.replace("_", " ")), partial(run, name=name), asks=asks)
+        for name in names
     ]
 
 
@@ -115,11 +123,11 @@ def _next_pane(ui: Controller, direction: int) -> None:
     ui.workspace.select(ui.workspace.neighbour(direction))
 
 
-BY_NAME_OF_CLASS = Action("c", "Answer with a class by name…", prompts.answer_by_name)
-FILTER = Action("F", "Filter the table and the picture…", mistakes.choose_filter)
+BY_NAME_OF_CLASS = Action("c", "Answer with a class by name", prompts.answer_by_name, asks=True)
+FILTER = Action("F", "Filter the table and the picture", mistakes.choose_filter, asks=True)
 INSPECTING = [
     Action("i", "Inspect the selected vertex in full", _opening("inspector")),
-    Action(".", "Walk to a neighbour or a pulling label…", mistakes.walk),
+    Action(".", "Walk to a neighbour or a pulling label", mistakes.walk, asks=True),
     Action(",", "Walk back", mistakes.walk_back),
 ]
 Tasks = dict[str, list[Action]]
@@ -127,18 +135,24 @@ LOG: Tasks = {
     "Find when a log went wrong": [
         Action("R", "Play it to the end, and plot the error rate", _run_to_the_end, "to end"),
         *_both("} | {", "{Next/Previous} change in the error rate", mistakes.seek_change, "change"),
-        Action("W", "Who or what: mistakes by a column's values…", mistakes.choose_value, "who"),
+        Action(
+            "W",
+            "Who or what: mistakes by a column's values",
+            mistakes.choose_value,
+            "who",
+            asks=True,
+        ),
     ]
 }
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("space", "Next trial", lambda ui: ui.lesson.step(), "next trial"),
-        Action("b", "One trial back", lambda ui: ui.session.back(), "back"),
+        Action("space", "Next trial", _sending(commands.QueueNextTrial()), "next trial"),
+        Action("b", "One trial back", _sending(commands.Back()), "back"),
         Action("p", "Play or pause", lambda ui: ui.player.toggle(), "play"),
         *_both("] | [", "Play {faster/slower}", _change_speed),
         Action("R", "Run to the end", _run_to_the_end),
-        Action("r", "Restart", lambda ui: ui.lesson.go_to(0)),
-        Action(":", "Go to a trial…", prompts.go_to_trial),
+        Action("r", "Restart", _sending(commands.GoTo(0))),
+        Action(":", "Go to a trial", prompts.go_to_trial, asks=True),
     ],
     "Follow a mistake to its cause": [
         *_both("> | <", "{Next/Previous} mistake, and its cause", mistakes.seek_mistake, "mistake"),
@@ -148,71 +162,72 @@ EXPLORING: Tasks = {
         *INSPECTING,
     ],
     "Ask what if": [
-        Action("E", "Edit the graph: link, cut or flip a label…", prompts.choose_edit, "edit"),
-        Action("u", "Undo an edit, or a change to the trials", lambda ui: ui.lesson.undo()),
+        Action(
+            "E", "Edit the graph: link, cut or flip a label", prompts.choose_edit, "edit", asks=True
+        ),
+        Action("u", "Undo an edit, or a change to the trials", _sending(commands.Undo())),
     ],
     "Read the bounds, and compare learners": [
         Action("B", "Explain the bounds and the other figures", _opening("bounds"), "explain"),
         Action("A", "Play the adversary against N-Proj's guarantee", _play_the_adversary),
         Action(
-            "l", "Next learner, on the same trials", lambda ui: ui.lesson.next_learner(), "learner"
+            "l", "Next learner, on the same trials", _sending(commands.NextLearner()), "learner"
         ),
-        Action("L", "Choose the learner…", prompts.choose_learner),
-        Action("V", "Versus: a second learner beside it…", prompts.choose_rival),
+        Action("L", "Choose the learner", prompts.choose_learner, asks=True),
+        Action("V", "Versus: a second learner beside it", prompts.choose_rival, asks=True),
         *_both("d | D", "Their {next/previous} disagreement", mistakes.seek_disagreement),
     ],
     "Choose the trials yourself": [
         BY_NAME_OF_CLASS,
-        Action(
-            "a", "Passive or active from here on", lambda ui: ui.lesson.toggle_active(), "active"
-        ),
+        Action("a", "Passive or active from here on", _sending(commands.ToggleActive()), "active"),
         Action(
             "O",
-            "Nature's order: random, crawl or adversary…",
+            "Nature's order: random, crawl or adversary",
             partial(prompts.change_setting, name="order"),
+            asks=True,
         ),
-        Action("n", "Half a trial: hold the label back", lambda ui: ui.lesson.hold()),
+        Action("n", "Half a trial: hold the label back", _sending(commands.HoldLabel())),
         Action("enter", "Try this vertex next, or open this row", mistakes.enter),
         Action("x", "Skip the next vertex", _skip),
         Action("h", "Hide or show unrevealed labels", navigation.toggle_labels),
-        Action("", "Choose the positive class…", prompts.choose_positive),
+        Action("", "Choose the positive class", prompts.choose_positive, asks=True),
     ],
     "Recordings and files": [
-        Action("N", "Attach a note to this trial…", prompts.annotate),
-        Action("w", "Write a recording…", prompts.record),
-        Action("X", "Cut the trials after this one", lambda ui: ui.lesson.cut()),
-        Action("e", "Export predictions…", prompts.export),
-        Action("o", "Open another graph or a recording…", prompts.pick_graph),
+        Action("N", "Attach a note to this trial", prompts.annotate, asks=True),
+        Action("w", "Write a recording", prompts.record, asks=True),
+        Action("X", "Cut the trials after this one", _sending(commands.CutTrialsAhead())),
+        Action("e", "Export predictions", prompts.export, asks=True),
+        Action("o", "Open another graph or a recording", prompts.pick_graph, asks=True),
     ],
 }
 LABELLING: Tasks = {
     "Answer": [
         BY_NAME_OF_CLASS,
         Action("x", "Skip this question", _skip, "skip", once=True),
-        Action("b u", "Undo", lambda ui: ui.session.back(), "undo", once=True),
+        Action("b u", "Undo", _sending(commands.Undo()), "undo", once=True),
         Action("enter", "Answer or correct the selected vertex", mistakes.pick, "ask this"),
-        Action("a", "Add a class…", prompts.add_class),
+        Action("a", "Add a class", prompts.add_class, asks=True),
     ],
     "Check the answers": [
         *_both(
             "> | <",
             "{Next/Previous} suspect, to confirm or correct",
-            lambda ui, sign: ui.labelling.seek(sign),
+            lambda ui, sign: ui.send(commands.SeekSuspect(sign)),
             "suspects",
         ),
-        Action("d", "Draw a random spot check", lambda ui: ui.labelling.spot_check(), "check"),
+        Action("d", "Draw a random spot check", _sending(commands.SpotCheck()), "check"),
         FILTER,
         *INSPECTING,
-        Action("", "Choose the learner…", prompts.choose_learner),
+        Action("", "Choose the learner", prompts.choose_learner, asks=True),
     ],
     "Files": [
-        Action("e", "Export predictions…", prompts.export, "export"),
+        Action("e", "Export predictions", prompts.export, "export", asks=True),
         Action("w", "Say where the answers are kept", _say_where),
     ],
 }
 ALWAYS: Tasks = {
     "Move about": [
-        Action("/", "Find a vertex…", navigation.find, "find"),
+        Action("/", "Find a vertex", navigation.find, "find", asks=True),
         *_both("tab | shift+tab", "{Next/Previous} pane", _next_pane),
         Action("z", "Enlarge the pane, or put it back", navigation.enlarge, "enlarge"),
         *_both("j | k", "Move {down/up}", navigation.move),
@@ -232,14 +247,14 @@ ALWAYS: Tasks = {
     "Look at the graph": [
         Action("v", "Shade by error rate, Kᵢᵢ, the cut and more", navigation.shade_by_next),
         *_both("+ = | -", "Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign)),
-        Action("P", "Save the picture as SVG…", prompts.export_picture),
+        Action("P", "Save the picture as SVG", prompts.export_picture, asks=True),
         Action("m", "Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood),
         *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
     ],
     "At any time": [
         Action("escape", "Back out, or stop a long jump", navigation.back_out),
-        Action("ctrl+p", "Command palette: every action and setting…", _palette),
-        *_each("Setting: {}…", prompts.change_setting, prompts.SETTINGS),
+        Action("ctrl+p", "Command palette: every action and setting", _palette, asks=True),
+        *_each("Setting: {}", prompts.change_setting, prompts.SETTINGS, asks=True),
         Action("ctrl+l", "Redraw the screen", lambda ui: ui.host.repaint()),
         Action(
             "ctrl+z", "Suspend, until the shell's fg", lambda ui: ui.host.action_suspend_process()

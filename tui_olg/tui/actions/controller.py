@@ -4,29 +4,24 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol
 
 from textual.timer import Timer
 
 from tui_olg.base.errors import InputError
 from tui_olg.session.request import Request
-from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, matching
+from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, Run, matching
 from tui_olg.tui.state import EXPLORING, LABELLING, State
 from tui_olg.tui.workspace import Workspace
-from tui_olg.worker.calls import WORK, Call, Open, Remote, Watch
 from tui_olg.worker.client import Worker
+from tui_olg.worker.commands import Command, Open, SaveRecording, Trait, Watch
 from tui_olg.worker.updates import TRIALS_THREAD, Busy, StatusLine
-
-if TYPE_CHECKING:
-    from tui_olg.worker.handlers import LabellingHandler, LessonHandler
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)
 FIRST_SPEED = 5
 FRAME = 0.08
 LONGEST_CATCH_UP = 0.5
 LONG_WAIT = 0.8
-# These calls pause the player.
-BY_HAND = {"step", "back", "hold", "go_to", "go_to_time", "seek", "seek_disagreement", "pick"}
 
 
 @dataclass
@@ -86,21 +81,16 @@ class Host(Protocol):
 
 
 class Controller:
-    """`lesson` and `labelling` call the worker's handler, and `session` whichever it has."""
-
     def __init__(self, host: Host, worker: Worker, request: Request, player: Player) -> None:
         self.host = host
         self.worker = worker
         self.request = request
         self.player = player
-        self.lesson = cast("LessonHandler", Remote(self.send))
-        self.labelling = cast("LabellingHandler", self.lesson)
-        self.session = self.labelling if request.labelling else self.lesson
         self.mode = LABELLING if request.labelling else EXPLORING
         self.workspace = Workspace(self.mode)
         self.opened: State | None = None
         self.dialog: Dialog | None = None
-        self.notice: StatusLine | None = None
+        self.status: StatusLine | None = None
         self.busy: dict[str, Busy] = {}
         self.watched: Watch | None = None
         self.awaited_since = time.monotonic()
@@ -108,7 +98,7 @@ class Controller:
         self.typed_ahead: list[tuple[str, str | None, float]] = []  # keys that wait for the graph
         self.catching_up = False  # with those keys
         self.awaited = 0  # the last command, by number, that a snapshot will answer
-        self._last_work = 0, False  # the last command that made or saved work, and if it made any
+        self._last_work = self._last_save = 0  # the last command that made work, and that saved it
 
     @property
     def state(self) -> State:
@@ -132,25 +122,33 @@ class Controller:
         now = self.opened.now if self.opened else None
         if now is None or now.lesson.file in (None, self.request.record):
             return False
-        number, made_work = self._last_work
-        return made_work if number > now.commands_done else now.lesson.unsaved
+        if max(self._last_work, self._last_save) > now.commands_done:  # the snapshot is behind
+            return self._last_work > self._last_save
+        return now.lesson.unsaved
 
     @property
     def question_shown(self) -> int | None:
         waiting = self.opened.waiting if self.opened and not self.catching_up else None
         return waiting.vertex if waiting else None
 
-    def send(self, command: Call | Open) -> None:
+    def send(self, command: Command) -> None:
+        """Nothing waits for the worker: its answer is a later snapshot."""
         if self.answered:
             self.awaited_since = time.monotonic()
         self.awaited = self.worker.send(command)
         self.loading |= isinstance(command, Open)
-        if isinstance(command, Open) or command.name in BY_HAND:
+        if Trait.PAUSES_PLAY in command.traits:
             self.player.pause()
-        if isinstance(command, Call) and command.name in (*WORK, "save_recording"):
-            self._last_work = self.awaited, command.name in WORK
+        if Trait.MAKES_WORK in command.traits:
+            self._last_work = self.awaited
+        elif isinstance(command, SaveRecording):
+            self._last_save = self.awaited
         if self.opened:
             self.opened.cursor_moved = False
+
+    def sending(self, command: Command) -> Run:
+        """What sends it later, for a dialog or a menu."""
+        return partial(self.send, command)
 
     def tell_what_is_shown(self) -> None:
         """So that the worker computes no extras but those on screen."""
@@ -169,8 +167,8 @@ class Controller:
             return Busy(TRIALS_THREAD, "working" if self.opened else "starting")
         return next(iter(self.busy.values()), None)
 
-    def choose(self, title: str, choices: Iterable[MenuItem]) -> None:
-        self.dialog = Chooser(title, partial(matching, list(choices)))
+    def choose(self, title: str, items: Iterable[MenuItem]) -> None:
+        self.dialog = Chooser(title, partial(matching, list(items)))
 
     def say(self, text: str) -> None:
-        self.notice = StatusLine(text)
+        self.status = StatusLine(text)

@@ -9,6 +9,7 @@ from textual.timer import Timer
 from tui_olg.base.errors import InputError
 from tui_olg.tui.actions.bindings import Action, actions_for
 from tui_olg.tui.actions.controller import Controller
+from tui_olg.worker import commands
 from tui_olg.worker.updates import StatusLine
 
 REPEAT_GAP = 0.12  # keyboards repeat every 0.03 to 0.09 s; fingers are slower
@@ -68,11 +69,11 @@ class Keys:
 
     def press(self, key: str, character: str | None, time: float) -> None:
         if not self._ui.catching_up:
-            self._ui.notice = None
+            self._ui.status = None
         try:
             self._obey(key, character, time)
         except InputError as error:
-            self._ui.notice = StatusLine(str(error), error=True)
+            self._ui.status = StatusLine(str(error), error=True)
 
     @property
     def typing_ahead(self) -> bool:
@@ -98,8 +99,8 @@ class Keys:
             ui.say("your keys will count once the graph is open")
             return
         if name in DIGITS:
-            shown = ui.question_shown  # now, since the action may be put off
-            action = Action(name, "Answer", lambda ui: ui.session.answer(name, shown), once=True)
+            answer = commands.AnswerByKey(name, ui.question_shown)  # now: it may be put off
+            action = Action(name, "Answer", lambda ui: ui.send(answer), once=True)
         if action and action.once and not ui.dialog:
             if self._repeats.press(name, time, partial(action.run, ui)):
                 ui.say(f"{name} is held down, and counts once")

@@ -13,6 +13,7 @@ from tui_olg.learning.incidents import by_value
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import Chooser, MenuItem, matching
 from tui_olg.tui.state import Filter, State
+from tui_olg.worker import commands
 
 MOST_NEIGHBOURS_OFFERED = 5000
 MOST_VALUES = 1000  # of one column
@@ -84,19 +85,19 @@ def _explain_the_trial(ui: Controller) -> None:
 
 
 def _jump(ui: Controller, trial: int) -> None:
-    ui.lesson.go_to(trial)
+    ui.send(commands.GoTo(trial))
     _explain_the_trial(ui)
 
 
 def seek_mistake(ui: Controller, direction: int) -> None:
     """While the table lists one cell of the confusion, only the mistakes in that cell count."""
     cell = next((each.cell for each in ui.state.filters if each.cell and each.of_mistakes), None)
-    ui.lesson.seek(direction, cell, ui.state.chosen_value)
+    ui.send(commands.SeekMistake(direction, cell, ui.state.chosen_value))
     _explain_the_trial(ui)
 
 
 def seek_disagreement(ui: Controller, direction: int) -> None:
-    ui.lesson.seek_disagreement(direction)
+    ui.send(commands.SeekDisagreement(direction))
     _explain_the_trial(ui)
 
 
@@ -105,7 +106,7 @@ def go_to_its_trial(ui: Controller) -> None:
     state, timeline = ui.state, ui.state.timeline
     trials, names = timeline.history(state.cursor), state.now.classes.names
 
-    def choice(trial: int) -> MenuItem:
+    def item(trial: int) -> MenuItem:
         done = timeline.outcomes[trial - 1]
         mark = "✗" if done.mistake else "✓"
         text = f"{trial:>{len(str(trials[-1]))}} {mark} {names[done.move.label]}"
@@ -114,7 +115,7 @@ def go_to_its_trial(ui: Controller) -> None:
 
     if len(trials) > 1:
         title = f"The trials of {state.scene.names[state.cursor]}, with their labels"
-        ui.choose(title, map(choice, trials))
+        ui.choose(title, map(item, trials))
     elif state.log.trial_of[state.cursor]:
         _jump(ui, trials[0])
     else:
@@ -122,7 +123,7 @@ def go_to_its_trial(ui: Controller) -> None:
 
 
 def pick(ui: Controller) -> None:
-    ui.session.pick(ui.state.cursor)
+    ui.send(commands.Pick(ui.state.cursor))
 
 
 def enter(ui: Controller) -> None:
@@ -155,16 +156,16 @@ def choose_filter(ui: Controller) -> None:
     classes = list(enumerate(state.now.classes.names))
     filters = [each for each in EXPLAINED if state.now.rival or each is not DISPUTED]
     filters += [make(label, name) for make in (_of_class, _predicted) for label, name in classes]
-    choices = [
+    items = [
         MenuItem(each.name, partial(_apply_filter, ui, each), EXPLAINED.get(each, ""))
         for each in filters
     ]
     if state.filters:
-        choices.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
+        items.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
 
     def search(typed: str) -> list[MenuItem]:
         text = MenuItem(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
-        return matching(choices, typed) + ([text] if typed else [])
+        return matching(items, typed) + ([text] if typed else [])
 
     ui.dialog = Chooser("Filter them further" if state.filters else "Filter the vertices", search)
 
@@ -175,7 +176,7 @@ def _search(ui: Controller, text: str) -> None:
     def test(state: State) -> Mask:
         return (state.facts.matches or {}).get(text, np.zeros_like(state.now.revealed))
 
-    ui.session.search(text)
+    ui.send(commands.Search(text))
     _apply_filter(ui, Filter(f"“{text}”", test, "text"))
 
 
@@ -199,7 +200,7 @@ def walk(ui: Controller) -> None:
         state.cursor = vertex
         ui.workspace.show_inspector()
 
-    def choice(vertex: int, how: str) -> MenuItem:
+    def item(vertex: int, how: str) -> MenuItem:
         return MenuItem(names[vertex], partial(go, vertex), f"{how:<13} {state.label_text(vertex)}")
 
     found = state.inspected
@@ -207,7 +208,7 @@ def walk(ui: Controller) -> None:
     hows = {pull.vertex: f"pulls {state.signed(pull.share, 3)}" for pull in pulls}
     for other in state.neighbours(start)[:MOST_NEIGHBOURS_OFFERED].tolist():
         hows.setdefault(other, "a neighbour")
-    ui.choose(f"Walk from {names[start]}", [choice(*each) for each in hows.items()])
+    ui.choose(f"Walk from {names[start]}", [item(*each) for each in hows.items()])
 
 
 def walk_back(ui: Controller) -> None:

@@ -11,7 +11,7 @@ from tui_olg.tui.dialogs import Chooser, MenuItem
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.picture import SHADINGS
 from tui_olg.tui.panes.vertex_list import BY_NAME, columns_for
-from tui_olg.worker.calls import STOP
+from tui_olg.worker import commands
 from tui_olg.worker.updates import TRIALS_THREAD
 
 MOST_MATCHES = 200
@@ -106,7 +106,7 @@ def back_out(ui: Controller) -> None:
     if ui.player.playing:
         ui.player.pause()
     elif TRIALS_THREAD in ui.busy:
-        ui.send(STOP)
+        ui.send(commands.Stop())
     elif workspace.enlarged:
         workspace.toggle_enlarged(workspace.current)
     elif workspace.picture.local or workspace.picture.zoom > 1:
@@ -115,7 +115,7 @@ def back_out(ui: Controller) -> None:
         ui.opened.filters = ()
     else:
         workspace.select(workspace.home)
-        ui.session.withdraw()
+        ui.send(commands.Withdraw())
 
 
 def enlarge(ui: Controller) -> None:

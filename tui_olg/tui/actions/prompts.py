@@ -27,7 +27,7 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.actions.navigation import choose_vertex
 from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, Run, TextBox, YesOrNo, matching
 from tui_olg.tui.state import State
-from tui_olg.worker.calls import Open
+from tui_olg.worker import commands
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
@@ -47,22 +47,26 @@ def go_to_trial(ui: Controller) -> None:
 
     def accept(typed: str) -> Run:
         if is_timed and (UNIX_TIME.fullmatch(typed) or re.search(r"[^\d,_]", typed)):
-            return partial(ui.lesson.go_to_time, typed)
-        return partial(ui.lesson.go_to, _whole_number(typed))
+            return ui.sending(commands.GoToTime(typed))
+        return ui.sending(commands.GoTo(_whole_number(typed)))
 
     timed = ", or a time such as 14:30 or 2025-03-03 14:30" if is_timed else ""
     ui.dialog = TextBox("Go to a trial", accept, "", f"From 0{last}{timed}.")
 
 
 def answer_by_name(ui: Controller) -> None:
-    answer, shown = ui.session.answer, ui.question_shown
-    names = enumerate(ui.state.now.classes.names)
-    ui.choose("Answer", (MenuItem(name, partial(answer, label, shown)) for label, name in names))
+    items = [
+        MenuItem(name, ui.sending(commands.Answer(label, ui.question_shown)))
+        for label, name in enumerate(ui.state.now.classes.names)
+    ]
+    ui.choose("Answer", items)
 
 
 def add_class(ui: Controller) -> None:
-    add = ui.labelling.add_class
-    ui.dialog = TextBox("Add a class", lambda name: partial(add, name), "", "Its name.")
+    def accept(name: str) -> Run:
+        return ui.sending(commands.AddClass(name))
+
+    ui.dialog = TextBox("Add a class", accept, "", "Its name.")
 
 
 def annotate(ui: Controller) -> None:
@@ -70,10 +74,13 @@ def annotate(ui: Controller) -> None:
     ui.player.pause()  # or the note would land on a later trial
     trial, workspace, is_known = ui.state.now.trial, ui.workspace, ui.answered
     title = f"A note on trial {trial:,}" if trial else "A note before the first trial"
-    look = workspace.picture.shading, workspace.current if workspace.enlarged else ""
+    shading = workspace.picture.shading
+    enlarged = workspace.current if workspace.enlarged else ""
 
     def accept(typed: str) -> Run:
-        return partial(ui.lesson.annotate, typed, *look) if typed or is_known else lambda: None
+        if not typed and not is_known:  # it would delete a note that the user has not seen
+            return lambda: None
+        return ui.sending(commands.Annotate(typed, shading, enlarged))
 
     about = "It will bring back the learner, the edits and the view. w saves the lesson."
     title, note = (title, ui.state.note) if is_known else ("A note", "")
@@ -99,7 +106,7 @@ def change_setting(ui: Controller, name: str) -> None:
         elif change == {"ridge": 0}:
             change["normalized"] = False
         settings.updated(change)  # a bad value is refused while its box is still open
-        return partial(ui.session.configure, change)
+        return ui.sending(commands.Configure(change))
 
     def offer(text: str, value: object) -> MenuItem:
         about = SUMMARIES.get(name, {}).get(text, "")
@@ -116,28 +123,29 @@ def change_setting(ui: Controller, name: str) -> None:
         ui.dialog = TextBox(title, lambda typed: setting_to(read(typed)), present, declared.help)
 
 
-def _learners(state: State, use: Callable[[str], object]) -> list[MenuItem]:
-    learners = state.scene.learners
-    return [MenuItem(name, partial(use, name), summary) for name, summary in learners.items()]
+def _learners(ui: Controller, using: Callable[[str], commands.Command]) -> list[MenuItem]:
+    learners = ui.state.scene.learners
+    return [MenuItem(name, ui.sending(using(name)), summary) for name, summary in learners.items()]
 
 
 def choose_learner(ui: Controller) -> None:
-    ui.choose("Learner", _learners(ui.state, lambda name: ui.session.configure({"learner": name})))
+    ui.choose("Learner", _learners(ui, lambda name: commands.Configure({"learner": name})))
 
 
 def choose_rival(ui: Controller) -> None:
-    now, against = ui.state.now, ui.lesson.against
-    others = [each for each in _learners(ui.state, against) if each.text != now.settings.learner]
-    none = [MenuItem("(none)", partial(against, None))] if now.rival else []
-    ui.choose(f"A second learner, beside {now.learner}", none + others)
+    now = ui.state.now
+    items = [item for item in _learners(ui, commands.SetRival) if item.text != now.settings.learner]
+    if now.rival:
+        items.insert(0, MenuItem("(none)", ui.sending(commands.SetRival(None))))
+    ui.choose(f"A second learner, beside {now.learner}", items)
 
 
 def choose_positive(ui: Controller) -> None:
-    choices = [
-        MenuItem(name or "(all classes)", partial(ui.session.configure, {"positive": name}))
+    items = [
+        MenuItem(name or "(all classes)", ui.sending(commands.Configure({"positive": name})))
         for name in (*ui.state.scene.class_names, None)
     ]
-    ui.choose("Positive class", choices)
+    ui.choose("Positive class", items)
 
 
 def pick_graph(ui: Controller) -> None:
@@ -149,11 +157,11 @@ def pick_graph(ui: Controller) -> None:
         **dict.fromkeys(map(str, recordings), "a recording in this folder"),
         **dict.fromkeys(map(str, graph_files(Path())), "a file in this folder"),
     }
-    choices = [MenuItem(name, partial(_open, ui, name), text) for name, text in known.items()]
+    items = [MenuItem(name, partial(_open, ui, name), text) for name, text in known.items()]
 
     def search(typed: str) -> list[MenuItem]:
-        found = matching(choices, typed)
-        if typed and not any(choice.text == typed for choice in found):
+        found = matching(items, typed)
+        if typed and not any(item.text == typed for item in found):
             found.append(MenuItem(typed, lambda: _open(ui, str(_path(typed))), "open this path"))
         return found
 
@@ -172,7 +180,7 @@ def _open(ui: Controller, name: str) -> None:
         request = Request(name, flags={each: settings[each] for each in carried})
     else:
         request = replace(request, graph=name)
-    _once_work_is_safe(ui, f"open {name}", partial(ui.send, Open(request)))
+    _once_work_is_safe(ui, f"open {name}", ui.sending(commands.Open(request)))
 
 
 def leave(ui: Controller) -> None:
@@ -185,7 +193,7 @@ def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
         return
 
     def answer(keep: bool) -> None:
-        ui.lesson.keep_work(keep)
+        ui.send(commands.KeepWork(keep))
         go_on()
 
     ui.player.pause()
@@ -199,19 +207,22 @@ def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
 def export(ui: Controller) -> None:
     suggested = ui.request.predictions or f"{ui.state.scene.name}-predictions.csv"
     about = "CSV, or the whole graph if it ends in .graphml or .gexf."
-    _ask_where(ui, "Export predictions", suggested, about, ui.session.save_predictions)
+    _ask_where(ui, "Export predictions", suggested, about, commands.SavePredictions)
 
 
 def _export_graph(ui: Controller) -> None:
     about = "Ending in .graphml or .gexf. Its labels are the attribute known_label."
     suggested = f"{ui.state.scene.name}-edited.graphml"
-    _ask_where(ui, "Export the edited graph", suggested, about, ui.session.save_predictions)
+    _ask_where(ui, "Export the edited graph", suggested, about, commands.SavePredictions)
 
 
 def export_picture(ui: Controller) -> None:
     state = ui.state
-    look = ui.workspace.picture.shading, state.cursor, state.labels_hidden
-    save = partial(ui.session.save_picture, look)
+    shading, cursor, hidden = ui.workspace.picture.shading, state.cursor, state.labels_hidden
+
+    def save(path: Path, force: bool) -> commands.Command:
+        return commands.SavePicture(path, force, shading, cursor, hidden)
+
     suggested = f"{state.scene.name}-{state.now.trial}.svg"
     _ask_where(ui, "Save the picture", suggested, "SVG, for a slide.", save)
 
@@ -219,7 +230,7 @@ def export_picture(ui: Controller) -> None:
 def record(ui: Controller) -> None:
     suggested = ui.state.now.lesson.file or f"{ui.state.scene.name}.jsonl"
     about = "It holds the trials played, those ahead too, and all notes and edits."
-    _ask_where(ui, "Write a recording", suggested, about, ui.lesson.save_recording)
+    _ask_where(ui, "Write a recording", suggested, about, commands.SaveRecording)
 
 
 def _ask_where(
@@ -227,17 +238,17 @@ def _ask_where(
     title: str,
     suggested: str | Path,
     about: str,
-    save: Callable[[Path, bool], object],
+    save: Callable[[Path, bool], commands.Command],
 ) -> None:
     def accept(typed: str) -> Run:
         if typed == "-":
             raise InputError("standard output is the screen; name a file")
         path = _path(typed)
         check_writable(path, force=True)
-        return partial(confirm, path) if path.is_file() else partial(save, path, False)
+        return partial(confirm, path) if path.is_file() else ui.sending(save(path, False))
 
     def confirm(path: Path) -> None:
-        overwrite = MenuItem("overwrite it", partial(save, path, True))
+        overwrite = MenuItem("overwrite it", ui.sending(save(path, True)))
         keep = MenuItem("keep it", lambda: None)
         safe = keep._replace(text="keeps it")
         ui.dialog = YesOrNo(f"{path.name} exists. Overwrite it?", overwrite, keep, safe)
@@ -263,10 +274,10 @@ def choose_edit(ui: Controller) -> None:
     neighbours = state.neighbours(vertex).tolist()
 
     def link(weight: float, other: int) -> None:
-        ui.lesson.edit(Link(_id(state, vertex), _id(state, other), weight))
+        ui.send(commands.EditGraph(Link(_id(state, vertex), _id(state, other), weight)))
 
     def flip(text: str, label: str) -> MenuItem:
-        return MenuItem(text, partial(ui.lesson.edit, Relabel(_id(state, vertex), label)))
+        return MenuItem(text, ui.sending(commands.EditGraph(Relabel(_id(state, vertex), label))))
 
     def ask_for_class() -> None:
         ui.choose(f"The label of {name}", [flip(each, each) for each in labels])
@@ -277,7 +288,7 @@ def choose_edit(ui: Controller) -> None:
     labels, label = state.scene.class_names, state.label_of(vertex)
     others = [each for each in labels if label == UNKNOWN or each != state.now.classes.names[label]]
     strangers = np.setdiff1d(np.arange(len(state.scene.names)), [vertex, *neighbours]).tolist()
-    choices = [
+    items = [
         flip(f"Flip the label of {name} to {others[0]}", others[0])
         if len(others) == 1
         else MenuItem(f"Flip the label of {name}…", ask_for_class),
@@ -287,12 +298,12 @@ def choose_edit(ui: Controller) -> None:
         with_other("Edit another vertex", range(len(state.scene.names)), partial(_edit_at, ui)),
     ]
     if edits := state.now.lesson.edits:
-        choices += [
-            MenuItem(f"Take back: {each}", partial(ui.lesson.edit, each, True))
+        items += [
+            MenuItem(f"Take back: {each}", ui.sending(commands.EditGraph(each, take_back=True)))
             for each in edits.all
         ]
-        choices.append(MenuItem("Export the edited graph…", partial(_export_graph, ui)))
-    ui.choose("What if? Your files stay as they are", choices)
+        items.append(MenuItem("Export the edited graph…", partial(_export_graph, ui)))
+    ui.choose("What if? Your files stay as they are", items)
 
 
 def _edit_at(ui: Controller, vertex: int) -> None:
@@ -307,7 +318,7 @@ def _weigh(ui: Controller, other: int) -> None:
 
     def accept(typed: str) -> Run:
         link = Link(_id(state, vertex), _id(state, other), _number(typed))
-        return partial(ui.lesson.edit, link)
+        return ui.sending(commands.EditGraph(link))
 
     title = f"The weight of {state.scene.names[vertex]}–{state.scene.names[other]}"
     about = "A heavier edge binds its ends more; 0 cuts it."

@@ -181,7 +181,10 @@ class Picture(Pane):
         # A labeller's answers are not mistakes. In a crowd, crosses would hide the error rate.
         if state.mode.knows_truth and not (zero_apart and view.crowded):
             self._mark_mistakes(state, view, canvas)
-        if state.now.prompt and (place := view.cell_of(state.now.prompt.vertex)) is not None:
+        if (
+            state.now.next_trial
+            and (place := view.cell_of(state.now.next_trial.vertex)) is not None
+        ):
             canvas.write(place % width, place // width, "◎", BOLD)
         for vertex, name in view.names.items():
             if (place := view.cell_of(vertex)) is not None:

@@ -37,25 +37,25 @@ class QuestionPane(Pane):
     heading = "Question"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        prompt, labelling = state.now.prompt, needed(state.now.labelling)
-        if prompt is None:
+        next_trial, labelling = state.now.next_trial, needed(state.now.labelling)
+        if next_trial is None:
             count = labelling.skipped
             skipped = f" but the {vertex_count(count)} skipped" if count else ""
             keys = " Press e to export, or enter to answer the selected vertex."
             return wrap(line(f"Everything{skipped} has its label.", keys), width)
-        vertex = prompt.vertex
-        picture, room = picture_of(prompt.row, width, height)
+        vertex = next_trial.vertex
+        picture, room = picture_of(next_trial.row, width, height)
         lines = wrap(line("What is ", (state.scene.names[vertex], BOLD), "?"), room, 2)
-        if prompt.spot_check:
+        if next_trial.spot_check:
             lines += wrap(line(("spot check", WARNING), (": drawn at random", DIM)), room, 2)
         lines += flow([line(("press", DIM)), *state.class_keys()], room, indent=2)
         if state.now.revealed[vertex]:
             lines += _correction(state, vertex, room)
-        elif not prompt.spot_check:
+        elif not next_trial.spot_check:
             lines += _guess(state, vertex, room)
         seen = state.seen_around(vertex)
-        details = field_lines(state, vertex, prompt.row, room)
-        details += neighbour_lines(state, vertex, seen, prompt.row, room)
+        details = field_lines(state, vertex, next_trial.row, room)
+        details += neighbour_lines(state, vertex, seen, next_trial.row, room)
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details

@@ -76,7 +76,7 @@ def _label(state: State, vertex: int) -> Line:
 def _seen(state: State, vertex: int) -> Line | str:
     if (trial := state.latest_trial(vertex)) and trial.mistake and state.mode.knows_truth:
         return line(("✗ ", state.wrong), state.glyph(trial.prediction, revealed=False))
-    if state.now.prompt and state.now.prompt.vertex == vertex:
+    if state.now.next_trial and state.now.next_trial.vertex == vertex:
         return "◎"
     return "✓" if state.now.revealed[vertex] else ""
 
