@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from tui_olg.api.functions import bounds, compare, predict
     from tui_olg.api.online_run import Run, Trial
     from tui_olg.api.reading import Kernel, read_graph, read_labels
+    from tui_olg.api.regions import regions
     from tui_olg.base.errors import InputError
     from tui_olg.graph.graph import Graph
     from tui_olg.learning.learners.own import UserLearner as Learner
@@ -23,6 +24,7 @@ __all__ = [
     "predict",
     "read_graph",
     "read_labels",
+    "regions",
 ]
 
 _HOMES = {
@@ -37,6 +39,7 @@ _HOMES = {
     "predict": "api.functions",
     "read_graph": "api.reading",
     "read_labels": "api.reading",
+    "regions": "api.regions",
 }
 
 

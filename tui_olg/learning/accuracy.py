@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -29,10 +28,16 @@ class Accuracy(NamedTuple):
     def of(cls, right: float, checks: int) -> Accuracy | None:
         if not checks:
             return None
-        z_sq = CONFIDENCE_95**2
-        middle = (right + z_sq / 2) / (checks + z_sq)
-        half = math.sqrt(z_sq * (right * (checks - right) / checks + z_sq / 4)) / (checks + z_sq)
-        return cls(right / checks, max(0.0, middle - half), min(1.0, middle + half), checks)
+        low, high = wilson_interval(np.asarray(right), np.asarray(checks))
+        return cls(right / checks, float(low), float(high), checks)
+
+
+def wilson_interval(hits: Floats | Ints, checks: Floats | Ints) -> tuple[Floats, Floats]:
+    """The ends of the 95% interval for each share hits / checks."""
+    z_sq = CONFIDENCE_95**2
+    middle = (hits + z_sq / 2) / (checks + z_sq)
+    half = np.sqrt(z_sq * (hits * (checks - hits) / checks + z_sq / 4)) / (checks + z_sq)
+    return np.maximum(0.0, middle - half), np.minimum(1.0, middle + half)
 
 
 def matching_weights(graph: Graph, vertices: Ints, others: Ints) -> Floats | None:

@@ -23,6 +23,7 @@ from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, describe_size
 from tui_olg.graph.layout import layout
+from tui_olg.graph.regions import RegionTree
 from tui_olg.learning.structure import Structure
 
 MOST_EMBEDDED = 10_000  # vertices and edges, up to which a run's recording holds its graph
@@ -131,9 +132,21 @@ class Dataset:
     @cached_property
     def layout(self) -> Floats:
         """Edits move no vertex, so that before and after can be compared."""
-        source = self._source
-        same_vertices = source and source.graph.names == self.graph.names
-        return source.layout if source and same_vertices else layout(self.graph)
+        return self._source.layout if self._source and self._keeps_vertices else layout(self.graph)
+
+    def regions(self, seed: int) -> RegionTree:
+        """Nor do edits move a vertex to another region."""
+        if self._source and self._keeps_vertices:
+            return self._source.regions(seed)
+        return self._region_trees.setdefault(seed, RegionTree(self.graph, seed))
+
+    @cached_property
+    def _region_trees(self) -> dict[int, RegionTree]:
+        return {}
+
+    @property
+    def _keeps_vertices(self) -> bool:
+        return self.unedited.graph.names == self.graph.names
 
     @cached_property
     def features(self) -> Features | None:

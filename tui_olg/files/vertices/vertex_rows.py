@@ -48,6 +48,8 @@ class VertexRows:
         self._fields = [column for column in others if column not in hidden]
         if reading.show is not None:
             self._fields = [table.find(name, "show") for name in split_list(reading.show)]
+        unhidden = [column for column in others if column not in hidden]
+        self._columns = {each.title: each for each in (*self._title, *unhidden, *self._fields)}
 
         side = math.isqrt(len(self._pixels))
         kind = f"a {side}×{side} image" if side else "a row"
@@ -79,6 +81,14 @@ class VertexRows:
     def texts(self, names: Iterable[str]) -> list[str]:
         """Each vertex's shown fields, as one line to search."""
         return [self._text(name, self._fields) for name in names]
+
+    @property
+    def column_titles(self) -> list[str]:
+        return list(self._columns)
+
+    def column(self, title: str, names: Iterable[str]) -> list[str]:
+        """Each of these vertices' text in one column. It is empty for one that has no row."""
+        return [self._text(name, [self._columns[title]]) for name in names]
 
     def holding(self, text: str) -> list[str]:
         """The vertices with this text in their title or shown fields, in any letter case."""
