@@ -8,6 +8,7 @@ from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.trial import Moves
 
 TIE = 1e-9
 OPTIONS = [
@@ -22,10 +23,17 @@ OPTIONS = [
 ]
 
 
+class ListLoop(TrialLoop):
+    """It takes its moves as a list."""
+
+    def play(self, moves, guesses=None):
+        super().play(Moves.of(moves), guesses)
+
+
 def new_loop(graph, learner, options=OPTIONS[0], classes=2):
     named = Classes.among(map(str, range(classes)))
     setup = Setup(Kernels(graph), options, named)
-    return TrialLoop(LEARNERS[learner], setup)
+    return ListLoop(LEARNERS[learner], setup)
 
 
 def laplacian(graph, normalized=False):

@@ -109,7 +109,7 @@ def test_a_log_that_comes_a_byte_at_a_time_gives_what_the_finished_one_does(writ
         session.read_more()
     whole = open_lesson(Request("abcd", trials="log.csv"))
     whole.go_to_end()
-    assert (session.steps, session.outcomes()) == (whole.steps, whole.outcomes())
+    assert (session.steps, list(session.outcomes())) == (whole.steps, list(whole.outcomes()))
     assert session.plan.live.status == "following log.csv"
 
 
@@ -123,7 +123,9 @@ def test_the_classes_may_come_from_the_log_alone(write, folder):
         session.catch_up()
     whole = open_lesson(Request("g.csv", trials="log.csv"))
     whole.go_to_end()
-    assert session.classes.names == ("x", "y", "z") and session.outcomes() == whole.outcomes()
+    assert session.classes.names == ("x", "y", "z") and list(session.outcomes()) == list(
+        whole.outcomes()
+    )
 
 
 def test_a_rotated_or_shortened_log_is_read_from_its_start(write, folder):

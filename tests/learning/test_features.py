@@ -3,7 +3,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 import pytest
-from literal import kernel, new_loop
+from literal import ListLoop, kernel, new_loop
 from made_up import lots, planted, random_graph, shuffled
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -14,7 +14,6 @@ from tui_olg.graph.features import Features
 from tui_olg.kernel.gaussian_field import Field
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.gp import tells_classes
-from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.trial import Move
 
@@ -35,7 +34,7 @@ def words(lift, seed=0):
 
 def with_features(graph, learner, matrix):
     loop = new_loop(graph, learner, classes=3)
-    return TrialLoop(
+    return ListLoop(
         loop.kind, replace(loop.setup, features=None if matrix is None else Features(matrix))
     )
 

@@ -243,7 +243,7 @@ class Run:
         return None if label == UNKNOWN else self._class_keys.get(name, name)
 
     def _trial(self, outcome: Outcome) -> Trial:
-        vertex, label, active, _ = outcome.move
+        vertex, label, active = outcome.move
         return Trial(
             vertex=self._vertex(vertex),
             label=self._class(label),

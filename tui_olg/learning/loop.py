@@ -1,26 +1,31 @@
 """The trial loop: predict, receive the label, count a mistake, learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, Mask, shared_start
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.learners.learner import Learner, Setup, Update
-from tui_olg.learning.prediction_rule import first_best, predictions, signs
-from tui_olg.learning.trial import Move, Outcome, Tally, Totals
+from tui_olg.learning.learners.learner import Learner, Setup
+from tui_olg.learning.prediction_rule import first_best, predictions, winning_scores
+from tui_olg.learning.tally import Tally
+from tui_olg.learning.trial import Moves, Trials
+
+Guesses = Mapping[int, tuple[int, float]]  # by position: a prediction, and its score
 
 MEASURED_EVERY_TRIAL_UP_TO = 1000  # vertices
 MEASURES_A_DOUBLING = 8  # of the true error, on a larger graph
 SCORE_COPIES = 8  # in memory at once, at most
-TRIAL_BYTES_A_PROBLEM = 150
+TRIAL_BYTES_A_PROBLEM = 64
 CHANGED_LABEL = "this vertex had another label; the newest counts, and no g* fits both"
+_plays = count(1)  # the upper half of a serial
 
 
 def require_room(setup: Setup) -> None:
@@ -47,13 +52,11 @@ class TrialLoop:
         self.kind = learner
         self.setup = setup.of(learner)
         self.position = 0
-        self.outcomes: list[Outcome] = []
-        self.tally = Tally(setup.problems)
         self.revealed: Ints = np.full(setup.size, UNKNOWN, dtype=np.int32)
         self.labelled: list[int] = []
-        self._targets = list(setup.classes.targets(np.arange(len(setup.classes))))
-        self._updates: list[Update] = []
-        self._earlier_labels: list[int] = []
+        self._table = Trials.blank(0, setup.problems)  # the rows of `outcomes`, and spare ones
+        self.outcomes = self._table
+        self.tally = Tally(setup.classes, self.outcomes)
         self._learner_position: int | None = 0
 
     @cached_property
@@ -63,25 +66,17 @@ class TrialLoop:
     @contextmanager
     def _current_learner(self) -> Iterator[Learner]:
         """The learner at the position. Work stopped midway leaves it to be rebuilt next time."""
-        was_at, self._learner_position = self._learner_position, None
-        if was_at is None:
-            self._learner = self.kind(self.setup)
-        if was_at is not None and self._quicker_to_learn_on(was_at):
-            for update in self._updates[was_at : self.position]:
-                self._learner.learn(update.vertex, update.targets)
-        elif was_at != self.position:
-            self._learner.restore(self._updates[: self.position])
+        learnt, self._learner_position = self._learner_position, None
+        if learnt is None:
+            self._learner, learnt = self.kind(self.setup), 0
+        if learnt != self.position:
+            self._learner.restore(self._table[: self.position], learnt)
         yield self._learner
         self._learner_position = self.position
 
-    def _quicker_to_learn_on(self, was_at: int) -> bool:
-        """Whether a learner that is behind should learn the labels between, or be restored.
-
-        One trial costs a quarter of a restore or less, and the default `restore` replays them all.
-        """
-        if was_at == self.position - 1 and not self._updates[was_at].extra_projections:
-            return True
-        return was_at < self.position and self.kind.restore is Learner.restore
+    def serial(self, position: int) -> int:
+        """A number that changes whenever the trials up to this position do."""
+        return int(self.outcomes.serial[position - 1]) if position else 0
 
     @property
     def consistent(self) -> bool:
@@ -95,7 +90,9 @@ class TrialLoop:
     def guess(self, vertex: int) -> tuple[int, float]:
         """The class that a trial on this vertex would predict, and its score."""
         with self._current_learner() as learner:
-            return _decide(learner.score(vertex))
+            scores = learner.score(vertex)[None]
+        predicted = predictions(scores)
+        return int(predicted[0]), float(winning_scores(scores, predicted)[0])
 
     def error(self, truth: Ints) -> float | None:
         """The share that is predicted wrong, of the unrevealed vertices whose label is known."""
@@ -111,13 +108,21 @@ class TrialLoop:
         """
         scores = self.scores()
         wrong = np.flatnonzero(among & (truth != UNKNOWN) & (predictions(scores) != truth))
-        targets = self.setup.classes.targets(truth[wrong])
-        shortfalls = np.maximum(0, targets * (self.kind.goals(targets) - scores[wrong]))
+        shortfalls = self._shortfalls(scores[wrong], truth[wrong])
         lessons = np.einsum("ip,ip->i", shortfalls, shortfalls)
         if self.kind.norm_bound:
             lessons /= self.setup.kernel.diagonal[wrong]
         least = first_best(-lessons, np.ones(len(wrong), dtype=bool))
         return None if least is None else int(wrong[least])
+
+    def shortfalls(self, start: int, end: int) -> Floats:
+        """How far g[v] fell short of its goal before each of these trials, in each problem."""
+        trials = self.outcomes[start:end]
+        return self._shortfalls(trials.scores, trials.label)
+
+    def _shortfalls(self, scores: Floats, labels: Ints) -> Floats:
+        targets = self.setup.classes.targets(labels)
+        return np.maximum(0, targets * (self.kind.goals(targets) - scores))
 
     def own_bound(self, labels: Ints) -> float | None:
         with self._current_learner() as learner:
@@ -129,28 +134,89 @@ class TrialLoop:
 
     def pulls(self, vertex: int, problem: int) -> Floats | None:
         with self._current_learner() as learner:
-            return learner.pulls(vertex, self._updates[: self.position], problem)
+            return learner.pulls(vertex, self.outcomes[: self.position], problem)
 
-    def play(self, moves: Sequence[Move]) -> None:
-        """Play on from the position. Moves that repeat the trials ahead are not played again."""
-        ahead = self.outcomes[self.position : self.position + len(moves)]
-        known = shared_start(moves, [outcome.move for outcome in ahead])
-        self.seek(self.position + known)
-        if known == len(moves):
+    def seek(self, position: int) -> None:
+        """Move to a point that has been played. The learner follows when it is next needed."""
+        if position > self.position:
+            self._reveal(self.outcomes[self.position : position])
+        elif position < self.position:
+            undone = self.outcomes[position : self.position]
+            # Of a vertex's trials, the one assigned last counts, which has to be the first.
+            self.revealed[undone.vertex[::-1].copy()] = undone.earlier[::-1].copy()
+            del self.labelled[len(self.labelled) - np.count_nonzero(undone.earlier == UNKNOWN) :]
+            self.position = position
+
+    def _reveal(self, trials: Trials) -> None:
+        self.labelled += trials.vertex[trials.earlier == UNKNOWN].tolist()
+        self.revealed[trials.vertex] = trials.label
+        self.position += len(trials)
+
+    def play(self, moves: Moves, guesses: Guesses | None = None) -> None:
+        """Play on from the position. Moves that repeat the trials ahead are not played again.
+
+        The learner is not asked for a prediction that is among the `guesses`.
+        """
+        repeated = 0 if guesses else self._repeated(moves)
+        self.seek(self.position + repeated)
+        if repeated == len(moves):
             return
-        self.setup.kernels.trials_ahead = len(moves) - known
+        self.setup.kernels.trials_ahead = len(moves) - repeated
         self._forget_ahead()
-        stride = self._learner.block_size
-        start = known
-        while start < len(moves):
-            block = moves[start : start + min(stride, self._measure_if_due(stride))]
-            share = start / len(moves)
+        first = self.position
+        trials = self._entered(moves.rows(slice(repeated, None)), guesses or {})
+        try:
+            self._play_in_blocks(trials)
+        finally:  # playing may be stopped midway
+            self._judge(self._table[first : self.position], guesses or {})
+            self.outcomes = self._table[: self.position]
+            self.tally.follow(self.outcomes, unchanged=first)
+
+    def _repeated(self, moves: Moves) -> int:
+        """How many of these the learner itself has already answered, in the trials ahead."""
+        if self.position == len(self.outcomes):
+            return 0
+        ahead = self.outcomes[self.position : self.position + len(moves)]
+        guessed = np.flatnonzero(~ahead.asked)
+        guessed = guessed[self.position + guessed >= self.given]
+        return int(guessed.min(initial=moves.shared_start(ahead)))
+
+    def _forget_ahead(self) -> None:
+        if self.position == len(self.outcomes):
+            return
+        with self._current_learner():  # it may be among the trials that are about to go
+            self.outcomes = self.outcomes[: self.position]
+        while self.errors and next(reversed(self.errors)) > self.position:
+            self.errors.popitem()
+
+    def _entered(self, moves: Moves, guesses: Guesses) -> Trials:
+        """The table's next rows, with all that is known before the learner plays them."""
+        first, end = self.position, self.position + len(moves)
+        if end > len(self._table):
+            self._table = self.outcomes.with_room_for(2 * end)
+        trials = self._table[first:end]
+        trials.vertex[:], trials.label[:] = moves.vertex, moves.label
+        trials.active[:], trials.earlier[:] = moves.active, _earlier_labels(moves, self.revealed)
+        trials.serial[:] = (next(_plays) << 32) + np.arange(len(moves))
+        trials.asked[:] = trials.fitted[:] = True
+        trials.extra_projections[:], trials.notice[:], trials.variance[:] = 0, "", np.inf
+        if first < self.given and not self.kind.norm_bound:
+            trials.asked[: self.given - first] = False
+            trials.scores[:] = self.setup.classes.targets(moves.label)
+        for position, (prediction, _) in guesses.items():
+            trials.asked[position - first] = False
+            trials.scores[position - first] = self.setup.targets[prediction]
+        return trials
+
+    def _play_in_blocks(self, trials: Trials) -> None:
+        stride, done = self._learner.block_size, 0
+        while done < len(trials):
+            block = trials[done : done + min(stride, self._measure_if_due(stride))]
+            share = done / len(trials)
             with as_part_of("playing trials", share), self._current_learner() as learner:
-                if len(block) > 1 or self.setup.neighbourhood:  # N-Proj needs each scale first
-                    learner.expect([move.vertex for move in block])
-                for move in block:
-                    self._trial(learner, move)
-            start += len(block)
+                learner.play(block)
+                self._reveal(block)
+            done += len(block)
 
     def _measure_if_due(self, stride: int) -> int:
         """Returns how many trials may be played before the next measure."""
@@ -160,76 +226,30 @@ class TrialLoop:
             return self.given - self.position
         trials = self.position - self.given
         every = _measuring_stride(trials, self.setup.size)
-        if trials % every == 0 and (error := self.error(self.truth)) is not None:
+        if trials % every == 0:
+            if (error := self.error(self.truth)) is None:  # no vertex is left to measure it on
+                return stride
             self.errors[self.position] = error
         return every - trials % every
 
-    def seek(self, position: int) -> None:
-        """Move to a point that has been played. The learner follows when it is next needed."""
-        while self.position > position:
-            self.position -= 1
-            earlier = self._earlier_labels[self.position]
-            self.revealed[self.outcomes[self.position].move.vertex] = earlier
-            if earlier == UNKNOWN:
-                self.labelled.pop()
-        while self.position < position:
-            self._reveal(self.outcomes[self.position].move)
+    def _judge(self, trials: Trials, guesses: Guesses) -> None:
+        """Fill in what follows from the learner's columns, for the trials just played."""
+        trials.prediction[:] = predictions(trials.scores)
+        trials.score[:] = winning_scores(trials.scores, trials.prediction)
+        trials.norm_sq[:] = trials.norms_sq.sum(axis=1) if self.kind.norm_bound else np.nan
+        trials.notice[trials.changed] = CHANGED_LABEL
+        for position, (_, score) in guesses.items():
+            self._table.score[position] = score
 
-    def _trial(self, learner: Learner, move: Move) -> None:
-        targets = self._targets[move.label]
-        if move.guess:
-            prediction, score = move.guess
-            scores = self._targets[prediction]
-        else:
-            unread = self.position < self.given and not self.kind.norm_bound
-            scores = targets if unread else learner.score(move.vertex)
-            prediction, score = _decide(scores)
-        update = learner.learn(move.vertex, targets)
 
-        gains = self._gains(move, signs(scores) != targets, update)
-        earlier = int(self.revealed[move.vertex])
-        changed = earlier not in (UNKNOWN, move.label)
-        self.tally.enter(self.position + 1, gains, prediction != move.label, move.active, changed)
-        notice = CHANGED_LABEL if changed else update.notice
-        norm_sq = None if update.norm_sq is None else float(update.norm_sq.sum())
-        outcome = Outcome(move, prediction, score, norm_sq, update.extra_projections, notice)
-        self.outcomes.append(outcome)
-        self._updates.append(update)
-        self._earlier_labels.append(earlier)
-        self._reveal(move)
-
-    def _gains(self, move: Move, wrong: Mask, update: Update) -> Totals:
-        """What one trial adds to the tally. `wrong` says which problems made a mistake."""
-        mistakes = wrong.astype(float)
-        zero = np.zeros_like(mistakes)
-        progress = zero if update.progress is None else update.progress
-        norm_sq = zero if update.norm_sq is None else update.norm_sq
-        positives = np.maximum(update.targets, 0)
-        counted = unfitted = reciprocals = active_progress = zero
-        if move.active:
-            active_progress = progress
-        elif not update.fitted:
-            unfitted = mistakes
-        else:
-            counted = mistakes
-            if self.kind.norm_bound and wrong.any():
-                reciprocals = mistakes / self.setup.kernel.diagonal_at(move.vertex)
-        return Totals(
-            mistakes, counted, unfitted, reciprocals, progress, active_progress, positives, norm_sq
-        )
-
-    def _reveal(self, move: Move) -> None:
-        if self.revealed[move.vertex] == UNKNOWN:
-            self.labelled.append(move.vertex)
-        self.revealed[move.vertex] = move.label
-        self.position += 1
-
-    def _forget_ahead(self) -> None:
-        with self._current_learner():  # it may be among the trials that are about to go
-            for record in (self.outcomes, self._updates, self._earlier_labels):
-                del record[self.position :]
-        while self.errors and next(reversed(self.errors)) > self.position:
-            self.errors.popitem()
+def _earlier_labels(moves: Moves, revealed: Ints) -> Ints:
+    """The label that each move's vertex has just before it."""
+    earlier = revealed[moves.vertex]
+    by_vertex = np.argsort(moves.vertex, kind="stable")
+    before, after = by_vertex[:-1], by_vertex[1:]
+    repeats = moves.vertex[before] == moves.vertex[after]
+    earlier[after[repeats]] = moves.label[before[repeats]]
+    return earlier
 
 
 def _measuring_stride(position: int, size: int) -> int:
@@ -237,8 +257,3 @@ def _measuring_stride(position: int, size: int) -> int:
     if size <= MEASURED_EVERY_TRIAL_UP_TO:
         return 1
     return 1 << (position // (2 * MEASURES_A_DOUBLING)).bit_length()
-
-
-def _decide(scores: Floats) -> tuple[int, float]:
-    prediction = int(predictions(scores))
-    return prediction, float(scores[prediction if len(scores) > 1 else 0])

@@ -28,6 +28,7 @@ from tui_olg.learning.learners.blend import (
 from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.prediction_rule import TIE, by_class, predictions
+from tui_olg.learning.trial import Moves
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
@@ -168,17 +169,14 @@ class Probabilities:
 
 def by_folds(loop: TrialLoop, vertices: Ints, labels: Ints) -> Floats:
     """Each label's scores, from a new learner that is taught the other folds."""
-    targets, folds = loop.setup.classes.targets(labels), dealt(labels)
-    scores = np.zeros_like(targets)
+    taught, folds = Moves(vertices, labels, np.zeros(len(labels), dtype=bool)), dealt(labels)
+    scores = np.zeros((len(labels), loop.setup.problems))
     for fold in np.unique(folds):
         with as_part_of("holding labels out", fold / FOLDS):
-            held, learner = folds == fold, loop.kind(loop.setup)
-            taught, stride = vertices[~held].tolist(), learner.block_size
-            for place, target in enumerate(targets[~held]):
-                if place % stride == 0:
-                    learner.expect(taught[place : place + stride])
-                learner.learn(taught[place], target)
-            scores[held] = learner.scores()[vertices[held]]
+            held = folds == fold
+            without = TrialLoop(loop.kind, loop.setup, given=len(labels))
+            without.play(taught.rows(~held))
+            scores[held] = without.scores()[vertices[held]]
     return scores
 
 

@@ -16,7 +16,7 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN, Classes, is_cut
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.learners.learner import Learner
-from tui_olg.learning.trial import Totals
+from tui_olg.learning.tally import Totals
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph

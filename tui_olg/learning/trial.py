@@ -1,14 +1,17 @@
-"""Trials: how Nature orders them, their records and their totals. All are by position."""
+"""Trials: their table, which has an array for each column, and how Nature orders them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.graph.classes import UNKNOWN
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
@@ -21,17 +24,16 @@ ORDERS = {
 
 
 class Move(NamedTuple):
-    """Nature's part of a trial. `guess` is its prediction and score, if those are known already."""
+    """Nature's part of a trial."""
 
     vertex: int
     label: int
     active: bool = False
-    guess: tuple[int, float] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """A finished trial. `score` is from before the update, and `norm_sq` from after it."""
+    """A finished trial: one row of `Outcomes`."""
 
     move: Move
     prediction: int
@@ -39,66 +41,151 @@ class Outcome:
     norm_sq: float | None
     extra_projections: int = 0
     notice: str = ""
+    serial: int = field(default=0, compare=False)
 
     @property
     def mistake(self) -> bool:
         return self.prediction != self.move.label
 
 
-class Totals(NamedTuple):
-    """Each field has a last axis of problems. M is a problem's mistakes, A the active trials."""
+@dataclass(eq=False)
+class Moves:
+    """Nature's part of some trials."""
 
-    mistakes: Floats
-    counted: Floats  # |M∖A|, less those that could not be fitted
-    unfitted: Floats
-    reciprocal_diagonal: Floats  # Σ 1/K[v,v] over the counted
+    vertex: Ints
+    label: Ints
+    active: Mask
+
+    @staticmethod
+    def of(moves: Iterable[Move]) -> Moves:
+        vertex, label, active = np.array(list(moves), dtype=np.intp).reshape(-1, 3).T
+        return Moves(vertex, label, active.astype(bool))
+
+    def __len__(self) -> int:
+        return len(self.vertex)
+
+    def rows(self, which: slice | Ints | Mask) -> Self:
+        """A slice gives views, which change if those trials are played again."""
+        return type(self)(*[column[which] for column in vars(self).values()])
+
+    def shared_start(self, other: Moves) -> int:
+        """How many moves the two begin with alike."""
+        count = min(len(self), len(other))
+        if not count:
+            return 0
+        differs = self.vertex[:count] != other.vertex[:count]
+        differs |= self.label[:count] != other.label[:count]
+        differs |= self.active[:count] != other.active[:count]
+        return int(differs.argmax()) if differs.any() else count
+
+
+@dataclass(eq=False)
+class Outcomes(Moves):
+    """Finished trials. An index gives an `Outcome`, and a slice or a mask a smaller table."""
+
+    prediction: Ints
+    score: Floats  # g[v] before the update; with many classes, that of the predicted one
+    norm_sq: Floats  # ‖g‖² after it, or NaN if the learner has no norm
+    extra_projections: Ints
+    notice: NDArray[np.object_]  # a sentence, or ""
+    serial: Ints  # new each time that a trial is played, so it stands for the whole run so far
+
+    @staticmethod
+    def copy_of(table: Outcomes) -> Outcomes:
+        return Outcomes.joined([table])
+
+    @staticmethod
+    def joined(tables: Sequence[Outcomes]) -> Outcomes:
+        """A copy of their rows, end to end, without the further columns of `Trials`."""
+        names = [column.name for column in fields(Outcomes)]
+        return Outcomes(*[np.concatenate([vars(t)[name] for t in tables]) for name in names])
+
+    @property
+    def mistake(self) -> Mask:
+        return np.asarray(self.prediction != self.label)
+
+    @overload
+    def __getitem__(self, which: int) -> Outcome: ...
+
+    @overload
+    def __getitem__(self, which: slice | Ints | Mask) -> Self: ...
+
+    def __getitem__(self, which: int | slice | Ints | Mask) -> Outcome | Self:
+        if isinstance(which, slice | np.ndarray):
+            return self.rows(which)
+        norm_sq = self.norm_sq.item(which)
+        return Outcome(
+            Move(self.vertex.item(which), self.label.item(which), self.active.item(which)),
+            self.prediction.item(which),
+            self.score.item(which),
+            None if math.isnan(norm_sq) else norm_sq,
+            self.extra_projections.item(which),
+            self.notice.item(which),
+            self.serial.item(which),
+        )
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return map(self.__getitem__, range(len(self)))
+
+
+@dataclass(eq=False)
+class Trials(Outcomes):
+    """With the learner's workings, from which the tally is derived and the learner restored.
+
+    A learner writes `scores`. One with a norm also writes `progress`, `norms_sq` and `variance`.
+    """
+
+    earlier: Ints  # the label that the vertex had, or UNKNOWN
+    asked: Mask  # whether anyone reads the learner's scores
+    fitted: Mask
+    variance: Floats  # K[v,v]; it is needed only where some problem made a mistake
+    memo: NDArray[Any]  # whatever else the learner needs to restore itself
+    # These have a column for each problem.
+    scores: Floats  # g[v] before the update
+    amounts: Floats  # α, where the update was g += α·K[:,v]
     progress: Floats
-    active_progress: Floats
-    positives: Floats  # the trials whose target was +1
-    norm_sq: Floats
+    norms_sq: Floats
+
+    @property
+    def changed(self) -> Mask:
+        """Whether the vertex had another label."""
+        return np.asarray((self.earlier != UNKNOWN) & (self.earlier != self.label))
+
+    @staticmethod
+    def blank(count: int, problems: int) -> Trials:
+        """Zeros take no memory until they are written, so spare rows and columns cost little."""
+        return Trials(
+            vertex=np.zeros(count, np.int32),
+            label=np.zeros(count, np.int32),
+            active=np.zeros(count, bool),
+            prediction=np.zeros(count, np.int32),
+            score=np.zeros(count),
+            norm_sq=np.zeros(count),
+            extra_projections=np.zeros(count, np.int32),
+            notice=np.empty(count, object),
+            serial=np.zeros(count, np.int64),
+            earlier=np.zeros(count, np.int32),
+            asked=np.zeros(count, bool),
+            fitted=np.zeros(count, bool),
+            variance=np.zeros(count),
+            memo=np.empty(count, object),
+            scores=np.zeros((count, problems)),
+            amounts=np.zeros((count, problems)),
+            progress=np.zeros((count, problems)),
+            norms_sq=np.zeros((count, problems)),
+        )
+
+    def with_room_for(self, count: int) -> Trials:
+        """A table of `count` rows that begins with these."""
+        larger = Trials.blank(count, self.scores.shape[1])
+        for name, column in vars(self).items():
+            vars(larger)[name][: len(self)] = column
+        return larger
 
 
-class Tally:
-    """The totals after every trial, so that any point of a run has its bound at once."""
-
-    def __init__(self, problems: int) -> None:
-        self._sums = np.zeros((64, len(Totals._fields), problems))
-        self._counts = np.zeros((64, 4), dtype=np.int64)
-
-    def enter(self, trial: int, gains: Totals, mistake: bool, active: bool, changed: bool) -> None:
-        """Add trial number `trial` (from 1). Its `norm_sq` replaces the last; the rest add up."""
-        if trial == len(self._sums):
-            self._sums = np.concatenate([self._sums, np.empty_like(self._sums)])
-            self._counts = np.concatenate([self._counts, np.empty_like(self._counts)])
-        self._sums[trial] = gains
-        self._sums[trial, :-1] += self._sums[trial - 1, :-1]
-        gained = np.array([mistake, mistake and not active, active, changed], dtype=int)
-        self._counts[trial] = self._counts[trial - 1] + gained
-
-    def totals(self, trials: int | Ints) -> Totals:
-        return Totals(*np.moveaxis(self._sums[trials], -2, 0).copy())
-
-    def mistakes(self, trials: int | Ints) -> Ints:
-        return np.array(self._counts[trials, 0])
-
-    def majority_mistakes(self, start: int, end: int) -> int:
-        """Those of always naming the commonest class of the trials between these two counts."""
-        members = self.totals(end).positives - self.totals(start).positives
-        return end - start - int(max(members.max(), end - start - members.sum()))
-
-    def passive_mistakes(self, trials: int | Ints) -> Ints:
-        return np.array(self._counts[trials, 1])
-
-    def active_trials(self, trials: int | Ints) -> Ints:
-        return np.array(self._counts[trials, 2])
-
-    def changed_labels(self, trials: int) -> int:
-        return int(self._counts[trials, 3])
-
-
-def confusion(outcomes: Sequence[Outcome], classes: int) -> Ints:
+def confusion(outcomes: Outcomes, classes: int) -> Ints:
     """How many trials had each label (the row) and each prediction (the column)."""
-    cells = np.array([done.move.label * classes + done.prediction for done in outcomes], dtype=int)
+    cells = outcomes.label * classes + outcomes.prediction
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 

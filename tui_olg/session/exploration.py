@@ -17,7 +17,7 @@ from tui_olg.files.recordings.recording import View
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
-from tui_olg.learning.trial import Outcome, crawl_order, random_order
+from tui_olg.learning.trial import Trials, crawl_order, random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.session import Session
@@ -272,7 +272,7 @@ class Exploration(Session):
             step = self.upcoming()
         return [step] if step else []
 
-    def played(self) -> list[Outcome]:
+    def played(self) -> Trials:
         """The trials so far, and any ahead that were played before going back."""
         return self.catch_up().outcomes[self.given : self.runs[self.settings.learner].valid_steps]
 

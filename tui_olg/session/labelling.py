@@ -19,9 +19,8 @@ from tui_olg.graph.names import clean_name
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.learners.learner import Setup
 from tui_olg.learning.learners.own import learner_named
-from tui_olg.learning.loop import require_room
+from tui_olg.learning.loop import Guesses, require_room
 from tui_olg.learning.probabilities import Probabilities, Suspect
-from tui_olg.learning.trial import Move
 from tui_olg.session.history import History
 from tui_olg.session.readouts.figures import LabellingProgress
 from tui_olg.session.settings import Settings
@@ -80,15 +79,17 @@ class Labelling(History):
         self._guesses.clear()
         return self
 
-    def _move(self, learner: str, place: int) -> Move:
-        """With the guess that was shown at the time, for a learner that would be slow without."""
-        move = super()._move(learner, place)
-        if place in self._guesses and learner_named(learner).keeps_guesses:
+    def _kept_guesses(self, learner: str, places: range) -> Guesses:
+        """Those that were shown at the time, for a learner that would be slow without."""
+        if not learner_named(learner).keeps_guesses:
+            return {}
+        kept = {}
+        for place in filter(self._guesses.__contains__, places):
             settings, trial = self._guesses[place]
             alike = (settings.learner, settings.positive) == (learner, self.settings.positive)
             if alike and trial.prediction in self.classes.names and trial.score is not None:
-                return move._replace(guess=(self.classes.label(trial.prediction), trial.score))
-        return move
+                kept[place] = self.classes.label(trial.prediction), trial.score
+        return kept
 
     def is_answered(self, vertex: int) -> bool:
         return bool(self.catch_up().revealed[vertex] != UNKNOWN)

@@ -69,7 +69,7 @@ def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[st
     session = _as_recorded(lesson)
     names, classes, learner = session.graph.names, session.classes.names, session.settings.learner
     last = len(session.steps) if play else session.reached(learner)
-    outcomes = session.loop_at(learner, last).outcomes[:last] if last else []
+    outcomes = list(session.loop_at(learner, last).outcomes[:last]) if last else []
     events, edited = [], session.dataset.relabelled
     if lesson.preface or (isinstance(lesson, Lesson) and lesson.has_notes and lesson.loose_edits):
         events.append(Event("note", text=lesson.preface, view=lesson.opening_view))

@@ -18,12 +18,12 @@ from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Setup, Tuning
 from tui_olg.learning.learners.own import can_load, learner_named
-from tui_olg.learning.loop import TrialLoop
+from tui_olg.learning.loop import Guesses, TrialLoop
 from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES, Finder, Strategy
 from tui_olg.learning.theorems import Cuts
-from tui_olg.learning.trial import Move, Outcome
+from tui_olg.learning.trial import Move, Moves, Trials
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
 from tui_olg.session.steps import LabelQuestion, MarkIndex, Marks, Step
@@ -109,9 +109,9 @@ class Session:
         self, name: str, basis: object, work: Callable[[], Found], position: int = 0
     ) -> Found:
         """The result of `work`, done again only if `basis` or the trials to `position` change."""
-        last = self.catch_up().outcomes[position - 1] if position else None
+        last = self.catch_up().serial(position) if position else 0
         kept = self._remembered.get(name)
-        if kept is None or kept[0] is not last or kept[1] != basis:
+        if kept is None or kept[0] != last or kept[1] != basis:
             kept = self._remembered[name] = last, basis, work()
         return cast("Found", kept[2])
 
@@ -193,14 +193,18 @@ class Session:
         loop.seek(min(position, run.valid_steps))
         if run.valid_steps < position:
             try:
-                loop.play([self._move(learner, at) for at in range(run.valid_steps, position)])
+                places = range(run.valid_steps, position)
+                loop.play(Moves.of(map(self._move, places)), self._kept_guesses(learner, places))
             finally:  # playing may be stopped midway
                 run.valid_steps = loop.position
         return loop
 
-    def _move(self, learner: str, place: int) -> Move:
+    def _move(self, place: int) -> Move:
         step = self.steps[place]
         return Move(step.vertex, self.classes.label(step.label), step.active)
+
+    def _kept_guesses(self, learner: str, places: range) -> Guesses:
+        return {}
 
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
@@ -219,7 +223,7 @@ class Session:
         """Those up to the position."""
         return self.steps[self.given : self.position]
 
-    def outcomes(self, learner: str | None = None) -> list[Outcome]:
+    def outcomes(self, learner: str | None = None) -> Trials:
         loop = self.loop_at(learner or self.settings.learner, self.position)
         return loop.outcomes[self.given : self.position]
 

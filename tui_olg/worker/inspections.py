@@ -24,7 +24,7 @@ QUICK, COSTLY = 0.01, 1.0  # seconds
 
 
 class _Moment(NamedTuple):
-    """A vertex's scores after some steps. It is valid while `anchor` is the last one's outcome."""
+    """A vertex's scores after some steps. It is valid while `anchor` is the last one's serial."""
 
     anchor: object
     reasons: Reasons
@@ -122,11 +122,11 @@ class Explainer:
 
     def _anchor(self, position: int) -> object:
         loop = self._session.catch_up()
-        return loop.outcomes[position - 1] if position else loop
+        return loop.serial(position) or loop
 
     def _kept(self, position: int, vertex: int) -> _Moment | None:
         moment = self._moments.get((position, vertex))
-        return moment if moment and moment.anchor is self._anchor(position) else None
+        return moment if moment and moment.anchor == self._anchor(position) else None
 
     def _moment(self, position: int, vertex: int) -> _Moment:
         if moment := self._kept(position, vertex):

@@ -9,7 +9,7 @@ from tui_olg.learning import prediction_rule
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Outcome, Outcomes
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
@@ -133,12 +133,12 @@ class SnapshotMaker:
         return Rival(learner_named(learner).title, predicted, winning, mistakes, *news)
 
 
-def _news(outcomes: list[Outcome], sent: list[Outcome]) -> tuple[int, list[Outcome]]:
+def _news(outcomes: Outcomes, sent: list[Outcome]) -> tuple[int, list[Outcome]]:
     """How many of those sent still hold, and what follows them."""
     kept = min(len(outcomes), len(sent))
-    while kept and outcomes[kept - 1] is not sent[kept - 1]:
+    while kept and outcomes.serial[kept - 1] != sent[kept - 1].serial:
         kept -= 1
-    return kept, outcomes[kept:]
+    return kept, list(outcomes[kept:])
 
 
 def _next_trial(session: Session) -> NextTrial | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,8 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
-from tui_olg.learning.learners.learner import Learner, Update
+from tui_olg.learning.learners.learner import TrialByTrial
+from tui_olg.learning.trial import Trials
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 STEPS_A_VERTEX, FEWEST_STEPS, STEPS_AT_ONCE = 30, 1_000_000, 4096  # of the random walks
 
 
-class Vote(Learner):
+class Vote(TrialByTrial):
     """g[v] is the mean of the labelled neighbours' ±1, by edge weight; a label keeps its own."""
 
     title = "Vote"
@@ -41,11 +41,10 @@ class Vote(Learner):
         neighbours, shares = self._shares(vertex)
         return np.asarray(shares @ self._targets[neighbours])
 
-    def learn(self, vertex: int, targets: Floats) -> Update:
+    def learn(self, vertex: int, targets: Floats) -> None:
         self._targets[vertex] = targets
-        return Update(vertex, targets)
 
-    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
+    def pulls(self, vertex: int, history: Trials, problem: int) -> Floats:
         voters, shares = ([vertex], 1.0) if self._targets[vertex, 0] else self._shares(vertex)
         pulls = np.zeros(self.setup.size)
         pulls[voters] = shares * self._targets[voters, problem]
@@ -57,7 +56,7 @@ class Vote(Learner):
         return neighbours, voting / (voting.sum() or 1)
 
 
-class Spine(Learner):
+class Spine(TrialByTrial):
     """The nearest label along a random spanning tree, as in Herbster, Lever and Pontil (2008).
 
     The tree is laid out as a line. The labels on either side of a vertex share its score by their
@@ -77,10 +76,9 @@ class Spine(Learner):
         self._targets = np.zeros((self.setup.size, self.setup.problems))  # by place on the line
         self._seen = bytearray(self.setup.size)
 
-    def learn(self, vertex: int, targets: Floats) -> Update:
+    def learn(self, vertex: int, targets: Floats) -> None:
         self._targets[self._places[vertex]] = targets
         self._seen[self._places[vertex]] = True
-        return Update(vertex, targets)
 
     def score(self, vertex: int) -> Floats:
         place = int(self._places[vertex])

@@ -4,9 +4,8 @@ Classes run along the first axis of scores and chances, where numpy is quick.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +13,9 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
 from tui_olg.kernel.gaussian_field import NOISE, RIDGE
 from tui_olg.learning.learners.experts import Expert, Experts
-from tui_olg.learning.learners.learner import Learner, Setup, Update
+from tui_olg.learning.learners.learner import Setup, TrialByTrial
 from tui_olg.learning.prediction_rule import TIE, predictions
+from tui_olg.learning.trial import Trials
 
 FIRST_CONFIDENCE = 10.0  # the curvature H before any trial
 # The experts are fitted again once the trials have grown by 1/8, or by 1/3 from 50 classes on.
@@ -29,13 +29,14 @@ MOST_FITTED_LABELS, MOST_FITTED_SCORES = 50_000, 2_500_000  # beyond these, a sa
 FEATURES_ALONE = 2.0  # the log-odds, before any label is seen, against the links being useless
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class BlendUpdate(Update):
+class Weighing(NamedTuple):
+    """w and H after a trial."""
+
     weights: Floats
     curvature: Floats
 
 
-class Blend(Learner):
+class Blend(TrialByTrial):
     """Logistic regression on the experts' scores, fitted by one Newton step a trial.
 
     The weights w are shared by all classes. With x_c the experts' scores for class c, and y the
@@ -68,7 +69,7 @@ class Blend(Learner):
         self._gains = np.array([expert.gain for expert in soft])
         self._labels: dict[int, int] = {}
         self._trials, self._due = 0, 1
-        self._fitted_after: Update | None = None  # so that a step back can reuse the fit
+        self._fitted_after: Weighing | None = None  # so that a step back can reuse the fit
         self._fit = np.zeros((classes, self.setup.size, len(members)))
         self._floors = np.zeros(len(soft))
         self._recent = np.zeros((self.setup.size, classes))  # the labels since the fit add S·this
@@ -84,7 +85,7 @@ class Blend(Learner):
             return self.setup.classes.targets(self._labels[vertex])
         return self._g(self._opinions(self._fit[:, vertex], self._added(vertex)[:, None]))
 
-    def learn(self, vertex: int, targets: Floats) -> Update:
+    def learn(self, vertex: int, targets: Floats) -> Weighing:
         if vertex not in self._labels:  # the experts would only repeat the label that they have
             x = self._opinions(self._fit[:, vertex], self._added(vertex)[:, None])
             chances = softmax(x @ self._weights)
@@ -92,25 +93,24 @@ class Blend(Learner):
             self._curvature = self._curvature + (surprises.T * chances) @ surprises
             step = np.linalg.solve(self._curvature, surprises[predictions(targets)])
             self._weights = self._weights + step
-        update = BlendUpdate(vertex, targets, weights=self._weights, curvature=self._curvature)
-        self._tell_experts(update)
-        return update
+        weighing = Weighing(self._weights, self._curvature)
+        self._tell_experts(vertex, int(predictions(targets)), weighing)
+        return weighing
 
-    def restore(self, history: Sequence[Update]) -> None:
+    def restore(self, history: Trials, learnt: int) -> None:
         if not history:
             self.start()
             return
-        self._due = 1
-        while self._next_fit(self._due) <= len(history):
-            self._due = self._next_fit(self._due)
-        self._trials = self._due - 1
-        self._labels = {
-            update.vertex: int(predictions(update.targets)) for update in history[: self._trials]
-        }
-        for update in history[self._trials :]:
-            self._tell_experts(update)
-        last = cast("BlendUpdate", history[-1])
-        self._weights, self._curvature = last.weights, last.curvature
+        last_fit = 1
+        while self._next_fit(last_fit) <= len(history):
+            last_fit = self._next_fit(last_fit)
+        if not last_fit <= learnt < len(history):
+            self._trials, self._due = last_fit - 1, last_fit
+            before = history[: self._trials]
+            self._labels = dict(zip(before.vertex.tolist(), before.label.tolist(), strict=True))
+        for row in range(self._trials, len(history)):
+            self._tell_experts(history.vertex.item(row), history.label.item(row), history.memo[row])
+        self._weights, self._curvature = history.memo[-1]
 
     def held_out_scores(self) -> Floats | None:
         """The experts' scores from the other folds, under the present weights."""
@@ -119,13 +119,12 @@ class Blend(Learner):
         scores = self._expert_scores(dealt(np.array(list(self._labels.values()))))
         return self._g(self._opinions(scores[:, list(self._labels)], 0)).T
 
-    def _tell_experts(self, update: Update) -> None:
-        vertex = update.vertex
-        self._labels[vertex] = label = int(predictions(update.targets))
+    def _tell_experts(self, vertex: int, label: int, weighing: Weighing) -> None:
+        self._labels[vertex] = label
         self._trials += 1
         if self._trials == self._due:
-            if update is not self._fitted_after:
-                self._fit, self._fitted_after = self._expert_scores(), update
+            if weighing is not self._fitted_after:
+                self._fit, self._fitted_after = self._expert_scores(), weighing
                 spreads = [usual_spread(own.T) for own in self._fit.T[: len(self._gains)]]
                 self._floors = self._softness * spreads
             self._recent, self._due = np.zeros_like(self._recent), self._next_fit(self._trials)

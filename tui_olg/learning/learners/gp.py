@@ -11,8 +11,9 @@ from tui_olg.base.arrays import Floats, Ints, shared_start, unit_vectors
 from tui_olg.base.progress import as_part_of
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.gaussian_field import NOISE, Field
-from tui_olg.learning.learners.learner import Learner, Update
+from tui_olg.learning.learners.learner import TrialByTrial
 from tui_olg.learning.prediction_rule import TIE, predictions
+from tui_olg.learning.trial import Trials
 
 BLOCK_ENTRIES, LARGEST_BLOCK = 3_000_000, 64  # trials × vertices, and trials
 FIRST_FEATURE_TEST, SIGNIFICANT = 16, 4.0  # labels, and standard deviations
@@ -46,7 +47,7 @@ class _Block:
         self.covariance -= np.outer(response, self.covariance[place])
 
 
-class GaussianProcess(Learner):
+class GaussianProcess(TrialByTrial):
     """g = K[:,S] (K[S,S] + noise·I)⁻¹ (y − β·ȳ) off the labelled S, with `gaussian_field`'s K.
 
     On a well-mixed graph, every label reaches every vertex, and the class with the most labels
@@ -75,7 +76,7 @@ class GaussianProcess(Learner):
         self._scores: Floats | None = None
         self._chosen: tuple[int, Floats | None] | None = None
 
-    def learn(self, vertex: int, targets: Floats) -> Update:
+    def learn(self, vertex: int, targets: Floats) -> None:
         label, earlier = int(predictions(targets)), self._labels.get(vertex)
         if earlier != label:
             if self._block and vertex in self._block.places:
@@ -92,7 +93,6 @@ class GaussianProcess(Learner):
             self._scores = None
             if self.setup.features and len(self._labels) == self._tested_labels:
                 self._block = None
-        return Update(vertex, targets)
 
     @property
     def block_size(self) -> int:
@@ -123,7 +123,7 @@ class GaussianProcess(Learner):
             return self._centred(self._field().times(self._currents())[vertex])
         return score
 
-    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats:
+    def pulls(self, vertex: int, history: Trials, problem: int) -> Floats:
         pulls = unit_vectors(self.setup.size, [vertex])
         if vertex in self._labels:
             return np.asarray(pulls[:, 0] * self.score(vertex)[problem])

@@ -15,6 +15,7 @@ from tui_olg.base.options import Group, Options, from_zero, option
 from tui_olg.graph.classes import Classes
 from tui_olg.kernel.gaussian_field import smoothed
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.trial import Trials
 
 if TYPE_CHECKING:
     from tui_olg.graph.features import Features
@@ -66,6 +67,11 @@ class Setup:
     def smooth_features(self) -> Floats | None:
         return smoothed(self.graph, self.features.components) if self.features else None
 
+    @cached_property
+    def targets(self) -> list[Floats]:
+        """For each label, its ±1 in each problem."""
+        return list(self.classes.targets(np.arange(len(self.classes))))
+
     @property
     def size(self) -> int:
         return len(self.graph)
@@ -74,19 +80,6 @@ class Setup:
     def problems(self) -> int:
         """How many ±1 problems are learnt side by side."""
         return len(self.classes.problems)
-
-
-@dataclass(frozen=True, slots=True)
-class Update:
-    """What one label did to a learner. A subclass adds what lets it `restore` itself quickly."""
-
-    vertex: int
-    targets: Floats
-    progress: Floats | None = None
-    norm_sq: Floats | None = None
-    fitted: bool = True
-    extra_projections: int = 0
-    notice: str = ""
 
 
 class NormBound(NamedTuple):
@@ -118,8 +111,12 @@ class Learner(ABC):
         """Become the learner that has seen no label."""
 
     @abstractmethod
-    def learn(self, vertex: int, targets: Floats) -> Update:
-        """Take in that the vertex is ±1 in each problem."""
+    def play(self, trials: Trials) -> None:
+        """Score each vertex and then learn its label, writing the workings into its row."""
+
+    @abstractmethod
+    def restore(self, history: Trials, learnt: int) -> None:
+        """Become the learner that has played just these. It is now `learnt` trials into the run."""
 
     @abstractmethod
     def scores(self) -> Floats:
@@ -133,19 +130,10 @@ class Learner(ABC):
     def score(self, vertex: int) -> Floats:
         return np.array(self.scores()[vertex])
 
-    def restore(self, history: Sequence[Update]) -> None:
-        """Become the learner that made exactly these updates, by default by playing them again."""
-        self.start()
-        for update in history:
-            self.learn(update.vertex, update.targets)
-
     @property
     def block_size(self) -> int:
-        """How many trials of a known sequence are played, and expected, together."""
+        """How many trials of a known sequence are played together."""
         return self.setup.kernel.block_size if self.uses_kernel else 64
-
-    def expect(self, vertices: Sequence[int]) -> None:  # noqa: B027 (a hint may be ignored)
-        """A hint that these vertices come next, so that they can be solved together."""
 
     def own_bound(self, labels: Ints) -> float | None:
         """For a learner with no `norm_bound`: the most mistakes it can make on these labels."""
@@ -155,6 +143,34 @@ class Learner(ABC):
         """Each label's scores without it, in the order first seen, if there is a quick way."""
         return None
 
-    def pulls(self, vertex: int, history: Sequence[Update], problem: int) -> Floats | None:
+    def pulls(self, vertex: int, history: Trials, problem: int) -> Floats | None:
         """Each vertex's share of g[vertex], where g is a sum over the labels."""
         return None
+
+
+class TrialByTrial(Learner):
+    """A learner that takes one label at a time, and goes back by starting again."""
+
+    @abstractmethod
+    def learn(self, vertex: int, targets: Floats) -> object:
+        """Take in that the vertex is ±1 in each problem. What it returns is the trial's `memo`."""
+
+    def expect(self, vertices: Sequence[int]) -> None:
+        """A hint that these vertices come next, so that they can be solved together."""
+
+    def play(self, trials: Trials) -> None:
+        vertices, targets = trials.vertex.tolist(), self.setup.targets
+        if len(vertices) > 1:
+            self.expect(vertices)
+        for row, (vertex, label) in enumerate(zip(vertices, trials.label.tolist(), strict=True)):
+            if trials.asked[row]:
+                trials.scores[row] = self.score(vertex)
+            trials.memo[row] = self.learn(vertex, targets[label])
+
+    def restore(self, history: Trials, learnt: int) -> None:
+        if learnt > len(history):
+            self.start()
+            learnt = 0
+        missed = history[learnt:]
+        for vertex, label in zip(missed.vertex.tolist(), missed.label.tolist(), strict=True):
+            self.learn(vertex, self.setup.targets[label])

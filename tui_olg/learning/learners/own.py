@@ -36,7 +36,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.text import quoted, suggestion
 from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.learner import Learner, Update
+from tui_olg.learning.learners.learner import Learner, TrialByTrial
 from tui_olg.learning.prediction_rule import predictions
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ def guarded(name: str, call: Callable[..., Result], *arguments: object) -> Resul
         raise LearnerError(f"the learner {name} failed:\n{trace}") from error
 
 
-class Adapter(Learner):
+class Adapter(TrialByTrial):
     uses_features = True
     kind: ClassVar[type]
     parameters: ClassVar[Mapping[str, Any]]
@@ -205,11 +205,10 @@ class Adapter(Learner):
             setattr(own, key, self.parameters[key])
         return own
 
-    def learn(self, vertex: int, targets: Floats) -> Update:
+    def learn(self, vertex: int, targets: Floats) -> None:
         label = int(predictions(targets))
         self._scores = None
         guarded(self.title, self._own.learn, int(vertex), label)
-        return Update(vertex, targets)
 
     def scores(self) -> Floats:
         if self._scores is None:

@@ -55,8 +55,7 @@ def _worth_trying(session: Session) -> list[float]:
     recent = session.outcomes()[-RECENT_TRIALS:]
     if theorem is None or session.learner.has_guarantee or len(recent) < FEWEST_TRIALS:
         return []
-    labels = np.array([outcome.move.label for outcome in recent])
-    predicted = np.array([outcome.prediction for outcome in recent])
+    labels, predicted = recent.label, recent.prediction
     unit = 1 / session.graph.mean_weight
     if theorem.by_interpolant and bias_would_help(options, labels, predicted, len(session.classes)):
         return [float(f"{bias * unit:.2g}") for bias in BIASES]
@@ -67,7 +66,7 @@ def _worth_trying(session: Session) -> list[float]:
 
 def _tried(session: Session, biases: list[float], count: int) -> str:
     setup, title = session.setup, session.learner.title
-    moves = [outcome.move for outcome in session.catch_up().outcomes[:count]]
+    moves = session.catch_up().outcomes[:count]
 
     def error_with(bias: float) -> float:
         loop = TrialLoop(session.learner, replace(setup, options=replace(setup.options, bias=bias)))

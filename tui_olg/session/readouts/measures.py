@@ -15,8 +15,8 @@ from tui_olg.kernel.neighbourhood import DIAGONAL
 from tui_olg.learning import theorems
 from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
 from tui_olg.learning.structure import Structure
+from tui_olg.learning.tally import Totals
 from tui_olg.learning.theorems import ResistanceCut, risk_bound
-from tui_olg.learning.trial import Totals
 from tui_olg.session.readouts.advice import advice_on
 from tui_olg.session.readouts.figures import (
     ClassCut,
