@@ -4,6 +4,7 @@ import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from pseudo_terminal import OLG
 
@@ -74,7 +75,8 @@ def test_the_table_the_curves_the_csv_and_the_figure(olg, folder):
     row = next(line for line in printed.splitlines() if line.startswith("MNI, random"))
     assert f"{float(first['mean']):.1f} ±" in row
     assert "D Blend, v-opt" in printed and any("\u2800" < char <= "\u28ff" for char in printed)
-    assert (folder / "f.pdf").read_bytes().startswith(b"%PDF")
+    pdf = (folder / "f.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
 def test_the_figure_names_the_graph_the_repeats_and_each_learner_one_way(olg, folder):
@@ -123,3 +125,69 @@ def test_every_learner_can_be_given_the_same_listed_trials(olg):
     report = olg("compare abcd --trials abcd --jobs 1 --json").json
     assert (report["trials"], report["repeats"]) == (3, 1)
     assert [run["mistakes"] for run in report["runs"]] == [1, 1, 1]
+
+
+FIXED = "--learners mni --strategies progress,sigma-opt --active 5 --jobs 1"
+
+
+def test_picks_that_no_seed_changes_have_no_interval_and_no_rank(olg):
+    for result in olg(f"compare karate {FIXED} --json").json["results"]:
+        unrepeated = [point["labels"] for point in result["error"] if point["low"] is None]
+        assert unrepeated == [1, 2, 3, 4, 5]
+        assert result["error"][4]["over_best"]["low"] is None
+    printed = olg(f"compare karate {FIXED}").out
+    assert "±0.0" not in printed and "best" not in printed and "name several graphs" in printed
+    assert "best" in olg("compare karate --repeats 2 --jobs 1").out
+
+
+@pytest.mark.parametrize("order", ["--trials abcd", "--order adversary"])
+def test_an_order_that_no_seed_changes_has_no_interval(olg, order):
+    printed = olg(f"compare abcd {order} --repeats 3 --jobs 1").out
+    assert "±0" not in printed and "best" not in printed
+
+
+def test_a_listed_order_is_not_called_random(olg, folder):
+    command = "compare abcd --trials abcd --jobs 1"
+    printed = olg(f"{command} --csv c.csv --figure f.svg").out
+    written = [(folder / name).read_text() for name in ("c.csv", "f.svg")]
+    for text in (printed, olg(f"{command} --json").out, *written):
+        assert "listed" in text and "random" not in text
+    assert olg("run abcd --trials abcd --json").json["settings"]["order"] == "listed"
+
+
+def test_several_graphs_give_intervals_over_the_graphs(olg):
+    names, command = ["karate", "k-out-6", "path"], f"{FIXED} --repeats 2"
+    report = olg("compare", *names, *command.split(), "--json").json
+    alone = [
+        olg(f"compare {name} {command} --seed {2 * place} --json").json["results"][0]
+        for place, name in enumerate(names)
+    ]
+    result = report["results"][0]
+    assert result["mistakes"]["values"] == [own["mistakes"]["mean"] for own in alone]
+    errors = [own["error"][4]["mean"] for own in alone]
+    half = 4.302653 * statistics.stdev(errors) / 3**0.5
+    assert result["error"][4]["high"] == pytest.approx(statistics.mean(errors) + half)
+    assert result["cumulative"][-1]["trials"] == 20
+    assert [run["graph"] for run in report["runs"][::4]] == names
+    printed = olg("compare", *names, *command.split(), "--figure", "f.png").out
+    assert "20 to 36 trials" in printed and "graph by graph" in printed
+
+    graphs = [tui_olg.read_graph(name) for name in names]
+    options = {"learners": "mni", "strategies": "progress,sigma-opt", "active": 5, "repeats": 2}
+    in_python = tui_olg.compare(graphs, [*map(tui_olg.read_labels, graphs)], **options)
+    assert untimed(in_python) == untimed(report)
+    with pytest.raises(tui_olg.InputError, match="an entry for each"):
+        tui_olg.compare(graphs, tui_olg.read_labels(graphs[0]))
+    assert olg("compare karate path karate").refuses("the same graph")
+
+
+def test_the_curves_keep_a_change_where_it_happened(olg, write):
+    """A vertex keeps its label for 400 trials, and from then on changes it every time."""
+    labels = ["Mr. Hi"] * 400 + ["Officer", "Mr. Hi"] * 200
+    write("log.csv", "vertex,label\n" + "".join(f"8,{label}\n" for label in labels))
+    report = olg("compare karate --trials log.csv --learners 1-proj --jobs 1 --json").json
+    points = report["results"][0]["cumulative"]
+    counts, made, majority = ([at[key] for at in points] for key in ("trials", "mean", "majority"))
+    before = np.interp(400, counts, made)
+    assert before <= 1 and np.interp(451, counts, made) == before + 51
+    assert np.interp([400, 600], counts, majority).tolist() == [0, 100]

@@ -6,6 +6,7 @@ from typing import Any
 
 from tui_olg.api import conversions
 from tui_olg.api.conversions import Component, Labels, flags_of, present, public, warn_of
+from tui_olg.base.errors import InputError
 from tui_olg.base.messages import warning
 from tui_olg.files.reading_options import split_list
 from tui_olg.graph.graph import Graph
@@ -36,8 +37,8 @@ def bounds(
 
 @public
 def compare(
-    graph: Graph,
-    labels: Labels,
+    graph: Graph | Sequence[Graph],
+    labels: Labels | Sequence[Labels],
     *,
     learners: Sequence[str | type] | type = PAPERS_LEARNERS,
     strategies: Sequence[str] = (Settings.strategy,),
@@ -53,17 +54,36 @@ def compare(
     executor: Executor | None = None,
     **options: float | bool,
 ) -> dict[str, Any]:
-    """What `olg compare --json` prints. The runs go to `executor`, or else are played here."""
+    """What `olg compare --json` prints. The runs go to `executor`, or else are played here.
+
+    A list of graphs takes a list of labels, and of any features, with an entry for each.
+    """
     sequence = flags_of({}, seed=seed, active=active, steps=steps, order=order)
     settings = Settings.of(flags_of(options, positive=positive, component=component) | sequence)
     variants = variants_among(_listed(learners))
-    dataset = _dataset(graph, labels, settings, features)
-    listed = None if trials is None else conversions.steps_of(dataset, trials)
-    plan = TrialPlan.of(dataset, settings, listed)
-    plan.require_labels()
-    report = compare_on(plan, variants, _listed(strategies), repeats, executor)
+    vertices = None if trials is None else list(trials)
+    plans = []
+    for own_graph, own_labels, own_features in _by_graph(graph, labels, features):
+        dataset = _dataset(own_graph, own_labels, settings, own_features)
+        listed = None if vertices is None else conversions.steps_of(dataset, vertices)
+        plans.append(TrialPlan.of(dataset, settings, listed))
+        plans[-1].require_labels()
+    names = [f"graph {place}" for place in range(len(plans))]
+    report = compare_on(plans, names, variants, _listed(strategies), repeats, executor)
     warn_of(map(warning, broken_bounds(report)))
     return report
+
+
+def _by_graph(graphs: Any, labels: Any, features: Any) -> list[tuple[Graph, Labels, Any]]:
+    if not isinstance(graphs, list | tuple):
+        return [(graphs, labels, features)]
+    if not graphs:
+        raise InputError("a comparison needs at least one graph")
+    features = [None] * len(graphs) if features is None else features
+    for what, given in (("labels", labels), ("features", features)):
+        if not isinstance(given, list | tuple) or len(given) != len(graphs):
+            raise InputError(f"a list of graphs needs a list of {what}, with an entry for each")
+    return list(zip(graphs, labels, features, strict=True))
 
 
 def _listed(names: Any) -> Any:

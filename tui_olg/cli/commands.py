@@ -14,6 +14,7 @@ from tui_olg.files.reading_options import split_list
 from tui_olg.graph.names import clean_name
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.learning.learners.learner import Tuning
+from tui_olg.session.request import Request
 from tui_olg.session.settings import LABELLING_DEFAULTS, PREDICTING_DEFAULTS
 
 # Options that commands take together. A group means all of its recorded options.
@@ -60,6 +61,10 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
     """
     from tui_olg.cli.bounds import measure_graphs
 
+    measure_graphs(_request_for_each(graphs, given), exact, as_json)
+
+
+def _request_for_each(graphs: Sequence[str], given: dict[str, Any]) -> list[Request]:
     labels = list(given["labels"]) or [None]
     if len(labels) == 1 or len(graphs) == 1:
         labels = labels[-1:] * len(graphs)
@@ -68,14 +73,10 @@ def bounds(graphs: Sequence[str], exact: bool, as_json: bool, **given: Any) -> N
             f"--labels is given {counted(len(labels), 'time')} for {len(graphs)} graphs; "
             "give it once for all of them, or once for each"
         )
-    requests = [
+    return [
         flags.request_from(given | {"graph": graph, "labels": file})
         for graph, file in zip(graphs, labels, strict=True)
     ]
-    measure_graphs(requests, exact, as_json)
-
-
-next(option for option in bounds.params if option.name == "labels").multiple = True
 
 
 @click.command(cls=flags.Command)
@@ -168,7 +169,7 @@ def predict(as_json: bool, **given: Any) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.argument("graph")
+@click.argument("graphs", metavar="GRAPH...", nargs=-1, required=True)
 @click.option(
     "--learners",
     metavar="A,B,...",
@@ -192,6 +193,7 @@ def predict(as_json: bool, **given: Any) -> None:
 )
 @as_json
 def compare(
+    graphs: Sequence[str],
     learners: str,
     strategies: str,
     repeats: int | None,
@@ -199,10 +201,17 @@ def compare(
     as_json: bool,
     **given: Any,
 ) -> int:
-    """Learners and strategies side by side, over many orders."""
+    """Learners and strategies side by side, over many orders.
+
+    With several graphs, the intervals are over those. Give --labels once for all, or once for each.
+    """
     from tui_olg.cli.compare import compare_learners
 
-    request = flags.request_from(given)
-    repeats = repeats or (1 if request.trials else 5)
+    requests = _request_for_each(graphs, given)
+    repeats = repeats or (1 if requests[0].trials else 5)
     names = split_list(learners), split_list(strategies)
-    return compare_learners(request, *names, repeats, jobs, as_json)
+    return compare_learners(requests, *names, repeats, jobs, as_json)
+
+
+for _command in (bounds, compare):
+    next(option for option in _command.params if option.name == "labels").multiple = True

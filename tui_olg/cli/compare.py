@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.synchronize import Event
@@ -30,12 +30,15 @@ from tui_olg.files.exports.comparisons import (
     check_figure,
     curve_points,
     entry_name,
+    graph_names,
+    interval_scope,
     shared_settings,
 )
 from tui_olg.files.exports.writing import check_not_input, write_whole
 from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.exploration import TrialPlan
 from tui_olg.session.opening import open_plan
 from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.session.request import Request
@@ -48,67 +51,120 @@ PERCENT = 100
 
 
 def compare_learners(
-    request: Request,
+    requests: Sequence[Request],
     learners: list[str],
     strategies: list[str],
     repeats: int,
     jobs: int | None,
     as_json: bool,
 ) -> int:
-    """Returns the exit status."""
-    variants = variants_among(learners)
+    """A request for each graph, alike but for that and its labels. Returns the exit status."""
+    request, variants = requests[0], variants_among(learners)
     for output_file in request.outputs:
         check_not_input(output_file, code_files(each.changes["learner"] for each in variants))
     if request.figure:
         check_figure(request.figure)
-    with reading_files(request):
-        plan = open_plan(request)
-    plan.require_labels()
-    output.notices(plan.dataset.notes)
-    runs = len(variants) * len(strategies) * repeats
+    plans = [_opened(each) for each in requests]
+    names = [plan.dataset.name for plan in plans]
+    if len(set(names)) < len(names):
+        names = [str(each.graph) for each in requests]
+    runs = len(plans) * len(variants) * len(strategies) * repeats
     with output.progress_bar(), _process_pool(jobs, runs) as executor:
-        report = compare_on(plan, variants, strategies, repeats, executor)
+        report = compare_on(plans, names, variants, strategies, repeats, executor)
     del executor  # frees its semaphores, which an exit on a broken pipe would report as leaked
     if request.csv:
         write_whole(request.csv, as_csv(report), request.force)
     if path := request.figure:
-        write_whole(path, as_figure(report, plan.dataset.name, path.suffix), request.force)
+        write_whole(path, as_figure(report, path.suffix), request.force)
     if as_json:
         output.say_json(report)
     else:
-        output.say(plan.dataset.headline, bold=True)
+        output.say(graph_names(report) if plans[1:] else plans[0].dataset.headline, bold=True)
         _print_table(report)
         _print_curves(report)
-    _print_advice(report, connected=plan.dataset.graph.component_count == 1)
+    _print_advice(report, connected=all(plan.dataset.graph.component_count == 1 for plan in plans))
     broken = broken_bounds(report)
     for sentence in broken:
         output.error(sentence)
     return output.FAILED_CHECK if broken else 0
 
 
+def _opened(request: Request) -> TrialPlan:
+    with reading_files(request):
+        plan = open_plan(request)
+    plan.require_labels()
+    output.notices(plan.dataset.notes)
+    return plan
+
+
 def _print_table(report: dict[str, Any]) -> None:
-    orders = f"{counted(report['repeats'], 'order')} of {counted(report['trials'], 'trial')}"
-    active = f", the first {report['active']:,} active" if report["active"] else ""
-    interval = "; ± is a 95% interval" if report["repeats"] > 1 else ""
-    output.say(f"Means of {orders}{active} ({shared_settings(report)}){interval}.")
-    output.say("'at N' is the error on the unlabelled vertices after N labels, in percent.")
-    measured = [point["labels"] for point in report["results"][0]["error"]]
-    active_count = report["active"] if report["active"] in measured else 0
-    paired = f"the error at {active_count:,}" if active_count else "the mistakes"
-    output.say(f"'over best' is how far {paired} lay above the best row's, order by order.")
+    trials, results = report["trials"], report["results"]
+    measured = [point["labels"] for point in results[0]["error"]]
+    counts = [at for at in measured if at in (*TABLE_COUNTS, report["active"])] or measured[-1:]
+    if report["active"] in measured:
+        ranked_by = f"the error at {report['active']:,}"
+        ranked, scale = [_error_at(result, report["active"]) for result in results], PERCENT
+    else:
+        ranked_by = "the mistakes"
+        ranked, scale = [result["mistakes"] for result in results], 1
+    was_repeated = all(summary["low"] is not None for summary in ranked)
+
+    columns = {
+        "": [entry_name(result) for result in results],
+        "mistakes": [_with_interval(result["mistakes"]) for result in results],
+        "wrong": [_share(result["mistakes"]["mean"], trials) for result in results],
+    }
+    for count in counts:
+        errors = (_error_at(result, count) for result in results)
+        columns[f"at {count:,}"] = [_with_interval(error, PERCENT) for error in errors]
+    if was_repeated and len(results) > 1:
+        columns["over best"] = [_over_best(summary["over_best"], scale) for summary in ranked]
+    columns["seconds"] = [figure(result["seconds"]["mean"], 2) for result in results]
+    majority = np.mean([result["majority_mistakes"]["mean"] for result in results])
+    last_row = [
+        "majority",
+        f"{majority:,.1f}",
+        _share(majority, trials),
+        *[""] * (len(columns) - 3),
+    ]
+
+    output.say(f"{_what_was_played(report)} ({shared_settings(report)}).")
+    if any("±" in cell for column in columns.values() for cell in column):
+        output.say(f"± is a 95% interval {interval_scope(report)}.")
+    if counts:
+        output.say("'at N' is the error on the unlabelled vertices after N labels, in percent.")
+    elif trials:
+        output.say("The error on the unrevealed vertices needs their labels, from --labels.")
+    if "over best" in columns:
+        pairing = "graph by graph" if report["graphs"][1:] else "order by order"
+        output.say(f"'over best' is how far {ranked_by} lay above the best row's, {pairing}.")
     output.say("'majority' always guesses the commonest class.")
     output.say()
-    wanted = (*TABLE_COUNTS, report["active"])
-    counts = [count for count in measured if count in wanted] or measured[-1:]
-    at_counts = (f"at {count:,}" for count in counts)
-    heading = ["", "mistakes", "wrong", *at_counts, "over best", "seconds"]
-    trials, results = report["trials"], report["results"]
-    rows = [_row(result, trials, counts, active_count) for result in results]
-    majority = np.mean([result["majority_mistakes"]["mean"] for result in results])
-    rows.append(
-        ["majority", f"{majority:,.1f}", _share(majority, trials), *[""] * (len(counts) + 2)]
-    )
-    output.say_table([heading, *rows], right=range(1, len(heading)), heading=True)
+    rows = [list(columns), *zip(*columns.values(), strict=True), last_row]
+    output.say_table(rows, right=range(1, len(columns)), heading=True)
+    if not was_repeated and len(results) > 1:
+        output.say()
+        output.say(f"No row is ranked, as {ranked_by} came from trials that were not repeated.")
+        if report["repeats"] > 1:
+            output.say("Another seed plays the same ones. To repeat them, name several graphs.")
+
+
+def _what_was_played(report: dict[str, Any]) -> str:
+    lengths = [graph["trials"] for graph in report["graphs"]]
+    trials = counted(max(lengths), "trial")
+    if min(lengths) < max(lengths):
+        trials = f"{min(lengths):,} to {trials}"
+    active = f", the first {report['active']:,} active" if report["active"] else ""
+    on_each = " on each" if lengths[1:] else ""
+    return f"{counted(report['repeats'], 'run')}{on_each} of {trials}{active}"
+
+
+def _error_at(result: dict[str, Any], count: int) -> Any:
+    return next(point for point in result["error"] if point["labels"] == count)
+
+
+def _over_best(gap: dict[str, Any], scale: float) -> str:
+    return f"+{_with_interval(gap, scale)}" if gap["mean"] > TIE else "best"
 
 
 def _print_advice(report: dict[str, Any], connected: bool) -> None:
@@ -122,21 +178,9 @@ def _share(mistakes: float, trials: int) -> str:
     return f"{mistakes / trials:.1%}" if trials else ""
 
 
-def _row(result: dict[str, Any], trials: int, counts: list[int], active: int) -> list[str]:
-    mistakes = _with_interval(result["mistakes"])
-    points = [point for point in result["error"] if point["labels"] in counts]
-    errors = [_with_interval(point, PERCENT) for point in points]
-    last = next((point for point in points if point["labels"] == active), None)
-    gap = last["over_best"] if last else result["mistakes"]["over_best"]
-    over = f"+{_with_interval(gap, PERCENT if last else 1)}" if gap["mean"] > TIE else "best"
-    wrong = _share(result["mistakes"]["mean"], trials)
-    seconds = figure(result["seconds"]["mean"], 2)
-    return [entry_name(result), mistakes, wrong, *errors, over, seconds]
-
-
 def _with_interval(summary: dict[str, Any], scale: float = 1) -> str:
     mean = f"{scale * summary['mean']:,.1f}"
-    if summary["high"] is None:
+    if summary["high"] is None or summary["high"] - summary["mean"] < TIE:
         return mean
     return f"{mean} ±{scale * (summary['high'] - summary['mean']):,.1f}"
 

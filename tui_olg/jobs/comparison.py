@@ -1,4 +1,4 @@
-"""Every combination of learner, option and strategy, played on the same orders and summarised."""
+"""Every combination of learner, option and strategy, played on the same graphs and orders."""
 
 import math
 import threading
@@ -6,16 +6,17 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
+from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of, wait_for
 from tui_olg.graph.graph import Graph
+from tui_olg.jobs.summaries import Checkpoints, PlayedRun, summaries_of
 from tui_olg.kernel.kernel_options import PLAIN
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.theorems import exceeds
@@ -25,24 +26,10 @@ from tui_olg.session.readouts.measures import final_bound
 from tui_olg.session.settings import Settings, Variant, variants_of
 
 _latest = threading.local()
-ROUND_COUNTS = (1, 1.5, 2, 3, 5, 7)
-EVERY_COUNT_UP_TO = 200
 
 
-class PlayedRun(NamedTuple):
-    """`errors` and `mistakes_by` have an entry for each count of labels."""
-
-    mistakes: int
-    passive_mistakes: int
-    seconds: float
-    bound: float | None
-    majority_mistakes: int
-    errors: list[float]
-    mistakes_by: list[int]
-
-
-def play(plan: TrialPlan, counts: list[int]) -> PlayedRun:
-    """The run that `olg run` would play, measured after these numbers of labels."""
+def play(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
+    """The run that `olg run` would play, measured along the way."""
     session = Exploration(plan)
     session.measures_error = False
     if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
@@ -50,41 +37,48 @@ def play(plan: TrialPlan, counts: list[int]) -> PlayedRun:
         kernel = setup.kernels(PLAIN if session.learner.has_guarantee else setup.options)
         if kernel.exact_diagonal:
             kernel.diagonal_at(0)
-    errors: list[float] = []
-    mistakes_by: list[int] = []
+    errors: list[float | None] = []
     seconds = 0.0
-    for count in [*counts, session.total]:
+    for count in [*checkpoints.labels, session.total]:
         start = time.perf_counter()
         session.go_to(count)
         loop = session.catch_up()
         seconds += time.perf_counter() - start
-        if len(errors) < len(counts):
-            errors.append(loop.error(session.known) or 0.0)
-            mistakes_by.append(session.mistakes())
-    passive = int(loop.tally.passive_mistakes(loop.position))
-    bound, majority = final_bound(session), session.majority_mistakes()
-    return PlayedRun(session.mistakes(), passive, seconds, bound, majority, errors, mistakes_by)
+        if len(errors) < len(checkpoints.labels):
+            errors.append(loop.error(session.known))
+    tally, given = loop.tally, session.given
+    positions = given + np.array(checkpoints.trials, dtype=np.intp)
+    return PlayedRun(
+        mistakes=session.mistakes(),
+        passive_mistakes=int(tally.passive_mistakes(loop.position)),
+        seconds=seconds,
+        bound=final_bound(session),
+        majority_mistakes=session.majority_mistakes(),
+        errors=errors,
+        mistakes_by=(tally.mistakes(positions) - tally.mistakes(given)).tolist(),
+        majority_by=[tally.majority_mistakes(given, end) for end in positions.tolist()],
+    )
 
 
-def _play_in_worker(plan: TrialPlan, counts: list[int]) -> PlayedRun:
+def _play_in_worker(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
     """A worker keeps a dataset of its own from run to run, for the sake of its factorisations."""
     sent = plan.dataset
-    key = sent.graph.fingerprint, sent.features and sent.features.fingerprint
+    key = sent.graph.fingerprint, sent.features and sent.features.fingerprint, sent.labels
     if getattr(_latest, "key", None) != key:
         _latest.key, _latest.dataset = key, replace(sent)
-    return play(replace(plan, dataset=_latest.dataset), counts)
+    return play(replace(plan, dataset=_latest.dataset), checkpoints)
 
 
 def _play_all(
-    plans: list[TrialPlan], counts: list[int], executor: Executor | None
+    plans: list[TrialPlan], checkpoints: Checkpoints, executor: Executor | None
 ) -> list[PlayedRun]:
     results: list[PlayedRun] = []
     if executor is None:
         for plan in plans:
             with as_part_of("comparing", len(results) / len(plans)):
-                results.append(play(plan, counts))
+                results.append(play(plan, checkpoints))
         return results
-    futures = [executor.submit(_play_in_worker, plan, counts) for plan in plans]
+    futures = [executor.submit(_play_in_worker, plan, checkpoints) for plan in plans]
     try:
         for future in futures:
             results.append(wait_for(future, lambda: ("comparing", len(results) / len(plans))))
@@ -107,39 +101,103 @@ def variants_among(learners: Iterable[str | type]) -> list[Variant]:
 
 
 def compare_on(
-    plan: TrialPlan,
+    plans: Sequence[TrialPlan],
+    names: Sequence[str],
     variants: Sequence[Variant],
     strategies: Sequence[str],
     repeats: int,
     executor: Executor | None,
 ) -> dict[str, Any]:
-    """Repeat r of every combination takes its order from seed + r."""
-    settings = plan.settings
+    """A plan and a name for each graph. Every combination plays each graph `repeats` times.
+
+    The seed rises by one with each repeat, and goes on rising on the next graph: graphs that were
+    made alike would otherwise share their luck.
+    """
     if repeats < 1 or not strategies:
         raise InputError("a comparison needs at least one strategy and one repeat")
+    _refuse_twins(plans, names)
+    settings, is_listed = plans[0].settings, plans[0].listed is not None
+    runs: list[TrialPlan] = []
+    graphs: list[dict[str, Any]] = []
+    rows = []
+    for number, (plan, graph) in enumerate(zip(plans, names, strict=True)):
+        entries = _entries(plan.settings, variants, strategies)
+        graphs.append({"graph": graph, **_sizes(plan, entries)})
+        light, first_seed = _light(plan), settings.seed + number * repeats
+        for entry, repeat in product(entries, range(repeats)):
+            run = replace(light, settings=replace(entry.settings, seed=first_seed + repeat))
+            runs.append(run)
+            described = {**_parameters(run.settings), **run.settings.as_json(is_listed)}
+            rows.append(described | {"learner": entry.name, "graph": graph})
+
+    trials = [graph["trials"] for graph in graphs]
+    checkpoints = Checkpoints.of(settings.active, min(trials))
+    played = _play_all(runs, checkpoints, executor)
+
     entries = _entries(settings, variants, strategies)
+    fixed = [_fixed_trials(entry.settings, is_listed) for entry in entries]
+    summaries = summaries_of(played, checkpoints, repeats, fixed)
+    results = [
+        {
+            "learner": entry.name,
+            "strategy": entry.settings.strategy if settings.active else None,
+            "settings": entry.settings.as_json(is_listed),
+            "parameters": _parameters(entry.settings),
+            **summary,
+        }
+        for entry, summary in zip(entries, summaries, strict=True)
+    ]
+    return {
+        **{key: mean(graph[key] for graph in graphs) for key in ("vertices", "edges", "trials")},
+        "active": min(settings.active, *trials),
+        "repeats": repeats,
+        "seed": settings.seed,
+        "graphs": graphs,
+        "results": results,
+        "runs": [row | result.totals() for row, result in zip(rows, played, strict=True)],
+        **_readings(plans),
+    }
+
+
+def _refuse_twins(plans: Sequence[TrialPlan], names: Sequence[str]) -> None:
+    """A graph that is given twice would pass for a repeat, and narrow every interval."""
+    for (one, name), (other, other_name) in combinations(zip(plans, names, strict=True), 2):
+        same_graph = one.dataset.graph.fingerprint == other.dataset.graph.fingerprint
+        if same_graph and one.oracle == other.oracle:
+            raise InputError(f"{name} and {other_name} are the same graph, with the same labels")
+
+
+def _sizes(plan: TrialPlan, entries: Sequence[Contender]) -> dict[str, int]:
+    """Settings that do not suit the graph are refused here, before anything is played."""
     session = Exploration(replace(plan, settings=entries[0].settings))
     for entry in entries[1:]:
         session.checked(entry.settings)
+    graph = session.graph
+    return {"vertices": len(graph), "edges": graph.edge_count, "trials": session.total}
 
-    counts = _label_counts(settings.active, min(session.total, len(session.oracle) - 1))
-    graph = Graph(session.graph.names, session.graph.adjacency, session.graph.keys)  # no caches
-    dataset = Dataset(graph, "all", whole_features=plan.dataset.features)
-    light = TrialPlan(dataset, settings, plan.class_names, plan.oracle, plan.listed, plan.given)
-    seeds = range(settings.seed, settings.seed + repeats)
-    runs = [Contender(name, replace(own, seed=seed)) for name, own in entries for seed in seeds]
-    played = _play_all([replace(light, settings=run.settings) for run in runs], counts, executor)
-    groups = [played[start : start + repeats] for start in range(0, len(played), repeats)]
+
+def _light(plan: TrialPlan) -> TrialPlan:
+    """Without the graph's caches, to be sent to another process."""
+    graph = plan.dataset.graph
+    bare = Graph(graph.names, graph.adjacency, graph.keys)
+    labels, features = dict(plan.dataset.edited_labels), plan.dataset.features
+    return replace(plan, dataset=Dataset(bare, "all", labels, whole_features=features))
+
+
+def _fixed_trials(settings: Settings, is_listed: bool) -> float:
+    """How many trials are played before the seed has any say in them."""
+    if settings.active and settings.picks_at_random:
+        return 0
+    if is_listed or settings.order == "adversary":
+        return math.inf
+    return settings.active
+
+
+def _readings(plans: Sequence[TrialPlan]) -> dict[str, Any]:
+    each = [plan.dataset.reading_json() for plan in plans]
     return {
-        "vertices": len(graph),
-        "edges": graph.edge_count,
-        "trials": session.total,
-        "active": min(settings.active, session.total),
-        "repeats": repeats,
-        "seed": settings.seed,
-        "results": _summaries(entries, groups, counts, session.total),
-        "runs": list(map(_run_row, runs, played)),
-        **plan.dataset.reading_json(),
+        "reading": {file: how for own in each for file, how in own["reading"].items()},
+        "warnings": [text for own in each for text in own["warnings"]],
     }
 
 
@@ -156,17 +214,6 @@ def _entries(
             "strategies differ only on active trials; add ", Flag("active", placeholder="N")
         )
     return entries
-
-
-def _label_counts(active: int, most: int) -> list[int]:
-    rounds = (int(step * 10**power) for power in range(8) for step in ROUND_COUNTS)
-    counts = {*rounds, *range(1, min(active, EVERY_COUNT_UP_TO) + 1), active}
-    return sorted(count for count in counts if 0 < count <= most)
-
-
-def _run_row(run: Contender, result: PlayedRun) -> dict[str, Any]:
-    totals = {key: getattr(result, key) for key in PlayedRun._fields[:5]}
-    return {**_parameters(run.settings), **run.settings.as_json(), "learner": run.name, **totals}
 
 
 def _parameters(settings: Settings) -> dict[str, Any]:
@@ -186,61 +233,3 @@ def broken_bounds(report: dict[str, Any]) -> list[str]:
     return [
         f"{name} made more mistakes than the bound that it states" for name in dict.fromkeys(names)
     ]
-
-
-def _summaries(
-    entries: list[Contender], groups: list[list[PlayedRun]], counts: list[int], trials: int
-) -> list[dict[str, Any]]:
-    """Arrays run over the entries, then the counts where there are any, then the repeats."""
-
-    def table(field: str) -> Any:
-        values = np.array([[getattr(result, field) for result in group] for group in groups])
-        return np.moveaxis(values, 1, -1)
-
-    mistakes, errors, so_far = table("mistakes"), table("errors"), table("mistakes_by")
-    passive, seconds, bounds = table("passive_mistakes"), table("seconds"), table("bound")
-    majority = table("majority_mistakes")
-    summaries = []
-    for at, (name, settings) in enumerate(entries):
-        points = [
-            {"labels": count, **_paired(errors[:, place], at)} for place, count in enumerate(counts)
-        ]
-        cumulative = dict(zip(counts, so_far[at], strict=True)) | {trials: mistakes[at]}
-        summaries.append(
-            {
-                "learner": name,
-                "strategy": settings.strategy if settings.active else None,
-                "settings": settings.as_json(),
-                "parameters": _parameters(settings),
-                "mistakes": _paired(mistakes, at),
-                "passive_mistakes": mean_and_interval(passive[at]),
-                "majority_mistakes": mean_and_interval(majority[at]),
-                "seconds": mean_and_interval(seconds[at]),
-                "bound": None if None in bounds[at].tolist() else mean_and_interval(bounds[at]),
-                "error": points,
-                "cumulative": [
-                    {"trials": count, **mean_and_interval(made)}
-                    for count, made in cumulative.items()
-                ],
-            }
-        )
-    return summaries
-
-
-def _paired(values: Any, entry: int) -> dict[str, Any]:
-    """An entry's summary, with that of its difference from the best entry, order by order."""
-    best = values[values.mean(axis=1).argmin()]
-    return {
-        **mean_and_interval(values[entry]),
-        "over_best": mean_and_interval(values[entry] - best),
-    }
-
-
-def mean_and_interval(values: Any) -> dict[str, Any]:
-    """Student's 95% interval for the mean; one value has none."""
-    values = np.asarray(values).tolist()
-    mean, count = float(np.mean(values)), len(values)
-    if count == 1:
-        return {"mean": mean, "low": None, "high": None, "values": values}
-    half = float(stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / count**0.5)
-    return {"mean": mean, "low": mean - half, "high": mean + half, "values": values}

@@ -85,8 +85,10 @@ class Settings(Tuning, KernelOptions):
     def picks_at_random(self) -> bool:
         return self.strategy == "random" and not self.find
 
-    def as_json(self) -> dict[str, Any]:
-        return {**vars(self), "learner": str(self.learner)}
+    def as_json(self, listed: bool = False) -> dict[str, Any]:
+        """Trials that are `listed` take the place of any order."""
+        order = "listed" if listed else self.order
+        return {**vars(self), "learner": str(self.learner), "order": order}
 
 
 def settings_from(flags: Mapping[str, Any], defaults: Mapping[str, Any]) -> Settings:

@@ -1,15 +1,17 @@
 """A comparison's report as CSV, and as a figure for a paper."""
 
 import io
-import math
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.text import counted
+from tui_olg.base.text import counted, listed
 from tui_olg.files.exports.writing import csv_text
 from tui_olg.learning.learners import LEARNERS
 
@@ -34,10 +36,21 @@ def entry_name(result: Report) -> str:
     return name if own_strategy else ", ".join(filter(None, (name, result["strategy"])))
 
 
+def graph_names(report: Report) -> str:
+    names = [graph["graph"] for graph in report["graphs"]]
+    return f"{len(names)} graphs: {listed(names, 3)}" if names[1:] else str(names[0])
+
+
+def interval_scope(report: Report) -> str:
+    return "over the graphs" if report["graphs"][1:] else "over the orders, on this graph alone"
+
+
 def shared_settings(report: Report) -> str:
     """The order and the seed, and any other setting that is in use and that no name shows."""
     results = report["results"]
-    parts = [f"order {results[0]['settings']['order']}", f"seed {report['seed']}"]
+    order = results[0]["settings"]["order"]
+    parts = ["in the listed order" if order == "listed" else f"order {order}"]
+    parts.append(f"seed {report['seed']}")
     for key in ("positive", "bias", "noise", "ridge", "normalized"):
         unnamed = (each for each in results if f":{key}=" not in each["learner"])
         if value := next((each["settings"][key] for each in unnamed), None):
@@ -92,13 +105,15 @@ def check_figure(path: Path) -> None:
         )
 
 
-def as_figure(report: Report, graph: str, suffix: str) -> bytes:
+def as_figure(report: Report, suffix: str) -> bytes:
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 4.1), layout="constrained")
     errors, mistakes = figure.subplots(1, 2)
     errors.set_xscale("linear" if report["active"] else "log")
     results, trials = report["results"], report["trials"]
+    equally_long = all(graph["trials"] == trials for graph in report["graphs"])
     bounded = False
     for number, result in enumerate(results):
         colour = COLOURS[number % len(COLOURS)]
@@ -108,16 +123,21 @@ def as_figure(report: Report, graph: str, suffix: str) -> bytes:
         _draw_curve(errors, curve_points(report, result), "labels", 100, aside, **style)
         _draw_curve(mistakes, result["cumulative"], "trials", 1, aside, label=f" {name}", **style)
         bound = result["bound"]
-        if bound and bound["mean"] < trials - report["active"]:
+        if bound and equally_long and bound["mean"] < trials - report["active"]:
             # A bound limits only the passive mistakes.
             when_active = result["mistakes"]["mean"] - result["passive_mistakes"]["mean"]
             mistakes.axhline(bound["mean"] + when_active, color=colour, linewidth=0.6)
             bounded = True
     errors.set(xlabel="labels", ylabel="error on unlabelled vertices (%)")
+    if not results[0]["error"]:
+        why = "no unrevealed vertex has a known label"
+        errors.text(0.5, 0.5, why, horizontalalignment="center", transform=errors.transAxes)
     errors.set_ylim(0, min(100, errors.get_ylim()[1]))
     mistakes.set(xlabel="trials", ylabel="mistakes so far", xlim=(0, None), ylim=(0, None))
-    majority = sum(result["majority_mistakes"]["mean"] for result in results) / len(results)
-    mistakes.plot([0, trials], [0, majority], ":", color="grey", label=" majority")
+    by_trial = list(zip(*(result["cumulative"] for result in results), strict=True))
+    counts = [points[0]["trials"] for points in by_trial]
+    majority = [fmean(point["majority"] for point in points) for points in by_trial]
+    mistakes.plot(counts, majority, ":", color="grey", label=" majority")
     if bounded:
         mistakes.plot([], [], color="grey", linewidth=0.6, label=" a learner's bound")
     if report["active"]:
@@ -128,15 +148,22 @@ def as_figure(report: Report, graph: str, suffix: str) -> bytes:
     figure.legend(
         frameon=False, loc="outside lower center", ncols=max(1, LEGEND_WIDTH // (longest + 9))
     )
-    repeats = counted(report["repeats"], "repeat")
-    if report["repeats"] > 1:
-        repeats += ", with 95% intervals"
-    figure.suptitle(
-        f"{graph}: {repeats} ({shared_settings(report)})", fontsize="medium", parse_math=False
-    )
+    figure.suptitle(_title(report), fontsize="medium", parse_math=False)
     image = io.BytesIO()
-    figure.savefig(image, format=suffix[1:].lower(), dpi=300)
+    with rc_context({"pdf.fonttype": 42}):  # publishers refuse matplotlib's usual Type 3
+        figure.savefig(image, format=suffix[1:].lower(), dpi=300)
     return image.getvalue()
+
+
+def _title(report: Report) -> str:
+    graphs = report["graphs"]
+    repeats = counted(report["repeats"], "repeat")
+    title = f"{len(graphs)} graphs: {repeats} on each"
+    if len(graphs) == 1:
+        title = f"{graphs[0]['graph']}: {repeats}"
+    if any(result["mistakes"]["low"] is not None for result in report["results"]):
+        title += f", with 95% intervals {interval_scope(report)}"
+    return f"{title} ({shared_settings(report)})"
 
 
 def _draw_curve(
@@ -147,9 +174,13 @@ def _draw_curve(
 
     means = [scale * point["mean"] for point in points]
     axes.plot([point[along] for point in points], means, **style)
-    if axes.get_xscale() == "linear":  # the counts crowd together at the start
-        points = [point for point in points if point[along] >= points[-1][along] / 10]
-    marked = points[:: -math.ceil(len(points) / MOST_WHISKERS)] if points else []
+    if not points:
+        return
+    # The counts are not evenly spaced, so take those that are nearest to being so.
+    counts = np.array([point[along] for point in points])
+    spaced = np.linspace if axes.get_xscale() == "linear" else np.geomspace
+    places = np.searchsorted(counts, spaced(counts[0], counts[-1], MOST_WHISKERS + 1)[1:].round())
+    marked = [points[place] for place in np.unique(places)]
     shifted = offset_copy(axes.transData, axes.figure, x=aside, units="points")
     for point in marked:
         if point["low"] is not None:

@@ -25,6 +25,7 @@ RIVAL_KEYS = ("against_prediction", "against_score")
 
 def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
     classes, outcomes = session.classes.names, session.outcomes()
+    is_listed = session.listed is not None and not session.plan.recorded  # which had an order
     return {
         "vertices": len(session.graph),
         "edges": session.graph.edge_count,
@@ -39,7 +40,7 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
             label: {guess: times for guess, times in zip(classes, row, strict=True) if times}
             for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
         },
-        "settings": session.settings.as_json(),
+        "settings": session.settings.as_json(is_listed),
         "trials": trial_rows(session),
         **session.dataset.reading_json(),
         "changes": rate_changes(session),
