@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 
 import pytest
@@ -15,8 +16,19 @@ from tui_olg.learning.learners.learner import Tuning
 @pytest.mark.parametrize("command", ["run", "explore", "replay", "label", "predict", "bounds"])
 def test_help_leads_with_a_few_options_and_groups_the_rest(olg, command):
     everyday, _, rest = olg(f"{command} --help").out.partition("Options:\n")[2].partition("\n\n")
-    assert 3 <= everyday.count("\n  -") <= 10
-    assert "The kernel:\n  --bias" in rest and "Reading the graph:" in rest
+    assert 3 <= everyday.count("\n  -") <= 11
+    assert "The kernel:\n  --bias" in rest and "--component" in rest
+
+
+@pytest.mark.parametrize("command", ["run", "explore", "replay", "label", "predict", "bounds"])
+def test_the_reading_options_are_shown_on_request(olg, command):
+    usual, reading = olg(f"{command} --help").out, olg(f"{command} --help-reading")
+    assert reading.status == 0 and "--help-reading" in usual
+    assert "--delimiter" in reading.out and "--label-columns" in reading.out
+    for parameter in commands.commands[command].params:
+        if (flag := parameter.opts[0]).startswith("--"):
+            listing = re.compile(rf"^  {flag}\s(?![a-z]+ [a-z])", re.MULTILINE)  # not in a sentence
+            assert len(listing.findall(usual + reading.out)) == 1, flag
 
 
 def test_every_declared_option_is_some_command_s_flag():

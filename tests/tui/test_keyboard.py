@@ -6,6 +6,7 @@ import pytest
 from textual import events
 
 from tui_olg.tui.actions.keys import RepeatGuard
+from tui_olg.tui.dialogs import TextBox
 from tui_olg.tui.terminal.keyboard import BackgroundColour, Keyboard
 
 REPORTS = [
@@ -52,6 +53,30 @@ def test_keys_are_still_keys():
     assert keys(b"\x1bq\x1b[A\x1bOP\x1b[", b"6~") == ["escape", "q", "up", "f1", "pagedown"]
     assert keys(b"\xc3", b"\xa9\x1b[<3\x03") == ["é", "ctrl+c"]
     assert keys(b"\xe9q")[-1] == "q"
+
+
+@pytest.mark.parametrize("code", [57358, 57360, 57441, 57442, 57447, 57449, 57453])
+def test_a_modifier_or_a_lock_alone_is_no_key(code):
+    assert keys(b"\x1b[%du" % code, b"\x1b[%d;2u" % code, b"\x1b[111;2;79u") == ["O"]
+
+
+def test_kitty_s_keys_are_those_of_any_terminal():
+    kitty = b"\x1b[32;;32u\x1b[46;2;62u\x1b[57400;129;49u\x1b[13u\x1b[99;5u\x1b[9;2u"
+    assert keys(kitty) == keys(b" >1\r\x03\x1b[Z")
+
+
+@pytest.mark.parametrize("phrase", ["図", "図書館の本", "これは長い日本語の文章です" * 9])
+def test_an_input_method_s_phrase_is_typed_whole(phrase):
+    event = f"\x1b[0;;{':'.join(str(ord(char)) for char in phrase)}u".encode()
+    for pieces in ([event], [event[:7], event[7:]]):
+        assert "".join(key.character for key in heard(*pieces)) == phrase
+
+
+def test_a_key_that_edits_nothing_leaves_the_suggestion_to_be_replaced():
+    box = TextBox("Export", lambda typed: print, "karate-predictions.csv")
+    for key, character in [("f5", None), ("O", "O"), ("k", "k")]:
+        box.press(key, character)
+    assert box.text == "Ok"
 
 
 def test_the_background_is_light_or_dark():

@@ -159,6 +159,7 @@ def tour(terminal):
         (["--ascii"], {}),
         ([], {"PYTHONIOENCODING": "latin-1"}),
         ([], {"LC_ALL": "C"}),
+        ([], {"TERM": "linux"}),
         ([], {"LC_ALL": "", "LC_CTYPE": "", "LANG": "C"}),
     ],
 )

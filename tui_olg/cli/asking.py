@@ -20,9 +20,9 @@ def reading_files(request: Request) -> Iterator[None]:
     """A progress bar, which gives way to any question."""
     with ExitStack() as bar:
 
-        def ask(choice: FileQuestion) -> int | None:
+        def ask(question: FileQuestion) -> int | None:
             bar.close()
-            place = _ask(choice)
+            place = _ask(question)
             bar.enter_context(output.progress_bar())
             return place
 
@@ -42,7 +42,7 @@ def _has_keyboard(request: Request) -> bool:
         return False
 
 
-def _ask(choice: FileQuestion) -> int | None:
+def _ask(question: FileQuestion) -> int | None:
     """The explorer's dialog, drawn below the prompt and rubbed out afterwards."""
     from rich import console, live, panel, text
 
@@ -53,7 +53,7 @@ def _ask(choice: FileQuestion) -> int | None:
         return text.Text.assemble(*((part.text, part.style or "") for part in row), no_wrap=True)
 
     use_ascii(not output.speaks_unicode(sys.stderr))
-    box, terminal = FileQuestionBox(choice, lambda place: place), console.Console(stderr=True)
+    box, terminal = FileQuestionBox(question, lambda place: place), console.Console(stderr=True)
     with live.Live(console=terminal, auto_refresh=False, transient=True) as shown:
         while True:
             width = min(terminal.width, box.widest + SIDES)

@@ -20,6 +20,15 @@ from tui_olg.session.settings import Settings, one_variant
 
 RECORDED = Settings.declared() | Reading.declared()
 DECLARED = Request.declared() | RECORDED
+# A user meets these only when olg names one, so `--help` leaves them to `--help-reading`.
+ON_REQUEST = {
+    *(
+        name
+        for name, each in Reading.declared().items()
+        if each.group in (Group.GRAPH, Group.LABELS)
+    ),
+    "answers_encoding",
+}
 OUTPUT = click.Path(path_type=Path, readable=False)
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -34,13 +43,45 @@ class GroupedOption(click.Option):
 
 
 class Command(click.Command):
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        if any(each.name in ON_REQUEST for each in self.params):
+            self.params.append(
+                click.Option(
+                    ["--help-reading"],
+                    is_flag=True,
+                    is_eager=True,
+                    expose_value=False,
+                    callback=self._show_reading_options,
+                    help="Show the options on how to read a file.",
+                )
+            )
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        parameters = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
-        for group in (None, *Group):
-            members = (each for each in parameters if getattr(each, "group", None) == group)
-            if rows := [row for each in members if (row := each.get_help_record(ctx))]:
-                with formatter.section(group or "Options"):
-                    formatter.write_dl(rows)
+        usual = [each for each in self.get_params(ctx) if each.name not in ON_REQUEST]
+        _write_by_group(usual, ctx, formatter)
+
+    def _show_reading_options(self, ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+        if not wanted:
+            return
+        formatter = ctx.make_formatter()
+        formatter.write_text(
+            "olg works out how to read a file, and names one of these if it cannot."
+        )
+        _write_by_group([each for each in self.params if each.name in ON_REQUEST], ctx, formatter)
+        click.echo(formatter.getvalue(), nl=False)
+        ctx.exit()
+
+
+def _write_by_group(
+    parameters: list[click.Parameter], ctx: click.Context, formatter: click.HelpFormatter
+) -> None:
+    options = [each for each in parameters if isinstance(each, click.Option)]
+    for group in (None, *Group):
+        members = [each for each in options if getattr(each, "group", None) == group]
+        if rows := [row for each in members if (row := each.get_help_record(ctx))]:
+            with formatter.section(group or "Options"):
+                formatter.write_dl(rows)
 
 
 def takes(

@@ -42,17 +42,14 @@ def open_screen(request: Request, options: Mapping[str, Any]) -> int:
     try:
         from tui_olg.tui.app import Explorer
 
-        ascii_only = options["ascii_only"] or not output.speaks_unicode(sys.stderr) or _c_locale()
-        app = Explorer(worker, request, ascii_only)
+        app = Explorer(worker, request, options["ascii_only"] or _shows_only_ascii())
         app.run(mouse=options["mouse"])
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)  # the screen's is still set
         farewell = worker.close(_tell, output.progress_bar)
     with suppress(OSError):  # after a hang-up there is nobody to tell
-        if farewell.status == output.BAD_INPUT:
-            output.notices("olg: {}".format("\n".join(farewell.lines)).splitlines())
-        else:
-            output.notices(farewell.lines)
+        prefix = "olg: " if farewell.status == output.BAD_INPUT else ""
+        output.notices((prefix + "\n".join(farewell.lines)).splitlines())
     if app.stopped_by:
         os._exit(128 + app.stopped_by)  # a dead terminal could not be flushed
     return app.return_code or farewell.status
@@ -63,17 +60,24 @@ def _tell(line: str) -> None:
         output.notice(line)
 
 
-def _c_locale() -> bool:
-    """Python turns to UTF-8 mode in the C locale, even where the user has asked for C."""
-    asked_for = os.environ.get("LC_ALL") or (os.environ.get("LANG") if sys.flags.utf8_mode else "")
-    return asked_for in ("C", "POSIX")
+def _shows_only_ascii() -> bool:
+    if os.environ.get("TERM", "").startswith("linux"):  # its font has no braille, and few shapes
+        return True
+    locale = os.environ.get("LC_ALL")
+    if not locale and sys.flags.utf8_mode:  # which Python turns on in the C locale
+        locale = os.environ.get("LANG")
+    return locale in ("C", "POSIX") or not output.speaks_unicode(sys.stderr)
 
 
 def _claim_terminal(refusal: str) -> None:
     if not (os.isatty(1) and os.isatty(2)) or os.environ.get("TERM") == "dumb":
         raise InputError(refusal)
-    if not os.isatty(0):  # a pipe has been read by now, and keys have to come from the terminal
-        try:
-            os.dup2(os.open(os.ttyname(2), os.O_RDWR | os.O_NOCTTY), 0)
-        except (OSError, AttributeError):
-            raise InputError(refusal) from None
+    if os.isatty(0):
+        return
+    # A pipe has been read by now, and keys have to come from the terminal.
+    if sys.platform == "win32":
+        raise InputError("on Windows the screen takes its keys from standard input; name a file")
+    try:
+        os.dup2(os.open(os.ttyname(2), os.O_RDWR | os.O_NOCTTY), 0)
+    except OSError:
+        raise InputError(refusal) from None

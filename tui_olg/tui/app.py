@@ -1,10 +1,9 @@
 """The app: keys and the worker's updates come in, and the screen is drawn."""
 
-import os
 from functools import partial
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.timer import Timer
 
@@ -20,7 +19,7 @@ from tui_olg.tui.drawing.ink import use_ascii
 from tui_olg.tui.panes.pane import Lines
 from tui_olg.tui.state import State
 from tui_olg.tui.terminal import link
-from tui_olg.tui.terminal.cell_diff import CellDiff
+from tui_olg.tui.terminal.driver import TerminalApp
 from tui_olg.tui.terminal.keyboard import BackgroundColour
 from tui_olg.worker.client import Worker
 from tui_olg.worker.commands import AnswerFileQuestion, QueueTrials
@@ -42,28 +41,23 @@ LOWEST_PANE = 3
 WHEEL_ROWS = {events.MouseScrollDown: 3, events.MouseScrollUp: -3}
 BOTTOM_ROWS = 2  # a longer status lies over the panes rather than moving them
 DIALOG_TOP, DIALOG_SIDES, DIALOG_ENDS = 2, 4, 2  # its place, and its border and padding
-ANSI_THEMES = ("ansi-dark", "textual-ansi")  # Textual 8.2.5 renamed it
 
 
-class Explorer(App[None]):
+class Explorer(TerminalApp):
     CSS_PATH = "explorer.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours needs no emoji, and no blinking cursor to send
     AUTO_FOCUS = None
 
     def __init__(self, worker: Worker, request: Request, ascii_only: bool = False) -> None:
-        # Left to Textual, NO_COLOR would turn the terminal's default colours black.
-        self._diff = CellDiff(ascii_only, colourless=bool(os.environ.pop("NO_COLOR", "")))
-        super().__init__(link.our_driver(self.get_driver_class(), self._diff))
+        super().__init__(ascii_only)
         use_ascii(ascii_only)
-        self.theme = next(name for name in ANSI_THEMES if name in self.available_themes)
-        self.animation_level = "none"
         self.stopped_by = 0
         player = Player(
             self.set_interval, self._caught_up, lambda count: self.ui.send(QueueTrials(count))
         )
         self.ui: Controller = Controller(self, worker, request, player)
         self._keys = Keys(self.ui, RepeatGuard(self.set_timer))
-        self._pace = link.Pace(self._write_directly)
+        self._pace = link.Pace(self.write_directly)
         self._top, self._bottom, self._box = Lines(), Lines(), Lines("dialog")
         self._early: list[Scene | Result] = []  # what has come of a graph before its snapshot
         self._awaiting_inspection: Timer | None = None
@@ -76,7 +70,7 @@ class Explorer(App[None]):
     def on_mount(self) -> None:
         link.on_being_ended(self._end)
         self.app_resume_signal.subscribe(self, lambda _: self.repaint())
-        link.ask_for_the_background(self._write_directly)
+        link.ask_for_the_background(self.write_directly)
         if self.ui.request.picking:
             pick_graph(self.ui)
         self.ui.worker.listen(partial(self.call_later, self._hear))
@@ -89,10 +83,6 @@ class Explorer(App[None]):
         if ready:
             self._pace.ask()
         return ready
-
-    def _write_directly(self, data: str) -> None:
-        if self._driver:
-            self._driver.write(data)
 
     def leave(self) -> None:
         """Quit, after any reply that the terminal still owes, which would land in the shell."""
@@ -256,14 +246,14 @@ class Explorer(App[None]):
 
     def on_background_colour(self, colour: BackgroundColour) -> None:
         if colour.light:
-            self._diff.light = True
+            self.cell_diff.light = True
             self.repaint()
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.repaint)
 
     def repaint(self) -> None:
-        self._diff.forget()
+        self.cell_diff.forget()
         self.draw()
         self.screen.refresh(layout=True)
 

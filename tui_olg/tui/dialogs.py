@@ -136,10 +136,14 @@ class TextBox(Dialog):
             before = before[:-1]
         elif key == "delete":
             after = after[1:]
-        elif key in ("ctrl+u", "ctrl+w"):
-            before = before.rstrip().rpartition(" ")[0] if key == "ctrl+w" else ""
+        elif key == "ctrl+u":
+            before = ""
+        elif key == "ctrl+w":
+            before, _, _ = before.rstrip().rpartition(" ")
         elif character and character.isprintable():
             before = before + character if self._edited else character
+        else:  # a key that means nothing here must leave the first text ready to be replaced
+            return None
         self.text, self._behind_caret, self._edited = before + after, len(after), True
         return None
 

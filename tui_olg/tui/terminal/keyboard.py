@@ -6,7 +6,8 @@ mouse report that stalls on a slow link types its digits. Here a sequence waits 
 
 import codecs
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from textual import events
@@ -19,6 +20,7 @@ _WHOLE = re.compile(
     rb"\x1b\[200~(?P<paste>.*?)\x1b\[201~"
     rb"|\x1b\]11;rgba?:(?P<background>[0-9a-fA-F/]+)(?:\x07|\x1b\\)"
     rb"|(?P<old_mouse>\x1b\[M...)"
+    rb"|\x1b\[[\d:]*;[\d:]*;(?P<code_points>\d{1,7}(?::\d{1,7})*)u"  # kitty's key, with its text
     rb"|(?P<sequence>\x1b\[(?!200~|M)\[?[0-?]*[!-/]*[@-~]|\x1bO[@-~])"
     rb"|(?P<text>[^\x1b]+)",
     re.DOTALL,
@@ -27,6 +29,8 @@ _UNFINISHED = re.compile(
     rb"\x1b(?:\[200~.*|\[M.{0,2}|\[\[?[0-?]*[!-/]*|\](?:1|11|11;[ -~]*\x1b?)?|O)?", re.DOTALL
 )
 _BROKEN_OFF = re.compile(rb"\x1b\[[0-?]*[!-/]*|\x1b\]11;[ -~]*")
+# Kitty's protocol reports these too: the locks, and Shift, Ctrl, Alt and their like on their own.
+_MODIFIER = re.compile(rb"\x1b\[(?:5735[89]|57360|5744[1-9]|5745[0-4])(?:;[\d:;]*)?u")
 # After esc and a bracket, these are more likely the rest of a report than keys.
 _GOES_ON = re.compile(rb"\x1b[\[\]][0-?A-DM]")
 
@@ -82,7 +86,20 @@ class Keyboard:
         elif colour := whole["background"]:
             channels = [int(part[:1] or b"0", 16) for part in colour.split(b"/")[:3]]
             yield BackgroundColour(light=sum(channels) > 3 * 8)
-        elif whole["sequence"] and len(whole[0]) <= LONGEST_KEY:
-            yield from XTermParser().feed(whole[0].decode())
-        elif whole["text"] and (text := self._decode(whole[0])):
-            yield from XTermParser().feed(text)
+        elif code_points := whole["code_points"]:  # an input method sends a whole phrase so
+            yield from _typed(_text_of(code_points))
+        elif sequence := whole["sequence"]:
+            if len(sequence) <= LONGEST_KEY and not _MODIFIER.fullmatch(sequence):
+                yield from _typed(sequence.decode())
+        elif whole["text"]:
+            yield from _typed(self._decode(whole["text"]))
+
+
+def _text_of(code_points: bytes) -> str:
+    numbers = map(int, code_points.split(b":"))
+    return "".join(chr(number) for number in numbers if number <= sys.maxunicode)
+
+
+def _typed(text: str) -> Iterable[Message]:
+    """The parser would take an empty text for the end of its input."""
+    return XTermParser().feed(text) if text else ()

@@ -1,4 +1,4 @@
-"""The terminal at the far end of a link: our driver for it, its pace, and its going away."""
+"""The terminal at the far end of a link: its pace, its background, and its going away."""
 
 import asyncio
 import os
@@ -9,20 +9,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
-
-from textual.constants import ESCAPE_DELAY
-from textual.driver import Driver
-
-from tui_olg.tui.terminal.cell_diff import CellDiff
-from tui_olg.tui.terminal.keyboard import Keyboard
 
 WHERE_IS_THE_CURSOR, WHAT_IS_THE_BACKGROUND = "\x1b[6n", "\x1b]11;?\x07"
 LOST_REPLY, LAST_RESORT = 10.0, 2.0
 SCREEN = 2  # Textual draws on standard error
-# Reports of the mouse's motion, and resizing in band, which would have the mouse count pixels.
-UNWANTED = ("\x1b[?1003h", "\x1b[?2048$p")
-LOOK_UP_EVERY = 0.1
 
 
 class Pace:
@@ -38,7 +28,8 @@ class Pace:
         self._asked_at: float | None = None
 
     def ask(self) -> None:
-        if self._asked_at is None or (self._answers and not self.behind):
+        reply_was_lost = self._answers and not self.behind
+        if self._asked_at is None or reply_was_lost:
             self._asked_at = time.monotonic()
             self._write(WHERE_IS_THE_CURSOR)
 
@@ -91,22 +82,3 @@ def on_being_ended(leave: Callable[[int], None]) -> None:
         # Not the loop's own handlers: a loop that is blocked on a full link would never run them.
         signal.signal(number, lambda received, _: end(received))
     threading.Thread(target=await_hang_up, daemon=True).start()
-
-
-def our_driver(driver: type[Driver], diff: CellDiff) -> type[Driver]:
-    def write(self: Driver, data: str) -> None:
-        with suppress(OSError):  # no terminal is left to measure
-            columns, rows = os.get_terminal_size(SCREEN)
-            size = columns or 80, rows or 25
-            if data not in UNWANTED and (changes := diff.translate(data, size)):
-                driver.write(self, changes)
-
-    def run_input_thread(self: Any) -> None:
-        keyboard = Keyboard()
-        while not self.exit_event.is_set():
-            patience = ESCAPE_DELAY if keyboard.undecided else LOOK_UP_EVERY
-            arrived, _, _ = select.select([self.fileno], [], [], patience)
-            for event in keyboard.feed(os.read(self.fileno, 4096)) if arrived else keyboard.pause():
-                self.process_message(event)
-
-    return type("OlgDriver", (driver,), {"write": write, "run_input_thread": run_input_thread})
