@@ -146,13 +146,14 @@ def test_an_order_that_no_seed_changes_has_no_interval(olg, order):
     assert "±0" not in printed and "best" not in printed
 
 
-def test_a_listed_order_is_not_called_random(olg, folder):
-    command = "compare abcd --trials abcd --jobs 1"
+def test_a_listed_order_is_not_called_random(olg, folder, write):
+    write("list.csv", "b\nd\na\n")
+    command = "compare abcd --trials list.csv --jobs 1"
     printed = olg(f"{command} --csv c.csv --figure f.svg").out
     written = [(folder / name).read_text() for name in ("c.csv", "f.svg")]
     for text in (printed, olg(f"{command} --json").out, *written):
         assert "listed" in text and "random" not in text
-    assert olg("run abcd --trials abcd --json").json["settings"]["order"] == "listed"
+    assert olg("run abcd --trials list.csv --json").json["settings"]["order"] == "listed"
 
 
 def test_several_graphs_give_intervals_over_the_graphs(olg):
