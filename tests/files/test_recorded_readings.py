@@ -2,19 +2,77 @@
 
 import json
 import shutil
+import sys
+from importlib import import_module
+from inspect import isfunction
 from pathlib import Path
 
 import pytest
 
-from tui_olg.files.graphs import graph_file
+from tui_olg.base.errors import InputError
+from tui_olg.files.tables.column import TableColumn
 from tui_olg.session import dataset
 
 OLD = Path(__file__).parent
 MISREAD = sorted(set(OLD.glob("misread-by-*/*.jsonl")) - {OLD / "misread-by-0.2/leak.jsonl"})
+# Made by each release's own code, of every format and reading that it had.
+RELEASED = OLD.parent / "recordings"
+READINGS = sorted(RELEASED.glob("readings/version-*/*.jsonl"))
+OTHERS = sorted([*RELEASED.glob("version-*/*.jsonl"), *OLD.glob("misread-by-*/*.jsonl")])
 
 
 def header(path):
     return json.loads(path.read_text().splitlines()[0])
+
+
+def version_and_name(path):
+    return f"{path.parent.name}-{path.stem}"
+
+
+@pytest.fixture
+def guesses(monkeypatch):
+    """Make every guess fail, wherever it has been imported, and list those that were tried."""
+    tried = []
+
+    def failing(name):
+        def guess(*arguments, **keywords):
+            tried.append(name)
+            raise InputError("the guessing has changed")
+
+        return guess
+
+    import_module("tui_olg.session.opening")
+    for module in [each for name, each in sys.modules.items() if name.startswith("tui_olg.")]:
+        for name, value in list(vars(module).items()):
+            if isfunction(value) and ".sniff" in value.__module__:
+                monkeypatch.setattr(module, name, failing(name))
+    for name in ("kind", "role", "is_time", "is_unique", "repeats"):
+        monkeypatch.setattr(TableColumn, name, property(failing(name)))
+    return tried
+
+
+@pytest.mark.parametrize("recording", READINGS, ids=version_and_name)
+def test_a_released_recording_reads_its_files_with_no_guess(olg, guesses, recording):
+    checked = olg("replay --check", recording)
+    assert checked.status == 0 and "all as recorded" in checked.out, checked.err
+    # The summary of the file shows that version 3's own copy of the graph was not used.
+    graph = Path(header(recording)["graph"]["path"])
+    assert f"{graph.name}: " in checked.err and "copy is used" not in checked.err
+    if features := header(recording).get("features"):
+        assert f"{Path(features['path']).name}: " in checked.err
+    if recording.stem == "vertex-rows":
+        assert "rows are not shown: the guessing has changed" in checked.err
+    else:
+        assert guesses == []
+
+
+@pytest.mark.parametrize("recording", OTHERS, ids=version_and_name)
+def test_every_other_released_recording_opens_with_no_guess(olg, guesses, recording):
+    assert olg("replay --json --learner vote", recording).json["trials"]
+
+
+def test_a_new_file_does_need_the_guesses(olg, guesses):
+    assert olg("bounds", RELEASED / "readings/files/plain.txt").refuses("the guessing has changed")
 
 
 @pytest.mark.parametrize("recording", MISREAD, ids=lambda path: path.stem)
@@ -52,12 +110,6 @@ def recorded(olg, write, folder, monkeypatch):
     return folder / "r.jsonl"
 
 
-def test_a_new_recording_opens_with_no_guess(olg, recorded, monkeypatch):
-    monkeypatch.delattr(graph_file, "describe_graph")
-    monkeypatch.delattr(graph_file, "find_sheet")
-    assert olg("replay r.jsonl --check").status == 0
-
-
 def test_the_same_graph_may_be_given_in_another_format(olg, write, recorded):
     matrix = write("g.txt", ",a,b,c,d\na,0,1,0,0\nb,1,0,1,0\nc,0,1,0,1\nd,0,0,1,0\n")
     assert olg("replay r.jsonl --check --graph", matrix).status == 0
@@ -79,3 +131,12 @@ def test_vertex_rows_are_found_there_too_with_the_recorded_columns(olg, write, r
     write("r.jsonl", json.dumps(moved) + "\n")
     write("rows.csv", "id,title\na,First\n")
     assert "rows.csv: a row for 1 vertex" in olg("replay r.jsonl --check").err
+    Path("rows.csv").unlink()
+    checked = olg("replay r.jsonl --check")
+    assert checked.status == 0 and "rows are not shown" in checked.err
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_replay_may_take_its_labels_from_an_attribute(olg, version):
+    recording = RELEASED / f"readings/version-{version}/nodes-graphml.jsonl"
+    assert "gives 6 labels" in olg("replay --json --label-attribute side", recording).err

@@ -14,7 +14,7 @@ from scipy import sparse
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.base.messages import WARNING_PREFIX, Level, ReadingNote, warning
 from tui_olg.base.text import listed, quoted
-from tui_olg.files.vertices.features import checked_matrix
+from tui_olg.files.vertices.described_features import checked_matrix
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph
 from tui_olg.graph.names import clean_name, names_of

@@ -7,6 +7,9 @@ graphs       a graph, in any format
 tables       text cut into rows, columns and cells
 bytes        a file's bytes, archives and workbooks
 
-Only the modules under a `sniff` guess. They turn the user's `reading_options` into a
-`description` of a file, or raise one of the `questions`.
+A recording has to read its graph and its features again, so those are read in two steps. Guessing
+turns the user's `reading_options` into a `description`, or raises one of the `questions`. Then
+`described_graph` or `described_features` reads the file by fixed rules, and imports no `sniff`.
+
+The other tables are guessed at as they are read, with help from the `sniff` modules.
 """

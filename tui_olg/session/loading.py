@@ -10,11 +10,13 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, listed
 from tui_olg.files.bytes.source import STANDARD_INPUT, Source
-from tui_olg.files.graphs.bundled import FOLDER, companion, locate, stem
-from tui_olg.files.graphs.graph_file import GraphFile, read_graph_file
-from tui_olg.files.questions import AmbiguousFile, settled
+from tui_olg.files.graphs.bundled import BUNDLED, FOLDER, companion, locate, stem
+from tui_olg.files.graphs.described_graph import GraphFile, read_described_graph
+from tui_olg.files.graphs.graph_file import read_graph_file
+from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.vertices.features import FeatureFile, read_features
+from tui_olg.files.vertices.described_features import FeatureFile
+from tui_olg.files.vertices.features import read_features
 from tui_olg.files.vertices.labels import LabelFile, read_labels
 from tui_olg.files.vertices.vertex_rows import VertexRows
 from tui_olg.graph.features import Features
@@ -49,7 +51,7 @@ def read_opened(source: Source, origin: Origin, reading: Reading) -> GraphFile:
         read = settled(read_graph_file, source, reading, notes)
         return found_at(origin, replace(read, notes=[*notes, *read.notes]))
     # Options meant for the user's own files must not change it.
-    graph = read_graph_file(source, Reading()).graph
+    graph = read_described_graph(source, BUNDLED, Reading()).graph
     return GraphFile(replace(graph, origin=replace(origin, reading=reading.non_default())), [])
 
 
@@ -81,6 +83,7 @@ def load_dataset(
     component: str,
     labels: dict[str, str] | None = None,
     read: GraphFile | None = None,
+    may_lack_rows: bool = False,
 ) -> Dataset:
     """Read the graph, unless it is `read` already, with its labels, rows and features.
 
@@ -120,25 +123,29 @@ def load_dataset(
             ReadingNote("no labels; ", Flag("label_attribute"), f" can take them from {found}")
         )
 
-    if row_table := _find_table(request.vertices, path, ".vertices"):
-        try:
-            dataset.rows = _read_table(dataset, row_table, request, VertexRows)
-            if request.vertices or not bundled:
-                dataset.notes.append(dataset.rows.note)
-            if request.vertices not in (None, "-"):  # one beside the graph is found by itself
-                dataset.rows_path = Path(row_table)
-        except AmbiguousFile as question:
-            if labels is None or "vertices_by" in request.flags:
-                raise
-            # A recording opens without questions, and these rows only inform.
-            dataset.notes.append(warning("not shown, as ", question.message))
-    elif not request.flags.keys().isdisjoint(("name_column", "show")):
-        options = Flag("name_column"), " and ", Flag("show")
-        advice = " choose columns of a table; add ", Flag("vertices", placeholder="FILE")
-        raise InputError(*options, *advice)
+    try:
+        _add_vertex_rows(dataset, request, path, bundled)
+    except InputError as error:
+        if not may_lack_rows:
+            raise
+        dataset.notes.append(warning("the vertices' rows are not shown: ", error.message))
     if request.features:
         add_features(dataset, request.features, request)
     return dataset
+
+
+def _add_vertex_rows(dataset: Dataset, request: Request, path: Path | None, bundled: bool) -> None:
+    """`path` is the graph's."""
+    if row_table := _find_table(request.vertices, path, ".vertices"):
+        dataset.rows = _read_table(dataset, row_table, request, VertexRows)
+        if request.vertices or not bundled:
+            dataset.notes.append(dataset.rows.note)
+        if request.vertices not in (None, "-"):  # one beside the graph is found by itself
+            dataset.rows_path = Path(row_table)
+    elif "name_column" in request.flags or "show" in request.flags:
+        options = Flag("name_column"), " and ", Flag("show")
+        advice = " choose columns of a table; add ", Flag("vertices", placeholder="FILE")
+        raise InputError(*options, *advice)
 
 
 def _read_table(dataset: Dataset, file: str, request: Request, read: Callable[..., Table]) -> Table:

@@ -15,12 +15,13 @@ from tui_olg.base.text import quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description, FeatureDescription
 from tui_olg.files.graphs.bundled import FOLDER, graph_files, stem
-from tui_olg.files.graphs.graph_file import GraphFile, read_described_graph
+from tui_olg.files.graphs.described_graph import GraphFile, read_described_graph
+from tui_olg.files.graphs.graph_file import with_attribute_labels
 from tui_olg.files.questions import asked_through
 from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading
 from tui_olg.files.recordings import migrations
 from tui_olg.files.recordings.recording import LABELLING, GraphStamp, Recording
-from tui_olg.files.vertices.features import read_described_features
+from tui_olg.files.vertices.described_features import read_described_features
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size
 from tui_olg.graph.names import clean_name
@@ -30,6 +31,7 @@ from tui_olg.session.request import Request
 
 # Bounds on the search of a folder for a graph that has been renamed.
 MOST_TRIED, BYTES_PER_EDGE = 30, 1000
+ROW_OPTIONS = {"vertices_by", "name_column", "show"}
 FEATURES = Flag("features", placeholder="FILE")
 
 
@@ -59,10 +61,14 @@ class RecordedFiles:
         """Without its features, which `check` adds."""
         request, header = self._request, self._header
         graph, read = (request.graph, self._read(request.graph)) if request.graph else self._find()
+        # The vertices' rows only inform, so a recording opens without them if it must.
+        asks_for_rows = bool(request.vertices or ROW_OPTIONS.intersection(request.flags))
         rows = request.vertices or next(map(str, self._places(header.vertex_rows)), None)
         flags = {**self._reading.non_default(), **request.flags}
         request = replace(request, graph=graph, vertices=rows, features=None, flags=flags)
-        dataset = loading.load_dataset(request, component, header.labels, read)
+        dataset = loading.load_dataset(
+            request, component, header.labels, read, may_lack_rows=not asks_for_rows
+        )
         if graph == "-" and header.graph.path:
             dataset.name = stem(Path(header.graph.path))
         return dataset
@@ -72,7 +78,8 @@ class RecordedFiles:
         stamp = self._header.graph
         bundled = stamp.bundled and str(FOLDER / f"{stamp.bundled}.edges")
         named = self._places(bundled or stamp.path)
-        for file in map(str, named if named or stamp.links else self._nearby(stamp)):
+        is_lost = not (named or stamp.links)
+        for file in map(str, self._nearby(stamp) if is_lost else named):
             with suppress(InputError), asked_through(None):
                 if (read := self._read(file)).graph.fingerprint == stamp.fingerprint:
                     return file, read
@@ -105,6 +112,8 @@ class RecordedFiles:
         source, origin = loading.open_graph(replace(self._request, graph=file))
         read = None if origin.bundled else self._read_as_recorded(source)
         if read and read.graph.fingerprint == self._header.graph.fingerprint:
+            if self._reading.label_attribute:
+                read = with_attribute_labels(source, read, self._reading)
             return loading.found_at(origin, read)
         reading = migrations.for_changed_file(self._header.reading, self._reading)
         read = loading.read_opened(source, origin, reading)

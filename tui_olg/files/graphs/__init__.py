@@ -1,1 +1,1 @@
-"""A graph's file: `sniff` describes it, and `formats` read it as described."""
+"""A graph's file: `sniff` describes it, and `described_graph` reads it in one of the `formats`."""

@@ -5,10 +5,13 @@ from pathlib import Path
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import suggestion
 from tui_olg.files.bytes.source import PACKED_SUFFIXES, plain_name
+from tui_olg.files.description import Description, Layout
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel has them inside the package, and a checkout beside it.
 FOLDER = _PACKAGE / "graphs" if (_PACKAGE / "graphs").is_dir() else _PACKAGE.parent / "graphs"
+# How every one of them is read.
+BUNDLED = Description("edge-list", Layout(header=True), columns=(0, 1))
 EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH = "incident", "k-out-26"
 GRAPH_SUFFIXES = {
     *(".edges", ".edgelist", ".el", ".csv", ".tsv", ".txt", ".cites", ".ncol"),

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -23,14 +22,6 @@ MOST_COUNTED = 50_000
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")  # as olg exports them
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
-END_NAMES = [
-    ("source|src|from|origin", "target|tgt|trg|dst|dest|destination|to"),
-    ("start", "end"),
-    ("sender", "receiver|recipient"),
-    ("citing", "cited"),
-    ("parent", "child"),
-    ("head", "tail"),
-]
 _ROLES = {
     "id": "id ids uid uuid index idx key barcode accession",
     "time": "t ts time times timestamp date datetime step year month day hour epoch",
@@ -51,27 +42,6 @@ def heading_key(name: str) -> str:
 def words_of(heading: str) -> list[str]:
     """`movieId` is movie and id."""
     return [word.lower() for word in _WORD.findall(heading)]
-
-
-def named_ends(headings: Sequence[str]) -> list[tuple[int, int]]:
-    """The pairs of columns such as source and target, or FromNodeId and ToNodeId."""
-    keys, pairs = list(map(heading_key, headings)), []
-    for source_words, target_words in END_NAMES:
-        sources, targets = _by_ending(keys, source_words), _by_ending(keys, target_words)
-        if sources and targets:  # source_id goes with target_id, not with target_name
-            alike = ((at, targets[ending]) for ending, at in sources.items() if ending in targets)
-            pairs.append(next(alike, (min(sources.values()), min(targets.values()))))
-    return pairs
-
-
-def _by_ending(keys: list[str], words: str) -> dict[str, int]:
-    """The columns named with one of these words, by what follows the word."""
-    pattern = re.compile(f"(?:node)?(?:{words})((?:node|vertex)?(?:id|name)?)")
-    found: dict[str, int] = {}
-    for at, key in enumerate(keys):
-        if match := pattern.fullmatch(key):
-            found.setdefault(match[1], at)
-    return found
 
 
 class Kind(Enum):
@@ -107,12 +77,16 @@ class TableColumn:
         return list(map(str.strip, self.cells[:: 1 + len(self.cells) // MOST_COUNTED]))
 
     @cached_property
+    def is_empty(self) -> bool:
+        return not any(map(str.strip, self.cells))
+
+    @cached_property
     def kind(self) -> Kind:
         sample = set(present(self.cells))
         if not sample:  # the first rows may be gaps
             sample = set(present(list(self.counts.keys() - MISSING_MARKS)))
         if not sample:
-            return Kind.TEXT if any(map(str.strip, self.cells)) else Kind.EMPTY
+            return Kind.EMPTY if self.is_empty else Kind.TEXT
         if len(self.cells) > 2 and (counts_from(0, self.cells) or counts_from(1, self.cells)):
             return Kind.COUNTER
         if all(map(_TIME.fullmatch, sample)):

@@ -18,7 +18,7 @@ from tui_olg.files.description import Layout
 from tui_olg.files.reading_options import NAMED_DELIMITERS, SPACES, join_list, split_list
 from tui_olg.files.tables import rows
 from tui_olg.files.tables.cells import is_integer, parse_numbers
-from tui_olg.files.tables.column import Kind, TableColumn, heading_key
+from tui_olg.files.tables.column import TableColumn, heading_key
 from tui_olg.files.tables.rows import LONGEST_LINE, Row, filled_width
 from tui_olg.graph.names import clean_name, clean_names
 
@@ -38,11 +38,11 @@ class Table:
 
     @property
     def filled(self) -> list[TableColumn]:
-        return [column for column in self.columns if column.kind is not Kind.EMPTY]
+        return [column for column in self.columns if not column.is_empty]
 
     @property
     def headed_or_filled(self) -> list[TableColumn]:
-        return [each for each in self.columns if each.heading or each.kind is not Kind.EMPTY]
+        return [each for each in self.columns if each.heading or not each.is_empty]
 
     def besides(self, *used: TableColumn | None) -> list[TableColumn]:
         """The other columns that hold something."""

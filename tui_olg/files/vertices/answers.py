@@ -19,7 +19,8 @@ from tui_olg.files.tables.cells import plain_number
 from tui_olg.files.tables.column import TableColumn
 from tui_olg.files.tables.formulas import unguard
 from tui_olg.files.tables.table import Table
-from tui_olg.files.vertices.sniff import VertexNames, vertex_columns, vertex_table
+from tui_olg.files.vertices.sniff import vertex_columns, vertex_table
+from tui_olg.files.vertices.vertex_names import VertexNames
 
 EXACT_NAME = "exact name"  # the column that holds each vertex as [007], which no spreadsheet alters
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"

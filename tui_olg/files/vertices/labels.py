@@ -20,7 +20,7 @@ from tui_olg.files.tables.sniff.class_names import class_columns, only_reading, 
 from tui_olg.files.tables.sniff.layout import find_sheet
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices import sniff
-from tui_olg.files.vertices.sniff import VertexNames
+from tui_olg.files.vertices.vertex_names import VertexNames, cells_of, is_export, strangers_error
 from tui_olg.graph.names import clean_name
 
 _PARTITION = re.compile(r"(?i)\s*(?:(?:%|\*partition).*+\s*+)*+\*vertices[ \t]+([0-9]{1,9}).*\n")
@@ -79,7 +79,7 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
             both = f"{quoted(labels[vertex])} and {quoted(label)}"
             raise table.error(f"{quoted(vertex)} has two labels, {both}; keep one", row=row)
     if strangers and not labels:
-        raise sniff.strangers_error(table, naming, vertices)
+        raise strangers_error(table, naming, vertices)
     columns = f"{naming} and {classing}{', matched by id' if match.by_id else ''}"
     notes = [
         ReadingNote(f"{source.title}: {counted(len(labels), 'label')} from {columns}"),
@@ -97,7 +97,7 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
     """That of the vertices, and that of the classes."""
     if reading.label_columns:
         return table.chosen(reading.label_columns, "label_columns")
-    if sniff.is_export(table):
+    if is_export(table):
         return table.chosen("vertex,label", "label_columns")
 
     def beside(naming: TableColumn) -> list[TableColumn]:
@@ -130,8 +130,8 @@ def table_classes(
     table: Table, column: TableColumn, reading: Reading, known: Collection[str] = ()
 ) -> tuple[list[str], list[ReadingNote]]:
     """A column of classes, with the missing ones empty. olg's own exports are taken as written."""
-    cells = sniff.cells_of(table, column)
-    if sniff.is_export(table):
+    cells = cells_of(table, column)
+    if is_export(table):
         reading = replace(reading, na="name", exact_names=True, unknown=reading.unknown or "")
         if column.key == "prediction":  # with no score, it reads `undecided`
             scores = table.find("score", "").names

@@ -21,13 +21,13 @@ from tui_olg.files.tables.sniff.class_names import tidy_classes
 from tui_olg.files.tables.sniff.layout import find_cut, find_sheet, is_header
 from tui_olg.files.tables.spelling import plain_numbers
 from tui_olg.files.tables.table import Table
-from tui_olg.files.vertices.features import (
+from tui_olg.files.vertices.described_features import (
     LARGEST_FEATURE,
     USUAL_ARRAYS,
     column_values,
     holds_numbers,
-    id_columns,
 )
+from tui_olg.files.vertices.features import id_columns
 from tui_olg.files.vertices.vertex_rows import are_images
 
 _LIBSVM = re.compile(r"(#.*\n)*[-+\d.,]+( qid:\d+)?( +\d+:[-+\d.e]+){2,} *(#|$)", re.MULTILINE)
@@ -109,6 +109,7 @@ def _from_table(source: Source, reading: Reading) -> Points:
         labels, class_notes = tidy_classes(table.source, classing.names, reading)
     elif not reading.label_column:
         class_notes = _check_for_classes(table, others, used)
+    table.refuse_uncalculated(used)
     values = column_values(table, used, may_have_gaps=False)
     summary = f"{counted(len(table), 'row')} of {counted(len(used), 'feature')}"
     summary += f", named by {naming}" if naming else ", numbered from 1"

@@ -1,14 +1,11 @@
 """A table with a vertex in each row: its header, and which vertex each row is about."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tui_olg.base.errors import InputError
 from tui_olg.base.messages import ReadingNote
-from tui_olg.base.text import listed, quoted
+from tui_olg.base.text import quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Layout
 from tui_olg.files.questions import which
@@ -16,67 +13,19 @@ from tui_olg.files.reading_options import BY_ROW, Reading
 from tui_olg.files.tables.cells import all_numbers, is_integer, is_number, is_word, present
 from tui_olg.files.tables.column import (
     CLASS_NAMES,
-    PREDICTION_COLUMNS,
     VERTEX_NAMES,
     Kind,
     TableColumn,
     heading_key,
 )
-from tui_olg.files.tables.formulas import unguard
 from tui_olg.files.tables.sniff.layout import find_syntax, find_top, is_header
 from tui_olg.files.tables.spelling import ONE_OR_TWO, folded, plain_numbers
 from tui_olg.files.tables.table import Cut, Table, cut_table
+from tui_olg.files.vertices.vertex_names import VertexNames as VertexNames
+from tui_olg.files.vertices.vertex_names import cells_of
 
 MOST_COLUMNS = 30
 IDS_OR_NAMES = {"id": "it goes by id", "name": "it goes by name"}
-
-
-@dataclass(frozen=True)
-class VertexNames:
-    """What a table may call a graph's vertices: their `names`, or the `ids` in the graph's file."""
-
-    names: Collection[str]
-    ids: Mapping[str, str] = field(default_factory=dict)
-    exact: bool = False
-    merged: bool = False
-
-    @classmethod
-    def of(cls, names: Collection[str], ids: Mapping[str, str], reading: Reading) -> "VertexNames":
-        return cls(names, ids, reading.exact_names, bool(reading.merge_names))
-
-    def _keys(self, names: Iterable[str]) -> list[str]:
-        keys = list(names) if self.exact else plain_numbers(list(names))
-        return list(map(folded, keys)) if self.merged and not self.exact else keys
-
-    @cached_property
-    def _by_name(self) -> dict[str, str]:
-        return dict(zip(self._keys(self.names), self.names, strict=True))
-
-    @cached_property
-    def _by_id(self) -> dict[str, str]:
-        return dict(zip(self._keys(self.ids), self.ids.values(), strict=True)) | dict(self.ids)
-
-    def find(self, written: Sequence[str], by_id: bool = False, shift: int = 0) -> list[str]:
-        """The vertex that each cell means. One that means none is left as written."""
-        if shift:
-            numbers = plain_numbers(written)
-            written = [str(int(name) + shift) if is_integer(name) else name for name in numbers]
-        keyed = zip(written, self._keys(written), strict=True)
-        if by_id:  # an id that is missing must not pass for a name
-            return [self._by_id.get(key, f"id {name}" if name else "") for name, key in keyed]
-        return [name if name in self.names else self._by_name.get(key, name) for name, key in keyed]
-
-    def count(self, cells: Iterable[str]) -> int:
-        """How many different vertices these name."""
-        distinct = list(set(cells))
-        found = (self.find(distinct, by_id) for by_id in {False, bool(self.ids)})
-        return max(sum(name in self.names for name in names) for names in found)
-
-    def count_in(self, column: TableColumn) -> int:
-        return self.count(column.names)
-
-    def __contains__(self, name: object) -> bool:
-        return bool(self.count([str(name)]))
 
 
 def vertex_table(
@@ -154,15 +103,6 @@ def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     if best[:1] == filled[:1] and not (named or may_number_rows):
         return best[:1]
     return [column for column in best if column is best[0] or column.names != best[0].names]
-
-
-def is_export(table: Table) -> bool:
-    """Whether olg wrote it, and so guarded its cells against spreadsheets."""
-    return table.keys in ([*PREDICTION_COLUMNS], [*PREDICTION_COLUMNS, "probability", "runnerup"])
-
-
-def cells_of(table: Table, column: TableColumn) -> list[str]:
-    return list(map(unguard, column.names)) if is_export(table) else column.names
 
 
 class Match(NamedTuple):
@@ -249,10 +189,3 @@ def keyed_rows(
         raise which(source, "which column names the vertices?", option, titles)
     step, shifting = int(shift[0]) if shift else None, f"{table.option_for(fit[0])}{{:+}}".format
     return table, fit[0], match_rows(table, fit[0], vertices, reading, step, (option, shifting))
-
-
-def strangers_error(table: Table, column: TableColumn, vertices: VertexNames) -> InputError:
-    return table.error(
-        f"none of its vertices is in the graph: it has {listed(column.counts, 3)}, and the graph "
-        f"{listed(vertices.names, 3)}; check that it is this graph's"
-    )

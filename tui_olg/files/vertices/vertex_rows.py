@@ -15,7 +15,8 @@ from tui_olg.files.reading_options import Reading, split_list
 from tui_olg.files.tables.cells import SAMPLE, all_numbers
 from tui_olg.files.tables.column import TableColumn
 from tui_olg.files.tables.sniff.layout import find_sheet
-from tui_olg.files.vertices.sniff import VertexNames, keyed_rows, strangers_error
+from tui_olg.files.vertices.sniff import keyed_rows
+from tui_olg.files.vertices.vertex_names import VertexNames, strangers_error
 from tui_olg.graph.features import VertexRow
 from tui_olg.graph.names import clean_name, sorted_names
 

@@ -27,7 +27,7 @@ from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description
 from tui_olg.files.graphs.formats.pairs import Pairs, once_each
 from tui_olg.files.tables.cells import parse_weights
-from tui_olg.files.tables.column import named_ends
+from tui_olg.files.tables.column import heading_key
 from tui_olg.graph.names import clean_name
 
 Attributes = dict[str, Any]
@@ -38,6 +38,15 @@ _MULTIGRAPH = re.compile(r'("[^"]*")|\bmultigraph\s+[01]\b')
 _BARE_EXPONENT = re.compile(r'("[^"]*")|(?<=\s)([+-]?[0-9]+)(?=[eE][+-]?[0-9]+[\s\]])')
 _UNDERSCORE = re.compile(r'("[^"]*")|(?<![^\s\[])_')
 KEY_PREFIX = "olg0"
+# The keys of a link's ends in JSON. No description names them, so recordings rest on this list.
+_LINK_ENDS = [
+    ("source|src|from|origin", "target|tgt|trg|dst|dest|destination|to"),
+    ("start", "end"),
+    ("sender", "receiver|recipient"),
+    ("citing", "cited"),
+    ("parent", "child"),
+    ("head", "tail"),
+]
 
 
 @dataclass
@@ -251,10 +260,10 @@ def _node_link(source: Source, document: Any) -> AttributedGraph:
         nodes = [{"id": name, **data} for name, data in nodes.items()]
     nodes = [_flat(node) if isinstance(node, dict) else {"id": node} for node in nodes]
     links = list(map(_flat, links))
-    keys = list(links[0]) if links else ["source", "target"]
-    columns = next(iter(named_ends(keys)), (0, 0))
-    ends = [tuple(_name(link.get(keys[at])) for at in columns) for link in links]
-    if columns == (0, 0) or any(None in pair for pair in ends):
+    keys = _end_keys(links[0]) if links else None
+    source_key, target_key = keys or ("source", "target")
+    ends = [(_name(link.get(source_key)), _name(link.get(target_key))) for link in links]
+    if any(None in pair for pair in ends):
         raise source.error("a link in this JSON lacks its source or its target")
 
     ids = _ids(nodes, {end for pair in ends for end in pair})
@@ -266,12 +275,34 @@ def _node_link(source: Source, document: Any) -> AttributedGraph:
     return network
 
 
+def _end_keys(link: Attributes) -> tuple[str, str] | None:
+    """The keys of its source and its target, if it has both."""
+    for source_words, target_words in _LINK_ENDS:
+        sources, targets = _keys_by_ending(link, source_words), _keys_by_ending(link, target_words)
+        for ending in sources:
+            if ending in targets:  # source_id goes with target_id, not with target_name
+                return sources[ending], targets[ending]
+        if sources and targets:
+            return next(iter(sources.values())), next(iter(targets.values()))
+    return None
+
+
+def _keys_by_ending(link: Attributes, words: str) -> dict[str, str]:
+    """The keys that have one of these words, by what follows the word."""
+    pattern = re.compile(f"(?:node)?(?:{words})((?:node|vertex)?(?:id|name)?)")
+    found: dict[str, str] = {}
+    for key in link:
+        if match := pattern.fullmatch(heading_key(key)):
+            found.setdefault(match[1], key)
+    return found
+
+
 def _parts(document: Any) -> tuple[Any, Any]:
     """The nodes and the links, wherever each program puts them."""
     if isinstance(document, list):
         items = [_flat(item) for item in document if isinstance(item, dict)]
-        links = [item for item in items if named_ends([*item])]
-        nodes = [item for item in items if "id" in item and not named_ends([*item])]
+        links = [item for item in items if _end_keys(item)]
+        nodes = [item for item in items if "id" in item and not _end_keys(item)]
         return nodes, links if links and len(nodes) + len(links) == len(document) else None
     if not isinstance(document, dict):
         return [], None

@@ -211,7 +211,10 @@ def read_array(source: Source, description: Description) -> Pairs:
     if description.format == "adjacency-list":
         return pairs_of_lists(source, description, array_names(source, array))
     if description.format != "matrix":
-        parts = (array.T if description.format == "edge-list" else array)[list(description.columns)]
+        columns = array.T if description.format == "edge-list" else array
+        if max(description.columns) >= len(columns):
+            raise source.error("it has fewer columns than it had")
+        parts = columns[list(description.columns)]
         cells = [*array_names(source, parts[:2]), *parts[2:].tolist()]
         return pairs_of_ends(source, description, cells, f"an array of shape {array.shape}")
     if array.dtype.kind == "U":

@@ -38,6 +38,8 @@ FORMATS = {
     "matrix": Format(matrices.read_matrix, may_be_bipartite=True),
     "edge-index": Format(lists.read_edge_index, may_be_bipartite=True),
 }
+# Those that are rows and columns, which an array may hold as well as text.
+ARRAY_FORMATS = ("edge-list", "edge-index", "matrix", "adjacency-list")
 
 
 def read_pairs(source: Source, description: Description) -> Pairs:

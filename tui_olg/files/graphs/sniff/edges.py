@@ -15,8 +15,9 @@ from tui_olg.files.graphs.sniff import shapes
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.cells import SAMPLE, is_number, may_mark_thousands, parse_numbers, present
-from tui_olg.files.tables.column import MOST_COUNTED, Kind, TableColumn, named_ends, words_of
-from tui_olg.files.tables.sniff.layout import numbered_ends, separator_question
+from tui_olg.files.tables.column import MOST_COUNTED, Kind, TableColumn, words_of
+from tui_olg.files.tables.sniff.end_names import named_ends, numbered_ends
+from tui_olg.files.tables.sniff.layout import separator_question
 from tui_olg.files.tables.spelling import number_names
 from tui_olg.files.tables.table import Table
 from tui_olg.graph.edge_rows import WEIGHT_NAMES

@@ -19,7 +19,7 @@ from tui_olg.files.graphs.formats.markup import NETWORKS, attribute_text
 from tui_olg.files.graphs.formats.matrices import array_names, graph_array
 from tui_olg.files.graphs.formats.numbered import DIMACS_HEADER, METIS_HEADER, pajek_networks
 from tui_olg.files.graphs.formats.pairs import Pairs
-from tui_olg.files.graphs.formats.readers import FORMATS, read_pairs
+from tui_olg.files.graphs.formats.readers import ARRAY_FORMATS, FORMATS, read_pairs
 from tui_olg.files.graphs.sniff import edges, shapes
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import Reading
@@ -32,7 +32,6 @@ from tui_olg.files.tables.table import Table
 Described = tuple[Description, list[ReadingNote]]
 OTHER_NAMES = {"adjacencymatrix": "matrix", "nodelink": "json", "npy": "numpy", "npz": "numpy"}
 OTHER_NAMES |= dict.fromkeys(("csv", "tsv", "edges"), "edge-list")
-ARRAY_FORMATS = ("edge-list", "edge-index", "matrix", "adjacency-list")
 NAME_ATTRIBUTES = ("label", "name", "Label", "Name")
 _SERIAL_ID = re.compile(r"n?[0-9]+(\.0)?|n[0-9]+(::n[0-9]+)+")  # the second in a group of yEd's
 _MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
@@ -41,7 +40,7 @@ _SPREADSHEET_DATE = re.compile(rf"(?m)^(?:\d{{4}}-\d\d-\d\d 00:00:00|\d\d?-(?:{_
 
 def describe_graph(source: Source, reading: Reading) -> Described:
     """The description, and notes on what it leaves unused."""
-    description, notes = sketch_graph(source, reading)
+    description, notes = _sketch(source, reading)
     name = description.format
     if reading.columns and name != "edge-list" and not description.columns:
         raise source.error(Flag("columns"), " is for edge lists, and this file is not one")
@@ -59,7 +58,7 @@ def describe_graph(source: Source, reading: Reading) -> Described:
     return description, notes
 
 
-def plain_description(source: Source, reading: Reading) -> Description:
+def _plain_description(source: Source, reading: Reading) -> Description:
     """As much as the options say."""
     return Description(
         _named_format(reading.format) if reading.format else "",
@@ -76,9 +75,9 @@ def plain_description(source: Source, reading: Reading) -> Description:
     )
 
 
-def sketch_graph(source: Source, reading: Reading) -> Described:
+def _sketch(source: Source, reading: Reading) -> Described:
     """The description, before the graph that it gives has been checked."""
-    base = plain_description(source, reading)
+    base = _plain_description(source, reading)
     name = base.format or None
     reading = replace(reading, format=name)
     is_json_array = re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\[", source.data[:100])

@@ -23,8 +23,8 @@ from tui_olg.files.graphs.formats.readers import read_pairs
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import SPACES, Reading
 from tui_olg.files.tables.cells import SAMPLE, counts_from, is_number, is_whole, is_word
-from tui_olg.files.tables.column import named_ends
 from tui_olg.files.tables.rows import first_lines, read_rows
+from tui_olg.files.tables.sniff.end_names import named_ends
 from tui_olg.files.tables.sniff.layout import (
     IS_HEADER,
     MOST_TITLE_ROWS,

@@ -25,8 +25,9 @@ from tui_olg.files.tables.cells import (
     is_word,
     present,
 )
-from tui_olg.files.tables.column import CORNERS, heading_key, named_ends, words_of
+from tui_olg.files.tables.column import CORNERS, heading_key, words_of
 from tui_olg.files.tables.rows import REMARK, Row, commonest, first_lines, split
+from tui_olg.files.tables.sniff.end_names import named_ends, numbered_ends
 from tui_olg.files.tables.spelling import number_names
 from tui_olg.files.tables.table import Cut, Table, cut_table
 from tui_olg.graph.edge_rows import WEIGHT_NAMES
@@ -222,15 +223,6 @@ def is_header(
     pairs = enumerate(zip(top, below, strict=False))
     over_numbers = {at for at, (name, cells) in pairs if is_word(name) and all_numbers(cells)}
     return bool(over_numbers) and (over_numbers >= set(naming) or not any(map(is_number, top)))
-
-
-def numbered_ends(headings: Sequence[str], any_noun: bool = False) -> list[tuple[int, int]]:
-    """The pairs of columns such as node1 and node2, or id_a and id_b."""
-    keys = list(map(heading_key, headings))
-    noun = r"\D+" if any_noun else "(node|vertex|id|v|x|var|nodeid|protein|gene)"
-    firsts = (key for key in keys if re.fullmatch(f"{noun}[1a]", key))
-    pairs = ((key, key[:-1] + {"1": "2", "a": "b"}[key[-1]]) for key in firsts)
-    return [(keys.index(one), keys.index(other)) for one, other in pairs if other in keys]
 
 
 def is_edge_header(cells: Sequence[str], reading: Reading) -> bool:
