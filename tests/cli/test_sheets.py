@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from made_up import workbook
 
+import tui_olg
+
 LABEL = "label g.csv --record a.jsonl"
 PLAIN = ["ann", "bob", "José", "#rain", "=x"]
 # What Excel writes back for each.
@@ -201,3 +203,32 @@ def test_out_needs_questions_and_spares_the_graph(start, olg, flags):
 def test_an_open_row_with_a_guarded_name_is_not_taken_for_an_edit(start, answer, write):
     write("g.vertices", "vertex,about\nann,tall\n=x,a formula\n")
     assert answer(start().replace("ann,,", "ann,a,"), "--questions 9 --out s.csv").status == 0
+
+
+def test_an_old_sheet_does_not_undo_a_later_correction(start, answer, saved, olg, write):
+    start()
+    old = "vertex,label\nann,a\nbob,b\n"
+    answer(old)
+    assert "1 corrected; it corrects 'ann'" in answer("vertex,label\nann,b\n").err
+    said = answer(f"{old}José,a\n", "--force").err
+    assert "1 answer saved, 1 already there; 1 left out, as corrected since: 'ann'" in said
+    assert saved() == {"ann": "b", "bob": "b", "José": "a"}
+
+    assert "1 corrected; it corrects 'ann'" in answer("vertex,label\nann,NA\n").err  # which is new
+    assert olg(f"{LABEL} --questions 1 --force --out {write('old.csv', old)}").status == 0
+
+
+@pytest.mark.parametrize("first", ["--answers", "--labels"])
+def test_nor_a_correction_that_was_made_by_undoing_or_of_a_known_label(olg, write, first):
+    label, old = "label karate --classes a,b --record a.jsonl", "vertex,label\n0,a\n"
+    olg(f"{label} --questions 0 {first} {write('first.csv', old)}")
+    with tui_olg.Run(tui_olg.read_graph("karate"), record="a.jsonl") as run:
+        if first == "--answers":
+            run.undo()
+            run.learn("0", "b")
+        else:
+            run.correct("0", "b")
+    before = Path("a.jsonl").read_text()
+    assert "corrected since" in olg(f"{label} --answers {write('again.csv', old)}").err
+    assert "differs" not in olg(f"{label} --questions 0 --labels first.csv").err
+    assert Path("a.jsonl").read_text() == before

@@ -247,7 +247,7 @@ def test_a_tree_s_chance_is_the_product_of_its_weights():
 def test_a_tree_spans_each_component_even_if_its_steps_run_out(monkeypatch, steps):
     monkeypatch.setattr(baselines, "FEWEST_STEPS", steps)
     whole = nx.disjoint_union_all([nx.path_graph(300), nx.complete_graph(5), nx.empty_graph(1)])
-    parents = random_spanning_tree(Graph.from_networkx(whole), np.random.default_rng(0))
+    parents = random_spanning_tree(Graph.from_networkx(whole), np.random.RandomState(0))
     edges = [(vertex, parent) for vertex, parent in enumerate(parents.tolist()) if vertex != parent]
     assert len(edges) == 303 and nx.is_forest(nx.Graph(edges))
     assert all(whole.has_edge(*edge) for edge in edges)

@@ -15,9 +15,9 @@ from tui_olg.api.conversions import Component, Labels, flags_of, present, public
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import warning
-from tui_olg.base.text import quoted
+from tui_olg.base.text import counted, quoted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.graph.graph import Graph
+from tui_olg.graph.graph import Graph, describe_size
 from tui_olg.graph.names import clean_name, names_of
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.trial import Outcome
@@ -215,6 +215,21 @@ class Run:
         """Let go of the recording, so that another run may take it up."""
         if self._session.journal:
             self._session.journal.close()
+
+    def __repr__(self) -> str:
+        """It plays no trial, so it is quick and cannot fail."""
+        session = self._session
+        size = describe_size(len(session.graph), session.graph.edge_count)
+        parts = [
+            f"{session.learner.title} on {size}",
+            counted(len(session.classes), "class", "classes"),
+            counted(session.trial_count, "trial"),
+        ]
+        if session.given:
+            parts.append(counted(session.given, "known label"))
+        if session.journal:
+            parts.append(f"recorded in {session.journal.path}")
+        return f"<Run: {', '.join(parts)}>"
 
     def __enter__(self) -> Self:
         return self

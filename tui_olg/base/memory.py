@@ -3,6 +3,7 @@
 psutil sees the whole machine. A container or a cluster's job is killed at its cgroup's limit.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,7 @@ def available_bytes() -> float:
 
     process = psutil.Process()
     limits = [psutil.virtual_memory().available]
-    with suppress(AttributeError):  # Linux and FreeBSD only
+    if sys.platform == "linux":
         address_space, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_space != psutil.RLIM_INFINITY:
             limits.append(address_space - process.memory_info().vms)

@@ -14,8 +14,9 @@ from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, quoted
 from tui_olg.files.bytes.recognition import is_recording
 from tui_olg.files.bytes.source import Source
-from tui_olg.files.recordings.recording import parse_recording
+from tui_olg.files.recordings.recording import Recording, parse_recording
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.edits import NO_EDITS
 from tui_olg.learning.accuracy import Accuracy, average_precision, matching_weights
 from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Probabilities
@@ -178,7 +179,8 @@ def open_prediction(request: Request) -> Prediction:
 
 def _from_recording(request: Request, source: Source, settings: Settings) -> Prediction:
     """Its labels after every correction, with its features and its positive class."""
-    recording = parse_recording(source.name, source.data)
+    as_saved = parse_recording(source.name, source.data)
+    recording = _without_what_ifs(as_saved)
     flags = {"learner": PREDICTING_DEFAULTS["learner"], "component": settings.component}
     request = replace(request, labels=None, flags={**request.flags, **flags})
     past = Replay(History, request, recording).to_the_end()
@@ -188,8 +190,26 @@ def _from_recording(request: Request, source: Source, settings: Settings) -> Pre
     dataset.labels = {
         name: label for name, label in past.given_labels().items() if name in in_graph
     }
-    dataset.notes.append(
-        ReadingNote(f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}")
-    )
+    found = f"{Path(source.name).name}: {counted(len(dataset.labels), 'label')}"
+    if recording != as_saved:
+        found += "; its what-if edits and labels are left out"
+    dataset.notes.append(ReadingNote(found))
     settings = replace(settings, positive=settings.positive or past.settings.positive)
     return Prediction(dataset, settings, past.picked())
+
+
+def _without_what_ifs(recording: Recording) -> Recording:
+    """A lesson's edits are inventions, and so is a label that the user gave against the file's."""
+    header = recording.header
+    relabelled = dict(header.edits.relabel)
+    events = []
+    for event in recording.events:
+        label = event.label
+        if event.type == "trial" and event.vertex in relabelled:
+            label = event.unedited or header.labels.get(event.vertex, "")
+            if not label:  # only the edit ever gave it one
+                continue
+        elif event.chosen == "label":
+            label = header.labels.get(event.vertex, event.label)
+        events.append(replace(event, label=label))
+    return replace(recording, header=replace(header, edits=NO_EDITS), events=events)

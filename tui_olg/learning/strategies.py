@@ -15,6 +15,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.progress import as_part_of, report
+from tui_olg.base.randomness import lasting_random
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.kernel.gaussian_field import NOISE, RIDGE, Field
 from tui_olg.learning.learners.learner import Setup
@@ -116,7 +117,7 @@ class Random(Strategy):
     uses_kernel = False
 
     def values(self, scores: Floats, labelled: Sequence[int]) -> Floats:
-        return np.random.default_rng([self.seed, 1]).random(self.setup.size)
+        return lasting_random(self.seed, 1).random(self.setup.size)
 
 
 class Finder(Strategy):

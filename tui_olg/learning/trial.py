@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.randomness import lasting_random
 from tui_olg.graph.classes import UNKNOWN
 
 if TYPE_CHECKING:
@@ -197,7 +198,7 @@ def commonest_mistakes(counts: Ints, most: int) -> list[tuple[int, int]]:
 
 
 def random_order(vertices: Iterable[int], seed: int) -> Ints:
-    return np.random.default_rng(seed).permutation(np.array(sorted(vertices), dtype=np.intp))
+    return lasting_random(seed).permutation(np.array(sorted(vertices), dtype=np.intp))
 
 
 def crawl_order(graph: Graph, vertices: Iterable[int], seed: int) -> Ints:

@@ -184,4 +184,8 @@ class Dataset:
 def _relative_to(recording: Path, file: str | Path | None) -> str | None:
     if file is None:
         return None
-    return Path(os.path.relpath(Path(file).resolve(), recording.resolve().parent)).as_posix()
+    path = Path(file).resolve()
+    try:
+        return Path(os.path.relpath(path, recording.resolve().parent)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.as_posix()

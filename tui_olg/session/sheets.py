@@ -1,6 +1,7 @@
 """Labelling away from the screen: questions go out as a table, and answers come back as one."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.column import heading_key
 from tui_olg.files.tables.formulas import unguard
 from tui_olg.files.vertices.answers import EXACT_NAME, FRAGILE, Sheet, read_sheet_of_answers
-from tui_olg.graph.names import clean_name
+from tui_olg.graph.names import clean_name, sorted_names
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.loading import table_reading
 from tui_olg.session.request import Request
@@ -64,17 +65,43 @@ def read_answers(session: Labelling, source: Source, request: Request) -> Sheet:
 
 
 def add_answers(session: Labelling, sheet: Sheet) -> str:
-    """All of them or none. Returns a summary."""
-    positions = session.graph.positions
-    batch = session.answer_all({positions[name]: label for name, label in sheet.answers.items()})
-    kinds = [event.type for event in batch.events] if batch else []
+    """All of them or none, but for those that are out of date. Returns a summary."""
+    positions, outdated = session.graph.positions, _outdated(session, sheet.answers)
+    current = {name: label for name, label in sheet.answers.items() if name not in outdated}
+    batch = session.answer_all({positions[name]: label for name, label in current.items()})
+    events = batch.events if batch else ()
+    corrected = [event.vertex for event in events if event.type == "correction"]
     counts = {
-        "corrected": kinds.count("correction"),
-        "already there": len(sheet.answers) - len(kinds),
+        "corrected": len(corrected),
+        "already there": len(current) - len(events),
         "left open": sheet.left_open,
     }
-    others = "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
-    return f"{counted(kinds.count('trial'), 'answer')} saved{others}"
+    summary = f"{counted(len(events) - len(corrected), 'answer')} saved"
+    summary += "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
+    if corrected:
+        summary += f"; it corrects {listed(corrected)}"
+    if outdated:
+        summary += (
+            f"; {len(outdated):,} left out, as corrected since: {listed(sorted_names(outdated))}. "
+            "To take a correction back, use the screen"
+        )
+    return summary
+
+
+def _outdated(session: Labelling, answers: Mapping[str, str]) -> set[str]:
+    """The vertices whose answer here is one that the recording once held, and has replaced."""
+    recording = session.journal.recording if session.journal else None
+    if recording is None:
+        return set()
+    parts = (part for event in recording.events for part in event.parts)
+    once_held = {*recording.header.labels.items(), *((part.vertex, part.label) for part in parts)}
+    held = session.given_labels()
+    saved = {name: session.saved_name(label) for name, label in answers.items()}
+    return {
+        name
+        for name, label in saved.items()
+        if name in held and held[name] != label and (name, label) in once_held
+    }
 
 
 def write_sheet(
@@ -123,9 +150,12 @@ def _has_unsaved_work(session: Labelling, source: Source) -> bool:
     except InputError:  # it may be no sheet at all, or one with a slip in it
         words = re.split(r'[\s,;"]+', source.data.replace(b"\0", b"").decode(errors="ignore"))
         return not {"vertex", "label", *session.class_names}.isdisjoint(words)
-    given = session.given_labels()
-    answers = {name: session.saved_name(label) for name, label in sheet.answers.items()}
-    return not answers.items() <= given.items() or bool(_edited_columns(session, sheet))
+    held, outdated = session.given_labels(), _outdated(session, sheet.answers)
+    has_new_answers = any(
+        held.get(name) != session.saved_name(label) and name not in outdated
+        for name, label in sheet.answers.items()
+    )
+    return has_new_answers or bool(_edited_columns(session, sheet))
 
 
 def add_new_classes(session: Labelling) -> None:
@@ -146,6 +176,8 @@ def add_new_labels(session: Labelling) -> None:
         added = f"added {counted(len(new), 'new label')} from "
         notes.append(ReadingNote(added, Flag("labels"), level=Level.NOTICE))
     names = session.graph.names
-    if unlike := [names[at] for at, label in labels.items() if earlier.get(at, label) != label]:
+    differing = [names[at] for at, label in labels.items() if earlier.get(at, label) != label]
+    corrected_since = _outdated(session, session.dataset.labels)
+    if unlike := [name for name in differing if name not in corrected_since]:
         differs = f" differs from the recording on {listed(unlike)}; the recording is used, and "
         notes.append(warning(Flag("labels"), differs, Flag("answers"), " would correct it"))

@@ -11,6 +11,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.progress import report
+from tui_olg.base.randomness import lasting_random
 from tui_olg.learning.learners.learner import TrialByTrial
 from tui_olg.learning.trial import Trials
 
@@ -65,10 +66,11 @@ class Spine(TrialByTrial):
 
     title = "Spine"
     summary = "the nearest label along a random spanning tree laid out as a line; needs no kernel"
+    revision = 1  # the trees that `_completed` finishes have changed, and no others
 
     @cached_property
     def _line(self) -> Ints:
-        random = np.random.default_rng([self.setup.seed, 3])
+        random = lasting_random(self.setup.seed, 3)
         return depth_first(random_spanning_tree(self.graph, random))
 
     def start(self) -> None:
@@ -111,7 +113,7 @@ class Spine(TrialByTrial):
         return math.log2(classes) + links * (entropy + p * math.log2(classes - 1))
 
 
-def random_spanning_tree(graph: Graph, random: np.random.Generator) -> Ints:
+def random_spanning_tree(graph: Graph, random: np.random.RandomState) -> Ints:
     """Each vertex's parent, by Wilson's (1996) loop-erased walks. A root is its own parent.
 
     A tree's chance is in proportion to the product of its weights. On a long path, or with wild
@@ -144,7 +146,7 @@ def random_spanning_tree(graph: Graph, random: np.random.Generator) -> Ints:
     return np.array(parents)
 
 
-def _completed(graph: Graph, parents: Ints, placed: Ints, random: np.random.Generator) -> Ints:
+def _completed(graph: Graph, parents: Ints, placed: Ints, random: np.random.RandomState) -> Ints:
     """Join each other vertex by its quickest way from the tree, under random delays."""
     from scipy.sparse import csgraph
 
