@@ -1,7 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from literal import OPTIONS, kernel, laplacian
+from literal import OPTIONS, kernel, laplacian, play
 from made_up import communities, random_graph
 
 import tui_olg
@@ -21,6 +21,28 @@ SLACK = 1 + 1e-9
 def session_on(graph, labels, **settings):
     by_name = {graph.names[vertex]: str(label) for vertex, label in labels.items()}
     return Exploration(TrialPlan.of(Dataset(graph, labels=by_name), Settings(**settings)))
+
+
+@pytest.mark.parametrize("options", [OPTIONS[0], OPTIONS[4]], ids=str)
+@pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj"])
+def test_the_bound_s_terms_are_the_paper_s(learner, options):
+    """Z, Z_A and B from the dense definitions: an inequality would hold of smaller ones too."""
+    graph = random_graph(3, 14, decades=0.7)
+    labels = {vertex: vertex % 3 % 2 for vertex in range(14)}
+    session = session_on(graph, labels, learner=learner, active=4, steps=12, **vars(options))
+    session.go_to_end()
+    trials, k = session.outcomes(), kernel(graph, options)
+    moves = [(trial.move.vertex, 2 * trial.move.label - 1) for trial in trials]
+    progress = [made for _, made in play(k, learner, moves, options.plain)]
+    missed = [trial.move.vertex for trial in trials if trial.mistake and not trial.move.active]
+    harmonic_mean = len(missed) / (1 / k.diagonal()[missed]).sum()
+
+    found = final_readout(session).overall
+    assert found.progress == pytest.approx(sum(progress))
+    assert found.active_progress == pytest.approx(sum(progress[:4]))
+    assert found.harmonic_mean == pytest.approx(harmonic_mean)
+    left = found.comparator_norm_sq - sum(progress[:4])
+    assert found.bound == pytest.approx(left * harmonic_mean)
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from rich.style import Style
 
 from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
@@ -169,8 +170,7 @@ def status_lines(
 ) -> list[Line]:
     """The `status`, or else what comes next; and at the right, what is being computed or played."""
     if status:
-        style = BAD if status.error else WARNING if status.level is Level.WARNING else PLAIN
-        lines = wrap(line((status.text, style)), width)
+        lines = wrap(line((status.text, _style_of(status))), width)
     else:
         lines = _about_next_trial(state, width) if state else [[]]
     lines = lines[:MOST_STATUS_LINES]
@@ -179,6 +179,12 @@ def status_lines(
     if width_of(lines[-1]) + width_of(aside) < width or not must_be_whole:
         lines[-1] = spread(lines[-1], aside, width)
     return lines
+
+
+def _style_of(status: StatusLine) -> Style:
+    if status.error:
+        return BAD
+    return WARNING if status.level is Level.WARNING else PLAIN
 
 
 def _activity(busy: Busy | None, speed: float | None) -> Line:

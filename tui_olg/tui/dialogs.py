@@ -235,7 +235,8 @@ class Page(Dialog):
 
     def press(self, key: str, character: str | None) -> Run | None:
         self._top = max(0, self._top + SCROLLS.get(key, 0))
-        return (lambda: None) if key == "enter" or character in ("?", "q") else None
+        closes = key == "enter" or character in ("?", "q")
+        return self.back_out if closes else None
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
         lines = self.write(width)
@@ -284,7 +285,9 @@ class FileQuestionBox(Page):
         advice = (
             wrap(line((f"Otherwise, {question.advice}.", DIM)), width) if question.advice else []
         )
-        return paragraphs(asking, *(bands if has_rows else [[*chain(*bands)]]), advice)
+        if not has_rows:  # then the readings are a plain list, with no gaps
+            bands = [list(chain(*bands))]
+        return paragraphs(asking, *bands, advice)
 
 
 def _card(key: str, alternative: Alternative, width: int, rows: int) -> list[Line]:

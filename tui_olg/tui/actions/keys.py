@@ -80,8 +80,10 @@ class Keys:
         """Whether the keys that wait for the graph will leave a dialog open."""
         typing = False
         for key, character, _ in self._ui.typed_ahead:
-            action = self._action(_name(key, character))
-            typing = key not in ("enter", "escape") if typing else bool(action and action.asks)
+            if typing:
+                typing = key not in ("enter", "escape")
+            elif action := self._action(_name(key, character)):
+                typing = action.asks
         return typing
 
     def _must_wait(self, name: str) -> bool:

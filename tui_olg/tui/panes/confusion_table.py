@@ -79,7 +79,9 @@ class Confusion(Pane):
         names, counts = state.now.classes.names, state.log.confusion
         step = 1 + max(2, len(str(max(counts.values()))))
         longest = min(LONGEST_NAME, state.class_width)
-        margin = max(min(longest, max(width // 4, width - step * len(names))), min(7, width // 3))
+        beside_the_counts = max(width // 4, width - step * len(names))
+        narrowest = min(len("label ↓"), width // 3)
+        margin = max(narrowest, min(longest, beside_the_counts))
         predictions = page_around(chosen[1], len(names), (width - margin) // step)
         is_cut = len(names) >= height or len(predictions) < len(names)
         labels = page_around(chosen[0], len(names), height - (2 if is_cut else 1))
@@ -93,8 +95,12 @@ class Confusion(Pane):
             row = cell(state.class_text(label), margin)
             for other in predictions:
                 count = counts[label, other]
-                style = PLAIN if label == other else _heat(state, count / max(1, worst))
-                style = CURSOR + BOLD if (label, other) == chosen else style if count else DIM
+                if (label, other) == chosen:
+                    style = CURSOR + BOLD
+                elif not count:
+                    style = DIM
+                else:
+                    style = PLAIN if label == other else _heat(state, count / worst)
                 row += cell((str(count or "·"), style), step, right=True)
             table.append(row)
         if is_cut:

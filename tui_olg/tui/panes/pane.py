@@ -3,6 +3,7 @@
 from typing import ClassVar, TypeVar
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
@@ -27,14 +28,18 @@ def needed(value: Value | None, otherwise: str = PENDING) -> Value:
     return value
 
 
+def _blends_in(segment: Segment, style: Style) -> bool:
+    """Whether it would look the same in this style."""
+    is_blank = segment.style is PLAIN and segment.text.isspace()
+    return segment.style is style or (is_blank and not style.reverse)
+
+
 def _joined(segments: Line) -> Line:
     """Merge neighbouring segments that look the same, since Textual takes time over each."""
     runs: Line = []
     for segment in segments:
-        last = runs[-1] if runs else None
-        blank = segment.style is PLAIN and segment.text.isspace()
-        if last and (last.style is segment.style or (blank and not (last.style or PLAIN).reverse)):
-            runs[-1] = Segment(last.text + segment.text, last.style)
+        if runs and _blends_in(segment, runs[-1].style or PLAIN):
+            runs[-1] = Segment(runs[-1].text + segment.text, runs[-1].style)
         else:
             runs.append(segment)
     return runs

@@ -178,7 +178,9 @@ def _fitted(
 
     # Then the bar and the other columns, while there is room.
     room = width - sum(widths.values()) - len(shown)
-    extras = {BAR: NARROWEST_BAR if room > NARROWEST_BAR else 3} if "g" in widths else {}
+    extras = {}
+    if "g" in widths:
+        extras[BAR] = NARROWEST_BAR if room > NARROWEST_BAR else 3
     extras |= {name: full[name] for name in full if name not in widths}
     for name, size in extras.items():
         if size >= room:
@@ -286,7 +288,9 @@ class VertexList(Pane):
         if not len(vertices):
             return
         between_rows = place == len(vertices) or vertices[place] != state.cursor
-        place += rows - (between_rows and rows > 0)
+        if between_rows and rows > 0:  # `place` is the row below already
+            place -= 1
+        place += rows
         state.cursor = int(vertices[max(0, min(len(vertices) - 1, place))])
         if abs(rows) == self.page:
             self.top += rows
@@ -316,7 +320,9 @@ class VertexList(Pane):
 
     def _writer(self, state: State, width: int) -> RowWriter:
         name = self.sorted_by.name
-        arrow = "↓" if self._descending else "" if name == "name" else "↑"
+        arrow = "↓" if self._descending else "↑"
+        if name == "name" and not self._descending:  # the usual order goes without saying
+            arrow = ""
         columns = [
             each._replace(title=each.title + arrow) if each.name == name else each
             for each in columns_for(state, name, every=self.enlarged)
