@@ -2,6 +2,7 @@
 
 import os
 import threading
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -13,7 +14,8 @@ from solvers import solver_of, solving_by
 
 from tui_olg import Graph, InputError
 from tui_olg.base.threads import THREADS
-from tui_olg.kernel import direct, iterative, solver_choice
+from tui_olg.graph.edits import Link
+from tui_olg.kernel import direct, iterative, relinked, solved_rows, solver_choice, sweeps
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.kernel.solver_choice import Demand
@@ -77,6 +79,86 @@ def test_a_block_from_half_the_iterations_has_every_digit(options, trial_iterati
     expected = kernel(graph, options)[np.ix_(rows, rows)]
     assert_allclose(covariance.block(rows, len(rows)), expected, rtol=1e-10, atol=1e-11)
     assert covariance.variance(13) == pytest.approx(expected[1, 1], rel=1e-10)
+
+
+@pytest.mark.parametrize("decades", [0, 3])
+@pytest.mark.parametrize("swept_rounds", [3, 1], ids=["refined", "finished in double precision"])
+@solving_by("iterative")
+def test_sweeps_over_many_bands_keep_every_digit(swept_rounds, decades, monkeypatch):
+    monkeypatch.setattr(sweeps, "BAND_ENTRIES", 100)
+    monkeypatch.setattr(iterative, "MOST_SWEPT_ROUNDS", swept_rounds)
+    monkeypatch.setattr(iterative, "TRIAL_ITERATIONS", 500)
+    graph, rows = random_graph(0, 300, decades=decades), np.arange(0, 300, 13)
+    covariance, expected = Kernels(graph)(PLAIN).covariance, kernel(graph, PLAIN)
+    assert len(covariance.inverse.core._bands) > 4
+    close = partial(assert_allclose, rtol=0, atol=1e-10 * expected.max())
+    close(covariance.columns(rows), expected[:, rows])
+    close(covariance.square(rows), expected[np.ix_(rows, rows)])
+
+
+@pytest.fixture
+def solved(monkeypatch):
+    """How many columns conjugate gradients have solved for, one number for each call."""
+    widths, refined = [], iterative.IterativeSolver._refined
+
+    def counting(self, target, tolerance):
+        widths.append(target.shape[1])
+        return refined(self, target, tolerance)
+
+    monkeypatch.setattr(iterative.IterativeSolver, "_refined", counting)
+    return widths
+
+
+@solving_by("iterative")
+def test_a_vertex_is_solved_for_once_while_there_is_room(solved, monkeypatch):
+    monkeypatch.setattr(solved_rows, "MOST_ROWS", 30)
+    graph = knit(300)
+    covariance, expected = Kernels(graph)(PLAIN).covariance, kernel(graph, PLAIN)
+    for rows, width, solves in [
+        (range(20), 20, 20),
+        ([7, 3, 7, 11], 4, 0),
+        (range(28), 8, 8),
+        (range(20, 40), 20, 20),
+        (range(40), 5, 5),
+        (range(28), 28, 0),
+    ]:
+        solved.clear()
+        block = covariance.block(np.array(rows), width)
+        assert_allclose(block, expected[np.ix_(rows, rows[-width:])], atol=1e-10)
+        assert sum(solved) == solves
+
+
+def edited(kernels, *links):
+    found = Kernels(kernels.graph.relinked(Link(str(a), str(b), w) for a, b, w in links))
+    found.unedited = kernels
+    return found
+
+
+@pytest.mark.parametrize("solver", ["dense", "iterative"], indirect=True)
+@pytest.mark.parametrize("options", OPTIONS, ids=str)
+def test_an_edit_updates_the_kernel_in_place_of_a_new_solver(options, solver, monkeypatch):
+    monkeypatch.setattr(relinked, "WORTH_UPDATING", 0)
+    before, rows = Kernels(knit(100)), np.arange(0, 100, 7)
+    core = before.inverse(options).core
+    hub, (neighbours, _) = before.graph.hubs().argmax(), before.graph.neighbours(7)
+    after = edited(before, (7, neighbours[0], 0), (7, neighbours[1], 2.5), (hub, 50, 1), (14, 3, 1))
+    covariance, expected = after(options).covariance, kernel(after.graph, options)
+    assert covariance.inverse.core is core
+    assert_allclose(covariance.columns(rows), expected[:, rows], atol=1e-10)
+    assert_allclose(covariance.square(rows), expected[np.ix_(rows, rows)], atol=1e-10)
+    if solver == "dense":
+        assert_allclose(covariance.diagonal().values, expected.diagonal(), rtol=1e-10)
+        afresh = Kernels(after.graph).inverse(options)
+        assert_allclose(covariance.inverse.selected()[1].values, afresh.selected()[1].values)
+
+
+@pytest.mark.parametrize("weight", [1e-12, 1e12])
+def test_an_edit_that_would_lose_digits_gets_a_new_solver(weight, monkeypatch):
+    monkeypatch.setattr(relinked, "WORTH_UPDATING", 0)
+    before = Kernels(Graph.from_networkx(nx.barbell_graph(5, 0)))
+    core = before.inverse(PLAIN).core
+    assert edited(before, (4, 5, 2)).inverse(PLAIN).core is core
+    assert edited(before, (4, 5, weight)).inverse(PLAIN).core is not core
 
 
 @pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj"])

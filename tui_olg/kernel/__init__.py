@@ -2,6 +2,7 @@
 
 interpolant, neighbourhood, extremes   g through some labels; N-Proj's kernel; λ₂ and max Kᵢᵢ
 kernel                                 K = S Z S + a term of low rank + noise·I
-inverse                                Z = M⁻¹ for a network of resistors M
+inverse, relinked                      Z = M⁻¹ for a network of resistors M; Z after an edit
 solver_choice, direct, iterative       the solvers of the core that `elimination` shrinks M to
+sweeps, solved_rows                    the iterative solver's inner loop, and its memory
 """

@@ -170,7 +170,9 @@ class Interpolant:
         if not fresh:
             return
         # With no recent vertices the block is square, which halves an iterative solver's work.
-        worth_emptying = len(fresh) >= WIDE_BLOCK and not self._covariance.inverse.direct
+        rows = _indices(self._recent + fresh)
+        is_quick = self._covariance.inverse.has_quick_block(rows, len(fresh))
+        worth_emptying = len(fresh) >= WIDE_BLOCK and not is_quick
         full = len(self._recent) + len(fresh) > len(self._factor)
         if full or (worth_emptying and self._recent):
             self._anchor()

@@ -5,6 +5,7 @@ With a factor the diagonal and the edges' resistances are exact, and otherwise t
 
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from tui_olg.base.text import counted
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.elimination import Elimination, Network
 from tui_olg.kernel.iterative import IterativeSolver
+from tui_olg.kernel.solved_rows import SolvedRows
 from tui_olg.kernel.solver_choice import EXACT_ENOUGH, LESS_MEMORY, Demand, choose, prefers_factor
 
 BYTES_PER_EDGE = 200
@@ -66,6 +68,9 @@ class Inverse:
         self._selecting = threading.Lock()
         self._selected: tuple[Floats, Values] | None = None
         self.core_size = len(steps.core)
+        self._solved: SolvedRows | None = None
+        if isinstance(self.core, IterativeSolver):
+            self._solved = SolvedRows(self.core, self.core_size)
 
     @property
     def direct(self) -> bool:
@@ -80,6 +85,10 @@ class Inverse:
     def suits(self, demand: Demand) -> bool:
         """False if it has no factor, and one would pay for itself on this work."""
         return self.direct or not prefers_factor(self._factor_cost, self.cost, demand)
+
+    def has_quick_block(self, rows: Ints, width: int) -> bool:
+        """False if that block, not being square, would cost twice as much as the square one."""
+        return self._solved is None or self._solved.can_serve(rows, width)
 
     def apply(self, currents: Floats, rough: bool = False) -> Floats:
         """Z · currents."""
@@ -118,23 +127,26 @@ class Inverse:
         outer, inner = spread[:, : self._core.start], spread[:, self._core]
         scaled = outer[count - width :].copy()
         scaled.data /= self._pivots[scaled.indices]
-        block: Floats = (outer @ scaled.T).toarray() + self.core.between(inner, width)
+        between = partial(self._solved.between, rows) if self._solved else self.core.between
+        block: Floats = (outer @ scaled.T).toarray() + between(inner, width)
         return block
 
     def selected(self) -> tuple[Floats, Values]:
         """Every Zᵢᵢ, and the effective resistance of each of `Graph.edges`. It needs a factor."""
         with holding(self._selecting, "kernel diagonal"):
             if self._selected is None:
-                diagonal, above, cancelled = self._selected_in_core()
-                self._select_in_rounds(diagonal, above)
-                one, other = (self._position[ends] for ends in self.graph.edges[:2])
-                earlier, later = np.minimum(one, other), np.maximum(one, other)
-                values = diagonal[earlier]  # right as it is where the later end is clamped
-                if (free := later < len(self._vertices)).any():
-                    values[free] = above[earlier[free], later[free]]
-                resistances = Values(values, exact=not (self.rounded or cancelled))
-                self._selected = diagonal[self._position], resistances
+                self._selected = self._select()
             return self._selected
+
+    def _select(self) -> tuple[Floats, Values]:
+        diagonal, above, cancelled = self._selected_in_core()
+        self._select_in_rounds(diagonal, above)
+        one, other = (self._position[ends] for ends in self.graph.edges[:2])
+        earlier, later = np.minimum(one, other), np.maximum(one, other)
+        values = diagonal[earlier]  # right as it is where the later end is clamped
+        if (free := later < len(self._vertices)).any():
+            values[free] = above[earlier[free], later[free]]
+        return diagonal[self._position], Values(values, exact=not (self.rounded or cancelled))
 
     def _selected_in_core(self) -> tuple[Floats, sparse.csr_array, bool]:
         """Zᵢᵢ and R above the diagonal, with room for the rounds, and whether R has cancelled."""

@@ -1,14 +1,15 @@
 """The core solved by conjugate gradients, for graphs whose factor would fill in.
 
-A well-knit graph is preconditioned by its diagonal, which costs least. Any other gets the
+A well-knit graph is solved by `sweeps`, and their result refined. Any other gets the
 approximate Cholesky factor of Gao, Kyng and Spielman (2023).
 """
 
 import math
 import threading
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from tui_olg.base.arrays import Floats
@@ -18,8 +19,11 @@ from tui_olg.base.progress import interruptibly, report
 from tui_olg.base.threads import share_out
 from tui_olg.kernel.conjugate_gradients import MOST_ITERATIONS, Solution, conjugate_gradients
 from tui_olg.kernel.elimination import Network
+from tui_olg.kernel.sweeps import Sweeps, in_bands
 
 TOLERANCE, ROUGH_TOLERANCE = 1e-12, 3e-3  # the second is for random draws
+SWEPT_TOLERANCE = 1e-5  # of a block's solutions, whose error is squared
+SINGLE_TOLERANCE, MOST_SWEPT_ROUNDS = 5e-7, 3  # what one round can gain in single precision
 ILL_CONDITIONED = Message(
     "no solver keeps its digits on this graph, as the weights spread too far or the ridge is too "
     "small; try ",
@@ -28,8 +32,25 @@ ILL_CONDITIONED = Message(
     Flag("unweighted", True),
 )
 DAMPING = 0.9  # see `precondition`
-COLUMNS_AT_ONCE = 8  # a cache line of doubles
+COLUMNS_AT_ONCE, FEW_COLUMNS = 8, 4  # scipy multiplies a few columns quicker one by one
 TRIAL_ITERATIONS = 56  # about where the approximate factor becomes the quicker
+
+
+class RoughColumns(NamedTuple):
+    """Solutions X of MX = Cᵀ but for residuals R, each a row in units of its size, and BX.
+
+    The true B M⁻¹ Cᵀ is BX + YᵀR + an error squared, where Y is as rough a solution of MY = Bᵀ.
+    R is small, so single precision serves for that term.
+    """
+
+    forms: Floats
+    found: NDArray[np.float32]
+    residuals: NDArray[np.float32]
+    sizes: Floats
+
+    def corrected(self, others: NDArray[np.float32], sizes: Floats) -> Floats:
+        """B M⁻¹ Cᵀ, given Y and its sizes."""
+        return np.asarray(self.forms + np.outer(sizes, self.sizes) * (others @ self.residuals.T))
 
 
 class IterativeSolver:
@@ -47,37 +68,44 @@ class IterativeSolver:
         ground = sparse.csr_array(network.ground[:, None])
         last_row = sparse.csr_array(np.append(network.ground, 0)[None])
         rows = [sparse.hstack([network.weights, ground]), last_row]
-        self._links = links = sparse.csr_array(sparse.vstack(rows))
+        links = sparse.csr_array(sparse.vstack(rows))
+        self._order, self._bands = in_bands(links)
+        self._places = np.argsort(self._order)
+        self._links = links = links[self._order][:, self._order]
+        links.sort_indices()
         self._scale = 1 / np.sqrt(links.sum(axis=1))[:, None]
         links.data *= np.repeat(self._scale, np.diff(links.indptr)) * self._scale[links.indices, 0]
         self._ground_resistance = 1 / network.ground.sum()
-        self._half_tolerance = TOLERANCE**0.5
+        self._magnification = 1.0
+        self._sweeps: Sweeps | None = None
         self._factor: Any = None
         self._one_at_a_time = threading.Lock()
         self.iterations = self._try()
 
     def _try(self) -> int:
         noise = np.random.default_rng(0).standard_normal((len(self._network), 1))
-        target, _ = self._target(noise / self._scale[:-1])
+        target, _ = self._target(noise / self._scale[self._places[:-1]])
         try:
-            solution = self._converge(target, self._half_tolerance, TRIAL_ITERATIONS)
+            solution = self._converge(target, TOLERANCE**0.5, TRIAL_ITERATIONS)
         except InputError:
             return 0
         if solution.iterations:
             # A small eigenvalue magnifies the residual, and shows in the solution's size.
-            self._half_tolerance *= np.linalg.norm(target) / np.linalg.norm(solution.found)
+            self._magnification = float(np.linalg.norm(solution.found) / np.linalg.norm(target))
         return max(1, solution.iterations)
 
     def prepare(self) -> Self:
-        """Make the approximate factor if it is needed, and measure the `error`."""
-        if not self.iterations:
+        """Make the preconditioner, and measure the `error`."""
+        if self.iterations:
+            self._sweeps = Sweeps(self._links, self._bands)
+        else:
             import approx_chol
 
             matrix = self._network.matrix()
             self._factor = interruptibly("factorising", lambda: approx_chol.factorize(matrix))
         try:
             self.error = self._network.error_of(
-                lambda ground: self._leave(self._converge(self._enter(ground), TOLERANCE).found)
+                lambda ground: self._leave(self._refined(self._enter(ground), TOLERANCE).found)
             )
         except InputError:
             self.error = math.inf
@@ -88,35 +116,44 @@ class IterativeSolver:
 
         def solve_part(part: slice) -> None:
             target, rise = self._target(currents[:, part])
-            solution = self._converge(target, ROUGH_TOLERANCE if rough else TOLERANCE)
+            if rough:
+                solution = self._converge(target, ROUGH_TOLERANCE)
+            else:
+                solution = self._refined(target, TOLERANCE)
             potentials[:, part] = self._leave(solution.found) + rise
 
         share_out(solve_part, self._parts(currents.shape[1]), lambda: ("solving", None))
         return potentials
 
     def between(self, currents: sparse.csr_array, width: int) -> Floats:
-        """B M⁻¹ B[-width:]ᵀ, for the rows B.
-
-        A square block needs half the iterations, which takes 40% off a run. With solutions X,
-        their errors E and their residuals R, the true block is BX + XᵀR + EᵀME, and the last term
-        is an error squared. The first two are the symmetric part of (B + Rᵀ)X.
-        """
+        """B M⁻¹ B[-width:]ᵀ, for the rows B. A square block needs only half the digits."""
         if width < currents.shape[0]:
             return np.asarray(currents @ self.solve(currents[-width:].toarray().T))
+        rough = self.rough_columns(currents, width)
+        block = rough.corrected(rough.found, rough.sizes)
+        return np.asarray((block + block.T) / 2)
 
-        def solve_part(part: slice) -> tuple[Floats, Floats]:
-            target, _ = self._target(currents[part].T.toarray(order="C"))
-            solution = self._converge(target, self._half_tolerance)
-            return (target + solution.residual).T, solution.found.T
-
-        corrected, found = zip(
-            *share_out(solve_part, self._parts(width), lambda: ("solving", None)), strict=True
-        )
+    def rough_columns(self, currents: sparse.csr_array, width: int) -> RoughColumns:
+        """For the rows B, and C = B[-width:]."""
+        tolerance = (SWEPT_TOLERANCE if self._sweeps else TOLERANCE**0.5) / self._magnification
+        last, ground = currents[-width:], self._network.ground
         totals = currents.sum(axis=1)
-        block = np.vstack(corrected) @ np.vstack(found).T
-        return np.asarray(
-            (block + block.T) / 2 + self._ground_resistance * np.outer(totals, totals)
-        )
+        forms, sizes = np.empty((len(totals), width)), np.empty(width)
+        found, residuals = np.empty((2, width, len(self._scale)), np.float32)
+
+        def solve_part(part: slice) -> None:
+            target, rise = self._target(last[part].T.toarray(order="C"))
+            sizes[part] = _lengths(target)
+            target /= sizes[part]
+            solution = self._refined(target, tolerance)
+            found[part], residuals[part] = solution.found.T, solution.residual.T
+            potentials = self._leave(solution.found)
+            level = self._ground_resistance * (ground @ potentials)
+            above_level = currents @ potentials - np.outer(totals, level)
+            forms[:, part] = above_level * sizes[part] + np.outer(totals, rise)
+
+        share_out(solve_part, self._parts(width), lambda: ("solving", None))
+        return RoughColumns(forms, found, residuals, sizes)
 
     def precondition(self, currents: Floats) -> Floats:
         """A cheap, linear and symmetric stand-in for `solve`: the factor, or two terms of a series.
@@ -129,7 +166,7 @@ class IterativeSolver:
         return self._leave(self._correction(scaled))
 
     def _parts(self, columns: int) -> list[slice]:
-        step = COLUMNS_AT_ONCE if self._factor is None else 1
+        step = COLUMNS_AT_ONCE if self._sweeps and columns > FEW_COLUMNS else 1
         return [slice(start, start + step) for start in range(0, columns, step)]
 
     def _target(self, currents: Floats) -> tuple[Floats, Floats]:
@@ -142,23 +179,26 @@ class IterativeSolver:
 
     def _enter(self, currents: Floats) -> Floats:
         """T · currents."""
-        return self._scale * np.vstack([currents, -np.einsum("ik->k", currents)])
+        entered = np.vstack([currents, -np.einsum("ik->k", currents)]).take(self._order, axis=0)
+        entered *= self._scale
+        return entered
 
     def _leave(self, found: Floats) -> Floats:
         """Tᵀ · found."""
-        potentials = self._scale * found
-        return np.asarray(potentials[:-1] - potentials[-1])
+        potentials = (self._scale * found).take(self._places, axis=0)
+        potentials[:-1] -= potentials[-1]
+        return potentials[:-1]
 
     def _correction(self, residual: Floats) -> Floats:
         """P · residual, for the preconditioner P."""
         if self._factor is None:
             return residual
-        currents = (residual / self._scale)[:-1]
+        currents = (residual / self._scale).take(self._places[:-1], axis=0)
         potentials = np.zeros(residual.shape)
         with self._one_at_a_time:
             for column in range(currents.shape[1]):
                 potentials[:-1, column] = self._factor.solve(currents[:, column].copy())
-        return potentials / self._scale
+        return potentials.take(self._order, axis=0) / self._scale
 
     def _product(self, vectors: Floats) -> Floats:
         """Â · vectors."""
@@ -166,13 +206,43 @@ class IterativeSolver:
         product: Floats = self._links @ vectors
         return np.subtract(vectors, product, out=product)
 
+    def _refined(self, target: Floats, tolerance: float) -> Solution:
+        """Â⁻¹ · target. Each round solves for the last one's residual, found in double precision.
+
+        Where single precision falls short, plain conjugate gradients finish the work.
+        """
+        if self._sweeps is None:
+            return self._converge(target, tolerance)
+        found, residual = np.zeros_like(target), target
+        left = sizes = _lengths(target)
+        to_gain = tolerance
+        for rounds in range(1, MOST_SWEPT_ROUNDS + 1):
+            step = left * self._sweeps.solve(residual / left, max(0.8 * to_gain, SINGLE_TOLERANCE))
+            after = residual - self._product(step)
+            still_left = np.sqrt(np.einsum("ik,ik->k", after, after))
+            if not (still_left < left).all():
+                break
+            found, residual, left = found + step, after, np.where(still_left, still_left, sizes)
+            share_left = float(np.sqrt(np.mean((still_left / sizes) ** 2)))
+            if share_left <= tolerance:
+                return Solution(found, residual, rounds, converged=True)
+            to_gain = tolerance / share_left
+        rest = self._converge(residual, to_gain)
+        return rest._replace(found=found + rest.found)
+
     def _converge(self, target: Floats, tolerance: float, limit: int = MOST_ITERATIONS) -> Solution:
         """Â⁻¹ · target, with every column within the tolerance."""
-        sizes = np.sqrt(np.einsum("ik,ik->k", target, target))
-        sizes[sizes == 0] = 1
+        sizes = _lengths(target)
         solution = conjugate_gradients(
             self._product, target / sizes, tolerance / len(sizes) ** 0.5, limit, self._correction
         )
         if not solution.converged:
             raise InputError(ILL_CONDITIONED)
         return solution._replace(found=solution.found * sizes, residual=solution.residual * sizes)
+
+
+def _lengths(columns: Floats) -> Floats:
+    """With 1 for a column of zeros, so that they can be divided by."""
+    lengths: Floats = np.sqrt(np.einsum("ik,ik->k", columns, columns))
+    lengths[lengths == 0] = 1
+    return lengths

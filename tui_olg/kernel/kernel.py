@@ -12,6 +12,7 @@ from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.inverse import Inverse, Values, draws, sampled_diagonal
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.kernel.relinked import relinked
 from tui_olg.kernel.solver_choice import Demand
 
 STEPPING = Demand(solves=200, patience=1.5)
@@ -139,6 +140,7 @@ class Kernels:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        self.unedited: Kernels | None = None  # those of the same vertices, with a few other edges
         self.trials_ahead = 0  # those about to be played, so that the solvers can suit them
         self._covariances: dict[KernelOptions, Covariance] = {}
         self._inverses: dict[tuple[float, bool], Inverse] = {}
@@ -165,10 +167,16 @@ class Kernels:
         with holding(self._locks.setdefault(key, threading.Lock()), "factorising"):
             found = self._inverses.get(key)
             if not (found and found.suits(demand)):
-                _, ground = options.scale_and_ground(self.graph.degrees)
-                clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
-                found = self._inverses[key] = Inverse(self.graph, ground, clamped, demand)
+                found = self._inverses[key] = self._new_inverse(options, demand)
             return found
+
+    def _new_inverse(self, options: KernelOptions, demand: Demand) -> Inverse:
+        _, ground = options.scale_and_ground(self.graph.degrees)
+        base = self.unedited and self.unedited._inverses.get((options.ridge, options.normalized))
+        if base and base.suits(demand) and (updated := relinked(base, self.graph, ground)):
+            return updated
+        clamped = np.zeros(len(ground), dtype=bool) if options.ridge else self.graph.hubs()
+        return Inverse(self.graph, ground, clamped, demand)
 
     def covariance(self, options: KernelOptions, demand: Demand) -> Covariance:
         """K, by a solver that suits this demand, unless other work has paid for a factor."""

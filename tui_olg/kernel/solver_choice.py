@@ -90,7 +90,7 @@ def iterative_cost(core: Network, iterations: int) -> Cost:
     touched = (iterations + 1) * (core.weights.nnz + 12 * len(core))
     memory = (40.0 if iterations else 80.0) * core.weights.nnz + 600.0 * len(core)
     if iterations:
-        return Cost(3.5e-9 * touched, solve=1.7e-9 * touched, trial=5e-10 * touched, memory=memory)
+        return Cost(3.5e-9 * touched, solve=1.7e-9 * touched, trial=2e-10 * touched, memory=memory)
     return Cost(3e-7 * touched, solve=8e-8 * touched, trial=4e-8 * touched, memory=memory)
 
 

@@ -127,7 +127,10 @@ class Dataset:
 
     @cached_property
     def structure(self) -> Structure:
-        return Structure(self.graph)
+        structure = Structure(self.graph)
+        if self._source and self._keeps_vertices:
+            structure.kernels.unedited = self._source.structure.kernels
+        return structure
 
     @cached_property
     def layout(self) -> Floats:
