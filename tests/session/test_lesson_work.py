@@ -44,9 +44,9 @@ def events(path=FILE):
 
 def typed(steps):
     return [
-        (step.vertex, step.chosen == "label" and step.label, step.annotation)
+        (step.vertex, step.chosen == "label" and step.label, step.note)
         for step in steps
-        if step.annotation or step.chosen
+        if step.note or step.chosen
     ]
 
 
@@ -81,9 +81,9 @@ def test_no_command_drops_the_work_ahead(lesson, command):
         save_recording(session, FILE, force=True)
         again = open_lesson(Request(trials=str(FILE)))
         assert typed(again.all_steps())[-len(work) :] == work
-    assert list(session.annotations().values()) == ["two", "five"]
+    assert list(session.notes().values()) == ["two", "five"]
     if not isinstance(command, do.Pick | do.Skip):
-        assert list(session.annotations()) == [2, 5]
+        assert list(session.notes()) == [2, 5]
     with suppress(InputError):  # some commands change nothing
         lesson.obey(do.Undo())
         assert session.all_steps()[:2] == steps[:2]
@@ -205,9 +205,9 @@ def test_a_cut_counts_the_notes_that_go(lesson):
 def test_an_emptied_note_comes_back(trial):
     handler = doing(do.GoTo(trial), do.Annotate("mine"))
     assert "u brings it back" in handler.obey(do.Annotate(""))
-    assert not handler.session.annotations()
+    assert not handler.session.notes()
     handler.obey(do.Undo())
-    assert handler.session.annotations() == {trial: "mine"}
+    assert handler.session.notes() == {trial: "mine"}
 
 
 def test_what_was_on_screen_at_saving_comes_back_at_that_trial():
@@ -225,7 +225,7 @@ def test_what_was_on_screen_at_saving_comes_back_at_that_trial():
         handler.obey(do.GoTo(trial))
         seen.append((handler.session.settings.learner, handler.session.edits.all))
     assert seen == [("1-proj", ())] * 3 + [("mni", (link,))]
-    assert (handler.session.annotations(), handler.session.unsaved) == ({1: "one"}, False)
+    assert (handler.session.notes(), handler.session.unsaved) == ({1: "one"}, False)
 
 
 def test_a_small_graph_travels_inside_its_recording(olg, write):

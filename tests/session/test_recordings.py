@@ -191,9 +191,9 @@ def test_notes_stay_with_their_trials(olg):
     save_recording(session, Path("r.jsonl"), force=False)
     assert olg("replay r.jsonl --check").out.startswith("5 predictions")
     again = open_lesson(Request(trials="r.jsonl"))
-    assert (again.annotations(), again.notes_ahead()) == ({0: "First."}, [2])
+    assert (again.notes(), again.notes_ahead()) == ({0: "First."}, [2])
     again.go_to_end()
-    assert (again.annotations(), again.notes_ahead()) == ({0: "First.", 2: "Zoë's\nturn"}, [])
+    assert (again.notes(), again.notes_ahead()) == ({0: "First.", 2: "Zoë's\nturn"}, [])
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,7 @@ def test_version_3_opens_whole(olg):
 
     log = open_lesson(Request(trials=str(folder / "log.jsonl")))
     assert log.undo() == "Bo is blue"
-    assert [(step.label, *step.cells) for step in log.all_steps()[2:4]] == [
+    assert [(step.label, *log.log.cells(step.row)) for step in log.all_steps()[2:4]] == [
         ("red", "08:09", "web"),
         ("blue", "08:30", "app"),
     ]
@@ -231,5 +231,5 @@ def test_version_3_opens_whole(olg):
     lesson = open_lesson(Request(trials=str(folder / "lesson.jsonl")))
     lesson.go_to(4)
     view = lesson.bring_back_view()
-    assert list(lesson.annotations()) == [0, 4] and lesson.total == 6
+    assert list(lesson.notes()) == [0, 4] and lesson.total == 6
     assert (lesson.settings.learner, str(lesson.edits), view.shading) == ("mni", "link 4–15", "Kᵢᵢ")

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -91,9 +92,8 @@ def some_setting(draw, class_names):
 
 
 def assert_as_if_played_straight(session):
-    fresh = Session(session.dataset, session.settings, session.class_names, session.oracle)
-    fresh.steps = session.steps[: session.position]
-    fresh.position = session.position
+    fresh = Session(session.dataset, session.settings, session.class_names, session.truth)
+    fresh.state = replace(fresh.state, steps=session.steps, position=session.position)
     fresh.classes, fresh.setup = session.classes, session.setup
     assert [(done.move, done.prediction, done.notice) for done in session.outcomes()] == [
         (done.move, done.prediction, done.notice) for done in fresh.outcomes()

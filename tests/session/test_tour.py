@@ -25,7 +25,7 @@ def at(tour, trial, *words):
     tour.configure({"learner": "vote"})
     tour.go_to(trial)
     tour.bring_back_view()
-    assert all(str(word) in tour.annotations()[trial] for word in words)
+    assert all(str(word) in tour.notes()[trial] for word in words)
     return tour.outcomes()[-1] if trial else None
 
 

@@ -23,7 +23,7 @@ from tui_olg.learning.learners.learner import Tuning
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.loading import add_features
 from tui_olg.session.request import Request
-from tui_olg.session.steps import Step
+from tui_olg.session.steps import Step, Steps
 
 Component = Literal["largest", "all"] | int
 Labels = Mapping[Any, Hashable] | np.typing.ArrayLike
@@ -158,7 +158,7 @@ def position_of(graph: Graph, vertex: Hashable) -> int:
     return graph.position(clean_name(str(vertex))) if position is None else position
 
 
-def steps_of(dataset: Dataset, vertices: Iterable[Hashable]) -> list[Step]:
+def steps_of(dataset: Dataset, vertices: Iterable[Hashable]) -> Steps:
     """Trials on these vertices, with their own labels."""
     whole, steps = dataset.whole, []
     for vertex in vertices:
@@ -166,4 +166,4 @@ def steps_of(dataset: Dataset, vertices: Iterable[Hashable]) -> list[Step]:
         if name not in dataset.labels or name not in dataset.graph.positions:
             raise InputError(f"{quoted(name)} has no label, or is outside the component in use")
         steps.append(Step(dataset.graph.positions[name], dataset.labels[name]))
-    return steps
+    return Steps.of(steps)

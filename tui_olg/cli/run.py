@@ -11,10 +11,11 @@ from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import STANDARD_OUTPUT, write_csv, written_to
-from tui_olg.files.tables.log_columns import LogColumns
+from tui_olg.files.tables.log import Log
 from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.incidents import stretches
+from tui_olg.learning.incidents import Stretch, stretches
 from tui_olg.learning.learners.own import learner_named
+from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
 from tui_olg.session.exploration import Exploration
@@ -101,7 +102,7 @@ def play_again(request: Request, check: bool, as_json: bool) -> int:
 
 
 def _print_run(session: Exploration, readout: RunReadout, edited: list[str]) -> None:
-    active = sum(outcome.move.active for outcome in session.outcomes())
+    active = int(session.outcomes().active.sum())
     learner = session.learner
     kernel = f", {session.settings.kernel}" if learner.norm_bound and not readout.guaranteed else ""
     picked = f", {active:,} of them active" if active else ""
@@ -117,8 +118,8 @@ def _print_run(session: Exploration, readout: RunReadout, edited: list[str]) -> 
         _print_classes(readout)
     for line in edited:
         output.say(line)
-    if session.columns:
-        _print_stretches(session)
+    if session.log is not None:
+        _print_stretches(session, session.log)
 
 
 def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row]:
@@ -230,18 +231,18 @@ def _print_disagreements(session: Session, rival: str, against: dict[str, Any]) 
         output.say_table([heading, *rows], right=[0, 4, 6], heading=True)
 
 
-def _print_stretches(session: Exploration) -> None:
-    found, columns = stretches(run_report.mistake_flags(session)), session.columns or LogColumns()
+def _print_stretches(session: Exploration, log: Log) -> None:
+    found, columns = stretches(session.outcomes().mistake), log.columns
     output.say()
     if not found:
         output.say("The error rate did not rise at any point.")
         return
     rows = [["trials", "wrong", "", *(("from", "to") if columns.time else ())]]
     turns = ["", *("rose" if later.rate > one.rate else "fell" for one, later in pairwise(found))]
-    steps = session.steps[session.given :]
+    steps = session.trials
     for stretch, turn in zip(found, turns, strict=True):
         ends = stretch.first, stretch.last
-        times = [columns.time_of(steps[trial - 1].cells) for trial in ends if columns.time]
+        times = [log.time_of(steps[trial - 1].row) for trial in ends if columns.time]
         rows.append(["{:,} to {:,}".format(*ends), f"{stretch.rate:.1%}", turn, *times])
     output.say(f"The error rate changed {counted(len(found) - 1, 'time')}:")
     output.say_table(rows, right=[0, 1], heading=True)
@@ -263,7 +264,7 @@ def _print_groups(session: Exploration, by: str) -> None:
 
 def _follow(session: Exploration, by: str | None) -> None:
     """Play rows as they come, until the input ends or a signal does. A second one aborts."""
-    live, printed, changes = session.plan.live, 0, 0
+    live, printed, changes, watch = session.plan.live, 0, 0, RateWatch()
     assert live is not None
     with ExitStack() as handlers:
         signalled = []
@@ -279,10 +280,12 @@ def _follow(session: Exploration, by: str | None) -> None:
             if session.trial_count > printed:
                 if by:
                     run_report.column_for(session, by)  # a mistyped one is refused early
-                _print_trials(session, printed)
-                printed, changes = session.trial_count, _print_changes(session, changes)
+                _print_trials(session, live.log, printed)
+                printed = session.trial_count
             elif live.tail:
                 time.sleep(POLL_INTERVAL)
+            if printed:
+                changes = _print_changes(watch.stretches(session.outcomes()), changes)
             if signalled or not live.tail or printed == session.settings.steps:
                 break
             output.notices(session.read_more())
@@ -290,18 +293,18 @@ def _follow(session: Exploration, by: str | None) -> None:
     output.notice(live.status)
 
 
-def _print_trials(session: Exploration, after: int) -> None:
+def _print_trials(session: Exploration, log: Log, after: int) -> None:
     outcomes, classes = session.catch_up().outcomes, session.classes.names
     for place in range(after, session.position):
         step, done = session.steps[place], outcomes[place]
         guess = f", guessed {classes[done.prediction]}" if done.mistake else ""
         trial = f"{'✗' if done.mistake else '✓'} {session.graph.names[step.vertex]} is {step.label}"
-        output.say("  ".join((f"{place + 1:>6,}", *step.cells, trial + guess)))
+        output.say("  ".join((f"{place + 1:>6,}", *log.cells(step.row), trial + guess)))
 
 
-def _print_changes(session: Exploration, told: int) -> int:
+def _print_changes(found: list[Stretch], told: int) -> int:
     """Those after the first `told`. Returns how many have been told now."""
-    changes = run_report.rate_changes(session)
+    changes = run_report.rate_changes(found)
     for change in changes[told:]:
         text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
         output.say(text.format(**change), bold=True)

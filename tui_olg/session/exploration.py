@@ -14,15 +14,15 @@ from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.files.recordings.recording import View
-from tui_olg.files.tables.log_columns import LogColumns
-from tui_olg.graph.classes import UNKNOWN
+from tui_olg.files.tables.coded import Coded
+from tui_olg.files.tables.log import Log
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning.trial import Trials, crawl_order, random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import UNPLANNED, LabelQuestion, Step, relabelled
+from tui_olg.session.steps import NO_STEPS, UNPLANNED, LabelQuestion, Step, Steps
 
 NO_CLASSES = ("-1", "+1")
 LABELS = Flag("labels", placeholder="FILE")
@@ -32,23 +32,26 @@ LABELS = Flag("labels", placeholder="FILE")
 class TrialPlan:
     """What an exploration starts from, before any learner is set up.
 
-    `oracle` holds the labels in use, `listed` the trials if a file fixes them, and `given` the
-    labels that are learnt beforehand. If the trials are `recorded`, `home` is their file, unless
-    saving back over it would lose something. Trials from a log have `columns`, and are `live`
-    if it is followed.
+    `listed` holds the trials if a file fixes them, and `given` the labels that are learnt
+    beforehand. `truth` has the labels that were given apart from those. The `oracle`, which
+    answers for a vertex that is picked, adds the label of each vertex's first trial.
+
+    If the trials are `recorded`, `home` is their file, unless saving back over it would lose
+    something. Trials from a log have its other cells in `log`, and are `live` if it is followed.
     """
 
     dataset: Dataset
     settings: Settings
     class_names: Sequence[str]
+    truth: Mapping[int, str]
     oracle: Mapping[int, str]
-    listed: Sequence[Step] | None = None
-    given: Sequence[Step] = ()
+    listed: Steps | None = None
+    given: Steps = NO_STEPS
     recorded: bool = False
     home: Path | None = None
     preface: str = ""
     opening_view: View | None = None
-    columns: LogColumns | None = None
+    log: Log | None = None
     live: ListedTrials | None = None
 
     @classmethod
@@ -56,21 +59,18 @@ class TrialPlan:
         cls,
         dataset: Dataset,
         settings: Settings,
-        trials: Sequence[Step] | None = None,
-        given: Sequence[Step] = (),
+        trials: Steps | None = None,
+        given: Steps = NO_STEPS,
         class_names: Iterable[str] = (),
+        log: Log | None = None,
     ) -> Self:
-        oracle = dataset.in_use(dataset.edited_labels)
-        trials = trials and relabelled(trials, dataset.relabelled)
-        own = [*given, *(trials or ())]
-        overruled = sum(oracle.get(step.vertex, step.label) != step.label for step in trials or ())
-        if overruled:
-            count = counted(overruled, "trial")
-            text = f"in {count} the trial's own label differs from its vertex's, and wins"
-            is_log = bool(trials and trials[0].cells)  # where that is to be expected
-            dataset.notes.append(ReadingNote(text) if is_log else warning(text))
-        oracle |= {step.vertex: step.label for step in reversed(own)}
-        names = {*class_names, *oracle.values(), *(step.label for step in own)}
+        truth, own = dataset.in_use(dataset.edited_labels), given
+        if trials is not None:
+            trials = trials.relabelled(dataset.relabelled)
+            dataset.notes += _notes_on_overruling(trials.count_unlike(truth), log)
+            own = given + trials
+        oracle = truth | own.labels_by_vertex()
+        names = {*class_names, *oracle.values(), *own.label_names()}
         if len(names) < 2 or (settings.positive and settings.positive not in names):
             names.update(dataset.edited_labels.values())  # a class may lie outside the component
         if len(names) == 1 and settings.positive is None:
@@ -79,7 +79,8 @@ class TrialPlan:
             dataset.notes.append(ReadingNote(f"{vertex_count(unlabelled)} in use without a label"))
         if not names and settings.positive:
             raise InputError(Flag("positive"), ": there are no labels; give them with ", LABELS)
-        return cls(dataset, settings, sorted(names) or NO_CLASSES, oracle, trials, given)
+        classes = sorted(names) or NO_CLASSES
+        return cls(dataset, settings, classes, truth, oracle, trials, given, log=log)
 
     def require_labels(self) -> None:
         if self.oracle or self.live:
@@ -90,6 +91,16 @@ class TrialPlan:
             f"{self.dataset.name}: there are no labels{elsewhere} to learn from; give them with ",
             LABELS,
         )
+
+
+def _notes_on_overruling(trials: int, log: Log | None) -> list[ReadingNote]:
+    if not trials:
+        return []
+    text = (
+        f"in {counted(trials, 'trial')} the trial's own label differs from its vertex's, and wins"
+    )
+    is_expected = log is not None and log.columns.names  # in a log, labels change over time
+    return [ReadingNote(text) if is_expected else warning(text)]
 
 
 class Exploration(Session):
@@ -103,28 +114,37 @@ class Exploration(Session):
     measures_error = True
 
     def __init__(self, plan: TrialPlan) -> None:
-        super().__init__(plan.dataset, plan.settings, plan.class_names, plan.oracle, plan.given)
-        self.plan, self.columns = plan, plan.columns
-        self.preface, self.opening_view = plan.preface, plan.opening_view
-        self.listed = None if plan.listed is None else list(plan.listed)
+        super().__init__(plan.dataset, plan.settings, plan.class_names, plan.truth, plan.given)
+        self.plan, self.log = plan, plan.log
         self.held: LabelQuestion | None = None
-        self._active_until: float = self.given + plan.settings.active
-        self.unedited_oracle = plan.oracle
-        if by_edit := plan.dataset.relabelled:
-            others = {vertex: each for vertex, each in plan.oracle.items() if vertex not in by_edit}
-            rows = reversed(plan.listed or ())
-            first_listed = {step.vertex: step.as_listed for step in rows if step.as_listed}
-            self.unedited_oracle = plan.dataset.in_use(plan.dataset.labels) | first_listed | others
+        self._change(
+            preface=plan.preface,
+            opening_view=plan.opening_view,
+            listed=None if plan.listed is None else _numbered(plan.listed),
+            active_until=self.given + plan.settings.active,
+        )
+        self.unedited_oracle = _unedited_oracle(plan)
+        self._consult(plan.oracle)
         self._order()
         if plan.recorded and not plan.settings.active:
-            self.steps += self._remaining(self.total)
+            self._change(steps=self.steps + self._remaining(self.total))
             self._list_the_steps()
+
+    def _consult(self, oracle: Mapping[int, str]) -> None:
+        self.oracle = dict(oracle)
+        self._in_oracle: Mask = np.zeros(len(self.graph), dtype=bool)
+        self._in_oracle[list(oracle)] = True
 
     # Nature's sequence.
 
+    @property
+    def listed(self) -> Steps | None:
+        return self.state.listed
+
     def _order(self) -> None:
+        """Work out the vertex at each place of the sequence."""
         if self.listed is not None:
-            self._sequence: Ints = np.array([step.vertex for step in self.listed], dtype=np.intp)
+            self._sequence: Ints = self.listed.vertex
         elif self.settings.order == "crawl":
             self._sequence = crawl_order(self.graph, self.oracle, self.settings.seed)
         else:
@@ -133,40 +153,55 @@ class Exploration(Session):
 
     def _list_the_steps(self) -> None:
         """Make the present steps the whole sequence. Only the steps keep what was typed."""
-        trials = self.steps[self.given :]
-        self.listed = [step._replace(chosen="", annotation="", view=None) for step in trials]
-        self.steps[self.given :] = (step._replace(planned=at) for at, step in enumerate(trials))
+        trials = _numbered(self.steps[self.given :])
+        self._change(steps=self.steps[: self.given] + trials, listed=trials.untyped())
         self._order()
 
     def _recount(self) -> None:
-        """Note which vertices have left the sequence, and which listed trials are steps."""
-        self._picked: Mask = np.zeros(len(self.graph), dtype=bool)
-        self._taken: Mask = np.zeros(len(self._sequence), dtype=bool)
-        self._count(self.steps[self.given :])
+        """Work out which vertices have left the sequence, and which places are still to come."""
+        trials = self.steps[self.given :]
+        is_planned = trials.planned != UNPLANNED
+        is_pick = ~is_planned
+        if self.log is not None:
+            is_pick[[place for place, typed in trials.typed.items() if typed.chosen]] = False
+        self._has_left = self.skipped
+        self._has_left[trials.vertex[is_pick]] = True
+        is_unplayed = ~self._has_left[self._sequence]
+        is_unplayed[trials.planned[is_planned]] = False
+        self._unplayed: Ints = np.flatnonzero(is_unplayed)
 
-    def _count(self, steps: Sequence[Step]) -> None:
-        picks = (step for step in steps if step.planned == UNPLANNED)
-        self._picked[[step.vertex for step in picks if not (self.columns and step.chosen)]] = True
-        self._taken[[step.planned for step in steps if step.planned != UNPLANNED]] = True
+    def _take(self, steps: Steps) -> None:
+        """Go past these, which are the next listed trials, or else are all on new vertices."""
+        taken = self.steps + steps
+        self._change(steps=taken, position=len(taken))
+        if steps.planned[0] != UNPLANNED:
+            self._unplayed = self._unplayed[len(steps) :]
+        else:
+            self._has_left[steps.vertex] = True
+            self._unplayed = self._still_to_come(self._unplayed)
 
-    def _unplayed(self) -> Mask:
-        """Which places of the sequence are still to be played."""
-        return ~(self._taken | (self._picked | self.skipped)[self._sequence])
+    def _still_to_come(self, places: Ints) -> Ints:
+        return places[~self._has_left[self._sequence[places]]]
 
-    def _remaining(self, most: int) -> list[Step]:
+    def _remaining(self, most: int) -> Steps:
         """The next steps of the sequence."""
-        places = np.flatnonzero(self._unplayed())[:most]
+        places = self._unplayed[:most]
         if self.listed is not None:
-            return [self.listed[place]._replace(planned=place) for place in places.tolist()]
-        drawn = self.settings.order == "random" and not self.skipped.any()
-        vertices = self._sequence[places].tolist()
-        return [Step(vertex, self.oracle[vertex], drawn=drawn) for vertex in vertices]
+            return self.listed.at(places)
+        vertices = self._sequence[places]
+        labels = Coded.of([self.oracle[vertex] for vertex in vertices.tolist()])
+        drawn = self.settings.order == "random" and not self.state.skipped
+        return Steps.of_columns(vertices, labels, drawn=drawn)
 
-    def all_steps(self) -> list[Step]:
+    def whole_run(self) -> Steps:
+        """The steps, and then all that is left of the sequence, whatever `--steps` says."""
+        return self.steps + self._remaining(len(self._unplayed))
+
+    def all_steps(self) -> Steps:
         """Every step that was typed, recorded, followed or played, wherever the position is."""
         if not (self.plan.recorded or self.plan.live):
-            return list(self.steps)
-        return self.steps + self._remaining(self.given + self.total - len(self.steps))
+            return self.steps
+        return self.steps + self._remaining(self._planned_ahead)
 
     # What lies ahead.
 
@@ -179,27 +214,32 @@ class Exploration(Session):
         return math.inf if self.settings.steps is None else self.given + self.settings.steps
 
     @property
+    def _planned_ahead(self) -> int:
+        """How many steps are still to be added."""
+        room = max(0, self._last_position - len(self.steps))
+        return int(min(len(self._unplayed), room))
+
+    @property
     def total(self) -> int:
-        planned = min(len(self.steps) + int(self._unplayed().sum()), self._last_position)
-        return int(max(planned, len(self.steps))) - self.given
+        return len(self.steps) + self._planned_ahead - self.given
 
     @property
     def passive_total(self) -> int:
-        ahead = self.given + self.total - len(self.steps)
         # Trials that the user has made active go on for no known time, and count once played.
-        picks = 0 if math.isinf(self._active_until) else int(self._active_until) - len(self.steps)
-        passive = ahead - min(ahead, max(0, picks))
-        if self.listed is not None:
-            passive -= sum(step.active for step in self._remaining(passive))
-        return super().passive_total + passive
+        until = self.state.active_until
+        picks_ahead = 0 if math.isinf(until) else max(0, int(until) - len(self.steps))
+        passive_ahead = max(0, self._planned_ahead - picks_ahead)
+        if self.listed is not None and self.plan.recorded:  # only those can be active
+            passive_ahead -= int(np.count_nonzero(self._remaining(passive_ahead).active))
+        return super().passive_total + passive_ahead
 
     @property
     def active(self) -> bool:
         if self.position < len(self.steps):
             return self.steps[self.position].active
-        if self.position < self._active_until:
+        if self.position < self.state.active_until:
             return True
-        return self.listed is not None and any(step.active for step in self._remaining(1))
+        return self.listed is not None and bool(self._remaining(1).active.any())
 
     @property
     def waiting(self) -> bool:
@@ -220,17 +260,17 @@ class Exploration(Session):
     def askable(self) -> Mask:
         """Where a file is the oracle, only the vertices that it labels."""
         askable = super().askable()
-        return askable & (self.known != UNKNOWN) if self.oracle else askable
+        return askable & self._in_oracle if self.oracle else askable
 
     def upcoming(self) -> Step | None:
         """The next trial. Its label is empty if only the user can give it."""
         if self.held and self._awaits_user:
-            return Step(self.held.vertex, "", self.held.active)
+            return Step(self.held.vertex, "", active=self.held.active)
         if self.position < len(self.steps):
             return self.steps[self.position]
         if self.position >= self._last_position:
             return None
-        if self.position < self._active_until and (vertex := self.suggest()) is not None:
+        if self.position < self.state.active_until and (vertex := self.suggest()) is not None:
             return Step(vertex, self.oracle.get(vertex, ""), active=True)
         if self._adversarial:
             worst = self.catch_up().worst_vertex(self.known, self.askable())
@@ -251,58 +291,82 @@ class Exploration(Session):
         if target == start or (target > start and self._awaits_user):
             return
         self.held = None
-        self.position = min(target, len(self.steps))
+        self._change(position=min(target, len(self.steps)))
         target = int(min(target, self._last_position))
         while self.position < target and (steps := self._next_steps(start, target)):
-            if not steps[0].label:
-                self.held = LabelQuestion(steps[0].vertex, steps[0].active)
+            first = steps[0]
+            if not first.label:
+                self.held = LabelQuestion(first.vertex, first.active)
                 return
-            self.steps += steps
-            self.position = len(self.steps)
-            self._count(steps)
+            self._take(steps)
 
-    def _next_steps(self, start: int, target: int) -> list[Step]:
+    def _next_steps(self, start: int, target: int) -> Steps:
         """Those on the way to the target, or only one where each depends on the last."""
-        active = self.position < self._active_until
-        if not ((active or (self._adversarial and self.oracle)) and self.askable().any()):
+        if self.position < self.state.active_until:
+            task, last = "playing active trials", min(target, self.state.active_until)
+        elif self._adversarial and self.oracle:
+            task, last = "playing the adversary", min(target, self.given + self.total)
+        else:
             return self._remaining(target - self.position)
-        last = min(target, self._active_until if active else self.given + self.total)
-        task = "playing active trials" if active else "playing the adversary"
+        if not self.askable().any():
+            return self._remaining(target - self.position)
         with as_part_of(task, (self.position - start) / (last - start)):
             step = self.upcoming()
-        return [step] if step else []
+        return Steps.of([step] if step else [])
 
     def played(self) -> Trials:
         """The trials so far, and any ahead that were played before going back."""
-        return self.catch_up().outcomes[self.given : self.runs[self.settings.learner].valid_steps]
+        return self.catch_up().outcomes[self.given : self.steps_played(self.settings.learner)]
 
     # A log that is being followed.
 
     def read_more(self) -> list[ReadingNote]:
         """Add the rows that have arrived. Whoever was at the end is taken to the new end."""
-        live = self.plan.live
-        assert live is not None and self.listed is not None
+        live, listed = self.plan.live, self.listed
+        assert live is not None and listed is not None
         notes = live.read_more()
-        if new := live.steps[len(self.listed) :]:
+        if new := live.steps_from(len(listed)):
             was_at_end = self.trial_count >= self.total
             self._take_in_labels(new, live.positive)
-            self.columns = live.columns
-            self.listed = self.listed + relabelled(new, self.dataset.relabelled)
-            self._sequence = np.append(self._sequence, [step.vertex for step in new])
-            self._taken = np.append(self._taken, np.zeros(len(new), dtype=bool))
+            longer = listed + _numbered(new.relabelled(self.dataset.relabelled), len(listed))
+            self._change(listed=longer)
+            self._sequence = longer.vertex
+            places = self._still_to_come(np.arange(len(listed), len(longer)))
+            self._unplayed = np.concatenate([self._unplayed, places])
             if was_at_end:
                 self.go_to_end()
         return notes
 
-    def _take_in_labels(self, steps: Sequence[Step], positive: str | None) -> None:
+    def _take_in_labels(self, steps: Steps, positive: str | None) -> None:
         """A new class makes the learner start again, as if it had been known all along."""
-        names = {*(self.class_names if self.oracle else ()), *(step.label for step in steps)}
-        known = self.unedited_oracle
-        fresh = {step.vertex: step.label for step in reversed(steps) if step.vertex not in known}
-        if fresh:
-            self.unedited_oracle, self.oracle = {**known, **fresh}, {**fresh, **self.oracle}
+        earlier_names = self.class_names if self.oracle else []  # or they only stood in for some
+        names = {*earlier_names, *steps.label_names()}
+        for vertex, label in steps.labels_by_vertex().items():
+            self.unedited_oracle.setdefault(vertex, label)
+            self.oracle.setdefault(vertex, label)
+            self._in_oracle[vertex] = True
         if names != set(self.class_names):
             was_alone = len(self.class_names) == 1  # and so was made the positive class
             self.class_names = list(sorted_names(names))
             self._adopt(replace(self.settings, positive=positive) if was_alone else self.settings)
-        self.known[list(fresh)] = [self.classes.label(self.oracle[vertex]) for vertex in fresh]
+
+
+def _numbered(steps: Steps, first: int = 0) -> Steps:
+    """As the places of Nature's sequence, from `first` on."""
+    return steps.with_columns(planned=np.arange(first, first + len(steps)))
+
+
+def _unedited_oracle(plan: TrialPlan) -> dict[int, str]:
+    """What the oracle would be without the edits."""
+    oracle, dataset = dict(plan.oracle), plan.dataset
+    if not dataset.relabelled:
+        return oracle
+    firsts = (plan.listed or NO_STEPS).first_of_each_vertex()
+    as_listed = {step.vertex: step.as_listed for step in firsts if step.as_listed}
+    as_read = dataset.in_use(dataset.labels) | as_listed
+    for vertex in dataset.relabelled:
+        if vertex in as_read:
+            oracle[vertex] = as_read[vertex]
+        else:
+            del oracle[vertex]
+    return oracle

@@ -49,8 +49,8 @@ def _drawing(session: Session, shading: str, selected: int, labels_hidden: bool 
 
 
 def _trials_at(session: Session, only_mistakes: bool = False) -> Ints:
-    trials = (done for done in session.outcomes() if done.mistake or not only_mistakes)
-    vertices = np.array([done.move.vertex for done in trials], dtype=int)
+    trials = session.outcomes()
+    vertices = trials.vertex[trials.mistake] if only_mistakes else trials.vertex
     return np.bincount(vertices, minlength=len(session.graph))
 
 
@@ -76,7 +76,7 @@ def save_handout(lesson: Lesson, request: Request) -> str:
     """A section for each note or, with none, for the end of the run. Returns what to say."""
     assert request.handout is not None
     lesson.go_to_end()
-    notes = lesson.annotations()
+    notes = lesson.notes()
     sections = [
         _section(lesson, trial, note) for trial, note in (notes or {lesson.trial_count: ""}).items()
     ]

@@ -1,16 +1,21 @@
 """A session that is made by a recording's events, one after another."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.recordings.recording import Event
+from tui_olg.files.tables.coded import Coded
+from tui_olg.files.tables.log import NO_ROW
+from tui_olg.files.tables.log_columns import Cells
 from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import LabelQuestion, Step
+from tui_olg.session.steps import LabelQuestion, Step, Steps
 
 
 class _Done(NamedTuple):
@@ -39,11 +44,10 @@ class History(Session):
     ) -> None:
         in_use = dataset.in_use(known)
         order = random_order(in_use, seed).tolist()  # a file sorted by class would mislead
-        given = [Step(vertex, in_use[vertex], active=True) for vertex in order]
+        given = Steps.of_columns(order, Coded.of([in_use[at] for at in order]), active=True)
         super().__init__(dataset, settings, class_names, {}, given)
         self._known = known
-        self._places = {vertex: [at] for at, vertex in enumerate(order)}  # of its steps
-        self._at_random: dict[int, bool] = {}  # by place, whether the strategy then drew lots
+        self.cells: list[Cells] = []  # the rows of a log, to which the steps refer
         self.asked: LabelQuestion | None = None
         self.graph_changed = False  # if so, an event may name a vertex that has gone
         self._undos: list[_Done] = []
@@ -62,58 +66,99 @@ class History(Session):
         elif event.type not in ("graph", "version"):  # the recording's reader takes those in
             done = _Done(event, self.asked, self.class_names, len(self.steps), {}, [])
             for part in event.parts:
-                self._change(part, done)
+                self._carry_out(part, done)
             self._undos.append(done)
-        self.position = len(self.steps)
 
-    def _change(self, event: Event, done: _Done) -> None:
+    def apply_trials(self, trials: Sequence[Event]) -> None:
+        """As `apply` does with each, but far quicker. If one is refused, none is applied."""
+        asked, length, in_use = self.asked, len(self.steps), self.graph.positions
+        self._add_trials(trials)
+        for trial in trials:
+            self._undos.append(_Done(trial, asked, self.class_names, length, {}, []))
+            asked = None
+            if trial.vertex in in_use:
+                length += 1
+
+    def _carry_out(self, event: Event, done: _Done) -> None:
         if event.type == "class":
             self.class_names = list(dict.fromkeys([*self.class_names, event.label]))
             self._adopt(self.settings)
-            return
-        if event.type in ("trial", "correction"):
-            self._check_class(event.label)
-        self.asked = None
-        vertex = self.graph.positions.get(event.vertex)
-        if vertex is None:  # it is outside the component in use
-            if event.vertex and not self.graph_changed:
-                self.dataset.whole.position(event.vertex)  # refuses a vertex that is nowhere
-        elif event.type == "correction":
-            for at in self._places.get(vertex, ()):
-                done.labels.setdefault(at, self.steps[at].label)
-                self._relabel(at, event.label)
         elif event.type == "trial":
-            self._add_trial(vertex, event)
-        elif not self.skipped[vertex]:
+            self._add_trials([event])
+        elif event.type == "correction":
+            self._correct(event, done)
+        else:
+            self._skip(event, done)
+
+    def _add_trials(self, trials: Sequence[Event]) -> None:
+        for label in dict.fromkeys(trial.label for trial in trials):
+            self._check_class(label)
+        names = dict.fromkeys(trial.vertex for trial in trials)
+        vertices = {name: self._vertex_named(name) for name in names}
+        in_use = [trial for trial in trials if vertices[trial.vertex] is not None]
+        self.asked = None
+        self._take_in(in_use)
+
+    def _take_in(self, trials: Sequence[Event]) -> None:
+        """Make steps of these, which have been checked."""
+        self._use_steps(self.steps + Steps.of(map(self._step_of, trials)))
+
+    def _step_of(self, trial: Event) -> Step:
+        if trial.cells:
+            self.cells.append(trial.cells)
+        return Step(
+            self.graph.positions[trial.vertex],
+            trial.label,
+            as_listed=trial.unedited,
+            row=len(self.cells) - 1 if trial.cells else NO_ROW,
+            active=trial.active,
+            spot_check=trial.spot_check,
+            drawn=trial.active and self.settings.picks_at_random,
+            chosen=trial.chosen,
+        )
+
+    def _correct(self, correction: Event, done: _Done) -> None:
+        self._check_class(correction.label)
+        self.asked = None
+        if (vertex := self._vertex_named(correction.vertex)) is None:
+            return
+        for place in np.flatnonzero(self.steps.vertex == vertex).tolist():
+            done.labels.setdefault(place, self.steps[place].label)
+            self._relabel(place, correction.label)
+
+    def _skip(self, skip: Event, done: _Done) -> None:
+        self.asked = None
+        vertex = self._vertex_named(skip.vertex)
+        if vertex is not None and vertex not in self.state.skipped:
             done.skipped.append(vertex)
-            self.skipped[vertex] = True
+            self._change(skipped=self.state.skipped | {vertex})
 
-    def _add_trial(self, vertex: int, event: Event) -> None:
-        self._places.setdefault(vertex, []).append(len(self.steps))
-        self._at_random[len(self.steps)] = self.settings.picks_at_random
-        step = Step(vertex, event.label, event.active, event.spot_check, chosen=event.chosen)
-        if event.cells or event.unedited:
-            step = step._replace(cells=event.cells, as_listed=event.unedited)
-        self.steps.append(step)
+    def _vertex_named(self, name: str) -> int | None:
+        """None for one that is outside the component in use, or that a changed graph has lost."""
+        vertex = self.graph.positions.get(name)
+        if vertex is None and name and not self.graph_changed:
+            self.dataset.whole.position(name)  # refuses a vertex that is nowhere
+        return vertex
 
-    def _relabel(self, at: int, label: str) -> None:
-        self.replace_steps(at, [self.steps[at]._replace(label=label), *self.steps[at + 1 :]])
+    def _relabel(self, place: int, label: str) -> None:
+        self._use_steps(self.steps.with_step(place, self.steps[place]._replace(label=label)))
+
+    def _use_steps(self, steps: Steps) -> None:
+        self._change(steps=steps, position=len(steps))
 
     def _take_back(self, done: _Done) -> None:
         self.asked, self.class_names = done.asked, done.class_names
-        self.skipped[done.skipped] = False
-        for at, label in done.labels.items():
-            self._relabel(at, label)
-        for step in self.steps[done.length :]:
-            self._places[step.vertex].pop()
-        self.replace_steps(done.length, ())
+        self._change(skipped=self.state.skipped.difference(done.skipped))
+        for place, label in done.labels.items():
+            self._relabel(place, label)
+        self._use_steps(self.steps[: done.length])
         if done.event.type not in ("trial", "skip"):
             self._adopt(self.settings)  # a class may have gone, or "rest" have come back
 
     def picked(self) -> Collection[int]:
         """By the strategy of each trial's own time."""
-        trials = enumerate(self.trials, self.given)
-        return [step.vertex for at, step in trials if step.active and not self._at_random[at]]
+        trials = self.trials
+        return list(trials.vertex[trials.active & ~trials.drawn].tolist())
 
     def label_events(self) -> list[Event]:
         """The trials and corrections that have not been undone."""

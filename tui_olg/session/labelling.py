@@ -54,7 +54,7 @@ class Labelling(History):
         return self.asked or super().question()
 
     def labelling_progress(self) -> LabellingProgress:
-        checks = (at - self.given for at, step in enumerate(self.steps) if step.spot_check)
+        checks = np.flatnonzero(self.trials.spot_check).tolist()
         return LabellingProgress(
             self.given,
             int((self.skipped & (self.catch_up().revealed == UNKNOWN)).sum()),
@@ -68,14 +68,16 @@ class Labelling(History):
         """The trial at each place, with the settings under which it was answered."""
         return {}
 
-    def _add_trial(self, vertex: int, event: Event) -> None:
-        self._guesses[len(self.steps)] = self.settings, event
-        super()._add_trial(vertex, event)
+    def _take_in(self, trials: Sequence[Event]) -> None:
+        for place, trial in enumerate(trials, len(self.steps)):
+            self._guesses[place] = self.settings, trial
+        super()._take_in(trials)
 
     def play_again(self) -> Self:
         """Replace the kept guesses by what the learner would guess, given every correction."""
         first = min(self._guesses, default=len(self.steps))
-        self.replace_steps(first, self.steps[first:])
+        for run in self.runs.values():
+            run.count = min(run.count, first)
         self._guesses.clear()
         return self
 
@@ -200,7 +202,7 @@ class Labelling(History):
         before, after = vars(self.settings), vars(settings)
         if changed := {name: value for name, value in after.items() if value != before[name]}:
             self._commit(Event("settings", settings=changed))
-        self.settings = settings  # a learner that the user has named again may now be loaded
+        self._change(settings=settings)  # a learner that the user has named again may now be loaded
 
     def _check_playable(self, settings: Settings, class_names: Iterable[str]) -> None:
         require_room(self.checked(settings, class_names)[1])
@@ -222,6 +224,5 @@ class Labelling(History):
 
     def spot_checks(self) -> tuple[int, int]:
         """How many the learner got right, and how many there were."""
-        outcomes = self.catch_up().outcomes
-        right = [not outcomes[at].mistake for at, step in enumerate(self.steps) if step.spot_check]
-        return sum(right), len(right)
+        wrong = self.outcomes().mistake[self.trials.spot_check]
+        return len(wrong) - int(wrong.sum()), len(wrong)

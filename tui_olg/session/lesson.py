@@ -2,15 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.recording import View
@@ -19,7 +17,8 @@ from tui_olg.learning.learners.own import can_load
 from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.request import Request
 from tui_olg.session.settings import PER_LEARNER, Settings
-from tui_olg.session.steps import UNPLANNED, LabelQuestion, Step
+from tui_olg.session.state import SessionState
+from tui_olg.session.steps import NO_STEPS, UNPLANNED, LabelQuestion, Step, Steps
 from tui_olg.session.what_if import Twin, has_unedited_twin
 
 VIEWED = ("learner", "positive", *PER_LEARNER)  # the settings that leave the trials alone
@@ -31,9 +30,16 @@ def view_of(settings: Settings, edits: Edits, against: str | None = None) -> Vie
 
 
 class Change(NamedTuple):
+    """What can be undone. Undoing an edit brings back only the edits, and stays at the trial."""
+
     name: str
-    undo: Callable[[], None]
+    before: SessionState
     is_edit: bool = False
+
+
+class Place(NamedTuple):
+    trial: int
+    view_trial: int  # that of the note whose view is in force, or 0 for the opening view
 
 
 class Lesson(Exploration):
@@ -46,18 +52,19 @@ class Lesson(Exploration):
     def __init__(self, plan: TrialPlan, request: Request) -> None:
         super().__init__(plan)
         self.rival = request.against
-        self.opening_view = plan.opening_view or self.view
+        opening_view = plan.opening_view or self.view
+        self._change(opening_view=opening_view)
         self.set_aside = NO_EDITS  # the user's edits, when a note's view has replaced them
         self._request = request
-        self._kept_view = self.opening_view  # the last that a note took or brought back
-        self._visited: tuple[int, int] | None = None  # a trial, and that of the view in force
+        self._kept_view = opening_view  # the last that a note took or brought back
+        self._visited: Place | None = None  # where the last move ended
         self._before: Twin | None = None
         self._changes: deque[Change] = deque(maxlen=MOST_UNDOS)
         self.mark_saved()
 
     @property
     def edits(self) -> Edits:
-        return self.dataset.edits
+        return self.state.edits
 
     @property
     def view(self) -> View:
@@ -67,12 +74,12 @@ class Lesson(Exploration):
 
     def _work(self) -> object:
         """All that the user has typed. A change of labels by an edit is in the edits."""
-        typed = [
-            (step.vertex, step.chosen == "label" and step.label, step.annotation, step.view)
-            for step in self.steps
-            if step.is_typed
-        ]
-        preface = self.preface and (self.preface, self.opening_view)
+        typed = []
+        for place in self.steps.typed:
+            step = self.steps[place]
+            own_label = step.label if step.chosen == "label" else None
+            typed.append((step.vertex, own_label, step.note, step.view))
+        preface = (self.preface, self.opening_view) if self.preface else None
         return preface, typed, self.loose_edits, len(self.listed or ())
 
     def mark_saved(self) -> None:
@@ -85,24 +92,9 @@ class Lesson(Exploration):
     @contextmanager
     def _undoable(self, name: str) -> Iterator[None]:
         """For anything that changes the trials."""
-        steps, skipped, listed = list(self.steps), self.skipped.copy(), self.listed
-        position, active_until = self.position, self._active_until
-        edits, settings, opening = self.edits, self.settings, (self.preface, self.opening_view)
-
-        def undo() -> None:
-            self.use_edits(edits)
-            first = shared_start(self.steps, steps)
-            self.replace_steps(first, steps[first:])
-            self.skipped, self.held = skipped, None
-            if not self.plan.live:  # whose rows since then must stay
-                self.listed = listed
-            self.position, self._active_until = position, active_until
-            self.preface, self.opening_view = opening
-            self._adopt(replace(self.settings, order=settings.order, seed=settings.seed))
-            self._order()
-
+        before = self.state
         yield
-        self._changes.append(Change(name, undo))
+        self._changes.append(Change(name, before))
         self._work_changed()
 
     def undo(self) -> str:
@@ -112,17 +104,29 @@ class Lesson(Exploration):
             self._offer_back(Edits.of(*others), str(last))
         if not self._changes:
             raise InputError("there is nothing to undo")
-        self._changes[-1].undo()
+        change = self._changes[-1]
+        if change.is_edit:
+            self._set_own_edits(change.before.edits)
+        else:
+            self._return_to(change.before)
         self._work_changed()
         return self._changes.pop().name
+
+    def _return_to(self, earlier: SessionState) -> None:
+        """The settings that leave the trials alone stay, and so do a followed log's new rows."""
+        self.use_edits(earlier.edits)
+        listed = self.listed if self.plan.live else earlier.listed
+        self.state, self.held = replace(earlier, settings=self.settings, listed=listed), None
+        then = earlier.settings
+        self._adopt(replace(self.settings, order=then.order, seed=then.seed))
+        self._order()
 
     # The user's own moves.
 
     def go_to_time(self, time: str) -> None:
-        assert self.columns is not None
-        trials = [*self.steps[self.given :], *self._remaining(self.total)][: self.total]
-        rows = [step.cells for step in trials]
-        self.go_to(1 + self.columns.first_at(time, rows, max(0, self.trial_count - 1)))
+        assert self.log is not None
+        rows = self.whole_run().row[self.given :][: self.total]
+        self.go_to(1 + self.log.first_at(time, rows, max(0, self.trial_count - 1)))
 
     def hold(self) -> None:
         """Half a trial: the vertex is put to the learner, and its label is held back."""
@@ -142,7 +146,7 @@ class Lesson(Exploration):
                 return
             self.go_to(self.trial_count + 1)
             if self.classes.label(step.label) != label:
-                self.replace_steps(self.position - 1, [answered, *self.steps[self.position :]])
+                self._change(steps=self.steps.with_step(self.position - 1, answered))
                 self._drop_stale_picks()
 
     def pick(self, vertex: int) -> None:
@@ -154,37 +158,37 @@ class Lesson(Exploration):
 
     def _insert(self, step: Step) -> None:
         ahead = self.steps[self.position :]
-        plain = (each for each in ahead if each.vertex == step.vertex and not each.is_typed)
-        if not self.columns and (brought_forward := next(plain, None)):
-            ahead.remove(brought_forward)
-        self._rewrite_ahead([step, *ahead])
-        self.position += 1
+        if self.log is None:  # in a log, the user's pick is an extra trial
+            ahead = _without_plain_trial(ahead, step.vertex)
+        self._rewrite_ahead(Steps.of([step]) + ahead)
+        self._change(position=self.position + 1)
         self._drop_stale_picks()
 
     def skip(self) -> None:
         if (step := self.upcoming()) is None:
             return
-        if step.annotation:
+        if step.note:
             raise InputError("the next trial has a note; delete that first, or press X to cut")
         with self._undoable("the skip"):
-            ahead = self.steps[self.position + bool(step.label) :]
-            self.skipped[step.vertex] = True
-            self._rewrite_ahead([each._replace(drawn=False) for each in ahead])
+            # A vertex that waits for the user's label has no step yet.
+            ahead = self.steps[self.position + 1 :] if step.label else self.steps[self.position :]
+            self._change(skipped=self.state.skipped | {step.vertex})
+            self._rewrite_ahead(ahead.with_columns(drawn=False))
             self._drop_stale_picks()
 
     def cut(self) -> None:
         """Drop every trial ahead, typed and recorded ones too."""
         with self._undoable("the cut"):
-            self._rewrite_ahead([])
+            self._rewrite_ahead(NO_STEPS)
             if self.plan.recorded:
                 self._list_the_steps()
 
-    def _rewrite_ahead(self, steps: Sequence[Step]) -> None:
+    def _rewrite_ahead(self, steps: Steps) -> None:
         """Go on with these, and then as passive or active as the screen said."""
         if not self.active:
-            self._active_until = 0
+            self._change(active_until=0)
         self.held = None
-        self.replace_steps(self.position, steps)
+        self._change(steps=self.steps[: self.position] + steps)
         self._recount()
 
     # Planning the trials ahead again.
@@ -192,13 +196,13 @@ class Lesson(Exploration):
     @property
     def settled(self) -> int:
         """How many steps stay as they are: up to the position, or to the last typed one."""
-        typed = np.flatnonzero(self._marks.of(self.steps, len(self.steps)).typed)
-        return max(self.position, int(typed[-1]) + 1 if len(typed) else 0)
+        return max(self.position, max(self.steps.typed, default=-1) + 1)
 
     def keep_only(self, length: int = 0) -> None:
         """Forget the steps beyond this many and the settled ones."""
-        if len(self.steps) > (first := max(length, self.settled)):
-            self.replace_steps(first, ())
+        kept = max(length, self.settled)
+        if len(self.steps) > kept:
+            self._change(steps=self.steps[:kept])
             self._recount()
 
     def _plan_again(self) -> None:
@@ -208,22 +212,25 @@ class Lesson(Exploration):
 
     def _drop_stale_picks(self) -> None:
         """The learner's or the adversary's picks ahead were made in other conditions."""
-        for at in range(self.settled, len(self.steps)):
-            step = self.steps[at]
-            if self._adversarial or (step.active and step.planned == UNPLANNED):
-                self.keep_only(at)
-                break
+        ahead = self.steps[self.settled :]
+        learners_picks = np.flatnonzero(ahead.active & (ahead.planned == UNPLANNED))
+        if self._adversarial:
+            self.keep_only()
+        elif len(learners_picks):
+            self.keep_only(self.settled + int(learners_picks[0]))
         held = self.held
         if held and (held.active or self._adversarial) and held.vertex in self.oracle:
             self.hold()
 
     def toggle_active(self) -> None:
-        settled = self.settled
-        was_active = self.active if settled == self.position else settled < self._active_until
+        if self.settled == self.position:
+            was_active = self.active
+        else:
+            was_active = self.settled < self.state.active_until
         with self._undoable("the switch between passive and active"):
-            self._active_until = 0 if was_active else math.inf
+            self._change(active_until=0 if was_active else math.inf)
             if was_active and self.listed is not None:
-                self.listed = [step._replace(active=False) for step in self.listed]
+                self._change(listed=self.listed.with_columns(active=False))
             self._plan_again()
 
     def configure(self, changes: Mapping[str, Any]) -> None:
@@ -237,14 +244,13 @@ class Lesson(Exploration):
         with self._undoable("the new order of trials"):
             self._adopt(after)
             if after.seed != before.seed:
-                self.position = self.given
-                self.skipped[:] = False
+                self._change(position=self.given, skipped=frozenset())
             self._plan_again()
 
     def stop_where_played(self, keep: int = 0) -> None:
         """After an interruption, go back to the last step played, or to step `keep` if later."""
         reached = self.reached(self.settings.learner)
-        self.position = max(self.given, reached, min(keep, self.position))
+        self._change(position=max(self.given, reached, min(keep, self.position)))
         self.held = None
 
     # Edits to the graph.
@@ -254,14 +260,17 @@ class Lesson(Exploration):
         others = [each for each in self.edits.all if each.subject != edit.subject]
         if not isinstance(edit, Link):
             self._check_not_given(self.graph.position(edit.vertex))
-        before, is_needed = self.edits, not (take_back or self._is_as_read(edit))
-        self._set_own_edits(Edits.of(*others, edit) if is_needed else Edits.of(*others))
+        before = self.edits
+        if take_back or self._is_as_read(edit):
+            self._set_own_edits(Edits.of(*others))
+        else:
+            self._set_own_edits(Edits.of(*others, edit))
         self._offer_back(before, f"taking back {edit}" if take_back else str(edit))
 
     def _check_not_given(self, vertex: int) -> None:
-        for trial, step in enumerate(self.steps[self.given :], 1):
-            if step.vertex == vertex and step.chosen == "label":
-                name = quoted(self.graph.names[vertex])
+        for place, typed in self.steps.typed.items():
+            if typed.chosen == "label" and self.steps[place].vertex == vertex:
+                name, trial = quoted(self.graph.names[vertex]), self.trial_at(place)
                 raise InputError(f"you gave {name} its label in trial {trial:,}; change it there")
 
     def _is_as_read(self, edit: Edit) -> bool:
@@ -278,7 +287,7 @@ class Lesson(Exploration):
         self._work_changed()
 
     def _offer_back(self, edits: Edits, name: str) -> None:
-        self._changes.append(Change(name, partial(self._set_own_edits, edits), is_edit=True))
+        self._changes.append(Change(name, replace(self.state, edits=edits), is_edit=True))
 
     def use_edits(self, edits: Edits) -> None:
         """Go on with the same trials under these edits. If they are refused, nothing changes."""
@@ -289,9 +298,14 @@ class Lesson(Exploration):
             self._before = Twin(self, NO_EDITS)
             self._before.runs = self.runs
         has_other_vertices = edited.oracle.keys() != self.oracle.keys()
-        self.steps, self.listed = edited.steps, self.listed and edited.relabelled(self.listed)
-        self.dataset, self.graph = edited.dataset, edited.graph
-        self.oracle, self.class_names = edited.oracle, edited.class_names
+        listed = None if self.listed is None else edited.relabelled(self.listed)
+        self._change(edits=edits, steps=edited.steps, listed=listed)
+        self.dataset, self.truth, self.class_names = (
+            edited.dataset,
+            edited.truth,
+            edited.class_names,
+        )
+        self._consult(edited.oracle)
         self._start_afresh(edited.classes, edited.setup)
         if has_other_vertices and self.listed is None:
             self._plan_again()
@@ -310,17 +324,17 @@ class Lesson(Exploration):
         """The note keeps the view. Undoing never takes a note away, but restores a deleted one."""
         if text:
             self._keep(text, view or self.view)
-        elif self.trial_count in self.annotations():
+        elif self.trial_count in self.notes():
             with self._undoable("the deletion of the note"):
                 super().annotate("", None if self.trial_count else self.opening_view)
                 self._visited = self._place()
 
     def keep_view(self) -> None:
         """On saving: what is on screen is to come back at this trial."""
-        view = self._view_at(self._place()[1])
+        view = self._view_at(self._place().view_trial)
         if view and self.has_notes and self.view != self._kept_view:
             shown = replace(self.view, shading=view.shading, enlarged=view.enlarged)
-            self._keep(self.annotations().get(self.trial_count, ""), shown)
+            self._keep(self.notes().get(self.trial_count, ""), shown)
 
     def _keep(self, text: str, view: View) -> None:
         super().annotate(text, view)
@@ -328,52 +342,66 @@ class Lesson(Exploration):
         self._changes = deque((each for each in self._changes if each.is_edit), MOST_UNDOS)
         self._work_changed()
 
-    def _place(self) -> tuple[int, int]:
-        """The present trial, and that of the view in force."""
-        typed = np.flatnonzero(self.marks().typed)[::-1].tolist()
-        viewed = (at + 1 - self.given for at in typed if self.steps[at].view)
-        return self.trial_count, next(viewed, 0)
+    def _place(self) -> Place:
+        with_views = (place for place, typed in self.steps.typed.items() if typed.view)
+        passed = [self.trial_at(place) for place in with_views if place < self.position]
+        return Place(self.trial_count, max(passed, default=0))
 
     def _view_at(self, trial: int) -> View | None:
         return self.steps[self.given + trial - 1].view if trial else self.opening_view
 
     def notes_ahead(self) -> list[int]:
         """The trials ahead that have a note, where playing should pause."""
-        ahead = range(self.position, self.settled)
-        return [at + 1 - self.given for at in ahead if self.steps[at].annotation]
+        with_notes = (place for place, typed in self.steps.typed.items() if typed.note)
+        return [self.trial_at(place) for place in with_notes if place >= self.position]
 
     @property
     def has_notes(self) -> bool:
-        return bool(self.annotations() or self.notes_ahead())
+        return bool(self.notes() or self.notes_ahead())
 
     @property
     def loose_edits(self) -> Edits | None:
         """The user's latest edits, unless a view holds them."""
-        return self.set_aside or (None if self.edits == self._kept_view.edits else self.edits)
+        if self.set_aside:
+            return self.set_aside
+        return None if self.edits == self._kept_view.edits else self.edits
 
     def bring_back_view(self, only_at_one: bool = False) -> View | None:
-        """After a move: bring back the view of a note that was reached or passed, and return it."""
-        visited, (trial, viewed) = self._visited, self._place()
-        at_note = trial == viewed and bool(trial or self.preface)
-        if visited is None:
-            is_due = self.has_notes
-        else:
-            is_due = (at_note and trial != visited[0]) or (viewed != visited[1] and not only_at_one)
-        if is_due or not only_at_one:
-            self._visited = trial, viewed
-        if not is_due and not (trial or self.preface):
-            self.opening_view = self.view
-        if view := self._view_at(viewed) if is_due else None:
-            self._show(view)
-        return view
+        """After a move: bring back the view of a note that was reached or passed, and return it.
+
+        With `only_at_one`, the view of a note that was passed waits for a later move.
+        """
+        place = self._place()
+        if self._view_is_due(place, only_at_one):
+            self._visited = place
+            if view := self._view_at(place.view_trial):
+                self._show(view)
+            return view
+        if not only_at_one:
+            self._visited = place
+        if place.trial == 0 and not self.preface:  # so the lesson opens as it was begun
+            self._change(opening_view=self.view)
+        return None
+
+    def _view_is_due(self, place: Place, only_at_one: bool) -> bool:
+        if self._visited is None:  # the lesson has just been opened
+            return self.has_notes
+        is_at_a_note = place.trial == place.view_trial if place.trial else bool(self.preface)
+        has_moved = place.trial != self._visited.trial
+        if is_at_a_note and has_moved:
+            return True
+        has_passed_a_note = place.view_trial != self._visited.view_trial
+        return has_passed_a_note and not only_at_one
 
     def _show(self, view: View) -> None:
-        flags, own = self._request.flags, self.edits if self.loose_edits else NO_EDITS
+        own_edits = self.edits if self.loose_edits else NO_EDITS
         self.use_edits(Edits.of(*view.edits.all, *self._request.edits.all))
-        if not self.set_aside and set(own.all) - set(self.edits.all):
-            self.set_aside = own
-            self._offer_back(own, "the return to the lesson's graph")
-        self._adopt(self.viewed(view).updated({key: flags[key] for key in VIEWED if key in flags}))
+        some_have_gone = not set(own_edits.all) <= set(self.edits.all)
+        if some_have_gone and not self.set_aside:
+            self.set_aside = own_edits
+            self._offer_back(own_edits, "the return to the lesson's graph")
+        flags = {name: value for name, value in self._request.flags.items() if name in VIEWED}
+        self._adopt(self.viewed(view).updated(flags))
         rival = self._request.against or view.against
         self.rival = rival if rival and can_load(rival) else None
         self._kept_view = self.view
@@ -384,3 +412,11 @@ class Lesson(Exploration):
         settings = self.settings.updated(wanted)
         usable = can_load(settings.learner)
         return settings if usable else replace(settings, learner=self.settings.learner)
+
+
+def _without_plain_trial(steps: Steps, vertex: int) -> Steps:
+    """Less the first step on this vertex in which nothing is typed, if there is one."""
+    for place in np.flatnonzero(steps.vertex == vertex).tolist():
+        if place not in steps.typed:
+            return steps[:place] + steps[place + 1 :]
+    return steps

@@ -15,11 +15,10 @@ from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.log import Log
-from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
 from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRows, trials_sheet
 from tui_olg.session.dataset import Dataset
-from tui_olg.session.steps import Step
+from tui_olg.session.steps import Steps
 
 POLL_INTERVAL = 0.2  # seconds
 
@@ -35,7 +34,6 @@ class ListedTrials:
         self._vertices = Growing(np.zeros(0, dtype=np.int32))
         self.classes = Coded.of([])
         self.log = Log()
-        self._steps: list[Step] = []
         self.tail: Tail | None = None
         self._dataset = dataset
         known, labels = dataset.whole.positions, dataset.edited_labels
@@ -49,16 +47,11 @@ class ListedTrials:
         """By their positions in the graph."""
         return self._vertices.array
 
-    @property
-    def columns(self) -> LogColumns:
-        return self.log.columns
-
-    @property
-    def steps(self) -> list[Step]:
-        for row in range(len(self._steps), len(self.log)):
-            label, cells = self.classes[row], self.log.cells(row)
-            self._steps.append(Step(int(self.vertices[row]), label, cells=cells, as_listed=label))
-        return self._steps
+    def steps_from(self, first: int) -> Steps:
+        """Those of the rows from this one on."""
+        vertices, classes = self.vertices[first:], self.classes.only(slice(first, None))
+        steps = Steps.of_columns(vertices, classes, row=np.arange(first, len(self.log)))
+        return steps.as_a_file_lists_them()
 
     def read(self, source: Source) -> None:
         reading = self._reader.reading

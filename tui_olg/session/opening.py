@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, ReadingNote, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
@@ -12,11 +15,13 @@ from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.graphs.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
 from tui_olg.files.recordings.journal import Journal
-from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, parse_recording
+from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, View, parse_recording
+from tui_olg.files.tables.log import Log
 from tui_olg.files.vertices.trial_feed import Tail
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.history import History
@@ -30,7 +35,7 @@ from tui_olg.session.saving import check_outputs, protect_inputs
 from tui_olg.session.session import Session
 from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_classes, add_new_labels
-from tui_olg.session.steps import mark_drawn
+from tui_olg.session.steps import Steps
 
 # With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
 LABELLING_BIAS = 0.01
@@ -66,8 +71,10 @@ def open_plan(request: Request) -> TrialPlan:
     else:
         settings = Settings.of(request.flags)
         dataset = load_dataset(request, settings.component).edited(request.edits)
-        listed = request.trials and _listed_plan(request, source, dataset, settings)
-        plan = listed or TrialPlan.of(dataset, settings)
+        if request.trials:
+            plan = _listed_plan(request, source, dataset, settings)
+        else:
+            plan = TrialPlan.of(dataset, settings)
     protect_inputs(request, plan.dataset, plan.home)
     plan.dataset.notes += _warnings_on_edits(plan.dataset)
     return plan
@@ -106,7 +113,12 @@ def _listed_plan(
 ) -> TrialPlan:
     """With no `source`, the list is followed."""
     reading, file = table_reading(request, dataset), str(request.trials)
-    name = source.name if source else STANDARD_INPUT if file == "-" else str(_trials_path(file))
+    if source:
+        name = source.name
+    elif file == "-":
+        name = STANDARD_INPUT
+    else:
+        name = str(_trials_path(file))
     listed = ListedTrials(name, dataset, reading, settings.positive)
     if source:
         listed.read(source)
@@ -114,46 +126,64 @@ def _listed_plan(
         listed.tail = Tail(Path(name) if request.pipe is None else request.pipe, reading.encoding)
         listed.read_more()
     dataset.notes += listed.notes
-    plan = TrialPlan.of(dataset, settings, listed.steps)
-    is_log = request.follow or listed.columns.names or len(listed.steps) >= SHORTEST_LOG
-    return replace(
-        plan, columns=listed.columns if is_log else None, live=None if source else listed
-    )
+    steps = listed.steps_from(0)
+    is_log = request.follow or listed.log.columns.names or len(steps) >= SHORTEST_LOG
+    plan = TrialPlan.of(dataset, settings, steps, log=listed.log if is_log else None)
+    return plan if source else replace(plan, live=listed)
 
 
 def _recorded_plan(request: Request, source: Source) -> TrialPlan:
     replay = Replay(History, request, parse_recording(source.name, source.data))
     past, header = replay.to_the_end(), replay.recording.header
-    dataset = past.dataset
+    dataset, path = past.dataset, Path(source.name)
     dataset.notes += outside_warnings(past.trials_outside)
+    dataset.inputs.append(path)
     if header.kind == LABELLING and not request.labels:
-        dataset.labels = dataset.unedited.labels = past.given_labels()
+        # The answers in use are trials, whose labels no figure may use ahead of their turn.
+        in_use, answers = dataset.graph.positions, past.given_labels()
+        outside = {name: label for name, label in answers.items() if name not in in_use}
+        dataset.labels = dataset.unedited.labels = outside
     # The recording's trials already show what --active and --steps did.
     settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
-    given, trials = past.steps[: past.given], past.trials
-    if header.kind == RUN and past.settings.order == "random":
-        seed = replay.first_settings.seed
-        trials = list(mark_drawn(trials, dataset.in_use(header.labels), seed))
-    edited = dataset.in_use(dict(header.edits.relabel))  # their trials hold the edit's label
-    trials = [
-        step if step.vertex in edited else step._replace(as_listed=step.label) for step in trials
-    ]
-    view = view_of(past.settings, header.edits)  # for the notes that hold none
-    trials = [
-        step._replace(view=view) if step.annotation and not step.view else step for step in trials
-    ]
-    path = Path(source.name)
-    dataset.inputs.append(path)
+    usual_view = view_of(past.settings, header.edits)
+    trials = _recorded_trials(replay, usual_view)
+    log = Log.of_cells(header.columns, past.cells) if header.columns else None
     is_whole = not (past.trials_outside or settings.active or settings.steps is not None)
     is_own = header.kind == RUN and path.is_file() and path.parent != FOLDER
     return replace(
-        TrialPlan.of(dataset, settings, trials, given, past.class_names),
+        TrialPlan.of(dataset, settings, trials, past.steps[: past.given], past.class_names, log),
         recorded=True,
-        columns=header.columns,
         home=path if is_whole and is_own else None,
         preface=past.preface,
-        opening_view=past.opening_view or view,
+        opening_view=past.opening_view or usual_view,
     )
+
+
+def _recorded_trials(replay: Replay[History], usual_view: View) -> Steps:
+    """With what a recording leaves unsaid. `usual_view` is for the notes that hold none."""
+    past, header = replay.session, replay.recording.header
+    dataset, trials = past.dataset, past.trials
+    if header.kind == RUN and past.settings.order == "random":
+        order = random_order(dataset.in_use(header.labels), replay.first_settings.seed)
+        trials = trials.with_columns(drawn=_drawn_in(order, trials))
+    edited = dataset.in_use(dict(header.edits.relabel))  # their trials hold the edit's label
+    notes = {at: typed for at, typed in trials.typed.items() if typed.note}
+    viewed = {at: (typed.note, typed.view or usual_view) for at, typed in notes.items()}
+    return trials.as_a_file_lists_them(but_on=edited).with_notes(viewed)
+
+
+def _drawn_in(order: Ints, trials: Steps) -> Mask:
+    """Which trials are passive, and on the vertex that this random order has next."""
+    drawn = np.zeros(len(trials), dtype=bool)
+    to_come, seen = iter(order.tolist()), set[int]()
+    for place, step in enumerate(trials):
+        if not step.active:
+            expected = next((vertex for vertex in to_come if vertex not in seen), None)
+            if expected is None:
+                break
+            drawn[place] = step.vertex == expected
+        seen.add(step.vertex)
+    return drawn
 
 
 def warn_of_unused_options(session: Session) -> None:

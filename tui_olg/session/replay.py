@@ -1,7 +1,8 @@
 """The one way from a recording back to its session, and checking its predictions."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count, groupby, pairwise
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -70,9 +71,25 @@ class Replay(Generic[Kind]):
         except InputError as error:
             raise InputError(f"{self.recording.name}, event {number}: ", error.message) from None
 
+    def apply_all(self, events: Sequence[Event], first_number: int) -> None:
+        number = first_number
+        for are_trials, group in groupby(events, lambda event: event.type == "trial"):
+            alike = list(group)
+            if not (are_trials and self._apply_at_once(alike)):
+                for own_number, event in enumerate(alike, number):
+                    self.apply(event, own_number)
+            number += len(alike)
+
+    def _apply_at_once(self, trials: Sequence[Event]) -> bool:
+        """Returns whether they were accepted. If not, one at a time will tell which is at fault."""
+        try:
+            self.session.apply_trials(trials)
+        except InputError:
+            return False
+        return True
+
     def to_the_end(self) -> Kind:
-        for number, event in enumerate(self.recording.events, 1):
-            self.apply(event, number)
+        self.apply_all(self.recording.events, 1)
         return self.session
 
 
@@ -90,39 +107,48 @@ def check_predictions(request: Request, recording: Recording) -> Check:
     if recording.graph_changed:
         notes.append(ReadingNote("the predictions from before the graph changed cannot be checked"))
     checked = 0
-    for place, trial in _recorded_predictions(replay):
-        checked += 1
-        now = session.classes.names[session.catch_up().outcomes[place].prediction]
-        if now != trial.prediction:
-            difference = (
-                f"trial {place - session.given + 1}, vertex {quoted(trial.vertex)}: "
-                f"the recording predicted {quoted(trial.prediction)}, and this run {quoted(now)}"
-            )
-            learner = session.settings.learner
-            revised = session.learner.revision != recording.header.revisions.get(learner, 0)
-            if revised and "learner" not in request.flags:
-                difference += f"; {learner} has changed since this was recorded"
-            return Check(checked, difference, notes)
+    for first, trials in _recorded_trials(replay):
+        if all(trial.prediction is None for trial in trials):
+            continue
+        predicted = session.catch_up().outcomes.prediction[first:].tolist()
+        for place, trial, label in zip(count(first), trials, predicted):
+            if trial.prediction is None:
+                continue
+            checked += 1
+            if session.classes.names[label] != trial.prediction:
+                return Check(checked, _difference(replay, request, place, trial), notes)
     return Check(checked, "", notes)
 
 
-def _recorded_predictions(replay: Replay[History]) -> Iterator[tuple[int, Event]]:
-    """Each trial that holds a prediction, with its place among the session's steps.
+def _difference(replay: Replay[History], request: Request, place: int, trial: Event) -> str:
+    session, header = replay.session, replay.recording.header
+    now = session.classes.names[session.catch_up().outcomes[place].prediction]
+    difference = (
+        f"trial {session.trial_at(place)}, vertex {quoted(trial.vertex)}: "
+        f"the recording predicted {quoted(str(trial.prediction))}, and this run {quoted(now)}"
+    )
+    learner = session.settings.learner
+    is_revised = session.learner.revision != header.revisions.get(learner, 0)
+    if is_revised and "learner" not in request.flags:
+        difference += f"; {learner} has changed since this was recorded"
+    return difference
 
-    They come in batches, which play faster, but before any event that changes how they went.
+
+def _recorded_trials(replay: Replay[History]) -> Iterator[tuple[int, list[Event]]]:
+    """The trials in batches, each with the place of its first among the session's steps.
+
+    A batch plays faster than its trials would, but ends before any event that changes how they
+    went. Those from before the graph last changed are left out.
     """
     session, events = replay.session, replay.recording.events
-    batch: list[tuple[int, Event]] = []
-    changes = (number for number, event in enumerate(events, 1) if event.type == "graph")
-    last_change = max(changes, default=0)
-    for number, event in enumerate(events, 1):
-        if event.type not in LEAVE_TRIALS_ALONE:
-            yield from batch
-            batch = []
-        place = session.position
-        replay.apply(event, number)
-        if number > last_change:
-            trials = (part for part in event.parts if part.type == "trial")
-            in_use = (trial for trial in trials if trial.vertex in session.graph.positions)
-            batch += [pair for pair in enumerate(in_use, place) if pair[1].prediction is not None]
-    yield from batch
+    graph_changes = (number for number, event in enumerate(events, 1) if event.type == "graph")
+    unchecked = max(graph_changes, default=0)
+    replay.apply_all(events[:unchecked], 1)
+    changing = [at for at, event in enumerate(events) if event.type not in LEAVE_TRIALS_ALONE]
+    ends = sorted({unchecked, len(events), *(at for at in changing if at > unchecked)})
+    in_use = session.graph.positions
+    for start, end in pairwise(ends):
+        replay.apply_all(events[start:end], start + 1)
+        parts = (part for event in events[start:end] for part in event.parts)
+        trials = [part for part in parts if part.type == "trial" and part.vertex in in_use]
+        yield session.position - len(trials), trials

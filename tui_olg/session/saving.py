@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, combinations, count, zip_longest
+from itertools import chain, combinations, count
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +25,19 @@ from tui_olg.files.exports.writing import (
     write_whole,
     written_to,
 )
-from tui_olg.files.recordings.recording import RUN, Event, recording_text
+from tui_olg.files.recordings.recording import RUN, Event, Header
 from tui_olg.files.tables.column import PREDICTION_COLUMNS
+from tui_olg.files.tables.log import Log
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import winning_scores
+from tui_olg.learning.trial import Trials
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.session import Session
+from tui_olg.session.transcript import Transcript
 from tui_olg.session.what_if import Twin
 
 UNDECIDED = "undecided"
@@ -45,11 +48,11 @@ def save_recording(session: Exploration, path: Path, force: bool) -> str:
     _check_not_input(path, session.dataset.inputs, session.plan.home)
     if isinstance(session, Lesson):
         session.keep_view()
-    text, trials = recording_of(session, path)
-    write_whole(path, text, force)
+    transcript = transcript_of(session, path)
+    write_whole(path, transcript.text(), force)
     if isinstance(session, Lesson):
         session.mark_saved()
-    return f"{counted(trials, 'trial')} recorded to {path}"
+    return f"{counted(transcript.trials, 'trial')} recorded to {path}"
 
 
 def _as_recorded(session: Exploration) -> Session:
@@ -59,35 +62,44 @@ def _as_recorded(session: Exploration) -> Session:
         settings, edits = session.viewed(view), session.loose_edits or view.edits
     if (settings, edits, steps) == (session.settings, session.dataset.edits, session.steps):
         return session
-    twin = Twin(session, edits, settings)
-    twin.replace_steps(0, twin.relabelled(steps))
-    return twin
+    return Twin(session, edits, settings, steps)
+
+
+def transcript_of(lesson: Exploration, path: Path, play: bool = True) -> Transcript:
+    """Its recording. Unless it may `play`, some trials lack their prediction."""
+    session = _as_recorded(lesson)
+    learner = session.settings.learner
+    if play and session.steps:
+        session.loop_at(learner, len(session.steps))
+    played = session.steps_played(learner)
+    outcomes = session.runs[learner].loop.outcomes[:played] if played else Trials.blank(0, 1)
+    # Loose edits go into the header, so the opening view has to say that it is without them.
+    opens_otherwise = isinstance(lesson, Lesson) and lesson.has_notes and lesson.loose_edits
+    preface = Event("note", text=lesson.preface, view=lesson.opening_view)
+    return Transcript(
+        header=_header_of(session, lesson.log, path),
+        preface=preface if lesson.preface or opens_otherwise else None,
+        steps=session.steps,
+        predictions=outcomes.prediction,
+        scores=outcomes.score,
+        vertex_names=session.graph.names,
+        class_names=session.classes.names,
+        relabelled=set(session.dataset.relabelled),
+        log=lesson.log,
+        trials=len(session.steps) - session.given,
+    )
+
+
+def _header_of(session: Session, log: Log | None, path: Path) -> Header:
+    header = session.header(RUN, path, session.dataset.labels)
+    if session.classes.positive is None:  # "rest", answered under --positive, is now a class
+        header.classes.extend(sorted(set(session.steps.label_names()) - set(header.classes)))
+    return replace(header, columns=None if log is None else log.columns)
 
 
 def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[str, int]:
-    """Its text, and how many trials it has. Unless it may `play`, some lack their prediction."""
-    session = _as_recorded(lesson)
-    names, classes, learner = session.graph.names, session.classes.names, session.settings.learner
-    last = len(session.steps) if play else session.reached(learner)
-    outcomes = list(session.loop_at(learner, last).outcomes[:last]) if last else []
-    events, edited = [], session.dataset.relabelled
-    if lesson.preface or (isinstance(lesson, Lesson) and lesson.has_notes and lesson.loose_edits):
-        events.append(Event("note", text=lesson.preface, view=lesson.opening_view))
-    for step, done in zip_longest(session.steps, outcomes):
-        guess, score = (classes[done.prediction], done.score) if done else (None, None)
-        vertex = names[step.vertex]
-        trial = "trial", vertex, step.label, guess, score, step.active
-        unedited = step.as_listed if step.vertex in edited else ""
-        events.append(Event(*trial, chosen=step.chosen, cells=step.cells, unedited=unedited))
-        if step.annotation or step.view:
-            events.append(Event("note", text=step.annotation, view=step.view))
-    oracle = {names[vertex]: label for vertex, label in lesson.unedited_oracle.items()}
-    header = session.header(RUN, path, session.dataset.labels | oracle)
-    if session.classes.positive is None:  # "rest", answered under --positive, is now a class
-        answered = {step.label for step in session.steps}
-        header.classes.extend(sorted(answered - set(header.classes)))
-    header = replace(header, columns=lesson.columns)
-    return recording_text(header, events), len(session.steps) - session.given
+    transcript = transcript_of(lesson, path, play)
+    return transcript.text(), transcript.trials
 
 
 def spare_path(name: str) -> Path:

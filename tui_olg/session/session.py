@@ -1,20 +1,23 @@
-"""A list of steps, and the learners that play them.
+"""A sequence of steps, and the learners that play them.
 
-The steps are the truth. Undoing, correcting or switching learner only edits them or the settings;
-trials are played only when a figure is asked for, by `loop_at`, which replays no more than it must.
+The steps are the truth. Undoing, correcting or switching learner only replaces them or the
+settings; trials are played only when a figure is asked for, by `loop_at`, which replays no more
+than it must.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.files.recordings.recording import Header, Kind, View
+from tui_olg.files.tables.log import Log
 from tui_olg.graph.classes import UNKNOWN, Classes
+from tui_olg.graph.graph import Graph
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.learner import Learner, Setup, Tuning
 from tui_olg.learning.learners.own import can_load, learner_named
@@ -23,52 +26,100 @@ from tui_olg.learning.prediction_rule import first_best, predictions
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.learning.strategies import STRATEGIES, Finder, Strategy
 from tui_olg.learning.theorems import Cuts
-from tui_olg.learning.trial import Move, Moves, Trials
+from tui_olg.learning.trial import Moves, Trials
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import LabelQuestion, MarkIndex, Marks, Step
+from tui_olg.session.state import SessionState
+from tui_olg.session.steps import NO_STEPS, LabelQuestion, Steps
 
 Found = TypeVar("Found")
 
 
 @dataclass
 class LearnerRun:
-    """A learner, and how many of the session's steps it has played that are unchanged since."""
+    """A learner, which has played the first `count` of these `steps`."""
 
     loop: TrialLoop
-    valid_steps: int = 0
+    steps: Steps
+    count: int = 0
+
+    def agrees_with(self, steps: Steps) -> int:
+        """How many of these it has played. Any that it has played after those are forgotten."""
+        if steps is not self.steps:
+            self.count = min(self.count, steps.shared_start(self.steps))
+            self.steps = steps
+        return self.count
+
+
+class _Remembered(NamedTuple):
+    serial: int  # of the last trial that it depends on
+    basis: object
+    result: Any
 
 
 class Session:
     """The first `given` steps are labels known beforehand: they are learnt, but are not trials.
 
-    `oracle` holds the classes that need no asking, and `position` counts the steps taken.
+    `truth` holds the labels that figures may use before a trial reveals them, and `known` the
+    same as an array of classes. A label that only a later trial gives is not among them.
     """
 
     measures_error = False  # whether to measure the true error while playing
     uses_strategy = True
+    log: Log | None = None  # the other cells of the trials' rows, if they are a log's
 
     def __init__(
         self,
         dataset: Dataset,
         settings: Settings,
         class_names: Iterable[str],
-        oracle: Mapping[int, str],
-        given: Sequence[Step] = (),
+        truth: Mapping[int, str],
+        given: Steps = NO_STEPS,
     ) -> None:
         self.dataset = dataset
-        self.graph = dataset.graph
         self.class_names = list(dict.fromkeys(class_names))
-        self.oracle = oracle
-        self.steps = list(given)
-        self._marks = MarkIndex()
-        self.preface = ""  # the note before the first trial
-        self.opening_view: View | None = None
+        self.truth = truth
+        self.given = len(given)
+        self.state = SessionState(settings, dataset.edits, steps=given, position=len(given))
         self.rival: str | None = None  # a second learner on the same trials
-        self.given = self.position = len(given)
-        self.skipped: Mask = np.zeros(len(self.graph), dtype=bool)
-        self.settings = settings
         self._start_afresh(*self.checked(settings))
+
+    # The state, and its parts.
+
+    def _change(self, **parts: Any) -> None:
+        self.state = replace(self.state, **parts)
+
+    @property
+    def graph(self) -> Graph:
+        return self.dataset.graph
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.settings
+
+    @property
+    def steps(self) -> Steps:
+        return self.state.steps
+
+    @property
+    def position(self) -> int:
+        return self.state.position
+
+    @property
+    def preface(self) -> str:
+        return self.state.preface
+
+    @property
+    def opening_view(self) -> View | None:
+        return self.state.opening_view
+
+    @property
+    def skipped(self) -> Mask:
+        skipped = np.zeros(len(self.graph), dtype=bool)
+        skipped[list(self.state.skipped)] = True
+        return skipped
+
+    # Settings, and what follows from them.
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         """Change settings, keeping the steps. If they are refused, nothing changes."""
@@ -80,7 +131,7 @@ class Session:
         """What these settings would mean, or an error if they cannot be had."""
         names = list(self.class_names if class_names is None else class_names)
         if settings.positive is None:  # "rest", answered under --positive, is then a class
-            names += [step.label for step in self.steps]
+            names += self.steps.label_names()
         classes = Classes.among(names, settings.positive)
         if self.uses_strategy:
             scale = len(self.graph), self.graph.edge_count, len(classes.problems)
@@ -94,36 +145,45 @@ class Session:
 
     def _adopt(self, settings: Settings) -> None:
         classes, setup = self.checked(settings)
-        self.settings = settings
+        self._change(settings=settings)
         if (classes, setup) != (self.classes, self.setup):
             self._start_afresh(classes, setup)
 
     def _start_afresh(self, classes: Classes, setup: Setup) -> None:
         self.classes, self.setup = classes, setup
         self.known = np.full(len(self.graph), UNKNOWN, dtype=np.int32)
-        self.known[list(self.oracle)] = list(map(classes.label, self.oracle.values()))
+        places = {name: _place_among(classes, name) for name in set(self.truth.values())}
+        self.known[list(self.truth)] = list(map(places.__getitem__, self.truth.values()))
         self.runs: dict[str, LearnerRun] = {}
-        self._remembered: dict[str, tuple[object, object, Any]] = {}
+        self._remembered: dict[str, _Remembered] = {}
 
     def remembered(
         self, name: str, basis: object, work: Callable[[], Found], position: int = 0
     ) -> Found:
         """The result of `work`, done again only if `basis` or the trials to `position` change."""
-        last = self.catch_up().serial(position) if position else 0
+        serial = self.catch_up().serial(position) if position else 0
         kept = self._remembered.get(name)
-        if kept is None or kept[0] != last or kept[1] != basis:
-            kept = self._remembered[name] = last, basis, work()
-        return cast("Found", kept[2])
+        if kept is None or kept.serial != serial or kept.basis != basis:
+            kept = self._remembered[name] = _Remembered(serial, basis, work())
+        return cast("Found", kept.result)
 
     def saved_name(self, label: str) -> str:
         """With two classes, save the real class name instead of "rest"."""
         positive = self.classes.positive
         others = [name for name in self.class_names if name != positive]
-        return others[0] if positive and label != positive and len(others) == 1 else label
+        if positive and label != positive and len(others) == 1:
+            return others[0]
+        return label
+
+    # The trials so far, and the next one.
 
     @property
     def trial_count(self) -> int:
         return self.position - self.given
+
+    def trial_at(self, place: int) -> int:
+        """The number of the trial that the step at this place makes."""
+        return place + 1 - self.given
 
     @property
     def learner(self) -> type[Learner]:
@@ -137,7 +197,7 @@ class Session:
     @property
     def passive_total(self) -> int:
         """How many of those are passive."""
-        return int(self._marks.of(self.steps, len(self.steps)).passive.sum())
+        return len(self.steps) - int(np.count_nonzero(self.steps.active))
 
     @property
     def active(self) -> bool:
@@ -162,21 +222,24 @@ class Session:
     def annotate(self, text: str, view: View | None = None) -> None:
         """Attach a note to the last trial played, in place of any that it had."""
         if self.trial_count:
-            last = self.position - 1
-            self.steps[last] = self.steps[last]._replace(annotation=text, view=view)
-            self._marks.forget_from(last)
+            self._change(steps=self.steps.with_notes({self.position - 1: (text, view)}))
         else:
-            self.preface, self.opening_view = text, view
+            self._change(preface=text, opening_view=view)
 
-    def annotations(self) -> dict[int, str]:
-        """The notes up to the position, by trial. That of trial 0 comes before the first."""
-        typed = np.flatnonzero(self.marks().typed).tolist()
-        notes = {at + 1 - self.given: text for at in typed if (text := self.steps[at].annotation)}
-        return {0: self.preface, **notes} if self.preface else notes
+    def notes(self) -> dict[int, str]:
+        """Those up to the position, by trial. That of trial 0 comes before the first."""
+        notes = {0: self.preface} if self.preface else {}
+        for place, typed in self.steps.typed.items():
+            if typed.note and place < self.position:
+                notes[self.trial_at(place)] = typed.note
+        return notes
 
-    def marks(self) -> Marks:
-        """Of the steps up to the position."""
-        return self._marks.of(self.steps, self.position)
+    @property
+    def trials(self) -> Steps:
+        """Those up to the position."""
+        return self.steps[self.given : self.position]
+
+    # Playing, and what comes of it.
 
     def catch_up(self) -> TrialLoop:
         """Play the trials that the chosen learner has not yet, and return it at the position."""
@@ -186,42 +249,31 @@ class Session:
         """Any learner, brought to a position among the same steps."""
         if learner not in self.runs:
             loop = TrialLoop(learner_named(learner), self.setup, self.given)
-            loop.truth = self.known if self.measures_error and self.oracle else None
-            self.runs[learner] = LearnerRun(loop)
+            loop.truth = self.known if self.measures_error and self.truth else None
+            self.runs[learner] = LearnerRun(loop, self.steps)
         run = self.runs[learner]
-        loop = run.loop
-        loop.seek(min(position, run.valid_steps))
-        if run.valid_steps < position:
+        loop, played = run.loop, run.agrees_with(self.steps)
+        loop.seek(min(position, played))
+        if played < position:
+            steps = self.steps[played:position]
+            moves = Moves(steps.vertex, steps.classes_in(self.classes), steps.active)
             try:
-                places = range(run.valid_steps, position)
-                loop.play(Moves.of(map(self._move, places)), self._kept_guesses(learner, places))
+                loop.play(moves, self._kept_guesses(learner, range(played, position)))
             finally:  # playing may be stopped midway
-                run.valid_steps = loop.position
+                run.count = loop.position
         return loop
-
-    def _move(self, place: int) -> Move:
-        step = self.steps[place]
-        return Move(step.vertex, self.classes.label(step.label), step.active)
 
     def _kept_guesses(self, learner: str, places: range) -> Guesses:
         return {}
 
+    def steps_played(self, learner: str) -> int:
+        """By this learner, even beyond the position."""
+        run = self.runs.get(learner)
+        return run.agrees_with(self.steps) if run else 0
+
     def reached(self, learner: str) -> int:
         """How far, up to the position, a learner can be had without playing anything."""
-        run = self.runs.get(learner)
-        return min(self.position, run.valid_steps if run else 0)
-
-    def replace_steps(self, first: int, steps: Iterable[Step]) -> None:
-        """Put these in place of all the steps from `first` on."""
-        self.steps[first:] = steps
-        self._marks.forget_from(first)
-        for run in self.runs.values():
-            run.valid_steps = min(run.valid_steps, first)
-
-    @property
-    def trials(self) -> list[Step]:
-        """Those up to the position."""
-        return self.steps[self.given : self.position]
+        return min(self.position, self.steps_played(learner))
 
     def outcomes(self, learner: str | None = None) -> Trials:
         loop = self.loop_at(learner or self.settings.learner, self.position)
@@ -236,7 +288,7 @@ class Session:
         return self.catch_up().tally.majority_mistakes(self.given, self.position)
 
     def labels(self) -> Ints:
-        """Each vertex's label as far as it is known. A trial's wins over the oracle's."""
+        """Each vertex's label as far as it is known. A trial's wins over the `truth`."""
         revealed = self.catch_up().revealed if self.position else self.known
         return np.where(revealed != UNKNOWN, revealed, self.known)
 
@@ -275,8 +327,10 @@ class Session:
 
     def picked(self) -> Collection[int]:
         """The labelled vertices that a strategy chose, which are no fair sample."""
-        active = [step.vertex for step in self.trials if step.active]
-        return [] if self.settings.picks_at_random else active
+        trials = self.trials
+        return [] if self.settings.picks_at_random else trials.vertex[trials.active].tolist()
+
+    # Choosing the next vertex.
 
     def _strategy(self) -> Strategy:
         name, setup, find = self.settings.strategy, self.setup.of(self.learner), self.settings.find
@@ -320,3 +374,8 @@ class Session:
             edits=self.dataset.edits,
             **self.dataset.description(path, kind),
         )
+
+
+def _place_among(classes: Classes, label: str) -> int:
+    """A label is no class if listed trials overrule it on every vertex that has it."""
+    return classes.label(label) if classes.positive or label in classes.names else UNKNOWN

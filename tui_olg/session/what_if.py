@@ -1,16 +1,16 @@
 """The same trials under other edits to the graph, and the figures that those move."""
 
-from tui_olg.base.arrays import shared_start
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import vertex_count
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.names import sorted_names
+from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import Step, relabelled
+from tui_olg.session.steps import NO_STEPS, Steps
 
 DIGITS = 3
 
@@ -18,55 +18,67 @@ DIGITS = 3
 class Twin(Session):
     """An exploration's steps under other edits, and perhaps other settings."""
 
-    def __init__(self, source: Exploration, edits: Edits, settings: Settings | None = None) -> None:
-        dataset = source.dataset.edited(edits)
-        if dataset.graph.names != source.graph.names:
-            left = len(set(source.graph.names) - set(dataset.graph.names))
-            raise InputError(
-                f"that would split the graph, and cut off {vertex_count(left)}; "
-                "link the two sides elsewhere first"
-                if left
-                else "that would bring in vertices from outside the component in use"
-            )
-        self._source, self._copied = source, list(source.steps)
-        self.dataset = dataset
+    def __init__(
+        self,
+        source: Exploration,
+        edits: Edits,
+        settings: Settings | None = None,
+        steps: Steps | None = None,
+    ) -> None:
+        """`steps` are to stand for the source's own."""
+        self.dataset = dataset = source.dataset.edited(edits)
+        _check_same_vertices(source.dataset, dataset)
+        self._source = source
+        self._copied = source.steps if steps is None else steps
         self._take_labels()
-        steps = self.relabelled(source.steps)
-        super().__init__(dataset, settings or source.settings, self.class_names, self.oracle, steps)
-        self.given, self.position = source.given, source.position
+        truth = dataset.in_use(dataset.edited_labels)
+        own_steps = self.relabelled(self._copied)
+        super().__init__(dataset, settings or source.settings, self.class_names, truth, own_steps)
+        self.given = source.given
+        self._change(position=source.position)
 
     def _take_labels(self) -> None:
         """The oracle and the classes. A class that the edits empty goes, unless that leaves one."""
-        source, listed = self._source, self._source.listed or []
-        self.oracle = {**source.unedited_oracle, **self.dataset.relabelled}
-        before = {*source.oracle.values(), *(step.label for step in listed)}
-        after = {*self.oracle.values(), *(step.label for step in self.relabelled(listed))}
+        source, listed = self._source, self._source.listed or NO_STEPS
+        self.oracle = source.unedited_oracle | self.dataset.relabelled
+        before = {*source.oracle.values(), *listed.label_names()}
+        after = {*self.oracle.values(), *self.relabelled(listed).label_names()}
         emptied = before - after - {source.settings.positive}
         names = {*source.class_names, *after}
         kept = names - emptied
         self.class_names = list(sorted_names(kept if len(kept) > 1 else names))
 
-    def relabelled(self, steps: list[Step]) -> list[Step]:
+    def relabelled(self, steps: Steps) -> Steps:
         """Steps of the source, with the labels that they have here."""
-        edited = self._source.dataset.relabelled
-
-        def unedited(step: Step) -> Step:
-            if step.vertex not in edited or step.chosen == "label":
-                return step
-            return step._replace(label=step.as_listed or self.oracle.get(step.vertex, step.label))
-
-        return relabelled(map(unedited, steps), self.dataset.relabelled)
+        edited_there = self._source.dataset.relabelled
+        by_oracle = {
+            vertex: self.oracle[vertex] for vertex in edited_there if vertex in self.oracle
+        }
+        unedited = steps.relabelled(by_oracle).with_listed_labels(edited_there)
+        return unedited.relabelled(self.dataset.relabelled)
 
     def keep_up(self) -> None:
         """Take over the steps, the position and the settings that the source has now."""
         source = self._source
-        first = shared_start(self._copied, source.steps)
-        self.replace_steps(first, self.relabelled(source.steps[first:]))
-        self._copied, self.position = list(source.steps), source.position
-        labels = {step.label for step in self.steps[first:]}
-        if self.settings != source.settings or not labels <= set(self.class_names):
+        unchanged = self._copied.shared_start(source.steps)
+        new = self.relabelled(source.steps[unchanged:])
+        self._copied = source.steps
+        self._change(steps=self.steps[:unchanged] + new, position=source.position)
+        has_new_class = not set(new.label_names()) <= set(self.class_names)
+        if has_new_class or self.settings != source.settings:
             self._take_labels()
             self._adopt(source.settings)
+
+
+def _check_same_vertices(before: Dataset, after: Dataset) -> None:
+    if after.graph.names == before.graph.names:
+        return
+    if left := set(before.graph.names) - set(after.graph.names):
+        raise InputError(
+            f"that would split the graph, and cut off {vertex_count(len(left))}; "
+            "link the two sides elsewhere first"
+        )
+    raise InputError("that would bring in vertices from outside the component in use")
 
 
 def has_unedited_twin(session: Session) -> bool:

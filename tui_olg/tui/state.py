@@ -15,10 +15,10 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Outcome, Outcomes
 from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BAD, BOLD, DIM, KEY, Line, class_colours, class_glyph, line
-from tui_olg.tui.timeline import Cell, Log, Timeline
+from tui_olg.tui.timeline import Cell, PastTrials, ReceivedOutcomes, Timeline
 from tui_olg.worker.updates import (
     Assessment,
     Facts,
@@ -72,7 +72,8 @@ class State:
         self.facts = Facts()
         self.failures: dict[Readout, str] = {}
         self.timeline = Timeline()
-        self.rival_outcomes: list[Outcome] = []
+        self.log = PastTrials(self.timeline.outcomes, len(scene.names))
+        self._of_rival = ReceivedOutcomes()
         self.filters: tuple[Filter, ...] = ()
         self.trail: list[int] = []  # the vertices that a walk has left
         self.cursor = 0
@@ -106,12 +107,14 @@ class State:
             self.facts = replace(self.facts, assessment=None)
         self.now = snapshot
         self.timeline.update(snapshot.played)
-        self.log = Log(self.timeline, snapshot.trial, len(self.scene.names))
+        goes_on = len(self.log.vertices) <= min(snapshot.trial, snapshot.played.kept)
+        so_far = self.timeline.outcomes[: snapshot.trial]
+        self.log = PastTrials(so_far, len(self.scene.names), self.log if goes_on else None)
         self.colours = class_colours(snapshot.classes.names)
         self.class_width = len("● ") + max(map(cell_len, snapshot.classes.names))
         self._old_assessment = self.facts.assessment
         if rival := snapshot.rival:
-            self.rival_outcomes[rival.kept :] = rival.new
+            self._of_rival.update(rival.kept, rival.new)
         if (checked := self.spot_check) is not None:
             snapshot.predicted[checked] = UNKNOWN  # the guess would sway the answer
             snapshot.scores[checked] = snapshot.margins[checked] = 0
@@ -130,13 +133,17 @@ class State:
         found: Found = self._kept[name][1]
         return found
 
+    @property
+    def rival_outcomes(self) -> Outcomes:
+        return self._of_rival.table
+
     def latest_trial(self, vertex: int) -> Outcome | None:
         trial = self.log.trial_of[vertex]
         return self.timeline.outcomes[trial - 1] if trial else None
 
     @property
     def is_log(self) -> bool:
-        return self.now.played.columns is not None
+        return self.now.played.more_of_log is not None
 
     @property
     def chosen_value(self) -> tuple[str, str] | None:

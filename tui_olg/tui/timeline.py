@@ -1,5 +1,7 @@
 """The trials that have been played, in order and by vertex. Trials are counted from 1."""
 
+from __future__ import annotations
+
 from collections import Counter
 from functools import cached_property
 from itertools import pairwise
@@ -7,40 +9,64 @@ from itertools import pairwise
 import numpy as np
 
 from tui_olg.base.arrays import Ints, Mask
-from tui_olg.files.tables.log_columns import Cells, LogColumns
-from tui_olg.learning.incidents import Stretch, stretches
-from tui_olg.learning.trial import Outcome
+from tui_olg.base.growing import Growing
+from tui_olg.files.tables.coded import Coded
+from tui_olg.files.tables.log import Log
+from tui_olg.files.tables.log_columns import LogColumns
+from tui_olg.learning.incidents import Stretch
+from tui_olg.learning.rate_watch import RateWatch
+from tui_olg.learning.trial import Outcomes, Trials
 from tui_olg.worker.updates import Played
 
 Cell = tuple[int, int]  # a label and a prediction
+
+
+class ReceivedOutcomes:
+    """A learner's outcomes, put together from the pieces that the worker sends."""
+
+    def __init__(self) -> None:
+        self.table = Outcomes.copy_of(Trials.blank(0, 1))
+        self._columns = [Growing(column) for column in vars(self.table).values()]
+
+    def update(self, kept: int, new: Outcomes) -> None:
+        pairs = zip(self._columns, vars(new).values(), strict=True)
+        self._columns = [column.first(kept).appended(more) for column, more in pairs]
+        self.table = Outcomes(*(column.array for column in self._columns))
 
 
 class Timeline:
     """It has those ahead of the present trial too, and each one's row of the log."""
 
     def __init__(self) -> None:
-        self.outcomes: list[Outcome] = []
-        self.cells: list[Cells] = []
-        self.columns = LogColumns()
-        self.table: Ints = np.zeros((0, 3), dtype=int)  # vertex, label and prediction
+        self._received = ReceivedOutcomes()
+        self._log = Log()
+        self._rows = Growing(np.zeros(0, dtype=np.int32))
+        self._watch = RateWatch()
         self._holding: dict[tuple[str, str], Ints] = {}
 
     def update(self, played: Played) -> None:
-        self.columns = played.columns or self.columns
-        if played.new or played.kept < len(self.outcomes):
-            self.outcomes[played.kept :], self.cells[played.kept :] = played.new, played.cells
-            rows = [(done.move.vertex, done.move.label, done.prediction) for done in played.new]
-            new = np.array(rows, dtype=int).reshape(-1, 3)
-            self.table, self._holding = np.vstack([self.table[: played.kept], new]), {}
-            vars(self).pop("stretches", None)
+        if played.more_of_log is not None:
+            self._log.extend(played.more_of_log)
+        if len(played.new) or played.kept < len(self.outcomes):
+            self._received.update(played.kept, played.new)
+            self._rows = self._rows.first(played.kept).appended(played.rows)
+            self._holding = {}
+
+    @property
+    def outcomes(self) -> Outcomes:
+        return self._received.table
+
+    @property
+    def columns(self) -> LogColumns:
+        return self._log.columns
 
     @property
     def wrong(self) -> Mask:
-        return np.asarray(self.table[:, 1] != self.table[:, 2])
+        return self.outcomes.mistake
 
-    @cached_property
+    @property
     def stretches(self) -> list[Stretch]:
-        return stretches(self.wrong)
+        return self._watch.stretches(self.outcomes)
 
     def rise_at(self, trial: int) -> Stretch | None:
         """The stretch that this trial is in, if the rate rose to it."""
@@ -48,44 +74,66 @@ class Timeline:
         return next((each for each in rises if each.first <= trial <= each.last), None)
 
     def rate(self, stretch: Stretch, among: Ints) -> float:
-        """The share of mistakes in those of these trials that lie in the stretch."""
-        inside = among[(among >= stretch.first) & (among <= stretch.last)]
-        return float(self.wrong[inside - 1].sum() / max(1, len(inside)))
+        """The share of mistakes in those of these trials, which are in order, in the stretch."""
+        start, end = np.searchsorted(among, [stretch.first, stretch.last + 1])
+        wrong = self.outcomes[stretch.first - 1 : stretch.last].mistake
+        return float(
+            np.count_nonzero(wrong[among[start:end] - stretch.first]) / max(1, end - start)
+        )
 
     def time(self, trial: int) -> str:
-        return self.columns.time_of(self.cells[trial - 1])
+        return self._log.time_of(int(self._rows.array[trial - 1]))
 
     def row(self, trial: int) -> dict[str, str]:
-        return self.columns.shown(self.cells[trial - 1])
+        return self._log.shown(int(self._rows.array[trial - 1]))
 
-    def values(self, column: str) -> list[str]:
-        return [self.columns.value(cells, column) for cells in self.cells]
+    def values(self, column: str, trials: slice) -> Coded:
+        """`trials` counts from 0."""
+        return self._log.values(column, self._rows.array[trials])
 
     def holding(self, column: str, value: str) -> Ints:
         """The trials with this value."""
         if (column, value) not in self._holding:
-            has_it = [own == value for own in self.values(column)]
+            has_it = self._log.holding(column, value, self._rows.array)
             self._holding[column, value] = np.flatnonzero(has_it) + 1
         return self._holding[column, value]
 
     def history(self, vertex: int) -> list[int]:
-        return (np.flatnonzero(self.table[:, 0] == vertex) + 1).tolist()
+        return (np.flatnonzero(self.outcomes.vertex == vertex) + 1).tolist()
 
 
-class Log:
-    """The trials up to the present. `trial_of` has each vertex's latest, or 0 if it has none."""
+class PastTrials:
+    """Those up to the present. `trial_of` has each vertex's latest, or 0 if it has none."""
 
-    def __init__(self, timeline: Timeline, trials: int, size: int) -> None:
-        self.vertices, self.labels, self.predictions = timeline.table[:trials].T
-        self.mistaken = self.vertices[self.labels != self.predictions]
-        self.trials_at = np.bincount(self.vertices, minlength=size)
-        self.mistakes_at = np.bincount(self.mistaken, minlength=size)
+    def __init__(self, outcomes: Outcomes, size: int, earlier: PastTrials | None = None) -> None:
+        """If these trials begin with those of `earlier`, only the others need be counted."""
+        self.vertices, self.labels = outcomes.vertex, outcomes.label
+        self.predictions = outcomes.prediction
+        counted = len(earlier.vertices) if earlier else 0
+        new = outcomes[counted:]
+        mistaken = new.vertex[new.mistake]
+        self.trials_at = np.bincount(new.vertex, minlength=size)
+        self.mistakes_at = np.bincount(mistaken, minlength=size)
         self.trial_of = np.zeros(size, dtype=np.int32)
-        self.trial_of[self.vertices] = np.arange(1, trials + 1)
+        self._mistaken = Growing(mistaken)
+        if earlier:
+            self.trials_at += earlier.trials_at
+            self.mistakes_at += earlier.mistakes_at
+            self.trial_of[:] = earlier.trial_of
+            self._mistaken = earlier._mistaken.appended(mistaken)
+        self.trial_of[new.vertex] = np.arange(counted + 1, len(outcomes) + 1)
+
+    @property
+    def mistaken(self) -> Ints:
+        """The vertex of each mistake."""
+        return self._mistaken.array
 
     @cached_property
     def confusion(self) -> Counter[Cell]:
-        return Counter(zip(self.labels.tolist(), self.predictions.tolist(), strict=True))
+        width = 1 + int(self.predictions.max(initial=0))
+        counts = np.bincount(self.labels * width + self.predictions)
+        filled = np.flatnonzero(counts).tolist()
+        return Counter({divmod(cell, width): int(counts[cell]) for cell in filled})
 
     def confusions(self) -> list[Cell]:
         """The cells that hold mistakes: by the two classes' mistakes together, the most first."""

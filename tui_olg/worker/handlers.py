@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_olg.base.arrays import Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of
@@ -16,20 +17,20 @@ from tui_olg.files.recordings.recording import View
 from tui_olg.graph.classes import answer_keys
 from tui_olg.graph.edits import Edit
 from tui_olg.learning.learners import PAPERS_LEARNERS
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Outcomes
 from tui_olg.session.handout import save_picture
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import export_predictions, save_recording
 from tui_olg.session.session import Session
-from tui_olg.session.steps import LabelQuestion, Step
+from tui_olg.session.steps import LabelQuestion, Steps
 from tui_olg.worker import commands
 from tui_olg.worker.commands import Command
 from tui_olg.worker.updates import Readout, Result
 
 Reply = str | Result | None  # a text is for the status line
-Wanted = Callable[..., bool]  # given a trial's step, and its outcome under each learner
+Wanted = Callable[..., Mask]  # given some trials' steps, and their outcomes under each learner
 LOOK_AHEAD = 8  # a search overshoots by at most one part in this, since going back costs a solve
 
 
@@ -210,12 +211,15 @@ class LessonHandler(Handler):
     def _seek_mistake(
         self, direction: int, cell: tuple[int, int] | None, value: tuple[str, str] | None
     ) -> str | None:
-        columns = self.session.columns
+        log = self.session.log
 
-        def wanted(step: Step, own: Outcome) -> bool:
-            if value and columns and columns.value(step.cells, value[0]) != value[1]:
-                return False
-            return own.mistake and cell in (None, (own.move.label, own.prediction))
+        def wanted(steps: Steps, own: Outcomes) -> Mask:
+            found = own.mistake
+            if cell:
+                found &= (own.label == cell[0]) & (own.prediction == cell[1])
+            if value and log is not None:
+                found &= log.holding(*value, steps.row)
+            return found
 
         return self._seek(direction, "such mistake" if cell or value else "mistake", wanted)
 
@@ -290,7 +294,7 @@ class LessonHandler(Handler):
 
     def _annotate(self, text: str, shading: str | None, enlarged: str | None) -> str | None:
         lesson = self.session
-        deletes = not text and lesson.trial_count in lesson.annotations()
+        deletes = not text and lesson.trial_count in lesson.notes()
         lesson.annotate(text, replace(lesson.view, shading=shading, enlarged=enlarged))
         return "deleted the note; u brings it back" if deletes else None
 
@@ -315,7 +319,7 @@ def go_to_next(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool
         searched = session.trial_count
         with as_part_of("looking ahead", (searched - start) / max(1, session.total - start)):
             session.go_to(searched + max(1, (searched - start) // LOOK_AHEAD))
-            if _land(session, learners, wanted, range(searched, session.trial_count)):
+            if _land(session, learners, wanted, searched, session.trial_count, first=True):
                 return True
         if session.trial_count == searched:
             session.go_to(start)
@@ -324,18 +328,19 @@ def go_to_next(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool
 
 
 def go_to_previous(session: Lesson, learners: Sequence[str], wanted: Wanted) -> bool:
-    return _land(session, learners, wanted, range(session.trial_count - 2, -1, -1))
+    return _land(session, learners, wanted, 0, max(0, session.trial_count - 1), first=False)
 
 
-def _land(session: Lesson, learners: Sequence[str], wanted: Wanted, trials: range) -> bool:
-    """Go to just after the first of these trials that is wanted. Returns whether one is."""
-    played = [session.loop_at(learner, session.position).outcomes for learner in learners]
-    for trial in trials:
-        place = session.given + trial
-        if wanted(session.steps[place], *(outcomes[place] for outcomes in played)):
-            session.go_to(trial + 1)
-            return True
-    return False
+def _land(
+    session: Lesson, learners: Sequence[str], wanted: Wanted, start: int, end: int, first: bool
+) -> bool:
+    """Go to just after the first or the last wanted trial in start:end, if there is one."""
+    played = [session.outcomes(learner)[start:end] for learner in learners]
+    found = np.flatnonzero(wanted(session.trials[start:end], *played))
+    if not len(found):
+        return False
+    session.go_to(start + 1 + int(found[0] if first else found[-1]))
+    return True
 
 
 class LabellingHandler(Handler):

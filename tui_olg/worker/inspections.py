@@ -89,8 +89,8 @@ class Explainer:
         session = self._session
         if session.catch_up().revealed[vertex] == UNKNOWN:
             return None
-        places = range(session.position - 1, session.given - 1, -1)
-        return next((place for place in places if session.steps[place].vertex == vertex), None)
+        trials = np.flatnonzero(session.trials.vertex == vertex)
+        return session.given + int(trials[-1]) if len(trials) else None
 
     def _may_rewind(self, place: int, watch: Watch) -> bool:
         """Not while playing. A learner that rewinds slowly does so only for the latest trial."""

@@ -1,20 +1,24 @@
 """Describing a session to the screen."""
 
+from bisect import bisect_left
+
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.growing import Growing
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning import prediction_rule
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
-from tui_olg.learning.trial import Outcome, Outcomes
+from tui_olg.learning.trial import Outcomes
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.session import Session
+from tui_olg.session.steps import NO_STEPS
 from tui_olg.worker.handlers import keys_of
 from tui_olg.worker.inspections import row_of
 from tui_olg.worker.updates import Assessment, Curves, NextTrial, Played, Rival, Scene, Snapshot
@@ -36,7 +40,7 @@ def scene_of(session: Session, edited: bool) -> Scene:
         graph.degrees,
         list(sorted_names(session.class_names)),
         dataset.notes,
-        bool(session.oracle),
+        isinstance(session, Exploration) and bool(session.oracle),
         isinstance(session, Exploration) and session.listed is not None,
         {name: learner_named(name).summary for name in learners},
         graph.names if titles else (),
@@ -44,13 +48,29 @@ def scene_of(session: Session, edited: bool) -> Scene:
     )
 
 
+class _SentTrials:
+    """The serials of the outcomes that the screen has."""
+
+    def __init__(self) -> None:
+        self._serials = Growing(np.zeros(0, dtype=np.int64))
+
+    def still_in(self, outcomes: Outcomes) -> int:
+        """How many of them still hold. A serial stands for all the trials up to its own."""
+        sent, now = self._serials.array, outcomes.serial
+        places = range(min(len(sent), len(now)))
+        return bisect_left(places, True, key=lambda place: sent[place] != now[place])
+
+    def update(self, kept: int, new: Outcomes) -> None:
+        self._serials = self._serials.first(kept).appended(new.serial)
+
+
 class SnapshotMaker:
     """Takes snapshots of one session, sending each trial's record only once."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._played: list[Outcome] = []
-        self._rival_played: list[Outcome] = []
+        self._sent, self._sent_of_rival = _SentTrials(), _SentTrials()
+        self._sent_steps, self._sent_rows = NO_STEPS, 0
         self._sent_focus: tuple[int | None, int] | None = None
 
     def outline(self) -> Snapshot:
@@ -73,23 +93,31 @@ class SnapshotMaker:
             margins=np.zeros(size),
             played=self._newly_played(),
             cuts=measures.cut_readout(session),
-            notes=session.annotations(),
+            notes=session.notes(),
         )
 
     def _newly_played(self) -> Played:
-        session = self.session
-        if not isinstance(session, Exploration):
-            kept, new = _news(session.outcomes(), self._played)
-            return Played(kept, new, [()] * len(new))
-        kept, new = _news(session.played(), self._played)
-        steps = session.steps[session.given + kept :][: len(new)]
-        status = session.plan.live.status if session.plan.live else ""
-        return Played(kept, new, [step.cells for step in steps], session.columns, status)
+        session, status = self.session, ""
+        outcomes = session.played() if isinstance(session, Exploration) else session.outcomes()
+        # A step may have another row of the log now, though its trial went the same way.
+        same_steps = max(0, session.steps.shared_start(self._sent_steps) - session.given)
+        kept = min(same_steps, self._sent.still_in(outcomes))
+        rows = session.steps.row[session.given + kept : session.given + len(outcomes)].copy()
+        more_of_log = None
+        if session.log is not None:
+            end = max(self._sent_rows, 1 + int(rows.max(initial=-1)))
+            more_of_log = session.log.only(slice(self._sent_rows, end))
+        if isinstance(session, Exploration) and session.plan.live:
+            status = session.plan.live.status
+        return Played(kept, Outcomes.copy_of(outcomes[kept:]), rows, more_of_log, status)
 
     def sent(self, snapshot: Snapshot) -> None:
-        self._played[snapshot.played.kept :] = snapshot.played.new
+        played = snapshot.played
+        self._sent.update(played.kept, played.new)
+        self._sent_steps = self.session.steps
+        self._sent_rows += len(played.more_of_log or ())
         if rival := snapshot.rival:
-            self._rival_played[rival.kept :] = rival.new
+            self._sent_of_rival.update(rival.kept, rival.new)
         self._sent_focus = snapshot.focus, snapshot.trial
 
     def snapshot(self, largest: Figure | None) -> Snapshot:
@@ -129,16 +157,10 @@ class SnapshotMaker:
         predicted = np.where(undecided, UNKNOWN, prediction_rule.predictions(scores))
         winning = prediction_rule.winning_scores(scores, np.maximum(predicted, 0))
         mistakes = session.mistakes(learner)
-        news = _news(session.outcomes(learner), self._rival_played)
-        return Rival(learner_named(learner).title, predicted, winning, mistakes, *news)
-
-
-def _news(outcomes: Outcomes, sent: list[Outcome]) -> tuple[int, list[Outcome]]:
-    """How many of those sent still hold, and what follows them."""
-    kept = min(len(outcomes), len(sent))
-    while kept and outcomes.serial[kept - 1] != sent[kept - 1].serial:
-        kept -= 1
-    return kept, list(outcomes[kept:])
+        outcomes = session.outcomes(learner)
+        kept = self._sent_of_rival.still_in(outcomes)
+        new = Outcomes.copy_of(outcomes[kept:])
+        return Rival(learner_named(learner).title, predicted, winning, mistakes, kept, new)
 
 
 def _next_trial(session: Session) -> NextTrial | None:

@@ -10,12 +10,12 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.files.questions import FileQuestion
 from tui_olg.files.recordings.recording import View
-from tui_olg.files.tables.log_columns import Cells, LogColumns
+from tui_olg.files.tables.log import Log
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import VertexRow
 from tui_olg.kernel.kernel_options import KernelOptions
-from tui_olg.learning.trial import Outcome
+from tui_olg.learning.trial import Outcomes
 from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
 from tui_olg.session.settings import Settings
 
@@ -208,19 +208,20 @@ class Rival(NamedTuple):
     scores: Floats
     mistakes: int
     kept: int
-    new: list[Outcome]
+    new: Outcomes
 
 
 class Played(NamedTuple):
     """The trials that the learner has played, even beyond the present one: `kept` and `new`.
 
-    Only a log has `columns`. One that is being followed also has a `status` line.
+    The new ones have these `rows` in a log. If there is one, `more_of_log` has its next rows,
+    beyond those sent before. One that is being followed also has a `status` line.
     """
 
     kept: int
-    new: list[Outcome]
-    cells: list[Cells]
-    columns: LogColumns | None = None
+    new: Outcomes
+    rows: Ints
+    more_of_log: Log | None = None
     status: str = ""
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 from numpy.typing import ArrayLike
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.growing import Growing
 from tui_olg.base.text import quoted
@@ -106,6 +106,25 @@ class Log:
         if name == self.columns.time:
             return Coded.of(self._stamps.tolist())
         return self._coded.get(name) or Coded.of([])
+
+    def values(self, name: str, rows: Ints) -> Coded:
+        """A column's cells in these rows. That of NO_ROW is empty."""
+        is_there = rows != NO_ROW
+        if name == self.columns.time:
+            found = Coded.of(self._stamps.only(rows[is_there]).tolist())
+        else:
+            found = self.coded(name).only(rows[is_there])
+        if is_there.all():
+            return found
+        found.extend(Coded.of([""]))
+        codes = np.full(len(rows), found.codes[-1])
+        codes[is_there] = found.codes[:-1]
+        return Coded(found.values, codes)
+
+    def holding(self, name: str, value: str, rows: Ints) -> Mask:
+        """Which of these rows have this value in the column."""
+        cells = self.values(name, rows)
+        return cells.where(cell == value for cell in cells.values)
 
     def cells(self, row: int) -> Cells:
         """As they were written."""

@@ -41,7 +41,7 @@ def _on_the_bias(session: Session, live: bool) -> str:
     """On screen it is tried again only when the trials have doubled."""
     if not (biases := _worth_trying(session)):
         return ""
-    count = min(session.position, int((1 - HELD_OUT) * len(session.oracle)), MOST_TRIED)
+    count = min(session.position, int((1 - HELD_OUT) * len(session.truth)), MOST_TRIED)
     if count < FEWEST_TRIALS:
         return ""
     if live:

@@ -203,7 +203,7 @@ def _bound_readout(
     if (own := None if why_not else loop.own_bound(session.labels())) is not None:
         sums["bound"] = own
     passive = int(loop.tally.passive_mistakes(session.position))
-    covers_all = session.cuts() is not None or (guaranteed and bool(session.oracle))
+    covers_all = session.cuts() is not None or (guaranteed and bool(session.truth))
     return RunReadout(
         overall=Progress(session.mistakes(), passive, **sums),
         per_class=_per_class(session, totals, figures),
@@ -237,13 +237,13 @@ def _per_class(session: Session, totals: Totals, figures: dict[str, Floats]) -> 
 
 def risk_of(session: Session) -> Risk:
     loop = session.catch_up()
-    marks = session.marks()
-    passive = np.flatnonzero(marks.passive)
-    error = loop.error(session.known) if session.oracle and session.position else None
-    if not len(passive):
+    steps = session.steps[: session.position]
+    error = loop.error(session.known) if session.truth and session.position else None
+    if steps.active.all():
         return Risk(None, "there has been no passive trial", error=error)
-    if not marks.drawn[passive].all():
+    if not (steps.active | steps.drawn).all():
         return Risk(None, "the order was not random", error=error)
+    passive = np.flatnonzero(~steps.active)
     bound = risk_bound(len(passive), int(loop.tally.passive_mistakes(session.position)))
     if not loop.errors:
         return Risk(bound, error=error)
@@ -256,6 +256,6 @@ def error_curve(session: Session) -> tuple[Ints, Floats]:
     """Some numbers of trials up to the position, and the error on the unrevealed after each."""
     loop = session.catch_up()
     errors = {at: error for at, error in loop.errors.items() if at < session.position}
-    if session.oracle and session.position and (now := loop.error(session.known)) is not None:
+    if session.truth and session.position and (now := loop.error(session.known)) is not None:
         errors[session.position] = now
     return np.array(list(errors), dtype=int) - session.given, np.array(list(errors.values()))

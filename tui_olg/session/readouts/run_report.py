@@ -1,26 +1,27 @@
 """What `olg run` reports, and the same as JSON."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from tui_olg.base.arrays import Mask
+from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.tables.column import heading_key
-from tui_olg.files.tables.log_columns import LogColumns
-from tui_olg.learning.incidents import ValueGroup, by_value, stretches
+from tui_olg.learning.incidents import Stretch, ValueGroup, by_value, stretches
 from tui_olg.learning.loop import CHANGED_LABEL
-from tui_olg.learning.trial import confusion
+from tui_olg.learning.trial import Outcomes, confusion
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import Risk, RunReadout
 from tui_olg.session.session import Session
 
-RIVAL_KEYS = ("against_prediction", "against_score")
+Columns = dict[str, list[Any]]
+ROWS_AT_ONCE = 10_000  # so that a long run's rows are never all in memory
 
 
 def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
@@ -41,9 +42,9 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
             for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
         },
         "settings": session.settings.as_json(is_listed),
-        "trials": trial_rows(session),
+        "trials": list(trial_rows(session)),
         **session.dataset.reading_json(),
-        "changes": rate_changes(session),
+        "changes": rate_changes(stretches(outcomes.mistake)),
         **({"groups": [group._asdict() for group in groups(session, by)]} if by else {}),
     }
 
@@ -57,85 +58,102 @@ def _true_error(risk: Risk) -> dict[str, Any]:
     }
 
 
-def trial_rows(session: Session) -> list[dict[str, Any]]:
-    names, classes = session.graph.names, session.classes.names
-    return [
-        {
-            "vertex": names[outcome.move.vertex],
-            "label": classes[outcome.move.label],
-            "prediction": classes[outcome.prediction],
-            "score": outcome.score + 0.0,
-            "mistake": outcome.mistake,
-            "active": outcome.move.active,
-            "norm_sq": outcome.norm_sq,
-        }
-        for outcome in session.outcomes()
-    ]
+def _parts(session: Session) -> Iterator[slice]:
+    """There is always one, though it may be empty."""
+    starts = range(0, max(1, session.trial_count), ROWS_AT_ONCE)
+    return (slice(start, start + ROWS_AT_ONCE) for start in starts)
 
 
-def trial_log(session: Exploration, rival: str | None) -> Iterator[list[object]]:
+def _named(names: Sequence[str], places: Ints) -> list[str]:
+    return list(map(names.__getitem__, places.tolist()))
+
+
+def _guess_columns(session: Session, outcomes: Outcomes, prefix: str = "") -> Columns:
+    return {
+        f"{prefix}prediction": _named(session.classes.names, outcomes.prediction),
+        f"{prefix}score": (outcomes.score + 0.0).tolist(),  # never −0
+    }
+
+
+def _trial_columns(session: Session, outcomes: Outcomes) -> Columns:
+    has_norm = not np.isnan(outcomes.norm_sq).all()
+    return {
+        "vertex": _named(session.graph.names, outcomes.vertex),
+        "label": _named(session.classes.names, outcomes.label),
+        **_guess_columns(session, outcomes),
+        "mistake": outcomes.mistake.tolist(),
+        "active": outcomes.active.tolist(),
+        "norm_sq": outcomes.norm_sq.tolist() if has_norm else [None] * len(outcomes),
+    }
+
+
+def _as_rows(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def trial_rows(session: Session) -> Iterator[dict[str, Any]]:
+    outcomes = session.outcomes()
+    for part in _parts(session):
+        yield from _as_rows(_trial_columns(session, outcomes[part]))
+
+
+def trial_log(session: Exploration, rival: str | None) -> Iterator[Sequence[object]]:
     """A header, then each trial with the mistakes so far, a rival's guess and a log's columns."""
-    keys = ["vertex", "label", "prediction", "score", "mistake", "active", "norm_sq"]
-    own = ["trial", *keys, "mistakes", *(RIVAL_KEYS if rival else ())]
-    columns = session.columns.names if session.columns else ()
-    yield [*own, *(f"log_{name}" if name in own else name for name in columns)]
-    rows, mistakes = trial_rows(session), 0
-    guesses = _guesses(session, rival) if rival else [{}] * len(rows)
-    for number, row, guess, step in zip(count(1), rows, guesses, session.trials):
-        mistakes += row["mistake"]
-        cells = step.cells or [""] * len(columns)
-        yield [number, *(row[key] for key in keys), mistakes, *guess.values(), *cells]
-
-
-def _guesses(session: Session, rival: str) -> list[dict[str, Any]]:
-    names = session.classes.names
-    pairs = ((names[other.prediction], other.score + 0.0) for other in session.outcomes(rival))
-    return [dict(zip(RIVAL_KEYS, pair, strict=True)) for pair in pairs]
+    outcomes, log, rows = session.outcomes(), session.log, session.trials.row
+    mistakes_so_far = np.cumsum(outcomes.mistake)
+    logs_names = () if log is None else log.columns.names
+    for part in _parts(session):
+        own = {
+            "trial": list(range(1, len(outcomes) + 1)[part]),
+            **_trial_columns(session, outcomes[part]),
+            "mistakes": mistakes_so_far[part].tolist(),
+            **(_guess_columns(session, session.outcomes(rival)[part], "against_") if rival else {}),
+        }
+        if part.start == 0:
+            yield [*own, *(f"log_{name}" if name in own else name for name in logs_names)]
+        cells = [log.values(name, rows[part]) for name in logs_names if log is not None]
+        yield from zip(*own.values(), *cells, strict=True)
 
 
 def disagreements(session: Session, rival: str) -> dict[str, Any]:
     """Where another learner, on the same trials, predicts otherwise."""
-    pairs = list(zip(trial_rows(session), _guesses(session, rival), strict=True))
-    shared = ("vertex", "label", "prediction", "score")
+    ours, theirs = session.outcomes(), session.outcomes(rival)
+    places = np.flatnonzero(ours.prediction != theirs.prediction)
+    own = _trial_columns(session, ours[places])
+    columns = {
+        "trial": (places + 1).tolist(),
+        **{key: own[key] for key in ("vertex", "label", "prediction", "score")},
+        **_guess_columns(session, theirs[places], "against_"),
+    }
     return {
         "learner": str(rival),
         "mistakes": session.mistakes(rival),
-        "disagreements": [
-            {"trial": number, **{key: row[key] for key in shared}, **guess}
-            for number, (row, guess) in enumerate(pairs, 1)
-            if row["prediction"] != guess["against_prediction"]
-        ],
+        "disagreements": _as_rows(columns),
     }
 
 
 def trial_notices(session: Session) -> list[str]:
     """Each kind of notice once, with the first trial that gave it."""
-    trials: dict[str, list[int]] = {}
-    for number, outcome in enumerate(session.outcomes(), 1):
-        if outcome.notice:
-            trials.setdefault(outcome.notice, []).append(number)
-    lines = []
-    for notice, (first, *later) in trials.items():
-        more = f" and {len(later):,} more" if later else ""
+    notices, lines = session.outcomes().notice.tolist(), []
+    for notice, count in Counter(filter(None, notices)).items():
+        first = notices.index(notice) + 1
+        more = f" and {count - 1:,} more" if count > 1 else ""
         which = f" ({_earlier_label(session, first)})" if notice == CHANGED_LABEL else ""
         lines.append(f"trial {first:,}{more}: {notice}{which}")
     return lines
 
 
 def _earlier_label(session: Session, trial: int) -> str:
-    *before, step = session.steps[: session.given + trial]
-    place = max(at for at, other in enumerate(before) if other.vertex == step.vertex)
-    when = f"in trial {place + 1 - session.given:,}" if place >= session.given else "at the start"
-    return f"{quoted(session.graph.names[step.vertex])} was {quoted(before[place].label)} {when}"
-
-
-def mistake_flags(session: Exploration) -> Mask:
-    return np.array([outcome.mistake for outcome in session.outcomes()], dtype=bool)
+    steps, place = session.steps, session.given + trial - 1
+    vertex = steps[place].vertex
+    earlier = int(np.flatnonzero(steps.vertex[:place] == vertex)[-1])
+    when = f"in trial {session.trial_at(earlier):,}" if earlier >= session.given else "at the start"
+    return f"{quoted(session.graph.names[vertex])} was {quoted(steps[earlier].label)} {when}"
 
 
 def column_for(session: Exploration, wanted: str) -> str:
     """The one that `--by` means. The vertex and the label count as columns."""
-    names = [*(session.columns.names if session.columns else ()), "vertex", "label"]
+    names = [*(() if session.log is None else session.log.columns.names), "vertex", "label"]
     alike = (name for name in names if heading_key(name) == heading_key(wanted))
     if found := wanted if wanted in names else next(alike, None):
         return found
@@ -144,18 +162,18 @@ def column_for(session: Exploration, wanted: str) -> str:
 
 
 def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
-    name, columns = column_for(session, wanted), session.columns or LogColumns()
-    steps = session.trials
-    if name in columns.names:
-        values = [columns.value(step.cells, name) for step in steps]
+    name, steps, log = column_for(session, wanted), session.trials, session.log
+    if log is not None and name in log.columns.names:
+        values = list(log.values(name, steps.row))
+    elif name == "label":
+        values = list(steps.labels())
     else:
-        names = session.graph.names
-        values = [step.label if name == "label" else names[step.vertex] for step in steps]
-    return by_value(values, mistake_flags(session))
+        values = _named(session.graph.names, steps.vertex)
+    return by_value(values, session.outcomes().mistake)
 
 
-def rate_changes(session: Exploration) -> list[dict[str, Any]]:
+def rate_changes(found: Sequence[Stretch]) -> list[dict[str, Any]]:
     return [
         {"trial": later.first, "before": one.rate, "after": later.rate}
-        for one, later in pairwise(stretches(mistake_flags(session)))
+        for one, later in pairwise(found)
     ]

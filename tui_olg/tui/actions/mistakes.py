@@ -238,8 +238,9 @@ def choose_value(ui: Controller) -> None:
     rise = timeline.rise_at(ui.state.now.trial)
     part = slice(rise.first - 1, rise.last) if rise else slice(None)
     for column in timeline.columns.names:
-        values = timeline.values(column) if column != timeline.columns.time else []
-        groups = by_value(values[part], timeline.wrong[part])
+        if column == timeline.columns.time:
+            continue
+        groups = by_value(list(timeline.values(column, part)), timeline.wrong[part])
         commonest = sorted(groups, key=lambda group: -group.trials)[:MOST_VALUES]
         for value, trials, mistakes in commonest:
             rate = Accuracy.of(mistakes, trials)
