@@ -19,9 +19,9 @@ from tui_olg.base.text import counted, quoted, suggestion, vertex_count
 from tui_olg.graph.edge_rows import numbered_edges
 from tui_olg.graph.edits import Link
 from tui_olg.graph.names import name_order, names_of
+from tui_olg.graph.weights import HEAVIEST, LIGHTEST, usable_weights
 
 # Wider than this, products of weights leave the range of a double.
-LIGHTEST, HEAVIEST = 1e-100, 1e100
 
 
 @dataclass(frozen=True)
@@ -203,10 +203,6 @@ class Graph:
 
 def describe_size(vertices: int, edges: int) -> str:
     return f"{vertex_count(vertices)}, {counted(edges, 'edge')}"
-
-
-def usable_weights(weights: Floats) -> Mask:
-    return np.asarray((weights == 0) | ((weights >= LIGHTEST) & (weights <= HEAVIEST)))
 
 
 def build_graph(

@@ -10,7 +10,7 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Message
 from tui_olg.base.text import quoted
-from tui_olg.graph.graph import HEAVIEST, LIGHTEST, usable_weights
+from tui_olg.graph.weights import HEAVIEST, LIGHTEST, usable_weights
 
 SAMPLE = 200  # the rows by which a column's kind is told
 # How R, numpy, pandas, databases and spreadsheets write a missing value.

@@ -21,7 +21,7 @@ from tui_olg.files.tables.sniff.layout import separator_question
 from tui_olg.files.tables.spelling import number_names
 from tui_olg.files.tables.table import Table
 from tui_olg.graph.edge_rows import WEIGHT_NAMES
-from tui_olg.graph.graph import usable_weights
+from tui_olg.graph.weights import usable_weights
 
 Ends = tuple[TableColumn, TableColumn]
 MOST_COLUMNS, MOST_PAIRS = 8, 3
