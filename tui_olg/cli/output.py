@@ -12,6 +12,7 @@ from typing import TextIO
 
 import click
 
+from tui_olg.base.batches import batches
 from tui_olg.base.progress import Forecast, listening
 from tui_olg.base.text import in_ascii, printable
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
@@ -61,7 +62,28 @@ def error(message: str) -> None:
 
 
 def say_json(report: object) -> None:
-    click.echo(json.dumps(report, allow_nan=False))
+    """A key's value may be an iterator. It becomes a list, which is never all in memory."""
+    for piece in _json_pieces(report):
+        click.echo(piece, nl=False)
+    click.echo()
+
+
+def _json_pieces(report: object) -> Iterator[str]:
+    encode = json.JSONEncoder(allow_nan=False).encode
+    if not isinstance(report, dict):
+        yield encode(report)
+        return
+    yield "{"
+    for place, (key, value) in enumerate(report.items()):
+        yield f"{', ' if place else ''}{encode(key)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            for number, batch in enumerate(batches(value)):
+                yield f"{', ' if number else ''}{encode(batch)[1:-1]}"
+            yield "]"
+        else:
+            yield encode(value)
+    yield "}"
 
 
 def say_table(

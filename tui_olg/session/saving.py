@@ -49,7 +49,7 @@ def save_recording(session: Exploration, path: Path, force: bool) -> str:
     if isinstance(session, Lesson):
         session.keep_view()
     transcript = transcript_of(session, path)
-    write_whole(path, transcript.text(), force)
+    write_whole(path, transcript.pieces(), force)
     if isinstance(session, Lesson):
         session.mark_saved()
     return f"{counted(transcript.trials, 'trial')} recorded to {path}"
@@ -99,7 +99,7 @@ def _header_of(session: Session, log: Log | None, path: Path) -> Header:
 
 def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[str, int]:
     transcript = transcript_of(lesson, path, play)
-    return transcript.text(), transcript.trials
+    return "".join(transcript.pieces()), transcript.trials
 
 
 def spare_path(name: str) -> Path:

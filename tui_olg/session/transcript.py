@@ -2,10 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.files.recordings.recording import Event, Header, recording_text
-from tui_olg.files.tables.log import Log
+from tui_olg.base.batches import ROWS_AT_ONCE
+from tui_olg.files.recordings.recording import Event, Header, trial_lines
+from tui_olg.files.tables.log import NO_ROW, Log
+from tui_olg.files.tables.log_columns import Cells
 from tui_olg.session.steps import Steps
 
 
@@ -24,24 +29,43 @@ class Transcript:
     log: Log | None
     trials: int  # the steps, less the labels that were known beforehand
 
-    def text(self) -> str:
-        return recording_text(self.header, self._events())
-
-    def _events(self) -> Iterator[Event]:
+    def pieces(self) -> Iterator[str]:
+        """Its text, some lines at a time."""
+        yield self.header.line()
         if self.preface:
-            yield self.preface
-        for place, step in enumerate(self.steps):
-            is_played = place < len(self.predictions)
-            yield Event(
-                "trial",
-                self.vertex_names[step.vertex],
-                step.label,
-                self.class_names[self.predictions[place]] if is_played else None,
-                float(self.scores[place]) if is_played else None,
-                step.active,
-                chosen=step.chosen,
-                cells=() if self.log is None else self.log.cells(step.row),
-                unedited=step.as_listed if step.vertex in self.relabelled else "",
-            )
-            if step.note or step.view:
-                yield Event("note", text=step.note, view=step.view)
+            yield self.preface.line()
+        steps = self.steps
+        notes = {at + 1: typed for at, typed in steps.typed.items() if typed.note or typed.view}
+        ends = sorted({*range(0, len(steps), ROWS_AT_ONCE), len(steps), *notes})
+        for start, end in pairwise(ends):
+            yield self._trials(slice(start, end))
+            if typed := notes.get(end):
+                yield Event("note", text=typed.note, view=typed.view).line()
+
+    def _trials(self, part: slice) -> str:
+        steps = self.steps[part]
+        vertices, predictions = steps.vertex.tolist(), self.predictions[part].tolist()
+        unplayed = [None] * (len(steps) - len(predictions))
+        chosen, unedited = [""] * len(steps), [""] * len(steps)
+        for place, typed in steps.typed.items():
+            chosen[place] = typed.chosen
+        for place in np.flatnonzero(np.isin(steps.vertex, list(self.relabelled))).tolist():
+            unedited[place] = steps[place].as_listed
+        return trial_lines(
+            vertex=[self.vertex_names[vertex] for vertex in vertices],
+            label=list(steps.labels()),
+            prediction=[self.class_names[label] for label in predictions] + unplayed,
+            score=self.scores[part].tolist() + unplayed,
+            active=steps.active.tolist(),
+            chosen=chosen,
+            cells=self._cells(steps.row),
+            unedited=unedited,
+        )
+
+    def _cells(self, rows: Ints) -> list[Cells]:
+        log = self.log
+        if log is None or not log.columns.names:
+            return [()] * len(rows)
+        by_row = zip(*(log.values(name, rows) for name in log.columns.names), strict=True)
+        pairs = zip(rows.tolist(), by_row, strict=True)
+        return [() if row == NO_ROW else cells for row, cells in pairs]

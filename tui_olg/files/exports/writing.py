@@ -6,10 +6,11 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tui_olg.base.batches import batches
 from tui_olg.base.disk import sync_file
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag
@@ -23,15 +24,17 @@ _NEEDS_QUOTES = re.compile(r"^[#%`]|[;\t\r]")
 
 
 def csv_text(rows: Iterable[Sequence[object]], *, for_spreadsheets: bool = True) -> str:
-    text = io.StringIO()
+    text, rows = io.StringIO(), list(rows)
     plain = csv.writer(text, lineterminator="\n")
     quoting = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    texts = {cell for row in rows for cell in row if isinstance(cell, str)}
+    guarded = {cell: guard(cell) for cell in texts if for_spreadsheets and guard(cell) != cell}
+    risky = {cell for cell in texts if _NEEDS_QUOTES.search(cell)}
     for row in rows:
         cells = row
-        if for_spreadsheets:
-            cells = [guard(cell) if isinstance(cell, str) else cell for cell in row]
-        risky = any(isinstance(cell, str) and _NEEDS_QUOTES.search(cell) for cell in cells)
-        writer = quoting if risky else plain
+        if guarded:
+            cells = [guarded.get(cell, cell) if isinstance(cell, str) else cell for cell in row]
+        writer = quoting if risky and not risky.isdisjoint(row) else plain
         writer.writerow(cells)
     return text.getvalue()
 
@@ -64,21 +67,25 @@ def check_not_input(path: Path, inputs: Iterable[Path]) -> None:
                 raise InputError(f"{path}: this is one of the inputs; write to another file")
 
 
-def write_whole(path: Path, content: str | bytes, force: bool) -> None:
+def write_whole(path: Path, content: str | bytes | Iterator[str], force: bool) -> None:
+    """A long text can be given in pieces, so that it is never all in memory."""
     check_writable(path, force)
-    data = content.encode() if isinstance(content, str) else content
+    given = [content] if isinstance(content, str | bytes) else content
+    pieces = (piece.encode() if isinstance(piece, str) else piece for piece in given)
     if path == STANDARD_OUTPUT:
-        _print(data)
+        for piece in pieces:
+            _print(piece)
         return
     with explaining_failure(path):
         if path.exists() and not path.is_file():  # a pipe or a device
-            path.write_bytes(data)
+            with path.open("wb") as file:
+                file.writelines(pieces)
             return
         target = path.resolve()
         partial = target.with_name(f".olg-{secrets.token_hex(6)}.part")
         try:
             with partial.open("xb") as file:
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
                 sync_file(file.fileno())
             if target.exists():
@@ -89,7 +96,7 @@ def write_whole(path: Path, content: str | bytes, force: bool) -> None:
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]], force: bool) -> None:
-    write_whole(path, csv_text(rows), force)
+    write_whole(path, map(csv_text, batches(rows)), force)
 
 
 def written_to(what: str, path: Path) -> str:

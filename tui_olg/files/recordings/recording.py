@@ -6,8 +6,9 @@ docs/recordings.md is the specification.
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import Any, Final, Literal, TypeVar
 
 import msgspec
@@ -23,7 +24,6 @@ RUN: Final = "run"
 LABELLING: Final = "labelling"
 Kind = Literal["run", "labelling"]
 Chosen = Literal["", "vertex", "label"]  # what the user decided in a trial, if anything
-Line = tuple[int, Any]
 Parsed = TypeVar("Parsed")
 
 TRIAL_EXTRAS = ("spot_check", "chosen", "cells", "unedited")
@@ -39,6 +39,13 @@ EVENT_FIELDS = {
     "batch": ("events",),
     "graph": ("graph", "reading", "vertex_rows", "features"),
     "version": ("version",),
+}
+NEEDED_FIELDS = {
+    "trial": ("vertex", "label"),
+    "skip": ("vertex",),
+    "correction": ("vertex", "label"),
+    "class": ("label",),
+    "graph": ("graph",),
 }
 LEFT_OUT_IF_EMPTY = (*TRIAL_EXTRAS, "view")
 
@@ -120,10 +127,10 @@ class Event:
     def __post_init__(self) -> None:
         if self.type not in EVENT_FIELDS:
             raise ValueError(f"no event is of the type {quoted(self.type)}")
-        for name in ("vertex", "label", "graph"):
-            if name in EVENT_FIELDS[self.type] and self.type != "ask" and not getattr(self, name):
+        for name in NEEDED_FIELDS.get(self.type, ()):
+            if not getattr(self, name):
                 raise ValueError(f"{quoted(name)} is missing")
-        if any(part.type not in ("trial", "correction") for part in self.events):
+        if self.events and any(part.type not in ("trial", "correction") for part in self.events):
             raise ValueError("a batch holds only trials and corrections")
 
     @property
@@ -132,11 +139,14 @@ class Event:
         return self.events or (self,)
 
     def as_json(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in ("type", *EVENT_FIELDS[self.type])}
-        return {name: part for name, part in parts.items() if part or name not in LEFT_OUT_IF_EMPTY}
+        return _written((name, getattr(self, name)) for name in ("type", *EVENT_FIELDS[self.type]))
 
     def line(self) -> str:
         return _line(self.as_json())
+
+
+def _written(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: part for name, part in fields if part or name not in LEFT_OUT_IF_EMPTY}
 
 
 def _line(parts: Mapping[str, Any]) -> str:
@@ -146,8 +156,13 @@ def _line(parts: Mapping[str, Any]) -> str:
     return json.dumps(parts, allow_nan=False, default=nested) + "\n"
 
 
-def recording_text(header: Header, events: Iterable[Event]) -> str:
-    return header.line() + "".join(event.line() for event in events)
+def trial_lines(**columns: Sequence[Any]) -> str:
+    """What `Event.line` gives for each of some trials, but quicker. A column is a field's."""
+    names = ["type", *(name for name in EVENT_FIELDS["trial"] if name in columns)]
+    rows = zip(repeat("trial"), *(columns[name] for name in names[1:]))
+    array = json.dumps([_written(zip(names, row, strict=True)) for row in rows], allow_nan=False)
+    # No text can look like the end of a trial and the start of the next: its quotes are escaped.
+    return array[1:-1].replace('}, {"type": ', '}\n{"type": ') + "\n"
 
 
 @dataclass(frozen=True)
@@ -170,39 +185,35 @@ class Recording:
 
 
 def parse_recording(name: str, data: bytes) -> Recording:
-    records, whole_bytes = _read_lines(name, data)
-    if not records:
-        raise InputError(f"{name}: this is not an olg recording; it is blank")
-    header = _parsed(name, records[0], Header)
-    events = [_parsed(name, record, Event) for record in records[1:]]
-    for event in events:
-        if event.graph:
-            moved = {key: getattr(event, key) for key in EVENT_FIELDS["graph"]}
-            header = replace(header, **moved)
-    return Recording(name, header, events, whole_bytes, torn=whole_bytes < len(data))
-
-
-def _read_lines(name: str, data: bytes) -> tuple[list[Line], int]:
-    """Each line's number and JSON value, and where the last whole line ends."""
-    lines = data.splitlines(keepends=True)
-    records: list[Line] = []
-    whole_bytes = 0
-    for number, line in enumerate(lines, 1):
+    header: Header | None = None
+    events, whole_bytes = [], 0
+    for number, line in enumerate(data.splitlines(keepends=True), 1):
+        if line.isspace():
+            whole_bytes += len(line)
+            continue
         try:
-            if line.strip():
-                records.append((number, json.loads(line)))
+            record = json.loads(line)
         except (ValueError, RecursionError):
+            is_last = whole_bytes + len(line) == len(data)
             # A line with its brace and its line end was written whole, and spoilt by an edit.
             was_whole = line.endswith(b"\n") and b"}" in line
-            if number == len(lines) and records and not was_whole:
+            if header and is_last and not was_whole:
                 break
-            cause = "the line is damaged" if records else "this is not an olg recording"
+            cause = "the line is damaged" if header else "this is not an olg recording"
             raise InputError(f"{name}, line {number}: {cause} (not one JSON object)") from None
         whole_bytes += len(line)
-        latest = records[-1][1] if records else None
-        if len(records) == 1 or (isinstance(latest, dict) and latest.get("type") == "version"):
-            _check_version(name, latest)  # at once, as a newer version's lines may be anything
-    return records, whole_bytes
+        if header is None or (isinstance(record, dict) and record.get("type") == "version"):
+            _check_version(name, record)  # at once, as a newer version's lines may be anything
+        if header is None:
+            header = _parsed(name, number, record, Header)
+        else:
+            events.append(_parsed(name, number, record, Event))
+    if header is None:
+        raise InputError(f"{name}: this is not an olg recording; it is blank")
+    for event in events:
+        if event.graph:
+            header = replace(header, **{key: getattr(event, key) for key in EVENT_FIELDS["graph"]})
+    return Recording(name, header, events, whole_bytes, torn=whole_bytes < len(data))
 
 
 def _check_version(name: str, record: Any) -> None:
@@ -216,9 +227,8 @@ def _check_version(name: str, record: Any) -> None:
         )
 
 
-def _parsed(name: str, line: Line, kind: type[Parsed]) -> Parsed:
+def _parsed(name: str, number: int, record: Any, kind: type[Parsed]) -> Parsed:
     """Unknown keys are ignored."""
-    number, record = line
     try:
         return msgspec.convert(record, kind)
     except msgspec.ValidationError as error:
