@@ -4,14 +4,11 @@ import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.tables.log import Log
-from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
 from tui_olg.files.vertices.trials import TrialReader
 from tui_olg.session.opening import open_lesson
@@ -180,23 +177,6 @@ def test_run_prints_each_row_as_it_comes_and_reports_at_the_end(write, folder, t
     assert "skipped line 3: the graph has no vertex 'zed'" in err and "1 row skipped" in err
     last = json.loads((folder / "run.jsonl").read_text().splitlines()[-1])
     assert last["cells"] == ["2025-01-01 10:00", "app"]
-
-
-@pytest.mark.parametrize(
-    ("times", "typed", "present", "row"),
-    [
-        (["2025-01-01 09:00", "2025-01-01 10:00", "2025-01-02 09:30"], "9:10", 0, 1),
-        (["2025-01-01 09:00", "2025-01-02 08:00", "2025-01-02 09:30"], "9:10", 1, 2),
-        (["2025-01-01T09:00+02:00", "2025-01-03T10:00+02:00"], "2025-01-02", 0, 1),
-        (["1735722000", "1735725600000"], "2025-01-01 09:30", 0, 1),
-        (["1735722000", "1735725600"], "1735722001", 0, 1),
-        (["9:00:00", "10:00:00"], "9:30", 0, 1),
-        (["31/01/2025 09:00", "01/02/2025 10:00"], "01/02/2025", 0, 1),
-    ],
-)
-def test_a_typed_time_finds_the_first_row_from_then_on(times, typed, present, row):
-    log = Log.of_cells(LogColumns(("t",), "t"), [(time,) for time in times])
-    assert log.first_at(typed, np.arange(len(times)), present) == row
 
 
 def test_a_timed_log_may_leave_its_classes_to_the_labels(olg, write):

@@ -4,7 +4,7 @@ A fingerprint picks the right one, so a wrong one costs only time. The names her
 releases' own, and never change with today's.
 """
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice, pairwise, product
@@ -139,7 +139,7 @@ def _grids(base: Description) -> Iterator[Description]:
 
 
 def _layouts(
-    source: Source, plain: Layout, reading: Reading, vertices: Container[str] = ()
+    source: Source, plain: Layout, reading: Reading, vertices: Collection[str] = ()
 ) -> Iterator[Layout]:
     text = source.text(plain.encoding)
     delimiters = [reading.separator] if reading.separator else _delimiters(source, text)
@@ -167,7 +167,7 @@ def _delimiters(source: Source, text: str) -> list[str]:
     return [*(mark for mark in "\t;," if mark in start), SPACES]
 
 
-def _title_counts(source: Source, layout: Layout, vertices: Container[str]) -> Iterator[int]:
+def _title_counts(source: Source, layout: Layout, vertices: Collection[str]) -> Iterator[int]:
     """A title was a lone cell, or of another width than the row below, or else above a header."""
     yield 0
     with suppress(InputError):
@@ -180,7 +180,7 @@ def _title_counts(source: Source, layout: Layout, vertices: Container[str]) -> I
 
 
 def feature_tables(
-    source: Source, encoding: str | None, vertices: Container[str]
+    source: Source, encoding: str | None, vertices: Collection[str]
 ) -> Iterator[Table]:
     sheets = [source]
     if is_workbook(source):

@@ -15,7 +15,7 @@ from tui_olg.files.tables.cells import (
     is_whole,
     present,
 )
-from tui_olg.files.tables.log_columns import TIME_OF_DAY, UNIX_TIME
+from tui_olg.files.tables.times import is_time
 from tui_olg.graph.names import clean_names
 
 MOST_COUNTED = 50_000
@@ -30,8 +30,8 @@ _ROLES = {
 }
 CORNERS = ("", "...1")  # above the rows' names; the second is readr's
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_DATE = r"\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
-_TIME = re.compile(rf"({_DATE}|{TIME_OF_DAY.pattern})([T .].*)?|{UNIX_TIME.pattern}")
+# Longer Unix times, in µs or ns, cannot be told by their looks from ids such as a tweet's.
+_SHORT_UNIX_TIME = re.compile(r"1\d{9}(\d{3}|\.\d+)?")
 
 
 def heading_key(name: str) -> str:
@@ -89,7 +89,7 @@ class TableColumn:
             return Kind.EMPTY if self.is_empty else Kind.TEXT
         if len(self.cells) > 2 and (counts_from(0, self.cells) or counts_from(1, self.cells)):
             return Kind.COUNTER
-        if all(map(_TIME.fullmatch, sample)):
+        if all(is_time(cell) or _SHORT_UNIX_TIME.fullmatch(cell) for cell in sample):
             return Kind.TIME
         if all(map(is_whole, sample)):
             return Kind.WHOLE

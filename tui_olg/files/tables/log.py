@@ -160,44 +160,54 @@ class Log:
     @property
     def instants(self) -> Floats:
         """Each row's, or NaN. The log must have a column of times."""
-        if unread := range(len(self._instants), len(self)):
-            written = list(map(self._written_time, unread))
+        if len(self._instants) < len(self):
+            unread = self.only(slice(len(self._instants), None))
+            written = unread._stamps.tolist()
+            if self.columns.date:
+                written = times.with_dates(unread.coded(self.columns.date), written)
             self._instants = self._instants.appended(times.instants_of(written, self._day_first))
         return self._instants.array
 
     def first_at(self, typed: str, rows: Ints, present: int) -> int:
         """The place among `rows` of the earliest that is at the typed time or later.
 
-        A time of day is on the day of the row at the place `present`. A time with no zone is
-        read as the rows show theirs.
+        A time of day is on the day of the row at the place `present`.
         """
-        places = np.flatnonzero(rows != NO_ROW)
-        places = places[~np.isnan(self.instants[rows[places]])]
-        if not len(places):
-            raise InputError("no trial has a time that olg can read")
-        timed, instants = rows[places], self.instants[rows[places]]
-        nearest = timed[max(0, int(np.searchsorted(places, present, side="right")) - 1)]
+        instants = np.append(self.instants, np.nan)[rows]  # the last is NO_ROW's
+        timed = np.flatnonzero(~np.isnan(instants))
+        if not len(timed):
+            return self._first_that_starts(typed, rows)
+        nearest = rows[timed[np.abs(timed - present).argmin()]]
+        is_later = instants >= self._instant_meant(typed, nearest)
+        if not is_later.any():
+            last = self.time_of(rows[np.nanargmax(instants)])
+            raise InputError(f"no trial is at {quoted(typed)} or later; the last is at {last}")
+        return int(np.where(is_later, instants, np.inf).argmin())
+
+    def _first_that_starts(self, typed: str, rows: Ints) -> int:
+        """For times that cannot be read, such as those with a month's name in French."""
+        for place, row in enumerate(rows.tolist()):
+            if self.time_of(row).startswith(typed):
+                return place
+        raise InputError(f"no trial's time starts with {quoted(typed)}")
+
+    def _instant_meant(self, typed: str, present_row: int) -> float:
+        """A time is typed as the rows show theirs, so it may leave out its day, year or zone."""
         day_first = self._day_first
+        if is_number(typed):
+            return float(times.instants_of([typed], day_first)[0])
 
         def moment_at(row: int) -> datetime:
             return times.moment_of(self._written_time(row), day_first) or times.UNDATED
 
-        def earliest(wanted: float) -> int:
-            if not (instants >= wanted).any():
-                last = self.time_of(timed[instants.argmax()])
-                raise InputError(f"no trial is at {quoted(typed)} or later; the last is at {last}")
-            return int(np.where(instants >= wanted, instants, np.inf).argmin())
-
-        if is_number(typed):
-            return int(places[earliest(times.instants_of([typed], day_first)[0])])
-        default = moment_at(nearest).replace(hour=0, minute=0, second=0, microsecond=0)
+        default = moment_at(present_row).replace(hour=0, minute=0, second=0, microsecond=0)
         if not times.TIME_OF_DAY.fullmatch(typed):
             default = default.replace(month=1, day=1)
-        moment = times.moment_of(typed, day_first, default)
-        if moment is None:
-            example = self.time_of(nearest)
-            raise InputError(f"{quoted(typed)} is not a trial, or a time such as {example}")
+        roughly = times.moment_of(typed, day_first, default)
+        if roughly is None:
+            example = self.time_of(present_row)
+            raise InputError(f"{quoted(typed)} is neither a trial nor a time such as {example}")
         # The clocks may have changed by then, so the zone is that of the row nearest to it.
-        there = moment_at(timed[np.abs(instants - times.seconds_of(moment)).argmin()])
-        moment = times.moment_of(typed, day_first, default.replace(tzinfo=there.tzinfo)) or moment
-        return int(places[earliest(times.seconds_of(moment))])
+        nearest = int(np.nanargmin(np.abs(self.instants - times.seconds_of(roughly))))
+        default = default.replace(tzinfo=moment_at(nearest).tzinfo)
+        return times.seconds_of(times.moment_of(typed, day_first, default) or roughly)

@@ -18,6 +18,7 @@ from tui_olg.files.tables.cells import SAMPLE
 from tui_olg.graph.names import clean_name
 
 LONGEST_LINE = 2**20
+BLOCK = 2**20  # characters, split at once
 COMMENT_MARKS = ("#", "%", "```")
 EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?(?=\n)', re.IGNORECASE)
 REMARK = re.compile(r"[ \t]+#(?!\w).*")
@@ -202,22 +203,55 @@ def comment_above(text: str, row: Row, delimiter: str) -> Row:
     return Row(line, [cell.strip('" ') for cell in cells], row.start, row.start)
 
 
-def plain_columns(body: str, layout: Layout) -> list[list[str]]:
-    """The columns in one split, if the text is a plain rectangle. Otherwise there are none."""
+def plain_columns(body: str, layout: Layout, values_repeat: bool = False) -> list[list[str]]:
+    """The columns, without going row by row, if the text is a plain rectangle. Otherwise none.
+
+    Where `values_repeat`, as in a log, equal cells are one object, which takes far less memory.
+    """
+    columns: list[list[str]] = []
+    start = 0
+    while start < len(body):
+        end = _line_end(body, start + BLOCK)
+        block = _rectangle(body[start:end], layout)
+        columns = columns or [[] for _ in block]
+        if not block or len(block) != len(columns):
+            return []
+        for column, cells in zip(columns, block, strict=True):
+            first_of: dict[str, str] = {}
+            column += map(first_of.setdefault, cells, cells) if values_repeat else cells
+        report("reading", end / len(body))
+        start = end + 1
+    return columns
+
+
+def _rectangle(block: str, layout: Layout) -> list[list[str]]:
     gap, marks = layout.delimiter, COMMENT_MARKS if layout.comments else ()
-    if not body or '"' in body or body.startswith(marks):
+    has_comments = any(mark[0] in block and f"\n{mark}" in block for mark in marks)
+    if has_comments or block.startswith(marks):
         return []
-    if any(mark[0] in body and f"\n{mark}" in body for mark in marks):
-        return []
+    if '"' in block:
+        if not _are_quotes_needless(block, gap):
+            return []
+        block = block.replace('"', "")
     # A NUL, which no text here holds, is put between the rows to check that all are equally long.
-    cells = split(body.replace("\n", f"{gap}\0{gap}"), gap)
-    count = body.count("\n") + 1
+    cells = split(block.replace("\n", f"{gap}\0{gap}"), gap)
+    count = block.count("\n") + 1
     width, left_over = divmod(len(cells) + 1, count)
     if left_over or width < 2 or cells[width - 1 :: width].count("\0") != count - 1:
         return []
     columns = [cells[column::width] for column in range(width - 1)]
     may_have_blank_rows = gap != SPACES and not all(map(str.strip, columns[0]))
     return [] if may_have_blank_rows else columns
+
+
+def _are_quotes_needless(block: str, gap: str) -> bool:
+    """Whether each pair is round a whole cell that would be the same without, as R writes text."""
+    if gap == SPACES:
+        return False
+    cells = gap + block.replace("\n", gap) + gap
+    in_quotes = cells.split('"')[1::2]
+    openings, closings = cells.count(f'{gap}"'), cells.count(f'"{gap}')
+    return gap not in "".join(in_quotes) and openings == closings == len(in_quotes)
 
 
 def read_rows(source: Source, layout: Layout) -> list[list[str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from typing import NamedTuple
@@ -160,12 +160,12 @@ class Cut(NamedTuple):
         return Table(self.source, replace(self.layout, header=header), named, lines, [*self.notes])
 
 
-def read_table(source: Source, layout: Layout, vertices: Container[str] = ()) -> Table:
+def read_table(source: Source, layout: Layout, vertices: Collection[str] = ()) -> Table:
     return cut_table(source, layout, vertices).table(layout.header)
 
 
 def cut_table(
-    source: Source, layout: Layout, vertices: Container[str] = (), lone_names: bool = False
+    source: Source, layout: Layout, vertices: Collection[str] = (), lone_names: bool = False
 ) -> Cut:
     """A row that starts with one of `vertices` is no comment. With `lone_names`, one is a row."""
     layout = replace(layout, header=False)
@@ -174,7 +174,7 @@ def cut_table(
     return source.once(layout, lambda: _cut(source, layout, (), False))
 
 
-def _cut(source: Source, layout: Layout, vertices: Container[str], lone_names: bool) -> Cut:
+def _cut(source: Source, layout: Layout, vertices: Collection[str], lone_names: bool) -> Cut:
     text, whole = rows.prepared_text(source, layout, vertices), vertices if lone_names else ()
     _refuse_long_lines(source, text)
     first = list(islice(rows.rows_in(source, text, layout, whole), layout.titles + 1))
@@ -194,7 +194,10 @@ def _cut(source: Source, layout: Layout, vertices: Container[str], lone_names: b
 
     lines: Sequence[int]
     body: list[Row] = []
-    if not whole and (columns := rows.plain_columns(text[top.end :].rstrip("\n"), layout)):
+    columns = []
+    if not any(len(rows.split(name, layout.delimiter)) > 1 for name in whole):
+        columns = rows.plain_columns(text[top.end :].rstrip("\n"), layout, lone_names)
+    if columns:
         start = text.count("\n", 0, top.end) + 1
         lines = range(start, start + len(columns[0]))
         full = (line for line, cell in zip(lines, columns[-1], strict=True) if cell.strip())

@@ -5,16 +5,18 @@ date is on 1 January 2000, and a plain number, such as a step's, stands for itse
 """
 
 import math
+import operator
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.files.tables.cells import all_numbers, parse_numbers
+from tui_olg.files.tables.cells import SAMPLE, all_numbers, parse_numbers
 
 UNIX_TIME = re.compile(r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?")  # in s, ms, µs or ns, from 2001 to 2033
 UNITS_A_SECOND = (1, 1e3, 1e6, 1e9)
@@ -60,11 +62,27 @@ def readable(text: str) -> str:
     return f"{datetime.fromtimestamp(int(text[:10]), UTC):%Y-%m-%d %H:%M:%S}Z"
 
 
+def with_dates(dates: Iterable[str], times_of_day: Iterable[str]) -> list[str]:
+    """The times of a file that has them in two columns."""
+    return [f"{date} {time}".strip() for date, time in zip(dates, times_of_day, strict=True)]
+
+
 def instants_of(cells: Sequence[str], day_first: bool) -> Floats:
     """With NaN for whatever is no time. The cells are trimmed."""
     if all_numbers(cells):
         return _in_seconds(parse_numbers(cells))
-    return np.fromiter((_instant(cell, day_first) for cell in cells), float, len(cells))
+    try:
+        return _iso_instants(cells)
+    except (ValueError, TypeError):
+        return np.fromiter((_instant(cell, day_first) for cell in cells), float, len(cells))
+
+
+def _iso_instants(cells: Sequence[str]) -> Floats:
+    """The usual case, with no Python run for a cell. All must have a zone, or none."""
+    has_zone = bool(cells) and datetime.fromisoformat(cells[0]).tzinfo
+    epoch = EPOCH.replace(tzinfo=UTC) if has_zone else EPOCH
+    spans = map(operator.sub, map(datetime.fromisoformat, cells), repeat(epoch))
+    return np.fromiter(map(timedelta.total_seconds, spans), float, len(cells))
 
 
 def _in_seconds(numbers: Floats) -> Floats:
@@ -125,8 +143,10 @@ def seconds_of(moment: datetime) -> float:
     return (moment - EPOCH).total_seconds()
 
 
-def day_orders(cells: Iterable[str]) -> set[bool]:
+def day_orders(cells: Sequence[str]) -> set[bool]:
     """The values of `day_first` that these dates allow, or none if it makes no difference."""
+    if not any(map(_DAY_AND_MONTH.search, cells[:: 1 + len(cells) // SAMPLE])):
+        return set()
     can_be_swapped = False
     for date in filter(None, map(_DAY_AND_MONTH.search, cells)):
         first, mark, second = int(date[1]), date[2], int(date[3])

@@ -15,7 +15,7 @@ from tui_olg.base.text import quoted
 from tui_olg.files.bytes.recognition import is_recording_file
 from tui_olg.files.exports.writing import check_writable
 from tui_olg.files.graphs.bundled import EXAMPLE_LOG, bundled_graphs, graph_files
-from tui_olg.files.tables.log_columns import UNIX_TIME
+from tui_olg.files.tables.times import UNIX_TIME
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.edits import Link, Relabel
 from tui_olg.kernel.kernel_options import USUAL_RIDGE
