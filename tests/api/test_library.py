@@ -35,6 +35,7 @@ def test_the_public_names():
         "predict",
         "read_graph",
         "read_labels",
+        "regions",
     ]
     assert all(getattr(tui_olg, name).__doc__ for name in tui_olg.__all__)
 
