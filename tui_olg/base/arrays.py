@@ -24,6 +24,13 @@ def unit_vectors(size: int, vertices: Sequence[int] | Ints) -> Floats:
     return units
 
 
+def first_difference(one: NDArray[Any], other: NDArray[Any]) -> int:
+    """`shared_start`, for flat arrays."""
+    shorter = min(len(one), len(other))
+    differs = one[:shorter] != other[:shorter]
+    return int(differs.argmax()) if differs.any() else shorter
+
+
 def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     """How many items the two begin with alike."""
     shorter = min(len(one), len(other))

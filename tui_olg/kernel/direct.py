@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +18,12 @@ from tui_olg.base.progress import State, aside, holding, report, wait_for
 from tui_olg.base.threads import share_out
 from tui_olg.kernel.elimination import Network
 
+Matrix: TypeAlias = Floats | sparse.csr_array | sparse.csc_array
+
 LEAF, STRIP = 32, 256  # rows: of a block that is no longer halved, and of a thread's share
+# Rows and the share of weights, for a block's links to be multiplied as a sparse matrix. Its first
+# part, which stays sparse, then takes more than half.
+FEWEST_SPARSE, SPARSE, SPARSE_SPLIT = 1000, 0.12, 0.6
 ALWAYS_MERGED = 16  # columns whose lengths differ by no more can share a block
 COLUMNS_AT_ONCE = 32
 PATIENCE = 1.0  # seconds; a garbage collection may call `release` inside a lock the thread needs
@@ -50,9 +56,9 @@ class DenseSolver:
         potentials: Floats = currents[rows].T @ self._inverse[rows]
         return potentials.T
 
-    def between(self, currents: sparse.csr_array, width: int) -> Floats:
-        potentials = currents[-width:] @ self._inverse
-        return np.asarray(currents @ np.ascontiguousarray(potentials.T))
+    def potentials(self, currents: sparse.csr_array) -> Floats:
+        """A row for each row of currents."""
+        return np.asarray(currents @ self._inverse)
 
     def entries(self, rows: Ints, columns: Ints) -> Floats:
         return self._inverse[rows, columns]
@@ -62,32 +68,34 @@ class DenseSolver:
         if len(block) <= LEAF:
             block[:] = _sweep(block, ground)
             return
-        half = len(block) // 2
+        is_sparse = len(block) > FEWEST_SPARSE and np.count_nonzero(block) < SPARSE * block.size
+        half = int(len(block) * (SPARSE_SPLIT if is_sparse else 0.5))
         first, links, second = block[:half, :half], block[:half, half:], block[half:, half:]
+        weights = sparse.csc_array(links) if is_sparse else links
         self._invert(first, ground[:half] + links.sum(axis=1))
         shares = np.empty(links.shape)
-        self._multiply(first, links, shares)
-        self._add_symmetric(links.T, shares, second)
+        self._multiply(first, weights, shares)
+        self._add_symmetric(weights.T, shares, second)
         self._invert(second, ground[half:] + ground[:half] @ shares)
         self._multiply(shares, second, links)
         self._add_symmetric(links, shares.T, first)
         block[half:, :half] = links.T
 
-    def _multiply(self, left: Floats, right: Floats, product: Floats) -> None:
+    def _multiply(self, left: Floats, right: Matrix, product: Floats) -> None:
         def multiply(strip: slice) -> int:
-            np.matmul(left[strip], right, out=product[strip])
-            return product[strip].size * len(right)
+            product[strip] = left[strip] @ right
+            return int(product[strip].size * right.shape[0])
 
         self._by_strips(multiply, len(left))
 
-    def _add_symmetric(self, left: Floats, right: Floats, total: Floats) -> None:
+    def _add_symmetric(self, left: Matrix, right: Floats, total: Floats) -> None:
         def add(strip: slice) -> int:
             top, end = strip.start, strip.stop
             total[strip, :end] += left[strip] @ right[:, :end]
             total[:top, strip] = total[strip, :top].T
             return total[strip, :end].size * len(right)
 
-        self._by_strips(add, len(left))
+        self._by_strips(add, len(total))
 
     def _by_strips(self, work: Callable[[slice], int], rows: int) -> None:
         """`work` returns the multiplications that it made."""

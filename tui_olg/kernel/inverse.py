@@ -5,7 +5,6 @@ With a factor the diagonal and the edges' resistances are exact, and otherwise t
 
 import threading
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -16,9 +15,12 @@ from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
 from tui_olg.base.memory import require_memory
 from tui_olg.base.progress import as_part_of, holding, report
 from tui_olg.base.text import counted
+from tui_olg.base.threads import share_out
 from tui_olg.graph.graph import Graph
+from tui_olg.kernel.direct import DenseSolver
 from tui_olg.kernel.elimination import Elimination, Network
 from tui_olg.kernel.iterative import IterativeSolver
+from tui_olg.kernel.potentials import CorePotentials
 from tui_olg.kernel.solved_rows import SolvedRows
 from tui_olg.kernel.solver_choice import EXACT_ENOUGH, LESS_MEMORY, Demand, choose, prefers_factor
 
@@ -29,6 +31,8 @@ LARGEST_BY_ROWS = 3_000  # vertices of a core whose resistances are then found a
 DRAWS_AT_ONCE = 16
 ENTRIES_AT_ONCE = 8_000_000
 EDGES_AT_ONCE = 2_048
+TALL = 1 / 8  # the share of the vertices from which a block is cut out of whole columns
+COLUMNS_AT_ONCE = 32  # of those, so that they stay in the cache
 
 
 class Values(NamedTuple):
@@ -71,6 +75,10 @@ class Inverse:
         self._solved: SolvedRows | None = None
         if isinstance(self.core, IterativeSolver):
             self._solved = SolvedRows(self.core, self.core_size)
+        self._dense: CorePotentials | None = None
+        if isinstance(self.core, DenseSolver):
+            self._dense = CorePotentials(self.core, self._shares, rounds, self._core)
+        self._latest_block: tuple[Ints, Floats] | None = None  # its columns, and Z[those, core]
 
     @property
     def direct(self) -> bool:
@@ -91,7 +99,11 @@ class Inverse:
         return self._solved is None or self._solved.can_serve(rows, width)
 
     def apply(self, currents: Floats, rough: bool = False) -> Floats:
-        """Z · currents."""
+        """Z · currents. Those that are all on the latest block's columns need no new solve."""
+        if self._latest_block:
+            vertices, potentials = self._latest_block
+            if np.count_nonzero(amounts := currents[vertices]) == np.count_nonzero(currents):
+                return self._through(currents, lambda _: (amounts.T @ potentials).T)
         return self._through(currents, lambda reduced: self.core.solve(reduced, rough))
 
     def precondition(self, currents: Floats) -> Floats:
@@ -106,9 +118,12 @@ class Inverse:
             values[part] += received @ values
         values[: self._core.start] /= self._pivots[:, None]
         values[self._core] = solve_core(values[self._core])
+        return self._carried_up(values).take(self._position, axis=0)
+
+    def _carried_up(self, values: Floats) -> Floats:
         for part, shares in self._upward:
             values[part] += shares @ values
-        return values.take(self._position, axis=0)
+        return values
 
     def block(self, rows: Ints, width: int) -> Floats:
         """Z[rows, rows[-width:]], from the downward pass alone, which stays sparse.
@@ -117,19 +132,58 @@ class Inverse:
 
             Z = W[:,removed] diag(1/pivots) W[:,removed]ᵀ + W[:,core] core⁻¹ W[:,core]ᵀ
         """
-        count = len(rows)
-        spread = wave = sparse.csr_array(
-            (np.ones(count), self._position[rows], np.arange(count + 1)),
+        if self.direct and len(rows) > max(2 * width, TALL * len(self.graph)):
+            return self._tall_block(rows, width)
+        units, spread = self._spread(rows)
+        outer, inner = spread[:, : self._core.start], spread[:, self._core]
+        block: Floats = (outer @ self._over_pivots(outer[-width:]).T).toarray()
+        if self._solved:
+            block += self._solved.between(rows, inner, width)
+        elif isinstance(self.core, DenseSolver):
+            potentials = self._core_potentials(units[-width:], spread[-width:])
+            if len(np.unique(rows[-width:])) == width:
+                self._latest_block = rows[-width:].copy(), potentials
+            block += inner @ np.ascontiguousarray(potentials.T)
+        else:
+            block += self.core.between(inner, width)
+        return block
+
+    def _tall_block(self, rows: Ints, width: int) -> Floats:
+        """Carrying the columns up through the rounds is then quicker than spreading every row."""
+        units, spread = self._spread(rows[-width:])
+        positions, columns = self._position[rows], np.empty((width, len(rows)))
+
+        def find(start: int) -> None:
+            part = slice(start, start + COLUMNS_AT_ONCE)
+            outer = self._over_pivots(spread[part, : self._core.start]).tocoo()
+            values = np.zeros((len(self._vertices) + 1, outer.shape[0]))
+            values[outer.col, outer.row] = outer.data
+            values[self._core] = self._core_potentials(units[part], spread[part]).T
+            columns[part] = self._carried_up(values).take(positions, axis=0).T
+
+        share_out(find, range(0, width, COLUMNS_AT_ONCE), lambda: ("solving", None))
+        return columns.T
+
+    def _spread(self, vertices: Ints) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Their rows of I and of W."""
+        count = len(vertices)
+        units = spread = wave = sparse.csr_array(
+            (np.ones(count), self._position[vertices], np.arange(count + 1)),
             shape=(count, self._shares.shape[0]),
         )
         while (wave := wave @ self._shares).nnz:
             spread = spread + wave
-        outer, inner = spread[:, : self._core.start], spread[:, self._core]
-        scaled = outer[count - width :].copy()
+        return units, spread
+
+    def _over_pivots(self, outer: sparse.csr_array) -> sparse.csr_array:
+        scaled = outer.copy()
         scaled.data /= self._pivots[scaled.indices]
-        between = partial(self._solved.between, rows) if self._solved else self.core.between
-        block: Floats = (outer @ scaled.T).toarray() + between(inner, width)
-        return block
+        return scaled
+
+    def _core_potentials(self, units: sparse.csr_array, spread: sparse.csr_array) -> Floats:
+        if self._dense:
+            return self._dense.of(units, spread)
+        return self.core.solve(spread[:, self._core].toarray().T).T
 
     def selected(self) -> tuple[Floats, Values]:
         """Every Zᵢᵢ, and the effective resistance of each of `Graph.edges`. It needs a factor."""

@@ -10,7 +10,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import holding
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.inverse import Inverse, Values, draws, sampled_diagonal
+from tui_olg.kernel.inverse import COLUMNS_AT_ONCE, Inverse, Values, draws, sampled_diagonal
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.kernel.relinked import relinked
 from tui_olg.kernel.solver_choice import Demand
@@ -21,6 +21,7 @@ MISTAKE_SHARE = 0.2  # of the trials, as a guess at the work to come
 LARGEST_BLOCK, BLOCK_ENTRIES = 256, 10_000_000  # trials, and trials × the core's vertices
 DRAWS, LARGEST_SOLVED, JUST_BELOW = 64, 8, 1 - 1e-6  # see `_estimated_diagonal`
 KERNELS_KEPT = 6
+FEWEST_AS_A_BLOCK = 16  # whole columns
 
 
 class SymmetricMatrix(ABC):
@@ -38,6 +39,8 @@ class SymmetricMatrix(ABC):
         """C[:, vertices] · amounts. A vertex may repeat."""
         if len(vertices) == 1:
             return np.asarray(self.column(int(vertices[0]))[:, None].dot(amounts))
+        if len(vertices) < amounts.shape[1]:  # fewer solves that way
+            return self.columns(vertices) @ amounts
         vectors = np.zeros((self.size, amounts.shape[1]))
         np.add.at(vectors, vertices, amounts)
         return self.apply(vectors)
@@ -79,6 +82,11 @@ class Covariance(SymmetricMatrix):
             product += self.options.noise * vectors
         return product
 
+    def columns(self, vertices: Ints) -> Floats:
+        if len(vertices) < FEWEST_AS_A_BLOCK or not self.inverse.direct:
+            return super().columns(vertices)
+        return self._block(np.append(np.arange(self.size), vertices), len(vertices))[: self.size]
+
     def block(self, rows: Ints, width: int) -> Floats:
         """C[rows, rows[-width:]], at far less than the cost of those columns."""
         if width == 1:
@@ -97,8 +105,14 @@ class Covariance(SymmetricMatrix):
 
     def _block(self, rows: Ints, width: int) -> Floats:
         columns = rows[-width:]
-        block = self._scale[rows, None] * self.inverse.block(rows, width) * self._scale[columns]
-        block += self.directions[rows] @ self.mixing @ self.directions[columns].T
+        block = self.inverse.block(rows, width)
+        if self.options.normalized:
+            block *= self._scale[rows, None]
+            block *= self._scale[columns]
+        mixed, across = self.directions[columns] @ self.mixing, self.directions[rows].T
+        for start in range(0, width, COLUMNS_AT_ONCE):  # a second tall block would be slow to make
+            part = slice(start, start + COLUMNS_AT_ONCE)
+            block.T[part] += mixed[part] @ across
         if self.options.noise:
             block += self.options.noise * (rows[:, None] == columns)
         self._latest_variances = dict(zip(columns.tolist(), block[-width:].diagonal(), strict=True))

@@ -96,10 +96,15 @@ class TrialLoop:
 
     def error(self, truth: Ints) -> float | None:
         """The share that is predicted wrong, of the unrevealed vertices whose label is known."""
-        unrevealed = (self.revealed == UNKNOWN) & (truth != UNKNOWN)
-        if not unrevealed.any():
-            return None
-        return float((predictions(self.scores()) != truth)[unrevealed].mean())
+        return self._error_of(self.scores(), truth) if self._untested(truth).any() else None
+
+    def _untested(self, truth: Ints) -> Mask:
+        return np.asarray((self.revealed == UNKNOWN) & (truth != UNKNOWN))
+
+    def _error_of(self, scores: Floats, truth: Ints) -> float | None:
+        untested = self._untested(truth)
+        wrong = np.count_nonzero((predictions(scores) != truth) & untested)
+        return wrong / np.count_nonzero(untested) if untested.any() else None
 
     def worst_vertex(self, truth: Ints, among: Mask) -> int | None:
         """The adversary's pick: of those predicted wrong, the one that would teach the least.
@@ -209,28 +214,35 @@ class TrialLoop:
         return trials
 
     def _play_in_blocks(self, trials: Trials) -> None:
-        stride, done = self._learner.block_size, 0
-        while done < len(trials):
-            block = trials[done : done + min(stride, self._measure_if_due(stride))]
+        stride = self._learner.block_size
+        for done in range(0, len(trials), stride):
             share = done / len(trials)
             with as_part_of("playing trials", share), self._current_learner() as learner:
-                learner.play(block)
-                self._reveal(block)
-            done += len(block)
+                self._play_block(learner, trials[done : done + stride])
 
-    def _measure_if_due(self, stride: int) -> int:
-        """Returns how many trials may be played before the next measure."""
-        if self.truth is None:
-            return stride
-        if self.position < self.given:
-            return self.given - self.position
-        trials = self.position - self.given
-        every = _measuring_stride(trials, self.setup.size)
-        if trials % every == 0:
-            if (error := self.error(self.truth)) is None:  # no vertex is left to measure it on
-                return stride
-            self.errors[self.position] = error
-        return every - trials % every
+    def _play_block(self, learner: Learner, block: Trials) -> None:
+        first, end = self.position, self.position + len(block)
+        truth = self.truth
+        if truth is not None and self._untested(truth).any():
+            due = self._measures_before(end)
+            watched = learner.play_watched(block, [position - first for position in due])
+            for position, scores in zip(due, watched, strict=True):
+                self._reveal(block[self.position - first : position - first])
+                if (error := self._error_of(scores, truth)) is not None:
+                    self.errors[position] = error
+        else:
+            learner.play(block)
+        self._reveal(block[self.position - first :])
+
+    def _measures_before(self, end: int) -> list[int]:
+        """The positions, from this one on, at which the true error is measured."""
+        due, trials = [], max(0, self.position - self.given)
+        while self.given + trials < end:
+            every = _measuring_stride(trials, self.setup.size)
+            if trials % every == 0:
+                due.append(self.given + trials)
+            trials += every - trials % every
+        return due
 
     def _judge(self, trials: Trials, guesses: Guesses) -> None:
         """Fill in what follows from the learner's columns, for the trials just played."""

@@ -5,6 +5,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 
 TIE = 1e-9
+FEW_CLASSES = 16
 
 
 def signs(scores: Floats) -> Floats:
@@ -16,6 +17,10 @@ def predictions(scores: Floats) -> Ints:
     """The winning class along the last axis; the last class wins a tie."""
     if scores.shape[-1] == 1:
         return (scores[..., 0] >= -TIE).astype(np.int16)
+    if scores.ndim == 2 and scores.shape[1] <= FEW_CLASSES:  # numpy is slow along a short axis
+        rows = np.ascontiguousarray(scores.T)
+        classes = np.arange(len(rows), dtype=np.int16)[:, None]
+        return np.asarray((classes * (rows >= rows.max(axis=0) - TIE)).max(axis=0))
     leading = scores >= scores.max(axis=-1, keepdims=True) - TIE
     return np.asarray(scores.shape[-1] - 1 - leading[..., ::-1].argmax(axis=-1))
 

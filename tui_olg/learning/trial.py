@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.arrays import Floats, Ints, Mask, first_difference
 from tui_olg.base.randomness import lasting_random
 from tui_olg.graph.classes import UNKNOWN
 
@@ -71,13 +71,11 @@ class Moves:
 
     def shared_start(self, other: Moves) -> int:
         """How many moves the two begin with alike."""
-        count = min(len(self), len(other))
-        if not count:
-            return 0
-        differs = self.vertex[:count] != other.vertex[:count]
-        differs |= self.label[:count] != other.label[:count]
-        differs |= self.active[:count] != other.active[:count]
-        return int(differs.argmax()) if differs.any() else count
+        return min(
+            first_difference(self.vertex, other.vertex),
+            first_difference(self.label, other.label),
+            first_difference(self.active, other.active),
+        )
 
 
 @dataclass(eq=False)

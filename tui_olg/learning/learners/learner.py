@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
@@ -121,6 +121,16 @@ class Learner(ABC):
     @abstractmethod
     def scores(self) -> Floats:
         """g, with a row for each vertex and a column for each problem."""
+
+    def play_watched(self, trials: Trials, stops: Sequence[int]) -> Iterator[Floats]:
+        """Play them, and yield `scores` as they are just before each of these rows."""
+        start = 0
+        for stop in stops:
+            if stop > start:
+                self.play(trials[start:stop])
+            yield self.scores()
+            start = stop
+        self.play(trials[start:])
 
     @staticmethod
     def goals(targets: Floats) -> Floats:

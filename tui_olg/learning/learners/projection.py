@@ -4,38 +4,27 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.learning.learners.learner import Learner, NormBound
+from tui_olg.learning.learners.column_sum import ColumnSum
+from tui_olg.learning.learners.learner import NormBound
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Trials
 
 if TYPE_CHECKING:
-    from tui_olg.kernel.kernel import Covariance
-    from tui_olg.kernel.neighbourhood import NeighbourhoodKernel, Unscaled
+    from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
+
+# All of K is formed for a run of this many passes over a graph of up to this many vertices.
+LONG_RUN, LARGEST_WHOLE = 3, 4000
+WHOLE_BLOCK_ENTRIES = 16_384  # trials × problems, in a block of such a run
 
 
-class ColumnSum(Learner):
-    """g = Kα. Each trial adds α·K[:,v] in each problem; a subclass says how much.
-
-    Within a block only the block's own scores are kept current. The rest of g catches up, in one
-    solve, when someone asks for it.
-    """
-
-    uses_kernel = True
-
-    def start(self) -> None:
-        self._kernel = self.setup.kernel
-        self._g: Floats = np.zeros((self.setup.size, self.setup.problems))
-        self._norms_sq: Floats = np.zeros(self.setup.problems)
-        self._unapplied: list[Trials] = []  # those that are not yet in g
-
-    @property
-    def _covariance(self) -> Covariance | Unscaled:
-        return self._kernel.covariance_for_trials
+class Projection(ColumnSum):
+    """Each trial adds α·K[:,v] to g in each problem; a subclass says how much."""
 
     @staticmethod
     @abstractmethod
@@ -43,11 +32,13 @@ class ColumnSum(Learner):
         """α in one problem, given g[v], its goal and K[v,v]."""
 
     def play(self, trials: Trials) -> None:
-        places: dict[int, int] = {}  # in the block, which has each vertex once
-        visits = [places.setdefault(vertex, len(places)) for vertex in trials.vertex.tolist()]
-        vertices = np.array(list(places))
-        nearby = self._sums()[vertices]
-        block = self._covariance.square(vertices)
+        if self._forms_whole_kernel:
+            visits, nearby, block = trials.vertex.tolist(), self._sums(), self._whole_kernel
+        else:
+            places: dict[int, int] = {}  # in the block, which has each vertex once
+            visits = [places.setdefault(vertex, len(places)) for vertex in trials.vertex.tolist()]
+            vertices = np.array(list(places))
+            nearby, block = self._sums()[vertices], self._covariance.square(vertices)
         goals = self.goals(self.setup.classes.targets(trials.label))
         trials.scores[:], trials.amounts[:] = self._project(nearby, block, visits, goals)
 
@@ -62,7 +53,7 @@ class ColumnSum(Learner):
         from scipy.linalg.blas import daxpy  # listing the learners needs no scipy
 
         amount_of, variances = self.amount, block.diagonal().tolist()
-        g_by_problem = list(np.ascontiguousarray(nearby.T))
+        g_by_problem = list(np.array(nearby.T, order="C"))
         scores, amounts = [], []
         for place, own_goals in zip(visits, goals.tolist(), strict=True):
             column, variance = block[place], variances[place]
@@ -75,35 +66,28 @@ class ColumnSum(Learner):
                 amounts.append(amount)
         return np.array([scores, amounts]).reshape(2, *goals.shape)
 
-    def restore(self, history: Trials, learnt: int) -> None:
-        if learnt > len(history):
-            self.start()
-            learnt = 0
-        if history:
-            self._learnt(history[learnt:])
+    @property
+    def _forms_whole_kernel(self) -> bool:
+        size = self.setup.size
+        return size <= LARGEST_WHOLE and self.setup.kernels.trials_ahead >= LONG_RUN * size
 
-    def _learnt(self, trials: Trials) -> None:
-        self._unapplied.append(trials)
-        self._norms_sq = trials.norms_sq[-1]
+    @cached_property
+    def _whole_kernel(self) -> Floats:
+        size, step = self.setup.size, self._kernel.block_size
+        whole = np.empty((size, size))
+        for start in range(0, size, step):
+            part = np.arange(start, min(size, start + step))
+            whole[part] = self._covariance.columns(part).T
+        return whole
 
-    def scores(self) -> Floats:
-        return self._sums()
-
-    def _sums(self) -> Floats:
-        if self._unapplied:
-            vertices = np.concatenate([trials.vertex for trials in self._unapplied])
-            amounts = np.concatenate([trials.amounts for trials in self._unapplied])
-            if amounts.any():
-                self._g = self._g + self._covariance.combine(vertices, amounts)
-            self._unapplied = []
-        return self._g
-
-    def pulls(self, vertex: int, history: Trials, problem: int) -> Floats:
-        duals = np.bincount(history.vertex, history.amounts[:, problem], self.setup.size)
-        return duals * self._covariance.column(vertex)
+    @property
+    def block_size(self) -> int:
+        if self._forms_whole_kernel:
+            return max(1, WHOLE_BLOCK_ENTRIES // self.setup.problems)
+        return super().block_size
 
 
-class OneProj(ColumnSum):
+class OneProj(Projection):
     """g += (y − g[v]) / K[v,v] · K[:,v] whenever the margin y·g[v] is below 1."""
 
     title = "1-Proj"
@@ -115,7 +99,7 @@ class OneProj(ColumnSum):
         return (y - g) / variance if y * g < 1 else 0.0
 
 
-class NProj(ColumnSum):
+class NProj(Projection):
     """1-Proj on the kernel K̃ of `kernel.neighbourhood`, with centred targets t:
 
         g += (t − g[v]) / 3 · K̃[:,v]        wherever g[v] falls short of t
@@ -146,8 +130,8 @@ class NProj(ColumnSum):
         trials.scores[:] /= np.sqrt(trials.variance / 3)[:, None]
         trials.variance[:] = 3
 
-    def scores(self) -> Floats:
-        return self._sums() / self._kernel.lengths[:, None]
+    def _scaled(self, sums: Floats) -> Floats:
+        return sums / self._kernel.lengths[:, None]
 
     def score(self, vertex: int) -> Floats:
         return np.asarray(self._sums()[vertex] / self._kernel.lengths[vertex])
@@ -157,7 +141,7 @@ class NProj(ColumnSum):
         return pulls / math.sqrt(self._covariance.column(vertex)[vertex] / 3)
 
 
-class Perceptron(ColumnSum):
+class Perceptron(Projection):
     """1-Proj's projection, on mistakes only."""
 
     title = "Perceptron"
