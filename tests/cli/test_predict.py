@@ -26,7 +26,7 @@ def test_the_report(olg, files):
     assert (report["vertices"], report["labelled"], report["undecided"]) == (38, 30, 2)
     accuracy = report["accuracy"]
     assert (accuracy["share"], accuracy["baseline"]) == (29 / 30, 11 / 30)
-    assert (accuracy["low"], accuracy["high"]) == pytest.approx((0.8333, 0.9941), abs=1e-4)
+    assert (accuracy["low"], accuracy["high"]) == pytest.approx((0.7465, 0.9965), abs=1e-4)
     assert report["per_class"]["a"] == {
         "labelled": 9,
         "recall": 1,
@@ -111,3 +111,26 @@ def test_it_says_so_when_nothing_is_learnt(olg, files, write):
     lines = olg("predict g.edges --labels noise.csv").out.splitlines()
     assert lines[1] == "Not clearly better than always guessing the commonest class."
     assert "Not clearly" not in olg(f"predict {files}").out
+
+
+def test_the_curve_says_what_the_last_doubling_gained(olg, files, write):
+    report = olg(f"predict {files} --curve --json").json
+    assert [point["labels"] for point in report["curve"]] == [3, 7, 15, 30]
+    gain = f"{100 * abs(report['last_gain']['share']):.1f} points"
+    assert gain in olg(f"predict {files} --curve").out
+    assert "curve" not in olg(f"predict {files} --json").json
+    write("three.csv", "1,a\n2,a\n13,b\n")
+    assert "too few labels to try half" in olg("predict g.edges --labels three.csv --curve").out
+
+
+@pytest.mark.filterwarnings("ignore:2 components")
+def test_a_strategy_s_questions_give_no_accuracy(olg, files, write):
+    label = "label g.edges --classes a,b,c --record asked.jsonl"
+    asked = csv.DictReader(io.StringIO(olg(f"{label} --questions 15").out))
+    vertices = [int(row["vertex"]) for row in asked]
+    write("sheet.csv", "vertex,label\n" + "".join(f"{at},{'abcc'[at // 12]}\n" for at in vertices))
+    assert olg(f"{label} --answers sheet.csv").status == 0
+    report = olg("predict g.edges --labels asked.jsonl --curve --json").json
+    assert (report["accuracy"]["share"], report["per_class"]["a"]["precision"]) == (None, None)
+    assert report["curve"] == []
+    assert "a strategy chose the labels" in olg("predict g.edges --labels asked.jsonl").out

@@ -7,7 +7,8 @@ from made_up import communities, lots, planted, scale_free, shuffled
 
 import tui_olg
 from tui_olg import Graph, InputError
-from tui_olg.learning.accuracy import average_precision, matching_weights
+from tui_olg.learning.accuracy import average_precision
+from tui_olg.learning.sample import matching_weights
 
 pytestmark = pytest.mark.filterwarnings("ignore:probabilities are rough", "ignore:nearly every")
 THIRDS = np.arange(600) // 200
@@ -123,7 +124,80 @@ def test_labels_may_be_an_array_but_minus_one_is_asked_about():
         tui_olg.predict(graph, y[:5])
 
 
+@pytest.mark.filterwarnings("ignore:the labels look chosen")
 @pytest.mark.parametrize("count", [6, 18, 44])
 def test_a_fold_s_own_classes_do_not_give_it_away(count):
     graph = Graph.from_networkx(nx.complete_graph(60))
     assert predicted(graph, np.arange(60) % 2, range(count))[0]["accuracy"]["share"] < 0.6
+
+
+RARE = np.arange(1000) >= 940
+WITH_RARE = Graph.from_networkx(communities([940, 60], [[0.005, 0.002], [0.002, 0.05]]))
+
+
+def by_class(seed, common, rare):
+    order = np.array(shuffled(seed, 1000))
+    return [*order[~RARE[order]][:common].tolist(), *order[RARE[order]][:rare].tolist()]
+
+
+@pytest.mark.parametrize("learner", ["blend", "gp"])
+@pytest.mark.parametrize("counts", [(20, 20), (21, 20)])
+def test_equal_numbers_of_each_class_give_no_precision_and_true_shares(learner, counts):
+    with pytest.warns(UserWarning, match="chosen by class"):
+        report, right = predicted(WITH_RARE, RARE, by_class(1, *counts), learner=learner)
+    rare, accuracy = report["per_class"][1], report["accuracy"]
+    assert (rare["precision"], rare["average_precision"], accuracy["baseline"]) == (None,) * 3
+    assert accuracy["low"] < right < accuracy["high"] and rare["recall"] > 0.5
+    rows = [row for row in report["predictions"] if row["prediction"] is not None]
+    chances = [row["probabilities"][1] for row in rows if row["label"] is None]
+    assert np.mean(chances) < 0.2
+
+
+def test_the_predictions_give_away_a_class_that_was_sought_out():
+    with pytest.warns(UserWarning, match="chosen by class"):
+        report, _ = predicted(WITH_RARE, RARE, by_class(1, 40, 25))
+    assert report["per_class"][1]["precision"] is None
+
+
+def test_equal_numbers_that_the_predictions_bear_out_are_a_fair_sample():
+    graph = Graph.from_networkx(planted(3, 200, 0.05, 0.002))
+    report, _ = predicted(graph, THIRDS, range(0, 600, 10))
+    assert not report["warnings"] and report["per_class"][0]["precision"] > 0.9
+
+
+@pytest.mark.filterwarnings("ignore:the labels look chosen")
+def test_one_label_of_each_class_gives_no_accuracy():
+    report, right = predicted(
+        Graph.from_networkx(planted(3, 200, 0.05, 0.002)), THIRDS, [0, 200, 400]
+    )
+    assert report["accuracy"]["share"] is None and right > 0.6
+
+
+@pytest.mark.filterwarnings("ignore:the labels look chosen")
+@pytest.mark.parametrize("learner", ["blend", "gp"])
+def test_few_labels_that_nothing_explains_are_not_flattered_and_give_no_confidence(learner):
+    """Whatever is predicted, a fifth is right."""
+    said, sure = [], []
+    for seed in range(24):
+        truth, known = np.array(shuffled(seed, 600)) % 5, shuffled(seed + 50, 600)[:40]
+        report, _ = predicted(NOISE, truth, known, learner=learner)
+        said.append(report["accuracy"]["share"])
+        rows = [row for row in report["predictions"] if row["label"] is None]
+        sure.append(np.mean([row["probability"] for row in rows if row["probability"]]))
+    assert np.mean(said) < 0.25 and np.mean(sure) < 0.28
+
+
+@pytest.mark.parametrize("learner", ["blend", "mni"])
+def test_the_curve_is_what_fewer_labels_give(learner):
+    graph, known = Graph.from_networkx(planted(3, 500, 0.012, 0.002)), shuffled(1, 1500)[:320]
+    truth = np.arange(1500) // 500
+    report, _ = predicted(graph, truth, known, learner=learner, curve=True)
+    assert [point["labels"] for point in report["curve"]] == [40, 80, 160, 320]
+    for point in report["curve"]:
+        fresh = (shuffled(seed, 1500)[: point["labels"]] for seed in (2, 3))
+        right = np.mean([predicted(graph, truth, each, learner=learner)[1] for each in fresh])
+        assert point["low"] < right < point["high"]
+    eighth, _, half, whole = (point["share"] for point in report["curve"])
+    assert eighth + 0.05 < whole == report["accuracy"]["share"]
+    gain = report["last_gain"]
+    assert gain["low"] < gain["share"] == pytest.approx(whole - half)

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 
 from tui_olg import Graph
 from tui_olg.learning.learners import LEARNERS
-from tui_olg.learning.learners.blend import dealt
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.probabilities import Probabilities, by_folds
 from tui_olg.learning.trial import Move
@@ -40,7 +39,7 @@ def test_held_out_scores_are_those_of_a_learner_without_the_label(learner, class
         if learner == "gp":
             scores, folds = loop.held_out_scores(), np.arange(len(given))
         else:
-            scores, folds = by_folds(loop, np.array(vertices), given), dealt(given)
+            scores, folds = by_folds(loop, np.array(vertices), given), np.arange(len(given)) % 8
         for place, vertex in enumerate(vertices):
             rest = {at: labels[at] for at in np.compress(folds != folds[place], vertices)}
             expected = taught(graph, rest, learner, classes).scores()[vertex]

@@ -11,6 +11,7 @@ from tui_olg.base.messages import warning
 from tui_olg.files.reading_options import split_list
 from tui_olg.graph.graph import Graph
 from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
+from tui_olg.jobs.learning_curve import learning_curve
 from tui_olg.jobs.prediction import Prediction
 from tui_olg.learning.learners import PAPERS_LEARNERS
 from tui_olg.session.dataset import Dataset
@@ -103,6 +104,7 @@ def predict(
     positive: Hashable | None = None,
     component: Component | None = None,
     seed: int = 0,
+    curve: bool = False,
 ) -> dict[str, Any]:
     """What `olg predict --json` prints, with the caller's own vertices and classes.
 
@@ -116,6 +118,8 @@ def predict(
     own = conversions.class_keys(given.values())
     in_order = [own.get(name, name) for name in session.classes.names]
     report = session.report(in_order) | {"predictions": session.rows(in_order)}
+    if curve:
+        report |= learning_curve(session)
     warn_of([*session.dataset.notes, *session.cautions()])
     return report
 

@@ -157,15 +157,16 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
     more=[*READING, "learner", "positive", *TUNING, "seed", "probabilities", "force"],
     defaults=PREDICTING_DEFAULTS,
 )
+@click.option("--curve", is_flag=True, help="Measure what fewer labels would have given.")
 @as_json
-def predict(as_json: bool, **given: Any) -> None:
+def predict(curve: bool, as_json: bool, **given: Any) -> None:
     """Predict the labels that are missing, and check the rest.
 
     --labels may name a recording.
     """
     from tui_olg.cli.predict import predict_labels
 
-    predict_labels(flags.request_from(given), as_json)
+    predict_labels(flags.request_from(given), curve, as_json)
 
 
 @click.command(cls=flags.Command)

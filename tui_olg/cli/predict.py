@@ -6,6 +6,7 @@ from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import write_csv, written_to
+from tui_olg.jobs.learning_curve import learning_curve
 from tui_olg.jobs.prediction import SUSPECT_COLUMNS, open_prediction
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, export_predictions
@@ -20,13 +21,13 @@ SOURCES = {
 }
 
 
-def predict_labels(request: Request, as_json: bool) -> None:
+def predict_labels(request: Request, curve: bool, as_json: bool) -> None:
     check_outputs(request)
     with reading_files(request):
         session = open_prediction(request)
     output.notices(session.dataset.notes)
     with output.progress_bar():
-        report = session.report()
+        report = session.report() | (learning_curve(session) if curve else {})
         if request.predictions:
             export_predictions(session, request.predictions, request.force, probabilities=True)
     if request.suspects:
@@ -50,29 +51,29 @@ def _print_prediction(session: Session, report: dict[str, Any]) -> None:
     work = f"predicts {vertex_count(predicted)} from {labels}" if predicted else f"checks {labels}"
     unreached = f"; no label reaches {vertex_count(undecided)}" if undecided else ""
     output.say(session.dataset.headline, bold=True)
-    if accuracy["share"] is not None and accuracy["low"] <= accuracy["baseline"]:
+    if accuracy["baseline"] is not None and accuracy["low"] <= accuracy["baseline"]:
         output.say("Not clearly better than always guessing the commonest class.", bold=True)
     output.say(f"{session.learner.title} {work}{unreached}")
-    _print_accuracy(accuracy, labelled)
+    _print_accuracy(accuracy)
+    if report.get("curve"):
+        output.say()
+        _print_curve(report["curve"], report["last_gain"])
     output.say()
     _print_classes(report["per_class"])
     output.say()
     _print_suspects(report["suspects"], report["per_class"])
 
 
-def _print_accuracy(accuracy: dict[str, Any], labelled: int) -> None:
+def _print_accuracy(accuracy: dict[str, Any]) -> None:
     if accuracy["share"] is None:
-        output.say("No accuracy can be given: too few labels resemble the other vertices.")
+        output.say(f"No accuracy can be given: {accuracy['withheld']}.")
         return
-    folds = accuracy["folds"]
-    method = "each label left out in turn" if folds == labelled else f"over {folds} folds"
     interval = f"95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%}"
-    rows = [
-        ("accuracy", f"{accuracy['share']:.1%}", f"{method}; {interval}"),
-        ("baseline", f"{accuracy['baseline']:.1%}", "always the commonest class"),
-    ]
-    for source, share in sorted(accuracy["alone"].items(), key=lambda pair: -pair[1]):
-        rows.append((source, f"{share:.1%}", SOURCES[source]))
+    rows = [("accuracy", f"{accuracy['share']:.1%}", f"on labels held out in turn; {interval}")]
+    if accuracy["baseline"] is not None:
+        rows.append(("baseline", f"{accuracy['baseline']:.1%}", "always the commonest class"))
+        for source, share in sorted(accuracy["alone"].items(), key=lambda pair: -pair[1]):
+            rows.append((source, f"{share:.1%}", SOURCES[source]))
     output.say_table(rows, right=[1])
     if accuracy["weighted"]:
         output.say("The labels are weighted to resemble the vertices that are predicted.")
@@ -80,11 +81,26 @@ def _print_accuracy(accuracy: dict[str, Any], labelled: int) -> None:
         output.say(f"No figure holds for {uncovered:.0%} of those, which no labels resemble.")
 
 
+def _print_curve(curve: list[dict[str, Any]], gain: dict[str, float] | None) -> None:
+    rows = [["from labels", "accuracy", "95% interval"]]
+    for point in curve:
+        interval = f"{point['low']:.1%} to {point['high']:.1%}"
+        rows.append([f"{point['labels']:,}", f"{point['share']:.1%}", interval])
+    output.say_table(rows, right=[0, 1, 2], heading=True)
+    if gain is None:
+        output.say("There are too few labels to try half of them.")
+        return
+    share, low, high = (100 * gain[key] for key in ("share", "low", "high"))
+    change = f"{'lost' if share < 0 else 'gained'} {abs(share):.1f} points"
+    output.say(f"The last doubling {change} (95% interval {low:+.1f} to {high:+.1f}).")
+
+
 def _print_classes(per_class: dict[str, dict[str, Any]]) -> None:
     largest = sorted(per_class, key=lambda name: -per_class[name]["labelled"])[:MOST_CLASSES]
-    shown = ["recall", "precision"]
+    wanted = ["recall", "precision"]
     if per_class[largest[0]]["labelled"] >= UNBALANCED * per_class[largest[-1]]["labelled"]:
-        shown.append("average_precision")
+        wanted.append("average_precision")
+    shown = [key for key in wanted if any(per_class[name][key] is not None for name in largest)]
     rows = [["class", "labels", *(key.replace("_", " ") for key in shown), "predicted"]]
     for name in largest:
         own = per_class[name]

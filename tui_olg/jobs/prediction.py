@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, ReadingNote, warning
 from tui_olg.base.text import counted, quoted
@@ -17,7 +17,7 @@ from tui_olg.files.bytes.source import Source
 from tui_olg.files.recordings.recording import Recording, parse_recording
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.edits import NO_EDITS
-from tui_olg.learning.accuracy import Accuracy, average_precision, matching_weights
+from tui_olg.learning.accuracy import Accuracy, average_precision
 from tui_olg.learning.loop import require_room
 from tui_olg.learning.probabilities import Probabilities
 from tui_olg.session.dataset import Dataset
@@ -30,7 +30,6 @@ from tui_olg.session.saving import protect_inputs
 from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, settings_from
 
 SUSPECT_COLUMNS = ("vertex", "label", "suggested", "probability")
-FEWEST_CHECKS, LEAST_COVERED = 10, 0.1  # below these, an unfair sample gives no accuracy
 
 
 class Prediction(History):
@@ -62,20 +61,12 @@ class Prediction(History):
         require_room(self.setup)
         vertices = np.array([step.vertex for step in self.steps])
         labels = np.array([self.classes.label(step.label) for step in self.steps])
-        return Probabilities.of_batch(self.setup, vertices, labels, len(self._picked))
+        return Probabilities.of_batch(self.setup, vertices, labels, self._picked)
 
-    @cached_property
-    def _estimate(self) -> tuple[Floats, float]:
-        """Each label's weight in the accuracy, and the share of the predictions that it covers."""
+    def accuracy_among(self, members: Mask) -> Accuracy | None:
+        """On these vertices, from their held-out labels. None where those cannot tell."""
         found = self._found
-        judged = found.held_out != UNKNOWN
-        others = np.setdiff1d(np.flatnonzero(found.predicted != UNKNOWN), found.vertices)
-        weights = matching_weights(self.graph, found.vertices[judged], others)
-        if weights is None:
-            return judged * 1.0, 1.0
-        everywhere = np.zeros(len(judged))
-        everywhere[judged] = weights
-        return everywhere, round(weights.sum()) / len(others)
+        return found.sample.accuracy(found.held_out == found.labels, members[found.vertices])
 
     def report(self, classes: Sequence[Hashable] | None = None) -> dict[str, Any]:
         """The JSON, but for `rows`. `classes` are the caller's own objects for the classes."""
@@ -90,7 +81,7 @@ class Prediction(History):
             "learner": str(self.settings.learner),
             "labelled": len(found.labels),
             "undecided": int((found.predicted == UNKNOWN).sum()),
-            "accuracy": self._accuracy,
+            "accuracy": self._accuracy(),
             "per_class": {name: self._of_class(at) for at, name in enumerate(names)},
             "suspects": [dict(zip(SUSPECT_COLUMNS, row, strict=True)) for row in suspects],
             **self.dataset.reading_json(self.cautions()),
@@ -116,50 +107,50 @@ class Prediction(History):
             rows.append(row)
         return rows
 
-    @cached_property
     def _accuracy(self) -> dict[str, Any]:
-        found, (weights, covers) = self._found, self._estimate
-        checks = round(weights.sum() ** 2 / (weights @ weights or 1))  # Kish's effective size
-        if covers < 1 and (checks < FEWEST_CHECKS or covers < LEAST_COVERED):
-            checks = 0
+        found = self._found
+        sample, labels = found.sample, found.labels
+        accuracy = sample.accuracy(found.held_out == labels)
+        commonest = np.bincount(labels, sample.weights).argmax()
 
-        def share_right(guesses: Ints) -> float | None:
-            return float(np.average(guesses == found.labels, weights=weights)) if checks else None
+        def share_right(guesses: Ints | np.intp) -> float | None:
+            """None if it would rest on the classes' shares, where those are only estimated."""
+            return None if sample.by_class else sample.share(guesses == labels)
 
-        share = share_right(found.held_out)
-        interval = Accuracy.of((share or 0) * checks, checks)
         return {
-            "share": share,
-            "low": interval and interval.low,
-            "high": interval and interval.high,
-            "baseline": share_right(np.bincount(found.labels, weights).argmax(0, keepdims=True)),
+            "share": accuracy and accuracy.share,
+            "low": accuracy and accuracy.low,
+            "high": accuracy and accuracy.high,
+            "withheld": sample.withheld or None,
+            "baseline": share_right(commonest),
             "alone": {source: share_right(guesses) for source, guesses in found.alone.items()},
-            "covers": covers if checks else 0.0,
-            "weighted": not np.array_equal(weights, found.held_out != UNKNOWN),
+            "covers": sample.covers,
+            "weighted": sample.matched or sample.by_class,
             "folds": found.folds,
         }
 
     def _of_class(self, at: int) -> dict[str, Any]:
         found = self._found
-        hits, members = int(found.confusion[at, at]), found.labels == at
-        size, claims = int(found.confusion[at].sum()), int(found.confusion[:, at].sum())
+        sample, members, claimed = found.sample, found.labels == at, found.held_out == at
+        checks, is_weighted = sample.weights > 0, sample.matched or sample.by_class
+        ranking = average_precision(found.blind[found.vertices[checks], at], members[checks])
         return {
             "labelled": int(members.sum()),
-            "recall": hits / size if size else None,
-            "precision": hits / claims if claims else None,
-            "average_precision": average_precision(found.blind[found.vertices, at], members),
+            "recall": sample.share(claimed, among=members),
+            "precision": None if sample.by_class else sample.share(members, among=claimed),
+            "average_precision": None if is_weighted else ranking,
             "predicted": int((np.delete(found.predicted, found.vertices) == at).sum()),
             "checked": bool(found.recalled[at]),
         }
 
     def cautions(self) -> list[ReadingNote]:
         found = self._found
-        hardest = "these labels were asked for as the hardest, so their accuracy is no fair guide"
         said = {
             found.caveat: bool(found.caveat),
-            hardest: found.picked > self.given / 2,
             "the labels are no fair sample: they differ from the other vertices in their numbers "
-            "of neighbours, or of labelled ones": self._accuracy["weighted"],
+            "of neighbours, or of labelled ones": found.sample.matched,
+            "the labels look chosen by class, so how common each class is can only be estimated; "
+            "there is no precision and no baseline": found.sample.by_class,
             "nearly every prediction is of one class": found.collapsed,
         }
         return [warning(text) for text, applies in said.items() if applies]

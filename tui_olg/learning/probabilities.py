@@ -6,7 +6,7 @@ Vertices and classes are positions, and chances have a row for each vertex.
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,32 +16,30 @@ from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.learning.accuracy import matching_weights
-from tui_olg.learning.learners.blend import (
-    FOLDS,
-    blended,
-    dealt,
-    rescaled,
-    softmax,
-    usual_spread,
+from tui_olg.learning.calibration import (
+    SLIPS,
+    anchoring_power,
+    fold_allowance,
+    normalised,
+    reordered,
+    softened,
+    with_slips,
 )
-from tui_olg.learning.learners.learner import Setup
+from tui_olg.learning.learners.blend import FOLDS, blended
+from tui_olg.learning.learners.learner import Learner, Setup
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.prediction_rule import TIE, by_class, predictions
+from tui_olg.learning.prediction_rule import TIE, predictions
+from tui_olg.learning.sample import Sample, matching_weights, spread_among
 from tui_olg.learning.trial import Moves
 
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
 
-SLIPS = 0.05  # the share of labels that is taken to be wrong, before looking at them
 SUSPICIOUS = 0.1  # the least chance of another class that makes a label a suspect
 LEAST_RECALL, LUCKY = 1 / 3, 1.5  # a share of a class, and standard deviations above chance
 FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200  # to calibrate by: at random, and picked
 FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1  # see `collapsed`
-# These were fitted once, on the tuning graphs that docs/experiments.md names.
-USUAL_SHARPNESS, SHARPNESS_POWER, SHARPNESS_CONFIDENCE = 1.5, 0.15, 5.0  # the prior on τ
-PICKED_FLATNESS, SOFTNESS = 0.8, 0.3  # of τ at a picked vertex; of the usual spread, as a floor
-AGREEMENT_WEIGHT, DEGREE_WEIGHT = 1.2, 0.2  # see `_reordered`
+UNCHECKED_LABELS = 10  # where no fair sample checks `blend`, so many labels halve its log-odds
 
 
 class Suspect(NamedTuple):
@@ -62,6 +60,7 @@ class Probabilities:
     predicted: Ints
     folds: int
     picked: int  # how many of the vertices a strategy chose as the hardest
+    sample: Sample
     alone: dict[str, Ints] = field(default_factory=dict)  # `held_out` by one source of evidence
 
     @classmethod
@@ -73,26 +72,55 @@ class Probabilities:
         own = loop.held_out_scores()
         scores[vertices] = by_folds(loop, vertices, labels) if own is None else own
         folds = min(FOLDS, len(labels)) if own is None else len(labels)
-        reached = np.abs(scores[vertices]).max(axis=1) > TIE
-        held_out = np.where(reached, predictions(scores[vertices]), UNKNOWN)
-        calibrated = _calibrated(scores, vertices, labels, was_picked)
-        blind = _reordered(loop.setup.graph, _with_slips(calibrated), predicted, unlabelled)
+        reached = np.abs(scores).max(axis=1) > TIE
+        held_out = np.where(reached[vertices], predictions(scores[vertices]), UNKNOWN)
+        calibrated = softened(scores, vertices, labels, was_picked)
+        graph = loop.setup.graph
+        blind = reordered(graph, with_slips(calibrated), predicted, unlabelled)
         blind[vertices] = calibrated[vertices]
-        return cls(vertices, labels, held_out, blind, predicted, folds, int(was_picked.sum()))
+        sample = Sample.of(graph, vertices, labels, blind, reached, was_picked, loop.given > 0)
+        blind[unlabelled] = normalised(blind[unlabelled] * sample.class_ratios)
+        picks = int(was_picked.sum())
+        found = cls(vertices, labels, held_out, blind, predicted, folds, picks, sample)
+        return found._anchored(reached) if sample.is_guide else found
 
     @classmethod
-    def of_batch(cls, setup: Setup, vertices: Ints, labels: Ints, picked: int) -> Probabilities:
+    def of_batch(
+        cls, setup: Setup, vertices: Ints, labels: Ints, picked: Collection[int]
+    ) -> Probabilities:
         """For `blend`, fitted to two or more labels at once."""
-        graph, others = setup.graph, np.delete(np.arange(setup.size), vertices)
-        fair = 2 * picked <= len(labels) and matching_weights(graph, vertices, others) is None
-        chances, alone = blended(setup, vertices, labels, fair)
-        parts = np.zeros_like(graph.components) if setup.features else graph.components
-        sources = np.bincount(parts[vertices], minlength=setup.size)[parts]
-        predicted = np.where(sources > 0, predictions(chances), UNKNOWN)
-        held_out = np.where(sources[vertices] > 1, predicted[vertices], UNKNOWN)
+        graph, was_picked = setup.graph, np.isin(vertices, list(picked))
+        unlabelled = np.bincount(vertices, minlength=setup.size) == 0
+        chances, alone = blended(setup, vertices, labels, is_fair(graph, vertices, len(picked)))
+        allowance = fold_allowance(labels, len(setup.classes))
+        chances[vertices] = normalised(chances[vertices] * allowance)
+        reached = within_reach(graph, vertices, everywhere=bool(setup.features))
+        sample = Sample.of(graph, vertices, labels, chances, reached, was_picked, given=True)
+
+        in_graph = normalised(chances * sample.class_ratios)
+        chances[unlabelled] = in_graph[unlabelled]  # a label's own chances keep the labels' shares
+        predicted = np.where(reached, predictions(in_graph), UNKNOWN)
+        held_out = predicted[vertices]
         predicted[vertices] = labels
-        folds = min(FOLDS, len(labels))
-        return cls(vertices, labels, held_out, chances, predicted, folds, picked, alone)
+        folds, picks = min(FOLDS, len(labels)), int(was_picked.sum())
+        found = cls(vertices, labels, held_out, chances, predicted, folds, picks, sample, alone)
+        if sample.is_guide:
+            return found._anchored(reached)
+        return found._raised_to(len(labels) / (len(labels) + UNCHECKED_LABELS))
+
+    def _anchored(self, reached: Mask) -> Probabilities:
+        """As sure, on average, as the held-out labels were right."""
+        guesses = np.where(reached, self.predicted, UNKNOWN)
+        guesses[self.vertices] = UNKNOWN
+        if np.count_nonzero(guesses != UNKNOWN) < len(self.labels):  # too few for a steady mean
+            guesses[self.vertices] = self.held_out
+        rows = spread_among(np.flatnonzero(guesses != UNKNOWN))
+        accuracy, checks = self.sample.share(self.held_out == self.labels), self.sample.size()
+        assert accuracy is not None
+        return self._raised_to(anchoring_power(self.blind[rows], guesses[rows], accuracy, checks))
+
+    def _raised_to(self, power: float) -> Probabilities:
+        return replace(self, blind=normalised(self.blind**power))
 
     @cached_property
     def chances(self) -> Floats:
@@ -167,79 +195,34 @@ class Probabilities:
         return bool((predicted != commonest).mean() <= COLLAPSE * (self.labels != commonest).mean())
 
 
+def is_fair(graph: Graph, vertices: Ints, picked: int) -> bool:
+    """Whether labels, of which a strategy picked this many, may be trusted to weigh the experts."""
+    others = np.delete(np.arange(len(graph)), vertices)
+    return 2 * picked <= len(vertices) and matching_weights(graph, vertices, others) is None
+
+
+def within_reach(graph: Graph, vertices: Ints, everywhere: bool) -> Mask:
+    """The vertices that a label reaches, other than their own. Features reach `everywhere`."""
+    parts = np.zeros_like(graph.components) if everywhere else graph.components
+    sources = np.bincount(parts[vertices], minlength=len(graph))[parts]
+    sources[vertices] -= 1
+    return np.asarray(sources > 0)
+
+
 def by_folds(loop: TrialLoop, vertices: Ints, labels: Ints) -> Floats:
     """Each label's scores, from a new learner that is taught the other folds."""
-    taught, folds = Moves(vertices, labels, np.zeros(len(labels), dtype=bool)), dealt(labels)
+    folds = np.arange(len(labels)) % FOLDS  # dealt class by class, they would flatter it
     scores = np.zeros((len(labels), loop.setup.problems))
     for fold in np.unique(folds):
         with as_part_of("holding labels out", fold / FOLDS):
             held = folds == fold
-            without = TrialLoop(loop.kind, loop.setup, given=len(labels))
-            without.play(taught.rows(~held))
-            scores[held] = without.scores()[vertices[held]]
+            without = scores_from(loop.kind, loop.setup, vertices[~held], labels[~held])
+            scores[held] = without[vertices[held]]
     return scores
 
 
-def _calibrated(scores: Floats, vertices: Ints, labels: Ints, picked: Mask) -> Floats:
-    """softmax(τ·x), a row a vertex. x is the rescaled scores, which are held out at `vertices`.
-
-    τ is the likeliest given the labels, of which a share SLIPS may be wrong, under a log-normal
-    prior that decides while they are few. A strategy picks the vertices that are hardest to
-    tell from the rest, so at those that were `picked` τ is taken to be smaller.
-    """
-    from scipy.optimize import minimize_scalar
-
-    opinions = by_class(scores)
-    x = rescaled(opinions, SOFTNESS * usual_spread(opinions))
-    seen = x[:, vertices] * np.where(picked, PICKED_FLATNESS, 1)
-    expected = np.log(USUAL_SHARPNESS * (len(x) / 2) ** SHARPNESS_POWER)
-
-    def surprise(log_sharpness: float) -> float:
-        chances = _with_slips(softmax(np.exp(log_sharpness) * seen).T)
-        of_labels = -np.log(chances[np.arange(len(labels)), labels]).sum()
-        return float(of_labels + SHARPNESS_CONFIDENCE * (log_sharpness - expected) ** 2)
-
-    return softmax(np.exp(minimize_scalar(surprise, bounds=(-5, 3)).x) * x).T
-
-
-def _with_slips(chances: Floats) -> Floats:
-    """The chances of each label, where a share SLIPS of the labels is drawn at random."""
-    return np.asarray((1 - SLIPS) * chances + SLIPS / chances.shape[1])
-
-
-def _reordered(graph: Graph, chances: Floats, predicted: Ints, among: Mask) -> Floats:
-    """Make a prediction surer where the vertices around it agree, keeping the mean over `among`.
-
-    A vertex beside one label looks sure by its own scores. Its log-odds are therefore replaced
-    by those of its class two lazy steps away, plus a little for many neighbours. The other
-    classes share the rest as before, and none overtakes the predicted one. On the citation
-    graphs, that leaves a third to a half fewer errors among the surer half of the predictions.
-    """
-    from scipy.optimize import brentq
-    from scipy.special import expit, logit
-
-    vertices = np.flatnonzero(among & (np.ptp(chances, axis=1) > TIE))
-    if not len(vertices):
-        return chances
-    places = vertices, predicted[vertices]
-    around = _lazy_step(graph, _lazy_step(graph, chances))
-    neighbours = np.maximum(1, np.diff(graph.adjacency.indptr)[vertices])
-    log_odds = AGREEMENT_WEIGHT * logit(around[places]) + DEGREE_WEIGHT * np.log(neighbours)
-    mean = chances[places].mean()
-    shift = brentq(lambda shift: expit(log_odds + shift).mean() - mean, -50, 50)
-
-    moved = chances.copy()
-    moved[places] = 0
-    others = moved[vertices] / moved[vertices].sum(axis=1, keepdims=True)
-    nearest = others.max(axis=1) * (1 + 1e-6)
-    sureness = np.maximum(expit(log_odds + shift), nearest / (1 + nearest))
-    moved[vertices] = others * (1 - sureness[:, None])
-    moved[places] = sureness
-    return moved
-
-
-def _lazy_step(graph: Graph, values: Floats) -> Floats:
-    """Halfway to the neighbours' mean."""
-    degrees = graph.degrees[:, None]
-    means = np.divide(graph.adjacency @ values, degrees, out=values.copy(), where=degrees > 0)
-    return np.asarray((values + means) / 2)
+def scores_from(learner: type[Learner], setup: Setup, vertices: Ints, labels: Ints) -> Floats:
+    """Those of a new learner that is taught these labels."""
+    loop = TrialLoop(learner, setup, given=len(labels))
+    loop.play(Moves(vertices, labels, np.zeros(len(labels), dtype=bool)))
+    return loop.scores()

@@ -142,11 +142,11 @@ class Labelling(History):
         """`gp` is quick enough for questions, but `blend` predicts as well or better."""
         loop = self.catch_up()
         vertices = np.array(loop.labelled, dtype=np.intp)
-        labels, picked = loop.revealed[vertices], len(self.picked())
+        labels, picked = loop.revealed[vertices], self.picked()
         if self.settings.learner != "gp" or len(labels) < FEWEST_TO_BLEND or not np.ptp(labels):
             return None
         fit = partial(Probabilities.of_batch, self.setup, vertices, labels, picked)
-        return self.remembered("batch", picked, fit, self.position)
+        return self.remembered("batch", len(picked), fit, self.position)
 
     def suspects(self) -> list[Suspect]:
         """The labels that the others contradict, but for those confirmed or corrected since."""
