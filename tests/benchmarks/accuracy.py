@@ -28,6 +28,8 @@ from tui_olg.learning.learners import LEARNERS
 COMPARED = ("1-proj", "mni", "n-proj", "perceptron", "vote", "blend")
 GRAPHS = ("dolphins", *TUNED_ON, *OTHERS, *PLANETOID, *HETEROPHILY, "internet")
 SPOILT, LOOKED_AT = 50, 100
+FEW_DRAWS = {20: 16, 50: 10, 100: 6, 200: 4}  # by the number of labels; half as many if LARGE
+BY_CLASS = ("cora, smallest class", "minesweeper", "polblogs", "cora", "planetoid/citeseer")
 
 
 def draws(labels, count):
@@ -131,6 +133,62 @@ def splits(data):
         )
 
 
+def judged(graph, labels, known, features):
+    """The mean probability less the accuracy, in points; whether the interval holds that accuracy.
+
+    Both are about the vertices that get a prediction.
+    """
+    report = predicted(graph, known, features)[0]
+    rows = [at for at in report["predictions"] if at["prediction"] and at["vertex"] in labels]
+    rows = [at for at in rows if not at["label"]]
+    right = np.mean([at["prediction"] == labels[at["vertex"]] for at in rows])
+    low, high = (report["accuracy"][end] for end in ("low", "high"))
+    holds = np.nan if low is None else low <= right <= high
+    return 100 * (np.mean([at["probability"] for at in rows]) - right), holds
+
+
+def times_held(fits):
+    holds = np.array(fits)[:, 1]
+    return f"{np.nansum(holds):.0f} of {np.isfinite(holds).sum()}"
+
+
+def few(data):
+    """Calibration with few random labels. The constants were chosen on other draws than these."""
+    heading("graph", *(f"too sure with {count}" for count in FEW_DRAWS), "in all", "interval held")
+    every_fit = {count: [] for count in FEW_DRAWS}
+    for name in GRAPHS:
+        (graph, labels), features = labelled(data, name), features_of(data, name)
+        fits = {count: [] for count in FEW_DRAWS}
+        for count, repeats in FEW_DRAWS.items():
+            random = np.random.default_rng([count, len(labels)])
+            wanted = repeats // 2 if len(labels) > LARGE else repeats
+            while count < 0.7 * len(labels) and len(fits[count]) < wanted:
+                known = {at: labels[at] for at in random.permutation(list(labels))[:count].tolist()}
+                if len(set(known.values())) > 1:
+                    fits[count].append(judged(graph, labels, known, features))
+            every_fit[count] += fits[count]
+        calibration_row(name, list(fits.values()))
+    calibration_row("all", list(every_fit.values()))
+
+
+def calibration_row(name, groups):
+    pooled = [fit for group in groups for fit in group]
+    gaps = (f"{np.mean(fits, axis=0)[0]:+.1f}" if fits else "" for fits in [*groups, pooled])
+    row(name, *gaps, times_held(pooled))
+
+
+def equal(data):
+    heading("graph", "too sure with 10 of each class", "with 30", "in all", "interval held")
+    for name in BY_CLASS:
+        (graph, labels), features, fits = labelled(data, name), features_of(data, name), {}
+        for count, seed in itertools.product((10, 30), range(1, 7)):
+            order = np.random.default_rng([seed, count]).permutation(list(labels)).tolist()
+            members = ([at for at in order if labels[at] == each] for each in set(labels.values()))
+            known = {at: labels[at] for vertices in members for at in vertices[:count]}
+            fits.setdefault(count, []).append(judged(graph, labels, known, features))
+        calibration_row(name, list(fits.values()))
+
+
 def unfair(data):
     heading("graph", "a tenth, by", "right", "reported", "for this share")
     for name in ("cora", "pubmed", "facebook"):
@@ -177,4 +235,5 @@ def suspects(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    main(__doc__, {part.__name__: part for part in (obvious, splits, unfair, suspects, passive)})
+    parts = obvious, splits, few, equal, unfair, suspects, passive
+    main(__doc__, {part.__name__: part for part in parts})

@@ -87,6 +87,7 @@ def test_spoilt_labels_lead_the_suspects():
 def test_few_or_chosen_labels_come_with_a_caveat():
     assert "10 labels cannot" in Probabilities.of(taught(BLURRED, sample(10))).caveat
     assert "no fair sample" in Probabilities.of(taught(BLURRED, sample(60)), sample(60)).caveat
+    assert "no fair sample" in Probabilities.of(taught(BLURRED, sample(300)), sample(300)).caveat
     assert not Probabilities.of(taught(BLURRED, sample(60))).caveat
 
 

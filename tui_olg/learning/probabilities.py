@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 SUSPICIOUS = 0.1  # the least chance of another class that makes a label a suspect
 LEAST_RECALL, LUCKY = 1 / 3, 1.5  # a share of a class, and standard deviations above chance
-FEWEST_LABELS, FEWEST_ACTIVE_LABELS = 30, 200  # to calibrate by: at random, and picked
+FEWEST_LABELS = 30  # to calibrate by, other than those that a strategy picked
 FEWEST_PREDICTIONS, COLLAPSE = 20, 0.1  # see `collapsed`
 UNCHECKED_LABELS = 10  # where no fair sample checks `blend`, so many labels halve its log-odds
 
@@ -180,7 +180,7 @@ class Probabilities:
         count = len(self.labels)
         if count < FEWEST_LABELS:
             return f"probabilities are rough: {counted(count, 'label')} cannot calibrate them"
-        if count < FEWEST_ACTIVE_LABELS and count - self.picked < FEWEST_LABELS:
+        if count - self.picked < FEWEST_LABELS and count < len(self.predicted):
             return f"probabilities are rough: {self.picked} chosen questions are no fair sample"
         return ""
 
@@ -192,7 +192,9 @@ class Probabilities:
         if len(predicted) < FEWEST_PREDICTIONS or not len(self.labels):
             return False
         commonest = np.bincount(predicted).argmax()
-        return bool((predicted != commonest).mean() <= COLLAPSE * (self.labels != commonest).mean())
+        shares = np.bincount(self.labels, minlength=self.blind.shape[1]) / len(self.labels)
+        expected = 1 - (shares * self.sample.class_ratios)[commonest]
+        return bool((predicted != commonest).mean() <= COLLAPSE * expected)
 
 
 def is_fair(graph: Graph, vertices: Ints, picked: int) -> bool:
