@@ -201,3 +201,10 @@ def test_the_curve_is_what_fewer_labels_give(learner):
     assert eighth + 0.05 < whole == report["accuracy"]["share"]
     gain = report["last_gain"]
     assert gain["low"] < gain["share"] == pytest.approx(whole - half)
+
+
+def test_guesses_that_no_label_informs_count_in_the_accuracy():
+    """Few vertices have a labelled neighbour, and there the vote is nearly always right."""
+    graph = Graph.from_networkx(planted(3, 200, 0.03, 0.0005))
+    report, right = predicted(graph, THIRDS, shuffled(1, 600)[:50], learner="vote")
+    assert report["accuracy"]["low"] < right < report["accuracy"]["high"] < 0.85

@@ -61,8 +61,8 @@ def _guesses(session: Session, vertices: Ints, labels: Ints) -> Ints:
         guesses = predictions(chances * found.sample.class_ratios)
     else:
         guesses = predictions(scores_from(session.learner, setup, vertices, labels))
-    by_features = bool(setup.features) and session.learner.uses_features
-    return np.where(within_reach(setup.graph, vertices, by_features), guesses, UNKNOWN)
+    reached = within_reach(setup, vertices, session.learner.uses_features)
+    return np.where(reached, guesses, UNKNOWN)
 
 
 def _gain(sample: Sample, gains: Floats) -> dict[str, float]:

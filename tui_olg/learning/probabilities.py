@@ -28,7 +28,7 @@ from tui_olg.learning.calibration import (
 from tui_olg.learning.learners.blend import FOLDS, blended
 from tui_olg.learning.learners.learner import Learner, Setup
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.prediction_rule import TIE, predictions
+from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.sample import Sample, matching_weights, spread_among
 from tui_olg.learning.trial import Moves
 
@@ -72,7 +72,7 @@ class Probabilities:
         own = loop.held_out_scores()
         scores[vertices] = by_folds(loop, vertices, labels) if own is None else own
         folds = min(FOLDS, len(labels)) if own is None else len(labels)
-        reached = np.abs(scores).max(axis=1) > TIE
+        reached = within_reach(loop.setup, vertices, loop.kind.uses_features)
         held_out = np.where(reached[vertices], predictions(scores[vertices]), UNKNOWN)
         calibrated = softened(scores, vertices, labels, was_picked)
         graph = loop.setup.graph
@@ -94,7 +94,7 @@ class Probabilities:
         chances, alone = blended(setup, vertices, labels, is_fair(graph, vertices, len(picked)))
         allowance = fold_allowance(labels, len(setup.classes))
         chances[vertices] = normalised(chances[vertices] * allowance)
-        reached = within_reach(graph, vertices, everywhere=bool(setup.features))
+        reached = within_reach(setup, vertices, uses_features=True)
         sample = Sample.of(graph, vertices, labels, chances, reached, was_picked, given=True)
 
         in_graph = normalised(chances * sample.class_ratios)
@@ -203,8 +203,9 @@ def is_fair(graph: Graph, vertices: Ints, picked: int) -> bool:
     return 2 * picked <= len(vertices) and matching_weights(graph, vertices, others) is None
 
 
-def within_reach(graph: Graph, vertices: Ints, everywhere: bool) -> Mask:
-    """The vertices that a label reaches, other than their own. Features reach `everywhere`."""
+def within_reach(setup: Setup, vertices: Ints, uses_features: bool) -> Mask:
+    """The vertices that a label reaches, other than their own. Features reach everywhere."""
+    graph, everywhere = setup.graph, uses_features and setup.features
     parts = np.zeros_like(graph.components) if everywhere else graph.components
     sources = np.bincount(parts[vertices], minlength=len(graph))[parts]
     sources[vertices] -= 1
