@@ -27,6 +27,7 @@ from scipy.io import savemat
 import tui_olg
 from tui_olg.base.errors import InputError
 from tui_olg.files.bytes import source as source_module
+from tui_olg.files.graphs.described_graph import DIRECTED
 
 CLUB = nx.karate_club_graph()
 MATRIX = nx.to_numpy_array(CLUB, dtype=int)
@@ -155,7 +156,8 @@ FORMS = {
 def test_each_form_gives_the_graph_and_so_does_its_resolved_reading(form):
     content, graph = FORMS[form]
     file = read(content, "graph")
-    assert edges(file) == graph and not warnings(file)
+    has_arcs = form in ("dimacs lengths", "dimacs capacities")
+    assert edges(file) == graph and warnings(file) == (DIRECTED if has_arcs else "")
     assert edges(read(content, "graph", **file.options)) == graph
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+JSON_LINES, KEY_VALUES = "JSON Lines", "key=value cells"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -18,6 +20,10 @@ class Layout:
     hash_names: bool = False  # but for rows like `#rain,#snow`
     remarks: bool = False  # the `# why` of `a b # why` is dropped
     attributes: bool = False  # networkx's {'weight': 2} becomes a cell
+    records: str = ""  # JSON_LINES or KEY_VALUES, where each line names its own cells
+    header_repeats: bool = False  # as where files have been joined; such rows are skipped
+    last_heading_spans: bool = False  # it stands for all the columns from there on
+    footer: int = 0  # lines below the table
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,15 @@ class Description:
     is_array: bool = False  # numpy's or JSON's, laid out as `format` says
     columns: tuple[int, ...] = ()  # the source, the target and any weight
     column_titles: str = ""  # the same, as an option gives them
-    header_again: tuple[int, ...] = ()  # a row with their headings in all these columns is no edge
+    # Up to version 3, in place of `header_repeats`: a row with these columns' headings is no edge.
+    header_again: tuple[int, ...] = ()
     row_names: bool = False  # each row of a matrix or an edge index starts with its name
     match_names: bool = False  # a matrix's rows meet its columns by name, not by position
     first_row: int | None = None  # the first vertex, where an adjacency list's rows are unnamed
     lists_in_cells: bool = False  # an adjacency list's neighbours share one cell
     name_attribute: str | None = None
     weight_attribute: str | None = None
+    character_codes: bool = False  # &#34; in a Pajek label is a quote
     weighted: bool = True
     distances: bool = False
     sum_repeats: bool = False

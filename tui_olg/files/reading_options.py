@@ -32,6 +32,12 @@ def _delimiter(value: object) -> str:
     return str(value)
 
 
+def _line_count(value: object) -> int:
+    if not str(value).isdecimal():
+        raise Expected("a number of lines")
+    return int(str(value))
+
+
 def _encoding(value: object) -> str:
     try:
         "".encode(str(value))
@@ -42,12 +48,15 @@ def _encoding(value: object) -> str:
 
 @dataclass(frozen=True)
 class Reading(Options):
-    """`columns`, `header` and `delimiter` concern the edge list. None means: tell from the file."""
+    """`columns`, `header`, `footer` and `delimiter` concern the edge list. None means: guess."""
 
     columns: str | None = _columns(
         "The edge list's columns.", Group.GRAPH, "SOURCE,TARGET[,WEIGHT]", 2, 3
     )
     header: bool | None = option(None, "Whether the first row names the columns.", Group.GRAPH)
+    footer: int | None = option(
+        None, "The last N lines are no edges.", Group.GRAPH, "N", check=_line_count
+    )
     delimiter: str | None = option(
         None,
         "comma, tab, semicolon, space, or one character.",
@@ -115,7 +124,9 @@ class Reading(Options):
 
     @property
     def separator(self) -> str | None:
-        return self.delimiter and NAMED_DELIMITERS.get(self.delimiter.lower(), self.delimiter)
+        if self.delimiter is None:
+            return None
+        return NAMED_DELIMITERS.get(self.delimiter.lower(), self.delimiter)
 
 
 GRAPH_OPTIONS = [name for name, each in Reading.declared().items() if each.group is Group.GRAPH]
@@ -123,8 +134,12 @@ GRAPH_OPTIONS = [name for name, each in Reading.declared().items() if each.group
 
 def join_list(items: Iterable[object]) -> str:
     """The option that `split_list` takes apart into these items."""
-    texts = (str(item).replace('"', '""') for item in items)
-    return ",".join(f'"{text}"' if "," in text or '"' in text else text for text in texts)
+    texts = []
+    for text in map(str, items):
+        if "," in text or '"' in text:
+            text = '"' + text.replace('"', '""') + '"'
+        texts.append(text)
+    return ",".join(texts)
 
 
 def split_list(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,6 +23,8 @@ from tui_olg.graph.names import name_order, names_of
 from tui_olg.graph.weights import HEAVIEST, LIGHTEST, usable_weights
 
 # Wider than this, products of weights leave the range of a double.
+
+DIRECTIONS_IGNORED = "edges are directed; olg ignores that, so a → b and b → a are one edge"
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Graph:
     @classmethod
     def from_networkx(cls, graph: Any, *, weight: str | None = "weight") -> Graph:
         """Copy a networkx graph. `weight` names the edge attribute; None ignores weights."""
+        if graph.is_directed():
+            warnings.warn(f"the graph's {DIRECTIONS_IGNORED}", stacklevel=2)
         keys = list(graph)
         position = {key: index for index, key in enumerate(keys)}
         edges = list(graph.edges(data=True))

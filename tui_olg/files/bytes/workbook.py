@@ -14,6 +14,7 @@ from tui_olg.files.bytes.source import Source
 
 MOST_ROWS, MOST_CELLS = 2**20, 50_000_000  # a sheet can name one far cell, and so declare billions
 _CONTROL_CHARACTER = re.compile(rb"_x00(0[1-9A-F]|1[0-9A-F])_")  # as Excel writes one
+_FORMULA_END = re.compile(rb"</(?:[\w.-]+:)?f>")  # some programs give every tag a prefix
 
 
 def is_workbook(source: Source) -> bool:
@@ -57,7 +58,9 @@ def stored_sheet(source: Source, wanted: str, option: str = "sheet") -> Source:
         rows = list(_rows(source, sheets[place]))
         width, text = max(map(len, rows), default=0), io.StringIO()
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(row and row + [""] * (width - len(row)) for row in rows)
+        for row in rows:
+            padding = [""] * (width - len(row)) if row else []  # an empty row is a blank line
+            writer.writerow(row + padding)
         data, gaps = text.getvalue().encode(), _uncalculated(source, place)
         return Source(source.name, data, sheet=sheets[place].title, uncalculated=gaps)
 
@@ -68,7 +71,9 @@ def _sheets(source: Source, values: bool = True) -> list[Any]:
     def load() -> list[Any]:
         import openpyxl
 
-        sheets: Any = openpyxl.load_workbook(io.BytesIO(source.data), True, data_only=values)
+        sheets: Any = openpyxl.load_workbook(
+            io.BytesIO(source.data), read_only=True, data_only=values
+        )
         for sheet in sheets.worksheets:
             sheet.reset_dimensions()  # some programs state them wrongly
         return list(sheets.worksheets)
@@ -99,11 +104,12 @@ def _uncalculated(source: Source, place: int) -> dict[int, int]:
     """Programs that write workbooks give a formula no value, or 0, and ask for a calculation."""
     archive = zipfile.ZipFile(io.BytesIO(source.data))
     parts = (name for name in source.members if name.startswith("xl/worksheets/"))
-    if not any(b"</f>" in archive.read(name) for name in parts):
+    if not any(_FORMULA_END.search(archive.read(name)) for name in parts):
         return {}
     stand_ins = (None, 0) if b"fullCalcOnLoad" in archive.read("xl/workbook.xml") else (None,)
     lines: dict[int, int] = {}
-    formulas, values = (_sheets(source, values)[place].iter_rows() for values in (False, True))
+    formulas = _sheets(source, values=False)[place].iter_rows()
+    values = _sheets(source, values=True)[place].iter_rows()
     for line, rows in enumerate(zip(formulas, values, strict=True), 1):
         for column, (formula, value) in enumerate(zip(*rows, strict=True)):
             if formula.data_type == "f" and value.value in stand_ins and value.data_type == "n":

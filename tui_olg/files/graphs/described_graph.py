@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_olg.base.messages import ReadingNote
+from tui_olg.base.messages import ReadingNote, warning
 from tui_olg.base.text import counted, figure, vertex_count
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.bytes.workbook import read_sheet
@@ -15,9 +15,10 @@ from tui_olg.files.graphs.formats.pairs import Pairs
 from tui_olg.files.graphs.formats.readers import ARRAY_FORMATS, read_pairs
 from tui_olg.files.questions import SAMPLED_ROWS, Rows
 from tui_olg.files.reading_options import NAMED_DELIMITERS, Reading, join_list
-from tui_olg.graph.graph import Graph, Origin, build_graph
+from tui_olg.graph.graph import DIRECTIONS_IGNORED, Graph, Origin, build_graph
 
 VertexAttributes = Mapping[str, Mapping[str, Any]]  # each vertex's, by its name
+DIRECTED = warning(f"the file's {DIRECTIONS_IGNORED}")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ def graph_file(
         ReadingNote(_arithmetic(pairs, graph, summed)),
         *pairs.notes,
     ]
+    if pairs.is_directed:
+        notes.append(DIRECTED)
     return GraphFile(
         replace(graph, origin=origin),
         notes,
@@ -84,12 +87,21 @@ def usable_pairs(source: Source, description: Description) -> Pairs:
 
 def _options(description: Description, reading: Reading) -> dict[str, Any]:
     layout = description.layout
-    given = ("encoding", "na", "network", "unweighted", "distances", "repeats_as", "merge_names")
+    given = (
+        "encoding",
+        "na",
+        "network",
+        "unweighted",
+        "distances",
+        "repeats_as",
+        "merge_names",
+        "footer",
+    )
     options = {name: value for name, value in reading.non_default().items() if name in given}
     options["format"] = description.format
     if description.format in ARRAY_FORMATS:
         options["bipartite"] = description.bipartite
-        if not description.is_array:
+        if not (description.is_array or layout.records):
             names = {mark: name for name, mark in NAMED_DELIMITERS.items()}
             options["delimiter"] = names.get(layout.delimiter, layout.delimiter)
             options |= {"header": layout.header, "hash_names": layout.hash_names}

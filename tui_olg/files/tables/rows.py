@@ -53,7 +53,9 @@ def filled_width(cells: list[str]) -> int:
 
 
 def commonest(widths: Iterable[int]) -> int:
-    return next((width for width, _ in Counter(widths).most_common(1)), 0)
+    """0 if there are none."""
+    counts = Counter(widths)
+    return max(counts, key=counts.__getitem__, default=0)
 
 
 def split(line: str, delimiter: str) -> list[str]:
@@ -65,9 +67,10 @@ def is_data(line: str) -> bool:
     return bool(line.strip()) and not line.startswith(COMMENT_MARKS)
 
 
-def first_lines(text: str) -> list[str]:
+def first_lines(text: str, count: int = SAMPLE) -> list[str]:
+    """Those that are neither blank nor comments."""
     lines = (match[0] for match in re.finditer(r".+", text))
-    return list(islice(filter(is_data, lines), SAMPLE))
+    return list(islice(filter(is_data, lines), count))
 
 
 def hash_lines(text: str) -> list[str]:
@@ -89,14 +92,17 @@ def remarks(text: str, delimiter: str) -> dict[str, str]:
     usual = max(2, commonest(map(width, plain)))
     rows = {}
     for line in _LINE_WITH_HASH.findall(text, 0, _line_end(text, last)):
-        starts = (mark.start() for mark in _QUOTED_OR_HASH.finditer(line) if mark[0][0] != '"')
-        if cut := next((at for at in starts if width(line[:at]) >= usual), 0):
-            rows[line] = line[:cut]
+        for mark in _QUOTED_OR_HASH.finditer(line):
+            is_hash, before = not mark[0].startswith('"'), line[: mark.start()]
+            if is_hash and width(before) >= usual:
+                rows[line] = before
+                break
     return rows
 
 
 def _line_end(text: str, position: int) -> int:
-    return text.find("\n", position) % (len(text) + 1)
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end
 
 
 def prepared_text(source: Source, layout: Layout, vertices: Container[str] = ()) -> str:
@@ -104,20 +110,32 @@ def prepared_text(source: Source, layout: Layout, vertices: Container[str] = ())
     text = source.text(layout.encoding)
     if declared := EXCEL_DELIMITER.match(text):
         text = text[declared.end() :]  # its line stays, empty, to keep the numbering
+    if layout.footer:
+        text = "\n".join(text.rstrip().split("\n")[: -layout.footer])
     if layout.attributes:
         text = _with_weights_for_attributes(source, text)
-    if (layout.hash_names or vertices) and (marked := hash_lines(text)):
-
-        def cells(line: str) -> list[str]:
-            return split(REMARK.sub("", line), layout.delimiter)
-
-        widths = [len(cells(line)) for line in first_lines(text) + marked[:SAMPLE]]
-        usual = commonest(width for width in widths if width > 1) if layout.hash_names else 0
-        rows = {line for line in marked if len(cells(line)) == usual or cells(line)[0] in vertices}
-        text = _HASH_LINE.sub(lambda line: f" {line[0]}" if line[0] in rows else line[0], text)
+    if layout.hash_names or vertices:
+        text = _with_hash_names_indented(text, layout, vertices)
     if layout.remarks and (cut := remarks(text, layout.delimiter)):
         text = _LINE_WITH_HASH.sub(lambda line: cut.get(line[0], line[0]), text)
     return text
+
+
+def _with_hash_names_indented(text: str, layout: Layout, vertices: Container[str]) -> str:
+    """A line like `#rain,snow` is a row if it starts with a vertex, or is as wide as the rest."""
+    marked = hash_lines(text)
+    if not marked:
+        return text
+
+    def cells(line: str) -> list[str]:
+        return split(REMARK.sub("", line), layout.delimiter)
+
+    rows = {line for line in marked if cells(line)[0] in vertices}
+    if layout.hash_names:
+        widths = [len(cells(line)) for line in first_lines(text) + marked[:SAMPLE]]
+        usual = commonest(width for width in widths if width > 1)
+        rows.update(line for line in marked if len(cells(line)) == usual)
+    return _HASH_LINE.sub(lambda line: f" {line[0]}" if line[0] in rows else line[0], text)
 
 
 def has_attributes(text: str) -> bool:
@@ -160,7 +178,7 @@ def rows_in(
     lines = enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1)
     for number, match in lines:
         line, end = match[0], match.end()
-        if not number % 50_000:
+        if number % 50_000 == 0:
             report("reading", end / len(text))
         if whole and clean_name(line) in whole:
             cells = [line]
@@ -236,10 +254,11 @@ def _rectangle(block: str, layout: Layout) -> list[list[str]]:
     # A NUL, which no text here holds, is put between the rows to check that all are equally long.
     cells = split(block.replace("\n", f"{gap}\0{gap}"), gap)
     count = block.count("\n") + 1
-    width, left_over = divmod(len(cells) + 1, count)
-    if left_over or width < 2 or cells[width - 1 :: width].count("\0") != count - 1:
+    stride, left_over = divmod(len(cells) + 1, count)  # a row's cells, and its NUL
+    width = stride - 1
+    if left_over or width < 1 or cells[width::stride].count("\0") != count - 1:
         return []
-    columns = [cells[column::width] for column in range(width - 1)]
+    columns = [cells[column::stride] for column in range(width)]
     may_have_blank_rows = gap != SPACES and not all(map(str.strip, columns[0]))
     return [] if may_have_blank_rows else columns
 

@@ -19,6 +19,7 @@ from tui_olg.files.reading_options import NAMED_DELIMITERS, SPACES, join_list, s
 from tui_olg.files.tables import rows
 from tui_olg.files.tables.cells import is_integer, parse_numbers
 from tui_olg.files.tables.column import TableColumn, heading_key
+from tui_olg.files.tables.records import read_records
 from tui_olg.files.tables.rows import LONGEST_LINE, Row, filled_width
 from tui_olg.graph.names import clean_name, clean_names
 
@@ -108,6 +109,8 @@ class Table:
         return self.source.error(*cause, line=None if row is None else self.lines[row])
 
     def __str__(self) -> str:
+        if self.layout.records:
+            return self.layout.records
         words = {mark: f"{name}s" for name, mark in NAMED_DELIMITERS.items()}
         gap = words.get(self.layout.delimiter, quoted(self.layout.delimiter))
         where = f"sheet {quoted(self.source.sheet)}" if self.source.sheet else gap
@@ -130,22 +133,58 @@ class Cut(NamedTuple):
     def top_names(self) -> list[str]:
         return clean_names(self.top.cells) + [""] * (len(self.below) - len(self.top.cells))
 
+    def rows_like_top(self) -> list[int]:
+        """Those that have the same cells as the top row."""
+        top = self.top_names
+        telling = next((at for at, name in enumerate(top) if name), 0)
+        written, cells = self.top.cells[telling], self.below[telling]
+        if written not in cells:
+            return []
+        starting_so = (row for row, cell in enumerate(cells) if cell == written)
+        return [
+            row for row in starting_so if clean_names([each[row] for each in self.below]) == top
+        ]
+
+    def without_repeated_header(self) -> Cut:
+        repeats = set(self.rows_like_top())
+        if not repeats:
+            return self
+        kept = [row for row in range(len(self.lines)) if row not in repeats]
+        skipped = f"{counted(len(repeats), 'repeat')} of the header skipped"
+        return self._replace(
+            layout=replace(self.layout, header_repeats=True),
+            below=[[cells[row] for row in kept] for cells in self.below],
+            lines=[self.lines[row] for row in kept],
+            notes=[*self.notes, ReadingNote(f"{skipped} (line {self.lines[min(repeats)]})")],
+        )
+
     def table(self, header: bool) -> Table:
         """Rows that do not fit are refused."""
-        top, lines, widths = self.top, self.lines, self.first_line_of_width
+        self._refuse_uneven_rows(header)
+        layout, notes = replace(self.layout, header=header), list(self.notes)
         if header:
-            headings: Sequence[str | None] = self.top_names
-            columns = self.below
-        else:
-            headings = [None] * len(self.below)
-            first = top.cells + [""] * len(self.below)
-            columns = [[cell, *cells] for cell, cells in zip(first, self.below, strict=False)]
-            follows = isinstance(lines, range) and lines[0] == top.line + 1
-            lines = range(top.line, lines[-1] + 1) if follows else [top.line, *lines]
+            columns = list(map(TableColumn, count(), self.top_names, self.below))
+            return Table(self.source, layout, columns, self.lines, notes)
+        first_row = self.top.cells + [""] * (len(self.below) - len(self.top.cells))
+        columns = [
+            TableColumn(at, None, [first_row[at], *cells]) for at, cells in enumerate(self.below)
+        ]
+        return Table(self.source, layout, columns, self._lines_from_top(), notes)
+
+    def _lines_from_top(self) -> Sequence[int]:
+        if isinstance(self.lines, range) and self.lines.start == self.top.line + 1:
+            return range(self.top.line, self.lines.stop)  # which takes no memory
+        return [self.top.line, *self.lines]
+
+    def _refuse_uneven_rows(self, header: bool) -> None:
+        top, widths = self.top, self.first_line_of_width
+        if not header:
+            allowed = self.usual_width
             widths = widths | {filled_width(top.cells): top.line}
-        allowed = len(top.cells) if header else self.usual_width
-        if header and all(map(is_integer, top.filled)):  # it may count the vertices and the edges
-            allowed = max(allowed, self.usual_width)
+        elif all(map(is_integer, top.filled)):  # it may count the vertices and the edges
+            allowed = max(len(top.cells), self.usual_width)
+        else:
+            allowed = len(top.cells)
         for width, line in sorted(widths.items(), key=lambda item: item[1]):
             # With spaces, a short row of a wide table cannot show which cell it lacks.
             has_gap = self.layout.delimiter == SPACES and allowed > 3 and 1 < width < allowed
@@ -156,8 +195,6 @@ class Cut(NamedTuple):
                     "the separator in quotes, or put # before a line that is not data",
                     line=line,
                 )
-        named = list(map(TableColumn, count(), headings, columns))
-        return Table(self.source, replace(self.layout, header=header), named, lines, [*self.notes])
 
 
 def read_table(source: Source, layout: Layout, vertices: Collection[str] = ()) -> Table:
@@ -168,14 +205,28 @@ def cut_table(
     source: Source, layout: Layout, vertices: Collection[str] = (), lone_names: bool = False
 ) -> Cut:
     """A row that starts with one of `vertices` is no comment. With `lone_names`, one is a row."""
-    layout = replace(layout, header=False)
-    if vertices:
-        return _cut(source, layout, vertices, lone_names)
-    return source.once(layout, lambda: _cut(source, layout, (), False))
+    cutting = replace(layout, header=False, header_repeats=False)  # which change no cut
+    if layout.records:
+        cut = source.once(cutting, lambda: _cut_records(source, cutting))
+    elif vertices:
+        cut = _cut(source, cutting, vertices, lone_names)
+    else:
+        cut = source.once(cutting, lambda: _cut(source, cutting, (), False))
+    cut = cut._replace(layout=layout)
+    return cut.without_repeated_header() if layout.header_repeats else cut
+
+
+def _cut_records(source: Source, layout: Layout) -> Cut:
+    text = rows.prepared_text(source, layout)
+    _refuse_long_lines(source, text)
+    keys, columns, lines = read_records(source, text, layout)
+    top = Row(lines[0], keys, start=0, end=0)
+    return Cut(source, layout, top, columns, lines, len(keys), {}, [])
 
 
 def _cut(source: Source, layout: Layout, vertices: Collection[str], lone_names: bool) -> Cut:
-    text, whole = rows.prepared_text(source, layout, vertices), vertices if lone_names else ()
+    text = rows.prepared_text(source, layout, vertices)
+    whole = vertices if lone_names else ()
     _refuse_long_lines(source, text)
     first = list(islice(rows.rows_in(source, text, layout, whole), layout.titles + 1))
     if len(first) <= layout.titles:
@@ -199,18 +250,29 @@ def _cut(source: Source, layout: Layout, vertices: Collection[str], lone_names: 
         columns = rows.plain_columns(text[top.end :].rstrip("\n"), layout, lone_names)
     if columns:
         start = text.count("\n", 0, top.end) + 1
-        lines = range(start, start + len(columns[0]))
-        full = (line for line, cell in zip(lines, columns[-1], strict=True) if cell.strip())
-        usual_width, widths = len(columns), {len(columns): line for line in islice(full, 1)}
+        lines, usual_width = range(start, start + len(columns[0])), len(columns)
+        full_lines = (line for line, cell in zip(lines, columns[-1], strict=True) if cell.strip())
+        first_full = next(full_lines, None)
+        widths = {usual_width: first_full} if first_full else {}
     else:
         body = list(rows.rows_in(source, text, layout, whole, top.end))
         lines = [row.line for row in body]
         widths = {filled_width(row.cells): row.line for row in reversed(body)}
         columns, usual_width = _padded(body, len(top.cells))
+    if layout.last_heading_spans:
+        top = _with_last_heading_numbered(top, usual_width)
     columns += [[""] * len(lines) for _ in range(len(top.cells) - len(columns))]
-    notes += _stray_quotes([*first, *body] if '"' in text else [], layout.delimiter)
+    if '"' in text:
+        notes += _stray_quotes([*first, *body], layout.delimiter)
     usual_width = max(usual_width, min(2, len(top.cells)))
     return Cut(source, layout, top, columns, lines, usual_width, widths, notes)
+
+
+def _with_last_heading_numbered(top: Row, width: int) -> Row:
+    """`id,features` above four columns is `id,features 1,features 2,features 3`."""
+    *own, last = top.cells[: filled_width(top.cells)]
+    numbered = [f"{last.strip()} {number + 1}" for number in range(width - len(own))]
+    return top._replace(cells=own + numbered)
 
 
 def _padded(body: list[Row], top_width: int) -> tuple[list[list[str]], int]:

@@ -18,7 +18,7 @@ from tui_olg.files.reading_options import BY_ROW, NO_COLUMN, Reading
 from tui_olg.files.tables.cells import MISSING_MARKS, SAMPLE, is_word
 from tui_olg.files.tables.column import CLASS_NAMES, Kind, TableColumn, heading_key
 from tui_olg.files.tables.sniff.class_names import tidy_classes
-from tui_olg.files.tables.sniff.layout import find_cut, find_sheet, is_header
+from tui_olg.files.tables.sniff.layout import find_cut, find_sheet, headed_table, is_header
 from tui_olg.files.tables.spelling import plain_numbers
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.described_features import (
@@ -79,13 +79,14 @@ def _table(source: Source, reading: Reading) -> Table:
             "and write the matrix with scipy.sparse.save_npz"
         )
     cut = find_cut(source, Layout(encoding=reading.encoding), reading, is_usual)
-    header = reading.header
+    header = True if cut.layout.records else reading.header
     if header is None:
         top = cut.top_names
         pairs = zip(top, cut.below, strict=True)
         recurs = any(is_word(name) and name in map(str.strip, cells) for name, cells in pairs)
         header = cut.layout.header or is_header(top, cut.below) or (is_usual(top) and not recurs)
-    if not len(table := cut.table(header)):
+    table = headed_table(cut) if header else cut.table(header=False)
+    if not len(table):
         raise table.error("the file holds only a header")
     return table
 

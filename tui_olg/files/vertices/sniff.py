@@ -18,7 +18,13 @@ from tui_olg.files.tables.column import (
     TableColumn,
     heading_key,
 )
-from tui_olg.files.tables.sniff.layout import find_syntax, find_top, is_header
+from tui_olg.files.tables.sniff.layout import (
+    find_records,
+    find_syntax,
+    find_top,
+    headed_table,
+    is_header,
+)
 from tui_olg.files.tables.spelling import ONE_OR_TWO, folded, plain_numbers
 from tui_olg.files.tables.table import Cut, Table, cut_table
 from tui_olg.files.vertices.vertex_names import VertexNames as VertexNames
@@ -39,12 +45,16 @@ def vertex_table(
 
     `chosen` are the columns that the user named. With `lone_names`, a vertex may fill a row.
     """
+    if records := find_records(source, layout.encoding, vertices.exact, vertices.names):
+        return headed_table(cut_table(source, records))
     wanted = {heading_key(name) for name in chosen if not name.isdigit()}
 
     def is_usual(cells: list[str]) -> bool:
         keys = set(map(heading_key, cells)) - {""}
-        if wanted or keys.isdisjoint(VERTEX_NAMES):
-            return bool(wanted) and wanted <= keys
+        if wanted:
+            return wanted <= keys
+        if keys.isdisjoint(VERTEX_NAMES):
+            return False
         is_whole_row = lone_names or len(keys) > 1
         return bool(keys & CLASS_NAMES) or (is_whole_row and cells[0] not in vertices)
 
@@ -52,10 +62,12 @@ def vertex_table(
     layout = find_top(source, layout, is_usual, vertices.names, lone_names)
     cut = cut_table(source, layout, vertices.names, lone_names)
     if wanted or layout.header or is_usual(cut.top_names):
-        return cut.table(header=True)
+        return headed_table(cut)
     places = [int(name) - 1 for name in chosen[:1] if 0 < int(name) <= len(cut.below)]
     places += [at for at, cells in enumerate(cut.below[:3]) if vertices.count(present(cells))]
-    return cut.table(_has_header(cut, (*places, 0)[0], vertices, lone_names))
+    if _has_header(cut, places[0] if places else 0, vertices, lone_names):
+        return headed_table(cut)
+    return cut.table(header=False)
 
 
 def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool) -> bool:

@@ -7,12 +7,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Level, ReadingNote, warning
 from tui_olg.base.text import counted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description, Layout
 from tui_olg.files.graphs.formats.pairs import (
-    SIDES,
     Pairs,
     number_vertices,
     once_each,
@@ -20,8 +21,9 @@ from tui_olg.files.graphs.formats.pairs import (
     weighting,
 )
 from tui_olg.files.tables.cells import parse_weights
-from tui_olg.files.tables.rows import prepared_text, read_rows, rows_in
-from tui_olg.files.tables.table import read_table
+from tui_olg.files.tables.column import TableColumn
+from tui_olg.files.tables.rows import filled_width, prepared_text, read_rows, rows_in
+from tui_olg.files.tables.table import Table, read_table
 
 COLON_AFTER_VERTEX = re.compile(r"^([^#%:\n\"]+?) *:(?: +|$)", re.MULTILINE)
 
@@ -35,36 +37,48 @@ def read_edge_list(source: Source, description: Description) -> Pairs:
     if description.fill_down:
         ends = [list(accumulate(cells, _own_or_above)) for cells in ends]
     names, (sources, targets) = number_vertices(description, *ends)
-    pairs = Pairs(names, sources, targets, None, f"{one} to {other} ({table}), unweighted")
+
     gaps = [names.index(name) for name in {"", *description.missing}.intersection(names)]
     dropped, notes = np.isin(sources, gaps) | np.isin(targets, gaps), table.notes
     if dropped.any():
         rows, line = counted(int(dropped.sum()), "row"), table.lines[int(dropped.argmax())]
         notes.append(warning(f"skipped {rows} with a missing end (line {line})"))
-    if description.header_again and one.heading in names:  # as where files have been joined
-        columns = (table.columns[at] for at in description.header_again)
-        is_heading = [[name == column.heading for name in column.names] for column in columns]
-        dropped |= np.all(is_heading, axis=0)
+    if description.header_again and one.heading in names:
+        dropped |= _is_header_again(table, description.header_again)
     kept = np.flatnonzero(~dropped)
     if dropped.any():
         used, codes = np.unique([sources[kept], targets[kept]], return_inverse=True)
+        names = [names[at] for at in used]
         sources, targets = codes.reshape(2, -1)
-        pairs = replace(pairs, names=[names[at] for at in used], sources=sources, targets=targets)
+
+    weights, weighted_by = None, "unweighted"
     if weight:
-        cells = [weight[0].cells[row] for row in kept] if dropped.any() else weight[0].cells
-        weights = parse_weights(
-            cells, lambda cause, at: table.error(cause, row=int(kept[at])), table.decimal_comma
-        )
+        weights = _weights_in(table, weight[0], kept)
         origin = "the attribute 'weight'" if table.layout.attributes else weight[0]
-        summary = f"{one} to {other} ({table}), weighted by {origin}"
-        pairs = replace(pairs, weights=weights, summary=summary)
+        weighted_by = f"weighted by {origin}"
     if table.layout.hash_names:
         notes.append(ReadingNote("rows that start with # or % are edges here, not comments"))
-    pairs = replace(pairs, notes=notes, incomplete_rows=int(dropped.sum()))
+    summary = f"{one} to {other} ({table}), {weighted_by}"
+    pairs = Pairs(names, sources, targets, weights, summary, notes, int(dropped.sum()))
     if not description.bipartite:
         return pairs
-    sides = [one.heading or "", other.heading or ""]
-    return split_sides(pairs, sides if len(set(sides) - {""}) == 2 else SIDES)
+    if one.heading and other.heading and one.heading != other.heading:
+        return split_sides(pairs, (one.heading, other.heading))
+    return split_sides(pairs)
+
+
+def _is_header_again(table: Table, positions: Sequence[int]) -> Mask:
+    columns = (table.columns[at] for at in positions)
+    is_heading = [[name == column.heading for name in column.names] for column in columns]
+    return np.asarray(np.all(is_heading, axis=0))
+
+
+def _weights_in(table: Table, column: TableColumn, rows: Ints) -> Floats:
+    def error(cause: str, at: int) -> InputError:
+        return table.error(cause, row=int(rows[at]))
+
+    cells = column.cells if len(rows) == len(table) else [column.cells[row] for row in rows]
+    return parse_weights(cells, error, table.decimal_comma)
 
 
 def _own_or_above(above: str, own: str) -> str:
@@ -73,8 +87,11 @@ def _own_or_above(above: str, own: str) -> str:
 
 def read_edge_index(source: Source, description: Description) -> Pairs:
     """As in PyTorch Geometric: a row of sources, one of targets, and perhaps one of weights."""
-    grid = read_grid(source, description.layout)[description.layout.header :]
-    rows = [row[description.row_names :] for row in grid]
+    rows = read_grid(source, description.layout)
+    if description.layout.header:
+        rows = rows[1:]
+    if description.row_names:
+        rows = [row[1:] for row in rows]
     if len(rows) not in (2, 3) or len({len(row) for row in rows}) > 1:
         raise source.error("an edge index is two rows of one length, or three with the weights")
     return pairs_of_ends(source, description, rows, "an edge index")
@@ -86,7 +103,7 @@ def read_grid(source: Source, layout: Layout) -> list[list[str]]:
     if not grid:
         raise source.error("the file is empty, apart from comments")
     left = min(next(at for at, cell in enumerate(row) if cell) for row in grid)
-    right = max(len(row) - next(at for at, cell in enumerate(row[::-1]) if cell) for row in grid)
+    right = max(map(filled_width, grid))
     return [row[left:right] for row in grid]
 
 
@@ -106,7 +123,9 @@ def pairs_of_ends(
 
 def read_adjacency_list(source: Source, description: Description) -> Pairs:
     """A vertex, then its neighbours. A search's table of nearest neighbours is one too."""
-    rows = adjacency_rows(source, description.layout)[description.layout.header :]
+    rows = adjacency_rows(source, description.layout)
+    if description.layout.header:
+        rows = rows[1:]
     if description.lists_in_cells:
         rows = [[row[0], *items_in("".join(row[1:]))] for row in rows]
     return pairs_of_lists(source, description, rows)
@@ -117,7 +136,8 @@ def adjacency_rows(source: Source, layout: Layout) -> list[list[str]]:
 
     def cut() -> list[list[str]]:
         text = prepared_text(source, layout)
-        if len(COLON_AFTER_VERTEX.findall(text)) == len(re.findall(r"(?m)^[^#%\n]", text)):
+        row_count = len(re.findall(r"(?m)^[^#%\n]", text))
+        if len(COLON_AFTER_VERTEX.findall(text)) == row_count:
             text = COLON_AFTER_VERTEX.sub(lambda vertex: f'"{vertex[1]}"{layout.delimiter}', text)
         rows = (row.cells for row in rows_in(source, text, layout))
         return [[first.strip(), *filter(None, map(str.strip, rest))] for first, *rest in rows]

@@ -59,13 +59,14 @@ class AttributedGraph:
     groups: set[Hashable] = field(default_factory=set)
     notes: list[ReadingNote] = field(default_factory=list)
     lists_edges_twice: bool = False
+    is_directed: bool = False
 
     @classmethod
     def of_networkx(cls, kind: str, graph: Any) -> "AttributedGraph":
         of_node, of_edge = (graph.graph.get(key, {}) for key in ("node_default", "edge_default"))
         nodes = {node: {**of_node, **data} for node, data in graph.nodes.items()}
         edges = [(one, other, {**of_edge, **data}) for one, other, data in graph.edges(data=True)]
-        return cls(kind, nodes, edges)
+        return cls(kind, nodes, edges, is_directed=graph.is_directed())
 
     def vertices(self) -> dict[Hashable, Attributes]:
         ends = dict.fromkeys(end for edge in self.edges for end in edge[:2])
@@ -100,8 +101,17 @@ def network_pairs(source: Source, description: Description, network: AttributedG
         weights = parse_weights([data.get(key, 1) for _, _, data in edges], bad_edge)
         weighting = f"weighted by {quoted(key)}"
     summary = f"{network.kind}, vertices named by {quoted(naming) if naming else 'id'}, {weighting}"
-    by_id, attributes = dict(zip(ids, names, strict=True)), list(nodes.values())
-    pairs = Pairs(names, sources, targets, weights, summary, network.notes, 0, by_id, attributes)
+    pairs = Pairs(
+        names,
+        sources,
+        targets,
+        weights,
+        summary,
+        network.notes,
+        ids=dict(zip(ids, names, strict=True)),
+        attributes=list(nodes.values()),
+        is_directed=network.is_directed,
+    )
     return once_each(pairs) if network.lists_edges_twice else pairs
 
 
@@ -182,9 +192,11 @@ def _graphml(root: Element, graph: Element) -> AttributedGraph:
         network.nodes.setdefault(_required(node, "id"), dict(of_node)).update(values(node))
         if node.find("graph") is not None:
             network.groups.add(node.attrib["id"])
+    directed = "true" if graph.get("edgedefault") == "directed" else "false"
     for edge in graph.iter("edge"):
         ends = _required(edge, "source"), _required(edge, "target")
         network.edges.append((*ends, of_edge | dict(values(edge))))
+        network.is_directed |= edge.get("directed", directed) == "true"
     return network
 
 
@@ -213,6 +225,7 @@ def _gexf(graph: Element) -> AttributedGraph:
         network.groups.add(node.get("pid"))
     for edge in graph.iter("edge"):
         ends = _required(edge, "source"), _required(edge, "target")
+        network.is_directed |= edge.get("type", graph.get("defaultedgetype")) == "directed"
         own = list(values(edge, edge_keys))
         attributes = of_edge | dict(own)
         weights = [value for name, value in own if name.lower() == "weight"]
@@ -233,8 +246,9 @@ def _gml_graphs(source: Source, encoding: str | None) -> list[AttributedGraph]:
         text = _MULTIGRAPH.sub(lambda match: match[1] or "", source.text(encoding))
         text = _BARE_EXPONENT.sub(lambda match: match[1] or f"{match[2]}.0", text)
         text = _UNDERSCORE.sub(lambda match: match[1] or f"{KEY_PREFIX}_", text)
-        if start := next((match.end() for match in _GML_GRAPH.finditer(text) if match[1]), 0):
-            text = f"{text[:start]} multigraph 1 {text[start:]}"
+        opening = next((match for match in _GML_GRAPH.finditer(text) if match[1]), None)
+        if opening:
+            text = f"{text[: opening.end()]} multigraph 1 {text[opening.end() :]}"
         network = AttributedGraph.of_networkx("GML", parse_gml(text, label="id"))
         for node, data in network.nodes.items():
             network.nodes[node] = {key.removeprefix(KEY_PREFIX): data[key] for key in data}
@@ -271,8 +285,16 @@ def _node_link(source: Source, document: Any) -> AttributedGraph:
         raise source.error("two nodes in this JSON have the same id")
     edges = [(one, other, link) for (one, other), link in zip(ends, links, strict=True)]
     network = AttributedGraph("node-link JSON", dict(zip(ids, nodes, strict=True)), [*edges])
-    network.lists_edges_twice = "adjacency" in document and not document.get("directed")
+    if isinstance(document, dict):
+        network.is_directed = _is_directed(document)
+        network.lists_edges_twice = "adjacency" in document and not document.get("directed")
     return network
+
+
+def _is_directed(document: Attributes) -> bool:
+    """As networkx says it, or the JSON Graph Format within its graph."""
+    inner = document.get("graph")
+    return document.get("directed") is True or (isinstance(inner, dict) and _is_directed(inner))
 
 
 def _end_keys(link: Attributes) -> tuple[str, str] | None:
@@ -303,7 +325,8 @@ def _parts(document: Any) -> tuple[Any, Any]:
         items = [_flat(item) for item in document if isinstance(item, dict)]
         links = [item for item in items if _end_keys(item)]
         nodes = [item for item in items if "id" in item and not _end_keys(item)]
-        return nodes, links if links and len(nodes) + len(links) == len(document) else None
+        is_all_known = len(nodes) + len(links) == len(document)
+        return nodes, links if links and is_all_known else None
     if not isinstance(document, dict):
         return [], None
     if "adjacency" in document and "nodes" in document:

@@ -32,6 +32,7 @@ from tui_olg.graph.names import clean_names
 
 USUAL_ARRAYS = ("edge_index", "edges", "edge_list", "adj", "adj_matrix", "adjacency", "A")
 MARKET = "Matrix Market"
+ROUNDING = 1e-6  # by which the two halves of a symmetric matrix may differ
 TWO_KINDS = "its rows and its columns are two kinds of vertex"
 _WORDS = {"": "0", "-": "0", ".": "0", "TRUE": "1", "True": "1", "FALSE": "0", "False": "0"}
 _TOTAL = re.compile(r"(?i)(grand )?totals?|sum|all")
@@ -67,7 +68,18 @@ def _matrix_pairs(
         return two_sided(pairs, pairs.names[:height], pairs.names[:width])
     if description.sum_repeats:
         pairs = once_each(pairs)
-    return replace(pairs, names=names[0]) if names else numbered(pairs, height, first)
+    pairs = replace(pairs, names=names[0]) if names else numbered(pairs, height, first)
+    return replace(pairs, is_directed=_is_directed(pairs))
+
+
+def _is_directed(pairs: Pairs) -> bool:
+    """Whether a square matrix is neither symmetric nor only one triangle."""
+    rows, columns, size = pairs.sources, pairs.targets, len(pairs.names)
+    if (rows <= columns).all() or (rows >= columns).all():
+        return False
+    weights = np.ones(len(rows)) if pairs.weights is None else pairs.weights
+    matrix = sparse.csr_array((weights, (rows, columns)), shape=(size, size))
+    return bool(abs(matrix - matrix.T).max() > ROUNDING * weights.max())
 
 
 @dataclass(frozen=True)
@@ -86,7 +98,8 @@ def is_entry(cell: str) -> bool:
 
 def text_matrix(source: Source, description: Description) -> TextMatrix:
     def parse() -> TextMatrix:
-        grid, skipped = read_grid(source, layout), description.row_names
+        grid = read_grid(source, layout)
+        skipped = 1 if description.row_names else 0
         top = ["", *grid[0]] if layout.header_lacks_corner else grid[0]
         body = grid[1:] if layout.header else grid
         if not body or len(top) <= skipped or any(len(row) != len(top) for row in body):
@@ -110,7 +123,7 @@ def _entries(source: Source, cells: list[str]) -> Floats:
 
 def _without_totals(matrix: TextMatrix) -> TextMatrix:
     """A last row or column that is named as a total, and is the sum of the others."""
-    for _ in range(2):
+    for _ in ("rows", "columns"):  # each pass ends by transposing it
         values, names = np.nan_to_num(matrix.values), matrix.row_names
         is_named = len(names) > 2 and _TOTAL.fullmatch(names[-1])
         if is_named and np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-3):
@@ -127,31 +140,42 @@ def read_matrix(source: Source, description: Description) -> Pairs:
         raise source.error("a row or a column of the matrix has no name, or another's")
     if not description.bipartite:
         if description.match_names and rows and columns:
-            place = {name: at for at, name in enumerate(dict.fromkeys([*rows, *columns]))}
-            values = np.zeros((len(place), len(place)))
-            cells = np.ix_([place[name] for name in rows], [place[name] for name in columns])
-            values[cells], rows = matrix.values, list(place)
+            values, rows = _squared(matrix)
         if not rows and columns == [f"V{at + 1}" for at in range(len(columns))]:
             columns = [name[1:] for name in columns]  # R's own numbers for its rows
         rows = columns = rows or columns
         np.fill_diagonal(values, np.where(np.isnan(values.diagonal()), 0, values.diagonal()))
-    if (gaps := int(np.isnan(values).sum())) and not description.missing:
+    gaps = int(np.isnan(values).sum())
+    if gaps and not description.missing:
         cause = f"the matrix has {counted(gaps, 'missing entry', 'missing entries')}"
         as_no_edge = Alternative("that means no edge", {"na": "missing"})
         raise AmbiguousFile(source.name, cause, [as_no_edge])
 
     entries = sparse.coo_array(np.where(np.isnan(values), 0, values))
-    height, width = (list(map(str, range(size))) for size in values.shape)
+    row_numbers, column_numbers = (list(map(str, range(size))) for size in values.shape)
+    names = rows or row_numbers, columns or column_numbers
     kind = "a matrix" if rows else "a matrix, its rows numbered from 0"
-    pairs = _matrix_pairs(source, description, entries, kind, 0, (rows or height, columns or width))
+    pairs = _matrix_pairs(source, description, entries, kind, names=names)
     return replace(pairs, notes=[*matrix.notes, *pairs.notes])
+
+
+def _squared(matrix: TextMatrix) -> tuple[Floats, list[str]]:
+    """With a row and a column for each name that either side has; and those names."""
+    names = list(dict.fromkeys([*matrix.row_names, *matrix.column_names]))
+    place = {name: at for at, name in enumerate(names)}
+    rows = [place[name] for name in matrix.row_names]
+    columns = [place[name] for name in matrix.column_names]
+    values = np.zeros((len(names), len(names)))
+    values[np.ix_(rows, columns)] = matrix.values
+    return values, names
 
 
 def read_matrix_market(source: Source, description: Description) -> Pairs:
     from scipy.io import mminfo, mmread
 
     data = _for_scipy(source, source.text(description.layout.encoding))
-    *_, count, _, field, symmetry = source.parsed(MARKET, lambda: mminfo(io.BytesIO(data)), "top")
+    banner = source.parsed(MARKET, lambda: mminfo(io.BytesIO(data)), "top")
+    _height, _width, count, _layout, field, symmetry = banner
     if field == "complex":
         raise source.error("a complex matrix is no adjacency matrix")
     if count > 2 * len(data):

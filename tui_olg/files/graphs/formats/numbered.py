@@ -4,9 +4,12 @@ networkx's Pajek reader is not used: it takes a second *Edges heading for an edg
 *Edgeslist, merges vertices that share a label, and turns a bad weight into 1.
 """
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +19,7 @@ from tui_olg.base.messages import Level, ReadingNote, warning
 from tui_olg.base.text import counted, quoted, vertex_count
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import Description
-from tui_olg.files.graphs.formats.pairs import Pairs, numbered, once_each, weighting
+from tui_olg.files.graphs.formats.pairs import Pairs, is_symmetric, numbered, once_each, weighting
 from tui_olg.files.tables.cells import parse_weights
 from tui_olg.graph.names import clean_name
 
@@ -24,6 +27,7 @@ Line = tuple[int, list[str]]  # its number and its words
 MOST_VERTICES = 20_000_000
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_CHARACTER_CODE = re.compile(r"&#[0-9]{1,7};")  # igraph writes a quote in a label as &#34;
 _SECTIONS = {"*network", "*vertices", "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"}
 # How an edge is drawn. One of these follows its ends directly where it has no weight.
 _DRAWING_WORD = re.compile(r"[wcpsal]|ap|l[prca]|lphi|fos|font|[hak][12]")
@@ -105,28 +109,29 @@ def read_pajek(source: Source, description: Description) -> Pairs:
     texts = pajek_networks(source, description.layout.encoding)
     if not 1 <= description.network <= len(texts):
         raise source.error(f"it has no network number {description.network}")
-    edges, labels, first_side = _Edges(source, "Pajek"), dict[int, str](), 0
+    edges, first_side = _Edges(source, "Pajek"), 0
+    labels: dict[int, str] = {}
     sections = _pajek_sections(source, texts[description.network - 1])
-    for (line, (heading, *counts)), *rows in sections:
-        name = heading.lower()
+    for section in sections:
+        name, line = section.name, section.line
         if name not in _SECTIONS or (name == "*vertices" and edges.count):
-            raise source.error(f"{quoted(heading)} is not part of one Pajek network", line=line)
+            heading = quoted(section.heading[0])
+            raise source.error(f"{heading} is not part of one Pajek network", line=line)
         if name == "*vertices":
-            count, side = (*counts, "", "")[:2]
-            if not _NUMBER.fullmatch(count) or int(count) > MOST_VERTICES:
-                raise source.error(f"*Vertices needs a count, up to {MOST_VERTICES:,}", line=line)
-            edges.count, first_side = int(count), int(side) if _NUMBER.fullmatch(side) else 0
-            numbers = edges.vertices([row[0] for _, row in rows], [at for at, _ in rows]).tolist()
-            names = (clean_name("".join(row[1:2])) for _, row in rows)
-            labels = dict(zip(numbers, names, strict=True))
+            edges.count, first_side = _vertex_counts(source, section)
+            labels = _pajek_labels(edges, section.rows, description.character_codes)
         elif name == "*matrix":
-            _add_matrix(edges, rows, first_side, line)
+            _add_matrix(edges, section.rows, first_side, line)
         else:
-            _add_rows(edges, rows, name)
+            _add_rows(edges, section.rows, name)
     labelled = len(set(labels.values()) - {""}) == edges.count
     naming = f"vertices named by {'label' if labelled else 'number'}, "
     pairs = edges.pairs(description.weighted, naming)
-    if description.sum_repeats and any(part[0][1][0].lower() == "*matrix" for part in sections):
+    filled = {section.name for section in sections if section.rows}
+    has_one_way_entries = "*matrix" in filled and not first_side and not is_symmetric(pairs)
+    has_arcs = "*arcs" in filled or "*arcslist" in filled
+    pairs = replace(pairs, is_directed=has_arcs or has_one_way_entries)
+    if description.sum_repeats and "*matrix" in filled:
         pairs = once_each(pairs)
     if not labelled:
         return numbered(pairs, edges.count, 1)
@@ -134,18 +139,47 @@ def read_pajek(source: Source, description: Description) -> Pairs:
     return replace(pairs, names=list(ids.values()), ids=ids)
 
 
-def _pajek_sections(source: Source, text: str) -> list[list[Line]]:
-    """Each starts with its heading."""
-    sections: list[list[Line]] = []
+class _Section(NamedTuple):
+    line: int
+    heading: list[str]
+    rows: list[Line]
+
+    @property
+    def name(self) -> str:
+        return self.heading[0].lower()
+
+
+def _vertex_counts(source: Source, section: _Section) -> tuple[int, int]:
+    """Of all the vertices, and of a two-mode network's first side or else 0."""
+    counts = [int(word) for word in takewhile(_NUMBER.fullmatch, section.heading[1:])]
+    if not counts or counts[0] > MOST_VERTICES:
+        raise source.error(f"*Vertices needs a count, up to {MOST_VERTICES:,}", line=section.line)
+    return counts[0], counts[1] if len(counts) > 1 else 0
+
+
+def _pajek_labels(edges: _Edges, rows: list[Line], has_codes: bool) -> dict[int, str]:
+    vertices = edges.vertices([words[0] for _, words in rows], [line for line, _ in rows])
+    labels = {}
+    for vertex, (_, words) in zip(vertices.tolist(), rows, strict=True):
+        label = words[1] if len(words) > 1 else ""
+        if has_codes:
+            label = _CHARACTER_CODE.sub(lambda code: html.unescape(code[0]), label)
+        labels[vertex] = clean_name(label)
+    return labels
+
+
+def _pajek_sections(source: Source, text: str) -> list[_Section]:
+    sections: list[_Section] = []
     for number, line in enumerate(text.split("\n"), 1):
         words = [within or bare for within, bare in _WORD.findall(line)]
         if not words or line.startswith(("%", "#")):
             continue
         if words[0].startswith("*"):
-            sections.append([])
-        elif not sections:
+            sections.append(_Section(number, words, []))
+        elif sections:
+            sections[-1].rows.append((number, words))
+        else:
             raise source.error("a Pajek network starts with *Vertices", line=number)
-        sections[-1].append((number, words))
     return sections
 
 
@@ -184,7 +218,8 @@ def read_metis(source: Source, description: Description) -> Pairs:
         raise source.error("a METIS file starts with its numbers of vertices and edges")
     count = int(header["n"])
     has_size, has_vertex_weights, has_weights = map(int, (header["fmt"] or "").zfill(3))
-    skipped = has_size + has_vertex_weights * max(1, int(header["ncon"] or 1))
+    vertex_weights = max(1, int(header["ncon"] or 1)) if has_vertex_weights else 0
+    skipped = has_size + vertex_weights
     body = enumerate(text[header.end() :].rstrip().split("\n"), header[0].count("\n") + 1)
     rows = [(number, line) for number, line in body if not line.startswith(("%", "#"))]
     edges = _Edges(source, "METIS", count)
@@ -192,7 +227,10 @@ def read_metis(source: Source, description: Description) -> Pairs:
         words = line.split()[skipped:]
         if has_weights and len(words) % 2:
             raise source.error("in this METIS file, a weight follows each neighbour", line=number)
-        edges.add(str(vertex), words[:: 1 + has_weights], words[1::2] * has_weights, number)
+        if has_weights:
+            edges.add(str(vertex), words[0::2], words[1::2], number)
+        else:
+            edges.add(str(vertex), words, [], number)
     listed, declared = len(edges.targets), int(header["m"])
     # The last vertices' lines may be empty, and so lost.
     if len(rows) > count or (len(rows) < count and listed != 2 * declared):
@@ -211,17 +249,22 @@ def read_dimacs(source: Source, description: Description) -> Pairs:
     if not (problem := DIMACS_HEADER.match(text)):
         raise source.error("a DIMACS file starts with a line like `p edge 12 31`, then its edges")
     edges, declared = _Edges(source, "DIMACS", int(problem["n"])), int(problem["m"])
+    has_arcs = False
     for number, line in enumerate(text[problem.end() :].split("\n"), problem[0].count("\n") + 1):
         words = line.split()
-        if words and words[0][0] not in "c%#nvxd":  # comments, and facts about vertices
-            one, other, weight, *_ = *words[words[0] in ("e", "a") :], "", "", ""
-            edges.add(one, [other], [weight], number)
+        if not words or words[0][0] in "c%#nvxd":  # comments, and facts about vertices
+            continue
+        has_arcs |= words[0] == "a"
+        if words[0] in ("e", "a"):
+            del words[0]
+        words += [""] * (3 - len(words))
+        edges.add(words[0], [words[1]], [words[2]], number)
     listed = len(edges.lines)
     if listed < declared and 2 * listed != declared:  # some count each edge both ways
         found = f"{counted(declared, 'edge')}, but the file has {listed:,}"
         raise source.error(f"the DIMACS header declares {found}; is it truncated?")
     lengths = None if description.distances else LENGTHS.get(problem["kind"])
-    pairs = edges.pairs(description.weighted and not lengths)
+    pairs = replace(edges.pairs(description.weighted and not lengths), is_directed=has_arcs)
     if lengths and description.weighted and any(edges.weights):
         unused = f"the edges' numbers are {lengths}, not strengths, so they are not weights"
         pairs = replace(pairs, notes=[ReadingNote(unused, level=Level.NOTICE)])

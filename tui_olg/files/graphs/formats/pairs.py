@@ -35,6 +35,7 @@ class Pairs:
     incomplete_rows: int = 0
     ids: Mapping[str, str] = field(default_factory=dict)
     attributes: Sequence[Mapping[str, Any]] = ()
+    is_directed: bool = False
 
 
 def weighting(weights: Floats | None) -> str:
@@ -98,14 +99,19 @@ def split_sides(pairs: Pairs, sides: Sequence[str] = SIDES) -> Pairs:
     return two_sided(replace(pairs, sources=sources, targets=targets), one, other, sides)
 
 
-def once_each(pairs: Pairs) -> Pairs:
-    """A symmetric matrix or adjacency list holds each edge twice, and that is no repeat."""
+def is_symmetric(pairs: Pairs) -> bool:
+    """Whether each edge is also listed the other way round, with the same weight."""
     sources, targets = pairs.sources, pairs.targets
     weights = np.ones(len(sources)) if pairs.weights is None else pairs.weights
     forth, back = np.lexsort((weights, targets, sources)), np.lexsort((weights, sources, targets))
     mirrors = (sources, targets), (targets, sources), (weights, weights)
-    if not all(np.array_equal(one[forth], other[back]) for one, other in mirrors):
+    return all(np.array_equal(one[forth], other[back]) for one, other in mirrors)
+
+
+def once_each(pairs: Pairs) -> Pairs:
+    """A symmetric matrix or adjacency list holds each edge twice, and that is no repeat."""
+    if not is_symmetric(pairs):
         return pairs
-    kept = sources <= targets
-    pairs = replace(pairs, sources=sources[kept], targets=targets[kept])
-    return pairs if pairs.weights is None else replace(pairs, weights=weights[kept])
+    kept = pairs.sources <= pairs.targets
+    weights = None if pairs.weights is None else pairs.weights[kept]
+    return replace(pairs, sources=pairs.sources[kept], targets=pairs.targets[kept], weights=weights)

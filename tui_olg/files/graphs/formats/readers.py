@@ -1,5 +1,6 @@
 """The table of graph formats."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,6 +19,9 @@ class Format:
     suffixes: tuple[str, ...] = ()
     start: bytes | None = None
     may_be_bipartite: bool = False
+
+    def starts(self, data: bytes) -> bool:
+        return bool(self.start and re.search(self.start, data, re.IGNORECASE | re.DOTALL))
 
 
 FORMATS = {

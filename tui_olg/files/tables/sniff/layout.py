@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
-
-import numpy as np
+from typing import NamedTuple
 
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.bytes.workbook import is_workbook, read_sheet, sheet_names
-from tui_olg.files.description import Layout
+from tui_olg.files.description import JSON_LINES, KEY_VALUES, Layout
 from tui_olg.files.questions import AmbiguousFile, which
 from tui_olg.files.reading_options import SPACES, Reading, split_list
 from tui_olg.files.tables import rows
@@ -19,23 +18,23 @@ from tui_olg.files.tables.cells import (
     SAMPLE,
     all_numbers,
     counts_from,
-    is_integer,
     is_number,
     is_whole,
     is_word,
     present,
 )
-from tui_olg.files.tables.column import CORNERS, heading_key, words_of
+from tui_olg.files.tables.column import CLASS_NAMES, CORNERS, heading_key, words_of
+from tui_olg.files.tables.records import json_record, key_values
 from tui_olg.files.tables.rows import REMARK, Row, commonest, first_lines, split
-from tui_olg.files.tables.sniff.end_names import named_ends, numbered_ends
-from tui_olg.files.tables.spelling import number_names
+from tui_olg.files.tables.sniff.end_names import named_ends, numbered_ends, qualified_ends
 from tui_olg.files.tables.table import Cut, Table, cut_table
 from tui_olg.graph.edge_rows import WEIGHT_NAMES
 from tui_olg.graph.names import clean_name, clean_names
 
 HeaderTest = Callable[[list[str]], bool]
 MOST_TITLE_ROWS = 12
-IS_HEADER = {True: "it is no edge", False: "it is an edge"}
+# A heading with one of these words may stand for many columns.
+MANY = {"features", "values", "attributes", "list", "vector", "embedding", "embeddings"}
 _RULE = re.compile(r"[-=:+]{3,}")
 _QUOTED_CELL = r'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])'
 _COMMENT_OR_ROW = re.compile(rf"[#%].*|(?:{_QUOTED_CELL}|.)++")  # a row runs on while a quote does
@@ -51,13 +50,47 @@ def find_sheet(source: Source, wanted: str | None, usual: str, option: str | Non
     if not names:
         raise source.error("the workbook is empty")
     named = [name for name in names if any(re.match(usual, word) for word in words_of(name))]
-    if len(names := named or names) > 1:
-        names = [name for name in names if read_sheet(source, name).data.count(b"\n") > 1] or names
+    names = named or names
+    if len(names) > 1:
+        with_rows = [name for name in names if read_sheet(source, name).data.count(b"\n") > 1]
+        names = with_rows or names
     if len(names) == 1:
         return read_sheet(source, names[0])
-    sheets = {name: f"it is {quoted(name)}" for name in names if option}
-    advice = "" if option else "save that one as CSV"
-    raise which(source, f"which sheet is meant, of {listed(names)}?", option or "", sheets, advice)
+    question = f"which sheet is meant, of {listed(names)}?"
+    if option is None:
+        raise AmbiguousFile(source.name, question, [], "save that one as CSV")
+    raise which(source, question, option, {name: f"it is {quoted(name)}" for name in names})
+
+
+def find_records(
+    source: Source, encoding: str | None, as_typed: bool = False, vertices: Container[str] = ()
+) -> Layout | None:
+    """The layout of a table whose lines name their own cells, if this is one.
+
+    A cell like `id=7` stays whole if names are kept `as_typed`, or if it is one of the `vertices`.
+    """
+    lines = [] if source.sheet else first_lines(source.text(encoding))
+    if lines and json_record(lines[0]):
+        return Layout(encoding=encoding, header=True, records=JSON_LINES)
+    if as_typed or not lines or not all("=" in line for line in lines):
+        return None
+    keys = {mark: _shared_keys(lines, mark) for mark in ("\t", ";", ",", "|", SPACES)}
+    delimiter = max(keys, key=lambda mark: len(keys[mark]))
+    is_telling = len("".join(keys[delimiter])) > 1  # C=O is a molecule
+    has_vertex = any(cell.strip() in vertices for cell in split(lines[0], delimiter) if "=" in cell)
+    if is_telling and not has_vertex:
+        return Layout(delimiter, encoding, header=True, records=KEY_VALUES)
+    return None
+
+
+def _shared_keys(lines: list[str], delimiter: str) -> set[str]:
+    """The keys that have a value exactly once in each line, where all have several cells."""
+    keys_by_line = []
+    for line in lines:
+        cells = key_values(line, delimiter)
+        counts = Counter(key for key, value in cells if value and not key.isdigit())
+        keys_by_line.append({key for key in counts if counts[key] == 1 and len(cells) > 1})
+    return set.intersection(*keys_by_line)
 
 
 def find_syntax(
@@ -77,31 +110,53 @@ def find_syntax(
 
 def find_delimiter(source: Source, text: str, whole: Container[str] = ()) -> str:
     """Tab, semicolon, comma or |, if most lines hold one outside quotes, and otherwise spaces."""
+    sample = _unquoted_rows(text, whole)
+    if not sample:
+        return ","
+    by_spaces = _Fit.of(len(line.split()) for line in sample)
+    best, best_fit = SPACES, _Fit(0, 0)
+    for delimiter in "\t;,":
+        widths = [line.count(delimiter) + 1 for line in sample if delimiter in line.strip()]
+        is_in_most = 2 * len(widths) >= len(sample)
+        is_only_gap = bool(widths) and by_spaces.width == 1
+        if (is_in_most or is_only_gap) and _Fit.of(widths).lines > best_fit.lines:
+            best, best_fit = delimiter, _Fit.of(widths)
+
+    spaces_fit_better = by_spaces.width <= best_fit.width and by_spaces.lines > best_fit.lines
+    if best == "\t" and spaces_fit_better and all(line == line.strip() for line in sample):
+        return SPACES  # tabs and spaces, mixed, with no empty cell to lose
+    if best == SPACES and _has_bars(sample):
+        return "|"
+    spaces_divide_all = len(sample) > 1 and by_spaces.lines == len(sample)
+    if best == "," and spaces_divide_all and all(map(_has_two_tuples, sample)):
+        raise separator_question(source, "both commas and spaces divide every line evenly")
+    return best
+
+
+class _Fit(NamedTuple):
+    """The commonest number of cells in a line, and how many lines have it."""
+
+    width: int
+    lines: int
+
+    @classmethod
+    def of(cls, widths: Iterable[int]) -> "_Fit":
+        return cls(*Counter(widths).most_common(1)[0])
+
+
+def _unquoted_rows(text: str, whole: Container[str]) -> list[str]:
+    """The first rows that need a separator, with a letter in place of each quoted cell."""
     records = (match[0] for match in _COMMENT_OR_ROW.finditer(text))
     first = list(islice(filter(rows.is_data, records), SAMPLE)) or rows.hash_lines(text)[:SAMPLE]
     unquoted = (re.sub(_QUOTED_CELL, "q", row) for row in first if clean_name(row) not in whole)
-    sample = [REMARK.sub("", row).strip(" ") for row in unquoted]
-    if not sample:
-        return ","
-    words, even_lines = Counter(len(line.split()) for line in sample).most_common(1)[0]
-    best, best_width, best_lines = SPACES, 0, 0
-    for delimiter in "\t;,":
-        widths = [line.count(delimiter) + 1 for line in sample if delimiter in line.strip()]
-        if 2 * len(widths) >= len(sample) or (widths and words == 1):
-            width, lines = Counter(widths).most_common(1)[0]
-            if lines > best_lines:
-                best, best_width, best_lines = delimiter, width, lines
+    return [REMARK.sub("", row).strip(" ") for row in unquoted]
 
-    spaces_fit_better = words <= best_width and even_lines > best_lines
-    if best == "\t" and spaces_fit_better and all(line == line.strip() for line in sample):
-        return SPACES  # tabs and spaces, mixed, with no empty cell to lose
-    if best == SPACES and 2 * sum("|" in line for line in sample) > len(sample):
-        bars = {line.count("|") for line in sample if "|" in line}
-        if len(bars) == 1 and not all(_has_two_tuples(line, "|") for line in sample):
-            return "|"
-    if best == "," and even_lines == len(sample) > 1 and all(map(_has_two_tuples, sample)):
-        raise separator_question(source, "both commas and spaces divide every line evenly")
-    return best
+
+def _has_bars(sample: list[str]) -> bool:
+    """Whether most lines have one number of |, and those are not parts of names."""
+    bars = [line.count("|") for line in sample if "|" in line]
+    is_even = 2 * len(bars) > len(sample) and len(set(bars)) == 1
+    return is_even and not all(_has_two_tuples(line, "|") for line in sample)
 
 
 def separator_question(source: Source, cause: str) -> AmbiguousFile:
@@ -123,8 +178,10 @@ def _has_remarks(text: str, delimiter: str) -> bool:
     remarks = rows.remarks(text, delimiter)
     if not remarks or delimiter == SPACES:
         return bool(remarks)
-    cut = {line: clean_names(split(line, delimiter)) for line in first_lines(text)}
-    names = {name for line in cut for name in cut[line][: 1 if line in remarks else None]}
+    names: set[str] = set()  # those that no remark can be part of
+    for line in first_lines(text):
+        cells = clean_names(split(line, delimiter))
+        names.update(cells[:1] if line in remarks else cells)
 
     def stands_apart(line: str) -> bool:
         last, remark = split(remarks[line], delimiter)[-1].strip(), line[len(remarks[line]) :]
@@ -148,27 +205,57 @@ def find_top(
     if not sample:
         raise source.error("the file is empty, apart from comments")
     titles = _count_titles(sample, is_usual, lone_names)
-    titles = next((at for at in range(titles) if sample[at].filled[0] in vertices), titles)
+    for count, row in enumerate(sample[:titles]):
+        if row.filled[0] in vertices:  # so it is no title
+            titles = count
+            break
+    layout = replace(layout, titles=titles, header=False)
     first, below = sample[titles], sample[titles + 1 :]
-    rule = below[0].filled if below and first.filled[0] not in vertices else []
-    if len(rule) >= len(first.filled) and all(map(_RULE.fullmatch, rule)):
-        return replace(layout, titles=titles, header=True, ruled=True)
+    if below and first.filled[0] not in vertices and _is_rule(below[0], first):
+        return replace(layout, header=True, ruled=True)
+    if _last_heading_spans(first, below, is_usual):
+        return replace(layout, header=True, last_heading_spans=True)
     usual = is_usual(clean_names(first.cells))
     comment = rows.comment_above(text, first, layout.delimiter).cells
-    in_comment = not usual and len(comment) == len(first.cells) and is_usual(clean_names(comment))
-    layout = replace(layout, titles=titles, header=in_comment, header_in_comment=in_comment)
-    if not (in_comment or lone_names) and _lacks_corner(first, below, usual):
+    if not usual and len(comment) == len(first.cells) and is_usual(clean_names(comment)):
+        return replace(layout, header=True, header_in_comment=True)
+    if not lone_names and _lacks_corner(first, below, usual):
         return replace(layout, header=True, header_lacks_corner=True)
     return layout
 
 
+def _is_rule(row: Row, header: Row) -> bool:
+    return len(row.filled) >= len(header.filled) and all(map(_RULE.fullmatch, row.filled))
+
+
+def _last_heading_spans(row: Row, below: list[Row], is_usual: HeaderTest) -> bool:
+    """Whether this is a header, below whose last heading every row has several numbers."""
+    *others, last = clean_names(row.cells[: rows.filled_width(row.cells)])
+    tails = [later.cells[len(others) : rows.filled_width(later.cells)] for later in below]
+    lengths = {len(tail) for tail in tails}
+    if not others or len(lengths) != 1 or min(lengths) < 2 or any(map(is_number, row.cells)):
+        return False
+    if not all(map(all_numbers, tails)):
+        return False
+    if MANY.intersection(words_of(last)):
+        return min(lengths) > 2 or not row.has_quotes  # or R has left out the corner
+    # One cell too many may be a row's name, or the second half of a name or a number.
+    is_needed = heading_key(last) in WEIGHT_NAMES | CLASS_NAMES or not is_usual(others)
+    return min(lengths) > 2 and not is_needed
+
+
 def _count_titles(sample: list[Row], is_usual: HeaderTest, lone_cells_are_data: bool) -> int:
-    for count, row in enumerate(sample[:MOST_TITLE_ROWS]):
-        if is_usual(clean_names(row.cells)) and (not count or _only_titles_above(sample, count)):
+    first_rows = sample[:MOST_TITLE_ROWS]
+    for count, row in enumerate(first_rows):
+        if is_usual(clean_names(row.cells)) and (count == 0 or _only_titles_above(sample, count)):
             return count
-    for count, row in enumerate(sample[: 0 if lone_cells_are_data else MOST_TITLE_ROWS]):
+    if lone_cells_are_data:
+        return 0
+    for count, row in enumerate(first_rows):
+        below = sample[count + 1 :]
         is_lone = len(row.filled) == 1 and not counts_from(0, row.cells[1:2])
-        if not (is_lone or _is_prose_above_numbers(row, sample[count + 1 :])):
+        is_title = is_lone or _is_prose_above_numbers(row, below)
+        if not is_title or _last_heading_spans(row, below, is_usual):
             return count
     return 0
 
@@ -214,7 +301,8 @@ def is_header(
         return False
     if len(top) > 1 and top[0] in CORNERS and all(top[1:]):
         is_names = counts_from(0, top[1:]) or not any(map(is_number, top))
-        return is_names and len(set(present(below[0]))) == len(below[0][:SAMPLE])
+        row_names = below[0][:SAMPLE]
+        return is_names and len(set(present(row_names))) == len(row_names)
     if len(top) > 1 and counts_from(0, top):  # pandas numbers the columns that have no names
         first_two = present(below[0]) + present(below[1])
         fractions = [cell for cell in first_two if is_number(cell) and not is_whole(cell)]
@@ -222,7 +310,9 @@ def is_header(
         return len(top) > 3 or are_measures or not any(map(is_number, first_two))
     pairs = enumerate(zip(top, below, strict=False))
     over_numbers = {at for at, (name, cells) in pairs if is_word(name) and all_numbers(cells)}
-    return bool(over_numbers) and (over_numbers >= set(naming) or not any(map(is_number, top)))
+    if not over_numbers:
+        return False
+    return over_numbers.issuperset(naming) or not any(map(is_number, top))
 
 
 def is_edge_header(cells: Sequence[str], reading: Reading) -> bool:
@@ -232,27 +322,27 @@ def is_edge_header(cells: Sequence[str], reading: Reading) -> bool:
     if wanted := [name for name in split_list(reading.columns or "") if not name.isdigit()]:
         return keys.issuperset(map(heading_key, wanted))
     if numbered := numbered_ends(cells):
-        return not any(map(is_number, cells[numbered[0][1] :]))  # `v1 v2 0.5` is an edge
-    return bool(named_ends(cells) or (len(cells) > 2 and keys & (WEIGHT_NAMES - {"w"})))
+        _, target = numbered[0]
+        return not any(map(is_number, cells[target:]))  # `v1 v2 0.5` is an edge
+    names_weight = len(cells) > 2 and not keys.isdisjoint(WEIGHT_NAMES - {"w"})
+    is_qualified = bool(qualified_ends(cells)) and not any(map(is_number, cells))
+    return names_weight or is_qualified or bool(named_ends(cells))
 
 
 def find_cut(source: Source, layout: Layout, reading: Reading, is_usual: HeaderTest) -> Cut:
+    if records := find_records(source, reading.encoding, reading.exact_names):
+        return cut_table(source, replace(records, footer=layout.footer))
     found = find_syntax(source, layout, reading.separator)
     if _has_hash_names(source, found, reading):
         found = replace(found, hash_names=True, remarks=layout.remarks)
         found = find_syntax(source, found, found.delimiter)
-    found = find_top(source, found, is_usual)
-    return cut_table(source, found)._replace(layout=found)
+    return cut_table(source, find_top(source, found, is_usual))
 
 
-def edge_table(source: Source, reading: Reading) -> Table:
-    attributes = rows.has_attributes(source.text(reading.encoding))
-    layout = Layout(encoding=reading.encoding, remarks=True, attributes=attributes)
-    cut = find_cut(source, layout, reading, lambda cells: is_edge_header(cells, reading))
-    table = cut.table(_has_edge_header(cut, reading) if reading.header is None else reading.header)
-    if not (cut.lines or (len(table) and cut.top_names[0])):
-        raise source.error("no edges: the file holds only a header")
-    return table
+def headed_table(cut: Cut) -> Table:
+    """With its top row as the header. One of words is skipped wherever it comes again."""
+    may_repeat = any(map(is_word, cut.top_names)) and not cut.layout.records
+    return (cut.without_repeated_header() if may_repeat else cut).table(header=True)
 
 
 def _has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
@@ -279,63 +369,3 @@ def _has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
         meanings = {True: "such lines are rows", False: "they are comments"}
         raise which(source, question, "hash_names", meanings)
     return False
-
-
-def _has_edge_header(cut: Cut, reading: Reading) -> bool:
-    """A first row is data if its names come again as vertices, and a header if unlike them."""
-    top, chosen = cut.top_names, split_list(reading.columns or "")
-    if cut.layout.header or not all(name.isdigit() for name in chosen):
-        return True
-    usual = next(iter(named_ends(top) + numbered_ends(top)), None)
-    ends = [int(name) - 1 for name in chosen if 0 < int(name) <= len(top)]
-    ends = (ends or list(usual or [at for at, name in enumerate(top) if name not in CORNERS]))[:2]
-    names, columns = [top[at] for at in ends], [cut.below[at] for at in ends]
-    is_unlike = is_header(top, cut.below, ends)
-    # Normalising a million cells is slow, and ASCII names have no other form to look for.
-    clean = str.strip if "".join(names).isascii() else clean_name
-    if all(map(is_number, names)):
-        doubt = not is_unlike and _counts_the_rest(cut) and "count the vertices and the edges"
-    elif any(not set(names).isdisjoint(map(clean, column)) for column in columns):
-        is_unlike, doubt = False, bool(named_ends(top)) and "be a header, but its names come again"
-    elif is_edge_header(top, reading):  # but `v1` above v3 and v4 is a vertex like them
-        series = re.compile(re.escape(names[0].rstrip("1aA")) + r"(\d+|[a-zA-Z])")
-        return is_unlike or not (cut.lines and all(map(series.fullmatch, present(columns[0]))))
-    elif names in (["u", "v"], ["i", "j"]) and any(cell[1:] for cell in present(columns[0])):
-        return True
-    else:
-        is_odd = len(cut.top.cells) >= cut.usual_width and _stands_apart(names, columns)
-        doubt = not is_unlike and is_odd and "be a header, as its names never come again"
-    if doubt:
-        question = f"line {cut.top.line}, {quoted(' '.join(cut.top.filled))}, may {doubt}"
-        raise which(cut.source, question, "header", IS_HEADER)
-    return is_unlike
-
-
-def _stands_apart(names: list[str], columns: list[list[str]]) -> bool:
-    """Whether these are words spelt unlike the names below, or the only edge on its own."""
-
-    def shape(name: str) -> tuple[bool, ...]:
-        return len(name) > 1, name.islower(), name.isupper(), any(map(str.isdigit, name))
-
-    if len(columns) < 2 or len(columns[0]) < 2 or not all(map(is_word, names)):
-        return False
-    if {shape(name) for cells in columns for name in present(cells)}.isdisjoint(map(shape, names)):
-        return True
-    vertices, (sources, targets) = number_names(*columns)
-    degrees = np.bincount(np.append(sources, targets))
-    has_lone_edges = (degrees[sources] + degrees[targets] == 2).any()
-    return len(sources) >= len(vertices) and not (has_lone_edges or re.search(r"\d", str(names)))
-
-
-def _counts_the_rest(cut: Cut) -> bool:
-    """Whether a first row like `34 78` gives the numbers of vertices and of edges, or of rows."""
-    top, count = cut.top.filled, len(cut.lines)
-    if len(top) != 2 or count < 5 or not all(map(is_integer, top)):
-        return False
-    vertices, edges = sorted(map(int, top), key=lambda number: count in (number, 2 * number))
-    if count not in (edges, 2 * edges):
-        return False
-    sources, targets = ({cell.strip() for cell in column} for column in cut.below[:2])
-    names, is_all_listed = sources | targets, count == edges or sources == targets
-    is_new = max(top, key=int) not in names or vertices == edges
-    return is_all_listed and is_new and len(names) <= vertices <= 2 * len(names)
