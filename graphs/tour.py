@@ -39,6 +39,11 @@ note(
     "1-Proj, wants a margin of 1, and moves g as little as it can to get it.",
 )
 note(
+    6,
+    "At the top right is the ceiling: the most mistakes that this run can still end with, in any "
+    "order. It began at a guarantee of 11, and comes down as the learner learns.",
+)
+note(
     7,
     "‖g‖², at the top, is how rough g is: its squared differences, summed over the edges. The "
     "true split cuts only 11 of the 78 edges, so a smooth g can fit it.",
@@ -85,13 +90,13 @@ note(
 )
 note(
     16,
-    "The real club again, with N-Proj. Every member has the same Kᵢᵢ, and the bound bites: at "
-    "most 10 mistakes on these 34, in any order. The active trials bring that down to 7.",
+    "The real club again, with N-Proj, where every member has the same Kᵢᵢ. Its guarantee was 8, "
+    "and its ceiling has met its 2 mistakes: it cannot get either trial left wrong.",
     learner="n-proj",
 )
 note(
     18,
-    "For your own graph, olg bounds GRAPH gives that guarantee before any trial. Press ? for "
+    "For your own graph, olg bounds GRAPH gives both guarantees before any trial. Press ? for "
     "every key, or o to open two-cliques. Can one edit make its bound vacuous?",
     learner="n-proj",
 )

@@ -53,11 +53,13 @@ def kernel(graph, options):
 
 
 def neighbourhood_kernel(graph):
-    adjacency, size = graph.adjacency.toarray(), len(graph)
-    walk = adjacency / adjacency.sum(axis=1)[:, None]
-    bias = 0.1 * size**2 / (adjacency.sum() * np.count_nonzero(adjacency))
-    r = walk @ (np.linalg.inv(laplacian(graph) + 1 / size) - 1 / size) @ walk.T + bias
-    return r / np.sqrt(np.outer(r.diagonal(), r.diagonal())) + 2 * np.eye(size)
+    adjacency = graph.adjacency.toarray()
+    degrees, size = adjacency.sum(axis=1), adjacency.any(axis=1).sum()
+    ridge, divisors = 3 / size, np.where(degrees > 0, degrees, 1)
+    g = np.linalg.inv(laplacian(graph) + ridge * np.diag(divisors)) - 1 / (ridge * degrees.sum())
+    walk = adjacency / divisors[:, None]
+    r = walk @ g @ walk.T + 0.1 * size**2 / (degrees.sum() * np.count_nonzero(adjacency))
+    return r / np.sqrt(np.outer(r.diagonal(), r.diagonal())) + 2 * np.eye(len(graph))
 
 
 def posterior(k, labelled):

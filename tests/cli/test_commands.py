@@ -50,6 +50,7 @@ def test_the_json_keys_of_a_run(olg):
     report = olg("run karate --json").json
     assert set(report) == {
         *("reading", "warnings"),
+        *("guarantee", "ceiling"),
         "vertices",
         "edges",
         "learner",

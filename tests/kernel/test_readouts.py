@@ -93,12 +93,11 @@ def test_estimated_resistances_are_close_and_add_up(graph):
 def test_the_typical_diagonal(solver, tolerance):
     graph = with_tails()
     expected = 1 / np.mean(1 / kernel(graph, PLAIN).diagonal())
-    diagonal, exact = Structure(graph).plain_diagonal
+    diagonal, exact = Structure(graph).diagonal(PLAIN)
     assert (1 / np.mean(1 / diagonal), exact) == (
         pytest.approx(expected, rel=tolerance),
         solver == "dense",
     )
-    assert Structure(in_pieces()).plain_diagonal is None
 
 
 @pytest.mark.parametrize("solver", ["dense", "iterative"], indirect=True)

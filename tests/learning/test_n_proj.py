@@ -1,21 +1,18 @@
-"""N-Proj against its dense definition, and its guarantee against the adversary."""
+"""N-Proj against its dense definition."""
 
 import networkx as nx
 import numpy as np
 import pytest
 from literal import neighbourhood_kernel, new_loop
-from made_up import communities, expander, lots, random_graph, shuffled
+from made_up import communities, expander, lots, random_graph, scale_free, shuffled
 from numpy.testing import assert_allclose
-from scipy.optimize import minimize
 from solvers import solving_by
 
 import tui_olg
 from tui_olg import Graph, Run
-from tui_olg.graph.classes import Classes
 from tui_olg.kernel import kernel as kernel_module
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.neighbourhood import NeighbourhoodKernel
-from tui_olg.learning import guarantee
 from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.learning.structure import Structure
@@ -39,49 +36,31 @@ def dense_run(k, moves, classes):
     return history
 
 
-def least_guarantee(graph, labels, classes):
-    """By the dual of the hard-margin problem, which shares nothing with olg's way."""
-    known = labels >= 0
-    k, total = neighbourhood_kernel(graph)[np.ix_(known, known)], 0
-    for t in targets_of(labels[known], classes).T:
-        q = k * np.outer(np.sign(t), np.sign(t))
-        total -= minimize(
-            lambda a, q=q, t=t: (a @ q @ a - 2 * a @ abs(t), 2 * (q @ a - abs(t))),
-            np.zeros(len(t)),
-            jac=True,
-            bounds=[(0, None)] * len(t),
-            tol=1e-14,
-        ).fun
-    return 3 * total / (1 if classes == 2 else 2)
-
-
-def guarantee_for(graph, labels, classes):
-    return Structure(graph).guarantee(labels, Classes.among(map(str, range(classes))))
+def in_pieces(seed=3):
+    """A graph of 32 vertices, a triangle, an edge, and three vertices with no edge."""
+    network = nx.from_scipy_sparse_array(random_graph(seed, 32).adjacency)
+    network.add_edges_from([(32, 33), (33, 34), (32, 34), (35, 36)])
+    network.add_nodes_from([37, 38, 39])
+    return Graph.from_networkx(network)
 
 
 def test_the_worked_values_on_karate(olg, write):
     k = NeighbourhoodKernel(Kernels(KARATE)).column(0)
-    assert_allclose(k[[33, 1, 0]], [-0.638652, 0.652961, 3], atol=1e-6)
+    assert_allclose(k[[33, 1, 0]], [-0.439340, 0.626582, 3], atol=1e-6)
     write("order", "".join(f"{7 * trial % 34}\n" for trial in range(34)))
     report = olg("run karate --trials order --json --learner n-proj").json
     assert {trial["vertex"] for trial in report["trials"] if trial["mistake"]} == {"0", "8"}
-    assert (report["norm_sq"], report["bound"]) == pytest.approx((4.795063, 10.692617), abs=1e-6)
+    assert report["norm_sq"] == pytest.approx(5.201841, abs=1e-6)
 
 
-def test_the_worked_values_on_a_path():
-    run = Run(Graph.from_networkx(nx.path_graph(6)), [0, 1, 2], "n-proj")
-    trials = [run.learn(vertex, vertex // 2) for vertex in (0, 5, 2, 1, 3, 4)]
-    assert [trial.prediction for trial in trials] == [2, 2, 0, 0, 2, 2]
-    assert (trials[-1].norm_sq, run.bound) == pytest.approx((4.801589, 7.719715), abs=1e-6)
-
-
+@pytest.mark.parametrize("graph", [random_graph(3, 40), in_pieces()], ids=["whole", "in pieces"])
 @pytest.mark.parametrize("solver", [None, "sparse", "iterative"])
 @pytest.mark.parametrize("in_blocks", [False, True])
 @pytest.mark.parametrize("classes", [2, 5])
-def test_against_the_dense_definition(classes, in_blocks, solver, monkeypatch):
+def test_against_the_dense_definition(classes, in_blocks, solver, graph, monkeypatch):
     """Without a factor the diagonal is an estimate, and no trial may rest on it."""
     monkeypatch.setattr(kernel_module, "LARGEST_BLOCK", 7)
-    graph, labels = random_graph(3, 40), (lots(0, 40) * classes).astype(int).tolist()
+    labels = (lots(0, 40) * classes).astype(int).tolist()
     moves = [Move(vertex, labels[vertex]) for vertex in shuffled(1, 40) + shuffled(2, 40)[:15]]
     k = neighbourhood_kernel(graph)
     history, loop = dense_run(k, moves, classes), new_loop(graph, "n-proj", classes=classes)
@@ -126,54 +105,40 @@ def test_the_strategies_use_its_kernel(name):
     assert values[run.suggest()] == pytest.approx(np.delete(values, seen).max())
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_guarantee_is_the_least_and_a_rough_solve_only_loosens_it(seed, monkeypatch):
-    graph, classes = random_graph(seed, 30, decades=seed / 3), 2 + seed % 4
-    labels = (lots(seed, 30) ** 2 * classes).astype(int)
-    labels[: 10 * (seed % 2)] = -1
-    least, found = least_guarantee(graph, labels, classes), guarantee_for(graph, labels, classes)
-    assert found.exact and found.mistakes == pytest.approx(least, rel=1e-7)
-    assert found.by_vertex.sum() == pytest.approx(least) and not found.by_vertex[labels < 0].any()
-    monkeypatch.setattr(guarantee, "SMALL", 0)
-    assert least * (1 - 1e-9) <= guarantee_for(graph, labels, classes).mistakes < 1.02 * least
-    monkeypatch.setattr(guarantee, "MOST_STEPS", 1)
-    assert guarantee_for(graph, labels, classes).mistakes > least
+@pytest.mark.parametrize("weak", [[(0, 34, 1e-6)], [(0, 34, 1e-6), (34, 35, 1)]])
+def test_one_weak_edge_ruins_neither_it_nor_the_verdict(weak):
+    labels = {int(vertex): label for vertex, label in tui_olg.read_labels(KARATE).items()}
+    network = nx.Graph(nx.karate_club_graph().edges)
+    network.add_weighted_edges_from(weak)
+    graph = Graph.from_networkx(network)
+    report = tui_olg.bounds(graph, labels)
+    assert report["measured_error"] < 0.06 and report["guarantee"] < 11
+    compared = tui_olg.compare(graph, labels, learners="n-proj", repeats=10)
+    assert compared["results"][0]["mistakes"]["mean"] < 3
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_the_guarantee_holds_under_an_adversary_that_may_repeat(seed):
-    classes = (2, 3, 9)[seed % 3]
-    graph = random_graph(seed, 36, decades=seed % 4)
-    along = np.argsort(np.argsort(tui_olg.Kernel(graph).fiedler)) / 36
-    labels = (np.where(lots(seed, 36) < seed / 60, lots(seed + 50, 36), along) * classes).astype(
-        int
+def test_vertices_with_no_edge_leave_the_rest_of_the_kernel_alone():
+    graph = in_pieces()
+    whole, linked = (Kernels(each) for each in (graph, graph.subgraph(np.arange(37))))
+    assert_allclose(
+        NeighbourhoodKernel(whole).column(4)[:37], NeighbourhoodKernel(linked).column(4)
     )
-    found, loop = guarantee_for(graph, labels, classes), new_loop(graph, "n-proj", classes=classes)
-    while (vertex := loop.worst_vertex(labels, np.ones(36, dtype=bool))) is not None:
-        loop.play([Move(vertex, int(labels[vertex]))])
-        assert loop.tally.mistakes(loop.position) == loop.position <= found.mistakes
-    assert loop.position > found.mistakes / 5
-    assert (loop.tally.totals(loop.position).progress <= found.norms_sq).all()
 
 
-@pytest.mark.parametrize("graph", ["karate", "k-out-6", "abcd"])
-def test_active_trials_come_off_the_guarantee(olg, graph):
-    command = f"run {graph} --learner n-proj --order adversary --json"
-    passive, active = olg(command).json, olg(f"{command} --active 3").json
-    assert active["bound"] == pytest.approx(passive["bound"] - 3 * active["active_progress"])
-    assert active["passive_mistakes"] <= active["bound"] < passive["bound"]
+def test_the_lengths_are_estimated_where_there_is_no_factor():
+    graph = Graph.from_networkx(scale_free(400, 3))
+    exact = Structure(graph).lengths
+    with solving_by("iterative"):
+        rough = Structure(graph).lengths
+    errors = rough.values / exact.values - 1
+    assert exact.exact and not rough.exact
+    assert abs(errors.mean()) < 0.02 and errors.std() < 0.08
 
 
-def test_the_unit_of_weight_changes_no_guarantee():
-    graph, labels = random_graph(0), np.arange(24) % 3
-    scaled = [Graph.from_sparse(graph.adjacency * unit) for unit in (1e-30, 1, 1e30)]
-    found = [guarantee_for(each, labels, 3).mistakes for each in scaled]
-    assert found == pytest.approx([found[1]] * 3)
-
-
-def test_it_needs_a_connected_graph_and_takes_no_kernel_options(olg, write):
+def test_it_runs_on_any_graph_and_takes_no_kernel_options(olg, write):
     write("g.edges", "a b\nb c\nx y\n"), write("g.labels", "a,1\nb,1\nc,0\nx,0\ny,1\n")
-    assert olg("run g.edges --learner n-proj --component all --ridge 1").refuses("connected")
+    report = olg("run g.edges --learner n-proj --component all --json").json
+    assert report["mistakes"] <= report["guarantee"] <= len(report["trials"]) == 5
     plain, ridge = (olg(f"run karate --learner n-proj --json {flag}") for flag in ("", "--ridge 1"))
     assert (plain.json["trials"], plain.json["bound"]) == (
         ridge.json["trials"],

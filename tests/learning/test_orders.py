@@ -4,8 +4,10 @@ import pytest
 from literal import OPTIONS, kernel, play
 
 from tui_olg import Graph, read_graph, read_labels
+from tui_olg.learning.prediction_rule import predictions
 from tui_olg.learning.trial import crawl_order
 from tui_olg.session.opening import open_lesson
+from tui_olg.session.readouts.ceiling import guarantee_of
 from tui_olg.session.request import Request
 
 
@@ -21,7 +23,7 @@ def test_a_crawl_is_breadth_first_in_one_component_after_another(seed):
         assert [hops[vertex] for vertex in part] == sorted(hops.values())
 
 
-def test_the_adversary_follows_its_definition(olg):
+def test_with_no_guarantee_the_adversary_takes_the_least_lesson(olg):
     graph = read_graph("karate")
     y = np.where(np.array(list(read_labels(graph).values())) == "Officer", 1, -1)
     k, g, trials = kernel(graph, OPTIONS[0]), np.zeros(34), []
@@ -31,10 +33,24 @@ def test_the_adversary_follows_its_definition(olg):
         lessons = np.round((1 - y * g) ** 2 / k.diagonal(), 8)
         vertex = min(wrong, key=lessons.__getitem__, default=left[0])
         trials.append((vertex, y[vertex]))
-        *_, (g, _) = play(k, "1-proj", trials, plain=True)
-    report = olg("run karate --order adversary --json").json
+        *_, (g, _) = play(k, "c-proj", trials, plain=True)
+    report = olg("run karate --order adversary --learner c-proj --json").json
     assert [int(trial["vertex"]) for trial in report["trials"]] == [vertex for vertex, _ in trials]
-    assert report["mistakes"] == report["passive_mistakes"] >= 7
+    assert report["mistakes"] == report["passive_mistakes"] >= 6
+
+
+def test_against_a_guarantee_it_takes_the_wrong_vertex_with_the_least_slack():
+    lesson = open_lesson(Request("karate", flags={"order": "adversary"}))
+    comparator, truth, everyone = guarantee_of(lesson).comparator, lesson.known, np.arange(34)
+    for trial in range(34):
+        loop = lesson.catch_up()
+        wrong, left = predictions(loop.scores()) != truth, loop.revealed < 0
+        shortfalls = loop.shortfalls_of(loop.scores(), truth)
+        slacks = comparator.slacks(everyone, truth, shortfalls, wrong)
+        among = left & (wrong if (wrong & left).any() else shortfalls[:, 0] > 1e-9)
+        lesson.go_to(trial + 1)
+        picked = lesson.steps[trial].vertex
+        assert not among.any() or (among[picked] and slacks[picked] < slacks[among].min() + 1e-5)
 
 
 @pytest.mark.parametrize("order", ["crawl", "adversary"])

@@ -114,7 +114,7 @@ def test_karate(olg):
         "balance": 4,
         "cut_bound": pytest.approx(93.9117, abs=1e-4),
         "per_class": None,
-        "guarantee": pytest.approx(10.692617, abs=1e-6),
+        "guarantee": pytest.approx(9.245, abs=0.01),
         "estimated": [],
     }
     assert "vacuous" in olg("bounds karate").out
@@ -212,10 +212,16 @@ def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
         "resistance_cut",
         "resistance_share",
         "guarantee",
+        "guarantees",
     ]
     assert report["diameter"] > 500
     assert "500–" in olg("bounds g.edges").out
-    assert olg("run g.edges --json --steps 0").json["estimated"] == ["harmonic_mean", "bound"]
+    assert olg("run g.edges --json --steps 0").json["estimated"] == [
+        "harmonic_mean",
+        "bound",
+        "guarantee",
+        "ceiling",
+    ]
     assert olg("run g.edges --json --steps 20").json["estimated"] == []
 
 

@@ -35,6 +35,9 @@ def test_a_recording_replays_to_the_same_run(olg, learner):
         assert again.pop("trials") == [pytest.approx(trial) for trial in original["trials"]]
         assert again.pop("confusion") == original["confusion"]
         assert again.pop("settings") == original["settings"] | {"active": 0, "steps": None}
+        for key in ("guarantee", "ceiling", *["bound"] * (learner == "n-proj")):
+            # The recording has only the 20 trials, and the run could have gone on to 34.
+            assert (again.pop(key) or 0) <= (original[key] or 0)
         assert all(value == pytest.approx(original[key]) for key, value in again.items())
 
 

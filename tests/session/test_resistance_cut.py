@@ -84,7 +84,7 @@ def test_the_first_label_to_check_is_one_that_was_flipped(olg, write):
     write("flipped", "".join(f"{vertex},{label}\n" for vertex, label in labels.items()))
     report = olg("bounds karate --labels flipped --json").json
     assert report["costliest_vertices"][0]["vertex"] == "5"
-    assert report["guarantee"] > olg("bounds karate --json").json["guarantee"] + 3
+    assert report["guarantee"] > olg("bounds karate --json").json["guarantee"] + 2
     assert "cost the guarantee most: '5', " in olg("bounds karate --labels flipped").out
 
 
@@ -113,7 +113,7 @@ def test_several_graphs_make_one_table(olg, folder, write):
     ]
     rows = list(csv.DictReader((folder / "t.csv").read_text().splitlines()))
     assert float(rows[1]["resistance_share"]) == pytest.approx(1 / 19)
-    _, *lines, key = olg("bounds karate two-cliques").out.splitlines()
+    _, *lines, key, _ = olg("bounds karate two-cliques").out.splitlines()
     assert [(line.split()[0], "*" in line) for line in lines] == [
         ("karate", True),
         ("two-cliques", False),

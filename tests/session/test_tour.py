@@ -10,6 +10,7 @@ import pytest
 from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.graph.edits import Link
 from tui_olg.session.opening import open_lesson
+from tui_olg.session.readouts.ceiling import final_ceiling
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
@@ -30,7 +31,7 @@ def at(tour, trial, *words):
 
 
 def figures(session):
-    return {name: found.value for name, found in GraphReport(session).key_figures.items() if found}
+    return {name: float(text) for name, text in GraphReport(session).key_figures().items() if text}
 
 
 def test_the_file_is_what_its_script_writes(olg, tour):
@@ -50,6 +51,8 @@ def test_trials_and_margins(tour):
     fourth = at(tour, 4, "margin", "0.35", "1-Proj")
     assert not fourth.mistake and round(fourth.score, 2) == 0.35
     assert tour.catch_up().scores()[fourth.move.vertex, 0] == pytest.approx(1)
+    at(tour, 6, "ceiling", "guarantee of 11")
+    assert str(final_ceiling(tour).guarantee) == "11" and final_ceiling(tour).most.value < 11
     at(tour, 7, f"{figures(tour)['cut']:.0f} of the {tour.graph.edge_count} edges")
     at(tour, 8, "Now MNI")
     assert np.abs(tour.catch_up().scores()[tour.catch_up().labelled]) == pytest.approx(1)
@@ -82,7 +85,7 @@ def test_the_edit_and_the_guarantee(tour):
         f"{then['cut']:.0f} to {now['cut']:.0f}",
         f"{then['bound']:.1f} to {now['bound']:.1f}",
     )
-    at(tour, 16, "N-Proj", "at most 10 mistakes", "down to 7")
-    assert int(final_readout(tour).overall.bound) == 7
-    assert (tour.learner.title, bool(tour.edits)) == ("N-Proj", False)
-    assert int(figures(tour)["guarantee"]) == 10
+    at(tour, 16, "N-Proj", "guarantee was 8", "met its 2 mistakes", "either trial left")
+    ceiling = final_ceiling(tour)
+    assert (str(ceiling.guarantee), int(ceiling.left), tour.mistakes()) == ("8", 2, 2)
+    assert (tour.learner.title, bool(tour.edits), tour.total) == ("N-Proj", False, 18)

@@ -83,7 +83,7 @@ def test_edits_midway_give_them_too_and_undoing_gives_the_original(graph, edits)
 
 
 def test_before_and_after_are_printed_and_edits_are_recorded(olg):
-    moved = "cut 1 → 2, λ₂ 0.169 → 0.343, bound 12 → 23.3, guarantee 2.75 → 2.77"
+    moved = "cut 1 → 2, λ₂ 0.169 → 0.343, bound 12 → 23.3, 1-Proj's guarantee 1 → 1"
     assert f"edited: link 4–15\n{moved}\n" in olg("bounds two-cliques --link 4,15").out
     assert f"{moved}, mistakes " in olg("run two-cliques --link 4,15").out
     edited = olg("run two-cliques --link 4,15 --relabel 3,1 --json --record r.jsonl").json

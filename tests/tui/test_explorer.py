@@ -17,7 +17,7 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
         terminal.wait(
             r"‖g‖² 29\.62  λ₂ 0\.4685  diameter 5  cut-size bound 93\.91 ≥ 34 trials: vacuous"
         )
-        assert terminal.at_rest().count("vacuous") == 1
+        terminal.wait("mistakes 1 · at most 9")
         terminal.press("B").wait(prose("11 (the edges between the classes) × 4"))
         terminal.wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
         terminal.wait(prose("× 2.13 (the smaller of 1/λ₂ and the diameter)"))
@@ -86,13 +86,12 @@ def test_the_worked_recording_shows_the_extra_projection():
 def test_every_pane_can_be_reached_on_a_small_screen():
     expected = [
         r"Vertices",
-        r"The theorem allows \S+ mistakes",
+        r"guarantee +13 [\s\S]*looser[\s\S]*cut-size bound 93\.91  vacuous",
         r"enter goes to trial 8",
         r"Trial 8[\s\S]*tab: mistakes",
-        r"✗ mistakes  ≤ their bound",
+        r"✗ mistakes  ≤ at most \d+, from 13",
         r"‖g\*‖² 44  Z progress",
         r"✗ error \d+%",
-        r"looser[\s\S]*≤ cut-size bound +93\.91",
         r"taken for",
         r"1-Proj 2  M MNI \d  C C-Proj 2",
     ]

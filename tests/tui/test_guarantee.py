@@ -1,4 +1,4 @@
-"""N-Proj, its guarantee and the majority, on screen."""
+"""The guarantee, the ceiling and the majority, on screen."""
 
 from types import SimpleNamespace
 
@@ -9,12 +9,22 @@ from made_up import communities
 from tui_olg.tui.state import State
 
 
-def test_one_key_plays_the_adversary_under_the_line(olg):
+def test_one_key_plays_the_adversary_under_the_ceiling(olg):
     forced = olg("run karate --learner n-proj --order adversary --json").json["mistakes"]
-    with opened("karate", size=(80, 24)) as terminal:
+    with opened("karate", "--learner", "mni", size=(80, 24)) as terminal:
         terminal.press("   ]]]]A").wait(f"N-Proj · passive, adversary .*34/34  mistakes {forced}")
-        terminal.wait(r"guarantee 10 mistakes at most[\s\S]*✗ mistakes  ≤ guarantee 10")
+        terminal.wait(rf"at most {forced}\n[\s\S]*✗ mistakes  ≤ at most {forced}, from 9")
         terminal.wait(f"{forced / 34:.0%} wrong against the majority's 50%")
+
+
+def test_the_verdict_comes_first_and_the_ceiling_follows_the_keys(write):
+    with opened("karate", "--trials", write("order", SEVENS)) as terminal:
+        terminal.wait(prose("1-Proj makes at most 13 mistakes and N-Proj at most 9"))
+        terminal.wait(r"mistakes 0 · at most 13 · majority 17[\s\S]* part ")
+        terminal.press(":10\r").wait(r"at most 9 [\s\S]*ceiling +9 [\s\S]*guarantee +13 ")
+        terminal.press("R").wait("mistakes 3 · at most 3 ")
+        terminal.press(":0\r").wait("mistakes 0 · at most 13 ")
+        terminal.press("l").wait(r"MNI · passive +trial 0/34  mistakes 0\n")
 
 
 def test_the_adversary_is_not_offered_where_a_file_fixes_the_trials(write):
@@ -26,10 +36,10 @@ def test_the_adversary_is_not_offered_where_a_file_fixes_the_trials(write):
 
 
 def test_the_share_and_the_guarantee_follow_nature_s_labels():
-    with opened("two-cliques", size=(120, 50)) as terminal:
-        terminal.press("B").wait(r"guarantee 2 [\s\S]*share 5%")
+    with opened("two-cliques", size=(120, 70)) as terminal:
+        terminal.press("B").wait(r"at most 1 [\s\S]*share 5%")
         label = terminal.press("n").wait(r"◎ (\d+) predicted")[1]
-        terminal.press("1" if int(label) < 10 else "0").wait(r"guarantee [4-9] [\s\S]*share 1\d%")
+        terminal.press("1" if int(label) < 10 else "0").wait(r"guarantee [2-9] [\s\S]*share 1\d%")
 
 
 def test_a_learner_that_does_worse_than_a_constant_says_so(write):

@@ -126,7 +126,9 @@ def test_the_screen_leads_to_an_edit_that_makes_the_bound_vacuous(olg):
         terminal.press("link\r15\r").wait(
             r"bound 23\.31 ≥ 20 trials: vacuous *\nwhat if link 4–15 +u undo"
         )
-        terminal.wait(r"cut 1 ?→ ?2 +λ₂ 0\.169 ?→ ?0\.343 +bound 12 ?→ ?23\.3 +guarantee [\d.]+ ?→")
+        terminal.wait(
+            r"cut 1 ?→ ?2 +λ₂ 0\.169 ?→ ?0\.343 +bound 12 ?→ ?23\.3 +1-Proj's guarantee 1→"
+        )
         terminal.press("Eexport\r\r").wait("written to two-cliques-edited.graphml")
         terminal.press("P\r").wait("the picture is in two-cliques-0.svg")
         terminal.press("u").wait(r"bound 12 mistakes at most *\n╭")

@@ -120,6 +120,8 @@ def test_a_learner_of_the_user_s_own_shows_its_traceback(write):
 
 def test_a_bound_is_shown_for_what_it_is():
     with opened("karate", "--learner", "mni", size=SMALL) as terminal:
-        terminal.press("\t\t").wait(r"cut-size bound does not apply[\s\S]*No bound yet")
-        terminal.press("Lspine\r:9\r").wait(r"allows [\d.]+ mistakes")
+        terminal.press("\t\t").wait(
+            r"cut-size bound does not apply[\s\S]*n/a +it grows with the labels"
+        )
+        terminal.press("Lspine\r:9\r").wait(r"mistake bound +[\d.]+ +the learner's own")
         terminal.press("BG").wait(r"share 12%[\s\S]*give 52%[\s\S]*risk bound \d+%[\s\S]*been \d+%")

@@ -11,20 +11,20 @@ from tui_olg.base.text import counted, figure, quoted
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.files.exports.writing import write_csv
-from tui_olg.learning.guarantee import FEWEST_LABELS
 from tui_olg.session import what_if
 from tui_olg.session.opening import open_exploration
-from tui_olg.session.readouts.figures import Figure, marked, whole
-from tui_olg.session.readouts.graph_report import GraphReport, class_rows, graph_json
+from tui_olg.session.readouts.figures import Figure, marked
+from tui_olg.session.readouts.graph_report import GUARANTEED, GraphReport, class_rows, graph_json
+from tui_olg.session.readouts.verdict import LONGEST_NAME
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs
 
 DIGITS = 7
 WIDTH, NAME_WIDTH, VALUE_WIDTH = 79, 15, 11
-MOST_CLASSES, MOST_NAMED, LONGEST_NAME = 7, 3, 24
+MOST_CLASSES = 7
 NESTED = (
     *("per_class", "costliest_vertices", "hardest_vertices", "hardest_edges", "ladder", "split"),
-    *("reading", "warnings"),
+    *("guarantees", "reading", "warnings"),
 )
 
 
@@ -67,13 +67,14 @@ def _flat(row: dict[str, Any], bound: Figure | None) -> dict[str, Any]:
         "cut_bound": bound and bound.value,
         "classes": sum(each["size"] > 0 for each in row["classes"]),
         "estimated": " ".join(row["estimated"]),
+        "guarantee_1_proj": row["guarantees"]["1-proj"],
     }
 
 
 def _print_report(report: GraphReport) -> None:
     output.say(report.session.dataset.headline, bold=True)
     with output.progress_bar():
-        sentences = [*_measured(report), *_guaranteed(report)]
+        sentences = report.verdict().sentences()
     _say_wrapped(sentences)
     output.say()
     rows = _rows(report)
@@ -96,37 +97,6 @@ def _say_wrapped(sentences: Sequence[str]) -> None:
     for sentence in sentences:
         for line in textwrap.wrap(sentence, WIDTH, break_on_hyphens=False):
             output.say(line)
-
-
-def _measured(report: GraphReport) -> Iterator[str]:
-    baselines = report.baselines
-    if not baselines.labelled:
-        yield "There are no labels, so there is no error to measure and no guarantee."
-    elif not report.guarantee:
-        yield "The measured error and N-Proj's guarantee need a connected graph."
-    elif not baselines.majority_error:
-        yield "Every label is the same, so there is nothing to learn."
-    elif report.measured_error is None:
-        labels = counted(baselines.labelled, "label")
-        yield f"Too few labels to measure an error: {labels}, and it needs {FEWEST_LABELS}."
-    else:
-        yield (
-            f"Half the labels predict the rest with {report.measured_error:.1%} wrong, against "
-            f"{baselines.majority_error:.1%} for always guessing the largest class."
-        )
-
-
-def _guaranteed(report: GraphReport) -> Iterator[str]:
-    if not report.guarantee or not report.baselines.majority_error:
-        return
-    labelled, most = report.baselines.labelled, whole(report.guarantee)
-    if report.guarantee.value >= labelled:
-        yield f"N-Proj's guarantee is vacuous here: {most} mistakes on {labelled:,} labels."
-    else:
-        yield f"In any order, N-Proj makes at most {most} mistakes on these {labelled:,} labels."
-    costliest = report.costliest_vertices()[:MOST_NAMED]
-    names = ", ".join(quoted(name, LONGEST_NAME) for name, _ in costliest)
-    yield f"First to check, as they cost the guarantee most: {names}."
 
 
 def _row(name: str, value: Figure | None, note: str) -> output.Row:
@@ -214,14 +184,14 @@ def _print_classes(report: GraphReport) -> None:
 
 
 def _table_row(name: str, report: GraphReport) -> list[str]:
-    cut, baselines, guarantee = report.resistance, report.baselines, report.guarantee
+    cut, baselines = report.resistance, report.baselines
     counts = len(report.graph), report.graph.edge_count, int((baselines.sizes > 0).sum())
-    vacuous = guarantee is not None and guarantee.value >= baselines.labelled
     return [
         name,
         *(f"{count:,}" for count in counts),
         *map(_percent, (report.measured_error, baselines.majority_error)),
-        whole(guarantee) + ("*" if vacuous else " "),
+        *(str(report.guarantee(learner) or "n/a") for learner in GUARANTEED),
+        f"{baselines.labelled - baselines.sizes.max(initial=0):,}",
         marked(report.bound()) + ("*" if report.is_vacuous else " "),
         *map(marked, (report.lambda2, report.diameter, report.largest_diagonal)),
         _percent(cut.share, cut.exact) if cut else "n/a",
@@ -229,7 +199,8 @@ def _table_row(name: str, report: GraphReport) -> list[str]:
 
 
 def _print_table(rows: Sequence[list[str]]) -> None:
-    titles = ["graph", "vertices", "edges", "classes", "error", "majority", "guarantee"]
-    titles += ["cut-size bound", "λ₂", "diameter", "max Kᵢᵢ", "share"]
+    titles = ["graph", "vertices", "edges", "classes", "error", "majority", "1-Proj", "N-Proj"]
+    titles += ["majority's", "cut-size bound", "λ₂", "diameter", "max Kᵢᵢ", "share"]
     output.say_table([titles, *rows], right=range(1, len(titles)), heading=True)
     output.say("* is vacuous. The error is measured: half the labels predict the rest.")
+    output.say("Under each learner is its guarantee, and then come the majority's mistakes.")

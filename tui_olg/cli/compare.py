@@ -82,7 +82,7 @@ def compare_learners(
         output.say(graph_names(report) if plans[1:] else plans[0].dataset.headline, bold=True)
         _print_table(report)
         _print_curves(report)
-    _print_advice(report, connected=all(plan.dataset.graph.component_count == 1 for plan in plans))
+    _print_advice(report)
     broken = broken_bounds(report)
     for sentence in broken:
         output.error(sentence)
@@ -167,11 +167,11 @@ def _over_best(gap: dict[str, Any], scale: float) -> str:
     return f"+{_with_interval(gap, scale)}" if gap["mean"] > TIE else "best"
 
 
-def _print_advice(report: dict[str, Any], connected: bool) -> None:
+def _print_advice(report: dict[str, Any]) -> None:
     for result in report["results"] if report["trials"] >= FEWEST_TRIALS else ():
         if result["mistakes"]["mean"] > result["majority_mistakes"]["mean"]:
             learner = result["settings"]["learner"]
-            output.notice(worse_than_majority(entry_name(result), learner, connected, "learners"))
+            output.notice(worse_than_majority(entry_name(result), learner, "learners"))
 
 
 def _share(mistakes: float, trials: int) -> str:

@@ -23,7 +23,7 @@ from tui_olg.session.handout import save_handout
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.opening import check_recording, open_exploration, open_lesson
 from tui_olg.session.readouts import run_report
-from tui_olg.session.readouts.figures import Risk, RunReadout
+from tui_olg.session.readouts.figures import Ceiling, Risk, RunReadout, whole
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_requested
@@ -104,7 +104,7 @@ def play_again(request: Request, check: bool, as_json: bool) -> int:
 def _print_run(session: Exploration, readout: RunReadout, edited: list[str]) -> None:
     active = int(session.outcomes().active.sum())
     learner = session.learner
-    kernel = f", {session.settings.kernel}" if learner.norm_bound and not readout.guaranteed else ""
+    kernel = f", {session.settings.kernel}" if readout.comparator else ""
     picked = f", {active:,} of them active" if active else ""
     order = ORDER_WORDS.get(session.settings.order, "")
     output.say(session.dataset.headline, bold=True)
@@ -136,14 +136,16 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
         constant = readout.majority_mistakes
         note = f"{constant / trials:.1%} wrong, by always guessing the commonest class"
         rows.append(("majority's", f"{constant:,}", note))
-    if any_active:
-        add("passive mistakes", "passive_mistakes", "the ones that the bound limits")
-    if overall.bound is None or (readout.so_far and not trials):
-        rows.append(("bound", "n/a", readout.why_no_bound or "it grows from the labels seen"))
-    else:
-        add("guarantee" if readout.guaranteed else "bound", "bound", _bound_note(readout))
-    add("‖g*‖²", "comparator_norm_sq", readout.comparator)
-    if not readout.guaranteed:
+    if readout.ceiling:
+        rows += _guarantee_rows(readout.ceiling, trials)
+    if not readout.own_kernel:
+        if any_active:
+            add("passive mistakes", "passive_mistakes", "the ones that the bound limits")
+        if overall.bound is None or (readout.so_far and not trials):
+            rows.append(("bound", "n/a", readout.why_no_bound or "it grows from the labels seen"))
+        else:
+            add("bound", "bound", _bound_note(readout))
+        add("‖g*‖²", "comparator_norm_sq", readout.comparator)
         mean = "harmonic mean of K[v,v] over the passive mistakes"
         meaning = mean if overall.passive_mistakes else "max Kᵢᵢ: no passive mistake"
         add("B", "harmonic_mean", meaning)
@@ -154,10 +156,21 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
     return rows + _risk_rows(readout.risk)
 
 
+def _guarantee_rows(ceiling: Ceiling, played: int) -> list[output.Row]:
+    """The ceiling is worth a row only where the run has stopped short."""
+    promise, trials = ceiling.guarantee, counted(ceiling.guarantee.trials, "trial")
+    if promise.is_vacuous:
+        return [("guarantee", str(promise), f"it allows a mistake in each of {trials}")]
+    note = f"the most in any order of {trials}; the majority's are {promise.majority_mistakes:,}"
+    rows = [("guarantee", str(promise), note)]
+    if played < promise.trials:
+        left = whole(promise.mistakes._replace(value=ceiling.left))
+        rows.append(("ceiling", left, f"the most after the other {promise.trials - played:,} too"))
+    return rows
+
+
 def _bound_note(readout: RunReadout) -> str:
     note = "the learner's own" if readout.own_bound else "(‖g*‖² − Z_A)·B"
-    if readout.guaranteed:
-        note = "the most in any order"
     if readout.by_class:
         note += ", summed over the classes"
     if readout.so_far:

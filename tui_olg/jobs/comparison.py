@@ -17,7 +17,7 @@ from tui_olg.base.messages import Flag
 from tui_olg.base.progress import as_part_of, wait_for
 from tui_olg.graph.graph import Graph
 from tui_olg.jobs.summaries import Checkpoints, PlayedRun, summaries_of
-from tui_olg.kernel.kernel_options import PLAIN
+from tui_olg.kernel.neighbourhood import Neighbourhood
 from tui_olg.learning.learners.own import OwnLearner
 from tui_olg.learning.theorems import exceeds
 from tui_olg.session.dataset import Dataset
@@ -33,8 +33,10 @@ def play(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
     session = Exploration(plan)
     session.measures_error = False
     if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
-        setup = session.setup
-        kernel = setup.kernels(PLAIN if session.learner.has_guarantee else setup.options)
+        setup, own_kernel = session.setup, session.learner.own_kernel
+        kernel = setup.kernels(
+            Neighbourhood.of(setup.graph).options if own_kernel else setup.options
+        )
         if kernel.exact_diagonal:
             kernel.diagonal_at(0)
     errors: list[float | None] = []

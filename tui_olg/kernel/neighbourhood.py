@@ -1,56 +1,104 @@
 """N-Proj's kernel, in which a vertex is the mean of its neighbours, scaled to length 1.
 
-    W = D⁻¹A        R = W·L⁺·Wᵀ + b·11ᵀ        sᵢ² = Rᵢᵢ        K̃ᵢⱼ = Rᵢⱼ/(sᵢsⱼ) + 2·[i = j]
+    ε = 3/n        M = (L + εD)⁻¹        G = M − 11ᵀ/(ε·vol)        W = D⁻¹A
 
-With P = I − 11ᵀ/n, W·L⁺·Wᵀ = L⁺ − D⁻¹P − PD⁻¹ + D⁻¹LD⁻¹. So a block of R is one of L⁺ plus sparse
-terms, and sᵢ² = L⁺ᵢᵢ − (1 − 2/n)/dᵢ + b.
+    R = W·G·Wᵀ + b·11ᵀ        sᵢ² = Rᵢᵢ        K̃ᵢⱼ = Rᵢⱼ/(sᵢsⱼ) + 2·[i = j]
+
+G is nearly L⁺. But under L⁺ one weak edge makes one huge mode, in which all vertices look alike,
+and the small ridge caps it. W·M·Wᵀ = (1 + ε)²·M − (1 + ε)·D⁻¹ − D⁻¹AD⁻¹, so a block of R is one
+of M plus sparse terms. A vertex with no edges has an empty row of W, and is not counted in n.
 """
 
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from tui_olg.base.arrays import Floats, Ints, unit_vectors
-from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag
 from tui_olg.graph.graph import Graph
-from tui_olg.kernel.inverse import Values
-from tui_olg.kernel.kernel import GraphKernel, Kernels, SymmetricMatrix
-from tui_olg.kernel.kernel_options import PLAIN
+from tui_olg.kernel.inverse import Inverse, Values, draws
+from tui_olg.kernel.kernel import Covariance, GraphKernel, Kernels, SymmetricMatrix
+from tui_olg.kernel.kernel_options import KernelOptions
 
-BIAS, NOISE = 0.1, 2.0  # the constants of b and of K̃
+RIDGE, BIAS, NOISE = 3.0, 0.1, 2.0  # the constants of ε, b and K̃
 DIAGONAL = 1 + NOISE
-CANCELLED = 1e-6  # an sᵢ² this far below L⁺ᵢᵢ has lost six digits to the subtraction
+CANCELLED = 1e-6  # an sᵢ² this far below Mᵢᵢ has lost six digits to the subtraction
+DRAWS = 16
 
 
-def bias_of(graph: Graph) -> float:
-    """b = 0.1·n² / (Σdᵢ · 2m), which scales with the weights as L⁺ does."""
-    return BIAS * len(graph) ** 2 / (float(graph.degrees.sum()) * 2 * graph.edge_count)
+class Neighbourhood(NamedTuple):
+    """The terms of R that need no solve. `shares` is D⁻¹, with 0 where there is no edge."""
 
+    graph: Graph
+    ridge: float
+    bias: float
+    shares: Floats
 
-def lengths_from(graph: Graph, plain: Values) -> Values:
-    """Every sᵢ, from the diagonal of L⁺. Whatever the rounding, sᵢ² − b ≥ 1/(n²dᵢ)."""
-    size, degrees = len(graph), graph.degrees
-    spreads = np.maximum(plain.values - (1 - 2 / size) / degrees, 1 / (size**2 * degrees))
-    squares = spreads + bias_of(graph)
-    cancelled = (squares < CANCELLED * plain.values).any()
-    return Values(np.sqrt(squares), plain.exact and not cancelled)
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        """b = 0.1·n² / (vol · 2m), which scales with the weights as G does."""
+        linked = graph.degrees > 0
+        size, volume = int(linked.sum()), float(graph.degrees.sum())
+        bias = BIAS * size**2 / (volume * 2 * graph.edge_count)
+        return cls(graph, RIDGE / size, bias, linked / np.where(linked, graph.degrees, 1))
+
+    @property
+    def options(self) -> KernelOptions:
+        """Those of D^½·M·D^½."""
+        return KernelOptions(ridge=self.ridge, normalized=True)
+
+    def walk(self) -> sparse.csr_array:
+        return sparse.csr_array(sparse.diags_array(self.shares) @ self.graph.adjacency)
+
+    def means(self, vectors: Floats) -> Floats:
+        """W · vectors."""
+        return np.asarray(self.shares[:, None] * (self.graph.adjacency @ vectors))
+
+    def centred(self, vectors: Floats) -> Floats:
+        """Less their means by degree. That takes M·x to G·x."""
+        degrees = self.graph.degrees
+        return np.asarray(vectors - degrees @ vectors / degrees.sum())
+
+    def lengths(self, covariance: Covariance) -> Values:
+        """Every sᵢ, given the kernel of `options`: an estimate if that has no factor."""
+        if not covariance.inverse.direct:
+            return Values(np.sqrt(self._sampled_spreads(covariance.inverse) + self.bias), False)
+        normalized, exact = covariance.diagonal()
+        grown, linked = 1 + self.ridge, self.shares > 0
+        level = linked / (self.ridge * self.graph.degrees.sum())
+        own = grown**2 * normalized * self.shares
+        squares = np.maximum(own - grown * self.shares - level, 0) + self.bias
+        return Values(np.sqrt(squares), exact and not (squares < CANCELLED * own).any())
+
+    def _sampled_spreads(self, inverse: Inverse) -> Floats:
+        """The diagonal of W·G·Wᵀ, from draws z of covariance G. One step is taken exactly:
+
+        (1 + ε)·W·G·Wᵀ = W·D⁻¹·Wᵀ − 11ᵀ/vol + Cov(W²z, Wz)
+        """
+        graph = self.graph
+        sampled = np.zeros(len(graph))
+        for samples in draws(inverse, DRAWS, "estimating N-Proj's kernel"):
+            once = self.means(self.centred(samples))
+            sampled += np.einsum("ik,ik->i", self.means(once), once) / DRAWS
+        first_step = self.walk().power(2) @ self.shares - 1 / graph.degrees.sum()
+        return np.asarray(np.maximum(first_step + sampled, 0) / (1 + self.ridge))
 
 
 class Unscaled(SymmetricMatrix):
     """sᵢsⱼK̃ᵢⱼ = R + 2·diag(R). A column needs only its own s, so none rests on an estimate."""
 
-    def __init__(self, plain: GraphKernel) -> None:
-        super().__init__(len(plain.graph))
-        self._plain, self._graph = plain, plain.graph
-        self._bias = bias_of(plain.graph)
+    def __init__(self, terms: Neighbourhood, ridged: GraphKernel) -> None:
+        super().__init__(len(terms.graph))
+        self._terms, self._ridged, self._graph = terms, ridged, terms.graph
+        self._roots = np.sqrt(terms.shares)  # M is the ridged kernel, times these on both sides
         self._squares = np.full(self.size, np.nan)  # the sᵢ² that have been solved for
 
     def smooth(self, vectors: Floats) -> Floats:
         """R · vectors."""
-        adjacency, degrees = self._graph.adjacency, self._graph.degrees[:, None]
-        potentials = self._plain.covariance_for_trials.apply(adjacency @ (vectors / degrees))
-        return np.asarray(adjacency @ potentials / degrees + self._bias * vectors.sum(axis=0))
+        terms, roots = self._terms, self._roots[:, None]
+        currents = self._graph.adjacency @ (terms.shares[:, None] * vectors)
+        potentials = roots * self._ridged.covariance_for_trials.apply(roots * currents)
+        return np.asarray(terms.means(terms.centred(potentials)) + terms.bias * vectors.sum(axis=0))
 
     def apply(self, vectors: Floats) -> Floats:
         used = np.flatnonzero(vectors.any(axis=1))
@@ -70,15 +118,17 @@ class Unscaled(SymmetricMatrix):
     def square(self, vertices: Ints) -> Floats:
         if len(vertices) == 1:
             return self.column(int(vertices[0]))[vertices, None]
-        plain = self._plain.covariance_for_trials.square(vertices)
-        inverse_degrees = 1 / self._graph.degrees[vertices]
-        block = plain + np.add.outer(inverse_degrees / self.size, inverse_degrees / self.size)
+        terms, shares = self._terms, self._terms.shares[vertices]
+        grown, linked = 1 + terms.ridge, shares > 0
+        scale = grown * self._roots[vertices]
+        block = self._ridged.covariance_for_trials.square(vertices) * np.outer(scale, scale)
+        own = block.diagonal().copy()
         links = self._graph.adjacency[vertices][:, vertices].tocoo()
-        block[links.coords] -= links.data * inverse_degrees[links.row] * inverse_degrees[links.col]
-        block += self._bias
-        self._squares[vertices] = squares = block.diagonal() - inverse_degrees
+        block[links.coords] -= links.data * shares[links.row] * shares[links.col]
+        block += terms.bias - np.outer(linked, linked / (terms.ridge * self._graph.degrees.sum()))
+        self._squares[vertices] = squares = block.diagonal() - grown * shares
         np.fill_diagonal(block, DIAGONAL * squares)
-        for place in np.flatnonzero(squares < CANCELLED * plain.diagonal()):
+        for place in np.flatnonzero(squares < CANCELLED * own):
             block[place] = block[:, place] = self.columns(vertices[[place]])[vertices, 0]
         return block
 
@@ -89,24 +139,21 @@ class NeighbourhoodKernel(SymmetricMatrix):
     exact_diagonal = True
 
     def __init__(self, kernels: Kernels) -> None:
-        self.graph = graph = kernels.graph
-        if graph.component_count > 1:
-            raise InputError(
-                f"N-Proj needs a connected graph, and this has {graph.component_count:,} "
-                "components; take one with ",
-                Flag("component", "largest"),
-                ", or use ",
-                Flag("learner", "blend"),
-            )
-        super().__init__(len(graph))
-        self._plain = kernels(PLAIN)
-        self.covariance_for_trials = Unscaled(self._plain)
+        self.graph = kernels.graph
+        super().__init__(len(self.graph))
+        self._terms = Neighbourhood.of(self.graph)
+        self._ridged = kernels(self._terms.options)
+        self.covariance_for_trials = Unscaled(self._terms, self._ridged)
         self.diagonal: Floats = np.full(self.size, DIAGONAL)
+        self._lengths: tuple[Covariance, Floats] | None = None
 
     @property
     def lengths(self) -> Floats:
         """Every sᵢ: estimates, where the trials pay for no factor."""
-        return lengths_from(self.graph, self._plain.covariance_for_trials.diagonal()).values
+        covariance = self._ridged.covariance_for_trials
+        if self._lengths is None or self._lengths[0] is not covariance:
+            self._lengths = covariance, self._terms.lengths(covariance).values
+        return self._lengths[1]
 
     def apply(self, vectors: Floats) -> Floats:
         lengths = self.lengths[:, None]
@@ -118,11 +165,11 @@ class NeighbourhoodKernel(SymmetricMatrix):
 
     @property
     def block_size(self) -> int:
-        return self._plain.block_size
+        return self._ridged.block_size
 
     @property
     def rounded(self) -> bool:
-        return self._plain.covariance_for_trials.inverse.rounded
+        return self._ridged.covariance_for_trials.inverse.rounded
 
     def diagonal_at(self, vertex: int) -> float:
         return DIAGONAL

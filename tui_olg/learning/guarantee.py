@@ -1,131 +1,172 @@
-"""N-Proj's guarantee, and the error that its kernel makes on held-out labels.
+"""The most mistakes that 1-Proj or N-Proj can make on a list of trials, in any order.
 
-Any vector u a class gives a g* in N-Proj's space that meets every label's target tᵢ, with
+The paper compares the learner with a g* that fits every label. This compares it with any function
+u, and charges each trial for what u misses there. The kernel is C + p·I. In each problem, a trial
+on v has a sign y, a target t and a shortfall s = max(0, y·(t − g[v])). With
 
-    ‖g*‖² = uᵀLu + mean(u)²/b + ½·Σ hᵢ²,     hᵢ being how far (Wu)ᵢ/sᵢ falls short of tᵢ.
+    a = C[v,v] + p        r = a − p if v comes only once, and otherwise a
 
-A mistake makes progress of at least 1/3, or 2/3 with more than two classes, and all progress is at
-most ‖g*‖². So a rough u only loosens the guarantee, and conjugate gradients need no factor.
+    q = (2a − r)/a²        e = y·(t − u[v])·a/(2a − r)
+
+the trial lowers ‖g − u‖² by exactly Δ(s) = Σ q·s·(s − 2e), over the problems. That distance starts
+at ‖u‖² and is never negative, so for any λ ≥ 0
+
+    mistakes  ≤  λ·‖u‖² + Σ F        F = max over s ≥ 0 of ([s allows a mistake] − λ·Δ(s))
+
+F is a trial's part, and F − [mistake] + λ·Δ(s) is its slack: what it leaves of that part for good.
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
+
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.progress import report
-from tui_olg.graph.classes import UNKNOWN, Classes
-from tui_olg.graph.graph import Graph
-from tui_olg.kernel.conjugate_gradients import conjugate_gradients
-from tui_olg.kernel.inverse import Values
-from tui_olg.kernel.neighbourhood import DIAGONAL, NOISE, bias_of
-from tui_olg.learning.learners.projection import NProj
-from tui_olg.learning.prediction_rule import predictions
-from tui_olg.learning.trial import random_order
-
-SMALL = 10_000  # edges × problems, up to which the least guarantee is found to every digit shown
-FINE, FINE_ROUNDS = 1e-6, 20  # the solver's tolerance, and the rounds of Newton's method
-ROUGH, ROUGH_ROUNDS = 3e-2, 3  # on a larger graph, these come within 1% of the least
-MOST_STEPS, COLUMNS_AT_ONCE = 200, 16
-FEWEST_LABELS = 20  # for a measured error
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.prediction_rule import TIE
 
 
-@dataclass(frozen=True)
-class Guarantee:
-    """The most mistakes that N-Proj can make on these labels, in any order and with any repeats.
+class TrialCounts(NamedTuple):
+    """A list of trials without its order: how often each vertex comes with each label."""
 
-    `norms_sq` is ‖g*‖² in each problem, and `by_vertex` each vertex's part of the mistakes.
+    vertices: Ints
+    labels: Ints
+    counts: Ints
+
+    @classmethod
+    def of(cls, vertices: Ints, labels: Ints) -> Self:
+        classes = int(labels.max(initial=0)) + 1
+        return cls._of_pairs(np.bincount(vertices.astype(np.intp) * classes + labels), classes)
+
+    @classmethod
+    def one_pass(cls, labels: Ints) -> Self:
+        """Every labelled vertex once."""
+        labelled = np.flatnonzero(labels != UNKNOWN)
+        return cls.of(labelled, labels[labelled])
+
+    @classmethod
+    def _of_pairs(cls, counts: Ints, classes: int) -> Self:
+        pairs = np.flatnonzero(counts)
+        return cls(pairs // classes, pairs % classes, counts[pairs])
+
+    def union(self, other: TrialCounts) -> TrialCounts:
+        """Each trial as often as it comes in either."""
+        classes = int(max(self.labels.max(initial=0), other.labels.max(initial=0))) + 1
+        own, others = (each.vertices * classes + each.labels for each in (self, other))
+        counts = np.zeros(max(own.max(initial=0), others.max(initial=0)) + 1, dtype=np.intp)
+        counts[own] = self.counts
+        counts[others] = np.maximum(counts[others], other.counts)
+        return self._of_pairs(counts, classes)
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+
+class Terms(NamedTuple):
+    """What does not depend on u, for some trials: e = gain·(target − u[v])."""
+
+    labels: Ints
+    q: Floats
+    gain: Floats
+    target: Floats
+
+    def e(self, u: Floats) -> Floats:
+        return self.gain * (self.target - u)
+
+    def fall(self, s: Floats, e: Floats) -> Floats:
+        """Δ(s)."""
+        return np.asarray(self.q * np.einsum("tp,tp->t", s, s - 2 * e))
+
+    def worst_shortfalls(self, e: Floats) -> tuple[Floats, Floats]:
+        """The s with the least Δ: of all, and of those that allow a mistake.
+
+        A mistake needs s ≥ 1 or, with more than two classes, shortfalls of the true class and of
+        one rival that add up to 2.
+        """
+        free = np.maximum(e, 0)
+        if e.shape[1] == 1:
+            return free, np.maximum(e, 1 - TIE)
+        trials, needed = np.arange(len(e)), 2 - TIE
+        true = trials, self.labels
+        mistaken = e.copy()
+        mistaken[true] = -np.inf
+        rival = trials, mistaken.argmax(axis=1)
+        of_true = np.maximum(free[true], np.clip((needed + e[true] - e[rival]) / 2, 0, needed))
+        mistaken[:] = free
+        mistaken[true], mistaken[rival] = of_true, np.maximum(free[rival], needed - of_true)
+        return free, mistaken
+
+    def parts(self, e: Floats, rate: float) -> Floats:
+        """F, where `rate` is λ."""
+        free, mistaken = self.worst_shortfalls(e)
+        return np.maximum(-rate * self.fall(free, e), 1 - rate * self.fall(mistaken, e))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """How a learner steps: a and r by vertex, and y and t by label and problem.
+
+    It is an estimate unless `exact`, as the kernel's diagonal is.
     """
 
-    mistakes: float
+    a: Floats
+    r: Floats
+    signs: Floats
+    targets: Floats
     exact: bool
-    norms_sq: Floats
+
+    def terms(self, vertices: Ints, labels: Ints) -> Terms:
+        a = self.a[vertices]
+        share = 2 - self.r[vertices] / a  # (2a − r)/a
+        return Terms(labels, share / a, self.signs[labels] / share[:, None], self.targets[labels])
+
+
+@dataclass(frozen=True, eq=False)
+class Comparator:
+    """u at every vertex, ‖u‖², and λ, which is the `rate` of mistakes to distance."""
+
+    projection: Projection
+    u: Floats
+    norm_sq: float
+    rate: float
+
+    def slacks(self, vertices: Ints, labels: Ints, shortfalls: Floats, mistakes: Mask) -> Floats:
+        terms = self.projection.terms(vertices, labels)
+        e = terms.e(self.u[vertices])
+        return terms.parts(e, self.rate) - mistakes + self.rate * terms.fall(shortfalls, e)
+
+    def guarantee(self, trials: TrialCounts) -> Guarantee:
+        sizes = np.zeros(len(self.projection.signs), dtype=np.intp)
+        return Guarantee(self, np.zeros(len(self.u)), sizes).extended(trials)
+
+
+@dataclass(frozen=True, eq=False)
+class Guarantee:
+    """It holds for its trials, or any of them. `by_vertex` sums their parts, and `sizes` counts
+    them by class.
+    """
+
+    comparator: Comparator
     by_vertex: Floats
+    sizes: Ints
 
+    @cached_property
+    def mistakes(self) -> float:
+        return self.comparator.rate * self.comparator.norm_sq + float(self.by_vertex.sum())
 
-def mistakes_per_progress(problems: int) -> float:
-    """With more than two classes, the true class's shortfall and its rival's excess add up to 2."""
-    return DIAGONAL if problems == 1 else DIAGONAL / 2
+    @property
+    def exact(self) -> bool:
+        return self.comparator.projection.exact
 
-
-def guarantee(graph: Graph, lengths: Values, labels: Ints, classes: Classes) -> Guarantee:
-    """By Newton's method: each round fits the labels that the last one left short."""
-    fit, problems = _Fit(graph, lengths.values), len(classes.problems)
-    small = graph.edge_count * problems <= SMALL
-    tolerance, rounds = (FINE, FINE_ROUNDS) if small else (ROUGH, ROUGH_ROUNDS)
-    norms_sq, by_vertex = np.full(problems, np.inf), np.zeros(len(graph))
-    for part, goals in _goals(labels, classes, "finding the guarantee"):
-        u, short = np.zeros_like(goals), goals != 0
-        for _ in range(rounds):
-            u = fit.improved(u, goals, short, tolerance)
-            shortfalls = np.maximum(0, np.sign(goals) * (goals - fit.scores(u)))
-            found = fit.norms_sq(u) + (shortfalls**2).sum(axis=0) / NOISE
-            settled = (abs(found - norms_sq[part]) <= FINE**2 * found).all()
-            norms_sq[part], short = np.minimum(norms_sq[part], found), shortfalls > 0
-            if settled:
-                break
-        by_vertex += (shortfalls * np.abs(goals)).sum(axis=1)  # at the least, ‖g*‖² = ½·Σ hᵢ|tᵢ|
-    mistakes = mistakes_per_progress(problems) * float(norms_sq.sum())
-    return Guarantee(
-        mistakes, lengths.exact, norms_sq, by_vertex * mistakes / (by_vertex.sum() or 1)
-    )
-
-
-def measured_error(graph: Graph, lengths: Floats, labels: Ints, classes: Classes) -> float | None:
-    """The share wrong when each random half of the labels predicts the other. None with too few."""
-    labelled = random_order(np.flatnonzero(labels != UNKNOWN), seed=0)
-    if len(labelled) < FEWEST_LABELS:
-        return None
-    fit, wrong = _Fit(graph, lengths), 0
-    for held_out in np.array_split(labelled, 2):
-        given = labels.copy()
-        given[held_out] = UNKNOWN
-        scores = np.empty((len(held_out), len(classes.problems)))
-        for part, goals in _goals(given, classes, "measuring the error"):
-            u = fit.improved(np.zeros_like(goals), goals, goals != 0, ROUGH)
-            scores[:, part] = fit.scores(u)[held_out]
-        wrong += int((predictions(scores) != labels[held_out]).sum())
-    return wrong / len(labelled)
-
-
-def _goals(labels: Ints, classes: Classes, task: str) -> Iterator[tuple[slice, Floats]]:
-    """The targets, a few problems at a time, with 0 at unlabelled vertices."""
-    by_label = NProj.goals(classes.targets(np.arange(len(classes))))
-    for start in range(0, by_label.shape[1], COLUMNS_AT_ONCE):
-        report(task, start / by_label.shape[1])
-        part = slice(start, start + COLUMNS_AT_ONCE)
-        yield part, np.where(labels[:, None] == UNKNOWN, 0, by_label[labels, part])
-
-
-class _Fit:
-    """Ridge regression of the targets on B = S⁻¹W, with a column of u for each problem."""
-
-    def __init__(self, graph: Graph, lengths: Floats) -> None:
-        self._graph, self._bias = graph, bias_of(graph)
-        self._scale = 1 / (graph.degrees * lengths)[:, None]  # B is this times A
-        self._squared_weights = graph.adjacency.power(2)
-
-    def scores(self, u: Floats) -> Floats:
-        return np.asarray(self._scale * (self._graph.adjacency @ u))
-
-    def norms_sq(self, u: Floats) -> Floats:
-        return np.asarray(self._graph.energy(u) + u.mean(axis=0) ** 2 / self._bias)
-
-    def improved(self, u: Floats, goals: Floats, fitted: Mask, tolerance: float) -> Floats:
-        """Solves (L + 11ᵀ/(n²b) + ½·BᵀMB)·u = ½·BᵀM·t, where M picks the `fitted` entries."""
-        adjacency, degrees = self._graph.adjacency, self._graph.degrees[:, None]
-        pulls = np.where(fitted, self._scale**2 / NOISE, 0)
-        constant = 1 / (len(u) ** 2 * self._bias)
-        roots = 1 / np.sqrt(degrees + self._squared_weights @ pulls + constant)
-
-        def times(x: Floats) -> Floats:
-            total = constant * np.einsum("ik->k", x)
-            return np.asarray(adjacency @ (pulls * (adjacency @ x) - x) + degrees * x + total)
-
-        def scaled_times(x: Floats) -> Floats:  # scaled to a diagonal of about 1
-            return np.asarray(roots * times(roots * x))
-
-        residual = adjacency @ np.where(fitted, self._scale * goals / NOISE, 0) - times(u)
-        step = conjugate_gradients(scaled_times, roots * residual, tolerance, MOST_STEPS).found
-        return np.asarray(u + roots * step)
+    def extended(self, trials: TrialCounts) -> Guarantee:
+        """For these too, by the same comparator. A vertex with r < a may not come again."""
+        comparator = self.comparator
+        terms = comparator.projection.terms(trials.vertices, trials.labels)
+        parts = terms.parts(terms.e(comparator.u[trials.vertices]), comparator.rate)
+        by_vertex = np.bincount(trials.vertices, trials.counts * parts, len(self.by_vertex))
+        sizes = np.bincount(trials.labels, trials.counts, len(self.sizes)).astype(np.intp)
+        return Guarantee(comparator, self.by_vertex + by_vertex, self.sizes + sizes)

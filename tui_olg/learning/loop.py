@@ -14,7 +14,7 @@ from tui_olg.base.progress import as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.learner import Learner, Setup
-from tui_olg.learning.prediction_rule import first_best, predictions, winning_scores
+from tui_olg.learning.prediction_rule import predictions, winning_scores
 from tui_olg.learning.tally import Tally
 from tui_olg.learning.trial import Moves, Trials
 
@@ -106,26 +106,12 @@ class TrialLoop:
         wrong = np.count_nonzero((predictions(scores) != truth) & untested)
         return wrong / np.count_nonzero(untested) if untested.any() else None
 
-    def worst_vertex(self, truth: Ints, among: Mask) -> int | None:
-        """The adversary's pick: of those predicted wrong, the one that would teach the least.
-
-        That is the smallest Σ shortfall² / Kᵢᵢ over the problems.
-        """
-        scores = self.scores()
-        wrong = np.flatnonzero(among & (truth != UNKNOWN) & (predictions(scores) != truth))
-        shortfalls = self._shortfalls(scores[wrong], truth[wrong])
-        lessons = np.einsum("ip,ip->i", shortfalls, shortfalls)
-        if self.kind.norm_bound:
-            lessons /= self.setup.kernel.diagonal[wrong]
-        least = first_best(-lessons, np.ones(len(wrong), dtype=bool))
-        return None if least is None else int(wrong[least])
-
     def shortfalls(self, start: int, end: int) -> Floats:
         """How far g[v] fell short of its goal before each of these trials, in each problem."""
         trials = self.outcomes[start:end]
-        return self._shortfalls(trials.scores, trials.label)
+        return self.shortfalls_of(trials.scores, trials.label)
 
-    def _shortfalls(self, scores: Floats, labels: Ints) -> Floats:
+    def shortfalls_of(self, scores: Floats, labels: Ints) -> Floats:
         targets = self.setup.classes.targets(labels)
         return np.maximum(0, targets * (self.kind.goals(targets) - scores))
 

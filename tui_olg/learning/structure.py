@@ -1,26 +1,25 @@
 """The readouts that depend on the graph alone, each computed when first asked for."""
 
 import math
+import threading
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import meanwhile
-from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.graph.distances import Eccentricities, Interval
 from tui_olg.graph.graph import Graph
 from tui_olg.kernel.extremes import Connectivity, algebraic_connectivity, highest_vertices
 from tui_olg.kernel.inverse import Values, draws, sampled_diagonal, sampled_resistances
 from tui_olg.kernel.kernel import WHOLE_DIAGONAL, Kernels
 from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
-from tui_olg.kernel.neighbourhood import lengths_from
+from tui_olg.kernel.neighbourhood import Neighbourhood
 from tui_olg.kernel.solver_choice import Demand
-from tui_olg.learning.guarantee import Guarantee, guarantee, measured_error
 from tui_olg.learning.prediction_rule import TIE
 
 Readout = TypeVar("Readout")
@@ -28,7 +27,7 @@ Readout = TypeVar("Readout")
 READOUTS = Demand(solves=40, patience=2.0)
 UNSETTLED_PEAK = Demand(solves=40, patience=5.0)  # where only a factor gives max Kᵢᵢ exactly
 AT_ANY_COST = Demand(solves=40, patience=math.inf)
-RESISTANCE_DRAWS = 16
+DRAWS, MOST_SHARED = 16, 4
 
 
 class Peak(NamedTuple):
@@ -47,11 +46,12 @@ class Structure:
         self.exact = exact
         self.kernels = Kernels(graph)
         self._found: dict[Hashable, Any] = {}
-        self._latest_guarantee: tuple[Hashable, Guarantee] | None = None
         self._started: dict[Hashable, Callable[[], Any]] = {}
+        self._shared: dict[Hashable, Any] = {}
+        self._sharing = threading.Lock()
 
-    def start_readouts(self, options: KernelOptions, resistances: bool = True) -> None:
-        """Start λ₂, the diameter, the peak and the resistances side by side, and return at once.
+    def start_readouts(self, options: KernelOptions, labelled: bool = True) -> None:
+        """Start λ₂, the diameter, the peak and what labels need side by side, and return at once.
 
         On two cores, that takes a third off the wait for a large graph that gets no factor.
         """
@@ -62,8 +62,9 @@ class Structure:
         ]
         peaks = [options] if options.ridge else [PLAIN, options]
         jobs += [(kernel, "max Kᵢᵢ", partial(self._peak, kernel)) for kernel in peaks]
-        if resistances:
-            jobs.append(("survey", "resistances", self._survey))
+        if labelled:
+            jobs.append(("resistances", "resistances", self._resistances))
+            jobs.append(("lengths", "N-Proj's kernel", self._lengths))
         for key, task, work in jobs:
             if key not in self._found and key not in self._started:
                 self._started[key] = meanwhile(task, work)
@@ -72,6 +73,14 @@ class Structure:
         if key not in self._found:
             self._found[key] = self._started.get(key, work)()
         return cast("Readout", self._found[key])
+
+    def shared(self, key: Hashable, make: Callable[[], Readout]) -> Readout:
+        """For what depends on the labels too. Only the latest few are kept."""
+        with self._sharing:
+            self._shared[key] = self._shared.pop(key, None) or make()
+            if len(self._shared) > MOST_SHARED:
+                del self._shared[next(iter(self._shared))]
+            return cast("Readout", self._shared[key])
 
     @property
     def lambda2(self) -> Connectivity:
@@ -87,29 +96,25 @@ class Structure:
     @property
     def resistances(self) -> Values:
         """Each edge's effective resistance, within its own component."""
-        return self._once("survey", self._survey)[0]
+        return self._once("resistances", self._resistances)
+
+    def diagonal(self, options: KernelOptions) -> Values:
+        """Every Kᵢᵢ: an estimate, unless there is a factor or one is cheap."""
+        covariance = self.kernels(options).covariance_for(self._demand(options, READOUTS))
+        if options.ridge or covariance.inverse.direct:
+            return covariance.diagonal()
+        rough = sampled_diagonal(covariance.inverse, self._once("draws", self._draws))
+        return Values(rough + options.bias + options.noise, False)
 
     @property
-    def plain_diagonal(self) -> Values | None:
-        """That of L⁺: rough if there is no factor, and None on a disconnected graph."""
-        return self._once("survey", self._survey)[1]
+    def lengths(self) -> Values:
+        """Every sᵢ of N-Proj's kernel, which are estimates in the same way."""
+        return self._once("lengths", self._lengths)
 
-    def guarantee(self, labels: Ints, classes: Classes) -> Guarantee | None:
-        """N-Proj's, for these labels. None on a disconnected graph, or with no labels."""
-        if not (labels != UNKNOWN).any() or not (diagonal := self.plain_diagonal):
-            return None
-        key, latest = (labels.tobytes(), classes), self._latest_guarantee
-        if latest is None or latest[0] != key:
-            found = guarantee(self.graph, lengths_from(self.graph, diagonal), labels, classes)
-            self._latest_guarantee = latest = key, found
-        return latest[1]
-
-    def measured_error(self, labels: Ints, classes: Classes) -> float | None:
-        if not (labels != UNKNOWN).any() or not (diagonal := self.plain_diagonal):
-            return None
-        return measured_error(
-            self.graph, lengths_from(self.graph, diagonal).values, labels, classes
-        )
+    def _lengths(self) -> Values:
+        terms = Neighbourhood.of(self.graph)
+        demand = self._demand(terms.options, READOUTS)
+        return terms.lengths(self.kernels.covariance(terms.options, demand))
 
     def _lambda2(self) -> Connectivity:
         found = algebraic_connectivity(self.kernels, READOUTS)
@@ -138,23 +143,18 @@ class Structure:
             return _highest(values, exact=True)
         return _highest(*kernel.covariance_for(self._demand(PLAIN, UNSETTLED_PEAK)).diagonal())
 
-    def _survey(self) -> tuple[Values, Values | None]:
-        """The resistances and L⁺'s diagonal, which come from one pass or one set of draws."""
-        graph = self.graph
-        if graph.component_count == 1 and not self.kernels.inverse(PLAIN, READOUTS).direct:
+    def _resistances(self) -> Values:
+        if self.graph.component_count == 1 and not self.kernels.inverse(PLAIN, READOUTS).direct:
             self.peak(PLAIN)  # it may pay for a factor
-        demand = self._demand(PLAIN, READOUTS)
-        inverse = self.kernels.inverse(PLAIN, demand)
+        inverse = self.kernels.inverse(PLAIN, self._demand(PLAIN, READOUTS))
         if inverse.direct:
-            resistances = inverse.selected()[1]
-        else:
-            samples = np.hstack(list(draws(inverse, RESISTANCE_DRAWS, "estimating resistances")))
-            resistances = Values(sampled_resistances(graph, samples), False)
-        if graph.component_count > 1:
-            return resistances, None
-        if inverse.direct:
-            return resistances, self.kernels.covariance(PLAIN, demand).diagonal()
-        return resistances, Values(sampled_diagonal(inverse, samples), False)
+            return inverse.selected()[1]
+        return Values(sampled_resistances(self.graph, self._once("draws", self._draws)), False)
+
+    def _draws(self) -> Floats:
+        """One set serves both the resistances and L⁺'s diagonal."""
+        inverse = self.kernels.inverse(PLAIN, READOUTS)
+        return np.hstack(list(draws(inverse, DRAWS, "estimating resistances")))
 
     def _demand(self, options: KernelOptions, usual: Demand) -> Demand:
         if not self.exact:

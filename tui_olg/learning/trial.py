@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 ORDERS = {
     "random": "every labelled vertex once, shuffled",
     "crawl": "breadth first from a random vertex",
-    "adversary": "the vertex that the learner gets wrong and learns least from",
+    "adversary": "a vertex that the learner gets wrong, picked to force many more",
 }
 
 

@@ -17,6 +17,9 @@ from tui_olg.files.recordings.recording import View
 from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.log import Log
 from tui_olg.graph.names import sorted_names
+from tui_olg.learning.adversary import NEARLY_VACUOUS, worst_vertex
+from tui_olg.learning.guarantee import Comparator, TrialCounts
+from tui_olg.learning.guarantee_search import GuaranteeSearch
 from tui_olg.learning.trial import Trials, crawl_order, random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.listed_trials import ListedTrials
@@ -246,7 +249,7 @@ class Exploration(Session):
         return self.held is not None
 
     @property
-    def _awaits_user(self) -> bool:
+    def awaits_user(self) -> bool:
         """Whether a vertex is held whose label neither a file nor an earlier answer gives."""
         if self.held is None or self.held.vertex in self.oracle:
             return False
@@ -264,7 +267,7 @@ class Exploration(Session):
 
     def upcoming(self) -> Step | None:
         """The next trial. Its label is empty if only the user can give it."""
-        if self.held and self._awaits_user:
+        if self.held and self.awaits_user:
             return Step(self.held.vertex, "", active=self.held.active)
         if self.position < len(self.steps):
             return self.steps[self.position]
@@ -273,10 +276,20 @@ class Exploration(Session):
         if self.position < self.state.active_until and (vertex := self.suggest()) is not None:
             return Step(vertex, self.oracle.get(vertex, ""), active=True)
         if self._adversarial:
-            worst = self.catch_up().worst_vertex(self.known, self.askable())
+            worst = worst_vertex(self.catch_up(), self.known, self.askable(), self._comparator())
             if worst is not None:
                 return Step(worst, self.oracle[worst])
         return next(iter(self._remaining(1)), None)
+
+    def _comparator(self) -> Comparator | None:
+        """That of the learner's guarantee for one pass, unless it says nothing."""
+        if not self.learner.has_guarantee:
+            return None
+        trials = TrialCounts.one_pass(self.known)
+        found = GuaranteeSearch.of(
+            self.dataset.structure, self.setup, self.learner, trials
+        ).result()
+        return found.comparator if found.mistakes < NEARLY_VACUOUS * trials.total else None
 
     # Playing.
 
@@ -288,7 +301,7 @@ class Exploration(Session):
         """Move to just after this many trials, or as near as the labels allow."""
         start = self.position
         target = self.given + max(0, trial)
-        if target == start or (target > start and self._awaits_user):
+        if target == start or (target > start and self.awaits_user):
             return
         self.held = None
         self._change(position=min(target, len(self.steps)))

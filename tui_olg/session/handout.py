@@ -12,12 +12,12 @@ from tui_olg.graph.classes import UNKNOWN, is_cut
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.session.lesson import Lesson
 from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.figures import marked
+from tui_olg.session.readouts.ceiling import guarantee_of
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.request import Request
 from tui_olg.session.session import Session
 
-FULL_NAMES = {"bound": "cut-size bound", "guarantee": "N-Proj's guarantee"}
+FULL_NAMES = {"bound": "cut-size bound"}
 
 
 def save_picture(
@@ -69,6 +69,9 @@ def _shades(session: Session, shading: str, selected: int) -> Floats | None:
         case "part of the cut":
             cut = measures.resistance_readout(session, session.labels())
             return cut.by_vertex if cut else None
+        case "part of the guarantee":
+            guarantee = guarantee_of(session)
+            return guarantee.by_vertex if guarantee else None
     return None
 
 
@@ -117,5 +120,5 @@ def _counts(session: Session) -> dict[str, str]:
     counts = {"mistakes": f"{session.mistakes():,}"}
     named = {"mistake bound": run.bound or None, "‖g‖²": run.norm_sq}  # a bound of 0 is none yet
     counts |= {name: figure(value) for name, value in named.items() if value is not None}
-    key = GraphReport(session).key_figures
-    return counts | {FULL_NAMES.get(name, name): marked(key[name]) for name in key if key[name]}
+    key = GraphReport(session).key_figures()
+    return counts | {FULL_NAMES.get(name, name): text for name, text in key.items() if text}

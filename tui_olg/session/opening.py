@@ -192,7 +192,7 @@ def warn_of_unused_options(session: Session) -> None:
         notes.append(
             warning(f"{learner.title} ignores ", Flag("features"), "; gp and blend use them")
         )
-    if learner.has_guarantee and (options := list(session.settings.kernel.non_default())):
+    if learner.own_kernel and (options := list(session.settings.kernel.non_default())):
         notes.append(warning("N-Proj has its own kernel, and ignores ", Flag(options[0])))
 
 

@@ -96,7 +96,9 @@ def settings_from(flags: Mapping[str, Any], defaults: Mapping[str, Any]) -> Sett
     if any(KernelOptions.among(flags).values()):
         defaults = {**defaults, "learner": "mni"}  # gp and blend have kernels of their own
     settings = Settings.of({**defaults, **flags})
-    if settings.uses_kernel and not settings.ridge:  # L⁺ needs a connected graph
+    if (
+        settings.uses_kernel and not settings.ridge and settings.learner != "n-proj"
+    ):  # L⁺ needs a connected graph
         return settings.updated({"component": "largest", **flags})
     return settings
 

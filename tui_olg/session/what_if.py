@@ -6,7 +6,6 @@ from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.names import sorted_names
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
-from tui_olg.session.readouts.figures import marked
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
@@ -89,9 +88,10 @@ def has_unedited_twin(session: Session) -> bool:
 
 def changes(before: GraphReport, after: GraphReport) -> list[str]:
     """As in "cut 1 → 2", for each figure that applies on either side."""
-    pairs = {name: (before.key_figures[name], now) for name, now in after.key_figures.items()}
+    earlier = before.key_figures(DIGITS)
+    pairs = {name: (earlier[name], now) for name, now in after.key_figures(DIGITS).items()}
     return [
-        f"{name} {marked(then, DIGITS)} → {marked(now, DIGITS)}"
+        f"{name} {then or 'n/a'} → {now or 'n/a'}"
         for name, (then, now) in pairs.items()
         if then or now
     ]

@@ -10,6 +10,7 @@ from rich.style import Style
 from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.learning.prediction_rule import TIE
+from tui_olg.session.readouts.figures import whole
 from tui_olg.session.request import Request
 from tui_olg.session.settings import LABELLING_DEFAULTS, Settings
 from tui_olg.tui.drawing.ink import (
@@ -29,7 +30,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import beside_the_majority, bound_text, mistake_kind, why_no_bound
+from tui_olg.tui.panes.readouts import beside_the_majority, mistake_kind
 from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Readout, StatusLine
 
@@ -73,7 +74,7 @@ def _opening_lines(request: Request, mode: Mode, width: int) -> list[Line]:
     return [spread(name, line("trial 0  mistakes 0"), width), *flow(pending, width)]
 
 
-def _counters(state: State) -> Line:
+def _counters(state: State, with_majority: bool) -> Line:
     now = state.now
     trial = line(("trial ", DIM), (str(now.trial), BOLD))
     if not state.mode.knows_truth:
@@ -82,21 +83,28 @@ def _counters(state: State) -> Line:
         return trial + seen
     mistakes = str(now.mistakes), state.wrong if now.mistakes else BOLD
     counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
+    if (ceiling := state.ceiling) and ceiling.most:
+        so_far = " so far" if ceiling.goes_on else ""
+        counters += line((" · at most ", DIM), (whole(ceiling.most), BOLD), (so_far, DIM))
+        if with_majority:
+            counters += line((f" · majority {ceiling.guarantee.majority_mistakes:,}", DIM))
     if now.rival:
         counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
     return counters
 
 
 def _title_line(state: State, width: int) -> Line:
-    """The graph's size goes if room is short, and then the end of its name."""
-    now, scene, counters = state.now, state.scene, _counters(state)
+    """If room is short the majority goes, then the graph's size, and then the end of its name."""
+    now, scene = state.now, state.scene
     kernel = now.settings.kernel
     options = f" · {kernel}" if now.uses_kernel and not kernel.plain else ""
     how = line("   ", (now.learner, BOLD), f"{options} · {_mode(state)}")
-    room = width - width_of(counters) - 2
-    name = cut(line((scene.name, BOLD)), max(SHORTEST_NAME, room - width_of(how)))
     vertices = f" · {vertex_count(len(scene.names))}"
     edges = f" · {counted(len(scene.neighbours) // 2, 'edge')}"
+    fullest = width_of(line(scene.name, vertices, how, _counters(state, with_majority=True)))
+    counters = _counters(state, with_majority=fullest + 2 <= width)
+    room = width - width_of(counters) - 2
+    name = cut(line((scene.name, BOLD)), max(SHORTEST_NAME, room - width_of(how)))
     choices = (line(name, (size, DIM), how) for size in (vertices + edges, vertices, ""))
     return spread(first_fitting(choices, room), counters, width)
 
@@ -112,7 +120,7 @@ def _mode(state: State) -> str:
 
 
 def _readout_lines(state: State, width: int) -> list[Line]:
-    """‖g‖², λ₂, the diameter and the cut-size bound, or N-Proj's guarantee in its place."""
+    """‖g‖², λ₂, the diameter and the cut-size bound."""
     run = state.now.run
     values = (
         figure(run.overall.norm_sq) if run else PENDING,
@@ -120,7 +128,7 @@ def _readout_lines(state: State, width: int) -> list[Line]:
         state.shown(state.facts.diameter, Readout.DIAMETER),
     )
     items = [line((f"{name} ", DIM), value) for name, value in zip(READOUTS, values, strict=True)]
-    name = "guarantee " if run and run.guaranteed else "cut-size bound "
+    name = "cut-size bound "
     wordings = [flow([*items, line((name, DIM), bound)], width) for bound in _bound_wordings(state)]
     return next((lines for lines in wordings if len(lines) == 1), wordings[-1])
 
@@ -128,15 +136,10 @@ def _readout_lines(state: State, width: int) -> list[Line]:
 def _bound_wordings(state: State) -> list[Line]:
     """The fullest first."""
     run, cuts = state.now.run, state.now.cuts
-    if run and run.guaranteed:
-        if why_no_bound(run):
-            return [line(("n/a", DIM))]
-        bound, value = bound_text(state, run), run.overall.bound
-    elif cuts.why_no_bound:
+    if cuts.why_no_bound:
         return [line(("does not apply" if cuts.cuts else "n/a", DIM))]
-    else:
-        found = state.cut_bound
-        bound, value = state.shown(found, *STRUCTURE), found.value if found else None
+    found = state.cut_bound
+    bound, value = state.shown(found, *STRUCTURE), found.value if found else None
     if not run or value is None:
         return [line(bound)]
     remarks = [f" {mistake_kind(run)} at most"]

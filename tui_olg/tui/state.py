@@ -16,7 +16,7 @@ from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Outcome, Outcomes
-from tui_olg.session.readouts.figures import Figure, kernel_ceiling, marked
+from tui_olg.session.readouts.figures import Ceiling, Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BAD, BOLD, DIM, KEY, Line, class_colours, class_glyph, line
 from tui_olg.tui.timeline import Cell, PastTrials, ReceivedOutcomes, Timeline
 from tui_olg.worker.updates import (
@@ -182,6 +182,18 @@ class State:
 
     def diagonal_values(self) -> Floats | None:
         return self.diagonal.values if self.diagonal else None
+
+    @property
+    def ceiling(self) -> Ceiling | None:
+        return self.now.run.ceiling if self.now.run else None
+
+    def parts(self) -> Floats | None:
+        """Each vertex's part of the guarantee. None while that is pending, or if there is none."""
+        return self.ceiling.parts if self.ceiling else None
+
+    @property
+    def expects_parts(self) -> bool:
+        return self.now.run is not None and not self.now.run.why_no_ceiling
 
     @property
     def inspected(self) -> Inspection | None:

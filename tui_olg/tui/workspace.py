@@ -14,7 +14,7 @@ from tui_olg.tui.panes.pane import NotePane, Pane
 from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS, Picture
 from tui_olg.tui.panes.plots import ErrorPlot, ErrorRate, MistakePlot, ProgressPlot, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
-from tui_olg.tui.panes.readouts import Bounds, Ladder
+from tui_olg.tui.panes.readouts import Bounds
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import Mode, State
@@ -25,7 +25,8 @@ LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
 SMALL_GRAPH = 100  # vertices, up to which the picture comes before the table
 BORDER = 2
 LOWEST_NOTE = 5
-VIEWS = ("mistakes", "progress", "error", "ladder", "confusion", "race")
+BOUNDS_ROWS = 8  # the six rungs of its ladder, and the border
+VIEWS = ("mistakes", "progress", "error", "confusion", "race")
 
 
 class Place(NamedTuple):
@@ -52,10 +53,13 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangeme
     inspector = Place(("inspector",), 5)
     log = Place(("note", "trials")) if noted else Place(("trials",), rows=6)
     if _holds(area, LARGE):
-        views = [Place(("bounds",), rows=7), Place(VIEWS[:1], 1), Place(VIEWS[1:], 1)]
+        views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(VIEWS[:1], 1), Place(VIEWS[1:], 1)]
         return [(46, left), (29, [inspector, log if noted else Place(log.panes, 3)]), (25, views)]
     if _holds(area, MEDIUM):
-        return [(58, left), (42, [inspector, log, Place(VIEWS, 3), Place(("bounds",), rows=5)])]
+        return [
+            (58, left),
+            (42, [inspector, log, Place(VIEWS, 4), Place(("bounds",), rows=BOUNDS_ROWS)]),
+        ]
     if _holds(area, SMALL):
         return [(60, [Place((*leading, "bounds", *VIEWS), 1)]), (40, [inspector, log])]
     return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), 1)])]
@@ -129,7 +133,6 @@ class Workspace:
             "mistakes": MistakePlot(),
             "progress": ProgressPlot(),
             "error": ErrorPlot(),
-            "ladder": Ladder(),
             "confusion": self.confusion,
             "race": RacePlot(),
         }

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from tui_olg.base.errors import InputError, LearnerError
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.guarantee_search import GuaranteeSearch
 from tui_olg.learning.theorems import Baselines
 from tui_olg.session import what_if
 from tui_olg.session.dataset import Dataset
@@ -24,6 +25,8 @@ AFTER = {
     Readout.DIAMETER: [Readout.LAYOUT],
     Readout.ECCENTRICITIES: [Readout.DIAMETER],
     Readout.SHARE: [Readout.SHARE, Readout.LAMBDA2, Readout.DIAGONAL],
+    Readout.GUARANTEE: [Readout.GUARANTEE, Readout.DIAGONAL],
+    Readout.VERDICT: [Readout.VERDICT, Readout.GUARANTEE, Readout.SHARE],
     Readout.WHAT_IF: [Readout.DIAMETER, Readout.SHARE],
 }
 
@@ -64,27 +67,46 @@ class Background:
         self._start(Readout.ECCENTRICITIES, lambda: self._structure.eccentricities)
 
     def measure_share(self, session: Session) -> None:
-        """λ₂ once, and then the share and the guarantee whenever the labels change."""
+        """λ₂ once, and then the share whenever the labels change."""
         labels, classes = session.labels(), session.classes
 
         def measure() -> Share:
             cut = measures.resistance_readout(session, labels)
-            found = self._structure.guarantee(labels, classes)
             return Share(
                 Figure(cut.share, cut.exact) if cut else None,
                 Baselines.of(labels, len(classes)).chance or 0.0,
                 cut.by_vertex if cut else None,
-                Figure(found.mistakes, found.exact) if found else None,
             )
 
         self._start(Readout.LAMBDA2, lambda: measures.lambda2_figure(self._structure))
         self._start(Readout.SHARE, measure, labels.tobytes(), classes)
 
+    def find_guarantee(self, search: GuaranteeSearch) -> None:
+        """The ceiling goes out in a snapshot, so there is nothing to send but a failure."""
+
+        def find() -> None:
+            search.result()
+            self._channel.commands.put(Refresh())
+
+        if not search.found:
+            self._start(Readout.GUARANTEE, find, search)
+
+    def give_verdict(self, session: Session) -> None:
+        report = GraphReport(session)
+        inputs = report.labels.tobytes(), session.classes, session.settings.kernel
+        self._start(Readout.VERDICT, report.verdict, *inputs)
+
     def compare(self, before: Session, after: Session) -> None:
         """The figures before and after the edits. They depend on the labels and on the bound."""
         sides = GraphReport(before), GraphReport(after)
         inputs = after.labels().tobytes(), after.classes, measures.cut_readout(after)
-        self._start(Readout.WHAT_IF, lambda: what_if.changes(*sides), *inputs)
+        self._start(
+            Readout.WHAT_IF,
+            lambda: what_if.changes(*sides),
+            after.learner,
+            after.settings.kernel,
+            *inputs,
+        )
 
     def measure_diagonal(self, options: KernelOptions, in_use: bool) -> None:
         """In a thread or, if the trials will factorise this kernel anyway, here and now."""
@@ -121,7 +143,7 @@ class Background:
                 except Exception as error:
                     result = failure_of(readout, error)
                 with self._channel.sending:
-                    if result and is_wanted():
+                    if result and is_wanted() and (result.value is not None or result.failure):
                         self._channel.send(result)
 
         self._inputs[readout] = inputs

@@ -265,7 +265,8 @@ class LessonHandler(Handler):
         self.session.rival = learner
 
     def _start_adversary(self) -> str | None:
-        changes = {"learner": "n-proj", "order": "adversary"}
+        learner = self.session.settings.learner if self.session.learner.has_guarantee else "n-proj"
+        changes = {"learner": learner, "order": "adversary"}
         self.session.checked(self.session.settings.updated(changes))  # refused before any change
         self.session.go_to(0)
         self._bring_back_view()

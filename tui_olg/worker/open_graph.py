@@ -236,7 +236,11 @@ class OpenLesson(OpenGraph):
         self._upcoming = sent.next_trial.vertex if sent.next_trial else None
         self.jobs[self._look_ahead] = time.monotonic()
         self.jobs[self._race] = time.monotonic()
+        if search := self._snapshots.guarantee_search():
+            self.background.find_guarantee(search)
         self.background.measure_share(lesson)
+        if not lesson.trial_count:
+            self.background.give_verdict(lesson)
         if before := lesson.before_edits():
             self.background.compare(before, lesson)
 

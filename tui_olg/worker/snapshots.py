@@ -1,6 +1,7 @@
 """Describing a session to the screen."""
 
 from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from tui_olg.base.growing import Growing
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.names import sorted_names
 from tui_olg.learning import prediction_rule
+from tui_olg.learning.guarantee_search import GuaranteeSearch
 from tui_olg.learning.learners import LEARNERS
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
+from tui_olg.learning.theorems import mistake_bounds
 from tui_olg.learning.trial import Outcomes
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.labelling import Labelling
 from tui_olg.session.readouts import measures
+from tui_olg.session.readouts.ceiling import CeilingKeeper
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.session import Session
 from tui_olg.session.steps import NO_STEPS
@@ -72,6 +76,11 @@ class SnapshotMaker:
         self._sent, self._sent_of_rival = _SentTrials(), _SentTrials()
         self._sent_steps, self._sent_rows = NO_STEPS, 0
         self._sent_focus: tuple[int | None, int] | None = None
+        self._ceiling = CeilingKeeper(session) if isinstance(session, Exploration) else None
+
+    def guarantee_search(self) -> GuaranteeSearch | None:
+        """What the snapshots' ceiling waits for, or has come from."""
+        return self._ceiling.search() if self._ceiling else None
 
     def outline(self) -> Snapshot:
         """What is known without the learner's scores."""
@@ -147,8 +156,10 @@ class SnapshotMaker:
         else:
             if waiting and not now.revealed[waiting.vertex]:
                 now.labels[waiting.vertex] = UNKNOWN  # held back from the table too
-            now.run = measures.run_readout(session, lambda: largest, with_loose=True)
-            now.curves = _curves(session, largest)
+            ceiling = self._ceiling.ceiling() if self._ceiling else None
+            run = measures.run_readout(session, lambda: largest, with_loose=True)
+            now.run = replace(run, ceiling=ceiling)
+            now.curves = _curves(session, largest, self._ceiling if ceiling else None)
         return now
 
     def _rival(self, learner: str, undecided: Mask) -> Rival:
@@ -208,23 +219,25 @@ def _sampled(first: int, last: int) -> Ints:
     return np.append(np.arange(first, last, stride), last)
 
 
-def _curves(session: Session, largest: Figure | None) -> Curves:
+def _curves(session: Session, largest: Figure | None, keeper: CeilingKeeper | None) -> Curves:
     loop = session.catch_up()
     positions = _sampled(session.given, session.position)
     bound: Floats = np.full(len(positions), np.nan)
     comparator, progress = bound.copy(), bound.copy()
     if loop.kind.norm_bound:
         progress = loop.tally.totals(positions).progress.sum(axis=1)
-    top = measures.largest_for(session, lambda: largest)
-    if loop.kind.norm_bound and top and not measures.why_no_bound(session):
+    ceiling = keeper.curve(positions) if keeper else bound.copy()
+    if measures.comparator_of(session) and largest and not measures.why_no_bound(session):
         known = positions
         if measures.compares_with_interpolant(session):
             known = positions[positions <= session.reached("mni")]
         norms = measures.comparator_norms(session, known)
         totals = loop.tally.totals(known)
-        parts = measures.mistake_bounds(session, totals, norms, top.value)
+        parts = mistake_bounds(totals, norms, largest.value)
         bound[: len(known)] = parts.sum(axis=-1)
         comparator[: len(known)] = norms.sum(axis=-1)
     active = loop.tally.active_trials(positions) - loop.tally.active_trials(session.given)
-    mistakes, errors = loop.tally.passive_mistakes(positions), measures.error_curve(session)
-    return Curves(positions - session.given, mistakes, active, bound, progress, comparator, errors)
+    passive, errors = loop.tally.passive_mistakes(positions), measures.error_curve(session)
+    mistakes = loop.tally.mistakes(positions) - loop.tally.mistakes(session.given)
+    trials = positions - session.given
+    return Curves(trials, passive, active, mistakes, ceiling, bound, progress, comparator, errors)

@@ -17,6 +17,7 @@ from tui_olg.graph.features import VertexRow
 from tui_olg.kernel.kernel_options import KernelOptions
 from tui_olg.learning.trial import Outcomes
 from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
+from tui_olg.session.readouts.verdict import Verdict
 from tui_olg.session.settings import Settings
 
 TRIALS_THREAD = "trials"
@@ -56,6 +57,8 @@ class Readout(Enum):
     DIAGONAL = "Kᵢᵢ"
     RACE = "the race"
     SHARE = "the share"
+    GUARANTEE = "the guarantee"
+    VERDICT = "the verdict"
     ASSESSMENT = "the probabilities"
     WHAT_IF = "before and after"
     INSPECTION = "the inspector"
@@ -70,12 +73,11 @@ class Result(NamedTuple):
 
 
 class Share(NamedTuple):
-    """The resistance cut and N-Proj's guarantee. There is no `part` without a labelled edge."""
+    """The resistance cut. There is no `part` without a labelled edge."""
 
     part: Figure | None
     chance: float
     by_vertex: Floats | None
-    guarantee: Figure | None
 
 
 class KernelDiagonal(NamedTuple):
@@ -107,6 +109,7 @@ class Facts:
     diagonal: KernelDiagonal | None = None
     race: dict[str, tuple[Ints, Ints]] | None = None  # by learner's title, trials and mistakes
     share: Share | None = None
+    verdict: Verdict | None = None
     assessment: Assessment | None = None
     what_if: list[str] | None = None  # each figure, before and after the edits
 
@@ -194,6 +197,8 @@ class Curves(NamedTuple):
     trials: Ints
     passive_mistakes: Ints
     active_trials: Ints
+    mistakes: Ints
+    ceiling: Floats
     bound: Floats
     progress: Floats
     comparator: Floats

@@ -61,7 +61,7 @@ class Setup:
 
     def of(self, learner: type[Learner]) -> Setup:
         """The same, with this learner's kernel."""
-        return replace(self, neighbourhood=learner.has_guarantee)
+        return replace(self, neighbourhood=learner.own_kernel)
 
     @cached_property
     def smooth_features(self) -> Floats | None:
@@ -96,7 +96,8 @@ class Learner(ABC):
     summary: ClassVar[str]
     norm_bound: ClassVar[NormBound | None] = None
     uses_kernel: ClassVar[bool] = False
-    has_guarantee: ClassVar[bool] = False  # N-Proj: its own kernel, and a bound for any order
+    own_kernel: ClassVar[bool] = False  # N-Proj's, in place of that of the options
+    has_guarantee: ClassVar[bool] = False  # it steps just as `learning.guarantee` says
     uses_features: ClassVar[bool] = False
     keeps_guesses: ClassVar[bool] = False  # a resumed labelling reads its old predictions back
     revision: ClassVar[int] = 0  # raise it when the predictions change, so that --check can say so

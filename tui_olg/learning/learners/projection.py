@@ -93,6 +93,7 @@ class OneProj(Projection):
     title = "1-Proj"
     summary = "projects onto the latest label, whenever its margin is below 1"
     norm_bound = NormBound(by_cut_size=True)
+    has_guarantee = True
 
     @staticmethod
     def amount(g: float, y: float, variance: float) -> float:
@@ -111,7 +112,8 @@ class NProj(Projection):
     title = "N-Proj"
     summary = "1-Proj on the neighbours' mean; its guarantee says something on real graphs"
     norm_bound = NormBound()
-    has_guarantee = True
+    own_kernel = has_guarantee = True
+    revision = 1
     _kernel: NeighbourhoodKernel
 
     @staticmethod

@@ -17,11 +17,9 @@ WORTH_SAYING = 0.75  # of the present error
 BIASES = (1.0, 0.01)  # over the mean edge weight
 
 
-def worse_than_majority(
-    title: str, learner: str, connected: bool, flag: str = "learner"
-) -> Message:
+def worse_than_majority(title: str, learner: str, flag: str = "learner") -> Message:
     """For a learner that has made more mistakes than a constant would have."""
-    better = "n-proj" if connected and learner != "n-proj" else "blend"
+    better = "blend" if learner == "n-proj" else "n-proj"
     remedy = () if learner == "blend" else ("; try ", Flag(flag, better))
     return Message(f"{title} does worse than always guessing the commonest class", *remedy)
 
@@ -32,8 +30,7 @@ def advice_on(session: Session, live: bool) -> str:
     margin = math.sqrt(trials) if live and trials < session.total else 0
     if trials < FEWEST_TRIALS or session.mistakes() <= session.majority_mistakes() + margin:
         return on_bias
-    connected = session.graph.component_count == 1
-    worse = worse_than_majority(session.learner.title, session.settings.learner, connected)
+    worse = worse_than_majority(session.learner.title, session.settings.learner)
     return Message(worse, ". Also, ", on_bias) if on_bias else worse
 
 
@@ -53,7 +50,7 @@ def _worth_trying(session: Session) -> list[float]:
     """Other biases, if the recent mistakes suggest that this one is to blame."""
     theorem, options = session.learner.norm_bound, session.setup.options
     recent = session.outcomes()[-RECENT_TRIALS:]
-    if theorem is None or session.learner.has_guarantee or len(recent) < FEWEST_TRIALS:
+    if theorem is None or session.learner.own_kernel or len(recent) < FEWEST_TRIALS:
         return []
     labels, predicted = recent.label, recent.prediction
     unit = 1 / session.graph.mean_weight

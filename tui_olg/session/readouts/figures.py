@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import figure
 from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.theorems import SLACK, exceeds, structure_term
@@ -26,11 +27,47 @@ def marked(found: Figure | None, digits: int = 4) -> str:
     return figure(found.value, digits) if found.exact else f"≈{figure(found.value, min(digits, 4))}"
 
 
-def whole(bound: Figure | None) -> str:
-    """A bound as the most mistakes that it allows."""
-    if bound is None:
-        return "n/a"
-    return f"{'' if bound.exact else '≈'}{math.floor(bound.value + SLACK):,}"
+def whole_of(bound: Figure) -> int:
+    """The most mistakes that a bound allows. Every guarantee and ceiling is shown so."""
+    return math.floor(bound.value + SLACK)
+
+
+def whole(bound: Figure) -> str:
+    return f"{'' if bound.exact else '≈'}{whole_of(bound):,}"
+
+
+class Promise(NamedTuple):
+    """A guarantee, with what it has to beat: the number of its trials, and the majority."""
+
+    mistakes: Figure
+    trials: int
+    majority_mistakes: int
+
+    @classmethod
+    def of(cls, mistakes: Figure, sizes: Ints) -> Self:
+        """`sizes` counts the trials by class."""
+        return cls(mistakes, int(sizes.sum()), int(sizes.sum() - sizes.max()))
+
+    @property
+    def is_vacuous(self) -> bool:
+        return whole_of(self.mistakes) >= self.trials
+
+    def __str__(self) -> str:
+        return "vacuous" if self.is_vacuous else whole(self.mistakes)
+
+
+class Ceiling(NamedTuple):
+    """A run's guarantee, and what is `left` of it after the trials played.
+
+    `most` is what the run can still end with, which is also no more than a mistake for every trial
+    ahead. It is None if that says nothing. A followed log `goes_on` beyond the trials covered.
+    """
+
+    guarantee: Promise
+    left: float
+    most: Figure | None
+    goes_on: bool
+    parts: Floats  # by vertex
 
 
 @dataclass(frozen=True)
@@ -113,7 +150,9 @@ class RunReadout:
     risk: Risk = field(default_factory=Risk)
     own_bound: bool = False  # the learner states it, and it has no factors
     so_far: bool = False  # it is for the labels seen, and grows with them
-    guaranteed: bool = False  # it is N-Proj's guarantee, less what active trials have earned
+    own_kernel: bool = False  # N-Proj, whose only bound is its guarantee
+    ceiling: Ceiling | None = None  # it is pending if there is no `why_no_ceiling`
+    why_no_ceiling: str = ""
     trials: int = 0
     majority_mistakes: int = 0
 

@@ -9,13 +9,22 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.kernel.kernel_options import PLAIN
+from tui_olg.kernel.space import Space
+from tui_olg.learning.guarantee import Guarantee, TrialCounts
+from tui_olg.learning.guarantee_search import GuaranteeSearch
+from tui_olg.learning.learners import LEARNERS
+from tui_olg.learning.measured_error import measured_error
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.theorems import Baselines, Cuts, ResistanceCut
 from tui_olg.session.readouts import measures
-from tui_olg.session.readouts.figures import ClassCut, Figure, kernel_ceiling
+from tui_olg.session.readouts.figures import ClassCut, Figure, Promise, kernel_ceiling, marked
+from tui_olg.session.readouts.verdict import FEWEST_LABELS, Verdict
 from tui_olg.session.session import Session
 
 HARDEST = 10
+GUARANTEED = [name for name, learner in LEARNERS.items() if learner.has_guarantee]
+LEAST_PART = 0.01  # of a mistake; less is what the search leaves of 0
 
 
 class Rung(NamedTuple):
@@ -35,7 +44,8 @@ class GraphReport:
 
     def __init__(self, session: Session) -> None:
         self.session, self.graph = session, session.graph
-        self._structure = session.dataset.structure
+        self._structure, self._setup = session.dataset.structure, session.setup
+        self._learner = session.settings.learner if session.learner.has_guarantee else "n-proj"
         self.labels, self.classes = session.labels(), session.classes
         self.baselines = Baselines.of(self.labels, len(self.classes))
         self.cuts = measures.cut_readout(session)
@@ -48,13 +58,18 @@ class GraphReport:
         dataset.structure.start_readouts(session.setup.options, report.baselines.labelled > 0)
         return report
 
-    @cached_property
-    def key_figures(self) -> dict[str, Figure | None]:
-        """Those that an edit moves. `bound` is the cut-size bound, and `guarantee` is N-Proj's."""
+    def key_figures(self, digits: int = 4) -> dict[str, str | None]:
+        """Those that an edit moves, as text. `bound` is the cut-size bound.
+
+        The guarantee is the session's learner's, if it has one, and otherwise N-Proj's.
+        """
         sizes = [cut.cut_size for cut in self.cuts.cuts]
         sides = min(2, len(sizes))  # with a cut for each class, every edge is in two
         cut = Figure(sum(sizes) / sides) if sizes else None
-        return {"cut": cut, "λ₂": self.lambda2, "bound": self.bound(), "guarantee": self.guarantee}
+        figures = {"cut": cut, "λ₂": self.lambda2, "bound": self.bound()}
+        texts = {name: marked(found, digits) if found else None for name, found in figures.items()}
+        promise, title = self.guarantee(self._learner), LEARNERS[self._learner].title
+        return texts | {f"{title}'s guarantee": str(promise) if promise else None}
 
     @property
     def lambda2(self) -> Figure:
@@ -89,19 +104,40 @@ class GraphReport:
     def resistance(self) -> ResistanceCut | None:
         return measures.resistance_readout(self.session, self.labels)
 
-    @cached_property
-    def guarantee(self) -> Figure | None:
-        found = self._structure.guarantee(self.labels, self.classes)
-        return Figure(found.mistakes, found.exact) if found else None
+    def _guarantee(self, name: str) -> Guarantee | None:
+        """A learner's, for one pass. None with no labels, or if its kernel refuses the graph."""
+        learner, setup = LEARNERS[name], self._setup
+        runs = learner.own_kernel or setup.options.ridge or self.graph.component_count == 1
+        if not (runs and self.baselines.labelled):
+            return None
+        if not learner.own_kernel:
+            _ = self.resistance  # it pays for a factor or for draws, and either gives the diagonal
+        trials = TrialCounts.one_pass(self.labels)
+        return GuaranteeSearch.of(self._structure, setup, learner, trials).result()
+
+    def guarantee(self, learner: str) -> Promise | None:
+        found = self._guarantee(learner)
+        return Promise.of(Figure(found.mistakes, found.exact), found.sizes) if found else None
 
     @cached_property
     def measured_error(self) -> float | None:
-        return self._structure.measured_error(self.labels, self.classes)
+        if self.baselines.labelled < FEWEST_LABELS:
+            return None
+        space = Space.of_neighbourhood(self.graph, self._structure.lengths.values)
+        return measured_error(space, self.labels, self.classes)
 
     def costliest_vertices(self) -> list[tuple[str, float]]:
-        """Those with the largest parts of the guarantee, which are the first labels to check."""
-        found = self._structure.guarantee(self.labels, self.classes)
-        return self._named(found.by_vertex) if found else []
+        """Those with the largest parts of N-Proj's guarantee: the first labels to check."""
+        found = self._guarantee("n-proj")
+        if found is None or not found.comparator.rate:  # every part is then 1
+            return []
+        return self._named(np.where(found.by_vertex >= LEAST_PART, found.by_vertex, 0))
+
+    def verdict(self) -> Verdict:
+        error, costliest = self.measured_error, [name for name, _ in self.costliest_vertices()]
+        promises = {LEARNERS[name].title: self.guarantee(name) for name in GUARANTEED}
+        guarantees = {title: promise for title, promise in promises.items() if promise}
+        return Verdict(self.baselines, error, guarantees, costliest)
 
     @property
     def is_vacuous(self) -> bool:
@@ -128,8 +164,7 @@ class GraphReport:
         """
         if not (self.resistance and self.resistance.total and self.session.setup.options.plain):
             return []
-        if (diagonal := self._structure.plain_diagonal) is None:
-            return []
+        diagonal = self._structure.diagonal(PLAIN)
         typical = Figure(float(1 / np.mean(1 / diagonal.values)), diagonal.exact)
         cuts = Cuts.of_labelled(self.graph, self.labels, self.classes)
         balanced, norm_sq = 4 * cuts.sizes.sum(), np.nansum(cuts.sizes * cuts.balances)
@@ -141,7 +176,7 @@ class GraphReport:
         return [
             Rung(times(balanced, typical), "the cut alone"),
             Rung(times(norm_sq, typical), "the balance"),
-            Rung(times(norm_sq, self.largest_diagonal), "one far vertex"),
+            Rung(times(norm_sq, self.largest_diagonal), "the largest Kᵢᵢ"),
             Rung(times(norm_sq, self.structure), self.structure_source),
         ]
 
@@ -175,7 +210,12 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
         "resistance_cut": Figure(resistance.total, resistance.exact) if resistance else None,
         "resistance_share": Figure(resistance.share, resistance.exact) if resistance else None,
     }
-    marked = {**figures, "cut_bound": report.bound(), **shares, "guarantee": report.guarantee}
+    promises = {learner: report.guarantee(learner) for learner in GUARANTEED}
+    guarantees = {learner: found.mistakes if found else None for learner, found in promises.items()}
+    flagged = {**figures, "cut_bound": report.bound(), **shares, "guarantee": guarantees["n-proj"]}
+    flagged["guarantees"] = next(
+        (each for each in guarantees.values() if each and not each.exact), None
+    )
     return {
         "vertices": len(report.graph),
         "edges": report.graph.edge_count,
@@ -185,7 +225,8 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
         "per_class": {cut.name: _cut(report, cut) for cut in cuts} if len(cuts) > 1 else None,
         "labelled": report.baselines.labelled,
         **{name: _finite(found) for name, found in shares.items()},
-        "guarantee": _finite(report.guarantee),
+        "guarantee": _finite(guarantees["n-proj"]),
+        "guarantees": {learner: _finite(found) for learner, found in guarantees.items()},
         "measured_error": report.measured_error,
         "chance_share": report.baselines.chance,
         "majority_error": report.baselines.majority_error,
@@ -199,7 +240,7 @@ def graph_json(report: GraphReport) -> dict[str, Any]:
             for rung in report.ladder
         ],
         "split": {"sizes": list(split.sizes), "cut_size": split.cut} if split else None,
-        "estimated": [name for name, found in marked.items() if found and not found.exact],
+        "estimated": [name for name, found in flagged.items() if found and not found.exact],
         **report.session.dataset.reading_json(),
     }
 

@@ -11,13 +11,13 @@ from tui_olg.base.arrays import Floats, Ints
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.interpolant import Conditioned
 from tui_olg.kernel.kernel import GraphKernel
-from tui_olg.kernel.neighbourhood import DIAGONAL
 from tui_olg.learning import theorems
-from tui_olg.learning.guarantee import Guarantee, mistakes_per_progress
 from tui_olg.learning.structure import Structure
 from tui_olg.learning.tally import Totals
 from tui_olg.learning.theorems import ResistanceCut, risk_bound
+from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.advice import advice_on
+from tui_olg.session.readouts.ceiling import final_ceiling, guarantee_of, why_no_ceiling
 from tui_olg.session.readouts.figures import (
     ClassCut,
     CutReadout,
@@ -35,7 +35,6 @@ class Comparator(StrEnum):
     """The g* in a learner's theorem, as the reports describe it."""
 
     NONE = ""
-    TARGETS = "a g that meets every label's target"  # N-Proj's guarantee
     INTERPOLANT = "the smallest g through the labels seen"
     CENTRED = "the labelling, centred and scaled"
     SIGNS = "the ±1 labelling"
@@ -55,12 +54,7 @@ def largest_diagonal(kernel: GraphKernel) -> Figure:
 
 
 def uses_kernel_options(session: Session) -> bool:
-    return session.learner.uses_kernel and not session.learner.has_guarantee
-
-
-def largest_for(session: Session, largest: Callable[[], Figure | None]) -> Figure | None:
-    """max Kᵢᵢ of the learner's kernel, given that of the options'."""
-    return Figure(DIAGONAL) if session.learner.has_guarantee else largest()
+    return session.learner.uses_kernel and not session.learner.own_kernel
 
 
 def cut_readout(session: Session) -> CutReadout:
@@ -86,10 +80,8 @@ def resistance_readout(session: Session, labels: Ints) -> ResistanceCut | None:
 
 def comparator_of(session: Session) -> Comparator:
     learner = session.learner
-    if not learner.norm_bound:
+    if not learner.norm_bound or learner.own_kernel:
         return Comparator.NONE
-    if learner.has_guarantee:
-        return Comparator.TARGETS
     if learner.norm_bound.by_interpolant or session.cuts() is None:
         return Comparator.INTERPOLANT
     return Comparator.CENTRED if session.setup.options.plain else Comparator.SIGNS
@@ -99,16 +91,8 @@ def compares_with_interpolant(session: Session) -> bool:
     return comparator_of(session) is Comparator.INTERPOLANT
 
 
-def guarantee_of(session: Session) -> Guarantee | None:
-    """N-Proj's, on the labels as they now are. None with no labels, or on a graph in pieces."""
-    return session.dataset.structure.guarantee(session.labels(), session.classes)
-
-
 def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     """‖g*‖² in each problem: now, or at positions that MNI has reached if g* is its interpolant."""
-    if session.learner.has_guarantee:
-        found = guarantee_of(session)
-        return found.norms_sq if found else np.zeros(session.setup.problems)
     cuts = session.cuts()
     kernel = session.setup.graph_kernel
     if cuts and not compares_with_interpolant(session):
@@ -127,15 +111,9 @@ def comparator_norms(session: Session, positions: Ints | None = None) -> Floats:
     return norms_sq
 
 
-def mistake_bounds(session: Session, totals: Totals, norms_sq: Floats, largest: float) -> Floats:
-    """Each problem's part of the learner's bound, given ‖g*‖² and max Kᵢᵢ."""
-    if session.learner.has_guarantee:
-        remaining = np.maximum(0, norms_sq - totals.active_progress)
-        return mistakes_per_progress(session.setup.problems) * remaining
-    return theorems.mistake_bounds(totals, norms_sq, largest)
-
-
 def why_no_bound(session: Session) -> str:
+    if session.learner.own_kernel:
+        return ""
     comparator, cuts, loop = comparator_of(session), session.cuts(), session.catch_up()
     if comparator is Comparator.NONE and loop.own_bound(session.labels()) is None:
         return f"{session.learner.title} has no theorem"
@@ -146,16 +124,28 @@ def why_no_bound(session: Session) -> str:
     return ""
 
 
-def final_readout(session: Session) -> RunReadout:
-    return run_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
+def final_readout(session: Exploration) -> RunReadout:
+    """With the ceiling, which it waits for. N-Proj's bound is its guarantee."""
+    readout = run_readout(session, lambda: largest_diagonal(session.setup.graph_kernel))
+    if (ceiling := final_ceiling(session)) is None:
+        return readout
+    guarantee, overall = ceiling.guarantee.mistakes, readout.overall
+    estimated = ["guarantee", "ceiling"]
+    if readout.own_kernel:
+        overall, estimated = replace(overall, bound=guarantee.value), ["bound", *estimated]
+    marks = readout.estimated if guarantee.exact else (*readout.estimated, *estimated)
+    return replace(readout, overall=overall, estimated=marks, ceiling=ceiling)
 
 
 def final_progress(session: Session) -> Progress:
-    """The overall figures alone, without the work of the risk and the advice."""
+    """The overall figures alone, without the work of the risk, the advice and the guarantee."""
     return _bound_readout(session, lambda: largest_diagonal(session.setup.graph_kernel)).overall
 
 
 def final_bound(session: Session) -> float | None:
+    if session.learner.own_kernel:
+        guarantee = guarantee_of(session)
+        return guarantee.mistakes if guarantee else 0.0
     return final_progress(session).bound
 
 
@@ -172,30 +162,28 @@ def _bound_readout(
 ) -> RunReadout:
     loop, comparator, why_not = session.catch_up(), comparator_of(session), why_no_bound(session)
     totals = loop.tally.totals(session.position)
-    guaranteed = comparator is Comparator.TARGETS
     figures: dict[str, Floats] = {}  # a value for each problem, under its name in `Progress`
     estimated: tuple[str, ...] = ()
     loose = None
+    if session.learner.norm_bound:
+        figures = {key: getattr(totals, key) for key in ("norm_sq", "progress", "active_progress")}
     if comparator is not Comparator.NONE:
         # max Kᵢᵢ stands in for B in a problem that has no passive mistake yet.
         needs_top = not totals.counted.all()
-        top = largest_for(session, largest) if with_loose or needs_top else None
+        top = largest() if with_loose or needs_top else None
         has_mean, stand_in = bool(top or not needs_top), top.value if top else math.nan
-        figures = {key: getattr(totals, key) for key in ("norm_sq", "progress", "active_progress")}
         if has_mean:
             figures["harmonic_mean"] = theorems.harmonic_means(totals, stand_in)
         if not why_not:
             norms_sq = figures["comparator_norm_sq"] = comparator_norms(session)
             if has_mean:
-                figures["bound"] = mistake_bounds(session, totals, norms_sq, stand_in)
-            if top and not guaranteed:
+                figures["bound"] = theorems.mistake_bounds(totals, norms_sq, stand_in)
+            if top:
                 loose = Figure(float((norms_sq * top.value + totals.unfitted).sum()), top.exact)
-        if session.position and loop.setup.kernel.rounded:
-            estimated = tuple(figures)
-        elif guaranteed and (found := guarantee_of(session)) and not found.exact:
-            estimated = "comparator_norm_sq", "bound"
-        elif top and not top.exact and needs_top:
+        if top and not top.exact and needs_top:
             estimated = "harmonic_mean", "bound"
+    if figures and session.position and loop.setup.kernel.rounded:
+        estimated = tuple(figures)
 
     sums = {key: float(values.sum()) for key, values in figures.items()}
     if session.setup.problems > 1:
@@ -203,7 +191,7 @@ def _bound_readout(
     if (own := None if why_not else loop.own_bound(session.labels())) is not None:
         sums["bound"] = own
     passive = int(loop.tally.passive_mistakes(session.position))
-    covers_all = session.cuts() is not None or (guaranteed and bool(session.truth))
+    covers_all = session.learner.own_kernel or session.cuts() is not None
     return RunReadout(
         overall=Progress(session.mistakes(), passive, **sums),
         per_class=_per_class(session, totals, figures),
@@ -215,7 +203,8 @@ def _bound_readout(
         unfitted=int(totals.unfitted.sum()),
         own_bound=own is not None,
         so_far=not why_not and (comparator is Comparator.INTERPOLANT or not covers_all),
-        guaranteed=guaranteed,
+        own_kernel=session.learner.own_kernel,
+        why_no_ceiling=why_no_ceiling(session),
         trials=session.trial_count,
         majority_mistakes=session.majority_mistakes(),
     )
@@ -229,8 +218,6 @@ def _per_class(session: Session, totals: Totals, figures: dict[str, Floats]) -> 
     per_class = {}
     for at, name in enumerate(session.classes.problems):
         own = {key: float(values[at]) for key, values in figures.items()}
-        if session.learner.has_guarantee:  # it bounds the classes together, and none alone
-            own.pop("bound", None)
         per_class[name] = Progress(int(mistakes[at]), int(passive[at]), **own)
     return per_class
 

@@ -32,6 +32,8 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
         "edges": session.graph.edge_count,
         "learner": str(session.settings.learner),
         **asdict(readout.overall),
+        "guarantee": readout.ceiling.guarantee.mistakes.value if readout.ceiling else None,
+        "ceiling": readout.ceiling.left if readout.ceiling else None,
         "majority_mistakes": readout.majority_mistakes,
         "per_class": {name: asdict(own) for name, own in readout.per_class.items()} or None,
         "estimated": list(readout.estimated),

@@ -169,7 +169,7 @@ EXPLORING: Tasks = {
     ],
     "Read the bounds, and compare learners": [
         Action("B", "Explain the bounds and the other figures", _opening("bounds"), "explain"),
-        Action("A", "Play the adversary against N-Proj's guarantee", _play_the_adversary),
+        Action("A", "Play the adversary against the guarantee", _play_the_adversary),
         Action(
             "l", "Next learner, on the same trials", _sending(commands.NextLearner()), "learner"
         ),

@@ -204,7 +204,7 @@ def _contenders(state: State, width: int) -> list[Line]:
         return []
     titles = FULL_TITLES if width >= FULL_TITLES_FROM else SHORT_TITLES
     sizes = list(titles.values())
-    if not state.expects_diagonal or (state.now.run and state.now.run.guaranteed):
+    if not state.expects_diagonal or (state.now.run and state.now.run.own_kernel):
         sizes[1] = 0
     name_width = max(4, min(16, width - sum(sizes)))
 

@@ -66,6 +66,11 @@ def _parts_of_the_cut(state: State) -> Floats | None:
     return state.facts.share.by_vertex if state.facts.share else None
 
 
+def _parts_of_the_guarantee(state: State) -> Floats | None:
+    """Rounded, as the search leaves a trace where a part should be 0."""
+    return None if (parts := state.parts()) is None else parts.round(2)
+
+
 BY_CLASS = "g"
 SHADINGS = {
     BY_CLASS: Shading(lambda _: None),
@@ -74,6 +79,7 @@ SHADINGS = {
     "kernel column": Shading(_kernel_column),
     "error rate": Shading(_error_rates, "no trial", zero_apart=True),
     "part of the cut": Shading(_parts_of_the_cut, zero_apart=True),
+    "part of the guarantee": Shading(_parts_of_the_guarantee, zero_apart=True),
 }
 
 
@@ -291,5 +297,7 @@ def _missing_legend(state: State, name: str) -> Line:
         return line(("active score: press a to compute", DIM))
     if name == "part of the cut" and (state.facts.share or not state.mode.knows_truth):
         return line((f"{name}: too few labels", DIM))
-    missing = state.missing(Readout.DIAGONAL, Readout.INSPECTION, Readout.SHARE)
+    if name == "part of the guarantee" and not state.expects_parts:
+        return line((f"{name}: there is none here", DIM))
+    missing = state.missing(Readout.DIAGONAL, Readout.INSPECTION, Readout.SHARE, Readout.GUARANTEE)
     return line((f"{name} {missing}", DIM))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, figure
-from tui_olg.session.readouts.figures import RunReadout
+from tui_olg.session.readouts.figures import RunReadout, whole
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -20,12 +20,13 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
-from tui_olg.tui.panes.readouts import bound_text, risk_text, why_no_bound
+from tui_olg.tui.panes.readouts import risk_text, why_no_bound
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Curves, Readout
 
 SHORTEST_AXIS, SHORTEST_WINDOW = 10, 25  # trials
 LOWEST_PLOT = 8
+NONE = np.empty(0)  # for a figure that is only in the legend
 HEADROOM, FEWEST_MISTAKES = 5, 3
 LOGARITHMIC_FROM = 32  # a limit this many times the progress would flatten a linear plot
 
@@ -40,16 +41,33 @@ def _limit(name: str, trials: Ints, values: Floats, mark: str) -> Series:
 
 def _bound_curve(state: State, run: RunReadout, curves: Curves) -> Series | None:
     trials, bound, latest = curves.trials, curves.bound, run.overall.bound or 0
-    if run.guaranteed and not run.is_vacuous(latest):
-        if not curves.active_trials[-1]:  # it is then the same for the trials ahead
-            trials, bound = np.array([0, _least_trials(state)]), bound[[0, 0]]
-        return _limit(f"guarantee {bound_text(state, run)}", trials, bound, "≤")
     # Only as much of the bound as leaves the mistakes a good part of the height.
     made = run.overall.passive_mistakes
-    ceiling = min(HEADROOM * max(made, FEWEST_MISTAKES), 2 * max(latest, made))
+    highest = min(HEADROOM * max(made, FEWEST_MISTAKES), 2 * max(latest, made))
     bound = np.full(len(trials), latest) if run.own_bound else bound
-    drawn = np.where(np.maximum(bound, latest) <= ceiling, bound, np.nan)
+    drawn = np.where(np.maximum(bound, latest) <= highest, bound, np.nan)
     return None if np.isnan(drawn).all() else _limit("their bound", trials, drawn, "≤")
+
+
+def _under_the_bound(state: State, run: RunReadout, curves: Curves) -> list[Series]:
+    name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
+    mistakes = Series(name, curves.trials, curves.passive_mistakes, state.wrong, "✗")
+    limit = None if why_no_bound(run) else _bound_curve(state, run, curves)
+    return [mistakes, limit] if limit else [mistakes]
+
+
+def _under_the_ceiling(state: State, curves: Curves) -> list[Series] | None:
+    """The ceiling counts every mistake, active or not."""
+    if (ceiling := state.ceiling) is None or ceiling.most is None:
+        return None
+    name = f"at most {whole(ceiling.most)}"
+    if state.now.trial and not ceiling.guarantee.is_vacuous:
+        name += f", from {ceiling.guarantee}"
+    return [
+        Series("mistakes", curves.trials, curves.mistakes, state.wrong, "✗"),
+        _limit(name, curves.trials, curves.ceiling, "≤"),
+        Series(f"majority {ceiling.guarantee.majority_mistakes:,}", NONE, NONE, DIM, "·"),
+    ]
 
 
 class MistakePlot(Pane):
@@ -57,11 +75,8 @@ class MistakePlot(Pane):
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         curves, run = needed(state.now.curves), needed(state.now.run)
-        name = "passive mistakes" if curves.active_trials[-1] else "mistakes"
-        series = [Series(name, curves.trials, curves.passive_mistakes, state.wrong, "✗")]
-        if not why_no_bound(run) and (limit := _bound_curve(state, run, curves)):
-            series.append(limit)
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
+        series = _under_the_ceiling(state, curves) or _under_the_bound(state, run, curves)
         marks = AxisMarks("active", active)
         return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
 

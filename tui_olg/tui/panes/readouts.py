@@ -1,4 +1,6 @@
-"""The bounds and the other figures, each explained in a sentence, and the ladder of bounds."""
+"""The bounds, as a ladder from the mistakes up, and the other figures, each explained."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Iterator
@@ -6,7 +8,7 @@ from typing import NamedTuple
 
 from tui_olg.base.text import counted, figure
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.readouts.figures import Figure, RunReadout, marked, whole
+from tui_olg.session.readouts.figures import Ceiling, Figure, RunReadout, marked, whole, whole_of
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -16,9 +18,9 @@ from tui_olg.tui.drawing.ink import (
     bar,
     cell,
     definition,
+    first_fitting,
     line,
     paragraphs,
-    spread,
     wrap,
     wrap_each,
 )
@@ -26,17 +28,8 @@ from tui_olg.tui.panes.pane import Pane, needed
 from tui_olg.tui.state import STRUCTURE, State
 from tui_olg.worker.updates import Readout
 
-NAME_WIDTH, LONGEST_LINE, LOSS_WIDTH = 22, 110, 15
-
-
-def mistake_bound(run: RunReadout) -> Figure | None:
-    bound = run.overall.bound
-    return None if bound is None else Figure(bound, "bound" not in run.estimated)
-
-
-def bound_text(state: State, run: RunReadout) -> str:
-    bound = mistake_bound(run)
-    return whole(bound) if bound and run.guaranteed else state.shown(bound, Readout.DIAGONAL)
+NAME_WIDTH, LONGEST_LINE, LOSS_WIDTH = 24, 110, 15
+RUNG_WIDTH, LONGEST_BAR = 15, 40
 
 
 def mistake_kind(run: RunReadout) -> str:
@@ -73,77 +66,186 @@ class Explained(NamedTuple):
     sentence: str
 
 
+class Rung(NamedTuple):
+    """A figure of the ladder, and what it gives away. Of the `remarks`, the first that fits shows.
+
+    There is no `height` while it is pending, or if it does not apply.
+    """
+
+    name: str
+    text: str
+    height: float | None
+    remarks: tuple[str, ...]
+    sentence: str
+    is_vacuous: bool = False
+
+    @classmethod
+    def absent(cls, name: str, why: str) -> Rung:
+        return cls(name, "n/a", None, (why,), f"There is none: {why}.")
+
+
 class Bounds(Pane):
-    """A summary of the run that adds to the top lines. Enlarged, it explains every figure."""
+    """From the mistakes up to the cut-size bound. Enlarged, it explains every figure."""
 
     heading = "Bounds"
     enlarging_key = "B"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        run = needed(state.now.run)
-        advice = wrap(line((run.advice, WARNING)), width) if run.advice else []
+        run, width = needed(state.now.run), min(width, LONGEST_LINE)
+        above = wrap_each(_foreword(state, run), width, indent=0)
+        rungs = _ladder(state, run)
         if not self.enlarged:
-            return advice + wrap_each(_summary(state, run), width, indent=0)
-        width = min(width, LONGEST_LINE)
-        explained = [*_of_the_bounds(state, run), *_of_the_graph(state, run), *_of_the_error(run)]
+            with_bars = len(above) + 2 * len(rungs) < height
+            return paragraphs(above, _briefly(state, rungs, width, with_bars))
         margin = min(NAME_WIDTH, width // 3)
-        entries = (
-            definition(line(f"{name} ", (value, BOLD)), line(text), margin, width)
-            for name, value, text in explained
+
+        def entry(name: str, value: str, text: str) -> list[Line]:
+            return definition(line(f"{name} ", (value, BOLD)), line(text), margin, width)
+
+        steps = [
+            entry(rung.name, rung.text, rung.sentence)
+            + [line(" " * margin, each) for each in drawn]
+            for rung, drawn in zip(rungs, _bars(state, rungs, width - margin), strict=True)
+        ]
+        others = [entry(*each) for each in (*_of_the_graph(state, run), *_of_the_error(run))]
+        return paragraphs(above, *steps, *others, _by_class(run, width))
+
+
+def _foreword(state: State, run: RunReadout) -> Iterator[Line]:
+    """Any warning or, before the first trial, the verdict of `olg bounds`."""
+    if run.advice:
+        yield line((run.advice, WARNING))
+    if run.violated:
+        allowed = figure(run.overall.bound), BOLD
+        yield line(
+            ("The bound is broken", state.wrong), ": it allows ", allowed, f" {mistake_kind(run)}."
         )
-        return paragraphs(advice, *entries, _by_class(run, width))
+    if not state.now.trial and (verdict := state.facts.verdict) and verdict.baselines.labelled:
+        yield from map(line, verdict.sentences())
 
 
-def _summary(state: State, run: RunReadout) -> Iterator[Line]:
-    bound, kind = (bound_text(state, run), BOLD), mistake_kind(run)
-    if why_not := why_no_bound(run):
-        yield line(f"No bound{'' if run.why_no_bound else ' yet'}: {why_not}.")
-    elif run.violated:
-        yield line(("The bound is broken", state.wrong), ": it allows ", bound, f" {kind}.")
-    elif not run.guaranteed:  # which the top line shows
-        yield line("The theorem allows ", bound, f" {kind}", " so far." if run.so_far else " here.")
-    if run.trials:
-        yield line(f"So far {beside_the_majority(run)}.")
-    if run.risk.error is not None:
-        yield line((f"{run.risk.error:.0%}", BOLD), " of the unrevealed are guessed wrongly.")
+def _briefly(state: State, rungs: list[Rung], width: int, with_bars: bool) -> list[Line]:
+    lines = []
+    digits = max(len(rung.text) for rung in rungs)
+    for rung, drawn in zip(rungs, _bars(state, rungs, width), strict=True):
+        value = cell((rung.text, DIM if rung.is_vacuous else BOLD), digits, right=True)
+        lead = line(cell(rung.name, RUNG_WIDTH), value, "  ")
+        lines.append(first_fitting((line(lead, (each, DIM)) for each in rung.remarks), width))
+        lines += drawn if with_bars else []
+    return lines
 
 
-def _of_the_bounds(state: State, run: RunReadout) -> Iterator[Explained]:
-    title, cuts = state.now.learner, state.now.cuts
+def _bars(state: State, rungs: list[Rung], width: int) -> Iterator[list[Line]]:
+    """For each rung that has a height, a bar on a log scale and its factor over the one below."""
+    top, below = max(1, *(rung.height or 0 for rung in rungs)), 0.0
+    room = max(1, min(LONGEST_BAR, width - LOSS_WIDTH))
+    for rung in rungs:
+        if not rung.height:
+            yield []
+            continue
+        style = state.wrong if rung is rungs[0] else DIM if rung.is_vacuous else PLAIN
+        loss = f"×{figure(rung.height / below, 2)} looser" if 0 < below < rung.height else ""
+        length = bar(math.log1p(rung.height) / math.log1p(top), room)
+        yield [line((length, style), cell((loss, DIM), LOSS_WIDTH, right=True))]
+        below = rung.height
 
-    def verdict(bound: float | None) -> str:
-        trials = counted(run.passive_trials, "passive trial")
-        return f" With only {trials}, that says nothing." if run.is_vacuous(bound) else ""
 
-    cut_bound, structure = state.cut_bound, state.structure
-    if cuts.why_no_bound:
-        yield Explained("cut-size bound", "n/a", f"It does not apply: {cuts.why_no_bound}.")
-    else:
-        text = f"The most mistakes that {title} can make, in any order"
-        if cut_bound and structure:
-            cut = cuts.cuts[0]
-            factors = f"{figure(cut.cut_size)} (the edges between the classes) × "
-            factors += f"{figure(cut.balance, 3)} (4 if the classes are of one size, else more)"
-            if len(cuts.cuts) > 1:
-                factors = "each class's cut edges × how small it is, summed,"
-            text += f": {factors} × {marked(structure, 3)} (the smaller of 1/λ₂ and the diameter)."
-            text += verdict(cut_bound.value)
-        yield Explained("cut-size bound", state.shown(cut_bound, *STRUCTURE), text)
+def _ladder(state: State, run: RunReadout) -> list[Rung]:
+    """The guarantee and the paper's bounds are two chains, so they are merged by height."""
+    bounds = [*_of_the_guarantee(state, run), *_of_the_theorem(state, run), _cut_size(state, run)]
+    bounds.sort(key=lambda rung: math.inf if rung.height is None else rung.height)
+    return [_mistakes(run), *bounds]
+
+
+def _mistakes(run: RunReadout) -> Rung:
+    made, passive = run.overall.mistakes, run.overall.passive_mistakes
+    if not run.trials:
+        return Rung("mistakes", "0", 0, ("no trial yet",), "There has been no trial yet.")
+    sentence = f"So far {beside_the_majority(run)}."
+    if passive < made:
+        sentence += f" The paper's bounds count only the {passive:,} in passive trials."
+    remarks = beside_the_majority(run), f"the majority's {run.majority_mistakes:,}"
+    return Rung("mistakes", f"{made:,}", made, remarks, sentence)
+
+
+def _of_the_guarantee(state: State, run: RunReadout) -> Iterator[Rung]:
+    now, ceiling = state.now, run.ceiling
+    if ceiling is None:
+        if run.why_no_ceiling:
+            yield Rung.absent("guarantee", run.why_no_ceiling)
+        else:
+            yield Rung("guarantee", state.missing(Readout.GUARANTEE), None, ("",), "")
+        return
+    if ceiling.most and now.trial:
+        ahead = "the rows so far" if ceiling.goes_on else "this run"
+        sentence = (
+            f"The most mistakes that {ahead} can still end with: the guarantee, less what the "
+            "trials so far have left unspent. It allows those ahead any order."
+        )
+        remarks = "allows the trials ahead any order", "any order ahead"
+        yield Rung("ceiling", whole(ceiling.most), whole_of(ceiling.most), remarks, sentence)
+    yield _guarantee(state, ceiling)
+
+
+def _guarantee(state: State, ceiling: Ceiling) -> Rung:
+    promise, title = ceiling.guarantee, state.now.learner
+    trials, majority = counted(promise.trials, "trial"), f"{promise.majority_mistakes:,}"
+    if promise.is_vacuous:
+        sentence = f"For all that olg can prove, {title} might get all {trials} wrong."
+        remarks = f"it allows all {trials}", "says nothing"
+        return Rung("guarantee", str(promise), promise.trials, remarks, sentence, is_vacuous=True)
     adversary = "" if state.scene.listed else ": the key A plays a bad one"
-    any_order = f"It holds in any order{adversary}."
+    sentence = (
+        f"The most mistakes that {title} can make on these {trials}, against the majority's "
+        f"{majority}. It allows them any order{adversary}."
+    )
+    remarks = f"allows any order; the majority's {majority}", f"any order; majority {majority}"
+    remarks_if_narrow = (*remarks, f"majority {majority}")
+    return Rung("guarantee", str(promise), whole_of(promise.mistakes), remarks_if_narrow, sentence)
+
+
+def _papers(run: RunReadout, name: str, found: Figure | str, remark: str, sentence: str) -> Rung:
+    """One of the bounds on passive mistakes. A text stands in for a figure that is pending."""
+    if isinstance(found, str):
+        return Rung(name, found, None, (remark,), sentence)
+    if not run.is_vacuous(found.value):
+        return Rung(name, marked(found), found.value, (remark,), sentence)
+    sentence += f" With only {counted(run.passive_trials, 'passive trial')}, that says nothing."
+    return Rung(name, marked(found), found.value, (f"vacuous; {remark}", "vacuous"), sentence, True)
+
+
+def _of_the_theorem(state: State, run: RunReadout) -> Iterator[Rung]:
+    if run.own_kernel:
+        return
     if why_not := why_no_bound(run):
-        yield Explained("mistake bound", "n/a", f"There is none: {why_not}.")
-    elif run.guaranteed:
-        earned = ", after what its active trials have earned" if run.overall.active_progress else ""
-        text = f"The most passive mistakes that N-Proj can make on these labels{earned}. "
-        text += any_order + verdict(run.overall.bound)
-        yield Explained("guarantee", bound_text(state, run), text)
-    else:
-        text = f"As {title} states it." if run.own_bound else _factors(run)
-        yield Explained("mistake bound", bound_text(state, run), text + verdict(run.overall.bound))
-    if state.facts.share and (found := state.facts.share.guarantee) and not run.guaranteed:
-        text = "The most mistakes that N-Proj, another learner, can make on these labels."
-        yield Explained("guarantee", whole(found), f"{text} {any_order}{verdict(found.value)}")
+        yield Rung.absent("mistake bound", why_not)
+        return
+    pending, bound = state.missing(Readout.DIAGONAL), run.overall.bound
+    found = pending if bound is None else Figure(bound, "bound" not in run.estimated)
+    if run.own_bound:
+        sentence = f"As {state.now.learner} states it."
+        yield _papers(run, "mistake bound", found, "the learner's own", sentence)
+        return
+    fitted = "fits the labels seen" if run.so_far else "fits every label"
+    yield _papers(run, "mistake bound", found, f"g* {fitted}", _factors(run))
+    sentence = "The same, as if every mistake fell where Kᵢᵢ is largest. It holds in any order."
+    yield _papers(run, "‖g*‖²·max Kᵢᵢ", run.loose_bound or pending, "worst Kᵢᵢ", sentence)
+
+
+def _cut_size(state: State, run: RunReadout) -> Rung:
+    cuts, structure = state.now.cuts, state.structure
+    if cuts.why_no_bound:
+        return Rung.absent("cut-size bound", cuts.why_no_bound)
+    sentence = "It knows Kᵢᵢ only by λ₂ and the diameter"
+    if structure:
+        cut = cuts.cuts[0]
+        factors = f"{figure(cut.cut_size)} (the edges between the classes) × "
+        factors += f"{figure(cut.balance, 3)} (4 if the classes are of one size, else more)"
+        if len(cuts.cuts) > 1:
+            factors = "each class's cut edges × how small it is, summed,"
+        sentence += f": {factors} × {marked(structure, 3)} (the smaller of 1/λ₂ and the diameter)"
+    found = state.cut_bound or state.missing(*STRUCTURE)
+    return _papers(run, "cut-size bound", found, "Kᵢᵢ from λ₂", f"{sentence}.")
 
 
 def _factors(run: RunReadout) -> str:
@@ -158,8 +260,8 @@ def _factors(run: RunReadout) -> str:
         formula += f" + {run.unfitted}" if run.unfitted else ""
     active = " Z_A is the progress made in active trials." if overall.active_progress else ""
     return (
-        f"The theorem for this very run: {formula}. g* is {run.comparator}, and B is the harmonic "
-        f"mean of Kᵢᵢ at the mistakes, small if they are central.{active}"
+        f"The paper's, for this very run: {formula}. It has to fit every label with g*, which is "
+        f"{run.comparator}. B is the harmonic mean of Kᵢᵢ at the mistakes.{active}"
     )
 
 
@@ -167,7 +269,7 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
     facts, cuts = state.facts, state.now.cuts.cuts
     if run.overall.norm_sq is not None:
         text = "How rough the learner's scores g are: squared differences, summed over the edges."
-        if run.guaranteed:
+        if run.own_kernel:
             text = "The size of the learner's scores g, as N-Proj's own kernel measures it."
         elif cuts:
             text += f" The true labels have {figure(sum(cut.labelling_norm_sq for cut in cuts))}."
@@ -212,43 +314,3 @@ def _by_class(run: RunReadout, width: int) -> list[Line]:
         line((f"{own.passive_mistakes:>5,} ≤ {figure(own.bound):<9} ", BOLD), name)
         for name, own in run.per_class.items()
     ]
-
-
-def _rungs(state: State, run: RunReadout) -> Iterator[tuple[str, Figure | str | None]]:
-    """Each has its figure, or why there is none, or None while that is pending."""
-    tight, why_not = mistake_bound(run), why_no_bound(run)
-    yield "passive mistakes", Figure(run.overall.passive_mistakes)
-    if run.own_bound:
-        yield f"≤ {state.now.learner}'s own bound", tight
-    elif run.guaranteed:
-        yield "≤ N-Proj's guarantee", run.why_no_bound or tight
-    else:
-        yield "≤ (‖g*‖² − Z_A)·B", why_not or tight
-        if not why_not:
-            yield "≤ ‖g*‖²·max Kᵢᵢ", run.loose_bound
-        yield "≤ cut-size bound", state.now.cuts.why_no_bound or state.cut_bound
-
-
-class Ladder(Pane):
-    heading = "Ladder of bounds"
-
-    def draw(self, state: State, width: int, height: int) -> list[Line]:
-        rungs = list(_rungs(state, needed(state.now.run)))
-        top = max(1, *(found.value for _, found in rungs if isinstance(found, Figure)))
-        lines: list[Line] = []
-        below = 0.0
-        for name, found in rungs:
-            if isinstance(found, str):
-                lines.append(spread(line(name), line(("n/a", BOLD)), width))
-                lines += wrap(line((f"  {found}", DIM)), width, 2)
-                continue
-            text = state.shown(found, *STRUCTURE, Readout.DIAGONAL)
-            style = PLAIN if lines else state.wrong
-            lines.append(spread(line(name), line((text, BOLD)), width))
-            if found:
-                loss = f"×{figure(found.value / below, 2)} looser" if below else ""
-                length = bar(math.log1p(found.value) / math.log1p(top), max(1, width - LOSS_WIDTH))
-                lines.append(line((length, style), cell((loss, DIM), LOSS_WIDTH, right=True)))
-                below = found.value
-        self.footnote = "log scale"
-        return lines

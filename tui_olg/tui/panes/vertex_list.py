@@ -29,6 +29,7 @@ from tui_olg.tui.state import State
 from tui_olg.worker.updates import Readout
 
 RIVAL, RIVALS_G = "the second learner's prediction", "the second learner's g"
+PART = "part of the guarantee"
 BAR, NARROWEST_BAR, WIDEST_BAR = "bar", 5, 11
 SCORES_SAMPLED, NAMES_SAMPLED = 500, 2000
 SHORTEST_CLASS, LONGEST_CLASS, LONGEST_NAME = 6, 24, 40
@@ -104,6 +105,14 @@ def _diagonal(state: State, vertex: int) -> str:
     return text if diagonal.largest.exact else f"≈{text}"
 
 
+def _part(state: State, vertex: int) -> str:
+    if (ceiling := state.ceiling) is None:
+        return state.missing(Readout.GUARANTEE) if state.expects_parts else ""
+    part = float(ceiling.parts[vertex])
+    text = f"{part:.2f}" if part < 100 else _brief(part)
+    return text if ceiling.guarantee.mistakes.exact else f"≈{text}"
+
+
 def _eccentricities(state: State) -> Floats | None:
     return state.facts.eccentricities[1] if state.facts.eccentricities else None
 
@@ -140,6 +149,7 @@ COLUMNS = [
     _numbers("g", "score g", lambda state: state.now.scores, signed=True),
     Column(RIVAL, "", _rivals_guesses, _rival),
     _numbers(RIVALS_G, "g", _rivals_scores, signed=True),
+    Column(PART, "part", State.parts, _part, largest_first=True),
     Column("Kᵢᵢ", "Kᵢᵢ", State.diagonal_values, _diagonal),
     Column("eccentricity", "ecc", _eccentricities, _eccentricity),
     _numbers("degree", "deg", lambda state: state.scene.degrees),
@@ -152,6 +162,7 @@ def columns_for(state: State, sorted_by: str = "", every: bool = False) -> list[
     """Those that apply. The active score shows while the learner picks, or with `every` column."""
     rival = state.now.rival
     absent = {"Kᵢᵢ": not state.expects_diagonal, "active score": not (every or state.now.active)}
+    absent[PART] = not state.expects_parts
     absent |= dict.fromkeys(state.mode.hidden_columns, True)
     absent |= dict.fromkeys((RIVAL, RIVALS_G), rival is None)
     titles = {"revealed": "trial"} if state.mode.knows_truth else {}
