@@ -222,7 +222,7 @@ def test_estimates_and_intervals_are_marked(olg, write, monkeypatch):
         "guarantee",
         "ceiling",
     ]
-    assert olg("run g.edges --json --steps 20").json["estimated"] == []
+    assert olg("run g.edges --json --steps 20").json["estimated"] == ["guarantee", "ceiling"]
 
 
 def test_a_bias_that_hurts_is_named(olg, write):
