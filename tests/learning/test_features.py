@@ -104,7 +104,7 @@ def test_only_features_that_go_with_the_labels_pass_the_test():
     )
 
 
-@pytest.mark.parametrize(("learner", "score"), [("gp", 0.3345699), ("blend", 0.0443801)])
+@pytest.mark.parametrize(("learner", "score"), [("gp", 0.3345699), ("blend", 0.0468633)])
 def test_scores_change_only_with_the_learner_s_revision(learner, score):
     graph = Graph.from_networkx(nx.circulant_graph(600, [1, 7, 150]))
     counts = (np.arange(600)[:, None] * np.arange(1, 301) ** 2 % 1009 < 50) + np.eye(300)[TRUTH]

@@ -56,12 +56,15 @@ def take_over_from_blas() -> None:
 
 
 def share_out(
-    work: Callable[[Part], Result], parts: Sequence[Part], state: Callable[[], State]
+    work: Callable[[Part], Result],
+    parts: Sequence[Part],
+    state: Callable[[], State],
+    worth_threads: bool = True,
 ) -> list[Result]:
     """work(part) for each part, on OLG_THREADS threads. Meanwhile it reports `state`."""
     asked = os.environ.get(THREADS, "")
     threads = min(len(parts), int(asked) if asked.isdecimal() else 1)
-    if threads <= 1:
+    if threads <= 1 or not worth_threads:
         return [work(part) for part in parts]
     pool = ThreadPoolExecutor(threads)
     try:

@@ -81,7 +81,7 @@ class Elimination:
             lots = random.random(left)
             if not steps.rounds and left >= PARITY_FROM:
                 lots = (lots + _parity(weights)) / 2
-            chosen = _independent_set(weights, lots)
+            chosen = independent_set(weights, lots)
             if chosen.sum() < max(1, LEAST_SHARE_REMOVED * left):
                 break
             steps = steps._without(np.flatnonzero(chosen), np.flatnonzero(~chosen))
@@ -118,7 +118,7 @@ def _parity(weights: sparse.csr_array) -> Floats:
     return np.nan_to_num(hops_from(weights, 0), posinf=0) % 2
 
 
-def _independent_set(weights: sparse.csr_array, lots: Floats) -> Mask:
+def independent_set(weights: sparse.csr_array, lots: Floats) -> Mask:
     """Vertices of low degree, no two adjacent, by Luby's algorithm. Lower lots win ties."""
     degrees = np.diff(weights.indptr)
     # Removing a vertex costs degree². That pays best where the core will be dense, and large.

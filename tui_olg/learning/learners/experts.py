@@ -5,7 +5,7 @@ Below, S = D^-½ A D^-½ and W = D⁻¹A. `labels` are one-hot rows, and Y is th
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -29,12 +29,12 @@ if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
     from tui_olg.learning.learners.learner import Setup
 
-TWO_HOP_RIDGE, NEIGHBOURHOOD_RIDGE = 0.05, 0.003
 ROUGH = 1e-3  # the solver's tolerance
 REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of log-odds
 DEGREE_WAVES, FEATURE_WAVES, MOST_WAVE_ENTRIES = 128, 1024, 50_000_000  # see `_waves`
 PENALTIES = np.logspace(-1.5, 2, 8)  # in units of a row's mean squared length
 PENALTY_SAMPLE = 600  # the most labels on which a penalty is chosen
+EVERYWHERE = slice(None)
 
 
 class Expert(NamedTuple):
@@ -69,82 +69,78 @@ class Experts:
     def __init__(self, setup: Setup, single: bool = False) -> None:
         from scipy import sparse
 
+        from tui_olg.kernel.spreading import Spreader
+
         self._setup, self._single = setup, single
         self._precision = np.float32 if single else np.float64
-        graph, walk = setup.graph, setup.graph.walk
-        self._mean = sparse.diags_array(reciprocals(graph.degrees)) @ graph.adjacency
-        self._double_cover = sparse.csr_array(sparse.kron(1 - np.eye(2), walk))
-        bias = 0.1 * (len(graph) * graph.root_degrees / max(1, 2 * graph.edge_count)) ** 2
-        lengths = np.sqrt(3 * (walk * walk).sum(axis=1) + bias)
-        self._unit_mean = (sparse.diags_array(1 / lengths) @ walk).astype(self._precision)
-        self._tables = regression_tables(graph, self._mean, setup.features, self._precision)
+        graph = setup.graph
+        mean = sparse.diags_array(reciprocals(graph.degrees)) @ graph.adjacency
+        self._mean = mean.astype(self._precision)
+        self._spreader = Spreader(graph, self._precision)
+        self._tables = regression_tables(graph, mean, setup.features, self._precision)
         self.members = GRAPH_EXPERTS | {name: REGRESSION_EXPERTS[name] for name in self._tables}
 
     def scores(self, vertices: Ints, labels: Floats, folds: Ints | None = None) -> Floats:
         """By expert, class and vertex. With `folds`, a label's scores come from the other folds."""
         penalties = [best_penalty(table, vertices, labels) for table in self._tables.values()]
         scores = np.empty((len(self.members), labels.shape[1], self._setup.size), self._precision)
-        for place, own in enumerate(self._fit(vertices, labels, penalties)):
-            scores[place] = own.T
+        labels = labels.astype(self._precision)
+        for place, own in enumerate(self._fit(vertices, labels, penalties, EVERYWHERE)):
+            scores[place] = own
         if folds is not None:
             for fold in np.unique(folds):
                 with as_part_of("holding labels out", fold / (folds.max() + 1)):
-                    held, rest = vertices[folds == fold], folds != fold
-                    for place, own in enumerate(self._fit(vertices[rest], labels[rest], penalties)):
-                        scores[place][:, held] = own[held].T
+                    held, rest = np.sort(vertices[folds == fold]), folds != fold
+                    fit = self._fit(vertices[rest], labels[rest], penalties, held)
+                    for place, own in enumerate(fit):
+                        scores[place][:, held] = own
         return scores
 
-    def _fit(self, vertices: Ints, labels: Floats, penalties: list[float]) -> Iterator[Floats]:
-        """Each member's scores in turn, with a row for each vertex.
+    def _fit(
+        self, vertices: Ints, labels: Floats, penalties: list[float], at: Ints | slice
+    ) -> Iterator[Floats]:
+        """Each member's scores in turn, `at` some vertices, with a row for each class.
 
-        `contrast` is `gp` without features, less all that the classes' shares would give. `two-hop`
-        is that with (1.05·I − S)⁻¹ + (1.05·I + S)⁻¹, which counts walks of even length. The
-        neighbours and second neighbours are WY and W²Y.
+        `contrast` is `gp` without features, less all that the classes' shares would give, and
+        `two-hop` is that by walks of even length. The neighbours and second neighbours are WY and
+        W²Y.
         """
-        graph, smooth = self._setup.graph, self._setup.smooth_features
-        known = np.zeros((len(graph), labels.shape[1]))
+        graph, smooth, spreader = self._setup.graph, self._setup.smooth_features, self._spreader
+        known = np.zeros((len(graph), labels.shape[1]), self._precision)
         known[vertices] = labels
-        # With few labels, distant scores are tiny, and only a tight tolerance gets them right.
-        tight = float(np.clip((2 * len(vertices) / len(graph)) ** 4, 1e-10, ROUGH))
-        reach = np.average(labels, axis=0, weights=graph.root_degrees[vertices])
+        roots = graph.root_degrees[vertices].astype(labels.dtype)
+        reach = roots @ labels / roots.sum()
         shares = (labels.sum(axis=0) + 1) / sum(labels.shape)
 
-        def mean(field: Field, tolerance: float, sides: int = 1) -> Floats:
-            currents = np.pad(known / NOISE, [(0, (sides - 1) * len(graph)), (0, 0)])
-            return field.times(currents, tolerance, self._single)[: len(graph)]
-
         def centred(means: Floats, beta: float = 1) -> Floats:
-            return np.asarray(means - beta * means.sum(axis=1, keepdims=True) * reach)
+            return np.asarray(means - np.outer(beta * reach, means.sum(axis=0)))
 
-        plain = with_features = mean(Field(graph.walk, vertices), tight)
+        def balanced(spread: Callable[..., Floats], centre: Floats) -> Floats:
+            """The classes' scores add up to 0, so the commonest one's need no solve."""
+            values, commonest = labels - centre, shares.argmax()
+            values[:, commonest] = 0
+            found = spread(vertices, values, at)
+            found[commonest] = -found.sum(axis=0)
+            return found
+
+        plain = with_features = spreader.means(vertices, labels, at)
         if smooth is not None and smooth.size:
-            with_features = mean(Field(graph.walk, vertices, smooth), tight)
+            field, tolerance = Field(graph.walk, vertices, smooth), spreader.tolerance(len(labels))
+            with_features = field.times(known / NOISE, tolerance, self._single)[at].T
         yield from [centred(with_features, 1 - shares @ shares)] * 2
         yield centred(plain)
-        yield centred(mean(Field(self._double_cover, vertices, ridge=TWO_HOP_RIDGE), ROUGH, 2))
-        yield self._neighbourhood(vertices, labels - labels.mean(axis=0))
-        yield (neighbours := COUNT_SCALE * (self._mean @ known))
-        yield self._mean @ neighbours
+        yield balanced(spreader.even_means, reach)
+        yield balanced(spreader.neighbourhood, labels.mean(axis=0))
+        neighbours = COUNT_SCALE * (self._mean @ known)
+        yield neighbours[at].T
+        yield (_rows(self._mean, at) @ neighbours).T
         for table, penalty in zip(self._tables.values(), penalties, strict=True):
-            yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty)
+            yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty, at).T
 
-    def _neighbourhood(self, vertices: Ints, targets: Floats) -> Floats:
-        """Bu, for the u that minimises uᵀ(1.003·I − S)u + ‖(Bu)[vertices] − targets‖²/noise.
 
-        B is S with its rows scaled alike, so a vertex stands for the mean of its neighbours. This
-        is MNI on N-Proj's kernel, in a form that needs no factor and no connected graph.
-        """
-        seen = self._unit_mean[vertices]
-        walk = self._setup.graph.walk.astype(self._precision)
-        scale = (1 + NEIGHBOURHOOD_RIDGE + (seen * seen).sum(axis=0)[:, None] / NOISE) ** -0.5
-
-        def product(block: Floats) -> Floats:
-            u = scale * block
-            energy = (1 + NEIGHBOURHOOD_RIDGE) * u - walk @ u
-            return np.asarray(scale * (energy + seen.T @ (seen @ u / NOISE)))
-
-        sides = scale * (seen.T @ targets) / NOISE
-        return np.asarray(self._unit_mean @ (scale * solve(product, sides, ROUGH, walk.dtype)))
+def _rows(table: Table, at: Ints | slice) -> Table:
+    """Slicing a sparse table would copy it."""
+    return table if at is EVERYWHERE else table[at]
 
 
 def regression_tables(
@@ -186,28 +182,43 @@ def best_penalty(table: Table, vertices: Ints, labels: Floats) -> float:
     """
     sample = slice(None, None, 1 + len(vertices) // PENALTY_SAMPLE)
     rows, targets = table[vertices[sample]].astype(float), labels[sample] - labels[sample].mean(0)
-    products = rows @ rows.T
-    products = products if isinstance(products, np.ndarray) else products.toarray()
-    gram = products - products.mean(axis=0) - products.mean(axis=1)[:, None] + products.mean()
-    if gram.trace() <= 1e-6 * products.trace():
+    squared_lengths = float((rows * rows).sum())
+    values, vectors = _principal_axes(rows)
+    if values.sum() <= 1e-6 * squared_lengths:
         return np.inf
-    values, vectors = np.linalg.eigh(gram)
+    loadings, squares = vectors.T @ targets, vectors**2
 
     def error(penalty: float) -> float:
         kept = values / (values + penalty)
-        residuals = targets - vectors @ (kept[:, None] * (vectors.T @ targets))
-        leverages = 1 / len(gram) + vectors**2 @ kept
+        residuals = targets - vectors @ (kept[:, None] * loadings)
+        leverages = 1 / len(targets) + squares @ kept
         return float(((residuals / (1 - leverages[:, None])) ** 2).sum())
 
-    penalties = PENALTIES * gram.trace() / len(gram)
+    penalties = PENALTIES * values.sum() / len(targets)
     errors = np.array([error(penalty) for penalty in penalties])
     return float(penalties[errors <= errors.min() * (1 + 1e-9)][-1])
 
 
-def ridge_regression(table: Table, vertices: Ints, labels: Floats, penalty: float) -> Floats:
-    """At every vertex, less the labels' mean. A wide table is solved by conjugate gradients."""
+def _principal_axes(rows: Table) -> tuple[Floats, Floats]:
+    """XXᵀ's eigenvalues and eigenvectors, for the centred rows X, perhaps without the zeros."""
+    if isinstance(rows, np.ndarray) and rows.shape[1] < len(rows):
+        centred = rows - rows.mean(axis=0)
+        values, directions = np.linalg.eigh(centred.T @ centred)
+        clear = values > 1e-12 * values[-1]
+        return values[clear], centred @ (directions[:, clear] / np.sqrt(values[clear]))
+    products = rows @ rows.T
+    products = products if isinstance(products, np.ndarray) else products.toarray()
+    gram = products - products.mean(axis=0) - products.mean(axis=1)[:, None] + products.mean()
+    return np.linalg.eigh(gram)
+
+
+def ridge_regression(
+    table: Table, vertices: Ints, labels: Floats, penalty: float, at: Ints | slice = EVERYWHERE
+) -> Floats:
+    """At some vertices, less the labels' mean. A wide table is solved by conjugate gradients."""
+    wanted = _rows(table, at)
     if penalty == np.inf:
-        return np.zeros((table.shape[0], labels.shape[1]))
+        return np.zeros((wanted.shape[0], labels.shape[1]))
     rows = table[vertices]
     centre = rows.mean(axis=0)
     sides = rows.T @ (labels - labels.mean(axis=0)).astype(table.dtype)
@@ -220,4 +231,5 @@ def ridge_regression(table: Table, vertices: Ints, labels: Floats, penalty: floa
         weights = np.linalg.solve(rows.T @ rows + penalty * np.eye(len(centre)), sides)
     else:
         weights = solve(product, sides, ROUGH, table.dtype)
-    return np.asarray(table @ weights.astype(table.dtype) - centre @ weights)
+    weights = weights.astype(table.dtype)
+    return np.asarray(wanted @ weights - centre @ weights)
