@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zipfile
 from datetime import datetime
 from io import BytesIO
@@ -149,6 +150,14 @@ def test_a_formula_has_to_have_been_calculated_if_it_is_used(value):
     with pytest.raises(InputError, match="line 2: a formula was never calculated"):
         read(content)
     assert edges(read(content, unweighted=True)) == PATH
+
+
+def test_so_has_one_in_a_sheet_whose_tags_have_a_prefix():
+    def prefixed(sheet):
+        return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", sheet).replace(b"xmlns=", b"xmlns:x=")
+
+    with pytest.raises(InputError, match="line 2: a formula was never calculated"):
+        read(with_sheet(prefixed))
 
 
 def test_a_line_break_that_excel_escaped_is_trimmed():

@@ -24,6 +24,7 @@ Rows = Sequence[tuple[str, ...]]
 Answer = Mapping[str, Any]  # the options that select a reading, by their names in `Reading`
 SAMPLED_ROWS = 200  # of each reading, from which the few that tell it apart are picked
 TELLING_ROWS = 4
+YES = 0  # the place of that alternative, in the offer to keep an answer
 
 
 class Previewed(Protocol):
@@ -124,32 +125,44 @@ def settled(
             result = read(source, reading)
             break
         except AmbiguousFile as asked:
-            offered, given = [each.options for each in asked.alternatives], reading.non_default()
-            fitting = [answer for answer in current if answer in offered and answer not in reused]
-            if fitting and fitting[-1].keys() - given.keys():
-                reused.append(fitting[-1])
-                reading = reading.updated({**fitting[-1], **given})
-                continue
-            working = _working(asked, partial(read, source), reading)
-            question = AmbiguousFile(asked.file, remark + asked.question, working, asked.advice)
-            choice = FileQuestion(
-                source.title, question.question, question.alternatives, asked.advice
-            )
-            if not working:
-                raise InputError(question.message) from None
-            if not ask or (place := ask(choice)) is None:
-                raise question from None
-            chosen.append(working[place].options)
-            reading = reading.updated(chosen[-1])
+            unused = [answer for answer in current if answer not in reused]
+            if answer := _kept_answer(asked, unused, reading):
+                reused.append(answer)
+                reading = reading.updated({**answer, **reading.non_default()})
+            else:
+                working = _working(asked, partial(read, source), reading)
+                question = AmbiguousFile(asked.file, remark + asked.question, working, asked.advice)
+                chosen.append(_users_answer(question, source.title, ask))
+                reading = reading.updated(chosen[-1])
     source.forget()
     if reused:
         notes.append(_read_with(source, reused, f", as kept in {path.name}"))
     if chosen:
         ending = ""
-        if ask and kept is not None and ask(_offer(source, chosen, path)) == 0:
+        if ask and kept is not None and ask(_offer(source, chosen, path)) == YES:
             ending = _keep(path, _digest(source), chosen)
         notes.append(_read_with(source, chosen, ending))
     return result
+
+
+def _kept_answer(asked: AmbiguousFile, kept: Sequence[Answer], reading: Reading) -> Answer | None:
+    """The latest that is one of the alternatives, unless flags have set all its options."""
+    offered = [alternative.options for alternative in asked.alternatives]
+    fitting = [answer for answer in kept if answer in offered]
+    if fitting and fitting[-1].keys() - reading.non_default().keys():
+        return fitting[-1]
+    return None
+
+
+def _users_answer(question: AmbiguousFile, title: str, ask: Asker | None) -> Answer:
+    """If there is none to be had, the question is raised."""
+    if not question.alternatives:
+        raise InputError(question.message) from None
+    choice = FileQuestion(title, question.question, question.alternatives, question.advice)
+    place = ask(choice) if ask else None
+    if place is None:
+        raise question from None
+    return question.alternatives[place].options
 
 
 def _working(
@@ -166,24 +179,29 @@ def _working(
         try:
             return read(chosen).preview[:SAMPLED_ROWS]
         except AmbiguousFile as next_question:
+            if chosen == base:  # the answer changed nothing
+                return ()
             later = (preview(other, chosen) for other in next_question.alternatives)
-            return next(filter(None, later), ()) if chosen != base else ()
+            return next(filter(None, later), ())
         except InputError as error:
             errors[str(error)] = error
             return ()
 
     tried = (replace(each, rows=preview(each, reading)) for each in asked.alternatives)
     working = [each for each in tried if each.rows]
-    if not working and len(errors) == 1 < len(asked.alternatives):
-        raise errors.popitem()[1] from None
+    if not working and len(asked.alternatives) > 1 and len(errors) == 1:
+        (error,) = errors.values()
+        raise error from None
 
     def is_shared(row: tuple[str, ...]) -> bool:
         return all(row in other.rows for other in working)
 
-    return [
-        replace(each, rows=(each.rows[0], *sorted(each.rows[1:], key=is_shared)[:TELLING_ROWS]))
-        for each in working
-    ]
+    def with_telling_rows(alternative: Alternative) -> Alternative:
+        headings, *rows = alternative.rows
+        rows.sort(key=is_shared)
+        return replace(alternative, rows=(headings, *rows[:TELLING_ROWS]))
+
+    return list(map(with_telling_rows, working))
 
 
 def _flags(choices: list[Answer]) -> Message:

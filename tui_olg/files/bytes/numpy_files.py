@@ -47,7 +47,10 @@ def load_array(source: Source, usual_names: Sequence[str] = ()) -> Any:
 def _chosen(source: Source, arrays: Mapping[str, Any], usual_names: Sequence[str]) -> Any:
     if "format" in arrays and "shape" in arrays:
         return _entries(source, sparse.load_npz(io.BytesIO(source.data)))
-    for name in [*usual_names, *(arrays if len(arrays) == 1 else ())]:
+    if len(arrays) == 1:
+        (only,) = arrays.values()
+        return np.asarray(only)
+    for name in usual_names:
         if name in arrays:
             return np.asarray(arrays[name])
         for prefix in (f"{name}_", f"{name}."):  # a CSR matrix, saved part by part

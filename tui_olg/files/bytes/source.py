@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO, TypeVar
+from typing import IO, Any, BinaryIO, TypeVar
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.memory import require_memory
@@ -75,7 +75,8 @@ class Source:
         if source.data.startswith(b"PK\x03\x04"):
             source = _unzip(source)
         data = source.data
-        if data and data is packed and name.lower().endswith(".gz"):
+        was_plain = data is packed
+        if data and was_plain and name.lower().endswith(".gz"):
             kind = not_data(data) or "plain; if it has been unpacked, drop .gz from its name"
             raise source.error(f"not a gzip file. It is {kind}")
         if foreign := not_data(data):
@@ -107,7 +108,9 @@ class Source:
 
     def text(self, encoding: str | None) -> str:
         """The text, with every line ending in a line feed."""
-        return self.once(("text", encoding), lambda: self._decode(None if self.sheet else encoding))
+        if self.sheet:  # which olg wrote out itself
+            encoding = None
+        return self.once(("text", encoding), lambda: self._decode(encoding))
 
     def _decode(self, encoding: str | None) -> str:
         require_memory(MEMORY_PER_BYTE * len(self.data), f"reading {self.name}", "use a part of it")
@@ -173,25 +176,36 @@ def _read(name: str, read: Callable[[int], bytes], packed_size: int = LARGEST_FI
         chunks.append(chunk)
         size += len(chunk)
         _check_size(name, size)
-        if b"<" in chunks[0][:4]:
+        is_xml = b"<" in chunks[0][:4]
+        if is_xml:
             _check_xml_size(name, size, packed_size)
     return b"".join(chunks)
+
+
+def _read_packed(name: str, stream: IO[bytes], kind: str, packed_size: int) -> bytes:
+    def read(size: int) -> bytes:
+        with _explaining_damage(name, kind):
+            return stream.read(size)
+
+    return _read(name, read, packed_size)
 
 
 def _unstream(name: str, data: bytes) -> bytes:
     for module, mark in _STREAMS.items():
         if re.match(mark, data):
-            guarded = _explaining_damage(name, module.replace("lzma", "xz"))
-            stream = guarded(import_module)(module).open(io.BytesIO(data))
-            return _read(name, guarded(stream.read), len(data))
+            kind = "xz" if module == "lzma" else module
+            with _explaining_damage(name, kind):
+                stream = import_module(module).open(io.BytesIO(data))
+            return _read_packed(name, stream, kind, len(data))
     return data
 
 
 def _unzip(source: Source) -> Source:
     import zipfile
 
-    name, guarded = source.name, _explaining_damage(source.name, "zip")
-    archive = guarded(zipfile.ZipFile)(io.BytesIO(source.data))
+    name = source.name
+    with _explaining_damage(name, "zip"):
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
     # zipfile yields no more of a member than its stated size.
     _check_size(name, sum(member.file_size for member in archive.infolist()))
     files = [member for member in archive.namelist() if not _CLUTTER.fullmatch(member)]
@@ -202,7 +216,9 @@ def _unzip(source: Source) -> Source:
     if len(files) != 1:
         held = listed(files) or "no data"
         raise source.error(f"the zip holds {held}; unpack it, and name one file")
-    data = _read(name, guarded(guarded(archive.open)(files[0]).read), len(source.data))
+    with _explaining_damage(name, "zip"):
+        stream = archive.open(files[0])
+    data = _read_packed(name, stream, "zip", len(source.data))
     return Source(name, _unstream(name, data), inner_name=PurePosixPath(files[0]).name)
 
 

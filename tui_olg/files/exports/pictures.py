@@ -112,7 +112,10 @@ def _ring(x: float, y: float, radius: float) -> str:
 
 
 def _shade(share: float) -> str:
-    return "white" if math.isnan(share) else "#" + f"{round(225 - 205 * share):02x}" * 3
+    if math.isnan(share):
+        return "white"
+    grey = round(225 - 205 * share)
+    return f"#{grey:02x}{grey:02x}{grey:02x}"
 
 
 def _vertices(drawing: Drawing, points: Floats, radius: float) -> Iterable[str]:
@@ -141,9 +144,12 @@ def _names(drawing: Drawing, points: Floats, radius: float) -> Iterable[str]:
     centres, reaches = points, np.full_like(points, 1.5 * radius)  # the boxes that are taken
     for name, point in zip(map(_short, drawing.names), points, strict=True):
         reach = radius * np.array([0.45 * len(name), 0.8])
-        places = np.clip(point + SIDES * (reach + 1.7 * radius), reach, (WIDTH, HEIGHT) - reach)
-        overlaps = (reaches + reach - np.abs(places[:, None] - centres)).clip(0).prod(axis=2)
-        x, y = place = places[overlaps.sum(axis=1).argmin()]
+        beside = point + SIDES * (reach + 1.7 * radius)
+        places = np.clip(beside, reach, (WIDTH, HEIGHT) - reach)
+        distances = np.abs(places[:, None] - centres)  # to each taken box, across and down
+        areas_covered = (reaches + reach - distances).clip(0).prod(axis=2)
+        place = places[areas_covered.sum(axis=1).argmin()]
+        x, y = place
         centres, reaches = np.vstack([centres, place]), np.vstack([reaches, reach])
         yield f'<text x="{x:.1f}" y="{y + radius / 2:.1f}">{_text(name)}</text>'
     yield "</g>"

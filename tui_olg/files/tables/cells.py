@@ -50,8 +50,9 @@ def plain_number(text: str) -> str:
     """`2.0` is `2`, and `1e+05` is `100000`. Other text stays, as do numbers that lost digits."""
     if not WHOLE_AS_FLOAT.fullmatch(text):
         return text
-    # A spreadsheet writes 123456789012 as 1.23457E+11.
-    value, exact_below = float(text), 1e11 if "E" in text and len(text) < 13 else 2**53
+    is_from_spreadsheet = "E" in text and len(text) < 13  # which writes 123456789012 as 1.23457E+11
+    exact_below = 1e11 if is_from_spreadsheet else 2**53
+    value = float(text)
     return str(int(value)) if value.is_integer() and abs(value) < exact_below else text
 
 

@@ -74,7 +74,9 @@ class TableColumn:
 
     @cached_property
     def spread(self) -> list[str]:
-        return list(map(str.strip, self.cells[:: 1 + len(self.cells) // MOST_COUNTED]))
+        """All its cells, or of a long column evenly spaced ones."""
+        step = 1 + len(self.cells) // MOST_COUNTED
+        return list(map(str.strip, self.cells[::step]))
 
     @cached_property
     def is_empty(self) -> bool:
@@ -125,9 +127,11 @@ class TableColumn:
     @cached_property
     def role(self) -> str | None:
         """id, time, distance or strength, by the last word of the heading that tells."""
-        words = reversed(words_of(self.heading or ""))
-        roles = (role for word in words for role in _ROLES if word in _ROLES[role].split())
-        return next(roles, None)
+        for word in reversed(words_of(self.heading or "")):
+            for role, words in _ROLES.items():
+                if word in words.split():
+                    return role
+        return None
 
     @property
     def title(self) -> str:

@@ -22,7 +22,8 @@ _FOLDABLE_END = re.compile(r"\n0[0-9]|\.\n")
 
 def plain_numbers(names: Sequence[str]) -> list[str]:
     together = "\n".join(names)
-    return list(map(plain_number, names) if ".0" in together or "+" in together else names)
+    may_have_floats = ".0" in together or "+" in together
+    return list(map(plain_number, names)) if may_have_floats else list(names)
 
 
 def plain_letters(name: str) -> str:
@@ -33,13 +34,16 @@ def plain_letters(name: str) -> str:
 def folded(name: str) -> str:
     """The same, and what `007` and `7` have."""
     name = plain_letters(name)
-    return name.lstrip("0") or "0" if name.isdecimal() else name
+    if name.isdecimal():
+        return name.lstrip("0") or "0"
+    return name
 
 
 def twins(names: Collection[str]) -> list[str]:
     """The first two of these distinct names that fold to the same, if any do."""
     together = "\n".join(["", *names, ""])
-    if together.isascii() and together == together.lower() and not _FOLDABLE_END.search(together):
+    is_lower_case = together.isascii() and together == together.lower()
+    if is_lower_case and not _FOLDABLE_END.search(together):  # so folding changes no name
         return []
     first: dict[str, str] = {}
     for name in names:
@@ -91,11 +95,11 @@ def _by_sorting(columns: Sequence[Sequence[str]]) -> tuple[list[str], Ints] | No
     lengths = ends - starts
     if lengths.max() > LONGEST_SORTED:
         return None
-    word_at = np.ndarray(len(data) - WORD, "<u8", data, strides=(1,))
-    words = [
-        word_at[np.minimum(starts + offset, ends)] & LEADING_BYTES[(lengths - offset).clip(0, WORD)]
-        for offset in range(0, max(1, lengths.max()), WORD)
-    ]
+    word_at = np.ndarray(len(data) - WORD, "<u8", data, strides=(1,))  # one starts at every byte
+    words = []  # every name's first word, then every name's second, and so on
+    for offset in range(0, max(1, lengths.max()), WORD):
+        own_bytes = (lengths - offset).clip(0, WORD)
+        words.append(word_at[np.minimum(starts + offset, ends)] & LEADING_BYTES[own_bytes])
     keys = words[0]
     for word in words[1:]:
         keys = keys * MIXER

@@ -8,7 +8,7 @@ from decimal import ROUND_DOWN, Context
 from functools import cached_property
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, Part
+from tui_olg.base.messages import Flag, Message, Part
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.bytes.workbook import is_workbook, read_sheet, sheet_names
@@ -60,7 +60,8 @@ class _Names:
         if not as_typed and cell.startswith("[") and cell.endswith("]"):
             return self._if_known(cell[1:-1])
         value = _value(cell)
-        if as_typed and value != cell.lower().lstrip("0" if _DAY.fullmatch(cell) else ""):
+        written = cell.lower().lstrip("0") if _DAY.fullmatch(cell) else cell.lower()
+        if as_typed and value != written:
             return as_typed  # a spreadsheet would not have written it so
         if "E+" in cell and plain_number(cell) == cell:
             return as_typed  # it has lost digits
@@ -110,12 +111,12 @@ def read_sheet_of_answers(
         try:
             table = vertex_table(tab, layout, known, split_list(reading.label_columns or ""))
             has_vertices = "vertex" in table.keys or any(map(known.count_in, table.filled))
-            if tabs[1:] and not (has_vertices and table.columns[1:]):
+            if len(tabs) > 1 and not (has_vertices and len(table.columns) > 1):
                 sheet.notes.append(f"the tab {quoted(tab.sheet)} holds no questions")
             else:
                 _add_rows(sheet, table, reading, known, classes)
         except LineError as error:
-            where = f", tab {quoted(tab.sheet)}" if tabs[1:] else ""
+            where = f", tab {quoted(tab.sheet)}" if len(tabs) > 1 else ""
             raise LineError(error.file + where, error.line, error.cause) from None
     return sheet
 
@@ -144,10 +145,11 @@ def _columns(table: Table, reading: Reading, known: VertexNames) -> list[TableCo
     naming = (named or vertex_columns(table, known) or table.columns)[0]
     present = table.headed_or_filled
     others = [column for column in present if column is not naming and column.heading != EXACT_NAME]
-    others = [column for column in others if column.key == "label"] or others or table.columns[1:2]
+    headed = [column for column in others if column.key == "label"]
+    others = headed or others or table.columns[1:2]
     if not others:
         raise table.error("no answers: a row needs a vertex and its label")
-    if others[1:]:
+    if len(others) > 1:
         choices = {table.option_for(naming, column): f"it is {column}" for column in others}
         question = f"which column holds the answers, of {listed(each.title for each in others)}?"
         raise which(table.source, question, "label_columns", choices, "name that column label")
@@ -177,10 +179,7 @@ def _add_rows(
             continue
         found = vertices.meant_by(name) or vertices.meant_by(known.find([name])[0])
         if meant := exact[row][1:-1]:
-            # A number keeps some digit, while a truth value may be translated.
-            looks_so = re.search(r"\d", name) or meant.lower() in ("true", "false")
-            is_rewritten = not found and FRAGILE.fullmatch(meant) and looks_so
-            if not (meant in found or (is_rewritten and meant in known.names)):
+            if not _may_stand_for(name, meant, found, known):
                 both = f"{quoted(name)} is not its {EXACT_NAME}, {quoted(exact[row])}"
                 advice = f"retype the vertex, or empty its {EXACT_NAME}"
                 raise table.error(f"the vertex {both}; {advice}", row=row)
@@ -191,20 +190,35 @@ def _add_rows(
             nearest = suggestion(name, list(known.names))
             cause = f"no vertex {quoted(name)} is being labelled{nearest}"
             raise table.error(vertices.complaint(name, found) or cause, row=row)
-        if len(fit := _classes_meant(cell, labels)) != 1:
-            if complaint := labels.complaint(cell, fit):
-                raise table.error(f"the class {complaint}", row=row)
-            raise table.error(
-                f"there is no class {quoted(cell)}, only {listed(classes, 12)}"
-                f"{suggestion(cell, classes) if len(classes) > 2 else ''}\n"
-                "Correct it, empty it, or add the class with ",
-                Flag("classes"),
-                ". No answer was added",
-                row=row,
-            )
+        fit = _classes_meant(cell, labels)
+        if len(fit) != 1:
+            raise table.error(_unknown_class(cell, fit, labels), row=row)
         if (first := sheet.answers.setdefault(found[0], fit[0])) != fit[0]:
             both = f"{quoted(first)} and {quoted(fit[0])}"
             raise table.error(f"{quoted(found[0])} has two answers, {both}; keep one", row=row)
+
+
+def _may_stand_for(name: str, exact: str, found: list[str], known: VertexNames) -> bool:
+    """Whether a cell is its row's exact name, or what a spreadsheet may have made of that."""
+    if exact in found:
+        return True
+    if found or exact not in known.names or not FRAGILE.fullmatch(exact):
+        return False
+    # A number keeps some digit, while a truth value may be translated.
+    return bool(re.search(r"\d", name)) or exact.lower() in ("true", "false")
+
+
+def _unknown_class(cell: str, fit: list[str], labels: _Names) -> Message:
+    if complaint := labels.complaint(cell, fit):
+        return Message(f"the class {complaint}")
+    classes = list(labels.known)
+    nearest = suggestion(cell, classes) if len(classes) > 2 else ""
+    return Message(
+        f"there is no class {quoted(cell)}, only {listed(classes, 12)}{nearest}\n"
+        "Correct it, empty it, or add the class with ",
+        Flag("classes"),
+        ". No answer was added",
+    )
 
 
 def _classes_meant(cell: str, classes: _Names) -> list[str]:

@@ -75,7 +75,8 @@ def feature_array(source: Source) -> tuple[Matrix, list[ReadingNote]]:
 
 
 def _from_array(source: Source, description: FeatureDescription, graph: Graph) -> FeatureFile:
-    (values, gap_notes), key = feature_array(source), description.vertex_column
+    values, gap_notes = feature_array(source)
+    key = description.vertex_column
     rows, notes = rows_of_array(source, values, key, graph)
     if left_out := description.left_out:
         notes.append(warning(f"not used, as it holds the classes: column {left_out[0] + 1}"))
@@ -114,8 +115,8 @@ def features_in_table(table: Table, description: FeatureDescription, graph: Grap
         matrix[rows < 0] = np.median(values, axis=0)
     is_sparse = np.count_nonzero(matrix) < matrix.size / 4
     notes = [_summary(table.source, values), *table.notes, *notes, *gap_notes]
-    by = BY_ROW if key is None else f"{table.option_for(table.columns[key])}{description.shift:+}"
-    options = {"features_by": by.removesuffix("+0")}
+    by = BY_ROW if key is None else table.option_for(table.columns[key])
+    options = {"features_by": f"{by}{description.shift:+}" if description.shift else by}
     stored = sparse.csr_array(matrix) if is_sparse else matrix
     return FeatureFile(graph.names, stored, description, notes, options)
 
@@ -133,11 +134,14 @@ def rows_of_table(
     vertices = known.find(cells_of(table, naming), description.by_id, description.shift)
     rows = np.full(len(graph), -1)
     for row, name in enumerate(vertices):
-        if (vertex := graph.positions.get(name)) is not None:
-            earlier, rows[vertex] = rows[vertex], row
-            if earlier >= 0 and table.row(earlier) != table.row(row):
-                cause = f"{quoted(name)} has two rows; {naming} must name each vertex once"
-                raise table.error(cause, row=row)
+        if name not in graph.positions:
+            continue
+        vertex = graph.positions[name]
+        earlier = rows[vertex]
+        if earlier >= 0 and table.row(earlier) != table.row(row):
+            cause = f"{quoted(name)} has two rows; {naming} must name each vertex once"
+            raise table.error(cause, row=row)
+        rows[vertex] = row
     if (rows < 0).all():
         raise strangers_error(table, naming, known)
     notes = []
@@ -189,20 +193,25 @@ def holds_numbers(column: TableColumn) -> bool:
 def column_values(table: Table, columns: list[TableColumn], may_have_gaps: bool = True) -> Floats:
     """A row of numbers for each of the table's, with NaN for the gaps."""
     texts = ("".join(column.cells) for column in columns)
-    has_commas = table.layout.delimiter != "," and any("," in text for text in texts)
+    if table.layout.delimiter != "," and any("," in text for text in texts):
+        _refuse_points_among_commas(table, columns)
     values = np.array([table.numbers(column.cells) for column in columns]).T
-    for column in columns if has_commas else ():
-        for row, cell in enumerate(column.cells):
-            if "." in cell and may_mark_thousands(cell):
-                cause = f"{quoted(cell)} is ambiguous, as its point may be decimal or thousands"
-                raise table.error(f"in {column}, {cause}", row=row)
     for row, at in np.argwhere(~(np.abs(values) < LARGEST_FEATURE)).tolist():
         cell = columns[at].cells[row].strip()
-        if cell.lower() not in TRUTHS and not (may_have_gaps and cell in {"", *MISSING_MARKS}):
+        is_allowed_gap = may_have_gaps and (not cell or cell in MISSING_MARKS)
+        if cell.lower() not in TRUTHS and not is_allowed_gap:
             cause = f"{quoted(cell)} is not a usable number" if cell else "the number is missing"
             raise table.error(f"in {columns[at]}, {cause}", row=row)
         values[row, at] = TRUTHS.get(cell.lower(), np.nan)
     return values
+
+
+def _refuse_points_among_commas(table: Table, columns: list[TableColumn]) -> None:
+    for column in columns:
+        for row, cell in enumerate(column.cells):
+            if "." in cell and may_mark_thousands(cell):
+                cause = f"{quoted(cell)} is ambiguous, as its point may be decimal or thousands"
+                raise table.error(f"in {column}, {cause}", row=row)
 
 
 def checked_matrix(

@@ -81,12 +81,20 @@ def read_features(
     table, naming, match = keyed_rows(sheet, vertices, reading, "features_by")
     others = table.besides(naming)
     ids = id_columns(table, others)
-    if not (naming or reading.features_by) and (ids or len(table) != len(graph)):
+    may_go_by_row = not ids and len(table) == len(graph)
+    if not (naming or reading.features_by or may_go_by_row):
         raise strangers_error(table, (ids or others)[0], vertices)
-    key = naming.position if naming else None
-    spelling = match.shift, match.by_id, vertices.exact, vertices.merged
-    description = FeatureDescription(table.layout, sheet.sheet, key, *spelling)
-    classes = _classes_by_row(rows_of_table(table, description, graph)[0], graph, labels or {})
+    description = FeatureDescription(
+        table.layout,
+        sheet.sheet,
+        vertex_column=naming.position if naming else None,
+        shift=match.shift,
+        by_id=match.by_id,
+        exact_names=vertices.exact,
+        merge_names=vertices.merged,
+    )
+    rows, _ = rows_of_table(table, description, graph)
+    classes = _classes_by_row(rows, graph, labels or {})
 
     def is_feature(column: TableColumn) -> bool:
         if column in ids or has_class_name(table, column) or not holds_numbers(column):
@@ -101,16 +109,18 @@ def read_features(
 def _array_description(
     source: Source, reading: Reading, graph: Graph, labels: Mapping[str, str]
 ) -> FeatureDescription:
-    values, size = feature_array(source)[0], len(graph)
-    is_transposed = values.shape[1] == size != values.shape[0] and size >= FEWEST_ROWS
+    values, _ = feature_array(source)
+    size = len(graph)
+    height, width = values.shape
+    is_transposed = width == size and height != size and size >= FEWEST_ROWS
     if is_transposed and reading.features_by != BY_ROW:
         cause, advice = "it has a column for each vertex, and not a row", "save its transpose"
         raise which(source, cause, "features_by", {BY_ROW: "its rows are the vertices"}, advice)
     key = _id_column_of_array(source, values, reading.features_by, graph)
     if not isinstance(values, np.ndarray):
         return FeatureDescription()
-    classes = _classes_by_row(rows_of_array(source, values, key, graph)[0], graph, labels)
-    width = values.shape[1]
+    rows, _ = rows_of_array(source, values, key, graph)
+    classes = _classes_by_row(rows, graph, labels)
     left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
     return FeatureDescription(vertex_column=key, left_out=left_out)
 
@@ -119,8 +129,9 @@ def _id_column_of_array(source: Source, values: Matrix, by: str | None, graph: G
     """The one that `by` gives, or else the first, if it holds the number of each vertex."""
     if by == BY_ROW:
         return None
-    key, ids = int(by) - 1 if by and by.isdecimal() else 0, []
-    if isinstance(values, np.ndarray) and 0 <= key < values.shape[1] > 1:
+    key = int(by) - 1 if by and by.isdecimal() else 0
+    width, ids = values.shape[1], []
+    if isinstance(values, np.ndarray) and width > 1 and 0 <= key < width:
         ids = [plain_number(str(number)) for number in values[:, key].tolist()]
     has_ids = len(ids) == len(graph) and set(ids) == set(graph.names)
     if by and not (has_ids and by.isdecimal()):
@@ -140,8 +151,9 @@ def _classes_by_row(rows: Ints, graph: Graph, labels: Mapping[str, str]) -> dict
 def _gives_away(cells: Any, classes: dict[int, str], width: int, is_named: bool = False) -> bool:
     """Whether one of `width` columns has one value for each class, and not by chance."""
     values: dict[str, object] = {}
-    if any(values.setdefault(label, cells[row]) != cells[row] for row, label in classes.items()):
-        return False
+    for row, label in classes.items():
+        if values.setdefault(label, cells[row]) != cells[row]:
+            return False
     distinct = set(values.values())
     if not values or len(distinct) < len(values):
         return False

@@ -89,7 +89,8 @@ def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> Labe
         count = vertex_count(len(strangers))
         notes.append(warning(f"labels for {count} not in the graph: {listed(strangers)}"))
     options = {"label_columns": table.option_for(naming, classing)}
-    options |= {"match_by": "id" if match.by_id else "name"} if vertices.ids else {}
+    if vertices.ids:
+        options["match_by"] = "id" if match.by_id else "name"
     return LabelFile(labels, notes + class_notes, options, classing.title)
 
 
@@ -104,7 +105,8 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
         others = table.besides(naming)
         return others[1:] if len(others) > 1 and others[0].is_row_names else others
 
-    fit = sniff.vertex_columns(table, vertices) or (table.filled or table.columns)[:1]
+    first = table.filled[0] if table.filled else table.columns[0]
+    fit = sniff.vertex_columns(table, vertices) or [first]
     if len(fit[0].counts) <= 2 and min(len(table), len(vertices.names)) >= 10:
         raise table.error(
             f"its {len(table):,} rows name only {vertex_count(len(fit[0].counts))}; "
@@ -113,17 +115,22 @@ def label_columns(table: Table, reading: Reading, vertices: VertexNames) -> Sequ
     readings = [(one, other) for one in fit[::-1] for other in class_columns(table, beside(one))]
     if not readings:
         raise table.error("no labels: a row needs a vertex and its class")
-    doubt, (naming, classing) = "", readings[0]
+    naming, classing = readings[0]
     if len(classing.counts) == 1 and len(table) > 10:  # Neo4j's :LABEL is the kind of node
-        varied = (each for each in beside(naming) if each.repeats and len(each.counts) > 1)
-        readings[:0] = ((naming, column) for column in varied)
-    values = classing.counts
+        varied = [each for each in beside(naming) if each.repeats and len(each.counts) > 1]
+        readings = [(naming, column) for column in varied] + readings
+    doubt = _doubt_of_classes(table, classing, vertices) if len(readings) == 1 else ""
+    return only_reading(table, readings, "label_columns", doubt)
+
+
+def _doubt_of_classes(table: Table, column: TableColumn, vertices: VertexNames) -> str:
+    if column.is_unique and len(table) > 10:
+        return f"in {column} every vertex has its own value, as with ids or titles"
+    values = column.counts
     are_numbered = all(is_integer(name) and int(name) <= len(table) for name in values)
-    if classing.is_unique and len(table) > 10:
-        doubt = f"in {classing} every vertex has its own value, as with ids or titles"
-    elif not (classing.repeats or are_numbered) and all(name in vertices for name in values):
-        doubt = f"{classing} holds vertices, where each row needs a vertex and its class"
-    return only_reading(table, readings, "label_columns", "" if readings[1:] else doubt)
+    if not (column.repeats or are_numbered) and all(name in vertices for name in values):
+        return f"{column} holds vertices, where each row needs a vertex and its class"
+    return ""
 
 
 def table_classes(
@@ -169,7 +176,8 @@ def _label_list(source: Source, reading: Reading, vertices: VertexNames) -> list
             return None  # a vertex and its class, with a space between
         labels.append(label)
     filled = list(filter(None, labels))
-    return labels if filled and len(set(filled)) <= 0.8 * len(filled) else None
+    repeat_as_classes = bool(filled) and len(set(filled)) <= 0.8 * len(filled)
+    return labels if repeat_as_classes else None
 
 
 def _ends_in_gap(source: Source, reading: Reading) -> bool:
@@ -197,7 +205,7 @@ def _from_list(
         )
     order = sorted(names, key=int)
     first, last = int(order[0]), int(order[-1])
-    spans = {len(order): order}
+    spans = {len(order): order}  # the vertices' numbers, for each count of labels that would fit
     if first in (0, 1) and last < 2 * len(labels):  # an edge list leaves out isolated vertices
         spans[last - first + 1] = list(map(str, range(first, last + 1)))
 
@@ -225,7 +233,8 @@ def _without_header(
         return labels[: max(last, *counts)]
 
     top, whole, below = lines[0], trimmed(lines), trimmed(lines[1:])
-    has_spare_line = len(lines if _ends_in_gap(source, reading) else whole) - 1 in counts
+    line_count = len(lines) if _ends_in_gap(source, reading) else len(whole)
+    has_spare_line = line_count - 1 in counts
     if is_word(top) and top not in below:
         if has_spare_line or heading_key(top) in CLASS_NAMES or all_numbers(below):
             return below, []

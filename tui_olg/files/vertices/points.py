@@ -96,10 +96,8 @@ def _from_table(source: Source, reading: Reading) -> Points:
     classing = _class_column(table, reading)
     others = table.besides(classing)
     ids = id_columns(table, others)
-    if reading.id_column in (None, BY_ROW):
-        usable = [column for column in ids if column.is_unique and not reading.id_column]
-        naming = min(usable, key=lambda column: column.is_row_names, default=None)
-    elif (naming := table.find(reading.id_column, "id_column")) is classing:
+    naming = _naming_column(table, ids, reading)
+    if naming and naming is classing:
         raise table.error("the column of ids cannot also be the column of classes")
     others = [column for column in others if column is not naming]
     used = [column for column in others if holds_numbers(column) and column not in ids]
@@ -126,6 +124,15 @@ def _from_table(source: Source, reading: Reading) -> Points:
         shown.append((title, [cell.replace(",", mark) for cell in column.names]))
     names = _ids(table, naming, reading) if naming else list(map(str, numbers))
     return Points(values, list(map(str, used)), names, labels, shown, notes)
+
+
+def _naming_column(table: Table, ids: list[TableColumn], reading: Reading) -> TableColumn | None:
+    if reading.id_column == BY_ROW:
+        return None
+    if reading.id_column:
+        return table.find(reading.id_column, "id_column")
+    usable = [column for column in ids if column.is_unique]
+    return min(usable, key=lambda column: column.is_row_names, default=None)  # those come last
 
 
 def _class_column(table: Table, reading: Reading) -> TableColumn | None:
@@ -174,14 +181,21 @@ def _without_summaries(table: Table) -> tuple[Table, list[int]]:
     cells = ((row, column.cells[row].strip()) for row in outer for column in naming)
     dropped = [row for row, cell in cells if _SUMMARY.fullmatch(cell)]
     if naming and not dropped and count > 4:
-        values = np.array([table.numbers(column.cells) for column in naming[:SAMPLE]])
-        telling = values[((values != 0).sum(axis=1) > 3) & np.isfinite(values).all(axis=1)]
-        sums = np.isclose(telling[:, :-1].sum(axis=1), telling[:, -1], rtol=1e-3, atol=0).sum()
-        dropped = [count - 1] if sums >= max(2, len(telling) - 1) else []
+        dropped = [count - 1] if _ends_in_sums(table, naming[:SAMPLE]) else []
     kept = [row for row in range(count) if row not in dropped]
     if dropped:
         table.notes.append(warning(f"line {table.lines[dropped[0]]} is a summary, and is left out"))
-    return table.only(kept) if dropped else table, [row + 1 for row in kept]
+        table = table.only(kept)
+    return table, [row + 1 for row in kept]
+
+
+def _ends_in_sums(table: Table, columns: list[TableColumn]) -> bool:
+    """Whether the last row sums up each of the columns of numbers, or all but one."""
+    values = np.array([table.numbers(column.cells) for column in columns])
+    is_telling = ((values != 0).sum(axis=1) > 3) & np.isfinite(values).all(axis=1)
+    above, last = values[is_telling, :-1], values[is_telling, -1]
+    summed = np.isclose(above.sum(axis=1), last, rtol=1e-3, atol=0).sum()
+    return bool(summed >= max(2, len(last) - 1))
 
 
 def _ids(table: Table, column: TableColumn, reading: Reading) -> list[str]:

@@ -73,8 +73,10 @@ def vertex_table(
 def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool) -> bool:
     """Whether the first row is a header, rather than one for a vertex that the graph lacks."""
     top, below = cut.top_names, cut.below
-    is_unlike, has_class = is_header(top, below, [position]), {*map(heading_key, top)} & CLASS_NAMES
-    if not top[0] and (is_unlike or not (is_trials or position)):
+    is_unlike = is_header(top, below, [position])
+    has_class = CLASS_NAMES.intersection(map(heading_key, top))
+    starts_with_vertices = position == 0 and not is_trials
+    if not top[0] and (is_unlike or starts_with_vertices):
         return True  # the corner above the rows' names
     if not cut.lines or top[position] in vertices:
         return is_unlike and not any(map(is_word, top))  # as pandas numbers them
@@ -98,23 +100,28 @@ def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
     varied = [each for each in filled[:MOST_COLUMNS] if 2 * len(each.counts) > each.counts.total()]
     counts = {column: vertices.count_in(column) for column in (*named, *varied)}
 
+    def most_it_could_name(column: TableColumn) -> int:
+        return min(len(set(column.names) - {""}), len(vertices.names))
+
     def matching(columns: list[TableColumn], share: float) -> list[TableColumn]:
-        most = {each: min(len(set(each.names) - {""}), len(vertices.names)) for each in columns}
-        return [column for column in columns if counts[column] >= share * most[column]]
+        return [each for each in columns if counts[each] >= share * most_it_could_name(each)]
 
     # A column that does not say that it has the vertices has to show it, unless it is the first.
     likely = (column for column in (*named, *filled[:1]) if column.kind is not Kind.NUMBER)
     partly = list(filter(counts.get, likely))
     fit = matching(named, 0.5) or matching(varied, 0.9) or partly[:1]
-    if [(column.key, column.kind) for column in fit] == [("id", Kind.COUNTER)]:
-        fit += matching([each for each in varied if each not in fit], 0.9)  # it may be a row's key
+    if not fit:
+        return []
+    may_be_rows_key = len(fit) == 1 and fit[0].key == "id" and fit[0].kind is Kind.COUNTER
+    if may_be_rows_key:
+        fit += matching([each for each in varied if each not in fit], 0.9)
     fit = [column for column in fit if not column.is_row_names] or fit
-    most = max(map(counts.__getitem__, fit), default=0)
-    best = [column for column in fit if counts[column] == most]
+    most = max(counts[column] for column in fit)
+    best, *as_good = [column for column in fit if counts[column] == most]
     may_number_rows = len(filled) > 2 and filled[0].kind is Kind.COUNTER
-    if best[:1] == filled[:1] and not (named or may_number_rows):
-        return best[:1]
-    return [column for column in best if column is best[0] or column.names != best[0].names]
+    if best is filled[0] and not (named or may_number_rows):
+        return [best]
+    return [best, *(column for column in as_good if column.names != best.names)]
 
 
 class Match(NamedTuple):
@@ -138,12 +145,13 @@ def match_rows(
     found, by_id = vertices.find(written, shift=shift or 0), False
     if vertices.ids and reading.match_by != "name":
         other = vertices.find(written, True, shift or 0)
-        gain = sum(name in known for name in other) - sum(name in known for name in found)
+        gain = vertices.count_known(other) - vertices.count_known(found)
         differs = any(one != two for one, two in zip(found, other, strict=True) if one in known)
-        if not reading.match_by and not gain and differs:
+        if not reading.match_by and gain == 0 and differs:
             question = f"{column} fits both the ids and the names in the graph's file"
             raise which(source, question, "match_by", IDS_OR_NAMES)
-        if by_id := bool(reading.match_by) or gain > 0:
+        by_id = reading.match_by == "id" or gain > 0
+        if by_id:
             found = other
     if not any(name in known for name in found):
         sided = [f"{column.title}:{name}" for name in found]  # one side of a bipartite graph
@@ -152,14 +160,16 @@ def match_rows(
     if strangers and shifting and shift is None:
         option, value = shifting
         if step := _other_numbering(written, list(vertices.ids if by_id else known)):
-            cause = f"its vertices seem to count from {int(step < 0)}, and the graph's from "
+            own, graphs = (0, 1) if step > 0 else (1, 0)
+            cause = f"its vertices seem to count from {own}, and the graph's from {graphs}"
             steps = {value(step): f"{step:+} puts them right", value(0): "they are right already"}
-            raise which(source, f"{cause}{int(step > 0)}", option, steps)
+            raise which(source, cause, option, steps)
     if strangers and reading.merge_names is None and not reading.exact_names:
         alike = {folded(name): name for name in known}
-        for name in (name for name in strangers if folded(name) in alike):
-            question = f"are {quoted(name)} and {quoted(alike[folded(name)])} the same?"
-            raise which(source, question, "merge_names", ONE_OR_TWO)
+        for name in strangers:
+            if twin := alike.get(folded(name)):
+                question = f"are {quoted(name)} and {quoted(twin)} the same?"
+                raise which(source, question, "merge_names", ONE_OR_TWO)
     return Match(found, by_id, shift or 0)
 
 
@@ -191,7 +201,7 @@ def keyed_rows(
     if not len(table):
         raise table.error("the file holds only a header")
     fit = [table.find(each, option) for each in chosen] if name else vertex_columns(table, vertices)
-    if not fit:
+    if not fit:  # the rows go by number
         return table, None, Match([])
     titles = {table.option_for(column): f"it is {column}" for column in fit}
     is_poor = not fit[0].heading and vertices.count_in(fit[0]) < 0.9 * len(table) - 1
@@ -199,5 +209,10 @@ def keyed_rows(
         titles[BY_ROW] = "none does, and the rows are in the vertices' order"
     if len(titles) > 1:
         raise which(source, "which column names the vertices?", option, titles)
-    step, shifting = int(shift[0]) if shift else None, f"{table.option_for(fit[0])}{{:+}}".format
-    return table, fit[0], match_rows(table, fit[0], vertices, reading, step, (option, shifting))
+    naming = fit[0]
+
+    def shifted_by(step: int) -> str:
+        return f"{table.option_for(naming)}{step:+}"
+
+    step = int(shift[0]) if shift else None
+    return table, naming, match_rows(table, naming, vertices, reading, step, (option, shifted_by))

@@ -71,7 +71,9 @@ class _Edges:
         self.lines.append(line)
 
     def vertices(self, words: Sequence[str], lines: Iterable[int]) -> Ints:
-        if "".join(words).isdecimal() and all(words) and max(map(len, words)) < 11:
+        """Their positions. All are checked at once, and one by one only to name a bad one."""
+        are_digits = all(words) and "".join(words).isdecimal()
+        if are_digits and max(map(len, words)) < 11:
             numbers = np.fromiter(map(int, words), np.int64, len(words))
             if numbers.min() > 0 and numbers.max() <= self.count:
                 return numbers - 1
@@ -200,7 +202,8 @@ def _add_matrix(edges: _Edges, rows: list[Line], first_side: int, heading: int) 
     for row, (line, words) in enumerate(rows, 1):
         if len(words) != edges.count - skipped or row > (skipped or edges.count):
             raise edges.source.error("this line does not fit under *Matrix", line=line)
-        entries = {str(at): word for at, word in enumerate(words, skipped + 1) if word.strip("0.")}
+        columns = enumerate(words, skipped + 1)
+        entries = {str(column): word for column, word in columns if word.strip("0.")}  # but zeros
         edges.add(str(row), list(entries), list(entries.values()), line)
     if len(rows) not in (edges.count, first_side or edges.count):
         cause = f"the matrix ends after {counted(len(rows), 'row')} of {edges.count:,}"

@@ -63,7 +63,9 @@ def _doubtful_marks(classes: set[str], known: Collection[str]) -> list[str]:
     negative = [name for name in classes - marks if name.startswith("-")]
     if len(classes) > 2 and list(map(plain_number, negative)) == ["-1"]:
         marks.update(negative)
-    return sorted(marks.difference(known, MISSING_MARKS, "-" if "+" in classes else ""))
+    if "+" in classes:
+        marks.discard("-")
+    return sorted(marks.difference(known, MISSING_MARKS))
 
 
 def has_class_name(table: Table, column: TableColumn) -> bool:
@@ -85,8 +87,11 @@ def class_columns(table: Table, others: list[TableColumn]) -> list[TableColumn]:
     has_rivals = any(column.kind is Kind.TEXT and column not in usual for column in fit)
     if len(usual) == 1 and (usual[0].key in ("label", "class", "y", "target") or not has_rivals):
         return usual
+    likeliest = sorted(fit, key=unlikeness)
+    if len(likeliest) >= 2:
+        return likeliest
     unlikely = [column for column in others if column not in fit]
-    return sorted(fit, key=unlikeness) + unlikely[: max(0, 2 - len(fit))]
+    return (likeliest + unlikely)[:2]  # so that it is asked about
 
 
 def only_reading(
