@@ -57,7 +57,8 @@ def _guesses(session: Session, vertices: Ints, labels: Ints) -> Ints:
     setup, found = session.setup, session.probabilities()
     if session.batch_fit():
         picked = found.picked * len(labels) // len(found.labels)
-        chances = blended(setup, vertices, labels, is_fair(setup.graph, vertices, picked)).chances
+        fair = is_fair(setup.graph, vertices, picked)
+        chances = blended(setup, vertices, labels, fair, by_source=False).chances
         guesses = predictions(chances * found.sample.class_ratios)
     else:
         guesses = predictions(scores_from(session.learner, setup, vertices, labels))

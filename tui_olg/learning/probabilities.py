@@ -91,9 +91,10 @@ class Probabilities:
         """For `blend`, fitted to two or more labels at once."""
         graph, was_picked = setup.graph, np.isin(vertices, list(picked))
         unlabelled = np.bincount(vertices, minlength=setup.size) == 0
-        chances, alone = blended(setup, vertices, labels, is_fair(graph, vertices, len(picked)))
+        chances, by_source = blended(setup, vertices, labels, is_fair(graph, vertices, len(picked)))
         allowance = fold_allowance(labels, len(setup.classes))
         chances[vertices] = normalised(chances[vertices] * allowance)
+        alone = {source: (own * allowance).argmax(axis=1) for source, own in by_source.items()}
         reached = within_reach(setup, vertices, uses_features=True)
         sample = Sample.of(graph, vertices, labels, chances, reached, was_picked, given=True)
 

@@ -247,7 +247,7 @@ class Blended(NamedTuple):
     """At a labelled vertex, neither the scores nor their weights have seen its fold."""
 
     chances: Floats  # a row for each vertex
-    alone: dict[str, Ints]  # what the links, features or degrees alone predict for each label
+    alone: dict[str, Floats]  # each label's chances by the links, features or degrees alone
 
 
 def blended(
@@ -287,7 +287,7 @@ def blended(
     logits = fitted(members, seen, labels)(x)
     logits[:, vertices] = held_out()
     sources = dict.fromkeys(expert.source for expert in members if expert.source and by_source)
-    alone = {source: held_out(source).argmax(axis=0) for source in sources}
+    alone = {source: softmax(held_out(source)).T for source in sources}
     return Blended(softmax(logits.astype(float)).T, alone)
 
 
