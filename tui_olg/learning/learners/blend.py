@@ -25,6 +25,7 @@ GROWTH, COSTLY_GROWTH, COSTLY_CLASSES = 8, 3, 50
 STEP_GROWTH = 64  # and the weights take a step once they have grown by 1/64
 BLOCK_SIZE = 256
 FOLDS = 8
+SINGLE_ROUNDING = 1e-6  # of scores near 1, in single precision
 WEIGHT_PENALTY, INTERCEPT_PENALTY, PAIR_PENALTY = 3, 1, 30  # on w, b and M in `_fitted`
 UNFAIR_CAUTION = 4  # times the penalties, where the labels are no fair sample
 LEAST_BALANCE = 0.17  # squared, the share of the penalties left where one class is nearly all
@@ -261,7 +262,9 @@ def blended(
     members = list(experts.members.values())
     x = experts.scores(vertices, np.eye(len(setup.classes))[labels], folds)
     for scores, expert in zip(x, members, strict=True):
-        if expert.softness:
+        if np.ptp(scores, axis=0).max() < SINGLE_ROUNDING:
+            scores[:] = 0  # or rescaling would turn its rounding errors into opinions
+        elif expert.softness:
             scores[:] = rescaled(scores, expert.softness * usual_spread(scores))
     # Where one class is nearly all, the logits have to be large, so the penalties are lowered.
     shares = (np.bincount(labels) + 1) / (len(labels) + labels.max() + 1)
