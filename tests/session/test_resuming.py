@@ -101,7 +101,8 @@ def test_answers_are_a_fair_sample_only_if_they_were_drawn_at_the_time(
     write("sheet.csv", "vertex,label\n0,a\n1,a\n2,a\n31,b\n32,b\n33,b\n")
     olg(f"label karate --classes a,b --record r.jsonl --answers sheet.csv {first}")
     olg(f"label karate --record r.jsonl --questions 0 {later}")
-    assert ("no fair guide" not in olg("predict karate --labels r.jsonl").err) == is_fair
+    accuracy = olg("predict karate --labels r.jsonl --json").json["accuracy"]
+    assert (accuracy["share"] is not None) == is_fair
     session = open_labelling(Request("karate", record=Path("r.jsonl"), labelling=True))
     session.journal.close()
     assert len(session.picked()) == (0 if is_fair else 6)

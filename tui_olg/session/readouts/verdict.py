@@ -31,8 +31,9 @@ class Verdict(NamedTuple):
             labels = counted(self.baselines.labelled, "label")
             return f"Too few labels to measure an error: {labels}, and it needs {FEWEST_LABELS}."
         return (
-            f"Half the labels predict the rest with {self.measured_error:.1%} wrong, against "
-            f"{self.baselines.majority_error:.1%} for always guessing the largest class."
+            f"By the links alone, half the labels predict the rest with {self.measured_error:.1%} "
+            f"wrong, against {self.baselines.majority_error:.1%} for always guessing the largest "
+            "class."
         )
 
     def _guaranteed(self) -> Iterator[str]:
