@@ -124,7 +124,9 @@ def calls_of(learner, graph, labels):
 
 def whole_graph(data):
     calls = {
-        "`Kernel`, 100 columns": lambda graph, _: list(map(tui_olg.Kernel(graph).column, range(100))),
+        "`Kernel`, 100 columns": lambda graph, _: list(
+            map(tui_olg.Kernel(graph).column, range(100))
+        ),
         "`Kernel.diagonal`": lambda graph, _: tui_olg.Kernel(graph).diagonal,
         "`bounds`": tui_olg.bounds,
         "`compare`, once": lambda graph, labels: tui_olg.compare(graph, labels, repeats=1),

@@ -3,10 +3,8 @@
 import os
 import threading
 import weakref
-from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
-from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -14,9 +12,11 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU, splu
 
 from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.memory import fits
 from tui_olg.base.progress import State, aside, holding, report, wait_for
 from tui_olg.base.threads import share_out
 from tui_olg.kernel.elimination import Network
+from tui_olg.kernel.supernodes import Supernodes, inverse_entries
 
 Matrix: TypeAlias = Floats | sparse.csr_array | sparse.csc_array
 
@@ -24,7 +24,7 @@ LEAF, STRIP = 32, 256  # rows: of a block that is no longer halved, and of a thr
 # Rows and the share of weights, for a block's links to be multiplied as a sparse matrix. Its first
 # part, which stays sparse, then takes more than half.
 FEWEST_SPARSE, SPARSE, SPARSE_SPLIT = 1000, 0.12, 0.6
-ALWAYS_MERGED = 16  # columns whose lengths differ by no more can share a block
+FEWEST_TOGETHER, WORTH_SUPERNODES = 8, 400  # columns: in one solve, and in all such solves so far
 COLUMNS_AT_ONCE = 32
 PATIENCE = 1.0  # seconds; a garbage collection may call `release` inside a lock the thread needs
 
@@ -126,13 +126,7 @@ def _sweep(weights: Floats, ground: Floats) -> Floats:
 
 
 class SupernodalSolver:
-    """The core factorised by SuperLU, for meshes and roads.
-
-    For M = L D Lᵀ, a block J of columns with rows R below it, and T = −L[R,J] L[J,J]⁻¹, the
-    Takahashi recurrences give Z = M⁻¹ on the factor's pattern, from the last block to the first:
-
-        Z[R,J] = Z[R,R] T        Z[J,J] = L[J,J]⁻ᵀ D[J]⁻¹ L[J,J]⁻¹ + Tᵀ Z[R,J]
-    """
+    """The core factorised by SuperLU, for meshes and roads."""
 
     def __init__(self, network: Network) -> None:
         # SuperLU's default ordering and pivoting ignore symmetry, at many times the cost.
@@ -144,107 +138,40 @@ class SupernodalSolver:
                 options={"SymmetricMode": True},
             )
         )
+        self._solved_together = 0
+        self._supernodes: Supernodes | None = None
         self.error = network.error_of(self.solve)
 
     def solve(self, currents: Floats, rough: bool = False) -> Floats:
-        return self._lazy.factor.solve(currents)
+        return self._solved(currents, wanted=np.arange(len(currents)))
 
     def between(self, currents: sparse.csr_array, width: int) -> Floats:
-        last = currents[-width:]
+        potentials = self._solved(currents[-width:].T.toarray("C"), wanted=currents.indices)
+        return np.asarray(currents @ potentials)
+
+    def _solved(self, currents: Floats, wanted: Ints) -> Floats:
+        width = currents.shape[1]
+        supernodes = self._supernodes_if_worthwhile(width)
+        if supernodes and (potentials := supernodes.solve(currents, wanted)) is not None:
+            return potentials
 
         def solve_part(start: int) -> Floats:
-            potentials = self.solve(last[start : start + COLUMNS_AT_ONCE].toarray().T)
-            return np.asarray(currents @ potentials)
+            return self._lazy.factor.solve(currents[:, start : start + COLUMNS_AT_ONCE])
 
-        return np.hstack(
-            share_out(solve_part, range(0, width, COLUMNS_AT_ONCE), lambda: ("solving", None))
-        )
+        starts = range(0, width, COLUMNS_AT_ONCE)
+        return np.hstack(share_out(solve_part, starts, lambda: ("solving", None)))
+
+    def _supernodes_if_worthwhile(self, width: int) -> Supernodes | None:
+        if width < FEWEST_TOGETHER:
+            return None
+        self._solved_together += width
+        if not self._supernodes and self._solved_together >= WORTH_SUPERNODES:
+            factor = self._lazy.factor
+            self._supernodes = Supernodes(factor) if fits(24.0 * factor.nnz) else None
+        return self._supernodes
 
     def entries(self, rows: Ints, columns: Ints) -> Floats:
-        place = self._lazy.factor.perm_c.copy()
-        earlier = np.minimum(place[rows], place[columns])
-        later = np.maximum(place[rows], place[columns])
-        asked = np.argsort(earlier)
-        pivots = self._lazy.factor.U.diagonal()
-        lower = sparse.csc_array(self._lazy.factor.L)
-        starts = _block_starts(lower)
-        first_asked = np.searchsorted(earlier[asked], starts).tolist()
-        fronts, children = _fronts(lower, starts, later[asked], first_asked)
-
-        values = np.empty(len(rows))
-        pending: list[tuple[int, Ints, Floats]] = [
-            (root, np.empty(0, dtype=int), np.empty((0, 0))) for root in children[-1]
-        ]
-        finished = 0
-        while pending:
-            block, parent_front, parent_inverse = pending.pop()
-            start, end, front = starts[block], starts[block + 1], fronts[block]
-            below = parent_front.searchsorted(front[end - start :])
-            panel = _panel(lower, start, end, front)
-            inverse_below = parent_inverse.take(below, axis=0).take(below, axis=1)
-            inverse = _extend(inverse_below, panel, pivots[start:end])
-            here = asked[first_asked[block] : first_asked[block + 1]]
-            values[here] = inverse[front.searchsorted(later[here]), earlier[here] - start]
-            pending.extend((child, front, inverse) for child in children[block])
-            finished += end - start
-            report("kernel diagonal", finished / len(pivots))
-        return values
-
-
-def _block_starts(lower: sparse.csc_array) -> list[int]:
-    """Cut the columns into chains with nearly one pattern. Any cut is right; this one is quick."""
-    size = lower.shape[0]
-    counts = np.diff(lower.indptr)
-    feeds_next = lower.diagonal(-1) != 0
-    alike = np.abs(counts[:-1] - counts[1:]) <= ALWAYS_MERGED
-    return [0, *(np.flatnonzero(~(feeds_next & alike)) + 1).tolist(), size]
-
-
-def _fronts(
-    lower: sparse.csc_array, starts: list[int], asked_rows: Ints, first_asked: list[int]
-) -> tuple[list[Ints], dict[int, list[int]]]:
-    """Each block's columns and rows below, and the tree of blocks, whose roots are under −1.
-
-    scipy drops entries that underflow, so the pattern is closed again here.
-    """
-    block_of = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    fronts: list[Ints] = []
-    children: dict[int, list[int]] = defaultdict(list)
-    for block, (start, end) in enumerate(pairwise(starts)):
-        report("kernel diagonal", 0)
-        own = lower.indices[lower.indptr[start] : lower.indptr[end]]
-        asked = asked_rows[first_asked[block] : first_asked[block + 1]]
-        rows = np.concatenate([own, asked, *(fronts[child] for child in children[block])])
-        rows.sort()
-        rows = rows[rows.searchsorted(start) :]
-        front = rows[np.concatenate([[True], rows[1:] != rows[:-1]])]
-        fronts.append(front)
-        parent = int(block_of[front[end - start]]) if len(front) > end - start else -1
-        children[parent].append(block)
-    return fronts, children
-
-
-def _panel(lower: sparse.csc_array, start: int, end: int, front: Ints) -> Floats:
-    pointers = lower.indptr[start : end + 1]
-    stored = slice(pointers[0], pointers[-1])
-    columns = np.arange(end - start).repeat(pointers[1:] - pointers[:-1])
-    panel = np.zeros((len(front), end - start))
-    panel[front.searchsorted(lower.indices[stored]), columns] = lower.data[stored]
-    return panel
-
-
-def _extend(below: Floats, panel: Floats, pivots: Floats) -> Floats:
-    """Z on a whole front, from Z on its rows below the block."""
-    width = len(pivots)
-    # scipy's dtrtri does less work, but its BLAS threads and numpy's then fight for the cores.
-    triangle = np.linalg.inv(panel[:width])
-    shares = -panel[width:] @ triangle
-    inverse = np.empty((len(panel), len(panel)))
-    inverse[width:, width:] = below
-    inverse[width:, :width] = cross = below @ shares
-    inverse[:width, width:] = cross.T
-    inverse[:width, :width] = (triangle.T / pivots) @ triangle + shares.T @ cross
-    return inverse
+        return inverse_entries(self._lazy.factor, rows, columns)
 
 
 class _FactorThread(threading.Thread):
