@@ -1,15 +1,18 @@
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
 
 import pytest
 
+from tui_olg.files.bytes import tail
+from tui_olg.files.bytes.tail import Line, Tail
 from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.questions import AmbiguousFile
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
+from tui_olg.files.vertices.trial_feed import TrialFeed
 from tui_olg.files.vertices.trials import TrialReader
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
@@ -95,7 +98,9 @@ def test_a_file_of_only_bad_rows_is_refused(olg, write):
         "\ufeff" + LOG.replace("\n", "\r\n").replace(",", ";"),
         "# a comment\na\nd\nc,no\n",
         "a -1\nb -1\nd 1\nc 1\n",
-        "vertex,label,note\na,,\nc,no,café\nb,maybe,\n",
+        "vertex,label,note\na,,\nc,no,café\nb,yes,\n",
+        'vertex,label,note\na,yes,"seen with\nd,no,and ""others""\n"\nc,no,5" nail\n',
+        '{"vertex": "a"}\n{"label": "yes", "vertex": "d"}\n{"vertex": "c"}\n',
     ],
 )
 def test_a_log_that_comes_a_byte_at_a_time_gives_what_the_finished_one_does(write, folder, text):
@@ -123,6 +128,117 @@ def test_the_classes_may_come_from_the_log_alone(write, folder):
     assert session.classes.names == ("x", "y", "z") and list(session.outcomes()) == list(
         whole.outcomes()
     )
+
+
+@pytest.fixture(params=["posix", "windows"])
+def system(request, monkeypatch):
+    if request.param == "windows":
+        monkeypatch.setattr(tail, "KEEPS_FILE_OPEN", False)
+        for name in ("O_NONBLOCK", "pread"):
+            monkeypatch.delattr(os, name, raising=False)
+    return request.param
+
+
+def replace_log(folder, text, in_place=False):
+    if in_place:
+        (folder / "log.csv").write_text(text)
+    else:
+        (folder / "new.csv").write_text(text)
+        (folder / "new.csv").replace(folder / "log.csv")
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("rows", [2, 40])
+def test_a_longer_copy_of_a_log_adds_only_its_new_rows(write, folder, system, in_place, rows):
+    lines = [f"{step},{'abcd'[step % 4]},yes,web\n" for step in range(rows + 2)]
+    write("log.csv", HEADER + "".join(lines[:rows]))
+    session = followed()
+    for count in (0, 1, rows + 1, rows + 2):  # it may be caught while it is being written
+        replace_log(folder, HEADER + "".join(lines[:count]), in_place)
+        session.read_more()
+    assert [session.log.time_of(row) for row in session.steps.row] == [*map(str, range(rows + 2))]
+
+
+def test_a_row_that_is_corrected_in_an_editor_is_the_only_one_played(write, folder):
+    lines = [HEADER, "0,zed,yes,web\n", *(f"{step},a,yes,web\n" for step in range(1, 30))]
+    write("log.csv", "".join(lines))
+    session = followed()
+    replace_log(folder, "".join(lines).replace("zed", "b"))
+    session.read_more()
+    assert trials_of(session) == [("a", "yes")] * 29 + [("b", "yes")]
+
+
+def test_after_a_rotation_the_columns_go_by_their_headings(write, folder, system):
+    write("g.csv", "a,b\nb,c\nc,d\n")
+    write("log.csv", HEADER + ROWS[0])
+    session = followed("g.csv")
+    for text in (
+        "time,vertex,source,Label,more\n9:00,d,app,no,x\n",
+        "t,node,who\n9:00,c,web\n",
+        LOG,
+    ):
+        replace_log(folder, text)
+        session.read_more()
+    assert trials_of(session) == [("a", "yes"), ("d", "no"), ("a", "yes"), ("d", "no"), ("c", "no")]
+    assert session.log.cells(1) == ("9:00", "app")
+    assert "line 2: the header above it has no 'vertex'" in session.plan.live.notes[-1]
+
+
+def test_joined_files_with_columns_in_two_orders_are_read_by_their_headings(olg, write):
+    write("log.csv", LOG + "time,vertex,source,label\n2025-01-03,b,web,yes\n")
+    assert olg("run abcd --trials log.csv").refuses("line 5")
+    trials = olg("run abcd --trials log.csv --skip-bad-rows --json").json["trials"]
+    assert [trial["label"] for trial in trials] == ["yes", "no", "no", "yes"]
+
+
+def test_a_line_break_in_a_note_loses_no_row_and_adds_none(olg, write):
+    rows = ['a,yes,"seen with\nd,no,and others"\n', "c,no,plain\n"] * 600
+    rows[700] = 'a,yes,"one cell\nd,no,too many",x\n'
+    rows[901] = 'c,no,"never closed\n'
+    write("log.csv", "vertex,label,note\n" + "".join(rows))
+    result = olg("run abcd --trials log.csv --skip-bad-rows --json")
+    expected = [row[0] for place, row in enumerate(rows) if place not in (700, 901)]
+    assert [trial["vertex"] for trial in result.json["trials"]] == expected
+    assert "skipped 2 bad rows of log.csv, the first on line 1052" in result.err
+
+
+@pytest.mark.parametrize(("stray", "later"), [('t,"a,yes,web\n', 1), ('t,a,yes,"web\n', 20)])
+def test_a_stray_quote_holds_up_a_followed_log_only_briefly(write, folder, stray, later):
+    write("log.csv", HEADER + ROWS[0] + stray)
+    session = followed()
+    for _ in range(later):
+        append(folder / "log.csv", ROWS[1])
+        session.read_more()
+    assert len(session.steps) == 1 + later and "1 row skipped" in session.plan.live.status
+
+
+def test_a_bad_line_of_json_is_one_bad_row(olg, write):
+    write("log.jsonl", '{"vertex": "a", "label": "no"}\n{"vertex": "b\n{"vertex": "c", "n": 1}\n')
+    result = olg("run abcd --trials log.jsonl --skip-bad-rows --json")
+    assert [trial["label"] for trial in result.json["trials"]] == ["no", "yes"]
+    assert "1 bad row of log.jsonl, the first on line 2" in result.err
+
+
+def test_a_followed_row_with_a_mistyped_class_is_bad(write, folder):
+    write("g.csv", "a,b\nb,c\nc,d\n")
+    write("log.csv", "vertex,label\na,left\nd,right\nc,right\n")
+    session = followed("g.csv")
+    for row in ("c,rigth\n", "c,RIGHT\n", "b,middle\n"):
+        append(folder / "log.csv", row)
+        session.read_more()
+    assert [label for _, label in trials_of(session)[3:]] == ["right", "middle"]
+    assert "line 5: 'rigth' is nearly the class 'right'" in session.plan.live.notes[-1]
+
+
+def test_a_pipe_is_followed_to_its_end(system):
+    reading, writing = os.pipe()
+    os.write(writing, b"a\nb")
+    os.close(writing)
+    pipe, lines = Tail(reading, None), []
+    while not pipe.ended:
+        lines += pipe.read()
+    os.close(reading)
+    assert lines == [(1, "a"), (2, "b")]
 
 
 def test_a_rotated_or_shortened_log_is_read_from_its_start(write, folder):
@@ -154,10 +270,10 @@ def test_going_back_and_undoing_lose_no_row(write, folder):
 
 
 def test_a_character_that_is_half_written_waits(write, folder):
-    tail = Tail(folder / write("log.csv", "é\n".encode("utf-16")[:-1]), "utf-16")
-    assert tail.read() == []
+    growing = Tail(folder / write("log.csv", "é\n".encode("utf-16")[:-1]), "utf-16")
+    assert growing.read() == []
     append(folder / "log.csv", b"\0")
-    assert tail.read() == ["é"]
+    assert growing.read() == [(1, "é")]
 
 
 @pytest.mark.parametrize("trials", ["-", "log.csv"])
@@ -187,7 +303,7 @@ def test_a_timed_log_may_leave_its_classes_to_the_labels(olg, write):
 
 
 def test_a_pick_takes_no_row_out_of_a_log(write):
-    write("log.csv", LOG + ROWS[0])
+    write("log.csv", LOG + "2025-01-03 09:00,a,yes,web\n")
     session = open_lesson(Request("abcd", trials="log.csv"))
     session.pick(0)
     session.go_to_end()
@@ -230,6 +346,6 @@ def test_undoing_loses_no_row_once_the_following_has_ended(write, folder):
 
 def test_a_first_row_that_no_reading_fits_settles_no_question():
     feed = TrialFeed("log", TrialReader(Reading(), {"a", "b"}, {"a": "x", "b": "y"}))
-    assert not feed.add(["vertex,truth,guess", "nobody,x,y"], 1)
+    assert not feed.add([Line(1, "vertex,truth,guess"), Line(2, "nobody,x,y")])
     with pytest.raises(AmbiguousFile, match="--trial-columns vertex,truth"):
-        feed.add(["a,x,y", "b,y,x"], 3)
+        feed.add([Line(3, "a,x,y"), Line(4, "b,y,x")])

@@ -144,16 +144,6 @@ def test_signs_become_the_two_classes():
     assert trials("0,-1\n9,1\n", positive="Mr. Hi")[0] == ["Officer", "Mr. Hi"]
 
 
-def test_new_classes_and_times_out_of_order_are_doubted():
-    assert "the trials add 'a', 'b' to the classes" in trials("0,a\n1,a\n2,b\n")[1]
-    timed = "time,node,label\n2024-01-02,9,Officer\n{},0,Mr. Hi\n"
-    assert trials(timed.format("2024-01-01")) == (
-        ["Officer", "Mr. Hi"],
-        "warning: 'time' goes back on line 3; the trials are played in the file's order",
-    )
-    assert not trials(timed.format("2024-01-03"))[1]
-
-
 def test_vertices_written_as_floats_are_still_found(olg, write):
     rows = "".join(f"{vertex:.18e} {vertex // 17:.18e}\n" for vertex in range(34))
     report = olg("bounds karate --json --labels", write("l.txt", rows)).json

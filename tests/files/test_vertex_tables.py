@@ -20,8 +20,8 @@ from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.column import PREDICTION_COLUMNS
 from tui_olg.files.vertices.points import read_points
-from tui_olg.files.vertices.sniff import VertexNames
 from tui_olg.files.vertices.trials import TrialReader
+from tui_olg.files.vertices.vertex_names import VertexNames
 from tui_olg.files.vertices.vertex_rows import VertexRows, are_images
 
 SIDES = {"Ann": "red", "Bob": "blue"}
@@ -30,7 +30,7 @@ GRAPH = "Ann,Bob\nBob,Cy\nCy,Dee\nEve,Flo\n"
 
 def trials(text):
     reader = TrialReader(Reading(), KNOWN, dict.fromkeys(KNOWN, "given"))
-    return list(reader.read(table(text), Reading()).preview[1:])
+    return [row[:2] for row in reader.read(table(text), Reading(odd_classes="keep")).preview[1:]]
 
 
 def rows_of(source, **options):

@@ -105,6 +105,19 @@ class Reading(Options):
     trial_columns: str | None = _columns(
         "The columns of a list of trials.", Group.LABELS, "VERTEX[,CLASS]", 1, 2
     )
+    time_column: str | None = _columns(
+        "A log's column of times, or none.", Group.LABELS, "[DATE,]TIME", 1, 2
+    )
+    day_first: bool | None = option(None, "In a log, 03/04/2025 is 3 April.", Group.LABELS)
+    trial_order: str | None = option(
+        None, "The order to play a log in.", Group.LABELS, choices=("time", "file")
+    )
+    odd_classes: str | None = option(
+        None,
+        "What to do with a log's classes that may be mistyped.",
+        Group.LABELS,
+        choices=("correct", "skip", "keep"),
+    )
     skip_bad_rows: bool = option(False, "Leave out bad rows of a list of trials.", Group.TRIALS)
     match_by: str | None = option(
         None, "What tables call a GraphML file's vertices.", Group.LABELS, choices=("name", "id")

@@ -1,6 +1,5 @@
 """The trials of a plain list or a log: read all at once, or followed as its rows arrive."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +7,16 @@ import numpy as np
 from tui_olg.base.arrays import Ints
 from tui_olg.base.errors import InputError
 from tui_olg.base.growing import Growing
-from tui_olg.base.messages import Flag, ReadingNote, warning
+from tui_olg.base.messages import Flag, Message, ReadingNote, warning
 from tui_olg.base.text import counted
 from tui_olg.files.bytes.source import LineError, Source
+from tui_olg.files.bytes.tail import Tail
 from tui_olg.files.questions import settled
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.log import Log
-from tui_olg.files.vertices.trial_feed import Tail, TrialFeed
-from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRows, trials_sheet
+from tui_olg.files.vertices.trial_feed import TrialFeed
+from tui_olg.files.vertices.trials import TrialList, TrialReader, TrialRows
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.steps import Steps
 
@@ -39,6 +39,7 @@ class ListedTrials:
         known, labels = dataset.whole.positions, dataset.edited_labels
         self._reader = TrialReader(reading, known, labels, positive)
         self._feed = TrialFeed(name, self._reader)
+        self._skipped: list[LineError] = []
         self._outside = 0
         dataset.inputs.append(Path(name))
 
@@ -54,38 +55,34 @@ class ListedTrials:
         return steps.as_a_file_lists_them()
 
     def read(self, source: Source) -> None:
+        read = settled(self._reader.read, source, self._reader.reading, self._dataset.notes)
+        self._take(read, read.rows)
+        self._skipped = read.skipped
+        self._dataset.notes += read.notes
+
+    def follow(self, file: Path | int) -> None:
+        """Give it a path, or an open descriptor."""
         reading = self._reader.reading
-        try:
-            read = settled(self._reader.read, source, reading, self._dataset.notes)
-        except LineError as error:
-            if not reading.skip_bad_rows:
-                skip = Flag("skip_bad_rows", True)
-                raise InputError(error.message, "\n", skip, " leaves such rows out") from None
-            sheet = trials_sheet(source)
-            text = sheet.data.decode((not sheet.sheet and reading.encoding) or "utf-8", "replace")
-            self._add(re.split(r"\r\n?|\n", text), 1, is_last=True)
-        else:
-            self._take(read, read.rows)
-            self._dataset.notes += read.notes
+        if reading.trial_order == "time":
+            order, follow = Flag("trial_order", "time"), Flag("follow", True)
+            raise InputError(order, " needs the whole log, and ", follow, " plays it as it comes")
+        self.tail = Tail(file, reading.encoding)
+        self.read_more()
 
     def read_more(self) -> list[ReadingNote]:
         """Take in the rows that have arrived, and return what there is to say of them."""
         tail, self.tail = self.tail, None  # an error ends the following
         if tail is None:
             return []
-        told, skipped = len(self._feed.notes), len(self._feed.skipped)
+        feed = self._feed
+        told, skipped = len(feed.notes), len(feed.skipped)
         if lines := tail.read():
-            self._add(lines, tail.lines_read - len(lines) + 1, tail.ended)
-        self.tail = None if tail.ended else tail
-        causes = (warning(f"skipped {cause}") for cause in self._feed.skipped[skipped:])
-        return [*list(self._feed.notes.values())[told:], *causes]
-
-    def _add(self, lines: list[str], first_line: int, is_last: bool) -> None:
-        rows = self._feed.add(lines, first_line)
-        if self._feed.first:
-            self._take(self._feed.first, rows)
-        elif is_last:
-            raise self._feed.why_none
+            rows = feed.add(lines, tail.ended)
+            if feed.first:
+                self._take(feed.first, rows)
+        self.tail, self._skipped = None if tail.ended else tail, feed.skipped
+        causes = (warning("skipped ", _cause(error)) for error in feed.skipped[skipped:])
+        return [*list(feed.notes.values())[told:], *causes]
 
     def _take(self, read: TrialList, rows: TrialRows) -> None:
         self._dataset.note_reading(self.name, read.options)
@@ -103,16 +100,20 @@ class ListedTrials:
     def notes(self) -> list[ReadingNote]:
         """With the counts of what was left out."""
         notes = list(self._feed.notes.values())
-        if skipped := self._feed.skipped:
-            rows = counted(len(skipped), "bad row")
-            notes.append(warning(f"skipped {rows} of {self.name}, the first on {skipped[0]}"))
+        if self._skipped:
+            rows, first = counted(len(self._skipped), "bad row"), _cause(self._skipped[0])
+            notes.append(warning(f"skipped {rows} of {self.name}, the first on ", first))
         return notes + outside_warnings(self._outside)
 
     @property
     def status(self) -> str:
-        name, skipped = Path(self.name).name, len(self._feed.skipped) + self._outside
+        name, skipped = Path(self.name).name, len(self._skipped) + self._outside
         doing = f"following {name}" if self.tail else f"stopped following {name}"
         return f"{doing} · {counted(skipped, 'row')} skipped" if skipped else doing
+
+
+def _cause(error: LineError) -> Message:
+    return Message(f"line {error.line}: ", error.cause)
 
 
 def outside_warnings(trials: int) -> list[ReadingNote]:

@@ -187,7 +187,7 @@ def rows_in(
         elif '"' not in line:
             cells = split(line, layout.delimiter)
         else:
-            while not (cells := _quoted(text[match.start() : end], layout.delimiter)):
+            while not (cells := quoted_cells(text[match.start() : end], layout.delimiter)):
                 # The cell runs on to the next line that holds a quote.
                 closing = text.find('"', end, match.start() + LONGEST_LINE)
                 if closing < 0:
@@ -197,7 +197,7 @@ def rows_in(
             yield Row(number, cells, match.start(), end, '"' in line)
 
 
-def _quoted(record: str, delimiter: str) -> list[str]:
+def quoted_cells(record: str, delimiter: str) -> list[str]:
     """The cells of a record, or none while a quote in it is open."""
     record = record.rstrip(" \n")
     if delimiter == SPACES:

@@ -1,31 +1,46 @@
-"""Trial lists."""
+"""Lists of trials: plain ones, and logs, which have times and other columns."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tui_olg.base.arrays import Ints, Mask
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, Level, Message, ReadingNote, warning
 from tui_olg.base.text import listed, quoted, suggestion
 from tui_olg.files.bytes.source import LineError, Source
+from tui_olg.files.bytes.tail import Line
 from tui_olg.files.description import Layout
-from tui_olg.files.questions import SAMPLED_ROWS, Rows
-from tui_olg.files.reading_options import Reading, split_list
-from tui_olg.files.tables.cells import MISSING_MARKS, parse_numbers, plain_number
+from tui_olg.files.questions import SAMPLED_ROWS, AmbiguousFile, Rows, which
+from tui_olg.files.reading_options import Reading, join_list, split_list
+from tui_olg.files.tables.cells import MISSING_MARKS, plain_number
 from tui_olg.files.tables.coded import Coded
-from tui_olg.files.tables.column import CLASS_NAMES, VERTEX_NAMES, Kind, TableColumn
+from tui_olg.files.tables.column import TableColumn
 from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
-from tui_olg.files.tables.sniff.class_names import class_columns, only_reading
+from tui_olg.files.tables.row_cutter import RowCutter, read_sample
 from tui_olg.files.tables.sniff.layout import find_sheet
+from tui_olg.files.tables.sniff.odd_classes import odd_classes
+from tui_olg.files.tables.sniff.timing import (
+    Timing,
+    find_timing,
+    order_of_play,
+    unread_times,
+    with_day_order,
+)
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.labels import table_classes
-from tui_olg.files.vertices.sniff import VertexNames, match_rows, vertex_table
-from tui_olg.graph.names import clean_names, sorted_names
+from tui_olg.files.vertices.sniff import match_rows, vertex_table
+from tui_olg.files.vertices.trial_columns import trial_columns
+from tui_olg.files.vertices.vertex_names import VertexNames
+from tui_olg.graph.names import sorted_names
+
+SIGNS = {"1": 1, "-1": -1}
 
 
 @dataclass(frozen=True)
@@ -53,14 +68,42 @@ class TrialRows:
 
 
 @dataclass(frozen=True)
+class TrialColumns:
+    """Positions in a table, from 0. The `others` are those that the `log` names."""
+
+    vertex: int
+    label: int | None
+    others: tuple[int, ...]
+    log: LogColumns
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        chosen: list[TableColumn],
+        others: list[TableColumn],
+        timing: Timing | None,
+    ) -> "TrialColumns":
+        """`chosen` are that of the vertices, and any of the classes."""
+        log = LogColumns(tuple(map(table.name_of, others)))
+        if timing:
+            date = table.name_of(timing.date) if timing.date else None
+            log = LogColumns(log.names, table.name_of(timing.time), date, timing.day_first)
+        label = chosen[1].position if chosen[1:] else None
+        return cls(chosen[0].position, label, tuple(each.position for each in others), log)
+
+    @property
+    def needed(self) -> list[int]:
+        return [self.vertex] if self.label is None else [self.vertex, self.label]
+
+
+@dataclass(frozen=True)
 class TrialList:
-    """`options` say how it was read."""
+    """The rows that were read from a table, in the order of play, and those `skipped`."""
 
     rows: TrialRows
     table: Table
-    vertex_column: TableColumn
-    class_column: TableColumn | None
-    other_columns: list[TableColumn]
+    columns: TrialColumns
     notes: list[ReadingNote]
     skipped: list[LineError]
     reading: Reading
@@ -68,107 +111,224 @@ class TrialList:
     @property
     def preview(self) -> Rows:
         first = self.rows.only(np.arange(min(len(self.rows), SAMPLED_ROWS)))
-        return [("vertex", "class"), *zip(first.vertices, first.classes, strict=True)]
+        columns = {"vertex": list(first.vertices), "class": list(first.classes)}
+        if self.columns.log.time:
+            columns["time"] = [first.log.time_of(row) for row in range(len(first))]
+        return [tuple(columns), *zip(*columns.values(), strict=True)]
 
     @property
     def options(self) -> dict[str, Any]:
-        columns = filter(None, (self.vertex_column, self.class_column))
-        return {"trial_columns": self.table.option_for(*columns)}
+        """Those that read it again with nothing to guess."""
+        log, needed = self.columns.log, (self.table.columns[at] for at in self.columns.needed)
+        options = {
+            "trial_columns": self.table.option_for(*needed),
+            "time_column": join_list(filter(None, (log.date, log.time))) or None,
+            "day_first": log.day_first,
+            "trial_order": self.reading.trial_order,
+            "odd_classes": self.reading.odd_classes,
+        }
+        return {name: value for name, value in options.items() if value is not None}
 
 
 @dataclass
 class TrialReader:
-    """A row without a class takes it from `labels`, or else from the vertex's `earlier` trial.
+    """A row without a class takes it from `labels`, or else from the vertex's earlier trial.
 
-    With `skipping`, a row that names no vertex or has no class is left out.
+    While `following` a log, it is given a part at a time, and keeps the rows in their order.
     """
 
     reading: Reading
     known: Collection[str]
     labels: Mapping[str, str]
     positive: str | None = None
-    skipping: bool = False
-    earlier: dict[str, str] = field(default_factory=dict)
+    following: bool = False
+    _earlier: dict[str, str] = field(default_factory=dict, init=False)
+    _classes_seen: Counter[str] = field(default_factory=Counter, init=False)  # also in bad rows
+    _classes_played: set[str] = field(default_factory=set, init=False)
 
-    @property
+    @cached_property
     def _vertices(self) -> VertexNames:
         return VertexNames.of(self.known, {}, self.reading)
 
-    def read(self, source: Source, reading: Reading) -> TrialList:
-        return replace(self, reading=reading, earlier={})._read(source)
+    @cached_property
+    def _labelled_classes(self) -> set[str]:
+        return set(self.labels.values())
 
-    def _read(self, source: Source) -> TrialList:
-        layout = Layout(encoding=self.reading.encoding, remarks=True)
+    def read(self, source: Source, reading: Reading) -> TrialList:
+        """With `skip_bad_rows`, that includes the rows that cannot be cut into cells."""
+        try:
+            return self.read_whole(source, replace(reading, skip_bad_rows=False))
+        except LineError as error:
+            if not reading.skip_bad_rows:
+                skip = Flag("skip_bad_rows", True)
+                raise InputError(error.message, "\n", skip, " leaves such rows out") from None
+        reader = replace(self, reading=reading)
+        table, uncut = reader._rows_that_can_be_cut(trials_sheet(source))
+        read = reader._trials_of(table)
+        return replace(read, skipped=sorted(uncut + read.skipped, key=lambda bad: bad.line))
+
+    def read_whole(self, source: Source, reading: Reading) -> TrialList:
+        """A row that cannot be cut into cells is an error."""
+        reader = replace(self, reading=reading)
+        return reader._trials_of(reader._table(trials_sheet(source), reading.encoding))
+
+    def _table(self, source: Source, encoding: str | None = None) -> Table:
+        layout = Layout(encoding=encoding, remarks=True)
         chosen = split_list(self.reading.trial_columns or "")
-        table = vertex_table(trials_sheet(source), layout, self._vertices, chosen, lone_names=True)
+        table = vertex_table(source, layout, self._vertices, chosen, lone_names=True)
         if not len(table):
             raise table.error("no trials: the file holds only a header")
-        naming, *rest = _columns(table, self.reading, self._vertices, set(self.labels.values()))
-        classing = rest[0] if rest else None
-        unused = (column for column in table.headed_or_filled if column not in (naming, classing))
+        return table
+
+    def _rows_that_can_be_cut(self, sheet: Source) -> tuple[Table, list[LineError]]:
+        encoding = None if sheet.sheet else self.reading.encoding
+        text = sheet.data.decode(encoding or "utf-8", "replace")
+        texts = (line.removeprefix("\ufeff") for line in re.split(r"\r\n?|\n", text))
+        lines = [Line(*numbered) for numbered in enumerate(texts, 1)]
+        first, sample = read_sample(sheet.name, lines, self._table)
+        needed = [column for column in first.columns if column.heading]
+        cutter = RowCutter(first, sample, needed, self.known)
+        table = replace(cutter.cut(lines, is_last=True), source=sheet)
+        if not len(table):
+            raise cutter.skipped[0]
+        return table, cutter.skipped
+
+    def _trials_of(self, table: Table) -> TrialList:
+        """Settle the columns and the order, and read the rows."""
+        reading = self.reading
+        chosen = list(trial_columns(table, reading, self._vertices, self._labelled_classes))
+        unused = (column for column in table.headed_or_filled if column not in chosen)
         others = [column for column in unused if not column.is_row_names]
-        read = self.trials_in(table, naming, classing, others)
+        timing = find_timing(table, others, reading)
+        if timing and not self.following:
+            timing = with_day_order(table, timing)
+        columns = TrialColumns.of(table, chosen, others, timing)
+        order, instants, notes = None, None, []
+        if timing and not self.following:
+            order, instants = order_of_play(table, timing, reading), timing.instants
+            notes = unread_times(table, timing)
+        if timing and order is not None:
+            table, instants = table.only(order.tolist()), timing.instants[order]
+        read = self.trials_in(table, columns, instants)
         if not read.rows:
-            raise InputError(read.skipped[0].message)
-        if classing is None and others[1:] and not self.reading.trial_columns:
-            read.notes.append(
-                ReadingNote("the trials have no column of classes", level=Level.NOTICE)
-            )
-        return read
+            raise read.skipped[0]
+        if others:
+            notes.insert(0, _summary(table, chosen, timing, is_sorted=order is not None))
+        if columns.label is None and others[1:] and not reading.trial_columns:
+            notes.append(ReadingNote("the trials have no column of classes", level=Level.NOTICE))
+        return replace(read, notes=[*notes, *table.notes, *read.notes])
 
     def trials_in(
-        self,
-        table: Table,
-        naming: TableColumn,
-        classing: TableColumn | None,
-        others: list[TableColumn],
+        self, table: Table, columns: TrialColumns, instants: Floats | None = None
     ) -> TrialList:
-        table.refuse_uncalculated(filter(None, (naming, classing)))
-        written = Coded.of(naming.cells)
-        distinct = replace(naming, cells=written.values)
-        match = match_rows(table, distinct, self._vertices, self.reading, 0, None)
-        vertices = written.renamed(match.vertices)
-        own, notes = self._classes(table, vertices, classing) if classing else ([], [])
-        labels = self._filled_in(vertices, own or [""] * len(table))
-        is_good = vertices.where(name in self.known for name in vertices.values)
-        is_good &= labels.where(map(bool, labels.values))
+        """Give the rows' `instants` if they have been read."""
+        table.refuse_uncalculated(table.columns[place] for place in columns.needed)
+        vertices = self._vertices_in(table, table.columns[columns.vertex])
+        is_vertex = vertices.where(name in self.known for name in vertices.values)
+        if not (self.reading.skip_bad_rows or is_vertex.all()):  # before any question is asked
+            stranger = int(is_vertex.argmin())
+            raise table.error(self._fault(vertices[stranger]), row=stranger)
+        own, notes = self._classes_in(table, vertices, columns.label)
+        own, odd = self._without_odd_classes(table, own, is_vertex)
+        is_odd = own.where(name in odd for name in own.values)
+        labels = self._filled_in(vertices, own.renamed("" if n in odd else n for n in own.values))
+        is_good = is_vertex & ~is_odd & labels.where(map(bool, labels.values))
+
         skipped = []
         for row in np.flatnonzero(~is_good).tolist():
-            skipped.append(
-                LineError(table.source.name, table.lines[row], self._fault(vertices[row]))
-            )
-            if not self.skipping:
-                raise skipped[0]
-        names = tuple(map(table.name_of, others))
-        time = next((table.name_of(column) for column in others if column.is_time), None)
-        cells = [list(map(str.strip, column.cells)) for column in others]
-        rows = TrialRows(
-            vertices, labels, Log.of_columns(LogColumns(names, time), cells, len(table))
-        )
+            is_for_class = is_vertex[row] and is_odd[row]
+            cause = odd[own[row]] if is_for_class else self._fault(vertices[row])
+            skipped.append(LineError(table.source.name, table.lines[row], cause))
+            is_wanted = is_for_class and self.reading.odd_classes == "skip"
+            if not (self.reading.skip_bad_rows or is_wanted):
+                raise skipped[-1]
+
+        cells = [list(map(str.strip, table.columns[place].cells)) for place in columns.others]
+        rows = TrialRows(vertices, labels, Log.of_columns(columns.log, cells, len(table), instants))
         if skipped:
             rows = rows.only(is_good)
-        classes = set(self.labels.values())
-        if classes and (new := set(rows.classes.values) - classes):
-            added, there = listed(sorted_names(new)), listed(sorted_names(classes))
-            notes.append(warning(f"the trials add {added} to the classes {there}"))
-        timing = next((column for column in others if column.is_time), None)
-        if timing and (back := _first_step_back(timing)):
-            cause = f"{timing} goes back on line {table.lines[back]}"
-            notes.append(warning(f"{cause}; the trials are played in the file's order"))
-        notes = table.notes + notes
-        return TrialList(rows, table, naming, classing, others, notes, skipped, self.reading)
+        self._classes_played.update(rows.classes.values)
+        return TrialList(rows, table, columns, notes + self._added_classes(), skipped, self.reading)
 
-    def _filled_in(self, vertices: Coded, own: list[str]) -> Coded:
+    def _vertices_in(self, table: Table, column: TableColumn) -> Coded:
+        written = Coded.of(column.cells)
+        distinct = replace(column, cells=written.values)
+        return written.renamed(match_rows(table, distinct, self._vertices, self.reading).vertices)
+
+    def _classes_in(
+        self, table: Table, vertices: Coded, position: int | None
+    ) -> tuple[Coded, list[ReadingNote]]:
+        """Each row's own class, which may be empty."""
+        if position is None:
+            return Coded.of([""] * len(table)), []
+        column, classes = table.columns[position], self._labelled_classes
+        written = Coded.of(column.names)
+        meaning = self._meaning_of_signs(vertices, written)
+        if not meaning:
+            names, notes = table_classes(
+                table, column, self.reading, classes | self._classes_played
+            )
+            return Coded.of(names), notes
+        pairs = " and ".join(f"{sign} is {quoted(name)}" for sign, name in meaning.items())
+        note = ReadingNote(f"in the trials, {pairs}", level=Level.NOTICE)
+        return written.renamed(meaning.get(sign, "") for sign in written.values), [note]
+
+    def _meaning_of_signs(self, vertices: Coded, own: Coded) -> dict[str, str]:
+        """The class that each way of writing ±1 stands for, where the labels have two others.
+
+        +1 is `positive`, or else whichever class agrees better with `labels`, or else the second.
+        """
+        written = sorted(set(own.values) - MISSING_MARKS - {""})
+        signs = {each: SIGNS.get(plain_number(each.lstrip("+")), 0) for each in written}
+        are_classes = set(map(plain_number, written)) <= self._labelled_classes
+        if len(self._labelled_classes) != 2 or are_classes or not all(signs.values()):
+            return {}
+        first, second = sorted_names(self._labelled_classes)
+        if self.positive not in (first, second):  # it is kept, for the rows that come later
+            sign_of = {first: -1, second: 1}
+            labels = (self.labels.get(vertex, "") for vertex in vertices)
+            pairs = zip(own, labels, strict=True)
+            agreement = sum(signs.get(sign, 0) * sign_of.get(label, 0) for sign, label in pairs)
+            self.positive = first if agreement < 0 else second
+        negative = first if self.positive == second else second
+        return {each: self.positive if sign > 0 else negative for each, sign in signs.items()}
+
+    def _without_odd_classes(
+        self, table: Table, own: Coded, is_vertex: Mask
+    ) -> tuple[Coded, dict[str, Message]]:
+        """The classes, corrected if that was asked for, and what is odd about any that remain."""
+        answer = self.reading.odd_classes
+        if answer == "keep":
+            return own, {}
+        counts = own.only(is_vertex).counts()
+        del counts[""]
+        self._classes_seen.update(counts)
+        new = counts.keys() - self._classes_played
+        odd = odd_classes(sorted(new), self._classes_seen, self._labelled_classes)
+        if odd and answer is None:
+            raise _odd_class_question(table, own, odd)
+        if answer == "correct":
+            own = own.renamed(odd.get(name) or name for name in own.values)
+        keep = Message("; ", Flag("odd_classes", "keep"), " makes it a class")
+        return own, {
+            name: Message(_oddness(name, meant), keep)
+            for name, meant in odd.items()
+            if name in own.values
+        }
+
+    def _filled_in(self, vertices: Coded, own: Coded) -> Coded:
         """Each row's class, which is empty if nothing gives it one."""
-        if not any(own) and self.labels.keys() >= set(vertices.values):
-            return vertices.renamed(map(self.labels.__getitem__, vertices.values))
-        if all(own):
-            self.earlier.update(zip(vertices, own, strict=True))
-            return Coded.of(own)
+        if own.values == [""] and all(name in self.labels for name in vertices.values):
+            return vertices.renamed(self.labels[name] for name in vertices.values)
+        if "" not in own.values:
+            if self.following:
+                self._earlier.update(zip(vertices, own, strict=True))
+            return own
         filled = []
-        for vertex, label in zip(vertices, own, strict=True):
-            self.earlier[vertex] = label or self.labels.get(vertex) or self.earlier.get(vertex, "")
-            filled.append(self.earlier[vertex])
+        for vertex, own_label in zip(vertices, own, strict=True):
+            label = own_label or self.labels.get(vertex) or self._earlier.get(vertex, "")
+            self._earlier[vertex] = label
+            filled.append(label)
         return Coded.of(filled)
 
     def _fault(self, vertex: str) -> Message:
@@ -176,106 +336,51 @@ class TrialReader:
             return Message(f"{quoted(vertex)} has no label; give one here or with ", Flag("labels"))
         if not vertex:
             return Message("the row has no vertex")
-        nearest = "" if self.skipping else suggestion(vertex, list(self.known))
+        nearest = "" if self.reading.skip_bad_rows else suggestion(vertex, list(self.known))
         return Message(f"the graph has no vertex {quoted(vertex)}{nearest}")
 
-    def _classes(
-        self, table: Table, names: Coded, column: TableColumn
-    ) -> tuple[list[str], list[ReadingNote]]:
-        meaning = _meaning_of_signs(names, column.names, self.labels, self.positive)
-        if not meaning:
-            return table_classes(table, column, self.reading, set(self.labels.values()))
-        sign, name = next(iter(meaning.items()))  # rows that come later must be read the same way
-        self.positive = min(set(self.labels.values()) - {name}) if sign.startswith("-") else name
-        pairs = " and ".join(f"{sign} is {quoted(name)}" for sign, name in meaning.items())
-        note = ReadingNote(f"in the trials, {pairs}", level=Level.NOTICE)
-        return [meaning.get(sign, "") for sign in column.names], [note]
+    def _added_classes(self) -> list[ReadingNote]:
+        new = self._classes_played - self._labelled_classes
+        if not (new and self._labelled_classes):
+            return []
+        added, there = listed(sorted_names(new)), listed(sorted_names(self._labelled_classes))
+        return [warning(f"the trials add {added} to the classes {there}")]
 
 
 def trials_sheet(source: Source) -> Source:
     return find_sheet(source, None, "trial|log", None)
 
 
-def _columns(
-    table: Table, reading: Reading, vertices: VertexNames, classes: set[str]
-) -> Sequence[TableColumn]:
-    """That of the vertices, and that of the classes if there is one."""
-    if reading.trial_columns:
-        return table.chosen(reading.trial_columns, "trial_columns")
-    if len(table) == 1 and not table.layout.header and len(table.filled) > 2:
-        raise table.error("give one trial a row, as vertex,label")
-    first, *rivals = _vertex_columns(table, vertices, classes)
-    readings = []
-    for naming in [*rivals, first]:
-        others = table.besides(naming, first)
-        others = [column for column in others if not (column.is_time or column.is_row_names)]
-        readings += [(naming, *found) for found in _class_columns(table, others, classes)]
-    is_mask = first.counts.keys() <= {"0", "1"} and min(len(table), len(vertices.names)) >= 10
-    doubt = "the trials are all of 0 and 1, as in a mask" if is_mask else ""
-    return only_reading(table, readings, "trial_columns", doubt)
+def _summary(
+    table: Table, chosen: list[TableColumn], timing: Timing | None, is_sorted: bool
+) -> ReadingNote:
+    parts = [f"vertices from {chosen[0]}", *(f"classes from {column}" for column in chosen[1:])]
+    if timing:
+        day_order = {True: ", day first", False: ", month first", None: ""}[timing.day_first]
+        parts.append(f"times from {timing}{day_order}")
+    ending = "; played in order of time" if is_sorted else ""
+    return ReadingNote(f"{table.source.title}: {', '.join(parts)}{ending}")
 
 
-def _vertex_columns(table: Table, vertices: VertexNames, classes: set[str]) -> list[TableColumn]:
-    """The likeliest column of vertices and, if that may count the steps, any that fit as well."""
-    columns = [column for column in table.filled if column.key not in CLASS_NAMES] or table.columns
-    found = {column: vertices.count(clean_names(list(column.counts))) for column in columns}
-    shares = {column: found[column] / max(1, len(column.counts)) for column in columns}
-    named = [column for column in columns if column.key in VERTEX_NAMES and shares[column]]
-    if plainly := [column for column in named if column.key.startswith(("vertex", "node"))]:
-        return plainly[:1]
-    fit = [column for column in columns if shares[column] > 0.5]
-    first = (named or [column for column in fit if not column.is_row_names] or fit or columns)[0]
-    if not (first.kind is Kind.COUNTER or first.is_time):
-        return [first]
-    fewest = 0 if first.is_time else max(2, min(len(table) / 2, 9))  # or they may be classes
-    whole = (column for column in fit if column is not first and shares[column] >= 1)
-    varied = (column for column in whole if len(column.counts) > fewest)
-    return [first, *(column for column in varied if not column.counts.keys() <= classes)]
+def _oddness(name: str, meant: str | None) -> str:
+    if meant:
+        return f"{quoted(name)} is nearly the class {quoted(meant)}"
+    return f"{quoted(name)} is not one of the labels' classes"
 
 
-def _class_columns(
-    table: Table, others: list[TableColumn], classes: set[str]
-) -> list[tuple[TableColumn, ...]]:
-    """Each choice is one column, or none, which leaves the classes to the labels."""
-    named = [column for column in table.columns if column.key in CLASS_NAMES]
-    if not others:
-        return [tuple(named[:1])]
-    if classes and set(named).isdisjoint(others):
-        texts = (column for column in others if column.kind is Kind.TEXT)
-        holding = [column for column in texts if classes & column.counts.keys()]
-        if len(holding) == 1:
-            return [(holding[0],)]
-        values = {value.casefold() for column in others for value in column.counts}
-        alike = {*map(str.casefold, classes), "0", "1", "+1", "-1", "true", "false", "yes", "no"}
-        if any(column.is_time for column in table.filled) and values.isdisjoint(alike):
-            return [()]  # a log, whose columns only describe the trials
-        if table.layout.header:
-            return [(), *((column,) for column in others)]
-    return [(column,) for column in class_columns(table, others)]
-
-
-def _meaning_of_signs(
-    vertices: Coded, own: list[str], labels: Mapping[str, str], positive: str | None
-) -> dict[str, str]:
-    """The class that each way of writing ±1 stands for, where there are two others.
-
-    +1 is `positive`, or else whichever class agrees better with `labels`, or else the second.
-    """
-    written, classes = sorted(set(own) - MISSING_MARKS - {""}), sorted_names(labels.values())
-    signs = {sign: {"1": 1, "-1": -1}.get(plain_number(sign.lstrip("+")), 0) for sign in written}
-    are_classes = set(map(plain_number, written)) <= set(classes)
-    if len(classes) != 2 or are_classes or not all(signs.values()):
-        return {}
-    values = {classes[0]: -1, classes[1]: 1}
-    rows = zip((labels.get(vertex, "") for vertex in vertices), own, strict=True)
-    agreement = sum(signs.get(sign, 0) * values.get(label, 0) for label, sign in rows)
-    minus, plus = classes[::-1] if values.get(positive or "", agreement) < 0 else classes
-    return {sign: plus if value > 0 else minus for sign, value in signs.items()}
-
-
-def _first_step_back(times: TableColumn) -> int:
-    """The row, or 0 if there is none."""
-    cells = times.names
-    is_iso = all(cell[:4].isdigit() and cell[4:5] == "-" for cell in cells)
-    steps = enumerate(pairwise(cells if is_iso else parse_numbers(cells).tolist()), 1)
-    return next((row for row, (before, after) in steps if after < before), 0)
+def _odd_class_question(table: Table, own: Coded, odd: dict[str, str | None]) -> AmbiguousFile:
+    name = min(odd, key=own.first_row)
+    others = [other for other in odd if other != name]
+    more = f" (also odd: {listed(others)})" if others else ""
+    meanings = {
+        "skip": "such rows are to be left out",
+        "keep": "they are classes" if more else "it is a class of its own",
+    }
+    if all(odd.values()):
+        meanings = {
+            "correct": f"it means {quoted(odd[name])}{', and so on' if more else ''}",
+            **meanings,
+        }
+    where = f"on line {table.lines[own.first_row(name)]}"
+    question = f"{where}, {_oddness(name, odd[name])}{more}; is it a class?"
+    return which(table.source, question, "odd_classes", meanings, "correct the file")

@@ -1,0 +1,137 @@
+"""What olg asks of a log, and what it has no need to."""
+
+import pytest
+
+
+def played(olg, flags="", graph="abcd"):
+    trials = olg(f"run {graph} --trials log.csv --json {flags}").json["trials"]
+    return "".join(trial["vertex"] for trial in trials)
+
+
+def reading(olg, flags="", graph="abcd"):
+    return olg(f"run {graph} --trials log.csv --json {flags}").json["reading"]["log.csv"]
+
+
+def timed(write, heading, times):
+    rows = (f"{time},{vertex}\n" for time, vertex in zip(times, "abcd", strict=False))
+    write("log.csv", f"{heading},vertex\n" + "".join(rows))
+
+
+@pytest.mark.parametrize(
+    ("heading", "times", "column"),
+    [
+        ("time", ["2024-10-27T02:50+02:00", "2024-10-27T02:10+01:00"], "time"),
+        ("when", ["31/01/2025 9:35", "31/01/2025 10:35", "01/02/2025 8:00"], "when"),
+        ("when", ["03.04.2025", "01.05.2025"], "when"),
+        ("at", ["1735722000000000000", "1735722001000000000"], "at"),
+        ("t", ["9.5", "10", "10"], "t"),
+        ("date,time", ["2025-01-01,23:00", "2025-01-02,01:00"], "date,time"),
+        ("born,at", ["1/13/02,1735722000", "1/13/01,1735722005", "1/13/03,1735722010"], "at"),
+        ("time,updated", ["2025-01-01,2025-02-01", "2025-01-02,2025-02-02"], "time"),
+        ("day,epoch", ["2025-01-01,1735722000", "2025-01-01,1735722005"], "epoch"),
+        ("response_time", ["0.3", "0.1", "0.2"], None),
+        ("user_id", ["1735722005", "1735722000", "1735722009"], None),
+    ],
+)
+def test_an_ordinary_log_is_not_asked_about(olg, write, heading, times, column):
+    timed(write, heading, times)
+    report = olg("run abcd --trials log.csv --trial-columns vertex --json").json
+    assert "".join(trial["vertex"] for trial in report["trials"]) == "abcd"[: len(times)]
+    assert report["reading"]["log.csv"].get("time_column") == column and not report["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("times", "cause", "in_order"),
+    [
+        (["2025-01-03", "2025-01-02", "2025-01-02", "2025-01-01"], "newest row is first", "dcba"),
+        (["2025-01-02", "2025-01-03", "2025-01-01", "2025-01-02"], "back on line 4", "cadb"),
+        (["2025-01-02", "2025-01-03", "", "2025-01-01"], "back on line 5", "dabc"),
+    ],
+)
+def test_a_log_out_of_order_is_asked_about(olg, write, times, cause, in_order):
+    timed(write, "time", times)
+    assert olg("run abcd --trials log.csv").refuses(cause, "--trial-order time", "order file")
+    assert played(olg, "--trial-order time") == in_order
+    assert played(olg, "--trial-order file") == "abcd"
+
+
+def test_day_and_month_are_asked_about_where_they_can_be_swapped(olg, write):
+    timed(write, "time", ["01/02/2025", "02/01/2025"])
+    assert olg("run abcd --trials log.csv").refuses("'01/02/2025'", "--day-first", "--no-day-first")
+    assert played(olg, "--no-day-first") == "ab"
+    assert played(olg, "--day-first --trial-order time") == "ba"
+    timed(write, "time", ["01/02/2025", "01/13/2025"])
+    assert olg("run abcd --trials log.csv --day-first").refuses("does not fit")
+
+
+def test_a_recording_keeps_the_order_and_the_times(olg, write, folder):
+    from tui_olg.session.opening import open_lesson
+    from tui_olg.session.request import Request
+
+    timed(write, "time", ["03/02/2025", "01/03/2025", "02/02/2025"])
+    played(olg, "--day-first --trial-order time --record r.jsonl")
+    (folder / "log.csv").unlink()
+    session = open_lesson(Request(trials="r.jsonl"))
+    session.go_to_time("2025-02-03")
+    assert [session.graph.names[vertex] for vertex in session.trials.vertex] == ["c", "a"]
+
+
+def test_two_columns_that_may_be_the_time_are_asked_about(olg, write):
+    timed(write, "opened,closed", ["2025-01-01,2025-02-01", "2025-01-02,2025-02-03"])
+    assert olg("run abcd --trials log.csv").refuses("--time-column opened", "--time-column closed")
+    assert reading(olg, "--time-column closed")["time_column"] == "closed"
+    assert "time_column" not in reading(olg, "--time-column none")
+
+
+def test_a_time_that_cannot_be_read_is_told(olg, write):
+    timed(write, "time", ["2025-01-01", "2025-02-30", "2025-03-01"])
+    assert "such as '2025-02-30' on line 3" in olg("run abcd --trials log.csv").err
+
+
+@pytest.fixture
+def unlabelled(write):
+    return write("g.csv", "a,b\nb,c\nc,d\n")
+
+
+def classes_of(olg, flags, graph):
+    trials = olg(f"run {graph} --trials log.csv --json {flags}").json["trials"]
+    return [trial["label"] for trial in trials]
+
+
+@pytest.mark.parametrize("typo", ["rigth", "righ", "rightt", "rifht", "ri ght"])
+def test_a_class_that_is_nearly_another_is_asked_about(olg, write, unlabelled, typo):
+    write("log.csv", f"vertex,label\na,left\nc,right\nd,right\nd,{typo}\n")
+    assert olg("run g.csv --trials log.csv").refuses(
+        f"line 5, '{typo}' is nearly the class 'right'"
+    )
+    for answer, last in {"correct": ["right"], "skip": [], "keep": [typo]}.items():
+        assert classes_of(olg, f"--odd-classes {answer}", unlabelled)[3:] == last
+
+
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [("class1", "class2"), ("type A", "type B"), ("male", "female"), ("1", "-1"), ("AB+", "AB-")],
+)
+def test_classes_that_only_look_alike_are_not(olg, write, unlabelled, common, rare):
+    write("log.csv", "vertex,label\n" + f"a,{common}\n" * 9 + f"d,{rare}\n")
+    assert classes_of(olg, "", unlabelled)[-1] == rare
+
+
+def test_a_class_that_the_labels_lack_is_asked_about(olg, write):
+    write("log.csv", "vertex,label\na,yes\nb,maybe\n")
+    refused = olg("run abcd --trials log.csv")
+    assert (
+        refused.refuses("'maybe' is not one of", "keep", "skip")
+        and "--odd-classes correct" not in refused.err
+    )
+    assert "the trials add 'maybe'" in olg("run abcd --trials log.csv --odd-classes keep").err
+
+
+def test_the_target_of_an_event_is_not_its_class(olg, write, unlabelled):
+    write("log.csv", "source,target,time,is_fraud\na,b,1,0\nc,d,2,1\nb,c,3,0\n")
+    refused = olg("run g.csv --trials log.csv")
+    assert refused.refuses("--trial-columns source,is_fraud", "--trial-columns target,is_fraud")
+    summary = "log.csv: vertices from 'source', classes from 'is_fraud', times from 'time'"
+    assert summary in olg("run g.csv --trials log.csv --trial-columns source,is_fraud").err
+    write("log.csv", "vertex,source,target\na,web,x\nc,app,y\nb,web,x\n")
+    assert classes_of(olg, "", unlabelled) == ["x", "y", "x"]
