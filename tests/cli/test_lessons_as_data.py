@@ -54,3 +54,22 @@ def test_predict_takes_the_log_s_own_label_in_place_of_an_edit_s(olg, write):
     olg("run karate --trials log.csv --relabel 5,b --record r.jsonl")
     rows, _ = predictions(olg, "r.jsonl")
     assert rows[5]["label"] == "a"
+
+
+@pytest.mark.parametrize(
+    ("change", "said", "flag"),
+    [
+        (
+            do.EditGraph(Relabel("31", "Mr. Hi")),
+            "has the edit '31 is Mr. Hi'",
+            ["--relabel", "31,Mr. Hi"],
+        ),
+        (do.NextLearner(), "has learner mni", ["--learner", "mni"]),
+    ],
+)
+def test_replay_says_when_its_figures_are_not_of_the_last_view(olg, change, said, flag):
+    save("r.jsonl", do.GoTo(1), do.Annotate("one"), do.GoTo(34), change, do.Annotate("two"))
+    result = olg("replay r.jsonl --json")
+    [warning] = result.json["warnings"]
+    assert warning.endswith(f"last view, which {said}") and warning in result.err
+    assert olg("replay r.jsonl --json", *flag).json["warnings"] == []

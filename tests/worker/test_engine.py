@@ -1,6 +1,8 @@
 """What the worker saves of a session, whenever it is told to go."""
 
+import errno
 import json
+import os
 import threading
 import time
 from pathlib import Path
@@ -9,6 +11,7 @@ import pytest
 
 from tui_olg import InputError
 from tui_olg.base.progress import report
+from tui_olg.files.exports import writing
 from tui_olg.kernel.inverse import Inverse
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
@@ -39,6 +42,9 @@ class Screen:
 
     def ask(self, question):
         raise AssertionError(f"nothing here is ambiguous: {question}")
+
+    def put(self, refresh):
+        """A thread's result has come, which these tests do not wait for."""
 
     def empty(self):
         if self._waiting == [QUIT] and not self.closing:
@@ -113,10 +119,26 @@ def test_a_note_goes_to_a_spare_file_if_the_recording_cannot_be_written():
     assert "mine" in Path("karate.jsonl").read_text()
 
 
+@pytest.mark.parametrize("keys", [[], [do.SaveWork(own_file=False)], [do.SaveWork(own_file=True)]])
+def test_a_note_goes_home_if_this_disk_is_full(keys, folder, monkeypatch):
+    def sync_file(_):
+        if any(path.suffix == ".part" for path in folder.iterdir()):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    (folder / "home").mkdir()
+    monkeypatch.setenv("HOME", str(folder / "home"))
+    monkeypatch.setattr(writing, "sync_file", sync_file)
+    screen = Screen(Request("karate"), [do.Annotate("mine"), *keys])
+    assert screen.ending.lines == [f"0 trials recorded to {folder / 'home/karate.jsonl'}"]
+    assert "mine" in Path("home/karate.jsonl").read_text()
+    was_refused = any("karate.jsonl: not saved" in text for text in screen.statuses)
+    assert was_refused == (keys == [do.SaveWork(own_file=True)])
+
+
 def test_work_is_dropped_only_for_the_graph_that_did_open(folder):
-    Screen(Request("karate"), [do.Annotate("gone"), do.KeepWork(False), Open(Request("abcd"))])
+    Screen(Request("karate"), [do.Annotate("gone"), do.DropWork(), Open(Request("abcd"))])
     assert not list(folder.iterdir())
-    Screen(Request("karate"), [do.Annotate("kept"), do.KeepWork(False), Open(Request("nowhere"))])
+    Screen(Request("karate"), [do.Annotate("kept"), do.DropWork(), Open(Request("nowhere"))])
     assert "kept" in Path("karate.jsonl").read_text()
 
 

@@ -13,7 +13,7 @@ from tui_olg.worker import commands as do
 from tui_olg.worker.commands import Command, Trait
 from tui_olg.worker.handlers import LabellingHandler, LessonHandler
 
-FOR_THE_ENGINE = {do.Open, do.AnswerFileQuestion, do.Watch, do.Stop, do.Refresh}
+FOR_THE_ENGINE = {do.Open, do.AnswerFileQuestion, do.Watch, do.SaveWork, do.Stop, do.Refresh}
 FOR_BOTH = [
     do.Configure({"learner": "mni"}),
     do.Search("3"),
@@ -43,7 +43,7 @@ FOR_A_LESSON = [
     do.Annotate("mine"),
     do.EditGraph(Link("0", "33")),
     do.SaveRecording(Path("out.jsonl")),
-    do.KeepWork(True),
+    do.DropWork(),
 ]
 FOR_A_LABELLING = [do.SeekSuspect(1), do.SpotCheck(), do.AddClass("c")]
 

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -87,7 +87,8 @@ def main() -> None:
         status = 128 + signal.SIGINT
     except OSError as error:
         closed = "standard output is closed" if error.errno == errno.EBADF else ""
-        output.notice(f"olg: {closed or error.strerror or error}")
+        with suppress(OSError):  # the terminal may have gone
+            output.notice(f"olg: {closed or error.strerror or error}")
         os._exit(BAD_INPUT)  # standard output may be the trouble, and must not be flushed again
     _leave(status or 0)
 

@@ -1,8 +1,5 @@
 """`olg run`, and `olg replay` with no screen."""
 
-import signal
-import time
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -10,17 +7,16 @@ from typing import Any
 from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
-from tui_olg.files.exports.writing import STANDARD_OUTPUT, write_csv, written_to
+from tui_olg.cli.following import follow
+from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.tables.log import Log
 from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.incidents import Stretch, stretches
+from tui_olg.learning.incidents import stretches
 from tui_olg.learning.learners.own import learner_named
-from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_handout
-from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.opening import check_recording, open_exploration, open_lesson
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Ceiling, Risk, RunReadout, whole
@@ -40,22 +36,20 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     with reading_files(request):
         session = open_exploration(request)
     session.plan.require_labels()
-    if not quiet:
-        output.notices(session.dataset.notes)
     if session.plan.live:
         with output.beside([STANDARD_OUTPUT] if as_json else request.outputs):
-            _follow(session, request.by)
-    elif request.by:
-        run_report.column_for(session, request.by)  # a mistyped one is refused before the work
+            saved = follow(session, request)
+    else:
+        output.notices(() if quiet else session.dataset.notes)
+        if request.by:
+            run_report.column_for(session, request.by)  # a mistyped one is refused before the work
+        with output.progress_bar():
+            session.go_to_end()
+            saved = save_requested(session, request)
     with output.progress_bar():
-        session.go_to_end()
         readout = final_readout(session)
         against = request.against and run_report.disagreements(session, request.against)
-        saved = save_requested(session, request)
         edited = what_if.summary(session, with_mistakes=True)
-    if request.log:
-        write_csv(request.log, run_report.trial_log(session, request.against), request.force)
-        saved.append(written_to("trials", request.log))
 
     output.notices(run_report.trial_notices(session))
     if as_json and readout.why_no_bound:
@@ -273,52 +267,3 @@ def _print_groups(session: Exploration, by: str) -> None:
     output.say_table(rows, right=[1, 2, 3, 4], heading=True)
     if len(found) > MOST_GROUPS:
         output.say(f"and {len(found) - MOST_GROUPS:,} more, which --json lists")
-
-
-def _follow(session: Exploration, by: str | None) -> None:
-    """Play rows as they come, until the input ends or a signal does. A second one aborts."""
-    live, printed, changes, watch = session.plan.live, 0, 0, RateWatch()
-    assert live is not None
-    with ExitStack() as handlers:
-        signalled = []
-
-        def stop(number: int, _: object) -> None:
-            signalled.append(number)
-            handlers.close()
-
-        for number in (signal.SIGINT, signal.SIGTERM):
-            handlers.callback(signal.signal, number, signal.signal(number, stop))
-        session.go_to_end()
-        while True:
-            if session.trial_count > printed:
-                if by:
-                    run_report.column_for(session, by)  # a mistyped one is refused early
-                _print_trials(session, live.log, printed)
-                printed = session.trial_count
-            elif live.tail:
-                time.sleep(POLL_INTERVAL)
-            if printed:
-                changes = _print_changes(watch.stretches(session.outcomes()), changes)
-            if signalled or not live.tail or printed == session.settings.steps:
-                break
-            output.notices(session.read_more())
-    live.tail = None
-    output.notice(live.status)
-
-
-def _print_trials(session: Exploration, log: Log, after: int) -> None:
-    outcomes, classes = session.catch_up().outcomes, session.classes.names
-    for place in range(after, session.position):
-        step, done = session.steps[place], outcomes[place]
-        guess = f", guessed {classes[done.prediction]}" if done.mistake else ""
-        trial = f"{'✗' if done.mistake else '✓'} {session.graph.names[step.vertex]} is {step.label}"
-        output.say("  ".join((f"{place + 1:>6,}", *log.cells(step.row), trial + guess)))
-
-
-def _print_changes(found: list[Stretch], told: int) -> int:
-    """Those after the first `told`. Returns how many have been told now."""
-    changes = run_report.rate_changes(found)
-    for change in changes[told:]:
-        text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
-        output.say(text.format(**change), bold=True)
-    return max(told, len(changes))

@@ -16,7 +16,9 @@ from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import WARNING_PREFIX, Flag, Level, ReadingNote
 from tui_olg.base.text import counted, vertex_count
+from tui_olg.files.bytes.recognition import is_recording_file
 from tui_olg.files.description import FeatureDescription
+from tui_olg.files.graphs.bundled import FOLDER
 from tui_olg.files.recordings.recording import RUN, FeatureStamp, GraphStamp, Kind
 from tui_olg.files.vertices.vertex_rows import VertexRows
 from tui_olg.graph.edits import NO_EDITS, Edits
@@ -158,6 +160,12 @@ class Dataset:
             return self.whole_features
         rows = [self.whole.positions[name] for name in self.graph.names]
         return Features(self.whole_features.matrix[rows])
+
+    def sources(self, recording: Path) -> list[str]:
+        """The user's files that it was read from, which whoever opens the recording must spare."""
+        files = (path for path in self.inputs if path.is_file() and path.parent != FOLDER)
+        paths = (_relative_to(recording, path) for path in files if not is_recording_file(path))
+        return list(dict.fromkeys(filter(None, paths)))
 
     def description(self, recording: Path, kind: Kind) -> dict[str, Any]:
         """What a recording needs to find these files again, under the keys that it uses."""

@@ -112,7 +112,7 @@ class Labelling(History):
             raise InputError(f"{quoted(self.graph.names[vertex])} has no answer to correct")
         self._commit(Event("correction", self.graph.names[vertex], self.saved_name(label)))
 
-    def answer_all(self, answers: Mapping[int, str]) -> Event | None:
+    def answer_all(self, answers: Mapping[int, str], sources: Sequence[str] = ()) -> Event | None:
         """Save these as one event, which is undone as one. Returns it, unless nothing was new."""
         revealed = self.catch_up().revealed
         corrections, trials = [], []
@@ -134,7 +134,7 @@ class Labelling(History):
             replace(trial, prediction=self.classes.names[done.prediction], score=done.score)
             for trial, done in zip(trials, outcomes, strict=True)
         )
-        batch = Event("batch", events=(*corrections, *played))
+        batch = Event("batch", events=(*corrections, *played), sources=tuple(sources))
         self._commit(batch)
         return batch
 

@@ -18,6 +18,7 @@ from tui_olg.files.recordings.journal import Journal
 from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, View, parse_recording
 from tui_olg.files.tables.log import Log
 from tui_olg.files.vertices.trial_feed import Tail
+from tui_olg.graph.edits import Edits
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions
@@ -45,7 +46,27 @@ SHORTEST_LOG = 100  # trials, from which a list with no other columns is shown a
 def open_exploration(request: Request) -> Exploration:
     session = Exploration(open_plan(request))
     warn_of_unused_options(session)
+    if differences := _how_last_view_differs(session, request):
+        said = f"these figures are not of the lesson's last view, which {', '.join(differences)}"
+        session.dataset.notes.append(warning(said))
     return session
+
+
+def _how_last_view_differs(session: Exploration, request: Request) -> list[str]:
+    """With no screen a lesson is played under one view, which may not be the one it ends on."""
+    plan = session.plan
+    noted = [work.view for work in plan.listed.typed.values() if work.view] if plan.listed else []
+    last = noted[-1] if noted else plan.opening_view
+    if last is None:
+        return []
+    differences = []
+    for name, value in Settings.among(last.settings).items():
+        if name not in request.flags and value != getattr(session.settings, name):  # a flag wins
+            differences.append(f"has {name} {'none' if value is None else value}")
+    played, viewed = session.dataset.edits.all, Edits.of(*last.edits.all, *request.edits.all).all
+    differences += [f"has the edit {quoted(edit)}" for edit in viewed if edit not in played]
+    differences += [f"lacks the edit {quoted(edit)}" for edit in played if edit not in viewed]
+    return differences
 
 
 def open_lesson(request: Request) -> Lesson:
@@ -138,6 +159,8 @@ def _recorded_plan(request: Request, source: Source) -> TrialPlan:
     dataset, path = past.dataset, Path(source.name)
     dataset.notes += outside_warnings(past.trials_outside)
     dataset.inputs.append(path)
+    if header.edits:
+        dataset.notes.append(ReadingNote(f"{path.name} has what-if edits: {header.edits}"))
     if header.kind == LABELLING and not request.labels:
         # The answers in use are trials, whose labels no figure may use ahead of their turn.
         in_use, answers = dataset.graph.positions, past.given_labels()

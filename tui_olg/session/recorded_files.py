@@ -21,7 +21,9 @@ from tui_olg.files.questions import asked_through
 from tui_olg.files.reading_options import GRAPH_OPTIONS, Reading
 from tui_olg.files.recordings import migrations
 from tui_olg.files.recordings.recording import LABELLING, GraphStamp, Recording
+from tui_olg.files.tables.column import PREDICTION_COLUMNS
 from tui_olg.files.vertices.described_features import read_described_features
+from tui_olg.files.vertices.labels import read_labels
 from tui_olg.graph.features import Features
 from tui_olg.graph.graph import Graph, Origin, build_graph, describe_size
 from tui_olg.graph.names import clean_name
@@ -40,6 +42,7 @@ class RecordedFiles:
 
     def __init__(self, request: Request, recording: Recording) -> None:
         self._request, self._name, self._header = request, recording.name, recording.header
+        self._events = recording.events
         self._folder = Path(recording.name).resolve().parent
         stored = recording.header.reading
         try:  # the recording has the labels itself
@@ -142,6 +145,25 @@ class RecordedFiles:
                 if name not in graph.positions and garbled in graph.positions:
                     advice = "; it needs ", Flag("encoding", right)
                     raise source.error(f"{quoted(name)} is now read as {quoted(garbled)}", *advice)
+
+    def sources(self, dataset: Dataset) -> list[Path]:
+        """The files that it was made from. They are not read again, but they are still inputs."""
+        if self._header.sources is None:
+            outputs = self._request.files_written.values()
+            return [path for path in outputs if self._holds_its_labels(path, dataset.whole)]
+        later = (source for event in self._events for source in event.sources)
+        return [path for each in (*self._header.sources, *later) for path in self._places(each)]
+
+    def _holds_its_labels(self, path: Path, graph: Graph) -> bool:
+        """For a recording that names no sources. An export of predictions holds the labels too."""
+        if self._header.labels and path.is_file():
+            with suppress(InputError), asked_through(None):
+                table = read_labels(
+                    Source.open(path), self._recorded, graph.positions, graph.origin.ids
+                )
+                is_export = Source.open(path).data.startswith(",".join(PREDICTION_COLUMNS).encode())
+                return table.labels == self._header.labels and not is_export
+        return False
 
     def check(self, dataset: Dataset) -> bool:
         """Add the features, and refuse files that have changed unless that is allowed.

@@ -50,6 +50,7 @@ class Replay(Generic[Kind]):
         files = RecordedFiles(request, recording)
         dataset = own(component) if own else files.dataset(component)
         self.files_changed = files.check(dataset)
+        dataset.inputs += files.sources(dataset)
         dataset = dataset.edited(Edits.of(*header.edits.all, *request.edits.all))
         if recording.torn:
             cut_short = "its last line was cut short, and is left out"

@@ -1,17 +1,14 @@
 """Writing a session out: its recording, and its predictions."""
 
-import os
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, combinations, count
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
-from tui_olg.base.disk import expanded
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import counted
@@ -35,6 +32,7 @@ from tui_olg.learning.trial import Trials
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.lesson import Lesson
+from tui_olg.session.readouts import run_report
 from tui_olg.session.request import Request
 from tui_olg.session.session import Session
 from tui_olg.session.transcript import Transcript
@@ -43,16 +41,26 @@ from tui_olg.session.what_if import Twin
 UNDECIDED = "undecided"
 
 
-def save_recording(session: Exploration, path: Path, force: bool) -> str:
+def save_recording(session: Exploration, path: Path, force: bool, play: bool = True) -> str:
     """Write it whole, and say so."""
     _check_not_input(path, session.dataset.inputs, session.plan.home)
     if isinstance(session, Lesson):
         session.keep_view()
-    transcript = transcript_of(session, path)
+    transcript = transcript_of(session, path, play)
     write_whole(path, transcript.pieces(), force)
     if isinstance(session, Lesson):
         session.mark_saved()
-    return f"{counted(transcript.trials, 'trial')} recorded to {path}"
+    return (
+        f"{counted(transcript.trials, 'trial')} recorded to {path}{_also_held(transcript.header)}"
+    )
+
+
+def _also_held(header: Header) -> str:
+    """What the user may not expect to give away with it. A bundled graph's labels are public."""
+    held = ["the graph"] if header.graph.links else []
+    if header.labels and (header.sources or not header.graph.bundled):
+        held.append(f"all {counted(len(header.labels), 'label')}")
+    return f", with {' and '.join(held)}" if held else ""
 
 
 def _as_recorded(session: Exploration) -> Session:
@@ -100,15 +108,6 @@ def _header_of(session: Session, log: Log | None, path: Path) -> Header:
 def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[str, int]:
     transcript = transcript_of(lesson, path, play)
     return "".join(transcript.pieces()), transcript.trials
-
-
-def spare_path(name: str) -> Path:
-    """Where a recording can go without replacing anything: here if possible, or else at home."""
-    folders = (Path(), expanded("~"), Path(tempfile.gettempdir()))
-    folder = next((each for each in folders if os.access(each, os.W_OK)), Path())
-    stems = chain([name], (f"{name}-{number}" for number in count(2)))
-    paths = (folder / f"{stem}.jsonl" for stem in stems)
-    return next(path for path in paths if not os.path.lexists(path))
 
 
 def export_predictions(
@@ -211,12 +210,16 @@ def _check_not_input(path: Path, inputs: list[Path], home: Path | None) -> None:
 def save_requested(
     session: Session, request: Request, written: WrittenFiles | None = None
 ) -> list[str]:
-    """Write what --record and --predictions ask for, and say so."""
+    """Write what --record, --log and --predictions ask for, and say so."""
     written = written or WrittenFiles()
     saved = []
     if (path := request.record) and isinstance(session, Exploration):
         saved.append(save_recording(session, path, request.force or path in written))
         written.add(path)
+    if (path := request.log) and isinstance(session, Exploration):
+        write_csv(path, run_report.trial_log(session, request.against), request.force)
+        written.add(path)
+        saved.append(written_to("trials", path))
     if path := request.predictions:
         export_predictions(session, path, request.force or path in written, request.probabilities)
         written.add(path)

@@ -372,6 +372,7 @@ class Session:
             labels=dict(sorted(labels.items())),
             revisions={name: kind.revision for name, kind in LEARNERS.items() if kind.revision},
             edits=self.dataset.edits,
+            sources=self.dataset.sources(path),
             **self.dataset.description(path, kind),
         )
 

@@ -172,7 +172,8 @@ def add_new_labels(session: Labelling) -> None:
     labels, notes = session.dataset.in_use(session.dataset.labels), session.dataset.notes
     earlier = {step.vertex: step.label for step in session.steps}
     new = {vertex: label for vertex, label in labels.items() if vertex not in earlier}
-    if session.answer_all(new):
+    sources = session.dataset.sources(session.journal.path) if session.journal else ()
+    if session.answer_all(new, sources):
         added = f"added {counted(len(new), 'new label')} from "
         notes.append(ReadingNote(added, Flag("labels"), level=Level.NOTICE))
     names = session.graph.names

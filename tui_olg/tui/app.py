@@ -228,6 +228,10 @@ class Explorer(TerminalApp):
         came_to_a_note = ui.player.has_stepped and snapshot.trial != trial and state.note
         if came_to_a_note or (state.at_a_stop and ui.answered):
             ui.player.pause()
+        if ui.once_saved and ui.answered:
+            go_on, ui.once_saved = ui.once_saved, None
+            if not ui.has_unsaved_work:  # otherwise the status line says why
+                go_on()
 
     def _point(self, event: events.MouseEvent) -> None:
         """A click selects a pane and its row, and the wheel moves within the pane."""

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from tui_olg.base.errors import InputError
 from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
-from tui_olg.files.exports.writing import write_whole
+from tui_olg.files.exports.writing import in_any_of, spare_recordings, write_whole
 from tui_olg.worker.commands import Command
 from tui_olg.worker.updates import (
     REFUSED,
@@ -119,11 +119,17 @@ class Worker:
         backup = self._backup
         if backup is None or backup.path != path:
             return f"{path} was not written"
+
+        def write(place: Path) -> str:
+            write_whole(place, backup.text, force=backup.force and place == path)
+            return (
+                f"{place} holds the run as far as it was saved: {counted(backup.trials, 'trial')}"
+            )
+
         try:
-            write_whole(path, backup.text, backup.force)
+            return in_any_of([path, *spare_recordings(path.stem)], write)
         except InputError as error:
             return f"not written: {error}"
-        return f"{path} holds the run as far as it was saved: {counted(backup.trials, 'trial')}"
 
     def _write(self) -> None:
         assert self._process.stdin is not None

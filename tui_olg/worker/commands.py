@@ -56,6 +56,14 @@ class Watch(Command):
 
 
 @dataclass(frozen=True)
+class SaveWork(Command):
+    """Save a lesson that is about to close, in its `own_file` or else in a new one."""
+
+    traits = Trait.WRITES_FILE
+    own_file: bool
+
+
+@dataclass(frozen=True)
 class Stop(Command):
     """Interrupts what is stoppable, as soon as it arrives."""
 
@@ -239,10 +247,8 @@ class SaveRecording(Command):
 
 
 @dataclass(frozen=True)
-class KeepWork(Command):
-    """Whether to save the lesson in its own file on closing. By default a new file is used."""
-
-    wanted: bool
+class DropWork(Command):
+    """Do not save the lesson on closing it. Otherwise unsaved work goes to a new file."""
 
 
 # For a labelling.

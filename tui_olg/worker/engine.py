@@ -11,7 +11,16 @@ from tui_olg.session.labelling import Labelling
 from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Stopped, reporting
-from tui_olg.worker.commands import AnswerFileQuestion, Command, Open, Refresh, Stop, Trait, Watch
+from tui_olg.worker.commands import (
+    AnswerFileQuestion,
+    Command,
+    Open,
+    Refresh,
+    SaveWork,
+    Stop,
+    Trait,
+    Watch,
+)
 from tui_olg.worker.handlers import LabellingHandler, LessonHandler, Reply
 from tui_olg.worker.open_graph import OpenGraph, OpenLabelling, OpenLesson
 from tui_olg.worker.updates import (
@@ -28,7 +37,8 @@ class Engine:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._graph: OpenGraph | None = None
-        self._saved: list[str] = []
+        self._saved: list[str] = []  # what became of earlier graphs
+        self._saved_work: list[str] = []  # and of this one's work, if it was saved to close it
         self._commands_done = 0
         self._stale = False  # whether the screen needs a new snapshot
         self._jumping = False  # whether trials are being played, which Stop may end
@@ -115,10 +125,12 @@ class Engine:
                 if cause and graph is None and not request.picking:
                     self._failure = cause
                 if isinstance(graph, OpenLesson):  # if it has stayed open, ask again on leaving
-                    graph.handler.keeps_work = None
+                    graph.handler.drops_work = False
             case Watch():
                 if graph:
                     graph.look_at(command)
+            case SaveWork(own_file) if graph:
+                self._attempt(partial(self._save_work, graph, own_file), stoppable=False)
             case Stop():
                 self._channel.stop_requested = False
             case Refresh() | AnswerFileQuestion():  # the channel has passed the answer on
@@ -127,6 +139,12 @@ class Engine:
                 self._jumping = Trait.STOPPABLE in command.traits
                 must_finish = Trait.WRITES_FILE in command.traits
                 self._attempt(partial(graph.handler.obey, command), stoppable=not must_finish)
+
+    def _save_work(self, graph: OpenGraph, own_file: bool) -> None:
+        try:
+            self._saved_work += graph.save_work(own_file)
+        except InputError as error:
+            raise InputError(f"{error}. w saves it elsewhere") from None
 
     def _open(self, request: Request) -> str | None:
         """--record and --predictions are about the first graph, so they are saved as it goes."""
@@ -145,9 +163,10 @@ class Engine:
         if old:
             name = old.session.dataset.name
             try:
-                saved = [f"{name}: {line}" for line in (*old.save(), *old.save_work())]
+                lines = (*old.save(), *self._saved_work, *old.save_work())
             except InputError as error:
                 raise InputError(f"{name} stays open: {error}") from None
+            saved, self._saved_work = [f"{name}: {line}" for line in lines], []
             old.background.abandon()
         self._saved += saved
         self._channel.saves_at_exit = bool(request.outputs)
@@ -159,7 +178,11 @@ class Engine:
         graph = self._graph
         if graph is None:
             return Exit([])
-        cause = self._attempt(lambda: self._saved.extend(graph.save()), stoppable=False)
-        lost = self._attempt(lambda: self._saved.extend(graph.save_work()), stoppable=False)
-        causes = [line for each in (cause, lost) if each for line in each.splitlines()]
-        return Exit(causes + self._saved, REFUSED if causes else 0, saved=not lost)
+        saved = [*self._saved, *self._saved_work]
+        not_written = self._attempt(lambda: saved.extend(graph.save()), stoppable=False)
+        work_lost = self._attempt(lambda: saved.extend(graph.save_work()), stoppable=False)
+        causes = "\n".join(filter(None, (not_written, work_lost))).splitlines()
+        if work_lost:  # the terminal is the only place left for them
+            notes = graph.notes().items()
+            causes += [f"the note on trial {trial:,} was: {text}" for trial, text in notes]
+        return Exit(causes + saved, REFUSED if causes else 0, saved=not work_lost)

@@ -107,7 +107,7 @@ class LessonHandler(Handler):
         if self.home:
             self.written.add(self.home)
         self.view: View | None = session.bring_back_view()
-        self.keeps_work: bool | None = None  # what the user has said of unsaved work, on leaving
+        self.drops_work = False  # the user has said so, on leaving
         self._other_learner: list[str] = []  # the last in use that is not a usual one
         self._has_just_picked = False
 
@@ -169,8 +169,8 @@ class LessonHandler(Handler):
                 return f"undid {lesson.undo()}"
             case commands.SaveRecording(path, force):
                 return self._save_recording(path, force)
-            case commands.KeepWork(wanted):
-                self.keeps_work = wanted
+            case commands.DropWork():
+                self.drops_work = True
             case _:
                 return super().obey(command)
         return None

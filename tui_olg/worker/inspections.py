@@ -161,7 +161,9 @@ def _reasons(graph: Graph, loop: TrialLoop, vertex: int, scores: Floats) -> Reas
     else:
         cause = Cause.OUTWEIGHED
     reasons = Reasons(guess, cause, around, commonest, float(votes[commonest] / (votes.sum() or 1)))
-    problem, sign = (guess, 1) if len(scores) > 1 else (0, 1 if guess else -1)
+    problem, sign = guess, 1
+    if len(scores) == 1:  # two classes share one score, and the first has its negative side
+        problem, sign = 0, 1 if guess else -1
     pulls = loop.pulls(vertex, problem) if loop.position else None
     if pulls is None:
         return reasons

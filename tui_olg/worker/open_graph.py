@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from tui_olg.files.exports.writing import in_any_of, spare_recordings
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import measures
-from tui_olg.session.saving import recording_of, save_recording, save_requested, spare_path
+from tui_olg.session.saving import recording_of, save_recording, save_requested
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
 from tui_olg.worker.channel import Channel, Stopped, reporting
@@ -120,9 +121,15 @@ class OpenGraph:
         """Write what --record and --predictions ask for."""
         return save_requested(self.session, self.request, self.handler.written)
 
-    def save_work(self) -> list[str]:
+    def save_work(self, own_file: bool = False) -> list[str]:
         """Write anything else that the user has typed."""
         return []
+
+    def notes(self) -> dict[int, str]:
+        """By trial, also those ahead."""
+        session = self.session
+        ahead = {session.trial_at(at): work.note for at, work in session.steps.typed.items()}
+        return {trial: note for trial, note in {**session.notes(), **ahead}.items() if note}
 
     def leave_a_backup(self) -> None:
         """The learner has crashed: send the screen a recording of what it was shown."""
@@ -309,7 +316,7 @@ class OpenLesson(OpenGraph):
     def _send_backup(self) -> None:
         started, path = time.thread_time(), self.request.record
         force = bool(path and (self.request.force or path in self.handler.written))
-        path = path or spare_path(self._dataset.name)
+        path = path or spare_recordings(self._dataset.name)[0]
         self._channel.send(Backup(path, *recording_of(self._lesson, path, play=False), force))
         self._next_backup = time.monotonic() + (time.thread_time() - started) / BACKUP_SHARE
 
@@ -325,7 +332,7 @@ class OpenLesson(OpenGraph):
         """Where to save the lesson: its own file, unless someone else has changed that."""
         home = self.handler.home
         own = home if home and home in self.handler.written else None
-        return self.request.record or own or spare_path(self.session.dataset.name)
+        return self.request.record or own or spare_recordings(self._dataset.name)[0]
 
     def leave_a_backup(self) -> None:
         is_due = self._send_backup in self.jobs and self.shown_settings == self.session.settings
@@ -346,10 +353,15 @@ class OpenLesson(OpenGraph):
             self._drop_unshown_trials()
         return super().save()
 
-    def save_work(self) -> list[str]:
-        """Unsaved work goes to a file, unless the user has said to drop it."""
-        keeps = self.handler.keeps_work
-        if not self._lesson.unsaved or keeps is False:
+    def save_work(self, own_file: bool = False) -> list[str]:
+        """Unsaved work goes to its own file, or else to a new one wherever there is room."""
+        lesson, written, record = self._lesson, self.handler.written, self.request.record
+        # Followed rows may have come from a pipe, which cannot be read again.
+        has_unsaved_rows = lesson.plan.live and record and record not in written
+        if self.handler.drops_work or not (lesson.unsaved or has_unsaved_rows):
             return []
-        path = self._file if keeps else spare_path(self._dataset.name)
-        return [save_recording(self._lesson, path, force=path in self.handler.written)]
+
+        def save(path: Path) -> str:
+            return save_recording(lesson, path, force=path in written)
+
+        return [in_any_of([self._file] if own_file else spare_recordings(self._dataset.name), save)]

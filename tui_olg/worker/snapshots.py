@@ -215,7 +215,7 @@ def _contenders(values: Floats) -> list[int]:
 
 def _sampled(first: int, last: int) -> Ints:
     """Positions on a grid that changes rarely, so that a step redraws only a curve's end."""
-    stride = 1 << ((last - first) // CURVE_POINTS).bit_length()
+    stride = 2 ** ((last - first) // CURVE_POINTS).bit_length()  # the next power of two
     return np.append(np.arange(first, last, stride), last)
 
 

@@ -6,12 +6,14 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
 from tui_olg.base.batches import batches
-from tui_olg.base.disk import sync_file
+from tui_olg.base.disk import expanded, sync_file
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import printable
@@ -93,6 +95,32 @@ def write_whole(path: Path, content: str | bytes | Iterator[str], force: bool) -
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def spare_recordings(name: str) -> list[Path]:
+    """Unused names for a recording: here, at home, and in the temporary folder."""
+    folders = [Path(), expanded("~")]
+    with suppress(OSError):  # none has room
+        folders.append(Path(tempfile.gettempdir()))
+    writable = [folder for folder in folders if os.access(folder, os.W_OK)]
+    return [_unused_path(folder, name) for folder in writable or [Path()]]
+
+
+def _unused_path(folder: Path, name: str) -> Path:
+    stems = chain([name], (f"{name}-{number}" for number in count(2)))
+    paths = (folder / f"{stem}.jsonl" for stem in stems)
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def in_any_of(paths: Sequence[Path], save: Callable[[Path], str]) -> str:
+    """Save in the first of these that takes it. If none does, raise the first one's error."""
+    failures = []
+    for path in paths:
+        try:
+            return save(path)
+        except InputError as error:
+            failures.append(error)
+    raise failures[0]
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]], force: bool) -> None:

@@ -36,7 +36,7 @@ EVENT_FIELDS = {
     "undo": (),
     "settings": ("settings",),
     "note": ("text", "view"),
-    "batch": ("events",),
+    "batch": ("events", "sources"),
     "graph": ("graph", "reading", "vertex_rows", "features"),
     "version": ("version",),
 }
@@ -47,7 +47,7 @@ NEEDED_FIELDS = {
     "class": ("label",),
     "graph": ("graph",),
 }
-LEFT_OUT_IF_EMPTY = (*TRIAL_EXTRAS, "view")
+LEFT_OUT_IF_EMPTY = (*TRIAL_EXTRAS, "view", "sources")
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ class Header:
     revisions: dict[str, int] = field(default_factory=dict)  # of the learners, where not 0
     edits: Edits = NO_EDITS
     columns: LogColumns | None = None
+    sources: list[str] | None = None  # the files that it came from; release 0.3 named none
     version: int = VERSION
 
     def line(self) -> str:
@@ -116,6 +117,7 @@ class Event:
     text: str = ""
     view: View | None = None
     events: tuple[Event, ...] = ()
+    sources: tuple[str, ...] = ()  # the file that a batch of known labels came from
     graph: GraphStamp | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
     vertex_rows: str | None = None

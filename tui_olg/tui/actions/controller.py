@@ -14,7 +14,7 @@ from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, Run, matching
 from tui_olg.tui.state import EXPLORING, LABELLING, State
 from tui_olg.tui.workspace import Workspace
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import Command, Open, SaveRecording, Trait, Watch
+from tui_olg.worker.commands import Command, Open, SaveRecording, SaveWork, Trait, Watch
 from tui_olg.worker.updates import TRIALS_THREAD, Busy, StatusLine
 
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000)
@@ -91,6 +91,7 @@ class Controller:
         self.opened: State | None = None
         self.dialog: Dialog | None = None
         self.status: StatusLine | None = None
+        self.once_saved: Run | None = None  # quitting or opening, put off until the work is safe
         self.busy: dict[str, Busy] = {}
         self.watched: Watch | None = None
         self.awaited_since = time.monotonic()
@@ -141,7 +142,7 @@ class Controller:
             self.player.pause()
         if Trait.MAKES_WORK in command.traits:
             self._last_work = self.awaited
-        elif isinstance(command, SaveRecording):
+        elif isinstance(command, SaveRecording | SaveWork):
             self._last_save = self.awaited
         if self.opened:
             self.opened.cursor_moved = False

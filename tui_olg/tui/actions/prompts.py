@@ -28,6 +28,7 @@ from tui_olg.tui.actions.navigation import choose_vertex
 from tui_olg.tui.dialogs import Chooser, MenuItem, NoteBox, Run, TextBox, YesOrNo, matching
 from tui_olg.tui.state import State
 from tui_olg.worker import commands
+from tui_olg.worker.updates import TRIALS_THREAD
 
 SUMMARIES = {"order": ORDERS, "strategy": {name: kind.summary for name, kind in STRATEGIES.items()}}
 TOUR = "tour"
@@ -192,15 +193,21 @@ def _once_work_is_safe(ui: Controller, doing: str, go_on: Run) -> None:
         go_on()
         return
 
-    def answer(keep: bool) -> None:
-        ui.send(commands.KeepWork(keep))
+    def save_first(own_file: bool) -> None:
+        if TRIALS_THREAD in ui.busy:
+            ui.send(commands.Stop())
+        ui.send(commands.SaveWork(own_file))
+        ui.once_saved = go_on
+
+    def drop_first() -> None:
+        ui.send(commands.DropWork())
         go_on()
 
     ui.player.pause()
     file = ui.state.now.lesson.file
-    keep = MenuItem(f"save them in {file}, and {doing}", partial(answer, True))
-    drop = MenuItem(f"drop them, and {doing}", partial(answer, False))
-    spare = MenuItem("saves in a new file", go_on)
+    keep = MenuItem(f"save them in {file}, and {doing}", partial(save_first, own_file=True))
+    drop = MenuItem(f"drop them, and {doing}", drop_first)
+    spare = MenuItem("saves in a new file", partial(save_first, own_file=False))
     ui.dialog = YesOrNo("Your notes, trials or edits are not saved. Save them?", keep, drop, spare)
 
 
@@ -229,7 +236,7 @@ def export_picture(ui: Controller) -> None:
 
 def record(ui: Controller) -> None:
     suggested = ui.state.now.lesson.file or f"{ui.state.scene.name}.jsonl"
-    about = "It holds the trials played, those ahead too, and all notes and edits."
+    about = "It holds every trial, note and edit, all the labels, and the graph if that is small."
     _ask_where(ui, "Write a recording", suggested, about, commands.SaveRecording)
 
 
