@@ -65,7 +65,8 @@ def test_flags_give_the_figures_of_the_edited_file(olg, graph, command, edits):
 def test_edits_midway_give_them_too_and_undoing_gives_the_original(graph, edits):
     def played(lesson):
         lesson.go_to_end()
-        return run_json(lesson, final_readout(lesson)) | {"reading": None}  # by file
+        report = run_json(lesson, final_readout(lesson))
+        return report | {"trials": list(report["trials"]), "reading": None}  # which is by file
 
     lesson = open_lesson(Request(graph("g")))
     lesson.go_to(4)

@@ -34,6 +34,18 @@ def listening(listener: Listener | None) -> AbstractContextManager[None]:
     return set_to(_listener, listener)
 
 
+def also_listening(listener: Listener) -> AbstractContextManager[None]:
+    """Beside the listener that there is."""
+    outer = _listener.get()
+
+    def tell_both(task: str, share_done: float | None) -> None:
+        if outer:
+            outer(task, share_done)
+        listener(task, share_done)
+
+    return listening(tell_both)
+
+
 @contextmanager
 def as_part_of(task: str, share_done: float) -> Iterator[None]:
     """Report inner work under the name of the whole, so that one bar does not flicker."""
@@ -160,11 +172,11 @@ class Forecast:
             return ""
         pace = (last.time - first.time) / (last.share - first.share)
         seconds = pace * (1 - last.share) - (now - last.time)
-        if seconds < 1:
-            return ""
-        if seconds < 90:
-            return f"about {seconds:.0f} s left"
-        minutes = seconds / 60
-        return (
-            f"about {minutes:.0f} min left" if minutes < 90 else f"about {minutes / 60:.1f} h left"
-        )
+        return "" if seconds < 1 else f"{roughly(seconds)} left"
+
+
+def roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"about {seconds:.0f} s"
+    minutes = seconds / 60
+    return f"about {minutes:.0f} min" if minutes < 90 else f"about {minutes / 60:.1f} h"

@@ -39,6 +39,7 @@ from tui_olg.jobs.comparison import broken_bounds, compare_on, variants_among
 from tui_olg.learning.learners.own import code_files
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.exploration import TrialPlan
+from tui_olg.session.long_runs import warning_of_a_long_comparison
 from tui_olg.session.opening import open_plan
 from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
 from tui_olg.session.request import Request
@@ -69,7 +70,11 @@ def compare_learners(
     if len(set(names)) < len(names):
         names = [str(each.graph) for each in requests]
     runs = len(plans) * len(variants) * len(strategies) * repeats
-    with output.progress_bar(), _process_pool(jobs, runs) as executor:
+    with (
+        output.progress_bar(),
+        warning_of_a_long_comparison(output.notice),
+        _process_pool(jobs, runs) as executor,
+    ):
         report = compare_on(plans, names, variants, strategies, repeats, executor)
     del executor  # frees its semaphores, which an exit on a broken pipe would report as leaked
     if request.csv:

@@ -316,14 +316,15 @@ class Exploration(Session):
     def _next_steps(self, start: int, target: int) -> Steps:
         """Those on the way to the target, or only one where each depends on the last."""
         if self.position < self.state.active_until:
-            task, last = "playing active trials", min(target, self.state.active_until)
+            task = "playing active trials"
+            last = min(target, self.state.active_until, start + len(self.graph))
         elif self._adversarial and self.oracle:
             task, last = "playing the adversary", min(target, self.given + self.total)
         else:
             return self._remaining(target - self.position)
-        if not self.askable().any():
-            return self._remaining(target - self.position)
-        with as_part_of(task, (self.position - start) / (last - start)):
+        with as_part_of(task, (self.position - start) / max(1, last - start)):
+            if not self.askable().any():
+                return self._remaining(target - self.position)
             step = self.upcoming()
         return Steps.of([step] if step else [])
 

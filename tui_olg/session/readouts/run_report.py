@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tui_olg.base.arrays import Ints
+from tui_olg.base.batches import ROWS_AT_ONCE
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
@@ -21,7 +22,6 @@ from tui_olg.session.readouts.figures import Risk, RunReadout
 from tui_olg.session.session import Session
 
 Columns = dict[str, list[Any]]
-ROWS_AT_ONCE = 10_000  # so that a long run's rows are never all in memory
 
 
 def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
             for label, row in zip(classes, confusion(outcomes, len(classes)).tolist(), strict=True)
         },
         "settings": session.settings.as_json(is_listed),
-        "trials": list(trial_rows(session)),
+        "trials": trial_rows(session),
         **session.dataset.reading_json(),
         "changes": rate_changes(stretches(outcomes.mistake)),
         **({"groups": [group._asdict() for group in groups(session, by)]} if by else {}),
