@@ -1,4 +1,4 @@
-"""How long trials take: whole passes, long logs, active runs and the library's calls.
+"""How long trials take: every learner, active runs and the library's calls.
 
 It uses only the commands and the public names, so it can time an earlier release too.
 """
@@ -6,7 +6,7 @@ It uses only the commands and the public names, so it can time an earlier releas
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
-from timing import OLG, duration, heading, main, process, row, seconds
+from timing import duration, heading, main, row, seconds
 
 import tui_olg
 
@@ -14,23 +14,6 @@ LEARNERS = "1-proj", "n-proj", "perceptron", "mni", "c-proj", "vote", "spine", "
 STRATEGIES = "progress", "margin", "random", "sigma-opt", "v-opt", "weighted-sigma-opt"
 SIZES = 2_000, 20_000
 CALLS = 100
-
-
-def power_law(data, size, classes=2):
-    """Three edges a vertex. Each vertex has the class of one of the three that it linked to."""
-    path, random = data.scale_free(size), np.random.default_rng(0)
-    labels = np.arange(size) % classes
-    edges = np.sort(np.loadtxt(path, dtype=int), axis=1)
-    parents = {newer: older for older, newer in random.permutation(edges).tolist()}
-    for vertex in range(4 * classes, size):
-        labels[vertex] = labels[parents[vertex]]
-    return path, labels
-
-
-def with_labels(path, labels):
-    table = np.column_stack([np.arange(len(labels)), labels])
-    np.savetxt(path.with_suffix(".labels"), table, fmt="%d")
-    return [path, "--labels", path.with_suffix(".labels")]
 
 
 def points(size):
@@ -42,32 +25,6 @@ def points(size):
     links = sparse.coo_array((np.ones(nearest.size), ends), shape=(size, size))
     classes = (places + 0.05 * random.standard_normal(places.shape)).argmax(axis=1)
     return tui_olg.Graph.from_sparse(links), dict(enumerate(classes.tolist()))
-
-
-def timed(work, *words):
-    elapsed, peak, _ = process([*OLG, *words])
-    row(work, duration(elapsed), f"{peak:.2f} GB")
-
-
-def passes(data):
-    heading("the whole process", "time", "memory")
-    for name in ("pubmed", "facebook"):
-        for learner in ("1-proj", "n-proj"):
-            timed(f"{learner}, {name}", "run", *data.arguments(name), "--learner", learner)
-    large = with_labels(*power_law(data, 20_000))
-    timed("c-proj, 20,000 vertices", "run", *large, "--learner", "c-proj")
-    timed("`olg compare` there", "compare", *large)
-
-
-def long_log(data):
-    heading("a million trials on 2,000 vertices", "time", "memory")
-    for classes in (2, 4):
-        path, labels = power_law(data, 2_000, classes)
-        vertices = np.random.default_rng(0).integers(len(labels), size=1_000_000)
-        log = data.scratch / "million.csv"
-        table = np.column_stack([vertices, labels[vertices], vertices % 7])
-        np.savetxt(log, table, "%d,c%d,s%d", header="vertex,label,site", comments="")
-        timed(f"{classes} classes", "run", path, "--trials", log, "--by", "site")
 
 
 def by_size(title, names, measure):
@@ -135,5 +92,5 @@ def whole_graph(data):
 
 
 if __name__ == "__main__":
-    parts = passes, long_log, learners, strategies, one_at_a_time, whole_graph
+    parts = learners, strategies, one_at_a_time, whole_graph
     main(__doc__, {part.__name__.replace("_", "-"): part for part in parts})

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from literal import OPTIONS, kernel
 from numpy.testing import assert_allclose
+from scipy import sparse
 
 from tui_olg import Graph
-from tui_olg.kernel import direct
+from tui_olg.kernel import direct, supernodes
+from tui_olg.kernel.elimination import Network
 from tui_olg.kernel.kernel import Kernels
 
 
@@ -31,3 +33,16 @@ def test_blocks_agree_before_and_after_the_late_vertices_have_rows(options, monk
         )
         assert_allclose(covariance.columns(last), k[:, last], atol=1e-11)
     assert covariance.inverse._dense._late_rows is not None
+
+
+def test_a_sparse_factor_gives_the_same_blocks_by_supernodes(monkeypatch):
+    monkeypatch.setattr(direct, "WORTH_SUPERNODES", 0)
+    monkeypatch.setattr(supernodes, "ENTRIES_A_VISIT", 0)
+    random = np.random.default_rng(0)
+    two_grids = nx.disjoint_union(nx.grid_2d_graph(20, 20), nx.grid_2d_graph(10, 10))
+    network = Network(Graph.from_networkx(two_grids).adjacency, random.uniform(0, 0.01, 500))
+    solver, inverse = direct.SupernodalSolver(network), np.linalg.inv(network.matrix().toarray())
+    currents = sparse.eye_array(500, format="csr")[random.permutation(500)[:15]]
+    assert_allclose(solver.between(currents, 9), currents @ inverse @ currents[-9:].T, atol=1e-10)
+    assert_allclose(solver.solve(currents.T.toarray()), inverse @ currents.T, atol=1e-10)
+    assert solver._supernodes is not None

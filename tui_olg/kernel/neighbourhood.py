@@ -92,12 +92,20 @@ class Unscaled(SymmetricMatrix):
         self._terms, self._ridged, self._graph = terms, ridged, terms.graph
         self._roots = np.sqrt(terms.shares)  # M is the ridged kernel, times these on both sides
         self._squares = np.full(self.size, np.nan)  # the sᵢ² that have been solved for
+        self._keeps_digits = terms.bias > CANCELLED * terms.shares.max()
+
+    def _solved(self, currents: Floats) -> Floats:
+        """M · currents."""
+        roots = self._roots[:, None]
+        return roots * self._ridged.covariance_for_trials.apply(roots * currents)
 
     def smooth(self, vectors: Floats) -> Floats:
         """R · vectors."""
-        terms, roots = self._terms, self._roots[:, None]
-        currents = self._graph.adjacency @ (terms.shares[:, None] * vectors)
-        potentials = roots * self._ridged.covariance_for_trials.apply(roots * currents)
+        terms, shared = self._terms, self._terms.shares[:, None] * vectors
+        if self._keeps_digits:  # M·Wᵀ = (1 + ε)·M − D⁻¹, and a block has solved for M's columns
+            potentials = (1 + terms.ridge) * self._solved(vectors) - shared
+        else:
+            potentials = self._solved(self._graph.adjacency @ shared)
         return np.asarray(terms.means(terms.centred(potentials)) + terms.bias * vectors.sum(axis=0))
 
     def apply(self, vectors: Floats) -> Floats:
