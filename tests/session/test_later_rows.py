@@ -91,6 +91,8 @@ def test_a_run_that_stops_early(olg, case):
         command = f"run g.edges --trials {name}.csv --steps {cut} --json --predictions {name}.out"
         reports.append(olg(command, *_options(labels, "--learner", learner)).json)
         exports.append([row.split(",")[-1] for row in Path(f"{name}.out").read_text().split()])
+    for report in reports if learner == "n-proj" else ():
+        assert report.pop("bound") == report["guarantee"]  # which is the only bound that it has
     assert_alike(*reports)
     assert exports[0] == exports[1]
     assert (reports[0]["true_error"]["last"] is None) == (labels is None)

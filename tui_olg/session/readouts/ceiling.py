@@ -42,12 +42,9 @@ def _trials_of(session: Session) -> TrialCounts:
     """Those played, and all that may yet be."""
     if not isinstance(session, Exploration):
         return _counted(session, session.steps)
-    steps = session.whole_run()
-    if session.listed is None:
-        return _counted(session, steps)
-    if not _may_pick_off_the_list(session):  # rows beyond --steps are no part of the run
-        return _counted(session, steps[: session.given + session.total])
-    trials = _counted(session, steps)
+    trials = _counted(session, session.whole_run())
+    if not _may_pick_off_the_list(session):
+        return trials
     labels = np.array([session.classes.label(name) for name in session.oracle.values()], np.intp)
     return trials.union(TrialCounts.of(np.array(list(session.oracle), np.intp), labels))
 
