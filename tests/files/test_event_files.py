@@ -168,6 +168,24 @@ def test_a_last_edge_with_a_new_name_is_no_footer(last):
     assert read(text(NAMED, ",") + last).graph.edge_count == len(PAIRS) + 1
 
 
+@pytest.mark.parametrize(
+    "content", ['a,b\nb,"c\nc,d\nd,e\ne,f"\nf,a\n', 'from,to,note\na,b,"x\nb,c,3"\nb,d,y\n']
+)
+def test_stray_quotes_that_swallow_rows_are_asked_about(content):
+    assert answers(read, content) == [{"multiline": True}]
+    assert read(content, multiline=True).graph.edge_count < content.count("\n") - 1
+    assert answers(labels, 'vertex,label\nAnn,"x\nBob,y"\n0,x\n') == [{"multiline": True}]
+
+
+def test_a_note_may_have_lines_and_commas():
+    assert edges(read('from,to,note\na,b,"Hello,\nwell, yes, no"\nb,c,y\n')) == PATH
+
+
+def test_a_metis_file_with_too_few_edges_is_refused():
+    with pytest.raises(InputError, match="declares 5 edges, but the file has 4"):
+        read("4 5\n2 4\n1 3\n2 4\n1 3\n", format="metis")
+
+
 def test_none_may_be_a_missing_end_and_yet_a_class():
     content = text(NAMED, ",") + "n1,None\n"
     missing, name = answers(read, content)

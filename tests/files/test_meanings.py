@@ -283,6 +283,16 @@ def test_features_with_no_vertex_column_go_by_row():
     assert features(text(rows, ",")).tolist() == rows
 
 
+def test_spare_rows_of_features_for_a_graph_numbered_from_1_are_asked_about():
+    graph = tui_olg.Graph.from_edges([(1, 2), (2, 3)])
+    array = Source("x.npy", saved(np.save, np.array([[0.5], [1.5], [2.5], [3.5]])))
+
+    def first_feature(**options):
+        return read_features(array, Reading(**options), graph).matrix[0, 0]
+
+    assert [first_feature(**answer) for answer in answers(first_feature)] == [1.5, 0.5]
+
+
 def test_features_and_rows_that_count_from_another_number_are_asked_about():
     content = text(((at + 1, at + 0.5) for at in range(40)), top="id size\n")
     assert features(content, **answers(features, content)[0])[:2].tolist() == [[0.5], [1.5]]

@@ -21,7 +21,7 @@ from tui_olg.session.loading import load_graph
 from tui_olg.session.request import Request
 
 NAMING = ("exact_names", "merge_names")
-LABEL_OPTIONS = (*RENAMED.values(), *NAMING, "encoding", "na", "unknown", "match_by")
+LABEL_OPTIONS = (*RENAMED.values(), *NAMING, "encoding", "na", "unknown", "match_by", "multiline")
 LISTS = ("columns", "sheet", "unknown")
 
 

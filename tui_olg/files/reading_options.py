@@ -97,6 +97,9 @@ class Reading(Options):
         None, "A repeated edge's weight.", Group.GRAPH, choices=("max", "sum")
     )
     hash_names: bool | None = option(None, "Rows that start like #tag are edges.", Group.GRAPH)
+    multiline: bool = option(
+        False, "A quoted cell may hold lines that look like rows.", Group.GRAPH
+    )
     unknown: str | None = option(None, "What marks no label, such as -1.", Group.LABELS, "VALUE")
     label_sheet: str | None = option(None, "The labels' sheet in a workbook.", Group.LABELS, "NAME")
     label_shift: int | None = option(

@@ -96,6 +96,7 @@ def _options(description: Description, reading: Reading) -> dict[str, Any]:
         "repeats_as",
         "merge_names",
         "footer",
+        "multiline",
     )
     options = {name: value for name, value in reading.non_default().items() if name in given}
     options["format"] = description.format

@@ -133,12 +133,16 @@ class Cut(NamedTuple):
     def top_names(self) -> list[str]:
         return clean_names(self.top.cells) + [""] * (len(self.below) - len(self.top.cells))
 
+    def is_written_once(self, name: str) -> bool:
+        """In the whole file. One search of the text is far faster than a look at each cell."""
+        return self.source.text(self.layout.encoding).count(name) == 1
+
     def rows_like_top(self) -> list[int]:
         """Those that have the same cells as the top row."""
         top = self.top_names
         telling = next((at for at, name in enumerate(top) if name), 0)
         written, cells = self.top.cells[telling], self.below[telling]
-        if written not in cells:
+        if self.is_written_once(written):
             return []
         starting_so = (row for row, cell in enumerate(cells) if cell == written)
         return [

@@ -77,7 +77,7 @@ def feature_array(source: Source) -> tuple[Matrix, list[ReadingNote]]:
 def _from_array(source: Source, description: FeatureDescription, graph: Graph) -> FeatureFile:
     values, gap_notes = feature_array(source)
     key = description.vertex_column
-    rows, notes = rows_of_array(source, values, key, graph)
+    rows, notes = rows_of_array(source, values, description, graph)
     if left_out := description.left_out:
         notes.append(warning(f"not used, as it holds the classes: column {left_out[0] + 1}"))
     used = [column for column in range(values.shape[1]) if column not in (key, *left_out)]
@@ -86,14 +86,15 @@ def _from_array(source: Source, description: FeatureDescription, graph: Graph) -
     if len(used) < values.shape[1]:
         values = values[:, used]
     notes = [_summary(source, values), *notes, *gap_notes]
-    options = {"features_by": BY_ROW if key is None else str(key + 1)}
+    options = _options(BY_ROW if key is None else str(key + 1), description)
     return FeatureFile(graph.names, values[rows], description, notes, options)
 
 
 def rows_of_array(
-    source: Source, values: Matrix, key: int | None, graph: Graph
+    source: Source, values: Matrix, description: FeatureDescription, graph: Graph
 ) -> tuple[Ints, list[ReadingNote]]:
-    rows, notes = _rows_by_number(source, values.shape[0], graph)
+    rows, notes = _rows_by_number(source, values.shape[0], graph, description.shift)
+    key = description.vertex_column
     if key is None or not isinstance(values, np.ndarray):
         return rows, notes
     return np.argsort(values[:, key]), [ReadingNote(f"its column {key + 1} names the vertices")]
@@ -116,7 +117,7 @@ def features_in_table(table: Table, description: FeatureDescription, graph: Grap
     is_sparse = np.count_nonzero(matrix) < matrix.size / 4
     notes = [_summary(table.source, values), *table.notes, *notes, *gap_notes]
     by = BY_ROW if key is None else table.option_for(table.columns[key])
-    options = {"features_by": f"{by}{description.shift:+}" if description.shift else by}
+    options = _options(by, description)
     stored = sparse.csr_array(matrix) if is_sparse else matrix
     return FeatureFile(graph.names, stored, description, notes, options)
 
@@ -126,7 +127,7 @@ def rows_of_table(
 ) -> tuple[Ints, list[ReadingNote]]:
     """Each vertex's row, or −1."""
     if (key := description.vertex_column) is None:
-        return _rows_by_number(table.source, len(table), graph)
+        return _rows_by_number(table.source, len(table), graph, description.shift)
     if key >= len(table.columns):
         raise table.error("it has fewer columns than it had")
     naming, spelling = table.columns[key], (description.exact_names, description.merge_names)
@@ -154,14 +155,20 @@ def rows_of_table(
     return rows, notes
 
 
-def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, list[ReadingNote]]:
-    """Each vertex's row, where the rows have no names."""
+def _rows_by_number(
+    source: Source, count: int, graph: Graph, shift: int
+) -> tuple[Ints, list[ReadingNote]]:
+    """Each vertex's row, where the rows have no names. With a `shift`, that is the first's."""
     if named := [name for name in graph.names if not re.fullmatch(r"[0-9]{1,18}", name)]:
         raise source.error(
             f"its rows go to vertices by number, and the graph has {quoted(named[0])}; "
             "use a table with a vertex column"
         )
     numbers = np.array(list(map(int, graph.names)))
+    if shift:
+        if numbers[0] < shift or numbers[-1] >= count + shift:
+            raise source.error(f"its {counted(count, 'row')} from vertex {shift} leave some out")
+        return numbers - shift, [ReadingNote(f"its first row is vertex {shift}")]
     if count == len(graph):
         order = ReadingNote(f"its rows are the vertices in rising order, from {numbers[0]}")
         return np.arange(count), [order]
@@ -174,6 +181,10 @@ def _rows_by_number(source: Source, count: int, graph: Graph) -> tuple[Ints, lis
         )
     spare = f"{counted(count - len(graph), 'row')} of features for no vertex of the graph"
     return numbers, [warning(f"{spare}; the first row is taken to be vertex 0")]
+
+
+def _options(by: str, description: FeatureDescription) -> dict[str, Any]:
+    return {"features_by": f"{by}{description.shift:+}" if description.shift else by}
 
 
 def _summary(source: Source, values: Matrix) -> ReadingNote:

@@ -38,6 +38,7 @@ from tui_olg.files.vertices.vertex_names import VertexNames, strangers_error
 from tui_olg.graph.graph import Graph
 
 FEWEST_ROWS = 8  # to judge a column by its values
+_ROW_FROM = re.compile(BY_ROW + r"(?:\+([0-9]{1,9}))?")
 
 
 def id_columns(table: Table, columns: Sequence[TableColumn]) -> list[TableColumn]:
@@ -88,7 +89,7 @@ def read_features(
         table.layout,
         sheet.sheet,
         vertex_column=naming.position if naming else None,
-        shift=match.shift,
+        shift=match.shift if naming else _first_vertex(source, len(table), reading, graph),
         by_id=match.by_id,
         exact_names=vertices.exact,
         merge_names=vertices.merged,
@@ -113,21 +114,41 @@ def _array_description(
     size = len(graph)
     height, width = values.shape
     is_transposed = width == size and height != size and size >= FEWEST_ROWS
-    if is_transposed and reading.features_by != BY_ROW:
+    if is_transposed and not _goes_by_row(reading.features_by):
         cause, advice = "it has a column for each vertex, and not a row", "save its transpose"
         raise which(source, cause, "features_by", {BY_ROW: "its rows are the vertices"}, advice)
     key = _id_column_of_array(source, values, reading.features_by, graph)
+    shift = _first_vertex(source, height, reading, graph)
+    description = FeatureDescription(vertex_column=key, shift=shift)
     if not isinstance(values, np.ndarray):
-        return FeatureDescription()
-    rows, _ = rows_of_array(source, values, key, graph)
+        return description
+    rows, _ = rows_of_array(source, values, description, graph)
     classes = _classes_by_row(rows, graph, labels)
     left_out = tuple(at for at in range(width) if _gives_away(values[:, at], classes, width))
-    return FeatureDescription(vertex_column=key, left_out=left_out)
+    return replace(description, left_out=left_out)
+
+
+def _goes_by_row(by: str | None) -> bool:
+    return bool(_ROW_FROM.fullmatch(by or ""))
+
+
+def _first_vertex(source: Source, row_count: int, reading: Reading, graph: Graph) -> int:
+    """The number of the first of unnamed rows, as in `row+1`; or 0, to go by their count."""
+    if given := _ROW_FROM.fullmatch(reading.features_by or ""):
+        return int(given[1] or 0)
+    first, last = graph.names[0], graph.names[-1]
+    if not (first.isdecimal() and last.isdecimal()):
+        return 0
+    if int(first) > 0 and row_count > int(last):
+        question = f"it has more rows than the graph's vertices, {first} to {last}, need"
+        firsts = {BY_ROW: "its first row is vertex 0", f"{BY_ROW}+1": "that is vertex 1"}
+        raise which(source, question, "features_by", firsts)
+    return 0
 
 
 def _id_column_of_array(source: Source, values: Matrix, by: str | None, graph: Graph) -> int | None:
     """The one that `by` gives, or else the first, if it holds the number of each vertex."""
-    if by == BY_ROW:
+    if _goes_by_row(by):
         return None
     key = int(by) - 1 if by and by.isdecimal() else 0
     width, ids = values.shape[1], []

@@ -17,7 +17,7 @@ from tui_olg.files.tables.cells import MISSING_MARKS, all_numbers, is_integer, i
 from tui_olg.files.tables.column import CLASS_NAMES, TableColumn, heading_key
 from tui_olg.files.tables.rows import COMMENT_MARKS
 from tui_olg.files.tables.sniff.class_names import class_columns, only_reading, tidy_classes
-from tui_olg.files.tables.sniff.layout import find_sheet
+from tui_olg.files.tables.sniff.layout import check_quotes, find_sheet
 from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices import sniff
 from tui_olg.files.vertices.vertex_names import VertexNames, cells_of, is_export, strangers_error
@@ -63,6 +63,8 @@ def read_labels(
 def _from_table(source: Source, reading: Reading, vertices: VertexNames) -> LabelFile:
     layout = Layout(encoding=reading.encoding, remarks=True)
     table = sniff.vertex_table(source, layout, vertices, split_list(reading.label_columns or ""))
+    if not reading.multiline:
+        check_quotes(table, lambda: vertices.names)
     naming, classing = label_columns(table, reading, vertices)
     table.refuse_uncalculated((naming, classing))
     shifting = "label_shift", int

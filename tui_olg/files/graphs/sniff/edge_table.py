@@ -76,7 +76,7 @@ def _has_header(cut: Cut, reading: Reading) -> bool:
         if not is_unlike and _counts_the_rest(cut):
             raise _header_question(cut, "count the vertices and the edges")
         return is_unlike
-    if _come_again(names, columns):
+    if _come_again(cut, names, columns):
         if named_ends(top):
             raise _header_question(cut, "be a header, but its names come again")
         return False
@@ -105,9 +105,11 @@ def _likely_ends(top: list[str], chosen: list[str]) -> list[int]:
     return [at for at, name in enumerate(top) if name not in CORNERS][:2]
 
 
-def _come_again(names: list[str], columns: list[list[str]]) -> bool:
-    # Normalising a million cells is slow, and ASCII names have no other form to look for.
-    clean = str.strip if "".join(names).isascii() else clean_name
+def _come_again(cut: Cut, names: list[str], columns: list[list[str]]) -> bool:
+    is_ascii = "".join(names).isascii()  # so they have no other form to look for
+    if is_ascii and all(map(cut.is_written_once, names)):
+        return False
+    clean = str.strip if is_ascii else clean_name
     return any(not set(names).isdisjoint(map(clean, column)) for column in columns)
 
 

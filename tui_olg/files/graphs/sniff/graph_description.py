@@ -12,7 +12,7 @@ from scipy import sparse
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, ReadingNote
-from tui_olg.base.text import quoted
+from tui_olg.base.text import counted, quoted
 from tui_olg.files.bytes.numpy_files import is_numpy
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.bytes.unread_formats import unread_graph_kind
@@ -32,7 +32,7 @@ from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.cells import MISSING_MARKS, WHOLE_AS_FLOAT, is_word, present
 from tui_olg.files.tables.column import MOST_COUNTED, TableColumn, heading_key
 from tui_olg.files.tables.rows import first_lines
-from tui_olg.files.tables.sniff.layout import find_records
+from tui_olg.files.tables.sniff.layout import check_quotes, find_records
 from tui_olg.files.tables.spelling import ONE_OR_TWO, twins
 from tui_olg.files.tables.table import Table
 
@@ -67,6 +67,8 @@ def describe_graph(source: Source, reading: Reading) -> Described:
     pairs = read_pairs(source, description)
     if name in ("matrix", "matrix-market"):
         _check_distances(source, pairs, reading)
+    elif name == "metis":
+        _check_edge_count(source, pairs, reading)
     elif name in (*ARRAY_FORMATS, "sif") and not reading.exact_names:
         _check_names(source, pairs, reading)
     return description, notes
@@ -200,6 +202,8 @@ def _edge_list(source: Source, base: Description, reading: Reading) -> Described
     columns = edges.edge_columns(table, reading)
     ends = columns[0], columns[1]
     table.refuse_uncalculated(columns)
+    if not reading.multiline:
+        check_quotes(table, lambda: {*ends[0].names, *ends[1].names})
     if reading.footer is None and not table.layout.records:
         check_footer(table, columns, MISSING_ENDS)
     if reading.bipartite is None:
@@ -340,6 +344,15 @@ def _check_distances(source: Source, pairs: Pairs, reading: Reading) -> None:
         near = Alternative("they are distances, small for close vertices", {"distances": True})
         far = Alternative("they are strengths, large for close vertices", {"unweighted": False})
         raise AmbiguousFile(source.name, question, [near, far])
+
+
+def _check_edge_count(source: Source, pairs: Pairs, reading: Reading) -> None:
+    """Of a METIS file. Some programs count each edge from both its ends."""
+    header = METIS_HEADER.match(source.text(reading.encoding))
+    declared, found = int(header["m"]) if header else 0, len(pairs.sources)
+    if found < declared and 2 * found != declared:
+        counts = f"{counted(declared, 'edge')}, but the file has {found:,}"
+        raise source.error(f"the METIS header declares {counts}; is it truncated?")
 
 
 def _check_names(source: Source, pairs: Pairs, reading: Reading) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -369,3 +370,21 @@ def _has_hash_names(source: Source, layout: Layout, reading: Reading) -> bool:
         meanings = {True: "such lines are rows", False: "they are comments"}
         raise which(source, question, "hash_names", meanings)
     return False
+
+
+def check_quotes(table: Table, vertices: Callable[[], Container[str]]) -> None:
+    """Ask about a quoted cell whose own lines would be whole rows, and name `vertices`."""
+    if isinstance(table.lines, range) or table.layout.records or table.source.sheet:
+        return  # each row is one line
+    width, known = len(table.columns), cache(vertices)
+    for column in table.columns:
+        for line, cell in zip(table.lines, column.cells, strict=True):
+            if "\n" not in cell:
+                continue
+            *whole, last = (split(part, table.layout.delimiter) for part in cell.split("\n")[1:])
+            fit = all(len(row) == width for row in whole) and len(last) == column.position + 1
+            cells = [name for row in (*whole, last) for name in clean_names(row)]
+            if fit and len(cells) > 1 and any(name in known() for name in cells):
+                question = f"the quotes that open on line {line} make one cell of several rows"
+                advice = "remove the stray quote"
+                raise which(table.source, question, "multiline", {True: "it is one cell"}, advice)
