@@ -151,7 +151,7 @@ def test_columns_that_share_hardly_a_name_are_not_the_ends():
     [
         (PAIRS, "Total,8\n", 1),
         (PAIRS, "\nExported on Monday,by Ann\n22 rows\n\n", 2),
-        (NAMED, "Total,22\n", 1),
+        (NAMED, "Gesamt,22\n", 1),
         (NAMED, "Source: the club's records, 2024\n", 1),
     ],
 )
@@ -163,9 +163,11 @@ def test_a_footer_is_asked_about(pairs, footer, lines):
     assert len(read(content, footer=0).graph) > 8
 
 
-@pytest.mark.parametrize("last", ["n1,New York", "n1,7", "x,y"])
-def test_a_last_edge_with_a_new_name_is_no_footer(last):
-    assert read(text(NAMED, ",") + last).graph.edge_count == len(PAIRS) + 1
+@pytest.mark.parametrize(
+    ("pairs", "last"), [(NAMED, "n1,New York"), (NAMED, "n1,7"), (PAIRS, "1,hub"), (PAIRS, "x,y")]
+)
+def test_a_last_edge_with_a_new_name_is_no_footer(pairs, last):
+    assert read(text(pairs, ",") + last).graph.edge_count == len(PAIRS) + 1
 
 
 @pytest.mark.parametrize(

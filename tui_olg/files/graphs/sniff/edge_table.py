@@ -37,6 +37,7 @@ from tui_olg.graph.names import clean_name
 
 IS_HEADER = {True: "it is no edge", False: "it is an edge"}
 FEWEST_ABOVE_FOOTER = 4  # rows, to show what the names are like
+_SUMMING_UP = re.compile(r"(?i)total|sum|count|rows?|records?|lines?|edges?|links?|end|eof")
 
 
 def edge_table(source: Source, reading: Reading) -> Table:
@@ -175,7 +176,9 @@ def check_footer(table: Table, columns: Sequence[TableColumn], gaps: Set[str]) -
         if has_weight or is_alike or not any(map(is_word, names)):
             break
         first_row = row
-    if first_row is None or not _is_foreign(ends, first_row, gaps):
+    if first_row is None or not _reads_as_remark(table, ends, first_row):
+        return
+    if not _is_foreign(ends, first_row, gaps):
         return
     line = table.lines[first_row]
     last_line = table.source.text(table.layout.encoding).rstrip().count("\n") + 1
@@ -190,6 +193,15 @@ def _shape(name: str) -> str:
     if is_number(name):
         return "number"
     return "phrase" if re.search(r"[\s:(]", name) else "word"
+
+
+def _reads_as_remark(table: Table, ends: Sequence[TableColumn], row: int) -> bool:
+    """Whether a row is prose, sums up the rows above or stands apart. `0 hub` is a mere edge."""
+    names = [end.cells[row].strip() for end in ends]
+    is_prose = "phrase" in map(_shape, names)
+    sums_up = str(row) in names or any(map(_SUMMING_UP.fullmatch, names))
+    stands_apart = table.lines[row] > table.lines[row - 1] + 1
+    return is_prose or sums_up or stands_apart
 
 
 def _is_foreign(ends: Sequence[TableColumn], row: int, gaps: Set[str]) -> bool:
