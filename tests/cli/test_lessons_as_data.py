@@ -51,7 +51,7 @@ def test_a_label_that_no_file_knows_counts_if_it_was_answered_but_not_if_edited(
 
 def test_predict_takes_the_log_s_own_label_in_place_of_an_edit_s(olg, write):
     write("log.csv", "vertex,label\n0,a\n33,b\n5,a\n")
-    olg("run karate --trials log.csv --relabel 5,b --record r.jsonl")
+    olg("run karate --trials log.csv --relabel 5,b --odd-classes keep --record r.jsonl")
     rows, _ = predictions(olg, "r.jsonl")
     assert rows[5]["label"] == "a"
 

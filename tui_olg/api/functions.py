@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, Self
 
 from tui_olg.api import conversions
 from tui_olg.api.conversions import Component, Labels, flags_of, present, public, warn_of
@@ -18,6 +18,28 @@ from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.readouts.graph_report import GraphReport, graph_json
 from tui_olg.session.settings import PREDICTING_DEFAULTS, Settings, one_variant, settings_from
+from tui_olg.summaries.blocks import Block, as_text
+from tui_olg.summaries.bounds import graph_summary
+from tui_olg.summaries.compare import comparison_summary
+from tui_olg.summaries.predict import prediction_summary
+
+
+class Report(dict[str, Any]):
+    """A dict that shows itself as its command's summary. `dict(report)` shows every key."""
+
+    summary = ""
+
+    @classmethod
+    def of(cls, figures: dict[str, Any], summary: Iterable[Block]) -> Self:
+        report = cls(figures)
+        report.summary = as_text(summary)
+        return report
+
+    def __repr__(self) -> str:
+        return self.summary or dict.__repr__(self)
+
+    def __str__(self) -> str:
+        return dict.__repr__(self)  # `print` is for programs, which may read what it wrote
 
 
 @public
@@ -33,7 +55,8 @@ def bounds(
     """What `olg bounds --json` prints."""
     settings = Settings.of(flags_of(options, positive=positive, component=component))
     session = Exploration(TrialPlan.of(_dataset(graph, labels, settings), settings))
-    return graph_json(GraphReport.started(session, exact))
+    report = GraphReport.started(session, exact)
+    return Report.of(graph_json(report), graph_summary(report))
 
 
 @public
@@ -72,7 +95,7 @@ def compare(
     names = [f"graph {place}" for place in range(len(plans))]
     report = compare_on(plans, names, variants, _listed(strategies), repeats, executor)
     warn_of(map(warning, broken_bounds(report)))
-    return report
+    return Report.of(report, comparison_summary(report, plans))
 
 
 def _by_graph(graphs: Any, labels: Any, features: Any) -> list[tuple[Graph, Labels, Any]]:
@@ -121,7 +144,7 @@ def predict(
     if curve:
         report |= learning_curve(session)
     warn_of([*session.dataset.notes, *session.cautions()])
-    return report
+    return Report.of(report, prediction_summary(session, report))
 
 
 def _dataset(

@@ -16,6 +16,7 @@ from tui_olg.base.batches import batches
 from tui_olg.base.progress import Forecast, listening
 from tui_olg.base.text import in_ascii, printable
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
+from tui_olg.summaries.blocks import Block, Heading, Table, aligned
 
 FAILED_CHECK, BAD_INPUT = 1, 2
 QUIET_START, BAR_INTERVAL = 0.5, 0.1
@@ -94,14 +95,19 @@ def say_table(
     measure = len
     if any(char >= FIRST_WIDE_CHARACTER for row in shown for cell in row for char in cell):
         from rich.cells import cell_len as measure  # type: ignore[assignment]
-    widths = [max(map(measure, column)) for column in zip(*shown, strict=True)]
-    for number, row in enumerate(shown):
-        gaps = [" " * (width - measure(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = [
-            gap + cell if at in right else cell + gap
-            for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        ]
-        say("  ".join(cells).rstrip(), bold=heading and not number)
+    for number, line in enumerate(aligned(shown, right, measure)):
+        say(line, bold=heading and not number)
+
+
+def say_blocks(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        match block:
+            case Table(rows, right, heading):
+                say_table(rows, right, heading)
+            case Heading(text):
+                say(text, bold=True)
+            case _:
+                say(block)
 
 
 @contextmanager

@@ -17,7 +17,6 @@ from tui_olg.files.graphs.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER
 from tui_olg.files.recordings.journal import Journal
 from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, View, parse_recording
 from tui_olg.files.tables.log import Log
-from tui_olg.files.vertices.trial_feed import Tail
 from tui_olg.graph.edits import Edits
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
@@ -144,8 +143,7 @@ def _listed_plan(
     if source:
         listed.read(source)
     else:
-        listed.tail = Tail(Path(name) if request.pipe is None else request.pipe, reading.encoding)
-        listed.read_more()
+        listed.follow(Path(name) if request.pipe is None else request.pipe)
     dataset.notes += listed.notes
     steps = listed.steps_from(0)
     is_log = request.follow or listed.log.columns.names or len(steps) >= SHORTEST_LOG
