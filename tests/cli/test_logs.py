@@ -349,3 +349,26 @@ def test_a_first_row_that_no_reading_fits_settles_no_question():
     assert not feed.add([Line(1, "vertex,truth,guess"), Line(2, "nobody,x,y")])
     with pytest.raises(AmbiguousFile, match="--trial-columns vertex,truth"):
         feed.add([Line(3, "a,x,y"), Line(4, "b,y,x")])
+
+
+def test_repeating_the_last_label_is_a_baseline_where_vertices_return(olg, write):
+    assert olg("run abcd --json").json["repeat_mistakes"] is None
+    rows = ["a,yes", "b,no", "c,yes", "d,no", "a,yes"] * 4 + ["b,yes"]
+    write("log.csv", "\n".join(rows))
+    report = olg("run abcd --trials log.csv --json").json
+    assert (report["majority_mistakes"], report["repeat_mistakes"]) == (8, 3)
+    result = olg("run abcd --trials log.csv")
+    assert "14.3% wrong, by repeating a vertex's last label" in result.out
+    assert "does worse than repeating a vertex's last label" in result.err
+
+
+def test_the_trial_that_set_off_a_burst_is_named(olg, write):
+    sides = olg("run karate --json").json["trials"]
+    rows = [f"{each['vertex']},{each['label']}" for each in sides] * 80
+    slip = rows.index("0,Mr. Hi", 2000)
+    rows[slip] = "0,Officer"
+    write("log.csv", "\n".join(rows))
+    command = "run karate --trials log.csv --learner perceptron"
+    report = olg(f"{command} --json").json
+    assert report["changes"] == [] and [burst["cause"] for burst in report["bursts"]] == [slip + 1]
+    assert f"Trial {slip + 1:,}, where '0' was given 'Officer', set off" in olg(command).out

@@ -2,10 +2,73 @@ import random
 
 import numpy as np
 import pytest
+from literal import new_loop
 
-from tui_olg.learning.incidents import by_value, stretches
+import tui_olg
+from tui_olg.learning.alerts import Alerts, Withdrawal
+from tui_olg.learning.incidents import Change, Incidents, Stretch, by_value, find_incidents
+from tui_olg.learning.trial import Move, Outcomes
 
 RUNS = 200
+
+
+def stretches(wrong):
+    """Of a run in which no vertex returns, so that the mistakes are all that there is to go by."""
+    labels, unused = np.arange(len(wrong)) % 2, np.zeros(len(wrong))
+    outcomes = Outcomes(np.arange(len(wrong)), labels, unused, labels ^ wrong, *[unused] * 5)
+    return list(find_incidents(outcomes).stretches)
+
+
+@pytest.fixture(scope="module")
+def karate():
+    graph = tui_olg.read_graph("karate")
+    labels = tui_olg.read_labels(graph)
+    return graph, np.array([labels[name] == "Officer" for name in graph.names], dtype=int)
+
+
+def played(karate, slips, seed, learner="1-proj"):
+    graph, truth = karate
+    draw = random.Random(seed)
+    vertices = [draw.randrange(len(graph)) for _ in slips]
+    loop = new_loop(graph, learner)
+    loop.play([Move(v, truth[v] ^ slip) for v, slip in zip(vertices, slips, strict=True)])
+    return loop.outcomes
+
+
+def test_slips_that_throw_a_real_learner_are_seldom_taken_for_a_change(karate):
+    draw = random.Random(0).random
+    runs = [played(karate, drawn(np.full(2000, 0.03), draw), seed) for seed in range(60)]
+    by_mistakes_alone = sum(bool(stretches(run.mistake)) for run in runs)
+    assert by_mistakes_alone >= 3 > sum(bool(find_incidents(run).changes) for run in runs)
+
+
+def test_a_real_learner_shows_a_bad_spell(karate):
+    draw, rates = random.Random(0).random, np.repeat([0.02, 0.3, 0.02], [1000, 200, 800])
+    for seed in range(10):
+        found = find_incidents(played(karate, drawn(rates, draw), seed))
+        assert found.changes[0].trial == pytest.approx(1000, abs=80) and found.alarming
+        assert not found.changes[-1].is_rise and not found.bursts
+
+
+def test_a_burst_that_one_trial_set_off_is_no_change_and_names_it(karate):
+    slips = np.arange(3000) == 2000
+    found = [find_incidents(played(karate, slips, seed, "perceptron")) for seed in range(12)]
+    assert {burst.cause for each in found for burst in each.bursts} == {2001}
+    assert not any(each.changes for each in found)
+
+
+def rise_at(trial, last, is_alarming=True):
+    both = Stretch(1, trial - 1, 0), Stretch(trial, last, last - trial + 1)
+    return Incidents(both, alarming=frozenset([trial] if is_alarming else []))
+
+
+def test_an_alert_is_told_once_and_one_that_is_withdrawn_makes_way_for_the_next():
+    alerts, first, second = Alerts(), Change(100, 0, 1), Change(300, 0, 1)
+    assert alerts.news(rise_at(100, 110, is_alarming=False), 110) == []
+    assert alerts.news(rise_at(100, 120), 120) == [first]
+    assert alerts.news(rise_at(95, 150, is_alarming=False), 150) == []
+    assert alerts.news(rise_at(300, 320), 320) == [Withdrawal(first), second]
+    assert alerts.news(Incidents(), 400) == [Withdrawal(second)]
 
 
 def drawn(rates, draw):

@@ -12,7 +12,8 @@ from tui_olg.base.errors import InputError
 from tui_olg.cli import output
 from tui_olg.files.exports.writing import WrittenFiles, in_any_of, spare_recordings
 from tui_olg.files.tables.log import Log
-from tui_olg.learning.incidents import Stretch
+from tui_olg.learning.alerts import Alerts, Withdrawal
+from tui_olg.learning.incidents import Burst, Change
 from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.listed_trials import POLL_INTERVAL
@@ -86,9 +87,9 @@ def _tell(lines: list[str]) -> None:
 
 
 def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None:
-    live, watch = session.plan.live, RateWatch()
+    live, watch, alerts = session.plan.live, RateWatch(), Alerts()
     assert live is not None
-    printed = changes = 0
+    printed = 0
     session.go_to_end()
     while True:
         if session.trial_count > printed:
@@ -99,7 +100,8 @@ def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None
         elif live.tail:
             time.sleep(POLL_INTERVAL)
         if printed:
-            changes = _print_changes(watch.stretches(session.outcomes()), changes)
+            for news in alerts.news(watch.incidents(session.outcomes()), printed):
+                output.say(_alert(session, news), bold=True)
         if signals or not live.tail or printed == session.settings.steps:
             break
         output.notices(session.read_more())
@@ -118,10 +120,11 @@ def _print_trials(session: Exploration, log: Log, after: int) -> None:
         output.say("  ".join((f"{place + 1:>6,}", *log.cells(step.row), trial + guess)))
 
 
-def _print_changes(found: list[Stretch], told: int) -> int:
-    """Those after the first `told`. Returns how many have been told now."""
-    changes = run_report.rate_changes(found)
-    for change in changes[told:]:
-        text = "the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
-        output.say(text.format(**change), bold=True)
-    return max(told, len(changes))
+def _alert(session: Exploration, news: Change | Withdrawal | Burst) -> str:
+    match news:
+        case Change(trial, before, after):
+            return f"the error rate went from {before:.1%} to {after:.1%} at trial {trial:,}"
+        case Withdrawal(change):
+            return f"withdrawn: the later rows show no change at trial {change.trial:,}"
+        case Burst():
+            return run_report.burst_sentence(session, news)

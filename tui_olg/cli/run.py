@@ -1,7 +1,6 @@
 """`olg run`, and `olg replay` with no screen."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from tui_olg.base.text import counted, figure, signed
@@ -11,7 +10,7 @@ from tui_olg.cli.following import follow
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.tables.log import Log
 from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.incidents import stretches
+from tui_olg.learning.incidents import find_incidents
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
@@ -126,10 +125,8 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
             rows.append((name, mark + figure(value, DIGITS), note))
 
     add("mistakes", "mistakes", f"{overall.mistakes / trials:.1%} wrong" if trials else "")
-    if trials:
-        constant = readout.majority_mistakes
-        note = f"{constant / trials:.1%} wrong, by always guessing the commonest class"
-        rows.append(("majority's", f"{constant:,}", note))
+    for name, rule, mistakes in readout.baselines if trials else ():
+        rows.append((f"{name}'s", f"{mistakes:,}", f"{mistakes / trials:.1%} wrong, by {rule}"))
     if readout.ceiling:
         rows += _guarantee_rows(readout.ceiling, trials)
     if not readout.own_kernel:
@@ -239,13 +236,17 @@ def _print_disagreements(session: Session, rival: str, against: dict[str, Any]) 
 
 
 def _print_stretches(session: Exploration, log: Log) -> None:
-    found, columns = stretches(session.outcomes().mistake), log.columns
+    incidents = find_incidents(session.outcomes())
+    found, columns = incidents.stretches, log.columns
     output.say()
+    for burst in incidents.bursts:
+        output.say(run_report.burst_sentence(session, burst))
     if not found:
-        output.say("The error rate did not rise at any point.")
+        but_for_bursts = " otherwise" if incidents.bursts else " at any point"
+        output.say(f"The error rate did not rise{but_for_bursts}.")
         return
     rows = [["trials", "wrong", "", *(("from", "to") if columns.time else ())]]
-    turns = ["", *("rose" if later.rate > one.rate else "fell" for one, later in pairwise(found))]
+    turns = ["", *("rose" if change.is_rise else "fell" for change in incidents.changes)]
     steps = session.trials
     for stretch, turn in zip(found, turns, strict=True):
         ends = stretch.first, stretch.last

@@ -1,4 +1,9 @@
-"""When a run went wrong, and in which of its trials. `wrong` has a flag for each trial."""
+"""When a run's error rate changed, and whether the log changed with it.
+
+A learner's mistakes are not independent: one wrong label throws it for some trials, so a few slips
+that fall close together by chance look like an incident. A rise is therefore proposed by the
+mistakes, and has to be borne out by the surprises, of which a wrong label makes only one.
+"""
 
 import math
 from collections import Counter
@@ -8,10 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+from tui_olg.base.arrays import Ints, Mask
+from tui_olg.graph.classes import UNKNOWN
+from tui_olg.learning.change_points import boundaries, evidence_of_rise, pruned, running_count
+from tui_olg.learning.trial import NO_TRIAL, Outcomes, previous_visits
 
-EVIDENCE = 3.5  # beyond log n. It keeps false alarms rare even if a live log is checked at each row
-WINDOW_GROWTH, WINDOW_OVERLAP = 1.5, 4  # from one size to the next; windows over each mistake
+# A boundary must multiply the likelihood by n·e^EVIDENCE, as about n places could hold one.
+EVIDENCE = 3.5
+MORE_FOR_ALERT = 1.5  # since a followed log gets a new chance of a false alarm at every row
+LEAD_IN = 50  # trials before a burst, among which its cause may be
+FEWEST_ECHOES, ECHOES_A_SURPRISE = 3, 4  # in a burst that one trial set off
 
 
 class Stretch(NamedTuple):
@@ -26,6 +37,115 @@ class Stretch(NamedTuple):
         return self.mistakes / (self.last - self.first + 1)
 
 
+class Change(NamedTuple):
+    """The error rate `before` this trial, and from it on."""
+
+    trial: int
+    before: float
+    after: float
+
+    @property
+    def is_rise(self) -> bool:
+        return self.after > self.before
+
+
+class Burst(NamedTuple):
+    """Mistakes that the learner made because of one trial's label, while the log was steady."""
+
+    cause: int
+    stretch: Stretch
+
+
+class Incidents(NamedTuple):
+    """The `stretches` of steady rate begin with the one before the first rise, if there is one."""
+
+    stretches: tuple[Stretch, ...] = ()
+    bursts: tuple[Burst, ...] = ()
+    alarming: frozenset[int] = frozenset()  # the trials of the rises that are worth an alert
+
+    @property
+    def changes(self) -> list[Change]:
+        pairs = pairwise(self.stretches)
+        return [Change(later.first, one.rate, later.rate) for one, later in pairs]
+
+
+def find_incidents(outcomes: Outcomes) -> Incidents:
+    """Falls before the first rise are the learner learning, and are left out."""
+    made = running_count(outcomes.mistake)
+    needed = math.log(len(made)) + EVIDENCE
+    ends = boundaries(made, needed)
+    if not _rises(made, ends):
+        return Incidents()
+    surprising = surprises(outcomes)
+    surprised = running_count(surprising)
+
+    def evidence_at(at: int) -> float:
+        return evidence_of_rise(surprised, *ends[at - 1 : at + 2])
+
+    bursts: dict[int, Burst] = {}
+    while rises := _rises(made, ends):
+        at = min(rises, key=evidence_at)
+        if evidence_at(at) >= needed:
+            break
+        stretch = _stretch(made, ends[at], ends[at + 1])
+        if cause := _cause_of(stretch, outcomes, surprising):
+            bursts[cause] = Burst(cause, stretch)
+        is_followed_by_fall = at + 2 < len(ends) and at + 1 not in rises
+        if is_followed_by_fall and -evidence_at(at + 1) < needed:
+            del ends[at + 1]
+        del ends[at]
+        ends = pruned(made, ends, needed)
+    told = ends[rises[0] - 1 :] if rises else []
+    stretches = tuple(_stretch(made, start, end) for start, end in pairwise(told))
+    alarming = (ends[at] + 1 for at in rises if evidence_at(at) >= needed + MORE_FOR_ALERT)
+    return Incidents(stretches, tuple(sorted(bursts.values())), frozenset(alarming))
+
+
+def surprises(outcomes: Outcomes) -> Mask:
+    """The trials that tell of the log, rather than of the state that the learner is in.
+
+    A vertex that returns is a surprise if its label is neither of its last two. A new vertex is
+    one if the learner gets it wrong, unless by guessing a class that only one trial has had.
+    """
+    labels, last = outcomes.label, previous_visits(outcomes.vertex)
+    last_but_one = np.where(last == NO_TRIAL, NO_TRIAL, last[last])
+    label_at = np.append(labels, UNKNOWN)  # the last is that of NO_TRIAL
+    is_unusual = (labels != label_at[last]) & (labels != label_at[last_but_one])
+    members = np.bincount(labels, minlength=outcomes.prediction.max() + 1)
+    is_misled = members[outcomes.prediction] == 1
+    return np.asarray(np.where(last == NO_TRIAL, outcomes.mistake & ~is_misled, is_unusual))
+
+
+def _stretch(made: Ints, start: int, end: int) -> Stretch:
+    return Stretch(start + 1, end, int(made[end] - made[start]))
+
+
+def _rises(made: Ints, ends: list[int]) -> list[int]:
+    """The places among the `ends` at which the rate rises."""
+    rates = np.diff(made[ends]) / np.maximum(1, np.diff(ends))
+    return [at for at in range(1, len(rates)) if rates[at] > rates[at - 1]]
+
+
+def _cause_of(stretch: Stretch, outcomes: Outcomes, surprising: Mask) -> int | None:
+    """The last surprise before the echoes began, if they are most of the stretch's mistakes.
+
+    An echo is a mistake that is no surprise. The cause is likeliest to have the label they guess.
+    """
+    start, end = stretch.first - 1, stretch.last
+    echoes = start + np.flatnonzero(outcomes[start:end].mistake & ~surprising[start:end])
+    if len(echoes) < FEWEST_ECHOES:
+        return None
+    earliest = max(0, start - LEAD_IN)
+    suspects = earliest + np.flatnonzero(surprising[earliest : echoes[0]])
+    if not len(suspects):
+        return None
+    guessed = np.bincount(outcomes.prediction[echoes]).argmax()
+    likeliest = suspects[outcomes.label[suspects] == guessed]
+    cause = int(likeliest[-1] if len(likeliest) else suspects[-1])
+    others = surprising[start:end].sum() - (cause >= start)
+    return cause + 1 if len(echoes) >= ECHOES_A_SURPRISE * others else None
+
+
 class ValueGroup(NamedTuple):
     value: str
     trials: int
@@ -37,81 +157,3 @@ def by_value(values: Sequence[str], wrong: Mask) -> list[ValueGroup]:
     mistakes = Counter(compress(values, wrong.tolist()))
     groups = (ValueGroup(value, count, mistakes[value]) for value, count in Counter(values).items())
     return sorted(groups, key=lambda group: (-group.mistakes / group.trials, -group.trials))
-
-
-def stretches(wrong: Mask) -> list[Stretch]:
-    """The stretches of steady error rate, from the one before the first rise. With no rise, none.
-
-    Mistakes are taken as independent, at a rate that is constant within a stretch. A boundary
-    must multiply the likelihood by n·e^EVIDENCE, since about n places could hold one by chance.
-    Boundaries are proposed in pairs, as in circular binary segmentation, since a short burst is
-    lost on either side of a single split. Falls before the first rise are the learner learning.
-    """
-    made = np.concatenate([[0], np.cumsum(wrong)])
-    needed = math.log(len(made)) + EVIDENCE
-    ends = _pruned(made, _proposed(made, np.flatnonzero(wrong), needed), needed)
-    found = [Stretch(start + 1, end, int(made[end] - made[start])) for start, end in pairwise(ends)]
-    rises = (at for at, (one, later) in enumerate(pairwise(found)) if later.rate > one.rate)
-    return found[next(rises, len(found)) :]
-
-
-def _likelihood(mistakes: Ints, trials: Ints | int) -> Floats:
-    """The logarithm of pᵐ(1 − p)ⁿ⁻ᵐ, at p = m/n."""
-
-    def x_log_x(x: Ints | int) -> Floats:
-        return np.asarray(x * np.log(np.maximum(x, 1)))
-
-    return x_log_x(mistakes) + x_log_x(trials - mistakes) - x_log_x(trials)
-
-
-def _best(made: Ints, start: int, end: int, firsts: Ints, lasts: Ints) -> tuple[float, int, int]:
-    """Which of these windows gains most by a rate of its own within start:end, and how much."""
-    inside, length = made[lasts] - made[firsts], lasts - firsts
-    mistakes, trials = made[end] - made[start], end - start
-    apart = _likelihood(inside, length) + _likelihood(mistakes - inside, trials - length)
-    at = apart.argmax()
-    return float(apart[at] - _likelihood(mistakes, trials)), int(firsts[at]), int(lasts[at])
-
-
-def _proposed(made: Ints, places: Ints, needed: float) -> list[int]:
-    """Cut out the most unusual window, and go on within each part.
-
-    Windows run from one mistake to another, and longer ones are tried at fewer places.
-    """
-    ends, parts = {0, len(made) - 1}, [(0, len(made) - 1)]
-    while parts:
-        start, end = parts.pop()
-        own, windows, size = places[made[start] : made[end]], [(0.0, start, end)], 2
-        while size <= len(own):
-            stride = 1 + size // WINDOW_OVERLAP
-            firsts, lasts = own[: len(own) - size + 1 : stride], own[size - 1 :: stride] + 1
-            windows.append(_best(made, start, end, firsts, lasts))
-            size = int(size * WINDOW_GROWTH)
-        if len(own):
-            windows.append(_best_split(made, start, end))
-        gain, first, last = max(windows)
-        if gain >= needed:
-            ends |= {first, last}
-            parts += pairwise(sorted({start, first, last, end}))
-    return sorted(ends)
-
-
-def _best_split(made: Ints, start: int, end: int) -> tuple[float, int, int]:
-    """The likeliest single boundary, which always lies beside a mistake."""
-    places = start + np.flatnonzero(np.diff(made[start : end + 1], n=2)) + 1
-    if not len(places):
-        return 0.0, start, end
-    return _best(made, start, end, np.full_like(places, start), places)
-
-
-def _pruned(made: Ints, ends: list[int], needed: float) -> list[int]:
-    """Move each boundary to its best place between its neighbours, or drop it if that is weak."""
-    at = 1
-    while at < len(ends) - 1:
-        gain, _, place = _best_split(made, ends[at - 1], ends[at + 1])
-        if gain >= needed and place == ends[at]:
-            at += 1
-        else:
-            ends[at : at + 1] = [place] if gain >= needed else []
-            at = max(1, at - 1)
-    return ends

@@ -16,7 +16,7 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.learner import Learner, Setup
 from tui_olg.learning.prediction_rule import predictions, winning_scores
 from tui_olg.learning.tally import Tally
-from tui_olg.learning.trial import Moves, Trials
+from tui_olg.learning.trial import NO_TRIAL, Moves, Trials, previous_visits
 
 Guesses = Mapping[int, tuple[int, float]]  # by position: a prediction, and its score
 
@@ -242,12 +242,8 @@ class TrialLoop:
 
 def _earlier_labels(moves: Moves, revealed: Ints) -> Ints:
     """The label that each move's vertex has just before it."""
-    earlier = revealed[moves.vertex]
-    by_vertex = np.argsort(moves.vertex, kind="stable")
-    before, after = by_vertex[:-1], by_vertex[1:]
-    repeats = moves.vertex[before] == moves.vertex[after]
-    earlier[after[repeats]] = moves.label[before[repeats]]
-    return earlier
+    previous = previous_visits(moves.vertex)
+    return np.where(previous == NO_TRIAL, revealed[moves.vertex], moves.label[previous])
 
 
 def _measuring_stride(position: int, size: int) -> int:

@@ -1,8 +1,8 @@
-"""The stretches of a run that keeps growing, at a cost for each new trial that stays the same."""
+"""The incidents of a run that keeps growing, at a cost for each new trial that stays the same."""
 
 import time
 
-from tui_olg.learning.incidents import Stretch, stretches
+from tui_olg.learning.incidents import Incidents, Stretch, find_incidents
 from tui_olg.learning.trial import Outcomes
 
 SEARCHED_AT_EVERY_TRIAL_UP_TO = 10_000
@@ -13,15 +13,18 @@ class RateWatch:
     """A search goes through every trial, so in a long run a few new ones may wait for the next."""
 
     def __init__(self) -> None:
-        self._found: list[Stretch] = []
+        self._found = Incidents()
         self._searched = 0  # trials
         self._last_serial = 0
         self._next_search = 0.0
 
     def stretches(self, outcomes: Outcomes) -> list[Stretch]:
+        return list(self.incidents(outcomes).stretches)
+
+    def incidents(self, outcomes: Outcomes) -> Incidents:
         if self._is_due(outcomes):
             started = time.thread_time()
-            self._found, self._searched = stretches(outcomes.mistake), len(outcomes)
+            self._found, self._searched = find_incidents(outcomes), len(outcomes)
             self._last_serial = int(outcomes.serial[-1]) if len(outcomes) else 0
             cost = time.thread_time() - started
             self._next_search = time.monotonic() + cost / SHARE_OF_THE_TIME

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.graph.classes import Classes
+from tui_olg.graph.classes import UNKNOWN, Classes
 from tui_olg.learning.prediction_rule import signs
 from tui_olg.learning.trial import Trials
 
@@ -23,7 +23,6 @@ class Totals(NamedTuple):
     reciprocal_diagonal: Floats  # Σ 1/K[v,v] over the counted
     progress: Floats
     active_progress: Floats
-    positives: Floats  # the trials whose target was +1
     norm_sq: Floats
 
 
@@ -92,12 +91,14 @@ class Tally:
         self._classes, self._trials = classes, trials
         self._counts = RunningSum(self._counted, (4,))
         self._sums = RunningSum(self._gains, (len(Totals._fields) - 1, len(classes.problems)))
+        self._members = RunningSum(self._memberships, (2, len(classes)))
 
     def follow(self, trials: Trials, unchanged: int) -> None:
         """The table is now this one, whose first rows are as they were."""
         self._trials = trials
         self._counts.forget_after(unchanged)
         self._sums.forget_after(unchanged)
+        self._members.forget_after(unchanged)
 
     def totals(self, trials: int | Ints) -> Totals:
         counts = np.asarray(trials)
@@ -119,8 +120,27 @@ class Tally:
 
     def majority_mistakes(self, start: int, end: int) -> int:
         """Those of always naming the commonest class of the trials between these two counts."""
-        members = self.totals(end).positives - self.totals(start).positives
-        return end - start - int(max(members.max(), end - start - members.sum()))
+        members, _ = self._members.at(end) - self._members.at(start)
+        return end - start - int(members.max())
+
+    def repeat_mistakes(self, start: int, end: int) -> int | None:
+        """Those of naming a vertex's last label, and that commonest class for a new vertex.
+
+        None if no vertex returns.
+        """
+        members, newcomers = self._members.at(end) - self._members.at(start)
+        if newcomers.sum() == end - start:
+            return None
+        changes = self.changed_labels(end) - self.changed_labels(start)
+        return changes + int(newcomers.sum() - newcomers[members.argmax()])
+
+    def _memberships(self, part: slice) -> Floats:
+        """For each trial a 1 at its class, and the same again if its vertex is new."""
+        trials = self._trials[part]
+        rows = np.zeros((len(trials), 2, len(self._classes)))
+        rows[np.arange(len(trials)), 0, trials.label] = 1
+        rows[np.arange(len(trials)), 1, trials.label] = trials.earlier == UNKNOWN
+        return rows
 
     def _counted(self, part: slice) -> Floats:
         trials = self._trials[part]
@@ -142,6 +162,5 @@ class Tally:
             counted / trials.variance[:, None],
             trials.progress,
             trials.progress * active,
-            targets > 0,
         ]
         return np.array(gains, dtype=float).swapaxes(0, 1)

@@ -17,6 +17,7 @@ from tui_olg.graph.classes import UNKNOWN
 if TYPE_CHECKING:
     from tui_olg.graph.graph import Graph
 
+NO_TRIAL = -1
 ORDERS = {
     "random": "every labelled vertex once, shuffled",
     "crawl": "breadth first from a random vertex",
@@ -180,6 +181,17 @@ class Trials(Outcomes):
         for name, column in vars(self).items():
             vars(larger)[name][: len(self)] = column
         return larger
+
+
+def previous_visits(vertices: Ints) -> Ints:
+    """For each trial, the place of the last one before it at the same vertex, or NO_TRIAL."""
+    smallest_type = np.min_scalar_type(vertices.max(initial=0))  # 16 bits sort in linear time
+    by_vertex = np.argsort(vertices.astype(smallest_type), kind="stable")
+    before, after = by_vertex[:-1], by_vertex[1:]
+    returns = vertices[before] == vertices[after]
+    previous = np.full(len(vertices), NO_TRIAL)
+    previous[after[returns]] = before[returns]
+    return previous
 
 
 def confusion(outcomes: Outcomes, classes: int) -> Ints:

@@ -287,6 +287,10 @@ class Session:
         """Those of always naming the commonest class of the trials so far."""
         return self.catch_up().tally.majority_mistakes(self.given, self.position)
 
+    def repeat_mistakes(self) -> int | None:
+        """Those of repeating each vertex's last label, or None if no vertex has returned."""
+        return self.catch_up().tally.repeat_mistakes(self.given, self.position)
+
     def labels(self) -> Ints:
         """Each vertex's label as far as it is known. A trial's wins over the `truth`."""
         revealed = self.catch_up().revealed if self.position else self.known

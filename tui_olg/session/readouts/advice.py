@@ -8,6 +8,7 @@ import numpy as np
 from tui_olg.base.messages import Flag, Message
 from tui_olg.learning.loop import TrialLoop
 from tui_olg.learning.theorems import bias_would_help
+from tui_olg.session.readouts.figures import Baseline, baselines, best_of
 from tui_olg.session.session import Session
 
 RECENT_TRIALS, FEWEST_TRIALS = 1000, 10
@@ -17,20 +18,25 @@ WORTH_SAYING = 0.75  # of the present error
 BIASES = (1.0, 0.01)  # over the mean edge weight
 
 
-def worse_than_majority(title: str, learner: str, flag: str = "learner") -> Message:
-    """For a learner that has made more mistakes than a constant would have."""
+def worse_than(baseline: Baseline, title: str, learner: str, flag: str = "learner") -> Message:
+    """For a learner that has made more mistakes than the baseline."""
     better = "blend" if learner == "n-proj" else "n-proj"
     remedy = () if learner == "blend" else ("; try ", Flag(flag, better))
-    return Message(f"{title} does worse than always guessing the commonest class", *remedy)
+    return Message(f"{title} does worse than {baseline.rule}", *remedy)
+
+
+def worse_than_majority(title: str, learner: str, flag: str = "learner") -> Message:
+    return worse_than(baselines(0, None)[0], title, learner, flag)
 
 
 def advice_on(session: Session, live: bool) -> str:
     """On screen, which is `live`, a run under way has to be worse by more than chance."""
     trials, on_bias = session.trial_count, _on_the_bias(session, live)
     margin = math.sqrt(trials) if live and trials < session.total else 0
-    if trials < FEWEST_TRIALS or session.mistakes() <= session.majority_mistakes() + margin:
+    baseline = best_of(baselines(session.majority_mistakes(), session.repeat_mistakes()))
+    if trials < FEWEST_TRIALS or session.mistakes() <= baseline.mistakes + margin:
         return on_bias
-    worse = worse_than_majority(session.learner.title, session.settings.learner)
+    worse = worse_than(baseline, session.learner.title, session.settings.learner)
     return Message(worse, ". Also, ", on_bias) if on_bias else worse
 
 

@@ -36,6 +36,25 @@ def whole(bound: Figure) -> str:
     return f"{'' if bound.exact else '≈'}{whole_of(bound):,}"
 
 
+class Baseline(NamedTuple):
+    """A rule that needs no graph, and so is the least that a learner has to beat."""
+
+    name: str
+    rule: str
+    mistakes: float  # a mean, where runs are compared
+
+
+def baselines(majority_mistakes: float, repeat_mistakes: float | None) -> list[Baseline]:
+    found = [Baseline("majority", "always guessing the commonest class", majority_mistakes)]
+    if repeat_mistakes is not None:
+        found.append(Baseline("last label", "repeating a vertex's last label", repeat_mistakes))
+    return found
+
+
+def best_of(found: list[Baseline]) -> Baseline:
+    return min(found, key=lambda baseline: baseline.mistakes)
+
+
 class Promise(NamedTuple):
     """A guarantee, with what it has to beat: the number of its trials, and the majority."""
 
@@ -155,6 +174,11 @@ class RunReadout:
     why_no_ceiling: str = ""
     trials: int = 0
     majority_mistakes: int = 0
+    repeat_mistakes: int | None = None
+
+    @property
+    def baselines(self) -> list[Baseline]:
+        return baselines(self.majority_mistakes, self.repeat_mistakes)
 
     @property
     def violated(self) -> bool:

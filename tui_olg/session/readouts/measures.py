@@ -207,6 +207,7 @@ def _bound_readout(
         why_no_ceiling=why_no_ceiling(session),
         trials=session.trial_count,
         majority_mistakes=session.majority_mistakes(),
+        repeat_mistakes=session.repeat_mistakes(),
     )
 
 

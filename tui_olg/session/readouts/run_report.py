@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.tables.column import heading_key
-from tui_olg.learning.incidents import Stretch, ValueGroup, by_value, stretches
+from tui_olg.learning.incidents import Burst, ValueGroup, by_value, find_incidents
 from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import Outcomes, confusion
 from tui_olg.session.exploration import Exploration
@@ -27,6 +26,7 @@ Columns = dict[str, list[Any]]
 def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -> dict[str, Any]:
     classes, outcomes = session.classes.names, session.outcomes()
     is_listed = session.listed is not None and not session.plan.recorded  # which had an order
+    found = find_incidents(outcomes)
     return {
         "vertices": len(session.graph),
         "edges": session.graph.edge_count,
@@ -35,6 +35,7 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
         "guarantee": readout.ceiling.guarantee.mistakes.value if readout.ceiling else None,
         "ceiling": readout.ceiling.left if readout.ceiling else None,
         "majority_mistakes": readout.majority_mistakes,
+        "repeat_mistakes": readout.repeat_mistakes,
         "per_class": {name: asdict(own) for name, own in readout.per_class.items()} or None,
         "estimated": list(readout.estimated),
         "risk_bound": readout.risk.bound,
@@ -46,7 +47,8 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
         "settings": session.settings.as_json(is_listed),
         "trials": trial_rows(session),
         **session.dataset.reading_json(),
-        "changes": rate_changes(stretches(outcomes.mistake)),
+        "changes": [change._asdict() for change in found.changes],
+        "bursts": [{"cause": cause, **stretch._asdict()} for cause, stretch in found.bursts],
         **({"groups": [group._asdict() for group in groups(session, by)]} if by else {}),
     }
 
@@ -174,8 +176,10 @@ def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
     return by_value(values, session.outcomes().mistake)
 
 
-def rate_changes(found: Sequence[Stretch]) -> list[dict[str, Any]]:
-    return [
-        {"trial": later.first, "before": one.rate, "after": later.rate}
-        for one, later in pairwise(found)
-    ]
+def burst_sentence(session: Session, burst: Burst) -> str:
+    step, (first, last, mistakes) = session.trials[burst.cause - 1], burst.stretch
+    label = f"{quoted(session.graph.names[step.vertex])} was given {quoted(step.label)}"
+    return (
+        f"Trial {burst.cause:,}, where {label}, set off a burst: "
+        f"{mistakes:,} mistakes in trials {first:,} to {last:,}."
+    )

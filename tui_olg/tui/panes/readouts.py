@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from tui_olg.base.text import counted, figure
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.readouts.figures import Ceiling, Figure, RunReadout, marked, whole, whole_of
+from tui_olg.session.readouts.figures import (
+    Ceiling,
+    Figure,
+    RunReadout,
+    best_of,
+    marked,
+    whole,
+    whole_of,
+)
 from tui_olg.tui.drawing.ink import (
     BOLD,
     DIM,
@@ -37,8 +45,9 @@ def mistake_kind(run: RunReadout) -> str:
 
 
 def beside_the_majority(run: RunReadout) -> str:
-    own, majority = (count / run.trials for count in (run.overall.mistakes, run.majority_mistakes))
-    return f"{own:.0%} wrong against the majority's {majority:.0%}"
+    own = run.overall.mistakes / run.trials
+    others = (f"the {each.name}'s {each.mistakes / run.trials:.0%}" for each in run.baselines)
+    return f"{own:.0%} wrong against {' and '.join(others)}"
 
 
 def risk_text(bound: float) -> str:
@@ -164,7 +173,8 @@ def _mistakes(run: RunReadout) -> Rung:
     sentence = f"So far {beside_the_majority(run)}."
     if passive < made:
         sentence += f" The paper's bounds count only the {passive:,} in passive trials."
-    remarks = beside_the_majority(run), f"the majority's {run.majority_mistakes:,}"
+    best = best_of(run.baselines)
+    remarks = beside_the_majority(run), f"the {best.name}'s {best.mistakes:,}"
     return Rung("mistakes", f"{made:,}", made, remarks, sentence)
 
 
@@ -291,9 +301,8 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
 
 def _of_the_error(run: RunReadout) -> Iterator[Explained]:
     risk = run.risk
-    if run.trials:
-        text = "The mistakes of always guessing the commonest class of the trials so far."
-        yield Explained("majority", f"{run.majority_mistakes:,}", text)
+    for name, rule, mistakes in run.baselines if run.trials else ():
+        yield Explained(name, f"{mistakes:,}", f"The mistakes of {rule}, in the trials so far.")
     if risk.error is not None:
         text = "The part of the unrevealed vertices that is guessed wrongly now."
         yield Explained("error", f"{risk.error:.0%}", text)
