@@ -202,5 +202,5 @@ def _without_what_ifs(recording: Recording) -> Recording:
                 continue
         elif event.chosen == "label":
             label = header.labels.get(event.vertex, event.label)
-        events.append(replace(event, label=label))
+        events.append(event.updated(label=label))
     return replace(recording, header=replace(header, edits=NO_EDITS), events=events)

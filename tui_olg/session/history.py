@@ -15,7 +15,7 @@ from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.session import Session
 from tui_olg.session.settings import Settings
-from tui_olg.session.steps import LabelQuestion, Step, Steps
+from tui_olg.session.steps import LabelQuestion, Steps, Typed
 
 
 class _Done(NamedTuple):
@@ -101,21 +101,21 @@ class History(Session):
 
     def _take_in(self, trials: Sequence[Event]) -> None:
         """Make steps of these, which have been checked."""
-        self._use_steps(self.steps + Steps.of(map(self._step_of, trials)))
-
-    def _step_of(self, trial: Event) -> Step:
-        if trial.cells:
-            self.cells.append(trial.cells)
-        return Step(
-            self.graph.positions[trial.vertex],
-            trial.label,
-            as_listed=trial.unedited,
-            row=len(self.cells) - 1 if trial.cells else NO_ROW,
-            active=trial.active,
-            spot_check=trial.spot_check,
-            drawn=trial.active and self.settings.picks_at_random,
-            chosen=trial.chosen,
+        positions, first_row = self.graph.positions, len(self.cells)
+        has_cells = np.array([bool(trial.cells) for trial in trials], dtype=bool)
+        active = np.array([trial.active for trial in trials], dtype=bool)
+        steps = Steps.of_columns(
+            [positions[trial.vertex] for trial in trials],
+            Coded.of([trial.label for trial in trials]),
+            as_listed=Coded.of([trial.unedited for trial in trials]),
+            typed={at: Typed(trial.chosen) for at, trial in enumerate(trials) if trial.chosen},
+            row=np.where(has_cells, first_row + np.cumsum(has_cells) - 1, NO_ROW),
+            active=active,
+            spot_check=[trial.spot_check for trial in trials],
+            drawn=active & self.settings.picks_at_random,
         )
+        self.cells += [trial.cells for trial in trials if trial.cells]
+        self._use_steps(self.steps + steps)
 
     def _correct(self, correction: Event, done: _Done) -> None:
         self._check_class(correction.label)

@@ -1,7 +1,6 @@
 """A session whose labels come from a person. Every change is an event, saved before it counts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, Self
@@ -131,7 +130,7 @@ class Labelling(History):
         finally:
             self.apply(Event("undo"))
         played = (
-            replace(trial, prediction=self.classes.names[done.prediction], score=done.score)
+            trial.updated(prediction=self.classes.names[done.prediction], score=done.score)
             for trial, done in zip(trials, outcomes, strict=True)
         )
         batch = Event("batch", events=(*corrections, *played), sources=tuple(sources))

@@ -51,8 +51,8 @@ class ListedTrials:
     def steps_from(self, first: int) -> Steps:
         """Those of the rows from this one on."""
         vertices, classes = self.vertices[first:], self.classes.only(slice(first, None))
-        steps = Steps.of_columns(vertices, classes, row=np.arange(first, len(self.log)))
-        return steps.as_a_file_lists_them()
+        rows = np.arange(first, len(self.log))
+        return Steps.of_columns(vertices, classes, as_listed=classes, row=rows)
 
     def read(self, source: Source) -> None:
         read = settled(self._reader.read, source, self._reader.reading, self._dataset.notes)

@@ -1,7 +1,6 @@
 """The one way from a recording back to its session, and checking its predictions."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import count, groupby, pairwise
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -66,7 +65,7 @@ class Replay(Generic[Kind]):
 
     def apply(self, event: Event, number: int) -> None:
         if event.type == "settings":
-            event = replace(event, settings={**event.settings, **self._flags})
+            event = event.updated(settings={**event.settings, **self._flags})
         try:
             self.session.apply(event)
         except InputError as error:

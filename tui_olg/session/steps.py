@@ -83,14 +83,26 @@ class Steps:
         return cls(Growing(np.array(rows, _COLUMNS)), tuple(codes), typed)
 
     @classmethod
-    def of_columns(cls, vertices: ArrayLike, labels: Coded, **others: ArrayLike) -> Steps:
+    def of_columns(
+        cls,
+        vertices: ArrayLike,
+        labels: Coded,
+        *,
+        as_listed: Coded | None = None,
+        typed: Mapping[int, Typed] | None = None,
+        **others: ArrayLike,
+    ) -> Steps:
         """`others` are the fields of `Step` that are numbers or flags."""
         rows = np.zeros(len(labels), _COLUMNS)
         columns = {"vertex": vertices, "planned": UNPLANNED, "row": NO_ROW, **others}
         for name, column in columns.items():
             rows[name] = column
-        rows["label"] = labels.codes + 1
-        return cls(Growing(rows), ("", *labels.values), {})
+        codes = {"": _NO_LABEL}
+        for name, texts in (("label", labels), ("as_listed", as_listed)):
+            if texts:
+                recoded = [codes.setdefault(text, len(codes)) for text in texts.values]
+                rows[name] = np.take(recoded, texts.codes)
+        return cls(Growing(rows), tuple(codes), typed or {})
 
     # As a sequence.
 

@@ -103,8 +103,9 @@ class Header:
         return _line({"type": "recording", "version": self.version, **vars(self)})
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(msgspec.Struct, frozen=True, gc=False):
+    """No dataclass, as msgspec makes a million of its own kind several times as fast."""
+
     type: str
     vertex: str = ""
     label: str = ""
@@ -112,14 +113,14 @@ class Event:
     score: float | None = None
     active: bool = False
     spot_check: bool = False
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = msgspec.field(default_factory=dict)
     chosen: Chosen = ""
     text: str = ""
     view: View | None = None
     events: tuple[Event, ...] = ()
     sources: tuple[str, ...] = ()  # the file that a batch of known labels came from
     graph: GraphStamp | None = None
-    reading: Mapping[str, Any] = field(default_factory=dict)
+    reading: Mapping[str, Any] = msgspec.field(default_factory=dict)
     vertex_rows: str | None = None
     features: FeatureStamp | None = None
     version: int = 0
@@ -139,6 +140,9 @@ class Event:
     def parts(self) -> tuple[Event, ...]:
         """A batch's events, or else this one alone."""
         return self.events or (self,)
+
+    def updated(self, **changes: Any) -> Event:
+        return msgspec.structs.replace(self, **changes)
 
     def as_json(self) -> dict[str, Any]:
         return _written((name, getattr(self, name)) for name in ("type", *EVENT_FIELDS[self.type]))
