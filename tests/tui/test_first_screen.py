@@ -36,8 +36,8 @@ def test_every_vertex_is_named_and_holds_still_through_the_tour():
 
 @pytest.mark.parametrize("corner", [0.0, 1.0])
 def test_vertices_too_many_to_name_still_have_a_cell_each(corner):
-    scene = SimpleNamespace(starts=np.zeros(101, dtype=int), neighbours=np.zeros(0, dtype=int))
-    view = project(scene, np.full((100, 2), corner), 46, 16)
+    scene = SimpleNamespace(edges_from=lambda _: np.zeros((0, 2), dtype=int))
+    view = project(scene, np.arange(100), np.full((100, 2), corner), 46, 16)
     assert not (view.crowded or view.names) and len(set(view.cells)) == 100
 
 
@@ -96,7 +96,7 @@ def loading():
         (" /16\r\r", "2 . 16 "),
         ("RFmistaken\r", "3 of 34: mistaken"),
         ("Nquite so\r", "│quite so"),
-        ("m", "neighbourhood"),
+        ("m", "close-up"),
     ],
 )
 def test_keys_typed_while_the_graph_loads_count_in_order(write, keys, expected):

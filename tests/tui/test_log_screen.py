@@ -7,8 +7,9 @@ def test_a_few_keys_say_when_the_example_went_wrong_and_whose_fault_it_was():
     with opened("replay", "incident", size=SMALL) as terminal:
         terminal.press("?").wait("Find when a log went wrong")
         terminal.press("?R").wait(r"33% +900–1,138 from 2025-03-03 14:33:38")
-        terminal.press("W").wait(r"> .*\n.* source partner +17% wrong \(13% to 21%\)")
-        terminal.press("\r").wait("Trials source partner")
+        terminal.press("W").wait(r"trials 900 to 1,138.*\n.*\n│▸partner +60 .* 72% +59–81%")
+        terminal.press("Wall\r").wait(r"▸partner +368 .* 17% +13–21%")
+        terminal.press("\r").wait("Trials of source partner")
         assert "email" not in terminal.at_rest()
         terminal.press(":14:30\r").wait(r"trial 89\d/1500")
         terminal.press(">").wait("trial 900/1500")
@@ -21,11 +22,11 @@ def test_a_few_keys_say_when_the_example_went_wrong_and_whose_fault_it_was():
 def test_within_a_rise_the_rates_are_the_stretch_s_and_the_chosen_value_s():
     with opened("replay", "incident", size=SMALL) as terminal:
         assert "warning" not in terminal.at_rest()
-        terminal.press("W").wait("no trial has been played; R plays")
+        terminal.press("W").wait("No trial is in any group yet. R plays")
         terminal.press("R").wait("trial 1500/1500")
         terminal.press("}").wait("trial 900/1500")
-        terminal.press("W").wait(r"in trials 900 to 1,138[\s\S]*source partner +72% wrong")
-        terminal.press("\r").wait("Trials source partner")
+        terminal.press("W").wait(r"trials 900 to 1,138[\s\S]*▸partner .* 72%")
+        terminal.press("\r").wait("Trials of source partner")
         terminal.press("}").wait(r"72% +900–1,138")
 
 

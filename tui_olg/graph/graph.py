@@ -183,6 +183,10 @@ class Graph:
         keys = self.keys and tuple(self.keys[vertex] for vertex in kept.tolist())
         return Graph(names, adjacency, keys)
 
+    def nameless_part(self, members: Ints) -> Graph:
+        """For work that needs no names, so that the vertices can keep their present order."""
+        return Graph(("",) * len(members), self.adjacency[members][:, members])
+
     def relinked(self, links: Iterable[Link]) -> Graph:
         """The same vertices, with these edges added, reweighted or cut."""
         lower, upper, weights = self.edges

@@ -12,6 +12,8 @@ from tui_olg.graph.stress import stress_layout, upright
 LARGEST_BY_STRESS = 400  # vertices
 MOST_PIVOTS, PIVOT_WORK = 50, 100_000_000  # searches, and the edges that they may scan
 SMOOTHING_PASSES = 6
+MOST_WITHIN_AN_EDGE = 300  # vertices. Cora has about 45, and Pubmed 400
+MEAN_DISTANCE = 0.52  # between two points of the unit square
 
 
 def layout(graph: Graph) -> Floats:
@@ -26,6 +28,18 @@ def layout(graph: Graph) -> Floats:
         points[others, 0] = (along - along[0]) / max(1, np.ptp(along))
         points[others, 1] = 1.08 + 0.05 * (np.arange(len(others)) % 2)
     return _fitted(points)
+
+
+def is_legible(graph: Graph, points: Floats) -> bool:
+    """Whether being near in the picture says anything of being linked.
+
+    It does not if a crowd of other vertices lies as close to a vertex as its neighbours do.
+    """
+    lower, upper, _ = graph.edges
+    if not len(lower):
+        return True
+    mean_length = np.linalg.norm(points[lower] - points[upper], axis=1).mean()
+    return bool(len(graph) * (mean_length / MEAN_DISTANCE) ** 2 <= MOST_WITHIN_AN_EDGE)
 
 
 def _connected_layout(adjacency: sparse.csr_array) -> Floats:

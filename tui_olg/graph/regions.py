@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 RegionPath = tuple[int, ...]  # a region's place at each level, from 0. The whole graph is ()
 
+LARGEST_DRAWN = 100  # vertices. On screen, a larger graph opens on its regions
 LARGEST_UNSPLIT = 36  # vertices: about as many as a small terminal can draw with their names
 SPLIT_COMPONENT_SHARE = 0.1  # of the largest component. A smaller one is a single region
 TINY_SHARE, TINY_SIZE = 0.002, 3  # a region is tiny below either

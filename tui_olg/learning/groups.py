@@ -4,21 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import figure
 from tui_olg.graph.names import sorted_names
+from tui_olg.graph.regions import RegionPath, Regions
 from tui_olg.learning.accuracy import wilson_interval
 
-if TYPE_CHECKING:
-    from tui_olg.graph.regions import Regions
-
-REGION, CLASS, DEGREE = "region", "class", "degree"
 OUTSIDE = -1  # in no group
+
+
+class Table(Enum):
+    """Where a column to group by is from."""
+
+    OWN = auto()  # olg's own groupings, which are no column
+    VERTICES = auto()
+    LOG = auto()
+
+
+class GroupBy(NamedTuple):
+    """What to group by. Regions are those `within` another, or within the whole graph."""
+
+    title: str
+    table: Table = Table.OWN
+    within: RegionPath = ()
+
+    @property
+    def is_region(self) -> bool:
+        return self._replace(within=()) == BY_REGION
+
+    @property
+    def needs_worker(self) -> bool:
+        """Whether the screen lacks what it takes to make this grouping."""
+        return self.is_region or self.table is Table.VERTICES
+
+
+BY_REGION, BY_CLASS, BY_DEGREE, BY_VERTEX = map(GroupBy, ("region", "class", "degree", "vertex"))
+
+
+def regions_within(path: RegionPath) -> GroupBy:
+    return BY_REGION._replace(within=path)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +64,10 @@ class Grouping:
     of_trials: bool = False
 
     @classmethod
-    def by_text(cls, texts: Sequence[str]) -> Grouping:
-        values = sorted_names(set(texts))
-        place_of = {value: place for place, value in enumerate(values)}
+    def by_text(cls, texts: Sequence[str | None]) -> Grouping:
+        """Each vertex's text. One with None is outside."""
+        values = sorted_names(text for text in texts if text is not None)
+        place_of = {None: OUTSIDE} | {value: place for place, value in enumerate(values)}
         return cls(values, np.array([place_of[text] for text in texts], dtype=np.intp))
 
     @classmethod
@@ -56,6 +87,14 @@ class Grouping:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def place_of(self, value: str) -> int | None:
+        return self.values.index(value) if value in self.values else None
+
+    def holding(self, value: str) -> Mask:
+        """Which vertices, or trials, are in the group of this value."""
+        place = self.place_of(value)
+        return np.zeros(len(self.places), bool) if place is None else np.equal(self.places, place)
 
     def only(self, kept: Mask) -> Grouping:
         """With every other vertex, or trial, outside."""
@@ -116,6 +155,12 @@ class GroupErrors(NamedTuple):
     def of(cls, trials: Ints, mistakes: Ints) -> GroupErrors:
         tried = np.where(trials > 0, trials, np.nan)
         return cls(trials, mistakes, mistakes / tried, *wilson_interval(mistakes, tried))
+
+    def shares_of(self, place: int) -> dict[str, float | None]:
+        """Under the keys that the JSON has for them."""
+        shares = {"error": self.share, "low": self.low, "high": self.high}
+        is_tried = self.trials[place] > 0
+        return {key: float(each[place]) if is_tried else None for key, each in shares.items()}
 
 
 def largest_first(values: Floats, sizes: Ints) -> Ints:

@@ -181,8 +181,7 @@ class Structure:
         by_component = np.argsort(graph.components, kind="stable")
         for members in np.split(by_component, np.cumsum(np.bincount(graph.components))[:-1]):
             if len(members) > 1:
-                # Searching needs no names, so the vertices can keep their present order.
-                part = Graph(("",) * len(members), graph.adjacency[members][:, members])
+                part = graph.nameless_part(members)
                 share = len(members) / len(graph)
                 lower[members], upper[members] = Eccentricities(part, share).all()
         return lower, upper

@@ -130,28 +130,30 @@ class Dataset:
     @cached_property
     def structure(self) -> Structure:
         structure = Structure(self.graph)
-        if self._source and self._keeps_vertices:
-            structure.kernels.unedited = self._source.structure.kernels
+        if (source := self.unedited_if_alike) is not self:
+            structure.kernels.unedited = source.structure.kernels
         return structure
 
     @cached_property
     def layout(self) -> Floats:
-        """Edits move no vertex, so that before and after can be compared."""
-        return self._source.layout if self._source and self._keeps_vertices else layout(self.graph)
+        source = self.unedited_if_alike
+        return layout(self.graph) if source is self else source.layout
 
     def regions(self, seed: int) -> RegionTree:
-        """Nor do edits move a vertex to another region."""
-        if self._source and self._keeps_vertices:
-            return self._source.regions(seed)
-        return self._region_trees.setdefault(seed, RegionTree(self.graph, seed))
+        source = self.unedited_if_alike
+        return source._region_trees.setdefault(seed, RegionTree(source.graph, seed))
 
     @cached_property
     def _region_trees(self) -> dict[int, RegionTree]:
         return {}
 
     @property
-    def _keeps_vertices(self) -> bool:
-        return self.unedited.graph.names == self.graph.names
+    def unedited_if_alike(self) -> Dataset:
+        """Without the edits, unless they change which vertices are in use.
+
+        So an edit moves no vertex, in the picture or to another region.
+        """
+        return self.unedited if self.unedited.graph.names == self.graph.names else self
 
     @cached_property
     def features(self) -> Features | None:

@@ -185,7 +185,7 @@ class Explorer(TerminalApp):
             self._draw_inspected()
         else:
             self.draw()
-        while ui.typed_ahead and not ui.loading:
+        while ui.typed_ahead and not (ui.loading or ui.awaited_grouping):
             ui.catching_up = True
             self._press(*ui.typed_ahead.pop(0))
             ui.catching_up = False
@@ -209,6 +209,11 @@ class Explorer(TerminalApp):
         ui.state.take(result)
         if result.readout is Readout.MATCHES:
             ui.workspace.table.keep_cursor_listed(ui.state)
+        elif result.readout is Readout.GROUPINGS and result.failure:
+            ui.stop_waiting_for_grouping()
+        elif result.readout is Readout.GROUPINGS:
+            with ui.showing_errors():
+                ui.go_on_if_grouped()
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         ui, early, self._early = self.ui, self._early, []

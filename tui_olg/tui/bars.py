@@ -46,8 +46,23 @@ def header_lines(state: State | None, request: Request, mode: Mode, width: int) 
     if state is None:
         return _opening_lines(request, mode, width)
     if request.record and not mode.knows_truth:
-        return [_title_line(state, width), _saved_line(state, request.record, width)]
-    return [_title_line(state, width), *_readout_lines(state, width), *_what_if_lines(state, width)]
+        below = [_saved_line(state, request.record, width)]
+    else:
+        below = [*_readout_lines(state, width), *_what_if_lines(state, width)]
+    return [_title_line(state, width), *below, *_path_lines(state, width)]
+
+
+def _path_lines(state: State, width: int) -> list[Line]:
+    """The groups that the user is in. If room is short, the outermost go."""
+    if (within := state.vertices_within) is None:
+        return []
+    *outer, inner = state.groups
+    names = [state.scene.name, *(group.name for group in outer)]
+    here = line((inner.name, BOLD), f" · {vertex_count(int(within.sum()))}")
+    way_out = line(("esc", KEY), (" up", DIM))
+    paths = (["…"] * bool(first) + names[first:] for first in range(len(names) + 1))
+    wordings = (line((" › ".join([*path, ""]), DIM), here) for path in paths)
+    return [spread(first_fitting(wordings, width - width_of(way_out) - 1), way_out, width)]
 
 
 def _what_if_lines(state: State, width: int) -> list[Line]:

@@ -14,11 +14,13 @@ from rich.style import Style
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import PENDING, signed
 from tui_olg.graph.classes import UNKNOWN
+from tui_olg.graph.regions import RegionPath
+from tui_olg.learning.groups import GroupBy
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.learning.trial import Outcome, Outcomes
 from tui_olg.session.readouts.figures import Ceiling, Figure, kernel_ceiling, marked
 from tui_olg.tui.drawing.ink import BAD, BOLD, DIM, KEY, Line, class_colours, class_glyph, line
-from tui_olg.tui.timeline import Cell, PastTrials, ReceivedOutcomes, Timeline
+from tui_olg.tui.timeline import Cell, ConfusionCounts, PastTrials, ReceivedOutcomes, Timeline
 from tui_olg.worker.updates import (
     Assessment,
     Facts,
@@ -52,16 +54,32 @@ LABELLING = Mode(
 )
 
 
+class Group(NamedTuple):
+    """One that the user has gone into."""
+
+    by: GroupBy
+    value: str
+    place: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.by.title} {self.value or '(empty)'}"
+
+
 @dataclass(frozen=True)
 class Filter:
-    """A test of the vertices. It replaces any of its `kind`. All are in `actions/mistakes.py`."""
+    """A test of the vertices. It replaces any of its `kind`.
+
+    That of a `group` tests the trials too. The others are in `actions/mistakes.py`.
+    """
 
     name: str
     test: Callable[[State], Mask]
     kind: str = ""
     of_mistakes: bool = False
     cell: Cell | None = None
-    value: tuple[str, str] | None = None  # a log's column and a value, which filter the trials too
+    group: Group | None = None
+    test_trials: Callable[[State], Mask] | None = None
 
 
 class State:
@@ -88,8 +106,7 @@ class State:
             case Snapshot():
                 self._take_snapshot(update)
             case Scene():  # the graph has been edited
-                self.scene, self.failures = update, {}
-                self.facts = Facts(self.facts.layout, self.facts.matches)
+                self._take_edited_scene(update)
             case Result(readout, _, failure) if failure:
                 self.failures[readout] = failure
                 self.facts = replace(self.facts)  # so that its place is drawn again
@@ -97,8 +114,19 @@ class State:
                 self.failures.pop(readout, None)
                 if readout is Readout.INSPECTION:  # which changes no other pane
                     self.now.inspection = value
+                elif readout is Readout.GROUPINGS:
+                    self.facts = replace(self.facts, groupings={**self.facts.groupings, **value})
                 else:
                     self.facts = replace(self.facts, **{readout.name.lower(): value})
+
+    def _take_edited_scene(self, scene: Scene) -> None:
+        """What was found of the vertices stays, unless they are other vertices."""
+        old = self.facts
+        if scene.names == self.scene.names:
+            self.facts = Facts(old.layout, old.region_layout, old.groupings, old.matches)
+        else:
+            self.facts, self.filters = Facts(), ()
+        self.scene, self.failures = scene, {}
 
     def _take_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.classes != self.now.classes:  # these refer to classes by number
@@ -146,16 +174,58 @@ class State:
         return self.now.played.more_of_log is not None
 
     @property
-    def chosen_value(self) -> tuple[str, str] | None:
-        return next((each.value for each in self.filters if each.value), None)
+    def groups(self) -> list[Group]:
+        """Those that the user is in, the outermost first."""
+        return [each.group for each in self.filters if each.group]
+
+    @property
+    def region(self) -> RegionPath:
+        return tuple(group.place for group in self.groups if group.by.is_region)
+
+    def leave_group(self) -> Group:
+        """The innermost."""
+        group = self.groups[-1]
+        self.filters = tuple(each for each in self.filters if each.group != group)
+        return group
+
+    def clear_filters(self) -> None:
+        """But stay in the groups."""
+        self.filters = tuple(each for each in self.filters if each.group)
+
+    @property
+    def vertices_within(self) -> Mask | None:
+        """Those in the open groups, if there are any."""
+        return self._passing("vertices within", [each.test for each in self.filters if each.group])
+
+    @property
+    def trials_within(self) -> Mask | None:
+        """The same, of all the trials of the timeline."""
+        tests = [each.test_trials for each in self.filters if each.test_trials]
+        return self._passing("trials within", tests)
+
+    def _passing(self, name: str, tests: Sequence[Callable[[State], Mask]]) -> Mask | None:
+        if not tests:
+            return None
+        passed = (test(self) for test in tests)
+        return self.kept(name, lambda: reduce(np.logical_and, passed), self.version)
 
     @property
     def listed_trials(self) -> Sequence[int] | Ints:
-        """Those up to the present one that have the chosen value, if there is one."""
-        if self.chosen_value is None:
+        """Those up to the present one that are in the open groups."""
+        if (within := self.trials_within) is None:
             return range(1, self.now.trial + 1)
-        trials = self.timeline.holding(*self.chosen_value)
-        return trials[trials <= self.now.trial]
+        return np.flatnonzero(within[: self.now.trial]) + 1
+
+    @property
+    def confusion(self) -> ConfusionCounts:
+        """Of the listed trials."""
+
+        def count() -> ConfusionCounts:
+            within = self.trials_within
+            kept = slice(None) if within is None else within[: self.now.trial]
+            return ConfusionCounts.of(self.log.labels[kept], self.log.predictions[kept])
+
+        return self.kept("confusion", count, self.now, self.filters)
 
     @property
     def wrong(self) -> Style:
@@ -244,10 +314,7 @@ class State:
     @property
     def listed(self) -> Mask | None:
         """The vertices that pass every filter, if there is one."""
-        if not self.filters:
-            return None
-        passed = (each.test(self) for each in self.filters)
-        return self.kept("listed", lambda: reduce(np.logical_and, passed), self.version)
+        return self._passing("listed", [each.test for each in self.filters])
 
     def seen_around(self, vertex: int) -> Ints:
         """Each neighbour's label, if it is revealed."""

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.growing import Growing
-from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
+from tui_olg.learning.groups import Grouping
 from tui_olg.learning.incidents import Stretch
 from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.learning.trial import Outcomes, Trials
@@ -42,7 +41,7 @@ class Timeline:
         self._log = Log()
         self._rows = Growing(np.zeros(0, dtype=np.int32))
         self._watch = RateWatch()
-        self._holding: dict[tuple[str, str], Ints] = {}
+        self._groupings: dict[str, Grouping] = {}
 
     def update(self, played: Played) -> None:
         if played.more_of_log is not None:
@@ -50,7 +49,7 @@ class Timeline:
         if len(played.new) or played.kept < len(self.outcomes):
             self._received.update(played.kept, played.new)
             self._rows = self._rows.first(played.kept).appended(played.rows)
-            self._holding = {}
+            self._groupings = {}
 
     @property
     def outcomes(self) -> Outcomes:
@@ -68,10 +67,11 @@ class Timeline:
     def stretches(self) -> list[Stretch]:
         return self._watch.stretches(self.outcomes)
 
-    def rise_at(self, trial: int) -> Stretch | None:
-        """The stretch that this trial is in, if the rate rose to it."""
-        rises = (later for one, later in pairwise(self.stretches) if later.rate > one.rate)
-        return next((each for each in rises if each.first <= trial <= each.last), None)
+    def rise_near(self, trial: int) -> Stretch | None:
+        """Of the stretches that the rate rose to, the one with this trial, or else the worst."""
+        rises = [later for one, later in pairwise(self.stretches) if later.rate > one.rate]
+        around = [each for each in rises if each.first <= trial <= each.last]
+        return max(around or rises, key=lambda rise: rise.rate, default=None)
 
     def rate(self, stretch: Stretch, among: Ints) -> float:
         """The share of mistakes in those of these trials, which are in order, in the stretch."""
@@ -87,16 +87,11 @@ class Timeline:
     def row(self, trial: int) -> dict[str, str]:
         return self._log.shown(int(self._rows.array[trial - 1]))
 
-    def values(self, column: str, trials: slice) -> Coded:
-        """`trials` counts from 0."""
-        return self._log.values(column, self._rows.array[trials])
-
-    def holding(self, column: str, value: str) -> Ints:
-        """The trials with this value."""
-        if (column, value) not in self._holding:
-            has_it = self._log.holding(column, value, self._rows.array)
-            self._holding[column, value] = np.flatnonzero(has_it) + 1
-        return self._holding[column, value]
+    def grouping(self, column: str) -> Grouping:
+        if column not in self._groupings:
+            cells = self._log.values(column, self._rows.array)
+            self._groupings[column] = Grouping(cells.values, cells.codes, of_trials=True)
+        return self._groupings[column]
 
     def history(self, vertex: int) -> list[int]:
         return (np.flatnonzero(self.outcomes.vertex == vertex) + 1).tolist()
@@ -128,18 +123,20 @@ class PastTrials:
         """The vertex of each mistake."""
         return self._mistaken.array
 
-    @cached_property
-    def confusion(self) -> Counter[Cell]:
-        width = 1 + int(self.predictions.max(initial=0))
-        counts = np.bincount(self.labels * width + self.predictions)
-        filled = np.flatnonzero(counts).tolist()
-        return Counter({divmod(cell, width): int(counts[cell]) for cell in filled})
 
-    def confusions(self) -> list[Cell]:
+class ConfusionCounts(Counter[Cell]):
+    @classmethod
+    def of(cls, labels: Ints, predictions: Ints) -> ConfusionCounts:
+        width = 1 + int(predictions.max(initial=0))
+        counts = np.bincount(labels * width + predictions)
+        filled = np.flatnonzero(counts).tolist()
+        return cls({divmod(cell, width): int(counts[cell]) for cell in filled})
+
+    def worst_first(self) -> list[Cell]:
         """The cells that hold mistakes: by the two classes' mistakes together, the most first."""
 
         def rank(cell: Cell) -> tuple[int, list[int], int, Cell]:
-            own = self.confusion[cell]
-            return -own - self.confusion[cell[1], cell[0]], sorted(cell), -own, cell
+            own = self[cell]
+            return -own - self[cell[1], cell[0]], sorted(cell), -own, cell
 
-        return sorted((cell for cell in self.confusion if cell[0] != cell[1]), key=rank)
+        return sorted((cell for cell in self if cell[0] != cell[1]), key=rank)

@@ -7,8 +7,11 @@ from typing import NamedTuple
 from textual.geometry import Region
 
 from tui_olg.files.recordings.recording import View
+from tui_olg.graph.regions import LARGEST_DRAWN
+from tui_olg.learning.groups import GroupBy
 from tui_olg.tui.drawing.ink import line, wrap
 from tui_olg.tui.panes.confusion_table import Confusion
+from tui_olg.tui.panes.group_table import GroupTable
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.pane import NotePane, Pane
 from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS, Picture
@@ -22,7 +25,6 @@ from tui_olg.worker.commands import Watch
 
 # The least width and height for each arrangement. Below the last there is one column.
 LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
-SMALL_GRAPH = 100  # vertices, up to which the picture comes before the table
 BORDER = 2
 LOWEST_NOTE = 5
 BOUNDS_ROWS = 8  # the six rungs of its ladder, and the border
@@ -48,8 +50,8 @@ def _holds(area: Region, least: tuple[int, int]) -> bool:
 
 
 def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangement:
-    """The picture and the table are on the left, where a note cannot move them."""
-    left = [Place(leading[:1], 5), Place(leading[1:], 3)]
+    """The picture and the tables are on the left, where a note cannot move them."""
+    left = [Place(leading[:-1], 5), Place(leading[-1:], 3)]
     inspector = Place(("inspector",), 5)
     log = Place(("note", "trials")) if noted else Place(("trials",), rows=6)
     if _holds(area, LARGE):
@@ -66,20 +68,19 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangeme
 
 
 def _labelling(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangement:
-    first, second = leading
     question = Place(("question",), 5)
     progress = Place(("labelling",), 4)
     if _holds(area, MEDIUM):
         return [
-            (57, [question, Place((first,), 5), Place(("trials",), rows=7)]),
-            (43, [progress, Place((second, "inspector"), 4)]),
+            (57, [question, Place(("vertices", "groups"), 5), Place(("trials",), rows=7)]),
+            (43, [progress, Place(("graph", "inspector"), 4)]),
         ]
     if _holds(area, SMALL):
         return [
-            (56, [question, Place((first, "trials"), 4)]),
-            (44, [progress, Place((second, "inspector"), 3)]),
+            (56, [question, Place(("vertices", "groups", "trials"), 4)]),
+            (44, [progress, Place(("graph", "inspector"), 3)]),
         ]
-    return [(1, [question, Place(("labelling", first, "trials", second, "inspector"), 4)])]
+    return [(1, [question, Place(("labelling", *leading, "trials", "inspector"), 4)])]
 
 
 ARRANGEMENTS = {"exploring": _exploring, "labelling": _labelling}
@@ -107,6 +108,14 @@ def _divide(length: int, fixed: Sequence[int], shares: Sequence[int]) -> list[tu
     return [(start, end - start) for start, end in pairwise([0, *ends])]
 
 
+def _home(state: State) -> str:
+    if not state.mode.knows_truth:
+        return "vertices"
+    if state.is_log:
+        return "rate"
+    return "graph" if len(state.scene.names) <= LARGEST_DRAWN else "groups"
+
+
 class Workspace:
     """`home` is the pane that a graph opens on, and that esc returns to."""
 
@@ -118,12 +127,14 @@ class Workspace:
         self._brought_up: list[str] = []
         self._places = _arrange(Region(), self._arrangement(Region(), self._leading, False), "")
         self.table, self.picture = VertexList(), Picture()
+        self.groups = GroupTable()
         self.trials, self.confusion = TrialLog(), Confusion()
         # In the order that tab goes through them, after the one that the graph opens on.
         self.panes: dict[str, Pane] = {
             "rate": ErrorRate(),
             "vertices": self.table,
             "graph": self.picture,
+            "groups": self.groups,
             "question": QuestionPane(),
             "labelling": LabellingPane(),
             "bounds": Bounds(),
@@ -139,9 +150,7 @@ class Workspace:
 
     def start(self, state: State) -> None:
         """A graph has been opened."""
-        is_small = len(state.scene.names) <= SMALL_GRAPH
-        self.home = "graph" if is_small and state.mode.knows_truth else "vertices"
-        self.home = "rate" if state.is_log else self.home
+        self.home = _home(state)
         self.enlarged = False
         self.select(self.home)
         for pane in self.panes.values():
@@ -159,7 +168,8 @@ class Workspace:
 
     @property
     def _leading(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((self.home, "vertices", "graph")))
+        overviews = [name for name in (self.home, "graph", "groups") if name != "vertices"]
+        return (*dict.fromkeys(overviews), "vertices")
 
     @property
     def order(self) -> list[str]:
@@ -221,7 +231,9 @@ class Workspace:
         wanted = self.current, "note", *self._brought_up, *names
         return next(name for name in wanted if name in names)
 
-    def watch(self, state: State, playing: bool) -> Watch:
+    def watch(self, state: State, playing: bool, awaited: GroupBy | None) -> Watch:
+        shown = self.groups.by(state) if "groups" in self.showing else None
+        wanted = dict.fromkeys(by for by in (awaited, shown) if by and by.needs_worker)
         return Watch(
             state.cursor,
             state.pinned,
@@ -230,6 +242,8 @@ class Workspace:
             race="race" in self.showing,
             diagonal="Kᵢᵢ" in (self.picture.shading, self.table.sorted_by.name),
             playing=playing,
+            groupings=tuple(by for by in wanted if by not in state.facts.groupings),
+            drawn_region=state.region if "graph" in self.showing else (),
         )
 
     def redraw(self, state: State | None, but: str = "") -> None:

@@ -6,22 +6,30 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
+
 from tui_olg.base.errors import InputError, LearnerError
+from tui_olg.graph.layout import is_legible, layout
+from tui_olg.graph.regions import RegionPath
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.groups import GroupBy, Grouping
 from tui_olg.learning.guarantee_search import GuaranteeSearch
 from tui_olg.learning.theorems import Baselines
 from tui_olg.session import what_if
 from tui_olg.session.dataset import Dataset
+from tui_olg.session.groupings import vertex_grouping
 from tui_olg.session.readouts import measures
 from tui_olg.session.readouts.figures import Figure
 from tui_olg.session.readouts.graph_report import GraphReport
 from tui_olg.session.session import Session
 from tui_olg.worker.channel import Channel, Stopped, reporting
 from tui_olg.worker.commands import Refresh
-from tui_olg.worker.updates import KernelDiagonal, Readout, Result, Share
+from tui_olg.worker.updates import Drawing, KernelDiagonal, Readout, Result, Share
 
 # A job waits for these, if they have been started, so that nothing is computed twice.
 AFTER = {
+    Readout.GROUPINGS: [Readout.GROUPINGS],
+    Readout.REGION_LAYOUT: [Readout.GROUPINGS],
     Readout.DIAMETER: [Readout.LAYOUT],
     Readout.ECCENTRICITIES: [Readout.DIAMETER],
     Readout.SHARE: [Readout.SHARE, Readout.LAMBDA2, Readout.DIAGONAL],
@@ -59,7 +67,26 @@ class Background:
             self._abandoned = True
 
     def lay_out(self) -> None:
-        self._start(Readout.LAYOUT, lambda: self._dataset.layout)
+        def draw() -> Drawing:
+            graph, points = self._dataset.graph, self._dataset.layout
+            return Drawing((), np.arange(len(graph)), points, is_legible(graph, points))
+
+        self._start(Readout.LAYOUT, draw)
+
+    def lay_out_region(self, path: RegionPath, seed: int) -> None:
+        def draw() -> Drawing:
+            members = self._dataset.regions(seed).within(path).members
+            graph = self._dataset.unedited_if_alike.graph.nameless_part(members)
+            points = layout(graph)
+            return Drawing(path, members, points, is_legible(graph, points))
+
+        self._start(Readout.REGION_LAYOUT, draw, path)
+
+    def group(self, wanted: tuple[GroupBy, ...], seed: int) -> None:
+        def make() -> dict[GroupBy, Grouping]:
+            return {by: vertex_grouping(self._dataset, seed, by) for by in wanted}
+
+        self._start(Readout.GROUPINGS, make, wanted)
 
     def measure_distances(self) -> None:
         self.lay_out()

@@ -10,7 +10,10 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import Any, ClassVar
 
+from tui_olg.base.arrays import Mask
 from tui_olg.graph.edits import Edit
+from tui_olg.graph.regions import RegionPath
+from tui_olg.learning.groups import GroupBy
 from tui_olg.session.request import Request
 
 
@@ -53,6 +56,8 @@ class Watch(Command):
     race: bool = False
     diagonal: bool = False
     playing: bool = False
+    groupings: tuple[GroupBy, ...] = ()  # those that it has yet to be sent
+    drawn_region: RegionPath = ()
 
 
 @dataclass(frozen=True)
@@ -181,12 +186,17 @@ class GoToTime(Command):
 
 @dataclass(frozen=True)
 class SeekMistake(Command):
-    """Perhaps only one in a `cell` of the confusion, or with a `value` in a log's column."""
+    """Perhaps only one in a `cell` of the confusion, or in the groups that are open.
+
+    Those may narrow it to some `vertices`, to a `label`, and to `values` in a log's columns.
+    """
 
     traits = Trait.JUMP
     direction: int
     cell: tuple[int, int] | None = None
-    value: tuple[str, str] | None = None
+    vertices: Mask | None = None
+    label: int | None = None
+    values: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

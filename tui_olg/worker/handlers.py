@@ -138,8 +138,8 @@ class LessonHandler(Handler):
                 lesson.go_to(trial)
             case commands.GoToTime(time):
                 lesson.go_to_time(time)
-            case commands.SeekMistake(direction, cell, value):
-                return self._seek_mistake(direction, cell, value)
+            case commands.SeekMistake():
+                return self._seek_mistake(command)
             case commands.SeekDisagreement(direction):
                 return self._seek_disagreement(direction)
             case commands.Configure(changes):
@@ -208,20 +208,25 @@ class LessonHandler(Handler):
             return "this is the start"
         return None
 
-    def _seek_mistake(
-        self, direction: int, cell: tuple[int, int] | None, value: tuple[str, str] | None
-    ) -> str | None:
+    def _seek_mistake(self, sought: commands.SeekMistake) -> str | None:
         log = self.session.log
 
         def wanted(steps: Steps, own: Outcomes) -> Mask:
             found = own.mistake
-            if cell:
+            if cell := sought.cell:
                 found &= (own.label == cell[0]) & (own.prediction == cell[1])
-            if value and log is not None:
-                found &= log.holding(*value, steps.row)
+            if sought.vertices is not None:
+                found &= sought.vertices[own.vertex]
+            if sought.label is not None:
+                found &= own.label == sought.label
+            for column, value in sought.values:
+                assert log is not None
+                found &= log.holding(column, value, steps.row)
             return found
 
-        return self._seek(direction, "such mistake" if cell or value else "mistake", wanted)
+        is_any = sought.vertices is None and sought == commands.SeekMistake(sought.direction)
+        missed = self._seek(sought.direction, "mistake" if is_any else "such mistake", wanted)
+        return missed and f"{missed}; {'< looks back' if sought.direction > 0 else '> looks ahead'}"
 
     def _seek_disagreement(self, direction: int) -> str | None:
         if (rival := self.session.rival) is None:

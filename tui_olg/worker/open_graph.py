@@ -7,6 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_olg.files.exports.writing import in_any_of, spare_recordings
+from tui_olg.graph.regions import LARGEST_DRAWN
+from tui_olg.learning.groups import BY_REGION
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import measures
 from tui_olg.session.saving import recording_of, save_recording, save_requested
@@ -43,6 +45,7 @@ class OpenGraph:
         self.jobs: dict[Job, float] = {}
         self.shown_settings: Settings | None = None
         self._channel = channel
+        self._regions_seed = self.session.settings.seed  # a new order of trials moves no region
         self._snapshots = SnapshotMaker(self.session)
         self._introduce(edited=False)
 
@@ -72,6 +75,10 @@ class OpenGraph:
             self.watch = watch
             self.jobs[self._inspect] = 0
         self._measure_diagonal(in_use=False)
+        if watch.groupings:
+            self.background.group(watch.groupings, self._regions_seed)
+        if watch.drawn_region:
+            self.background.lay_out_region(watch.drawn_region, self._regions_seed)
 
     def _measure_diagonal(self, in_use: bool) -> None:
         if in_use or self.watch.diagonal:
@@ -192,6 +199,8 @@ class OpenLesson(OpenGraph):
 
     def _introduce(self, edited: bool) -> None:
         super()._introduce(edited)
+        if len(self.session.graph) > LARGEST_DRAWN and not edited and self.session.log is None:
+            self.background.group((BY_REGION,), self._regions_seed)  # ahead of the first trial
         self.background.measure_distances()
 
     def look_at(self, watch: Watch) -> None:

@@ -48,6 +48,7 @@ def scene_of(session: Session, edited: bool) -> Scene:
         isinstance(session, Exploration) and session.listed is not None,
         {name: learner_named(name).summary for name in learners},
         graph.names if titles else (),
+        tuple(dataset.rows.column_titles if dataset.rows else ()),
         edited,
     )
 

@@ -6,7 +6,9 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple, final
 
-from tui_olg.base.arrays import Floats, Ints, Mask
+import numpy as np
+
+from tui_olg.base.arrays import Floats, Ints, Mask, concatenated_ranges
 from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.files.questions import FileQuestion
 from tui_olg.files.recordings.recording import View
@@ -14,7 +16,9 @@ from tui_olg.files.tables.log import Log
 from tui_olg.graph.classes import Classes
 from tui_olg.graph.edits import NO_EDITS, Edits
 from tui_olg.graph.features import VertexRow
+from tui_olg.graph.regions import RegionPath
 from tui_olg.kernel.kernel_options import KernelOptions
+from tui_olg.learning.groups import GroupBy, Grouping
 from tui_olg.learning.trial import Outcomes
 from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
 from tui_olg.session.readouts.verdict import Verdict
@@ -43,13 +47,22 @@ class Scene:
     listed: bool  # a file fixes the trials
     learners: dict[str, str]  # those to choose from, each with its summary
     ids: tuple[str, ...] = ()
+    vertex_columns: tuple[str, ...] = ()  # those of --vertices
     edited: bool = False  # it replaces the open graph's scene, after an edit
+
+    def edges_from(self, vertices: Ints) -> Ints:
+        """A row for each: one of these vertices, and a neighbour."""
+        degrees = self.starts[vertices + 1] - self.starts[vertices]
+        others = self.neighbours[concatenated_ranges(self.starts[vertices], degrees)]
+        return np.column_stack([np.repeat(vertices, degrees), others])
 
 
 class Readout(Enum):
     """What is computed beside the trials, and so may come late or fail."""
 
     LAYOUT = "the picture"
+    REGION_LAYOUT = "the region's picture"
+    GROUPINGS = "the grouping"
     MATCHES = "the search"
     DIAMETER = "the diameter"
     ECCENTRICITIES = "the eccentricities"
@@ -70,6 +83,16 @@ class Result(NamedTuple):
     readout: Readout
     value: Any = None
     failure: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A point in the unit square for each of a region's `members`, or of the whole graph's."""
+
+    region: RegionPath
+    members: Ints
+    points: Floats
+    is_legible: bool
 
 
 class Share(NamedTuple):
@@ -101,7 +124,9 @@ class Assessment(NamedTuple):
 class Facts:
     """The latest of each readout."""
 
-    layout: Floats | None = None
+    layout: Drawing | None = None
+    region_layout: Drawing | None = None
+    groupings: Mapping[GroupBy, Grouping] = field(default_factory=dict)  # all that have come
     matches: dict[str, Mask] | None = None  # the vertices whose names or rows hold a text
     diameter: Figure | None = None
     eccentricities: tuple[Floats, Floats] | None = None

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tui_olg.base.errors import InputError
-from tui_olg.tui.actions import mistakes, navigation, prompts
+from tui_olg.tui.actions import groups, mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
@@ -125,6 +125,7 @@ def _next_pane(ui: Controller, direction: int) -> None:
 
 BY_NAME_OF_CLASS = Action("c", "Answer with a class by name", prompts.answer_by_name, asks=True)
 FILTER = Action("F", "Filter the table and the picture", mistakes.choose_filter, asks=True)
+GROUPS = Action("W", "Where: regions or other groups. Again, to regroup", groups.show_groups)
 INSPECTING = [
     Action("i", "Inspect the selected vertex in full", _opening("inspector")),
     Action(".", "Walk to a neighbour or a pulling label", mistakes.walk, asks=True),
@@ -135,13 +136,7 @@ LOG: Tasks = {
     "Find when a log went wrong": [
         Action("R", "Play it to the end, and plot the error rate", _run_to_the_end, "to end"),
         *_both("} | {", "{Next/Previous} change in the error rate", mistakes.seek_change, "change"),
-        Action(
-            "W",
-            "Who or what: mistakes by a column's values",
-            mistakes.choose_value,
-            "who",
-            asks=True,
-        ),
+        GROUPS._replace(title="Who or what: mistakes by a column's values", hint="who"),
     ]
 }
 EXPLORING: Tasks = {
@@ -205,7 +200,9 @@ LABELLING: Tasks = {
         BY_NAME_OF_CLASS,
         Action("x", "Skip this question", _skip, "skip", once=True),
         Action("b u", "Undo", _sending(commands.Undo()), "undo", once=True),
-        Action("enter", "Answer or correct the selected vertex", mistakes.pick, "ask this"),
+        Action(
+            "enter", "Answer or correct this vertex, or open this group", mistakes.enter, "ask this"
+        ),
         Action("a", "Add a class", prompts.add_class, asks=True),
     ],
     "Check the answers": [
@@ -231,9 +228,9 @@ ALWAYS: Tasks = {
         *_both("tab | shift+tab", "{Next/Previous} pane", _next_pane),
         Action("z", "Enlarge the pane, or put it back", navigation.enlarge, "enlarge"),
         *_both("j | k", "Move {down/up}", navigation.move),
-        *_both("down | up", "Move or pan {down/up}", navigation.arrow),
+        *_both("down | up", "Move {down/up}", navigation.arrow),
         *_both(
-            "right | left", "Pan {right/left}", lambda ui, right: navigation.arrow(ui, 0, right)
+            "right | left", "Move {right/left}", lambda ui, right: navigation.arrow(ui, 0, right)
         ),
         *_both("pagedown | pageup", "Page {down/up}", navigation.turn_page),
         *_both(
@@ -245,8 +242,10 @@ ALWAYS: Tasks = {
         *_each("Sort by {}", navigation.sort_by, BY_NAME),
     ],
     "Look at the graph": [
+        GROUPS,
+        Action("+ =", "Into the selected vertex's region", groups.go_in),
+        Action("-", "Out of the region or group", groups.go_out),
         Action("v", "Shade by error rate, Kᵢᵢ, the cut and more", navigation.shade_by_next),
-        *_both("+ = | -", "Zoom the graph {in/out}", lambda ui, sign: navigation.zoom(ui, 2**sign)),
         Action("P", "Save the picture as SVG", prompts.export_picture, asks=True),
         Action("m", "Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood),
         *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),

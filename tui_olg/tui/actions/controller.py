@@ -1,7 +1,8 @@
 """What every action is given: the state, the panes, the dialog, and the worker."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -9,6 +10,7 @@ from typing import Protocol
 from textual.timer import Timer
 
 from tui_olg.base.errors import InputError
+from tui_olg.learning.groups import GroupBy
 from tui_olg.session.request import Request
 from tui_olg.tui.dialogs import Chooser, Dialog, MenuItem, Run, matching
 from tui_olg.tui.state import EXPLORING, LABELLING, State
@@ -97,6 +99,8 @@ class Controller:
         self.awaited_since = time.monotonic()
         self.loading = not request.picking
         self.typed_ahead: list[tuple[str, str | None, float]] = []  # keys that wait for the graph
+        self._when_grouped: tuple[GroupBy, Run] | None = None  # or for a grouping
+        self._grouping_asked = 0.0
         self.catching_up = False  # with those keys
         self.awaited = 0  # the last command, by number, that a snapshot will answer
         self._last_work = self._last_save = 0  # the last command that made work, and that saved it
@@ -151,10 +155,37 @@ class Controller:
         """What sends it later, for a dialog or a menu."""
         return partial(self.send, command)
 
+    @property
+    def awaited_grouping(self) -> GroupBy | None:
+        return self._when_grouped[0] if self._when_grouped else None
+
+    @property
+    def waits_long_for_grouping(self) -> bool:
+        """Then esc gives it up. Before that, esc waits its turn like any key."""
+        return bool(self._when_grouped) and time.monotonic() - self._grouping_asked >= LONG_WAIT
+
+    def once_grouped(self, by: GroupBy, then: Run = lambda: None) -> None:
+        """Go on when the grouping is here. Keys wait until then, since they may be meant for it."""
+        if by.needs_worker and by not in self.state.facts.groupings:
+            self._when_grouped, self._grouping_asked = (by, then), time.monotonic()
+        else:
+            then()
+
+    def go_on_if_grouped(self) -> None:
+        if waiting := self._when_grouped:
+            self._when_grouped = None
+            self.once_grouped(*waiting)
+
+    def stop_waiting_for_grouping(self) -> None:
+        if self._when_grouped:
+            self._when_grouped, self.typed_ahead = None, []
+
     def tell_what_is_shown(self) -> None:
         """So that the worker computes no extras but those on screen."""
-        watch = self.workspace.watch(self.opened, self.player.playing) if self.opened else None
-        if watch and watch != self.watched:
+        if self.opened is None:
+            return
+        watch = self.workspace.watch(self.opened, self.player.playing, self.awaited_grouping)
+        if watch != self.watched:
             self.watched = watch
             self.worker.send(watch)
 
@@ -170,6 +201,14 @@ class Controller:
 
     def choose(self, title: str, items: Iterable[MenuItem]) -> None:
         self.dialog = Chooser(title, partial(matching, list(items)))
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """An action that is refused says why in the status line."""
+        try:
+            yield
+        except InputError as error:
+            self.status = StatusLine(str(error), error=True)
 
     def say(self, text: str) -> None:
         self.status = StatusLine(text)

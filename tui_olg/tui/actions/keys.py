@@ -6,11 +6,9 @@ from functools import partial
 
 from textual.timer import Timer
 
-from tui_olg.base.errors import InputError
 from tui_olg.tui.actions.bindings import Action, actions_for
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.worker import commands
-from tui_olg.worker.updates import StatusLine
 
 REPEAT_GAP = 0.12  # keyboards repeat every 0.03 to 0.09 s; fingers are slower
 LONGEST_DELAY = 1.2  # from the press to a keyboard's first repeat
@@ -70,10 +68,8 @@ class Keys:
     def press(self, key: str, character: str | None, time: float) -> None:
         if not self._ui.catching_up:
             self._ui.status = None
-        try:
+        with self._ui.showing_errors():
             self._obey(key, character, time)
-        except InputError as error:
-            self._ui.status = StatusLine(str(error), error=True)
 
     @property
     def typing_ahead(self) -> bool:
@@ -88,7 +84,11 @@ class Keys:
 
     def _must_wait(self, name: str) -> bool:
         ui = self._ui
-        if not ui.loading or ui.dialog or name in ("ctrl+c", "ctrl+z", "ctrl+l"):
+        if not (ui.loading or ui.awaited_grouping) or ui.dialog:
+            return False
+        if name in ("ctrl+c", "ctrl+z", "ctrl+l") or (
+            name == "escape" and ui.waits_long_for_grouping
+        ):
             return False
         return self.typing_ahead or name not in ("q", "?", "f1")
 
@@ -98,7 +98,8 @@ class Keys:
         action = self._action(name)
         if self._must_wait(name):
             ui.typed_ahead.append((key, character, time))
-            ui.say("your keys will count once the graph is open")
+            if ui.loading:
+                ui.say("your keys will count once the graph is open")
             return
         if name in DIGITS:
             answer = commands.AnswerByKey(name, ui.question_shown)  # now: it may be put off

@@ -1,22 +1,22 @@
 """The actions that find a mistake and follow it to its cause, and the filters that list them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from tui_olg.base.arrays import Mask
 from tui_olg.base.errors import InputError
-from tui_olg.base.text import counted
 from tui_olg.graph.classes import UNKNOWN, is_cut
-from tui_olg.learning.accuracy import Accuracy
-from tui_olg.learning.incidents import by_value
+from tui_olg.learning.groups import BY_CLASS, Table
 from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.actions.groups import open_selected
 from tui_olg.tui.dialogs import Chooser, MenuItem, matching
-from tui_olg.tui.state import Filter, State
+from tui_olg.tui.groupings import filter_for
+from tui_olg.tui.state import Filter, Group, State
 from tui_olg.worker import commands
 
 MOST_NEIGHBOURS_OFFERED = 5000
-MOST_VALUES = 1000  # of one column
 
 
 def _wrong_now(state: State) -> Mask:
@@ -67,17 +67,6 @@ def _confused(state: State, label: int, prediction: int) -> Filter:
     return Filter(name, test, "cell", of_mistakes=label != prediction, cell=(label, prediction))
 
 
-def _with_value(column: str, value: str) -> Filter:
-    """A log's trials with this value, and their vertices."""
-
-    def test(state: State) -> Mask:
-        tried = np.zeros_like(state.now.revealed)
-        tried[state.log.vertices[np.array(state.listed_trials) - 1]] = True
-        return tried
-
-    return Filter(f"{column} {value}", test, "value", value=(column, value))
-
-
 def _explain_the_trial(ui: Controller) -> None:
     """Have the inspector show the trial that a jump lands on."""
     ui.state.pinned = False
@@ -90,10 +79,25 @@ def _jump(ui: Controller, trial: int) -> None:
 
 
 def seek_mistake(ui: Controller, direction: int) -> None:
-    """While the table lists one cell of the confusion, only the mistakes in that cell count."""
-    cell = next((each.cell for each in ui.state.filters if each.cell and each.of_mistakes), None)
-    ui.send(commands.SeekMistake(direction, cell, ui.state.chosen_value))
+    """Only the mistakes in the open groups count, and in any confusion cell that is listed."""
+    state = ui.state
+    cell = next((each.cell for each in state.filters if each.cell and each.of_mistakes), None)
+    sought = commands.SeekMistake(direction, cell)
+    for group in state.groups:
+        sought = _narrowed(sought, state, group)
+    ui.send(sought)
     _explain_the_trial(ui)
+
+
+def _narrowed(sought: commands.SeekMistake, state: State, group: Group) -> commands.SeekMistake:
+    """The worker has to tell which trials are in the group, as it looks among those to come."""
+    if group.by.table is Table.LOG:
+        return replace(sought, values=(*sought.values, (group.by.title, group.value)))
+    if group.by == BY_CLASS:
+        return replace(sought, label=group.place)
+    members = filter_for(group).test(state)
+    earlier = sought.vertices
+    return replace(sought, vertices=members if earlier is None else members & earlier)
 
 
 def seek_disagreement(ui: Controller, direction: int) -> None:
@@ -122,14 +126,14 @@ def go_to_its_trial(ui: Controller) -> None:
         raise InputError("this vertex has had no trial so far")
 
 
-def pick(ui: Controller) -> None:
-    ui.send(commands.Pick(ui.state.cursor))
-
-
 def enter(ui: Controller) -> None:
     """Act on the selected row of the current pane."""
     state, workspace = ui.state, ui.workspace
-    if workspace.current == "confusion":
+    if workspace.current == "groups":
+        open_selected(ui)
+    elif not state.mode.knows_truth:
+        ui.send(commands.Pick(state.cursor))
+    elif workspace.current == "confusion":
         _list_the_cell(ui)
     elif workspace.current == "trials":
         if len(state.listed_trials):
@@ -137,15 +141,15 @@ def enter(ui: Controller) -> None:
     elif workspace.current == "rate" or any(each.of_mistakes for each in state.filters):
         go_to_its_trial(ui)
     else:
-        pick(ui)
+        ui.send(commands.Pick(state.cursor))
 
 
 def _list_the_cell(ui: Controller) -> None:
     state, workspace = ui.state, ui.workspace
     cell = workspace.confusion.selected(state)
-    if not state.log.confusion[cell]:
+    if not state.confusion[cell]:
         raise InputError("no trial is in that cell")
-    state.filters = ()
+    state.clear_filters()
     _apply_filter(ui, _confused(state, *cell))
     workspace.show_inspector()
     ui.say("j k move through them, enter goes to a trial, > to the next one, esc lists all")
@@ -160,8 +164,8 @@ def choose_filter(ui: Controller) -> None:
         MenuItem(each.name, partial(_apply_filter, ui, each), EXPLAINED.get(each, ""))
         for each in filters
     ]
-    if state.filters:
-        items.insert(0, MenuItem("everything", partial(setattr, state, "filters", ())))
+    if len(state.filters) > len(state.groups):
+        items.insert(0, MenuItem("everything", state.clear_filters))
 
     def search(typed: str) -> list[MenuItem]:
         text = MenuItem(f"“{typed}”", partial(_search, ui, typed), "this text in its name or row")
@@ -230,37 +234,3 @@ def seek_change(ui: Controller, direction: int) -> None:
     beyond = (start for start in starts if (start - state.now.trial) * direction > 0)
     _jump(ui, next(beyond, starts[0]))
     ui.workspace.bring_up("rate")
-
-
-def choose_value(ui: Controller) -> None:
-    """Values are ranked by the low end of their rate's interval, so that no rare one leads."""
-    timeline, ranked = ui.state.timeline, []
-    rise = timeline.rise_at(ui.state.now.trial)
-    part = slice(rise.first - 1, rise.last) if rise else slice(None)
-    for column in timeline.columns.names:
-        if column == timeline.columns.time:
-            continue
-        groups = by_value(list(timeline.values(column, part)), timeline.wrong[part])
-        commonest = sorted(groups, key=lambda group: -group.trials)[:MOST_VALUES]
-        for value, trials, mistakes in commonest:
-            rate = Accuracy.of(mistakes, trials)
-            assert rate is not None
-            about = f"{rate.share:4.0%} wrong ({rate.low:.0%} to {rate.high:.0%})"
-            about += f", in {counted(trials, 'trial')}"
-            chosen = partial(_list_trials, ui, column, value)
-            ranked.append((-rate.low, MenuItem(f"{column} {value or '(empty)'}", chosen, about)))
-    if not ranked:
-        cause = "the log has no other column" if timeline.outcomes else "no trial has been played"
-        raise InputError(cause + _hint(ui))
-    ranked.sort(key=lambda pair: pair[0])
-    where = f" in trials {rise.first:,} to {rise.last:,}" if rise else ""
-    ui.choose(f"Mistakes by value{where}, with 95% intervals", [item for _, item in ranked])
-
-
-def _list_trials(ui: Controller, column: str, value: str) -> None:
-    _apply_filter(ui, _with_value(column, value))
-    if len(listed := ui.state.listed_trials):
-        ui.state.cursor = int(ui.state.log.vertices[listed[-1] - 1])
-    ui.workspace.select("trials")
-    ui.workspace.enlarged = True
-    ui.say("> and < now go to these trials' mistakes; esc twice lists all")

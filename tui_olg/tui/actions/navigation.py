@@ -7,6 +7,7 @@ from itertools import chain, islice
 from tui_olg.base.errors import InputError
 from tui_olg.graph.names import clean_name
 from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.actions.groups import go_up
 from tui_olg.tui.dialogs import Chooser, MenuItem
 from tui_olg.tui.panes.pane import Pane
 from tui_olg.tui.panes.picture import SHADINGS
@@ -40,14 +41,8 @@ def turn_page(ui: Controller, direction: int) -> None:
 
 def arrow(ui: Controller, down: int, across: int = 0) -> None:
     workspace = ui.workspace
-    if workspace.panes[workspace.current].shift(ui.state, across, down):
-        return
-    if down:
+    if not workspace.panes[workspace.current].shift(ui.state, across, down) and down:
         move(ui, down)
-    elif workspace.picture.shift(ui.state, across, down):
-        workspace.bring_up("graph")
-    else:
-        ui.say("the graph pans once it is zoomed in; press +")
 
 
 def find(ui: Controller) -> None:
@@ -57,6 +52,8 @@ def find(ui: Controller) -> None:
         state.cursor = vertex
         if state.listed is not None and not state.listed[vertex]:
             state.filters = ()
+        if ui.workspace.current == "groups":  # which shows no vertex
+            ui.workspace.select("vertices")
 
     choose_vertex(ui, "Find a vertex", range(len(state.scene.names)), select)
 
@@ -103,16 +100,20 @@ def _holding(names: str, needle: str) -> Iterator[int]:
 
 def back_out(ui: Controller) -> None:
     workspace = ui.workspace
-    if ui.player.playing:
+    if ui.awaited_grouping:
+        ui.stop_waiting_for_grouping()
+    elif ui.player.playing:
         ui.player.pause()
     elif TRIALS_THREAD in ui.busy:
         ui.send(commands.Stop())
     elif workspace.enlarged:
         workspace.toggle_enlarged(workspace.current)
-    elif workspace.picture.local or workspace.picture.zoom > 1:
-        workspace.picture.reset_view()
-    elif ui.opened and ui.opened.filters:
-        ui.opened.filters = ()
+    elif workspace.picture.local:
+        workspace.picture.local = False
+    elif ui.opened and len(ui.opened.filters) > len(ui.opened.groups):
+        ui.opened.clear_filters()
+    elif ui.opened and ui.opened.groups:
+        go_up(ui)
     else:
         workspace.select(workspace.home)
         ui.send(commands.Withdraw())
@@ -128,11 +129,17 @@ def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:
 
 
 def sort_by_next(ui: Controller) -> None:
+    if ui.workspace.current == "groups":
+        ui.workspace.groups.sort_by_next(ui.state)
+        return
     names = [column.name for column in columns_for(ui.state, every=True)]
     sort_by(ui, _after(ui.workspace.table.sorted_by.name, names))
 
 
 def reverse_sort(ui: Controller) -> None:
+    if ui.workspace.current == "groups":
+        ui.workspace.groups.reverse_sort()
+        return
     table = ui.workspace.table
     sort_by(ui, table.sorted_by.name, not table.reversed)
 
@@ -156,11 +163,6 @@ def shade_by(ui: Controller, name: str) -> None:
 
 def shade_by_next(ui: Controller) -> None:
     shade_by(ui, _after(ui.workspace.picture.shading, list(SHADINGS)))
-
-
-def zoom(ui: Controller, factor: float) -> None:
-    ui.workspace.picture.zoom_by(ui.state, factor)
-    ui.workspace.bring_up("graph")
 
 
 def toggle_neighbourhood(ui: Controller) -> None:

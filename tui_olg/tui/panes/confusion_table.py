@@ -37,11 +37,11 @@ class Confusion(Pane):
     def selected(self, state: State) -> Cell:
         if self._chosen and max(self._chosen) < len(state.now.classes):
             return self._chosen
-        return next(iter(state.log.confusions()), (0, 0))
+        return next(iter(state.confusion.worst_first()), (0, 0))
 
     def move(self, state: State, rows: int) -> None:
         """Go through the cells of mistakes, from the worst."""
-        if ranked := state.log.confusions():
+        if ranked := state.confusion.worst_first():
             chosen = self.selected(state)
             place = ranked.index(chosen) + rows if chosen in ranked else 0
             self._chosen = ranked[max(0, min(len(ranked) - 1, place))]
@@ -53,14 +53,14 @@ class Confusion(Pane):
         return True
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        if not state.now.trial:
+        if not state.confusion:
             raise NothingToDraw("No trials yet. R plays them all.")
         keys = "j k worst pairs first · arrows · enter lists them"
         self.footnote = keys if width > len(keys) + 1 else "C opens"
         label, prediction = chosen = self.selected(state)
-        count = counted(state.log.confusion[chosen], "trial")
+        count = counted(state.confusion[chosen], "trial")
         taken = line(state.class_text(label), " taken for ", state.class_text(prediction, False))
-        back = f", and {state.log.confusion[prediction, label]:,} the other way"
+        back = f", and {state.confusion[prediction, label]:,} the other way"
         summary = line(taken, ": ", (count, BOLD), (back if label != prediction else "", DIM))
         lines = wrap(summary, width, 2)
         room = height - len(lines)
@@ -76,7 +76,7 @@ class Confusion(Pane):
 
     def _table(self, state: State, chosen: Cell, width: int, height: int) -> list[Line]:
         """As many rows and columns around the cursor as fit."""
-        names, counts = state.now.classes.names, state.log.confusion
+        names, counts = state.now.classes.names, state.confusion
         step = 1 + max(2, len(str(max(counts.values()))))
         longest = min(LONGEST_NAME, state.class_width)
         beside_the_counts = max(width // 4, width - step * len(names))
@@ -109,8 +109,8 @@ class Confusion(Pane):
         return table
 
     def _pairs(self, state: State, chosen: Cell, width: int, height: int) -> list[Line]:
-        counts = state.log.confusion
-        pairs = list(dict.fromkeys(frozenset(each) for each in state.log.confusions()))
+        counts = state.confusion
+        pairs = list(dict.fromkeys(frozenset(each) for each in state.confusion.worst_first()))
         place = pairs.index(frozenset(chosen)) if frozenset(chosen) in pairs else -1
         lines = [line(("most confused, both ways together" if pairs else "no mistakes", DIM))]
         for number in page_around(max(0, place), len(pairs), height - 1):

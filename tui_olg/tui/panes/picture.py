@@ -9,7 +9,7 @@ import numpy as np
 from rich.segment import Segment
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.text import PENDING, figure
+from tui_olg.base.text import PENDING, counted, figure
 from tui_olg.graph.classes import is_cut
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
@@ -25,15 +25,14 @@ from tui_olg.tui.drawing.ink import (
     flow,
     line,
     restyled,
+    width_of,
 )
-from tui_olg.tui.panes.pane import Pane, needed
+from tui_olg.tui.groupings import ties
+from tui_olg.tui.panes.pane import NothingToDraw, Pane
 from tui_olg.tui.panes.viewpoint import Projection, evened, is_crowded, neighbourhood, project
 from tui_olg.tui.state import State
-from tui_olg.worker.updates import Readout
+from tui_olg.worker.updates import Drawing, Readout
 
-PAN_STEP = 0.25  # of the view
-INSET = 0.999  # so that rounding loses no vertex at the edge
-DEEPEST_ZOOM = 4096
 RECENT_MISTAKES = 8
 FEW_LISTED = 100
 CELLS_A_NAME = 24
@@ -89,37 +88,29 @@ class Picture(Pane):
     shading = BY_CLASS
 
     def reset_view(self) -> None:
-        self.zoom = 1
-        self.centre = (0.5, 0.5)
         self.local = False
-        self._seen_cursor = -1
 
-    def zoom_by(self, state: State, factor: float) -> None:
-        self.zoom = int(min(DEEPEST_ZOOM, max(1, self.zoom * factor)))
-        self.local = False
-        if state.facts.layout is not None:
-            self._look_at(*state.facts.layout[state.cursor])
-
-    def shift(self, state: State, across: int, down: int) -> bool:
-        if self.zoom == 1 or self.local:
-            return False
-        (x, y), step = self.centre, PAN_STEP / self.zoom
-        self._look_at(x + across * step, y + down * step)
-        return True
-
-    def _look_at(self, x: float, y: float) -> None:
-        half = 0.5 / self.zoom
-        self.centre = min(1 - half, max(half, x)), min(1 - half, max(half, y))
+    def _drawing(self, state: State) -> Drawing | None:
+        """That of the open region or the whole graph, or None where a close-up takes its place."""
+        if self.local:
+            return None
+        readout = Readout.REGION_LAYOUT if state.region else Readout.LAYOUT
+        drawing = state.facts.region_layout if state.region else state.facts.layout
+        if drawing is None or drawing.region != state.region:
+            raise NothingToDraw(state.failures.get(readout, f"laying out{PENDING}"))
+        return drawing if drawing.is_legible else None
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        if not self.local:
-            needed(state.facts.layout, state.failures.get(Readout.LAYOUT, f"laying out{PENDING}"))
+        drawing = self._drawing(state)
         values = SHADINGS[self.shading].values(state)
-        legend = self._legend(state, values, width, height)
+        has_edges = drawing is None or not is_crowded(len(drawing.members), width * height)
+        legend = self._legend(state, values, has_edges, width, height)
+        if drawing and drawing.region:
+            legend = [_ties_line(state, width), *legend]
         height -= len(legend)
         if height < 2 or width < 4:
             return legend
-        view = self._projection(state, width, height)
+        view = _projection(state, drawing, width, height)
         paint = partial(self._paint, state, view, values, width, height)
         inspection = state.now.inspection if self.shading == "kernel column" else None
         lines = list(state.kept("picture", paint, state.version, view, self.shading, inspection))
@@ -129,14 +120,16 @@ class Picture(Pane):
             before, glyph, *after = Segment.divide(lines[row], [column, end, width])
             lines[row] = line(before, restyled(glyph, CURSOR + BOLD), *after)
         if self.local:
-            self.footnote = "neighbourhood"
-        elif self.zoom > 1:
-            self.footnote = f"zoom ×{self.zoom}"
+            self.footnote = "close-up"
+        elif drawing is None:
+            self.footnote = "too large to draw: a close-up"
         elif view.crowded:
-            self.footnote = "+ zoom, m close-up"
+            self.footnote = "+ region, m close-up"
         return lines + legend
 
-    def _legend(self, state: State, values: Floats | None, width: int, height: int) -> list[Line]:
+    def _legend(
+        self, state: State, values: Floats | None, has_edges: bool, width: int, height: int
+    ) -> list[Line]:
         if values is not None:
             return flow(_value_legend(self.shading, values), width)
         if self.shading != BY_CLASS:
@@ -146,28 +139,10 @@ class Picture(Pane):
         if state.mode.knows_truth:
             marks.append(line(("✗", state.wrong), (" mistake", DIM)))
         legend = _class_legend(state, marks, width, max(1, height // 6))
-        cells = width * height * self.zoom**2
-        if state.scene.labelled and (self.local or not is_crowded(len(state.scene.names), cells)):
+        if state.scene.labelled and has_edges:
             # The edges are explained only if the last row has room.
             legend[-1] = flow([legend[-1], line(("⠒⠒", FAINT), (" cut", DIM))], width)[0]
         return legend
-
-    def _projection(self, state: State, width: int, height: int) -> Projection:
-        layout = state.facts.layout
-        if layout is not None and state.cursor != self._seen_cursor:
-            self._seen_cursor = state.cursor
-            if np.abs(layout[state.cursor] - self.centre).max() * self.zoom > 0.5:
-                self._look_at(*layout[state.cursor])
-
-        def points() -> Floats:
-            if self.local or layout is None:
-                most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
-                return neighbourhood(state.scene, state.cursor, most)
-            whole = evened(layout) if self.zoom == 1 and len(layout) <= LARGEST_EVENED else layout
-            return (whole - self.centre) * (self.zoom * INSET) + 0.5
-
-        basis = state.scene, width, height, state.cursor if self.local else (self.zoom, self.centre)
-        return state.kept("view", lambda: project(state.scene, points(), width, height), basis)
 
     def _paint(
         self, state: State, view: Projection, values: Floats | None, width: int, height: int
@@ -214,6 +189,35 @@ class Picture(Pane):
         else:
             cells = view.cells[state.log.mistakes_at[view.vertices] > 0]
         canvas.stamp(cells, ord("✗"), canvas.style_number(state.wrong))
+
+
+def _projection(state: State, drawing: Drawing | None, width: int, height: int) -> Projection:
+    def work() -> Projection:
+        if drawing is None:
+            most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
+            members, points = neighbourhood(state.scene, state.cursor, most)
+        else:
+            members, points = drawing.members, drawing.points
+            if len(members) <= LARGEST_EVENED:
+                points = evened(points)
+        return project(state.scene, members, points, width, height)
+
+    return state.kept("view", work, state.scene, width, height, drawing or state.cursor)
+
+
+def _ties_line(state: State, width: int) -> Line:
+    """As many as fit, the strongest first."""
+    found = state.kept("ties", partial(ties, state), state.scene, state.region)
+    if not found:
+        return line(("no edge leaves it", DIM))
+    (first, edges), *others = found
+    text = line(("tied to ", DIM), first, (f" by {counted(edges, 'edge')}", DIM))
+    for number, edges in others:
+        longer = line(text, (", ", DIM), number, (f" by {edges:,}", DIM))
+        if width_of(line(longer, ", …")) > width:
+            return line(text, (", …", DIM))
+        text = longer
+    return text
 
 
 def _paint_classes(canvas: Canvas, state: State, view: Projection) -> None:

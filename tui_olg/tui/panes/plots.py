@@ -143,9 +143,9 @@ class ErrorRate(Pane):
         if played < min(SHORTEST_WINDOW, state.now.total):
             hint = " plays the whole log. This then shows when it went wrong."
             return wrap(line(("R", KEY), hint), width)
-        chosen = state.chosen_value
-        trials = timeline.holding(*chosen) if chosen else np.arange(1, played + 1)
-        name = f"{chosen[1]}:" if chosen else "over"
+        within = state.trials_within
+        trials = 1 + (np.arange(played) if within is None else np.flatnonzero(within))
+        name = f"{state.groups[-1].value}:" if state.groups else "over"
         series = [_recent_rate(timeline.wrong, trials, width, name)]
         found = timeline.stretches
         rates = [timeline.rate(each, trials) for each in found]

@@ -57,7 +57,9 @@ class TrialLog(Pane):
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         selected = self.selected(state)
-        self.title = " ".join((self.heading, *(state.chosen_value or ())))
+        self.title = f"Trials of {state.groups[-1].name}" if state.groups else self.heading
+        if not selected and state.groups:
+            return wrap(line(("None so far.", DIM)), width)
         if not selected:
             notes = state.scene.notes
             read = (line((note, WARNING if note.level is Level.WARNING else DIM)) for note in notes)

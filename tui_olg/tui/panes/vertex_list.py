@@ -322,7 +322,7 @@ class VertexList(Pane):
         writer = state.kept("rows", lambda: self._writer(state, width), state.version, basis)
         notes = {
             "pinned": state.pinned,
-            "esc: all": state.filters,
+            "esc: all": len(state.filters) > len(state.groups),
             f"z: {counted(writer.folded, 'more column')}": writer.folded and self.current,
         }
         self.footnote = " · ".join(note for note, applies in notes.items() if applies)
@@ -366,6 +366,8 @@ class VertexList(Pane):
 
 
 def _filter_lines(state: State, count: int, width: int) -> list[Line]:
-    names = ", ".join(each.name for each in state.filters)
-    text = line((f"{count:,}", BOLD), (f" of {len(state.scene.names):,}: ", DIM), names)
+    names = ", ".join(each.name for each in state.filters if not each.group)
+    within = state.vertices_within
+    total = len(state.scene.names) if within is None else np.count_nonzero(within)
+    text = line((f"{count:,}", BOLD), (f" of {total:,}: ", DIM), names)
     return wrap(text, width, 2) if names else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from rich.cells import cell_len
 
-from tui_olg.base.arrays import Floats, Ints, concatenated_ranges
+from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import printable
 from tui_olg.graph.stress import stress_layout
 from tui_olg.worker.updates import Scene
@@ -42,17 +42,9 @@ def is_crowded(vertices: int, cells: float) -> bool:
     return vertices * (CELLS_A_VERTEX if vertices > FEW_VERTICES else CELLS_AMONG_FEW) > cells
 
 
-def edges_from(scene: Scene, vertices: Ints) -> Ints:
-    degrees = scene.starts[vertices + 1] - scene.starts[vertices]
-    others = scene.neighbours[concatenated_ranges(scene.starts[vertices], degrees)]
-    return np.column_stack([np.repeat(vertices, degrees), others])
-
-
-def project(scene: Scene, points: Floats, width: int, height: int) -> Projection:
-    """`points` are in the unit square if they are in view, and NaN if they are left out."""
-    x, y = points.T
-    vertices = np.flatnonzero((x >= 0) & (x <= 1) & (y >= 0) & (y <= 1))
-    columns, rows = np.rint(x[vertices] * (width - 1)), np.rint(y[vertices] * (height - 1))
+def project(scene: Scene, vertices: Ints, points: Floats, width: int, height: int) -> Projection:
+    """`vertices` are in order, and each has a point in the unit square."""
+    columns, rows = np.rint(points * (width - 1, height - 1)).T
     cells = (rows * width + columns).astype(np.intp)
     if is_crowded(len(vertices), width * height):
         no_points = np.empty((0, 2))
@@ -61,19 +53,10 @@ def project(scene: Scene, points: Floats, width: int, height: int) -> Projection
     lengths = [1 + len(names.get(vertex, "")) for vertex in vertices.tolist()]
     cells = _apart(cells, lengths, width, height, gap=1 if names else 0)
 
-    edges = edges_from(scene, vertices)
-    inward = np.isin(edges[:, 1], vertices)
-    leaving = ~inward & np.isfinite(x[edges[:, 1]])
-    kept = inward & (edges[:, 0] < edges[:, 1])
-    if leaving.sum() <= 3 * inward.sum() // 2 + 20:  # more would bury the edges inside the view
-        kept |= leaving
-    kept &= np.cumsum(kept) <= MOST_EDGES
-    edges, inward = edges[kept], inward[kept]
-    placed = np.column_stack([cells % width, cells // width]).astype(float)
-    starts = placed[vertices.searchsorted(edges[:, 0])]
-    ends = points[edges[:, 1]] * (width - 1, height - 1)
-    ends[inward] = placed[vertices.searchsorted(edges[inward, 1])]
-    starts, ends = (each * DOTS_A_CELL + MIDDLE_DOT for each in (starts, ends))
+    edges = scene.edges_from(vertices)
+    edges = edges[np.isin(edges[:, 1], vertices) & (edges[:, 0] < edges[:, 1])][:MOST_EDGES]
+    dots = np.column_stack([cells % width, cells // width]) * DOTS_A_CELL + MIDDLE_DOT
+    starts, ends = dots[vertices.searchsorted(edges.T)]
     return Projection(vertices, cells, False, edges, starts, ends, names)
 
 
@@ -120,17 +103,17 @@ def evened(layout: Floats) -> Floats:
     return np.where(np.ptp(layout, axis=0) > 0.9, (layout + ranks) / 2, layout)
 
 
-def neighbourhood(scene: Scene, centre: int, most: int) -> Floats:
-    """Points for the vertices nearest to one, laid out afresh; NaN for all others."""
+def neighbourhood(scene: Scene, centre: int, most: int) -> tuple[Ints, Floats]:
+    """The vertices nearest to one, and their points, laid out afresh."""
     members = np.array([centre])
     ring = members
     for _ in range(NEIGHBOURHOOD_HOPS):
-        reached, links = np.unique(edges_from(scene, ring)[:, 1], return_counts=True)
+        reached, links = np.unique(scene.edges_from(ring)[:, 1], return_counts=True)
         new = ~np.isin(reached, members)
         ring = reached[new][np.argsort(-links[new], kind="stable")[: most - len(members)]]
         members = np.concatenate([members, ring])
     members.sort()
-    edges = edges_from(scene, members)
+    edges = scene.edges_from(members)
     edges = members.searchsorted(edges[np.isin(edges[:, 1], members)])
     hops = np.where(np.eye(len(members)), 0, np.inf)
     hops[edges[:, 0], edges[:, 1]] = 1
@@ -138,6 +121,4 @@ def neighbourhood(scene: Scene, centre: int, most: int) -> Floats:
         hops = np.minimum(hops, hops[:, via, None] + hops[via])
     local = stress_layout(hops)
     spans = np.ptp(local, axis=0)
-    points = np.full((len(scene.names), 2), np.nan)
-    points[members] = 0.5 + 0.96 * (local - local.min(axis=0) - spans / 2) / np.maximum(spans, 1)
-    return points
+    return members, 0.5 + 0.96 * (local - local.min(axis=0) - spans / 2) / np.maximum(spans, 1)
