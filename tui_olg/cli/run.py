@@ -124,7 +124,8 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
             mark = "≈" if key in readout.estimated else ""
             rows.append((name, mark + figure(value, DIGITS), note))
 
-    add("mistakes", "mistakes", f"{overall.mistakes / trials:.1%} wrong" if trials else "")
+    as_played = "wrong, each guessed from the trials before it"
+    add("mistakes", "mistakes", f"{overall.mistakes / trials:.1%} {as_played}" if trials else "")
     for name, rule, mistakes in readout.baselines if trials else ():
         rows.append((f"{name}'s", f"{mistakes:,}", f"{mistakes / trials:.1%} wrong, by {rule}"))
     if readout.ceiling:
