@@ -115,6 +115,11 @@ def test_so_do_joined_labels_and_trials(olg, write):
     assert len(olg("run abcd --json --trials t.csv").json["trials"]) == 2
 
 
+def test_a_column_of_dates_is_an_end_only_on_request():
+    content = "time,to_address,weight\n2024-03-01,a,1.5\n2024-03-02,a,2\n"
+    assert answers(read, content) == [{"columns": "time,to_address,weight"}]
+
+
 def test_a_first_edge_that_is_listed_again_is_no_header():
     assert edges(read("a,b\nb,c\na,b\n", repeats_as="sum")) == {("a", "b"): 2, ("b", "c"): 1}
 
@@ -218,6 +223,7 @@ def test_lines_may_name_their_own_cells(line):
 def test_keys_may_come_in_any_order_and_give_a_weight():
     for content in (
         "src=a dst=b weight=2\nweight=3 dst=c note=x src=b\n",
+        '// exported\n{"u": "a", "v": "b", "weight": 2}\n{"v": "c", "u": "b", "weight": 3}',
         json_lines([{"src": "a", "dst": "b", "weight": 2}, {"weight": 3, "dst": "c", "src": "b"}]),
     ):
         assert edges(read(content)) == {("a", "b"): 2, ("b", "c"): 3}

@@ -71,6 +71,15 @@ def test_every_other_released_recording_opens_with_no_guess(olg, guesses, record
     assert olg("replay --json --learner vote", recording).json["trials"]
 
 
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_released_labelling_resumes_with_no_guess(olg, guesses, version):
+    shutil.copy(RELEASED / f"readings/version-{version}/labelling.jsonl", "r.jsonl")
+    graph = RELEASED / "readings/files/titled.csv"
+    resumed = olg("label --record r.jsonl --questions 0 --predictions -", graph)
+    assert resumed.status == 0 and len(resumed.out.splitlines()) == 1 + 6
+    assert guesses == []
+
+
 def test_a_new_file_does_need_the_guesses(olg, guesses):
     assert olg("bounds", RELEASED / "readings/files/plain.txt").refuses("the guessing has changed")
 

@@ -10,7 +10,7 @@ from tui_olg.base.progress import report
 from tui_olg.files.bytes.source import Source
 from tui_olg.files.description import JSON_LINES, Layout
 from tui_olg.files.reading_options import SPACES
-from tui_olg.files.tables.rows import is_data
+from tui_olg.files.tables.rows import first_lines, is_data
 
 Record = dict[str, str]
 # Numbers stay as they are written, since they may be names.
@@ -31,7 +31,7 @@ def read_records(source: Source, text: str, layout: Layout) -> RecordColumns:
     for number, line in enumerate(text.split("\n"), 1):
         if number % 50_000 == 0:
             report("reading")
-        if not is_data(line):
+        if not is_record(line):
             continue
         if layout.records == JSON_LINES:
             record = json_record(line)
@@ -47,6 +47,15 @@ def read_records(source: Source, text: str, layout: Layout) -> RecordColumns:
     require_memory(8 * len(keys) * len(records), f"reading {source.name}", "use fewer keys")
     columns = [[record.get(key, "") for record in records] for key in keys]
     return RecordColumns(keys, columns, lines)
+
+
+def is_record(line: str) -> bool:
+    """Whether it is neither blank nor a comment, of a table's kind or of JavaScript's."""
+    return is_data(line) and not line.startswith("//")
+
+
+def first_records(text: str) -> list[str]:
+    return list(filter(is_record, first_lines(text)))
 
 
 def json_record(line: str) -> Record | None:

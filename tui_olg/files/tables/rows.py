@@ -67,10 +67,10 @@ def is_data(line: str) -> bool:
     return bool(line.strip()) and not line.startswith(COMMENT_MARKS)
 
 
-def first_lines(text: str, count: int = SAMPLE) -> list[str]:
+def first_lines(text: str) -> list[str]:
     """Those that are neither blank nor comments."""
     lines = (match[0] for match in re.finditer(r".+", text))
-    return list(islice(filter(is_data, lines), count))
+    return list(islice(filter(is_data, lines), SAMPLE))
 
 
 def hash_lines(text: str) -> list[str]:

@@ -27,8 +27,7 @@ from tui_olg.files.tables.sniff.layout import (
 )
 from tui_olg.files.tables.spelling import ONE_OR_TWO, folded, plain_numbers
 from tui_olg.files.tables.table import Cut, Table, cut_table
-from tui_olg.files.vertices.vertex_names import VertexNames as VertexNames
-from tui_olg.files.vertices.vertex_names import cells_of
+from tui_olg.files.vertices.vertex_names import VertexNames, cells_of
 
 MOST_COLUMNS = 30
 IDS_OR_NAMES = {"id": "it goes by id", "name": "it goes by name"}

@@ -19,7 +19,7 @@ from tui_olg.files.graphs.sniff.ends import (
 from tui_olg.files.graphs.sniff.weights import check_weight, find_weight
 from tui_olg.files.questions import Alternative, AmbiguousFile
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.tables.cells import SAMPLE, present
+from tui_olg.files.tables.cells import SAMPLE, all_numbers, present
 from tui_olg.files.tables.column import MOST_COUNTED, Kind, TableColumn
 from tui_olg.files.tables.sniff.layout import separator_question
 from tui_olg.files.tables.table import Table
@@ -46,6 +46,9 @@ def edge_columns(table: Table, reading: Reading) -> list[TableColumn]:
         is_likeliest = table.layout.header and ends[0].kind is Kind.TEXT
         pairs = [ends, *rivals] if is_likeliest else [*rivals[: MOST_PAIRS - 1], ends]
         raise _question(table, reading, "which two columns hold the ends?", pairs)
+    dated = [end for end in ends if end.kind is Kind.TIME and not all_numbers(end.cells)]
+    if len(dated) == 1 and not reading.bipartite:
+        raise _question(table, reading, f"{dated[0]} holds times; is it an end?", [ends])
     if reading.unweighted:
         return list(ends)
     weight = find_weight(table, ends)

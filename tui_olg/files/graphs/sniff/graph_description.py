@@ -31,7 +31,7 @@ from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.cells import MISSING_MARKS, WHOLE_AS_FLOAT, is_word, present
 from tui_olg.files.tables.column import MOST_COUNTED, TableColumn, heading_key
-from tui_olg.files.tables.rows import first_lines
+from tui_olg.files.tables.records import first_records
 from tui_olg.files.tables.sniff.layout import check_quotes, find_records
 from tui_olg.files.tables.spelling import ONE_OR_TWO, twins
 from tui_olg.files.tables.table import Table
@@ -124,7 +124,7 @@ def _format_by_start(source: Source, base: Description, reading: Reading) -> str
 
 def _has_records(source: Source, reading: Reading) -> bool:
     """A whole graph in JSON may be on one line too."""
-    lines = first_lines(source.text(reading.encoding), 1)
+    lines = first_records(source.text(reading.encoding))
     if not lines or _GRAPH_IN_JSON.search(lines[0]):
         return False
     return find_records(source, reading.encoding, reading.exact_names) is not None

@@ -25,7 +25,7 @@ from tui_olg.files.tables.cells import (
     present,
 )
 from tui_olg.files.tables.column import CLASS_NAMES, CORNERS, heading_key, words_of
-from tui_olg.files.tables.records import json_record, key_values
+from tui_olg.files.tables.records import first_records, json_record, key_values
 from tui_olg.files.tables.rows import REMARK, Row, commonest, first_lines, split
 from tui_olg.files.tables.sniff.end_names import named_ends, numbered_ends, qualified_ends
 from tui_olg.files.tables.table import Cut, Table, cut_table
@@ -70,7 +70,7 @@ def find_records(
 
     A cell like `id=7` stays whole if names are kept `as_typed`, or if it is one of the `vertices`.
     """
-    lines = [] if source.sheet else first_lines(source.text(encoding))
+    lines = [] if source.sheet else first_records(source.text(encoding))
     if lines and json_record(lines[0]):
         return Layout(encoding=encoding, header=True, records=JSON_LINES)
     if as_typed or not lines or not all("=" in line for line in lines):
