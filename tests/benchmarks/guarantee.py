@@ -1,4 +1,4 @@
-"""N-Proj: its guarantee beside what can be forced, and what a pass and the report cost."""
+"""The guarantees beside what the adversary can force, and what a pass costs."""
 
 import time
 import warnings
@@ -8,12 +8,14 @@ from cases import HETEROPHILY, labelled
 from timing import duration, heading, main, row
 
 import tui_olg
+from tui_olg.learning.theorems import SLACK
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.settings import Settings
 
-SMALL = ("karate", "dolphins", "football", "digits-even-odd", "polblogs", "cora")
+SMALL = ("two-cliques", "karate", "dolphins", "football", "digits-even-odd", "polblogs", "cora")
 SMALL += ("cora, smallest class", "citeseer", "email", "yeast")
+MOST_FORCED = 3_000  # labels; the adversary takes a solve a trial
 LARGE = ("pubmed", "facebook", "github", "internet")
 
 
@@ -27,20 +29,31 @@ def played(graph, labels, **settings):
     return session.mistakes(), time.process_time() - start
 
 
+def guarantee_and_forced(graph, labels, report, learner):
+    most = int(report["guarantees"][learner] + SLACK)
+    if most >= report["labelled"]:
+        return "vacuous", ""
+    shown = f"{'≈' * ('guarantees' in report['estimated'])}{most:,}"
+    if report["labelled"] > MOST_FORCED:
+        return shown, "not run"
+    return shown, f"{played(graph, labels, learner=learner, order='adversary')[0]:,}"
+
+
 def guarantees(data, names):
-    heading("graph", "labels", "cut-size bound", "guarantee", "adversary", "error", "majority")
+    learners = ("1-Proj", "forced", "N-Proj", "forced")
+    heading("graph", "labels", "majority", "cut-size bound", *learners, "measured error")
     for name in names:
         graph, labels = labelled(data, name)
         report = tui_olg.bounds(graph, labels)
         cut_bounds = [cut["cut_bound"] for cut in (report["per_class"] or {"": report}).values()]
-        forced, _ = played(graph, labels, learner="n-proj", order="adversary")
         row(
             name,
             f"{report['labelled']:,}",
+            f"{report['labelled'] - max(each['size'] for each in report['classes']):,}",
             "" if None in cut_bounds else f"{sum(cut_bounds):,.0f}",
-            f"{'≈' * ('guarantee' in report['estimated'])}{int(report['guarantee']):,}",
-            f"{forced:,}",
-            *(f"{report[key]:.1%}" for key in ("measured_error", "majority_error")),
+            *guarantee_and_forced(graph, labels, report, "1-proj"),
+            *guarantee_and_forced(graph, labels, report, "n-proj"),
+            f"{report['measured_error']:.1%}",
         )
 
 
@@ -49,14 +62,13 @@ def small(data):
 
 
 def large(data):
-    """The adversary takes a solve a trial, so these are slow."""
     guarantees(data, LARGE)
 
 
 def passes(data):
-    learners = ("1-proj", "n-proj", "blend")
+    learners = ("1-proj", "n-proj")
     heading("graph", *learners, "N-Proj's time over 1-Proj's")
-    for name in ("polblogs", "cora", "cora, smallest class", "pubmed", "facebook"):
+    for name in ("cora", "pubmed", "facebook"):
         graph, labels = labelled(data, name)
         repeats = 1 if name == "facebook" else 3
         runs = [[played(graph, labels, learner=each) for each in learners] for _ in range(repeats)]

@@ -17,9 +17,9 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
         terminal.wait(
             r"‖g‖² 29\.62  λ₂ 0\.4685  diameter 5  cut-size bound 93\.91 ≥ 34 trials: vacuous"
         )
-        terminal.wait("mistakes 1 · at most 9")
-        terminal.press("B").wait(prose("11 (the edges between the classes) × 4"))
-        terminal.wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
+        terminal.wait("mistakes 2 · at most 9")
+        terminal.press("B").wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
+        terminal.press("j" * 12).wait(prose("11 (the edges between the classes) × 4"))
         terminal.wait(prose("× 2.13 (the smaller of 1/λ₂ and the diameter)"))
         terminal.press("B\t")
         terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer +\+1\.\d\d +│━+")

@@ -111,11 +111,11 @@ def test_a_note_brings_back_its_learner_edits_shading_and_pane():
         terminal.press("E\r").wait("what if 19 is 0")
         terminal.press("vzNNow MNI\r Nlater\rqy").ended()
     with opened("replay", "two-cliques.jsonl", size=SMALL) as terminal:
-        terminal.press(" ").wait(r"1-Proj.*trial 1/3  mistakes \d\n.*\n╭")
+        terminal.press(" ").wait(r"1-Proj.*trial 1/3  mistakes \d · at most 1\n.*\n╭")
         terminal.press(" ").wait(r"MNI.*Vote \d\n.*\nwhat if 19 is 0[\s\S]*Kᵢᵢ[\s\S]*esc back")
         terminal.press("l").wait("C-Proj")
         terminal.press(" ").wait(r"MNI.*trial 3/3[\s\S]*later")
-        terminal.press("r").wait(r"1-Proj.*trial 0/3  mistakes 0\n.*\n╭")
+        terminal.press("r").wait(r"1-Proj.*trial 0/3  mistakes 0 · at most 1\n.*\n╭")
         assert terminal.press("q").ended() == 0
 
 

@@ -86,7 +86,7 @@ def test_two_learners_on_the_same_trials(write):
         terminal.press("d").wait(
             prose("guessed △ Officer for vertex 9, and was right. MNI guessed ○ Mr. Hi")
         )
-        terminal.press("R").wait("mistakes 3  MNI 4")
+        terminal.press("R").wait("mistakes 3 · at most 3.*  MNI 4")
         terminal.press("V\rd").wait("there is no second learner")
         terminal.press("Lvote\r").wait("Vote · passive")
         for title in ("1-Proj", "MNI", "C-Proj", "N-Proj", "Vote"):
@@ -98,7 +98,7 @@ def test_a_note_is_recorded_and_play_pauses_for_it(folder):
     note = "This is where the learner first goes wrong. " * 6 + "The end."
     with opened("karate", "--record", "r.jsonl") as terminal:
         terminal.press(f"Oadv\r:5\rN{note}\rR").wait(r"adversary +trial 34/34")
-        terminal.press("B").wait("risk bound n/a +It does not apply: the order was not")
+        terminal.press("BG").wait("risk bound n/a +It does not apply: the order was not")
         assert terminal.press("q").ended() == 0
     assert json.loads((folder / "r.jsonl").read_text().splitlines()[6])["text"] == note
     with opened("replay", "r.jsonl", size=SMALL) as terminal:

@@ -67,7 +67,7 @@ class GuaranteeSearch:
             return self.found
 
     def _least(self) -> Guarantee:
-        """The descent's, unless the paper's ‖g*‖²·max Kᵢᵢ or the number of trials is less."""
+        """Of the descent's, the paper's ‖g*‖²·max Kᵢᵢ, and the number of trials, at λ = 0."""
         setup, trials = self._setup, self.trials
         if self._learner.own_kernel:
             lengths, exact = self._structure.lengths
@@ -81,11 +81,16 @@ class GuaranteeSearch:
         signs = np.array(setup.targets)
         projection = Projection(a, r, signs, self._learner.goals(signs), exact)
         space = space.with_private(np.flatnonzero(returns & (visits > 0)))
-        found = (
-            Comparator(projection, space.values(u), space.norm_sq(u), rate).guarantee(trials)
-            for u, rate in _Descent(space, projection, trials).candidates()
+        least = Comparator(projection, np.zeros((setup.size, setup.problems)), 0, 0).guarantee(
+            trials
         )
-        return min(found, key=lambda guarantee: guarantee.mistakes)
+        for u, rate in _Descent(space, projection, trials).candidates():
+            found = Comparator(projection, space.values(u), space.norm_sq(u), rate).guarantee(
+                trials
+            )
+            if found.mistakes < least.mistakes:
+                least = found
+        return least
 
 
 class _Descent:
@@ -103,7 +108,6 @@ class _Descent:
 
     def candidates(self) -> Iterator[tuple[Floats, float]]:
         """Coordinates, each with its λ."""
-        yield self._labelling, 0.0
         margins = np.sign(self._terms.target) * self._space.values(self._labelling)
         if (least := margins.min(axis=0)).min() > 0:  # then the labelling, scaled, is a g*
             yield self._labelling / least, self._largest_a

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.base.progress import meanwhile
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.kernel.kernel_options import PLAIN
 from tui_olg.kernel.space import Space
@@ -56,6 +57,9 @@ class GraphReport:
         dataset, report = session.dataset, cls(session)
         dataset.structure.exact = dataset.unedited.structure.exact = exact
         dataset.structure.start_readouts(session.setup.options, report.baselines.labelled > 0)
+        meanwhile(
+            "1-Proj's guarantee", partial(report.guarantee, "1-proj")
+        )  # later asked for again
         return report
 
     def key_figures(self, digits: int = 4) -> dict[str, str | None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tui_olg.base.text import counted, figure
@@ -117,7 +118,7 @@ class Bounds(Pane):
             for rung, drawn in zip(rungs, _bars(state, rungs, width - margin), strict=True)
         ]
         others = [entry(*each) for each in (*_of_the_graph(state, run), *_of_the_error(run))]
-        return paragraphs(above, *steps, *others, _by_class(run, width))
+        return paragraphs(above, [*chain(*steps)], *others, _by_class(run, width))
 
 
 def _foreword(state: State, run: RunReadout) -> Iterator[Line]:
