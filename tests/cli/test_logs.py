@@ -50,7 +50,8 @@ def test_the_example_says_when_it_went_wrong_and_whose_fault_it_was(olg):
     assert rise["before"] == sum(wrong[:899]) / 899 and rise["after"] == fall["before"] > 0.3
     rows = list(csv.DictReader((FOLDER / "incident.csv").read_text().splitlines()[1:]))
     own = [mistake for mistake, row in zip(wrong, rows, strict=True) if row["source"] == "partner"]
-    assert report["groups"][0] == {"value": "partner", "trials": len(own), "mistakes": sum(own)}
+    worst = report["groups"][0]
+    assert (worst["value"], worst["trials"], worst["mistakes"]) == ("partner", len(own), sum(own))
 
 
 def test_the_columns_reach_the_csv_and_the_recording(olg, write, folder):

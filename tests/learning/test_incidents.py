@@ -6,7 +6,7 @@ from literal import new_loop
 
 import tui_olg
 from tui_olg.learning.alerts import Alerts, Withdrawal
-from tui_olg.learning.incidents import Change, Incidents, Stretch, by_value, find_incidents
+from tui_olg.learning.incidents import Change, Incidents, Stretch, find_incidents
 from tui_olg.learning.trial import Move, Outcomes
 
 RUNS = 200
@@ -103,8 +103,3 @@ def test_a_short_burst_in_a_million_trials_is_placed_exactly():
 @pytest.mark.parametrize("wrong", [[], [True], [False] * 99, [True] * 99])
 def test_a_run_with_no_variety_has_no_stretches(wrong):
     assert stretches(np.array(wrong, dtype=bool)) == []
-
-
-def test_groups_come_with_the_highest_rate_first():
-    wrong = np.array([0, 1, 1, 1, 0, 0], dtype=bool)
-    assert by_value("aabacc", wrong) == [("b", 1, 1), ("a", 3, 2), ("c", 2, 0)]

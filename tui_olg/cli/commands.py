@@ -22,6 +22,7 @@ READING = (Group.GRAPH, Group.LABELS, "labels")
 RESULTS = ("record", "predictions", "probabilities", "force")
 EDITS = ("link", "relabel")
 ON_SCREEN = (Group.SCREEN, "vertices")
+GROUPING = ("by", "vertices", "vertices_by", "name_column")
 TUNING = (Group.KERNEL, *Tuning.declared())
 LEARNING = ("learner", "strategy", "features", *TUNING, "seed")
 PLAYING = (*READING, *RESULTS, *EDITS, *LEARNING, Group.LEARNING, Group.TRIALS, "against")
@@ -83,7 +84,7 @@ def _request_for_each(graphs: Sequence[str], given: dict[str, Any]) -> list[Requ
 @click.argument("graph")
 @flags.takes(
     *("labels", "learner", "trials", "active", "record"),
-    more=[*PLAYING, "log", "by", "follow"],
+    more=[*PLAYING, *GROUPING, "log", "follow"],
 )
 @as_json
 def run(as_json: bool, **given: Any) -> int:
@@ -154,7 +155,7 @@ def label(classes: str, questions: int | None, **given: Any) -> int:
 @click.argument("graph")
 @flags.takes(
     *("labels", "features", "predictions", "suspects"),
-    more=[*READING, "learner", "positive", *TUNING, "seed", "probabilities", "force"],
+    more=[*READING, *GROUPING, "learner", "positive", *TUNING, "seed", "probabilities", "force"],
     defaults=PREDICTING_DEFAULTS,
 )
 @click.option("--curve", is_flag=True, help="Measure what fewer labels would have given.")

@@ -18,6 +18,7 @@ from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import run_report
+from tui_olg.session.readouts.group_report import find_grouping
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording, save_requested
 
@@ -94,7 +95,7 @@ def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None
     while True:
         if session.trial_count > printed:
             if by:
-                run_report.column_for(session, by)  # a mistyped one is refused early
+                find_grouping(session, by)  # a mistyped one is refused early
             _print_trials(session, live.log, printed)
             printed = session.trial_count
         elif live.tail:

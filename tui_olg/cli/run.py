@@ -7,9 +7,9 @@ from tui_olg.base.text import counted, figure, signed
 from tui_olg.cli import output
 from tui_olg.cli.asking import reading_files
 from tui_olg.cli.following import follow
+from tui_olg.cli.groups import print_groups
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.tables.log import Log
-from tui_olg.learning.accuracy import Accuracy
 from tui_olg.learning.incidents import find_incidents
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.trial import commonest_mistakes, confusion
@@ -19,6 +19,7 @@ from tui_olg.session.handout import save_handout
 from tui_olg.session.opening import check_recording, open_exploration, open_lesson
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Ceiling, Risk, RunReadout, whole
+from tui_olg.session.readouts.group_report import find_grouping, group_rows
 from tui_olg.session.readouts.measures import final_readout
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_requested
@@ -27,7 +28,6 @@ from tui_olg.session.session import Session
 DIGITS = 7
 ORDER_WORDS = {"crawl": ", in a crawl", "adversary": ", against the adversary"}
 LARGEST_MATRIX, MOST_CONFUSIONS = 10, 8
-MOST_GROUPS = 20
 
 
 def play(request: Request, as_json: bool, quiet: bool = False) -> int:
@@ -41,7 +41,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     else:
         output.notices(() if quiet else session.dataset.notes)
         if request.by:
-            run_report.column_for(session, request.by)  # a mistyped one is refused before the work
+            find_grouping(session, request.by)  # a mistyped one is refused before the work
         with output.progress_bar():
             session.go_to_end()
             saved = save_requested(session, request)
@@ -64,7 +64,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
             if not quiet:
                 _print_run(session, readout, edited)
             if request.by:
-                _print_groups(session, request.by)
+                print_groups(request.by, group_rows(session, request.by))
             if against and request.against:
                 if not quiet:
                     output.say()
@@ -255,17 +255,3 @@ def _print_stretches(session: Exploration, log: Log) -> None:
         rows.append(["{:,} to {:,}".format(*ends), f"{stretch.rate:.1%}", turn, *times])
     output.say(f"The error rate changed {counted(len(found) - 1, 'time')}:")
     output.say_table(rows, right=[0, 1], heading=True)
-
-
-def _print_groups(session: Exploration, by: str) -> None:
-    found = run_report.groups(session, by)
-    rows = [[by, "trials", "mistakes", "wrong", "95% interval"]]
-    for value, trials, mistakes in found[:MOST_GROUPS]:
-        rate = Accuracy.of(mistakes, trials)
-        assert rate is not None
-        shares = f"{rate.share:.1%}", f"{rate.low:.1%} to {rate.high:.1%}"
-        rows.append([value or "(empty)", f"{trials:,}", f"{mistakes:,}", *shares])
-    output.say()
-    output.say_table(rows, right=[1, 2, 3, 4], heading=True)
-    if len(found) > MOST_GROUPS:
-        output.say(f"and {len(found) - MOST_GROUPS:,} more, which --json lists")

@@ -156,11 +156,13 @@ class GroupErrors(NamedTuple):
         tried = np.where(trials > 0, trials, np.nan)
         return cls(trials, mistakes, mistakes / tried, *wilson_interval(mistakes, tried))
 
-    def shares_of(self, place: int) -> dict[str, float | None]:
+    def of_group(self, place: int) -> dict[str, float | None]:
         """Under the keys that the JSON has for them."""
-        shares = {"error": self.share, "low": self.low, "high": self.high}
-        is_tried = self.trials[place] > 0
-        return {key: float(each[place]) if is_tried else None for key, each in shares.items()}
+        counts = {"trials": int(self.trials[place]), "mistakes": int(self.mistakes[place])}
+        shares = {"error": self.share[place], "low": self.low[place], "high": self.high[place]}
+        return counts | {
+            key: None if np.isnan(each) else float(each) for key, each in shares.items()
+        }
 
 
 def largest_first(values: Floats, sizes: Ints) -> Ints:

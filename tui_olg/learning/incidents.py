@@ -6,9 +6,7 @@ mistakes, and has to be borne out by the surprises, of which a wrong label makes
 """
 
 import math
-from collections import Counter
-from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -144,16 +142,3 @@ def _cause_of(stretch: Stretch, outcomes: Outcomes, surprising: Mask) -> int | N
     cause = int(likeliest[-1] if len(likeliest) else suspects[-1])
     others = surprising[start:end].sum() - (cause >= start)
     return cause + 1 if len(echoes) >= ECHOES_A_SURPRISE * others else None
-
-
-class ValueGroup(NamedTuple):
-    value: str
-    trials: int
-    mistakes: int
-
-
-def by_value(values: Sequence[str], wrong: Mask) -> list[ValueGroup]:
-    """The trials that share each value, the highest error rate first."""
-    mistakes = Counter(compress(values, wrong.tolist()))
-    groups = (ValueGroup(value, count, mistakes[value]) for value, count in Counter(values).items())
-    return sorted(groups, key=lambda group: (-group.mistakes / group.trials, -group.trials))

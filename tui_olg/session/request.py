@@ -37,7 +37,12 @@ class Request(Options):
         None, "A recording, or a log: vertex[,label] and any other columns.", Group.TRIALS, FILE
     )
     follow: bool = option(False, "Go on reading --trials as it grows.", Group.TRIALS)
-    by: str | None = option(None, "Group the mistakes by a log's column.", Group.TRIALS, "COLUMN")
+    by: str | None = option(
+        None,
+        "The error by region, class, degree, or a column of the log or of --vertices.",
+        Group.TRIALS,
+        "COLUMN",
+    )
     features: str | None = option(None, "Numbers about each vertex.", Group.LEARNING, FILE)
     answers: str | None = option(None, "No screen: add a sheet of answers.", Group.LABELS, FILE)
     answers_encoding: str | None = option(

@@ -8,6 +8,7 @@ from tui_olg.base.arrays import Ints
 from tui_olg.learning.groups import BY_CLASS, BY_VERTEX, GroupBy, Grouping, Table, largest_first
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.groupings import grouping_named, vertex_grouping
+from tui_olg.session.readouts.ceiling import guarantee_of
 
 
 def find_grouping(session: Exploration, wanted: str) -> GroupBy:
@@ -19,14 +20,15 @@ def group_rows(session: Exploration, wanted: str) -> list[dict[str, Any]]:
     grouping, outcomes = _grouping(session, find_grouping(session, wanted)), session.outcomes()
     errors = grouping.errors(np.arange(len(outcomes)), outcomes.vertex, outcomes.mistake)
     vertices = grouping.vertex_counts(outcomes.vertex)
+    guarantee = None if grouping.of_trials else guarantee_of(session)
+    parts = grouping.total(guarantee.by_vertex) if guarantee else None
     order: Ints = largest_first(errors.low, errors.trials)
     return [
         {
             "value": grouping.values[place],
             "vertices": int(vertices[place]),
-            "trials": int(errors.trials[place]),
-            "mistakes": int(errors.mistakes[place]),
-            **errors.shares_of(place),
+            **errors.of_group(place),
+            "guarantee": None if parts is None else float(parts[place]),
         }
         for place in order[vertices[order] > 0].tolist()
     ]

@@ -9,15 +9,13 @@ import numpy as np
 
 from tui_olg.base.arrays import Ints
 from tui_olg.base.batches import ROWS_AT_ONCE
-from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag
-from tui_olg.base.text import listed, quoted
-from tui_olg.files.tables.column import heading_key
-from tui_olg.learning.incidents import Burst, ValueGroup, by_value, find_incidents
+from tui_olg.base.text import quoted
+from tui_olg.learning.incidents import Burst, find_incidents
 from tui_olg.learning.loop import CHANGED_LABEL
 from tui_olg.learning.trial import Outcomes, confusion
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.readouts.figures import Risk, RunReadout
+from tui_olg.session.readouts.group_report import group_rows
 from tui_olg.session.session import Session
 
 Columns = dict[str, list[Any]]
@@ -49,7 +47,7 @@ def run_json(session: Exploration, readout: RunReadout, by: str | None = None) -
         **session.dataset.reading_json(),
         "changes": [change._asdict() for change in found.changes],
         "bursts": [{"cause": cause, **stretch._asdict()} for cause, stretch in found.bursts],
-        **({"groups": [group._asdict() for group in groups(session, by)]} if by else {}),
+        **({"groups": group_rows(session, by)} if by else {}),
     }
 
 
@@ -153,27 +151,6 @@ def _earlier_label(session: Session, trial: int) -> str:
     earlier = int(np.flatnonzero(steps.vertex[:place] == vertex)[-1])
     when = f"in trial {session.trial_at(earlier):,}" if earlier >= session.given else "at the start"
     return f"{quoted(session.graph.names[vertex])} was {quoted(steps[earlier].label)} {when}"
-
-
-def column_for(session: Exploration, wanted: str) -> str:
-    """The one that `--by` means. The vertex and the label count as columns."""
-    names = [*(() if session.log is None else session.log.columns.names), "vertex", "label"]
-    alike = (name for name in names if heading_key(name) == heading_key(wanted))
-    if found := wanted if wanted in names else next(alike, None):
-        return found
-    there = listed(dict.fromkeys(names), 20)
-    raise InputError(Flag("by"), f": there is no column {quoted(wanted)}; they are {there}")
-
-
-def groups(session: Exploration, wanted: str) -> list[ValueGroup]:
-    name, steps, log = column_for(session, wanted), session.trials, session.log
-    if log is not None and name in log.columns.names:
-        values = list(log.values(name, steps.row))
-    elif name == "label":
-        values = list(steps.labels())
-    else:
-        values = _named(session.graph.names, steps.vertex)
-    return by_value(values, session.outcomes().mistake)
 
 
 def burst_sentence(session: Session, burst: Burst) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.text import PENDING, figure
+from tui_olg.base.text import PENDING
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.groups import BY_REGION, OUTSIDE, GroupBy, largest_first, regions_within
 from tui_olg.tui.drawing.ink import BOLD, CURSOR, DIM, Line, cell, line, page_around, restyled, wrap
@@ -49,7 +49,7 @@ CLASSES = GroupColumn("classes", len("classes"), lambda of: of.mixture, str)
 SEEN = GroupColumn("seen", 4, lambda of: of.revealed_share, _percent)
 WRONG = GroupColumn("wrong", 5, lambda of: _if_tried(of, of.errors.share), _percent)
 INTERVAL = GroupColumn("95%", len("10–100%"), lambda of: _if_tried(of, of.errors.low), str)
-GUARANTEE = GroupColumn("guarantee", 9, lambda of: of.guarantee_parts, lambda part: figure(part, 3))
+GUARANTEE = GroupColumn("guarantee", 9, lambda of: of.guarantee_parts, "{:,.1f}".format)
 ANSWERS = GroupColumn("answers", 7, lambda of: of.revealed, _count)
 DOUBT = GroupColumn("doubt", 5, lambda of: of.doubt, _percent)
 SUSPECTS = GroupColumn("suspects", 8, lambda of: of.suspects, _count)
