@@ -2,6 +2,9 @@
 
 import pytest
 
+from tui_olg.session.opening import open_lesson
+from tui_olg.session.request import Request
+
 
 def played(olg, flags="", graph="abcd"):
     trials = olg(f"run {graph} --trials log.csv --json {flags}").json["trials"]
@@ -65,15 +68,26 @@ def test_day_and_month_are_asked_about_where_they_can_be_swapped(olg, write):
 
 
 def test_a_recording_keeps_the_order_and_the_times(olg, write, folder):
-    from tui_olg.session.opening import open_lesson
-    from tui_olg.session.request import Request
-
     timed(write, "time", ["03/02/2025", "01/03/2025", "02/02/2025"])
     played(olg, "--day-first --trial-order time --record r.jsonl")
     (folder / "log.csv").unlink()
     session = open_lesson(Request(trials="r.jsonl"))
     session.go_to_time("2025-02-03")
     assert [session.graph.names[vertex] for vertex in session.trials.vertex] == ["c", "a"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "shown"),
+    [
+        ("time", "45726.6541666667", "2025-03-10 15:42:00"),
+        ("date", "45726", "2025-03-10 00:00:00"),
+        ("time", "45726", "45726"),
+        ("time", "45726.004241176", "45726.004241176"),
+    ],
+)
+def test_a_spreadsheet_s_count_of_days_is_a_date(write, heading, written, shown):
+    timed(write, heading, [written])
+    assert open_lesson(Request("abcd", trials="log.csv")).log.time_of(0) == shown
 
 
 def test_two_columns_that_may_be_the_time_are_asked_about(olg, write):

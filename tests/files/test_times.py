@@ -100,6 +100,14 @@ def test_a_time_that_finds_no_row_says_why(typed, cause):
         place_of(typed, ["2025-01-01 09:00"])
 
 
+def test_a_later_date_may_show_that_the_day_comes_first():
+    columns = LogColumns(("t",), "t")
+    log = Log.of_cells(columns, [("11/02/2025",), ("12/02/2025",)])
+    assert np.diff(log.instants).tolist() == [30 * 86400]
+    log.extend(Log.of_cells(columns, [("13/02/2025",)]))
+    assert np.diff(log.instants).tolist() == [86400, 86400]
+
+
 def test_a_log_sent_in_parts_is_the_same_log():
     columns = LogColumns(("day", "clock", "source"), "clock", "day")
     cells = [("2025-01-01", f"{hour}:00", "ab"[hour % 2]) for hour in range(5)]

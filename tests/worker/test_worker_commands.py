@@ -61,7 +61,7 @@ def test_every_command_has_a_sample():
 def test_a_lesson_has_work_to_save_or_a_new_file_only_if_the_traits_say_so(command, folder, write):
     request = Request("karate", against="c-proj")
     if isinstance(command, do.GoToTime):
-        rows = "".join(f"2025-03-03 10:0{row},{row},{'ab'[row % 2]}\n" for row in range(9))
+        rows = "".join(f"2025-03-03 10:0{row},{row},Mr. Hi\n" for row in range(9))
         request = Request("karate", trials=write("log.csv", f"time,vertex,label\n{rows}"))
     handler = LessonHandler(open_lesson(request), request)
     # Saved, at trial 2, with the user's own pick ahead, and its label held back.

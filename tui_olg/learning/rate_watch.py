@@ -2,7 +2,7 @@
 
 import time
 
-from tui_olg.learning.incidents import Incidents, Stretch, find_incidents
+from tui_olg.learning.incidents import Incidents, find_incidents
 from tui_olg.learning.trial import Outcomes
 
 SEARCHED_AT_EVERY_TRIAL_UP_TO = 10_000
@@ -17,9 +17,6 @@ class RateWatch:
         self._searched = 0  # trials
         self._last_serial = 0
         self._next_search = 0.0
-
-    def stretches(self, outcomes: Outcomes) -> list[Stretch]:
-        return list(self.incidents(outcomes).stretches)
 
     def incidents(self, outcomes: Outcomes) -> Incidents:
         if self._is_due(outcomes):

@@ -30,7 +30,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
-from tui_olg.tui.panes.readouts import beside_the_majority, mistake_kind
+from tui_olg.tui.panes.readouts import baseline_beside, beside_the_majority, mistake_kind
 from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Readout, StatusLine
 
@@ -102,7 +102,7 @@ def _counters(state: State, with_majority: bool) -> Line:
         so_far = " so far" if ceiling.goes_on else ""
         counters += line((" · at most ", DIM), (whole(ceiling.most), BOLD), (so_far, DIM))
         if with_majority:
-            counters += line((f" · majority {ceiling.guarantee.majority_mistakes:,}", DIM))
+            counters += line((f" · {baseline_beside(ceiling, now.run)}", DIM))
     if now.rival:
         counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
     return counters

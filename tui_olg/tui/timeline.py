@@ -12,7 +12,7 @@ from tui_olg.base.growing import Growing
 from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.learning.groups import Grouping
-from tui_olg.learning.incidents import Stretch
+from tui_olg.learning.incidents import Incidents, Stretch
 from tui_olg.learning.rate_watch import RateWatch
 from tui_olg.learning.trial import Outcomes, Trials
 from tui_olg.worker.updates import Played
@@ -64,8 +64,12 @@ class Timeline:
         return self.outcomes.mistake
 
     @property
-    def stretches(self) -> list[Stretch]:
-        return self._watch.stretches(self.outcomes)
+    def incidents(self) -> Incidents:
+        return self._watch.incidents(self.outcomes)
+
+    @property
+    def stretches(self) -> tuple[Stretch, ...]:
+        return self.incidents.stretches
 
     def rise_near(self, trial: int) -> Stretch | None:
         """Of the stretches that the rate rose to, the one with this trial, or else the worst."""

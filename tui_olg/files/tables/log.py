@@ -50,6 +50,7 @@ class Log:
         self._coded: dict[str, Coded] = {}
         self._stamps = _Stamps([])
         self._instants = Growing(np.zeros(0))  # of the first rows: a recording's are read on demand
+        self._was_day_first = False
 
     @classmethod
     def of_columns(
@@ -140,12 +141,14 @@ class Log:
         return {name: cell for name, cell in named.items() if cell and name != self.columns.date}
 
     def time_of(self, row: int) -> str:
-        """As it was written, except that a Unix time becomes a date."""
+        """As it was written, except that a count of seconds or of days becomes a date."""
         if row == NO_ROW or not self.columns.time:
             return ""
         return times.readable(self._written_time(row))
 
     def _written_time(self, row: int) -> str:
+        if self.columns.in_days:
+            return times.from_serial(self._stamps[row])
         date = self._coded[self.columns.date][row] if self.columns.date else ""
         return f"{date} {self._stamps[row]}".strip()
 
@@ -160,12 +163,17 @@ class Log:
     @property
     def instants(self) -> Floats:
         """Each row's, or NaN. The log must have a column of times."""
+        day_first = self._day_first
+        if day_first and not (self.columns.day_first or self._was_day_first):  # new dates told
+            self._instants, self._was_day_first = self._instants.first(0), True
         if len(self._instants) < len(self):
             unread = self.only(slice(len(self._instants), None))
             written = unread._stamps.tolist()
+            if self.columns.in_days:
+                written = list(map(times.from_serial, written))
             if self.columns.date:
                 written = times.with_dates(unread.coded(self.columns.date), written)
-            self._instants = self._instants.appended(times.instants_of(written, self._day_first))
+            self._instants = self._instants.appended(times.instants_of(written, day_first))
         return self._instants.array
 
     def first_at(self, typed: str, rows: Ints, present: int) -> int:

@@ -16,6 +16,7 @@ class LogColumns:
     time: str | None = None
     date: str | None = None
     day_first: bool | None = None
+    in_days: bool = False  # as a spreadsheet counts them
 
     def __post_init__(self) -> None:
         if not {self.time, self.date} <= {None, *self.names}:

@@ -20,6 +20,8 @@ from tui_olg.files.tables.cells import SAMPLE, all_numbers, parse_numbers
 
 UNIX_TIME = re.compile(r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?")  # in s, ms, µs or ns, from 2001 to 2033
 UNITS_A_SECOND = (1, 1e3, 1e6, 1e9)
+SERIAL = re.compile(r"[345]\d{4}(?:[.,]\d+)?")  # days, from 1982 to 2064
+SPREADSHEET_EPOCH, SECONDS_A_DAY = datetime(1899, 12, 30), 86_400
 EPOCH, UNDATED = datetime(1970, 1, 1), datetime(2000, 1, 1)
 # Hours ahead of UTC. Any other name counts as UTC, whatever this machine's own zone is called.
 ZONES = {
@@ -60,6 +62,14 @@ def readable(text: str) -> str:
     if not UNIX_TIME.fullmatch(text):
         return text
     return f"{datetime.fromtimestamp(int(text[:10]), UTC):%Y-%m-%d %H:%M:%S}Z"
+
+
+def from_serial(text: str) -> str:
+    """A spreadsheet's count of days, as a date. Any other text stays."""
+    if not SERIAL.fullmatch(text):
+        return text
+    seconds = round(float(text.replace(",", ".")) * SECONDS_A_DAY)
+    return str(SPREADSHEET_EPOCH + timedelta(seconds=seconds))
 
 
 def with_dates(dates: Iterable[str], times_of_day: Iterable[str]) -> list[str]:

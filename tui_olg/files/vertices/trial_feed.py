@@ -9,7 +9,6 @@ from tui_olg.base.messages import Message, ReadingNote
 from tui_olg.files.bytes.recognition import is_recording
 from tui_olg.files.bytes.source import LineError, Source
 from tui_olg.files.bytes.tail import Line
-from tui_olg.files.bytes.tail import Tail as Tail
 from tui_olg.files.questions import AmbiguousFile, settled
 from tui_olg.files.tables.column import CLASS_NAMES
 from tui_olg.files.tables.row_cutter import (

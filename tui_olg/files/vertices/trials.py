@@ -88,7 +88,8 @@ class TrialColumns:
         log = LogColumns(tuple(map(table.name_of, others)))
         if timing:
             date = table.name_of(timing.date) if timing.date else None
-            log = LogColumns(log.names, table.name_of(timing.time), date, timing.day_first)
+            time = table.name_of(timing.time)
+            log = LogColumns(log.names, time, date, timing.day_first, timing.in_days)
         label = chosen[1].position if chosen[1:] else None
         return cls(chosen[0].position, label, tuple(each.position for each in others), log)
 

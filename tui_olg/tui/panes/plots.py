@@ -20,7 +20,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
-from tui_olg.tui.panes.readouts import risk_text, why_no_bound
+from tui_olg.tui.panes.readouts import baseline_beside, risk_text, why_no_bound
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Curves, Readout
 
@@ -66,7 +66,7 @@ def _under_the_ceiling(state: State, curves: Curves) -> list[Series] | None:
     return [
         Series("mistakes", curves.trials, curves.mistakes, state.wrong, "✗"),
         _limit(name, curves.trials, curves.ceiling, "≤"),
-        Series(f"majority {ceiling.guarantee.majority_mistakes:,}", NONE, NONE, DIM, "·"),
+        Series(baseline_beside(ceiling, state.now.run), NONE, NONE, DIM, "·"),
     ]
 
 
@@ -152,7 +152,8 @@ class ErrorRate(Pane):
         if found:
             ends = np.ravel([(each.first, each.last) for each in found])
             series.append(Series("mean", ends, 100 * np.repeat(rates, 2), state.wrong, "✗"))
-        below = _stretch_lines(state, rates, width, max(2, height - LOWEST_PLOT))
+        below = _nearest_burst(state, width)
+        below += _stretch_lines(state, rates, width, max(2, height - LOWEST_PLOT - len(below)))
         marks = AxisMarks("now", np.array([state.now.trial]))
         return plot(series, width, height - len(below), least_x=played, marks=marks) + below
 
@@ -166,10 +167,23 @@ def _recent_rate(wrong: Mask, trials: Ints, width: int, name: str) -> Series:
     return Series(f"{name} {window:,} trials", trials[ends - 1 - window // 2], rates, DIM, "·")
 
 
+def _nearest_burst(state: State, width: int) -> list[Line]:
+    bursts = state.timeline.incidents.bursts
+    if not bursts:
+        return []
+    cause, (first, last, mistakes) = min(bursts, key=lambda each: abs(each.cause - state.now.trial))
+    texts = (
+        f" set off {mistakes:,} mistakes in trials {first:,}–{last:,}",
+        f" set off {mistakes:,} mistakes",
+    )
+    return [first_fitting((line((f"trial {cause:,}", BOLD), text) for text in texts), width)]
+
+
 def _stretch_lines(state: State, rates: list[float], width: int, most: int) -> list[Line]:
     timeline, found = state.timeline, state.timeline.stretches
     if not found:
-        return [line((f"no rise in {len(timeline.wrong):,} trials", DIM))]
+        other = "other " if timeline.incidents.bursts else ""
+        return [line((f"no {other}rise in {len(timeline.wrong):,} trials", DIM))]
     present = max(0, sum(each.first <= state.now.trial for each in found) - 1)
     digits, worst = len(f"{found[-1].last:,}"), max(rates)
     lines = []

@@ -51,6 +51,13 @@ def beside_the_majority(run: RunReadout) -> str:
     return f"{own:.0%} wrong against {' and '.join(others)}"
 
 
+def baseline_beside(ceiling: Ceiling, run: RunReadout | None) -> str:
+    """The whole run's majority, unless repeating the last label is doing better so far."""
+    if run and run.repeat_mistakes is not None and run.repeat_mistakes < run.majority_mistakes:
+        return f"last label {run.repeat_mistakes:,} so far"
+    return f"majority {ceiling.guarantee.majority_mistakes:,}"
+
+
 def risk_text(bound: float) -> str:
     """Rounded up, so that it stays a bound."""
     return f"{math.ceil(100 * bound)}%"

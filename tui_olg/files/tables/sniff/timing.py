@@ -13,14 +13,13 @@ from tui_olg.base.text import counted, quoted
 from tui_olg.files.questions import Alternative, AmbiguousFile, which
 from tui_olg.files.reading_options import NO_COLUMN, Reading
 from tui_olg.files.tables import times
-from tui_olg.files.tables.cells import MISSING_MARKS, present
+from tui_olg.files.tables.cells import MISSING_MARKS, parse_numbers, present
 from tui_olg.files.tables.column import Kind, TableColumn
 from tui_olg.files.tables.table import Table
 
 # Unlike `signup_date` or `response_time`, these can only mean the time of the row itself.
 PLAIN_HEADINGS = {"time", "timestamp", "ts", "t", "datetime", "date", "eventtime"}
 DAY_FIRST = {True: "the day comes first", False: "the month does"}
-SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,20 @@ class Timing:
         return [self.date, self.time] if self.date else [self.time]
 
     @cached_property
+    def in_days(self) -> bool:
+        """Whether it has a spreadsheet's dates. Other fractions are not whole seconds of a day."""
+        sample = present(self.time.cells)
+        if not sample or not all(map(times.SERIAL.fullmatch, sample)):
+            return False
+        seconds = parse_numbers(sample, decimal_comma=True) * times.SECONDS_A_DAY
+        are_whole_seconds = np.allclose(seconds, seconds.round(), rtol=0, atol=0.01)
+        has_long_fractions = max(map(len, sample)) > len("45726.125")
+        return "date" in self.time.key or (are_whole_seconds and has_long_fractions)
+
+    @cached_property
     def written(self) -> list[str]:
+        if self.in_days:
+            return list(map(times.from_serial, self.time.names))
         return times.with_dates(self.date.names, self.time.names) if self.date else self.time.names
 
     @cached_property
@@ -128,9 +140,9 @@ def _likeliest(candidates: list[Timing]) -> list[Timing]:
 
 def _is_rounded(exact: Timing, other: Timing) -> bool:
     """Whether the other says the same, as a column of days does beside their Unix times."""
-    is_daily = not np.any(other.instants % SECONDS_A_DAY > 0)
+    is_daily = not np.any(other.instants % times.SECONDS_A_DAY > 0)
     gaps = np.abs(exact.instants - other.instants)
-    return not np.any(gaps >= (SECONDS_A_DAY if is_daily else 1))
+    return not np.any(gaps >= (times.SECONDS_A_DAY if is_daily else 1))
 
 
 def with_day_order(table: Table, timing: Timing) -> Timing:
