@@ -32,6 +32,9 @@ def test_blocks_agree_before_and_after_the_late_vertices_have_rows(options, monk
             covariance.combine(last // 2, amounts), k[:, last // 2] @ amounts, atol=1e-10
         )
         assert_allclose(covariance.columns(last), k[:, last], atol=1e-11)
+    for vertex in range(0, 600, 7):
+        assert_allclose(covariance.column(vertex), k[vertex], atol=1e-11)
+    assert covariance.inverse._currents.whole() is not None
     assert covariance.inverse._dense._late_rows is not None
 
 

@@ -43,7 +43,8 @@ class Gram:
             self._vertices = vertices.copy()
             if extends:
                 self._extend(shared)
-        self._fetch(np.unique([place for place in wanted if self._slot_of[place] == NONE]))
+        if missing := [place for place in wanted if self._slot_of[place] == NONE]:
+            self._fetch(np.unique(missing))
 
     def column(self, place: int) -> Floats:
         """Its entries beyond the list mean nothing, and the next call may overwrite it."""

@@ -17,6 +17,7 @@ from tui_olg.base.progress import as_part_of, holding, report
 from tui_olg.base.text import counted
 from tui_olg.base.threads import share_out
 from tui_olg.graph.graph import Graph
+from tui_olg.kernel.currents import Currents
 from tui_olg.kernel.direct import DenseSolver
 from tui_olg.kernel.elimination import Elimination, Network
 from tui_olg.kernel.iterative import IterativeSolver
@@ -65,6 +66,7 @@ class Inverse:
         self._shares = _shares_by_position(steps)
         ends = accumulate((shares.shape[0] for shares in steps.rounds), initial=0)
         rounds = [slice(start, end) for start, end in pairwise(ends)]
+        self._currents = Currents(self._shares, rounds)
         received = self._shares.T.tocsr()
         self._core = slice(len(steps.pivots), len(free))
         self._downward = [(part, received[part]) for part in [*rounds[1:], self._core]]
@@ -112,13 +114,25 @@ class Inverse:
         return self._through(currents, solve)
 
     def _through(self, currents: Floats, solve_core: Callable[[Floats], Floats]) -> Floats:
-        values = np.zeros((len(self._vertices) + 1, currents.shape[1]))
-        values[:-1] = currents.take(self._vertices, axis=0)
-        for part, received in self._downward:
-            values[part] += received @ values
+        values = self._carried_down(currents)
         values[: self._core.start] /= self._pivots[:, None]
         values[self._core] = solve_core(values[self._core])
         return self._carried_up(values).take(self._position, axis=0)
+
+    def _carried_down(self, currents: Floats) -> Floats:
+        """Wᵀ · currents, by position. A single trial's is one row of W."""
+        values = np.zeros((len(self._vertices) + 1, currents.shape[1]))
+        is_single = self.direct and currents.shape[1] == 1 and np.count_nonzero(currents) == 1
+        if is_single and (whole := self._currents.whole()) is not None:
+            vertex = np.abs(currents).argmax()
+            row = slice(*whole.indptr[self._position[vertex] :][:2])
+            values[whole.indices[row]] = whole.data[row, None] * currents[vertex]
+            values[-1] = 0
+            return values
+        values[:-1] = currents.take(self._vertices, axis=0)
+        for part, received in self._downward:
+            values[part] += received @ values
+        return values
 
     def _carried_up(self, values: Floats) -> Floats:
         for part, shares in self._upward:
@@ -166,14 +180,8 @@ class Inverse:
 
     def _spread(self, vertices: Ints) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Their rows of I and of W."""
-        count = len(vertices)
-        units = spread = wave = sparse.csr_array(
-            (np.ones(count), self._position[vertices], np.arange(count + 1)),
-            shape=(count, self._shares.shape[0]),
-        )
-        while (wave := wave @ self._shares).nnz:
-            spread = spread + wave
-        return units, spread
+        positions = self._position[vertices]
+        return self._currents.units(positions), self._currents.spread(positions)
 
     def _over_pivots(self, outer: sparse.csr_array) -> sparse.csr_array:
         scaled = outer.copy()

@@ -159,7 +159,7 @@ class TrialLoop:
         try:
             self._play_in_blocks(trials)
         finally:  # playing may be stopped midway
-            self._judge(self._table[first : self.position], guesses or {})
+            self._judge(trials[: self.position - first], guesses or {})
             self.outcomes = self._table[: self.position]
             self.tally.follow(self.outcomes, unchanged=first)
 
@@ -242,6 +242,8 @@ class TrialLoop:
 
 def _earlier_labels(moves: Moves, revealed: Ints) -> Ints:
     """The label that each move's vertex has just before it."""
+    if len(moves) == 1:
+        return revealed[moves.vertex]
     previous = previous_visits(moves.vertex)
     return np.where(previous == NO_TRIAL, revealed[moves.vertex], moves.label[previous])
 

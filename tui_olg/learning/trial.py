@@ -68,6 +68,8 @@ class Moves:
 
     def rows(self, which: slice | Ints | Mask) -> Self:
         """A slice gives views, which change if those trials are played again."""
+        if isinstance(which, slice) and which.indices(len(self)) == (0, len(self), 1):
+            return self  # as for every single trial, where slicing is much of the time
         return type(self)(*[column[which] for column in vars(self).values()])
 
     def shared_start(self, other: Moves) -> int:
