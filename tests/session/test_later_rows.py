@@ -124,3 +124,10 @@ def test_a_labellings_later_answers_score_nothing(olg, write):
     lesson.go_to(2)
     assert lesson.total == 4 and (lesson.labels() >= 0).sum() == 2
     assert measures.risk_of(lesson).error is None
+
+
+def test_nor_do_the_first_rows_that_an_older_recording_of_a_log_has_in_its_header():
+    path = Path(__file__).parents[1] / "recordings/version-3/log.jsonl"
+    lesson = open_lesson(Request(trials=str(path)))
+    unedited = set(lesson.steps.vertex.tolist()) - lesson.dataset.relabelled.keys()
+    assert unedited and unedited.isdisjoint(lesson.truth)

@@ -1,5 +1,6 @@
 """What a remote terminal is sent, and how the program leaves it."""
 
+import json
 import random
 import re
 import signal
@@ -69,6 +70,22 @@ def test_keys_work_while_the_worker_is_stuck_and_its_death_loses_no_trial(olg):
         assert b"p.csv was not written" in terminal.output
         assert b"r.jsonl holds the run as far as it was saved: 3 trials" in terminal.output
     assert olg("replay r.jsonl --check").out == "3 predictions checked, all as recorded\n"
+
+
+def test_the_worker_s_death_loses_no_cell_of_a_followed_log(folder):
+    log, rows = folder / "log.csv", [f"{v},Mr. Hi,desk {v}\n" for v in range(5)]
+    log.write_text("vertex,label,source\n" + "".join(rows[:3]))
+    with Terminal("karate", "--trials", log, "--follow", "--record", "r.jsonl") as terminal:
+        terminal.wait("trial 3/")
+        terminal.at_rest()
+        with log.open("a") as file:
+            file.writelines(rows[3:])
+        terminal.wait("trial 5/")
+        terminal.at_rest()
+        terminal.family()[1].kill()
+        assert terminal.ended() == 1
+    trials = map(json.loads, (folder / "r.jsonl").read_text().splitlines()[1:])
+    assert [trial["cells"] for trial in trials] == [[f"desk {v}"] for v in range(5)]
 
 
 def test_odd_bytes_and_exported_sizes_do_no_harm(write):

@@ -13,6 +13,7 @@ from tui_olg import InputError
 from tui_olg.base.progress import report
 from tui_olg.files.exports import writing
 from tui_olg.kernel.inverse import Inverse
+from tui_olg.session import long_runs
 from tui_olg.session.opening import open_labelling
 from tui_olg.session.readouts import measures
 from tui_olg.session.request import Request
@@ -216,3 +217,11 @@ def test_a_readout_that_fails_says_so_and_leaves_its_traceback(monkeypatch, caps
     cause = "ZeroDivisionError: division by zero"
     assert screen.failures == [Result(Readout.DIAMETER, failure=cause)]
     assert "Traceback" in capsys.readouterr().err
+
+
+def test_the_screen_is_told_of_a_long_run_and_of_the_keys_that_would_shorten_it(monkeypatch):
+    clock = iter(range(0, 10**9, 100))
+    monkeypatch.setattr(long_runs, "monotonic", lambda: next(clock))
+    screen = Screen(Request("karate", flags={"learner": "mni", "active": 20}), [do.GoTo(34)])
+    [status] = screen.received(StatusLine)
+    assert status.while_busy and status.text.endswith("1-Proj (L), or esc, to stop at this trial")

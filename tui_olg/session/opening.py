@@ -159,11 +159,8 @@ def _recorded_plan(request: Request, source: Source) -> TrialPlan:
     dataset.inputs.append(path)
     if header.edits:
         dataset.notes.append(ReadingNote(f"{path.name} has what-if edits: {header.edits}"))
-    if header.kind == LABELLING and not request.labels:
-        # The answers in use are trials, whose labels no figure may use ahead of their turn.
-        in_use, answers = dataset.graph.positions, past.given_labels()
-        outside = {name: label for name, label in answers.items() if name not in in_use}
-        dataset.labels = dataset.unedited.labels = outside
+    if not request.labels:
+        dataset.labels = dataset.unedited.labels = _labels_apart_from_trials(past, header)
     # The recording's trials already show what --active and --steps did.
     settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
     usual_view = view_of(past.settings, header.edits)
@@ -178,6 +175,19 @@ def _recorded_plan(request: Request, source: Source) -> TrialPlan:
         preface=past.preface,
         opening_view=past.opening_view or usual_view,
     )
+
+
+def _labels_apart_from_trials(past: History, header: Header) -> dict[str, str]:
+    """Only these may be used ahead of their vertex's trial."""
+    labels, graph = past.dataset.labels, past.graph
+    if header.kind == LABELLING:
+        answers = past.given_labels()
+        return {name: label for name, label in answers.items() if name not in graph.positions}
+    is_older_log = header.columns and header.sources is None
+    if is_older_log:  # up to 0.3, the header had the label of each vertex's first row
+        tried = {graph.names[vertex] for vertex in np.unique(past.trials.vertex).tolist()}
+        return {name: label for name, label in labels.items() if name not in tried}
+    return labels
 
 
 def _recorded_trials(replay: Replay[History], usual_view: View) -> Steps:

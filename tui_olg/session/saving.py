@@ -105,11 +105,6 @@ def _header_of(session: Session, log: Log | None, path: Path) -> Header:
     return replace(header, columns=None if log is None else log.columns)
 
 
-def recording_of(lesson: Exploration, path: Path, play: bool = True) -> tuple[str, int]:
-    transcript = transcript_of(lesson, path, play)
-    return "".join(transcript.pieces()), transcript.trials
-
-
 def export_predictions(
     session: Session, path: Path, force: bool, probabilities: bool = False
 ) -> None:

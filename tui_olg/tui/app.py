@@ -24,6 +24,7 @@ from tui_olg.tui.terminal.keyboard import BackgroundColour
 from tui_olg.worker.client import Worker
 from tui_olg.worker.commands import AnswerFileQuestion, QueueTrials
 from tui_olg.worker.updates import (
+    TRIALS_THREAD,
     Busy,
     Exit,
     FromWorker,
@@ -168,6 +169,8 @@ class Explorer(TerminalApp):
                 ui.busy[thread] = update
             case Busy(thread):
                 ui.busy.pop(thread, None)
+                if thread == TRIALS_THREAD and ui.status and ui.status.while_busy:
+                    ui.status = None
             case StatusLine():
                 self._show_status(update)
             case FileQuestion():

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -18,6 +19,7 @@ from tui_olg.base.errors import InputError
 from tui_olg.base.progress import State, wait_for
 from tui_olg.base.text import counted
 from tui_olg.files.exports.writing import in_any_of, spare_recordings, write_whole
+from tui_olg.files.tables.log import Log
 from tui_olg.worker.commands import Command
 from tui_olg.worker.updates import (
     REFUSED,
@@ -52,6 +54,7 @@ class Worker:
         self._outputs = outputs
         self._opened = False
         self._backup: Backup | None = None
+        self._backed_up_log = Log()
         self._ending: Exit | None = None
         self._outbox: SimpleQueue[Command | None] = SimpleQueue()
         self._gone: Future[None] = Future()
@@ -121,10 +124,9 @@ class Worker:
             return f"{path} was not written"
 
         def write(place: Path) -> str:
-            write_whole(place, backup.text, force=backup.force and place == path)
-            return (
-                f"{place} holds the run as far as it was saved: {counted(backup.trials, 'trial')}"
-            )
+            write_whole(place, backup.transcript.pieces(), force=backup.force and place == path)
+            trials = counted(backup.transcript.trials, "trial")
+            return f"{place} holds the run as far as it was saved: {trials}"
 
         try:
             return in_any_of([path, *spare_recordings(path.stem)], write)
@@ -154,7 +156,7 @@ class Worker:
                     case OutputsDue(outputs):
                         self._outputs, self._opened, self._backup = outputs, True, None
                     case Backup():
-                        self._backup = update
+                        self._backup = self._with_its_whole_log(update)
                     case _:
                         self._deliver(update)
         status = self._process.wait()
@@ -162,6 +164,16 @@ class Worker:
             died = f"the worker process ended with status {status}; it may have run out of memory"
             self._ending = Exit([died], 1) if status else Exit([])
         self._deliver(self._ending)
+
+    def _with_its_whole_log(self, backup: Backup) -> Backup:
+        new_rows = backup.transcript.log
+        if new_rows is None:
+            return backup
+        if backup.rows_kept:
+            self._backed_up_log.extend(new_rows)
+        else:
+            self._backed_up_log = new_rows
+        return backup._replace(transcript=replace(backup.transcript, log=self._backed_up_log))
 
 
 def _written_at(path: Path) -> int | None:

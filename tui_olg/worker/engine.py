@@ -1,13 +1,16 @@
 """The worker's loop: obey every waiting command, learn, send one snapshot, use the idle time."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from queue import Empty
 
 from tui_olg.base.errors import InputError, LearnerError
+from tui_olg.base.messages import Level
 from tui_olg.files.questions import asked_through
 from tui_olg.session.labelling import Labelling
+from tui_olg.session.long_runs import warning_of_a_long_run
 from tui_olg.session.opening import open_labelling, open_lesson, spares_predictions
 from tui_olg.session.request import Request
 from tui_olg.worker.channel import Channel, Stopped, reporting
@@ -76,7 +79,7 @@ class Engine:
             return stoppable and (channel.closing or (channel.stop_requested and self._jumping))
 
         try:
-            with reporting(channel, TRIALS_THREAD, is_unwanted):
+            with reporting(channel, TRIALS_THREAD, is_unwanted), self._warning_of_a_long_run():
                 if reply := work():
                     channel.send(StatusLine(reply) if isinstance(reply, str) else reply)
         except Stopped:
@@ -93,6 +96,16 @@ class Engine:
         finally:
             self._jumping = False
         return None
+
+    def _warning_of_a_long_run(self) -> AbstractContextManager[None]:
+        if self._graph is None:
+            return nullcontext()
+
+        def tell(text: str) -> None:
+            self._channel.send(StatusLine(text, level=Level.WARNING, while_busy=True))
+
+        session = self._graph.session
+        return warning_of_a_long_run(session, session.rival, tell, on_screen=True)
 
     def _learn_and_publish(self, graph: OpenGraph) -> None:
         def work() -> None:

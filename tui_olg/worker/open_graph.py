@@ -11,7 +11,7 @@ from tui_olg.graph.regions import LARGEST_DRAWN
 from tui_olg.learning.groups import BY_REGION
 from tui_olg.session.listed_trials import POLL_INTERVAL
 from tui_olg.session.readouts import measures
-from tui_olg.session.saving import recording_of, save_recording, save_requested
+from tui_olg.session.saving import save_recording, save_requested, transcript_of
 from tui_olg.session.settings import Settings
 from tui_olg.worker.background import Background, failure_of
 from tui_olg.worker.channel import Channel, Stopped, reporting
@@ -193,6 +193,7 @@ class OpenLesson(OpenGraph):
         self._upcoming: int | None = None  # to be inspected ahead of its trial
         self._stride = 1
         self._next_backup = self._next_report = 0.0
+        self._rows_backed_up = 0  # of a log
         if lesson.plan.live:
             lesson.go_to_end()
             self.jobs[self._read_more] = 0
@@ -326,7 +327,11 @@ class OpenLesson(OpenGraph):
         started, path = time.thread_time(), self.request.record
         force = bool(path and (self.request.force or path in self.handler.written))
         path = path or spare_recordings(self._dataset.name)[0]
-        self._channel.send(Backup(path, *recording_of(self._lesson, path, play=False), force))
+        transcript, rows_kept = transcript_of(self._lesson, path, play=False), self._rows_backed_up
+        if (log := transcript.log) is not None:
+            transcript = replace(transcript, log=log.only(slice(rows_kept, None)))
+            self._rows_backed_up = len(log)
+        self._channel.send(Backup(path, transcript, rows_kept, force))
         self._next_backup = time.monotonic() + (time.thread_time() - started) / BACKUP_SHARE
 
     # Saving.

@@ -23,6 +23,7 @@ from tui_olg.learning.trial import Outcomes
 from tui_olg.session.readouts.figures import CutReadout, Figure, LabellingProgress, RunReadout
 from tui_olg.session.readouts.verdict import Verdict
 from tui_olg.session.settings import Settings
+from tui_olg.session.transcript import Transcript
 
 TRIALS_THREAD = "trials"
 REFUSED = 2  # the exit status for bad input
@@ -314,6 +315,7 @@ class StatusLine(NamedTuple):
     text: str
     error: bool = False
     level: Level = Level.NOTICE
+    while_busy: bool = False  # it is about the trials being played, and goes when they end
 
 
 class OutputsDue(NamedTuple):
@@ -323,11 +325,14 @@ class OutputsDue(NamedTuple):
 
 
 class Backup(NamedTuple):
-    """The recording so far, for the screen to write should the worker die."""
+    """The recording so far, for the screen to write should the worker die.
+
+    A log's rows are sent only once: the transcript's log lacks the first `rows_kept`.
+    """
 
     path: Path
-    text: str
-    trials: int
+    transcript: Transcript
+    rows_kept: int
     force: bool
 
 
