@@ -13,6 +13,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import psutil
 
@@ -38,7 +39,8 @@ FILES = {
 
 class Data:
     def __init__(self, folder, scratch):
-        self.folder, self.scratch = folder.resolve(), scratch
+        self.folder, self.scratch = folder.resolve(), scratch.resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
 
     def paths(self, name):
         return [self.folder / part for part in FILES[name]]
@@ -63,15 +65,23 @@ class Data:
 
     def scale_free(self, size):
         """Barabási-Albert with m = 3."""
-        import random
-
-        import igraph
-
         path = self.scratch / f"scale-free-{size}.edges"
         if not path.exists():
-            random.seed(0)
-            igraph.Graph.Barabasi(size, 3).write_edgelist(str(path))
+            nx.write_edgelist(nx.barabasi_albert_graph(size, 3, seed=0), path, data=False)
         return path
+
+    def power_law(self, size, classes=2):
+        """The arguments for that graph. A vertex has the class of one of the three it linked to."""
+        path = self.scale_free(size)
+        table = path.with_suffix(f".{classes}.labels")
+        if not table.exists():
+            edges = np.random.default_rng(0).permutation(np.sort(np.loadtxt(path, dtype=int)))
+            parents = {newer: older for older, newer in edges.tolist()}
+            labels = np.arange(size) % classes
+            for vertex in range(4 * classes, size):
+                labels[vertex] = labels[parents[vertex]]
+            np.savetxt(table, np.column_stack([np.arange(size), labels]), fmt="%d")
+        return [path, "--labels", table]
 
     def expander(self, size):
         """Three random rings, so almost every vertex has six neighbours."""
@@ -118,18 +128,24 @@ MEASURER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, time.perf_counter() - start, used.ru_maxrss * 1024)
 """
 
 
-def process(command):
-    """Its seconds, its peak memory in GB, and what it printed."""
+def process_measures(command):
+    """Its seconds of CPU and of the clock, its peak bytes, and what it printed."""
     words = [sys.executable, "-c", MEASURER, *map(str, command)]
     done = subprocess.run(words, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     printed, _, measures = done.stdout.rstrip().rpartition("\n")
-    elapsed, peak = map(float, measures.split())
+    return *map(float, measures.split()), printed
+
+
+def process(command):
+    """Its seconds, its peak memory in GB, and what it printed."""
+    _, elapsed, peak, printed = process_measures(command)
     return elapsed, peak / 1e9, printed
 
 
@@ -163,13 +179,16 @@ def machine():
     )
 
 
-def main(description, parts):
+def parser_for(description, parts):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of real graphs")
     parser.add_argument("scratch", type=Path, help="a folder for generated graphs")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    arguments = parser.parse_args()
-    arguments.scratch.mkdir(parents=True, exist_ok=True)
+    return parser
+
+
+def main(description, parts):
+    arguments = parser_for(description, parts).parse_args()
     print(machine())
     for name in arguments.parts or parts:
-        parts[name](Data(arguments.data, arguments.scratch.resolve()))
+        parts[name](Data(arguments.data, arguments.scratch))
