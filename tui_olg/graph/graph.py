@@ -148,10 +148,20 @@ class Graph:
         row = slice(*self.adjacency.indptr[vertex : vertex + 2])
         return self.adjacency.indices[row], self.adjacency.data[row]
 
-    def energy(self, functions: Floats) -> Floats:
-        """gᵀLg for each column g, summed over edges so that nothing cancels."""
+    def energy(self, functions: Floats, rounding: float = 0) -> Floats:
+        """gᵀLg for each column g, summed over edges so that nothing cancels.
+
+        A drop within `rounding` of the edge's values counts as none. On a very heavy edge, it could
+        otherwise outweigh all the rest.
+        """
         lower, upper, weights = self.edges
-        return np.array([(weights * (g[lower] - g[upper]) ** 2).sum() for g in functions.T])
+        energies = []
+        for g in functions.T:
+            drops = g[lower] - g[upper]
+            if rounding:
+                drops[np.abs(drops) < rounding * np.abs(g[lower])] = 0
+            energies.append((weights * drops**2).sum())
+        return np.array(energies)
 
     @cached_property
     def components(self) -> Ints:

@@ -15,6 +15,7 @@ ONE_ANSWER = Demand(solves=10)
 FEWEST_RECENT, MOST_RECENT = 512, 4096  # the sizes of the Cholesky factor
 # A pivot this far below its variance has lost digits; a new anchor gets them back.
 CANCELLED = 1e-5
+ROUNDING = 1e-13  # of a solved function's values
 WIDE_BLOCK = 64  # trials, from which they are priced as a block
 STEPS_AHEAD = 300  # the single trials that an anchor is expected to serve
 # A trial's seconds for each entry of the factor, in a block and alone.
@@ -70,7 +71,7 @@ class Conditioned:
         smooth = self._extend(values) + self._direction * amounts
         constant = amounts[0] if options.ridge else smooth.mean(axis=0)
         field = (smooth - constant) / self._scale
-        norms_sq = self._graph.energy(field) + self._ground @ field**2
+        norms_sq = self._graph.energy(field, ROUNDING) + self._ground @ field**2
         if options.bias:
             norms_sq += constant**2 / options.bias
         if options.noise:

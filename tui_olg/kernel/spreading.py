@@ -54,7 +54,7 @@ class Spreader:
         )
 
         bias = 0.1 * (len(graph) * graph.root_degrees[order] / max(1, 2 * graph.edge_count)) ** 2
-        lengths = np.sqrt(3 * self._returns[:, 0] + bias)
+        lengths = np.sqrt(3 * walk.power(2).sum(axis=1) + bias)
         self._unit_mean = (sparse.diags_array(1 / lengths) @ walk).astype(self._precision)
         self._rough = ROUGH if len(graph) <= SMALL else ROUGHER
         self._tight = max(TIGHTEST, ROUGH * np.exp(-FADING * _depth(graph)))

@@ -22,6 +22,7 @@ class _Step(NamedTuple):
     curvature: float
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a step that overflows is merely too long
 def descend(
     function: Callable[[Floats], tuple[float, Floats]], point: Floats, budget: int, tolerance: float
 ) -> Floats:
