@@ -21,7 +21,7 @@ class Currents:
     def __init__(self, shares: sparse.csr_array, rounds: Sequence[slice]) -> None:
         self._shares, self._rounds = shares, rounds
         self._times_asked = 0
-        self._kept: sparse.csr_array | None = None
+        self.kept: sparse.csr_array | None = None
 
     def units(self, positions: Ints) -> sparse.csr_array:
         count = len(positions)
@@ -40,8 +40,8 @@ class Currents:
         """W, if it is kept."""
         self._times_asked += 1
         if self._times_asked == ASKED_BEFORE_KEEPING:
-            self._kept = self._found_from_the_core_back()
-        return self._kept
+            self.kept = self._found_from_the_core_back()
+        return self.kept
 
     def _found_from_the_core_back(self) -> sparse.csr_array | None:
         removed = self._rounds[-1].stop if self._rounds else 0

@@ -32,6 +32,7 @@ LARGEST_BY_ROWS = 3_000  # vertices of a core whose resistances are then found a
 DRAWS_AT_ONCE = 16
 ENTRIES_AT_ONCE = 8_000_000
 EDGES_AT_ONCE = 2_048
+ENTRIES_A_CALL = 10_000  # as many take as long as calling for a sparse product
 TALL = 1 / 8  # the share of the vertices from which a block is cut out of whole columns
 COLUMNS_AT_ONCE = 32  # of those, so that they stay in the cache
 
@@ -135,6 +136,10 @@ class Inverse:
         return values
 
     def _carried_up(self, values: Floats) -> Floats:
+        """W · values. On a small graph, one product is quicker than one for each round."""
+        whole = self._currents.kept
+        if whole is not None and whole.nnz * values.shape[1] < ENTRIES_A_CALL * len(self._upward):
+            return np.asarray(whole @ values)
         for part, shares in self._upward:
             values[part] += shares @ values
         return values

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_olg.base.arrays import Floats
+from tui_olg.base.progress import report
 from tui_olg.learning.learners.column_sum import ColumnSum
 from tui_olg.learning.learners.learner import NormBound
 from tui_olg.learning.prediction_rule import TIE
@@ -76,6 +77,7 @@ class Projection(ColumnSum):
         size, step = self.setup.size, self._kernel.block_size
         whole = np.empty((size, size))
         for start in range(0, size, step):
+            report("solving every kernel column", start / size)
             part = np.arange(start, min(size, start + step))
             whole[part] = self._covariance.columns(part).T
         return whole
