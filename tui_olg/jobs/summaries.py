@@ -10,7 +10,7 @@ Summary = dict[str, Any]
 TOTALS = ("mistakes", "passive_mistakes", "seconds", "bound", "majority_mistakes")
 # A line between two points moves any change that lies between them, so the points are close.
 MOST_EVEN_COUNTS = 500
-ROUND_COUNTS = (*range(10, 20), *range(20, 50, 2), *range(50, 100, 5))  # a tenth apart at most
+ROUND_COUNTS = (10, 11, 13, 15, 17, 20, 23, 26, 30, 35, 40, 45, 50, 60, 70, 80, 90)  # a decade's
 
 
 class Checkpoints(NamedTuple):
