@@ -70,9 +70,9 @@ def test_a_labeller_sees_which_regions_have_no_answer():
     with Terminal(*arguments, size=(140, 40)) as terminal:
         terminal.wait("What is")
         terminal.press("1").wait("1 answer")
-        terminal.press("W").wait(r"answers +↓doubt +suspects")
+        terminal.press("W").wait(r"answers↑ doubt suspects")
         answers = re.findall(r"\n│[ ▸]\d \(\d+\) +\d+ \S+ +(\d) +\d+%", terminal.at_rest())
-        assert sorted(answers) == ["0", "0", "0", "1"]
+        assert answers == ["0", "0", "0", "1"]
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,13 @@ WIDEST_BAR = 24
 
 
 class GroupColumn(NamedTuple):
-    """`values` are what it sorts by, the largest first. They are None if it has nothing to show."""
+    """`values` are what it sorts by. They are None if it has nothing to show."""
 
     title: str
     width: int
     values: Callable[[GroupFigures], Floats | Ints | None]
-    text: Callable[[float], str]
+    text: Callable[[float], str] = str
+    smallest_first: bool = False
 
 
 def _count(value: float) -> str:
@@ -45,15 +46,15 @@ def _if_tried(figures: GroupFigures, values: Floats) -> Floats | None:
 
 SIZE = GroupColumn("size", 4, lambda of: of.grouping.sizes, _count)
 TRIALS = SIZE._replace(title="trials", width=6)
-CLASSES = GroupColumn("classes", len("classes"), lambda of: of.mixture, str)
+CLASSES = GroupColumn("classes", len("classes"), lambda of: of.mixture)
 SEEN = GroupColumn("seen", 4, lambda of: of.revealed_share, _percent)
 WRONG = GroupColumn("wrong", 5, lambda of: _if_tried(of, of.errors.share), _percent)
-INTERVAL = GroupColumn("95%", len("10–100%"), lambda of: _if_tried(of, of.errors.low), str)
+INTERVAL = GroupColumn("95%", len("10–100%"), lambda of: _if_tried(of, of.errors.low))
 GUARANTEE = GroupColumn("guarantee", 9, lambda of: of.guarantee_parts, "{:,.1f}".format)
-ANSWERS = GroupColumn("answers", 7, lambda of: of.revealed, _count)
+ANSWERS = GroupColumn("answers", 7, lambda of: of.revealed, _count, smallest_first=True)
 DOUBT = GroupColumn("doubt", 5, lambda of: of.doubt, _percent)
 SUSPECTS = GroupColumn("suspects", 8, lambda of: of.suspects, _count)
-NAME = GroupColumn("", 0, lambda of: -np.arange(len(of.grouping)), str)
+NAME = GroupColumn("", 0, lambda of: np.arange(len(of.grouping)), smallest_first=True)
 # When room is short, they go in this order.
 LEAST_NEEDED_FIRST = (GUARANTEE, SEEN, CLASSES, SUSPECTS, INTERVAL, SIZE, TRIALS)
 
@@ -122,10 +123,13 @@ class GroupTable(Pane):
         self._reversed = not self._reversed
 
     def _sort_column(self, figures: GroupFigures) -> GroupColumn:
-        """By default the most surely hard come first, or while labelling the most doubtful."""
+        """By default the most surely hard come first, or while labelling the least answered."""
         columns = [NAME, *_columns(figures)]
-        wanted = self._sorted_by, INTERVAL, DOUBT, SIZE, TRIALS
+        wanted = self._sorted_by, INTERVAL, ANSWERS, SIZE, TRIALS
         return next(each for each in wanted if each is not None and each in columns)
+
+    def _is_descending(self, column: GroupColumn) -> bool:
+        return column.smallest_first == self._reversed
 
     def _rows(self, figures: GroupFigures) -> tuple[Ints, int]:
         """The groups that have members, in order, and the cursor's row."""
@@ -133,7 +137,8 @@ class GroupTable(Pane):
 
         def order() -> Ints:
             values = np.asarray(column.values(figures), dtype=float)
-            places = largest_first(-values if self._reversed else values, grouping.sizes)
+            sign = 1 if self._is_descending(column) else -1
+            places = largest_first(sign * values, grouping.sizes)
             return np.asarray(places[grouping.sizes[places] > 0])
 
         places = figures.state.kept("group order", order, figures, column, self._reversed)
@@ -177,15 +182,13 @@ class GroupTable(Pane):
         return [*above, self._titles(by, widths, sorted_by), *table]
 
     def _titles(self, by: GroupBy, widths: dict[GroupColumn, int], sorted_by: GroupColumn) -> Line:
-        """An arrow takes the gap before the title that it sorts by."""
         titles: Line = []
         for column, width in widths.items():
-            mark, style = " ", DIM
+            title = line((column.title or by.title, DIM))
             if column is sorted_by:
-                is_descending = (column is NAME) == self._reversed
-                mark, style = "↓" if is_descending else "↑", BOLD
-            title = mark + (column.title or by.title), style
-            titles += cell(title, 1 + width, right=column not in (NAME, CLASSES))
+                arrow = "↓" if self._is_descending(column) else "↑"
+                title = restyled(line(title, arrow), BOLD)
+            titles += line(" ", cell(title, width, right=column not in (NAME, CLASSES)))
         return titles
 
 
@@ -202,10 +205,11 @@ def _fitted(
 ) -> dict[GroupColumn, int]:
     """The widths of the columns that fit. Spare room goes to the names, and then to the bar."""
     sample = figures.grouping.values[:: 1 + len(figures.grouping) // 2000]
-    longest = min(LONGEST_NAME, max(map(cell_len, [by.title, "(empty)", *sample])))
+    longest = min(LONGEST_NAME, max(map(cell_len, [f"{by.title}↓", "(empty)", *sample])))
     widths = {NAME: min(longest, SHORTEST_NAME)} | {each: each.width for each in _columns(figures)}
     for column in widths.keys() & {SIZE, TRIALS}:
         widths[column] = max(column.width, len(_count(figures.grouping.sizes.max())))
+    widths[sorted_by] = max(widths[sorted_by], cell_len(sorted_by.title or by.title) + len("↓"))
 
     def spare() -> int:
         return width - sum(widths.values()) - len(widths)
