@@ -69,6 +69,8 @@ def test_the_remedy_suits_the_cause(told, task, flags, option, keys):
 @pytest.mark.parametrize(
     ("command", "remedy"),
     [
+        ("run k-out-26 --learner mni", "--learner 1-proj"),
+        ("run karate --active 20", "a smaller --active"),
         ("compare karate --jobs 1", "fewer --repeats"),
     ],
 )

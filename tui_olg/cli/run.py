@@ -16,6 +16,7 @@ from tui_olg.learning.trial import commonest_mistakes, confusion
 from tui_olg.session import what_if
 from tui_olg.session.exploration import Exploration
 from tui_olg.session.handout import save_handout
+from tui_olg.session.long_runs import warning_of_a_long_run
 from tui_olg.session.opening import check_recording, open_exploration, open_lesson
 from tui_olg.session.readouts import run_report
 from tui_olg.session.readouts.figures import Ceiling, Risk, RunReadout, whole
@@ -43,7 +44,7 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
         if request.by:
             find_grouping(session, request.by)  # a mistyped one is refused before the work
         with output.progress_bar():
-            session.go_to_end()
+            _play_every_trial(session, request.against)
             saved = save_requested(session, request)
     with output.progress_bar():
         readout = final_readout(session)
@@ -72,6 +73,14 @@ def play(request: Request, as_json: bool, quiet: bool = False) -> int:
     if readout.violated:
         output.error(f"{session.learner.title} made more mistakes than the bound that it states")
     return output.FAILED_CHECK if readout.violated else 0
+
+
+def _play_every_trial(session: Exploration, rival: str | None) -> None:
+    with warning_of_a_long_run(session, rival, output.notice):
+        session.go_to_end()
+        session.catch_up()
+        if rival:
+            session.loop_at(rival, session.position)
 
 
 def play_again(request: Request, check: bool, as_json: bool) -> int:
