@@ -179,11 +179,13 @@ def machine():
     )
 
 
-def parser_for(description, parts):
+def parser_for(description, parts, by_default="all"):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of real graphs")
     parser.add_argument("scratch", type=Path, help="a folder for generated graphs")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    parser.add_argument(
+        "parts", nargs="*", help=f"any of {', '.join(parts)}; by default {by_default}"
+    )
     return parser
 
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from functools import partial
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -101,9 +102,9 @@ def solved(monkeypatch):
     """How many columns conjugate gradients have solved for, one number for each call."""
     widths, refined = [], iterative.IterativeSolver._refined
 
-    def counting(self, target, tolerance):
+    def counting(self, target, *more):
         widths.append(target.shape[1])
-        return refined(self, target, tolerance)
+        return refined(self, target, *more)
 
     monkeypatch.setattr(iterative.IterativeSolver, "_refined", counting)
     return widths
@@ -126,6 +127,21 @@ def test_a_vertex_is_solved_for_once_while_there_is_room(solved, monkeypatch):
         block = covariance.block(np.array(rows), width)
         assert_allclose(block, expected[np.ix_(rows, rows[-width:])], atol=1e-10)
         assert sum(solved) == solves
+
+
+@solving_by("iterative")
+def test_a_sum_of_solved_columns_takes_one_round_of_sweeps_and_any_other_two():
+    graph, amounts = knit(300), np.array([[1.0, 0], [-2, 0], [0.5, 3]])
+    covariance, expected = Kernels(graph)(PLAIN).covariance, kernel(graph, PLAIN)
+    covariance.square(np.arange(20))
+    for vertices, rounds in ([3, 9, 14], 1), ([3, 9, 99], 2):
+        spying = patch.object(
+            sweeps.Sweeps, "solve", autospec=True, side_effect=sweeps.Sweeps.solve
+        )
+        with spying as solve:
+            found = covariance.combine(np.array(vertices), amounts)
+        assert solve.call_count == rounds * amounts.shape[1]
+        assert_allclose(found, expected[:, vertices] @ amounts, atol=1e-10)
 
 
 def edited(kernels, *links):

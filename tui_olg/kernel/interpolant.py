@@ -168,7 +168,7 @@ class Interpolant:
     def expect(self, vertices: Sequence[int]) -> None:
         """Solve for these vertices together, so that fitting them needs no further solve."""
         fresh = [vertex for vertex in dict.fromkeys(vertices) if vertex not in self.fitted]
-        if not fresh:
+        if all(vertex in self._expected for vertex in fresh):
             return
         # With no recent vertices the block is square, which halves an iterative solver's work.
         rows = _indices(self._recent + fresh)

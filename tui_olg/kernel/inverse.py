@@ -5,6 +5,7 @@ With a factor the diagonal and the edges' resistances are exact, and otherwise t
 
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -107,6 +108,8 @@ class Inverse:
             vertices, potentials = self._latest_block
             if np.count_nonzero(amounts := currents[vertices]) == np.count_nonzero(currents):
                 return self._through(currents, lambda _: (amounts.T @ potentials).T)
+        if self._solved and not rough:
+            return self._through(currents, partial(self._solved.solve, currents))
         return self._through(currents, lambda reduced: self.core.solve(reduced, rough))
 
     def precondition(self, currents: Floats) -> Floats:

@@ -6,6 +6,7 @@ approximate Cholesky factor of Gao, Kyng and Spielman (2023).
 
 import math
 import threading
+from itertools import count
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +23,9 @@ from tui_olg.kernel.elimination import Network
 from tui_olg.kernel.sweeps import Sweeps, in_bands
 
 TOLERANCE, ROUGH_TOLERANCE = 1e-12, 3e-3  # the second is for random draws
-SWEPT_TOLERANCE = 1e-5  # of a block's solutions, whose error is squared
+# A block's error is its solutions' squared. Among many vertices, theirs also overlap less.
+HALF_TOLERANCE, LARGE_HALF_TOLERANCE, LARGE = 1e-6, 1e-5, 20_000
+STARTED_TOLERANCE = 1e-11  # what one more round makes of those
 SINGLE_TOLERANCE, MOST_SWEPT_ROUNDS = 5e-7, 3  # what one round can gain in single precision
 ILL_CONDITIONED = Message(
     "no solver keeps its digits on this graph, as the weights spread too far or the ridge is too "
@@ -86,7 +89,7 @@ class IterativeSolver:
         noise = np.random.default_rng(0).standard_normal((len(self._network), 1))
         target, _ = self._target(noise / self._scale[self._places[:-1]])
         try:
-            solution = self._converge(target, TOLERANCE**0.5, TRIAL_ITERATIONS)
+            solution = self._converge(target, HALF_TOLERANCE, TRIAL_ITERATIONS)
         except InputError:
             return 0
         if solution.iterations:
@@ -111,15 +114,19 @@ class IterativeSolver:
             self.error = math.inf
         return self
 
-    def solve(self, currents: Floats, rough: bool = False) -> Floats:
+    def solve(self, currents: Floats, rough: bool = False, start: Floats | None = None) -> Floats:
+        """`start` is a sum of `RoughColumns` that nearly solves it, and saves half the work."""
         potentials = np.empty(currents.shape)
 
         def solve_part(part: slice) -> None:
             target, rise = self._target(currents[:, part])
             if rough:
                 solution = self._converge(target, ROUGH_TOLERANCE)
-            else:
+            elif start is None or self._sweeps is None:
                 solution = self._refined(target, TOLERANCE)
+            else:
+                tolerance = STARTED_TOLERANCE / self._magnification
+                solution = self._refined(target, tolerance, np.ascontiguousarray(start[:, part]))
             potentials[:, part] = self._leave(solution.found) + rise
 
         share_out(solve_part, self._parts(currents.shape[1]), lambda: ("solving", None))
@@ -135,7 +142,8 @@ class IterativeSolver:
 
     def rough_columns(self, currents: sparse.csr_array, width: int) -> RoughColumns:
         """For the rows B, and C = B[-width:]."""
-        tolerance = (SWEPT_TOLERANCE if self._sweeps else TOLERANCE**0.5) / self._magnification
+        is_large = self._sweeps is not None and len(self._network) >= LARGE
+        tolerance = (LARGE_HALF_TOLERANCE if is_large else HALF_TOLERANCE) / self._magnification
         last, ground = currents[-width:], self._network.ground
         totals = currents.sum(axis=1)
         forms, sizes = np.empty((len(totals), width)), np.empty(width)
@@ -206,28 +214,32 @@ class IterativeSolver:
         product: Floats = self._links @ vectors
         return np.subtract(vectors, product, out=product)
 
-    def _refined(self, target: Floats, tolerance: float) -> Solution:
+    def _refined(self, target: Floats, tolerance: float, start: Floats | None = None) -> Solution:
         """Â⁻¹ · target. Each round solves for the last one's residual, found in double precision.
 
         Where single precision falls short, plain conjugate gradients finish the work.
         """
         if self._sweeps is None:
             return self._converge(target, tolerance)
-        found, residual = np.zeros_like(target), target
-        left = sizes = _lengths(target)
-        to_gain = tolerance
-        for rounds in range(1, MOST_SWEPT_ROUNDS + 1):
-            step = left * self._sweeps.solve(residual / left, max(0.8 * to_gain, SINGLE_TOLERANCE))
-            after = residual - self._product(step)
-            still_left = np.sqrt(np.einsum("ik,ik->k", after, after))
-            if not (still_left < left).all():
-                break
-            found, residual, left = found + step, after, np.where(still_left, still_left, sizes)
-            share_left = float(np.sqrt(np.mean((still_left / sizes) ** 2)))
+        sizes = _lengths(target)
+        found = np.zeros_like(target) if start is None else start
+        residual = target if start is None else target - self._product(start)
+        left = _lengths(residual, if_zero=0)
+        for rounds in count():
+            share_left = float(np.sqrt(np.mean((left / sizes) ** 2)))
             if share_left <= tolerance:
                 return Solution(found, residual, rounds, converged=True)
-            to_gain = tolerance / share_left
-        rest = self._converge(residual, to_gain)
+            if rounds == MOST_SWEPT_ROUNDS:
+                break
+            to_gain = 0.8 * tolerance / share_left
+            units = np.where(left, left, 1)
+            step = units * self._sweeps.solve(residual / units, max(to_gain, SINGLE_TOLERANCE))
+            after = residual - self._product(step)
+            still_left = _lengths(after, if_zero=0)
+            if not (still_left <= left / 2).all():
+                break
+            found, residual, left = found + step, after, still_left
+        rest = self._converge(residual, tolerance / share_left)
         return rest._replace(found=found + rest.found)
 
     def _converge(self, target: Floats, tolerance: float, limit: int = MOST_ITERATIONS) -> Solution:
@@ -241,8 +253,8 @@ class IterativeSolver:
         return solution._replace(found=solution.found * sizes, residual=solution.residual * sizes)
 
 
-def _lengths(columns: Floats) -> Floats:
-    """With 1 for a column of zeros, so that they can be divided by."""
+def _lengths(columns: Floats, if_zero: float = 1) -> Floats:
+    """By default a column of zeros gets 1, so that it can be divided by its length."""
     lengths: Floats = np.sqrt(np.einsum("ik,ik->k", columns, columns))
-    lengths[lengths == 0] = 1
+    lengths[lengths == 0] = if_zero
     return lengths

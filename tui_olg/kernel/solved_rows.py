@@ -45,6 +45,17 @@ class SolvedRows:
                 return self._block[np.ix_(places, places[-width:])]
         return self._solver.between(currents, width)
 
+    def solve(self, currents: Floats, reduced: Floats) -> Floats:
+        """The core's potentials, for `currents` by vertex of which `reduced` reach the core."""
+        vertices = np.fromiter(self._places, dtype=np.intp)
+        amounts = currents[vertices] * self._sizes[: len(vertices), None]
+        used = np.flatnonzero(amounts.any(axis=1))
+        if not len(used) or np.count_nonzero(amounts) != np.count_nonzero(currents):
+            return self._solver.solve(reduced)
+        unit, rows = np.abs(amounts).max(), slice(used[0], used[-1] + 1)
+        start = self._found[rows].T @ (amounts[rows] / unit).astype(np.float32)
+        return self._solver.solve(reduced, start=unit * start.astype(float))
+
     def _add(self, vertices: list[int], own_currents: sparse.csr_array) -> None:
         old, total = len(self._places), len(self._places) + len(vertices)
         currents = sparse.csr_array(sparse.vstack([self._currents, own_currents]))

@@ -1,5 +1,7 @@
 """MNI, which projects g onto all the labels at once."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from tui_olg.base.arrays import Floats
@@ -46,6 +48,12 @@ class MinimumNorm(Learner):
         wrong = signs(trials.scores) != self.setup.classes.targets(trials.label)
         for counted in np.flatnonzero(wrong.any(axis=1) & trials.fitted & ~trials.active):
             trials.variance[counted] = self.setup.kernel.diagonal_at(vertices[counted])
+
+    def play_watched(self, trials: Trials, stops: Sequence[int]) -> Iterator[Floats]:
+        """The block is solved for whole, though it is played in pieces."""
+        if len(trials) > 1:
+            self._g.expect(trials.vertex.tolist())
+        return super().play_watched(trials, stops)
 
     def restore(self, history: Trials, learnt: int) -> None:
         targets = self.setup.targets
