@@ -121,7 +121,7 @@ def log_on_screen(olg, data, sizes):
         yield "that log, opened on screen", screen.timed("", "plays the whole log")
         yield "`R` there", screen.timed("R", f"trial {sizes['log']}/")
         screen.timed("Nlook here", "look here")
-        yield "the first note after it", screen.timed("\r", "│ look here")
+        yield "the first note after it", screen.timed("\r", "─ Note ─")
 
 
 def follow(olg, data, sizes):
