@@ -99,10 +99,10 @@ def alarm_row(data, learner, names, seeds):
 
 def alarms(data):
     heading("learner", "graphs", "steady logs", "by mistakes alone", "whole", "followed")
-    alarm_row(data, "1-proj", GRAPHS[:2], 125)
-    alarm_row(data, "1-proj", GRAPHS[2:6], 20)
+    alarm_row(data, "1-proj", GRAPHS[:2], 100)
+    alarm_row(data, "1-proj", GRAPHS[2:6], 12)
     for learner in ("n-proj", "perceptron", "blend"):
-        alarm_row(data, learner, GRAPHS[:2], 15)
+        alarm_row(data, learner, GRAPHS[:2], 10)
 
 
 def power(data):

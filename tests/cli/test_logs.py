@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -361,6 +362,8 @@ def test_repeating_the_last_label_is_a_baseline_where_vertices_return(olg, write
     result = olg("run abcd --trials log.csv")
     assert "14.3% wrong, by repeating a vertex's last label" in result.out
     assert "does worse than repeating a vertex's last label" in result.err
+    compared = olg("compare abcd --trials log.csv --learners 1-proj")
+    assert re.search(r"last label +3\.0 +14\.3%", compared.out) and "repeating" in compared.err
 
 
 def test_the_trial_that_set_off_a_burst_is_named(olg, write):

@@ -37,9 +37,10 @@ from tui_olg.learning.learners.own import code_files
 from tui_olg.session.exploration import TrialPlan
 from tui_olg.session.long_runs import warning_of_a_long_comparison
 from tui_olg.session.opening import open_plan
-from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than_majority
+from tui_olg.session.readouts.advice import FEWEST_TRIALS, worse_than
+from tui_olg.session.readouts.figures import best_of
 from tui_olg.session.request import Request
-from tui_olg.summaries.compare import PERCENT, comparison_summary
+from tui_olg.summaries.compare import PERCENT, baselines_of, comparison_summary
 from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 
@@ -98,9 +99,10 @@ def _opened(request: Request) -> TrialPlan:
 
 def _print_advice(report: dict[str, Any]) -> None:
     for result in report["results"] if report["trials"] >= FEWEST_TRIALS else ():
-        if result["mistakes"]["mean"] > result["majority_mistakes"]["mean"]:
+        baseline = best_of(baselines_of([result]))
+        if result["mistakes"]["mean"] > baseline.mistakes:
             learner = result["settings"]["learner"]
-            output.notice(worse_than_majority(entry_name(result), learner, "learners"))
+            output.notice(worse_than(baseline, entry_name(result), learner, "learners"))
 
 
 def _print_curves(report: dict[str, Any]) -> None:

@@ -56,6 +56,7 @@ def play(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
         seconds=seconds,
         bound=final_bound(session),
         majority_mistakes=session.majority_mistakes(),
+        repeat_mistakes=session.repeat_mistakes(),
         errors=errors,
         mistakes_by=(tally.mistakes(positions) - tally.mistakes(given)).tolist(),
         majority_by=[tally.majority_mistakes(given, end) for end in positions.tolist()],

@@ -7,7 +7,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 Summary = dict[str, Any]
-TOTALS = ("mistakes", "passive_mistakes", "seconds", "bound", "majority_mistakes")
+TOTALS = (
+    "mistakes",
+    "passive_mistakes",
+    "seconds",
+    "bound",
+    "majority_mistakes",
+    "repeat_mistakes",
+)
 # A line between two points moves any change that lies between them, so the points are close.
 MOST_EVEN_COUNTS = 500
 ROUND_COUNTS = (10, 11, 13, 15, 17, 20, 23, 26, 30, 35, 40, 45, 50, 60, 70, 80, 90)  # a decade's
@@ -36,6 +43,7 @@ class PlayedRun(NamedTuple):
     seconds: float
     bound: float | None
     majority_mistakes: int
+    repeat_mistakes: int | None
     errors: list[float | None]
     mistakes_by: list[int]
     majority_by: list[int]

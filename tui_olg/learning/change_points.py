@@ -51,28 +51,31 @@ def _best(made: Ints, start: int, end: int, firsts: Ints, lasts: Ints) -> tuple[
 
 
 def _proposed(made: Ints, needed: float) -> list[int]:
-    """Cut out the most unusual window, and go on within each part.
-
-    Windows run from one flag to another, and longer ones are tried at fewer places.
-    """
+    """Cut out the most unusual window, and go on within each part."""
     places = np.flatnonzero(np.diff(made))
     ends, parts = {0, len(made) - 1}, [(0, len(made) - 1)]
     while parts:
         start, end = parts.pop()
         own = places[made[start] : made[end]]
-        windows, size = [(0.0, start, end)], 2
-        while size <= len(own):
-            stride = 1 + size // WINDOW_OVERLAP
-            firsts, lasts = own[: len(own) - size + 1 : stride], own[size - 1 :: stride] + 1
-            windows.append(_best(made, start, end, firsts, lasts))
-            size = int(size * WINDOW_GROWTH)
-        if len(own):
-            windows.append(_best_split(made, start, end))
-        gain, first, last = max(windows)
+        if not len(own):
+            continue
+        window = _best(made, start, end, *_windows(own))
+        gain, first, last = max(window, _best_split(made, start, end))
         if gain >= needed:
             ends |= {first, last}
             parts += pairwise(sorted({start, first, last, end}))
     return sorted(ends)
+
+
+def _windows(places: Ints) -> tuple[Ints, Ints]:
+    """Their starts and ends. Each runs from one flag to another, and longer ones are fewer."""
+    firsts, lasts, size = [], [], min(2, len(places))
+    while size <= len(places):
+        stride = 1 + size // WINDOW_OVERLAP
+        firsts.append(places[: len(places) - size + 1 : stride])
+        lasts.append(places[size - 1 :: stride])
+        size = max(size + 1, int(size * WINDOW_GROWTH))
+    return np.concatenate(firsts), np.concatenate(lasts) + 1
 
 
 def _best_split(made: Ints, start: int, end: int) -> tuple[float, int, int]:

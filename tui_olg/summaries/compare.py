@@ -1,9 +1,8 @@
 """A comparison's report as a table."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any
-
-import numpy as np
 
 from tui_olg.base.text import counted, figure
 from tui_olg.files.exports.comparisons import (
@@ -14,6 +13,7 @@ from tui_olg.files.exports.comparisons import (
 )
 from tui_olg.learning.prediction_rule import TIE
 from tui_olg.session.exploration import TrialPlan
+from tui_olg.session.readouts.figures import Baseline, baselines
 from tui_olg.summaries.blocks import Block, Heading, Table
 
 TABLE_COUNTS = (10, 20, 50, 100)
@@ -44,13 +44,8 @@ def comparison_summary(report: dict[str, Any], plans: Sequence[TrialPlan]) -> It
     if was_repeated and len(results) > 1:
         columns["over best"] = [_over_best(summary["over_best"], scale) for summary in ranked]
     columns["seconds"] = [figure(result["seconds"]["mean"], 2) for result in results]
-    majority = np.mean([result["majority_mistakes"]["mean"] for result in results])
-    last_row = [
-        "majority",
-        f"{majority:,.1f}",
-        _share(majority, trials),
-        *[""] * (len(columns) - 3),
-    ]
+    rules, blanks = baselines_of(results), [""] * (len(columns) - 3)
+    last_rows = [[name, f"{made:,.1f}", _share(made, trials), *blanks] for name, _, made in rules]
 
     yield f"{_what_was_played(report)} ({shared_settings(report)})."
     if any("±" in cell for column in columns.values() for cell in column):
@@ -62,15 +57,23 @@ def comparison_summary(report: dict[str, Any], plans: Sequence[TrialPlan]) -> It
     if "over best" in columns:
         pairing = "graph by graph" if report["graphs"][1:] else "order by order"
         yield f"'over best' is how far {ranked_by} lay above the best row's, {pairing}."
-    yield "'majority' always guesses the commonest class."
+    for name, rule, _ in rules:
+        yield f"'{name}' is {rule}."
     yield ""
-    rows = [list(columns), *zip(*columns.values(), strict=True), last_row]
+    rows = [list(columns), *zip(*columns.values(), strict=True), *last_rows]
     yield Table(rows, right=range(1, len(columns)), heading=True)
     if not was_repeated and len(results) > 1:
         yield ""
         yield f"No row is ranked, as {ranked_by} came from trials that were not repeated."
         if report["repeats"] > 1:
             yield "Another seed plays the same ones. To repeat them, name several graphs."
+
+
+def baselines_of(results: list[dict[str, Any]]) -> list[Baseline]:
+    """With their mean mistakes over these rows, whose active trials may differ."""
+    majority = fmean(result["majority_mistakes"]["mean"] for result in results)
+    repeats = [result["repeat_mistakes"] for result in results]
+    return baselines(majority, fmean(each["mean"] for each in repeats) if all(repeats) else None)
 
 
 def _what_was_played(report: dict[str, Any]) -> str:

@@ -94,6 +94,8 @@ def _measures(result: Report, trials: int) -> Iterator[tuple[str, int, Report]]:
     )
     yield from (("cumulative", point["trials"], point) for point in result["cumulative"])
     yield "majority_mistakes", trials, result["majority_mistakes"]
+    if result["repeat_mistakes"]:
+        yield "repeat_mistakes", trials, result["repeat_mistakes"]
 
 
 def check_figure(path: Path) -> None:
@@ -138,6 +140,9 @@ def as_figure(report: Report, suffix: str) -> bytes:
     counts = [points[0]["trials"] for points in by_trial]
     majority = [fmean(point["majority"] for point in points) for points in by_trial]
     mistakes.plot(counts, majority, ":", color="grey", label=" majority")
+    if all(result["repeat_mistakes"] for result in results):
+        repeating = fmean(result["repeat_mistakes"]["mean"] for result in results)
+        mistakes.plot(trials, repeating, "x", color="grey", clip_on=False, label=" last label")
     if bounded:
         mistakes.plot([], [], color="grey", linewidth=0.6, label=" a learner's bound")
     if report["active"]:

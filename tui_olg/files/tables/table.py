@@ -250,7 +250,8 @@ def _cut(source: Source, layout: Layout, vertices: Collection[str], lone_names: 
     lines: Sequence[int]
     body: list[Row] = []
     columns = []
-    if not any(len(rows.split(name, layout.delimiter)) > 1 for name in whole):
+    is_long = len(text) > len(whole)  # or going through the names would cost more than it saves
+    if is_long and not any(len(rows.split(name, layout.delimiter)) > 1 for name in whole):
         columns = rows.plain_columns(text[top.end :].rstrip("\n"), layout, lone_names)
     if columns:
         start = text.count("\n", 0, top.end) + 1

@@ -31,6 +31,7 @@ from tui_olg.files.tables.sniff.timing import (
     find_timing,
     order_of_play,
     unread_times,
+    warning_of_disorder,
     with_day_order,
 )
 from tui_olg.files.tables.table import Table
@@ -201,20 +202,21 @@ class TrialReader:
         unused = (column for column in table.headed_or_filled if column not in chosen)
         others = [column for column in unused if not column.is_row_names]
         timing = find_timing(table, others, reading)
+        order = instants = None
         if timing and not self.following:
             timing = with_day_order(table, timing)
+            order = order_of_play(table, timing, reading)
+            instants = timing.instants if order is None else timing.instants[order]
         columns = TrialColumns.of(table, chosen, others, timing)
-        order, instants, notes = None, None, []
-        if timing and not self.following:
-            order, instants = order_of_play(table, timing, reading), timing.instants
-            notes = unread_times(table, timing)
-        if timing and order is not None:
-            table, instants = table.only(order.tolist()), timing.instants[order]
-        read = self.trials_in(table, columns, instants)
+        in_order = table if order is None else table.only(order.tolist())
+        read = self.trials_in(in_order, columns, instants)
         if not read.rows:
             raise read.skipped[0]
-        if others:
-            notes.insert(0, _summary(table, chosen, timing, is_sorted=order is not None))
+        notes = [_summary(table, chosen, timing, is_sorted=order is not None)] if others else []
+        if timing:
+            notes += unread_times(table, timing, {bad.line for bad in read.skipped})
+        if timing and self.following and not reading.trial_order:
+            notes += warning_of_disorder(table, timing)
         if columns.label is None and others[1:] and not reading.trial_columns:
             notes.append(ReadingNote("the trials have no column of classes", level=Level.NOTICE))
         return replace(read, notes=[*notes, *table.notes, *read.notes])

@@ -25,10 +25,6 @@ def worse_than(baseline: Baseline, title: str, learner: str, flag: str = "learne
     return Message(f"{title} does worse than {baseline.rule}", *remedy)
 
 
-def worse_than_majority(title: str, learner: str, flag: str = "learner") -> Message:
-    return worse_than(baselines(0, None)[0], title, learner, flag)
-
-
 def advice_on(session: Session, live: bool) -> str:
     """On screen, which is `live`, a run under way has to be worse by more than chance."""
     trials, on_bias = session.trial_count, _on_the_bias(session, live)

@@ -189,11 +189,21 @@ def order_of_play(table: Table, timing: Timing, reading: Reading) -> Ints | None
     return np.argsort(instants, kind="stable")
 
 
-def unread_times(table: Table, timing: Timing) -> list[ReadingNote]:
+def warning_of_disorder(table: Table, timing: Timing) -> list[ReadingNote]:
+    """For a log that is followed, and so cannot be put in order."""
+    back = times.first_step_back(timing.instants)
+    if back is None or len(timing.day_orders) > 1:
+        return []
+    cause = f"{timing} goes back on line {table.lines[back]}"
+    return [warning(f"{cause}; followed rows are played as they come")]
+
+
+def unread_times(table: Table, timing: Timing, skipped_lines: set[int]) -> list[ReadingNote]:
     untimed = np.flatnonzero(np.isnan(timing.instants)).tolist()
-    rows = [row for row in untimed if timing.written[row] not in ("", *MISSING_MARKS)]
+    filled = (row for row in untimed if timing.written[row] not in ("", *MISSING_MARKS))
+    rows = [row for row in filled if table.lines[row] not in skipped_lines]
     if not rows:
         return []
     first = f"{quoted(timing.written[rows[0]])} on line {table.lines[rows[0]]}"
     unread = f"{counted(len(rows), 'time')} in {timing} cannot be read, such as {first}"
-    return [warning(f"{unread}; their rows keep their places")]
+    return [warning(f"{unread}; such a row keeps its place")]
