@@ -48,7 +48,7 @@ SCENES = {
     "explorer": ("karate", (120, 40), [(":20\r", "trial 20/.*at most")]),
     "wide": ("k-out-26 --active 20", (200, 56), [(":300\r", "trial 300/")]),
     "small": ("two-cliques", (80, 24), [("    n", "reveal")]),
-    "ladder": ("karate", (80, 24), [(":20\r\t\t", "ceiling[\\s\\S]*looser")]),
+    "ladder": ("karate", (80, 24), [(f":20\r{PALETTE}pane bounds\r", "ceiling[\\s\\S]*looser")]),
     "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "esc back")]),
     "digits": (
         "digits-even-odd --learner mni --strategy sigma-opt --active 20",

@@ -16,6 +16,7 @@ from tui_olg.tui.drawing.ink import BOLD, DIM, Line, flow, line
 
 NARROWEST_PLOT, AXIS_ROWS = 16, 2
 MOST_STEPS_UP, MOST_STEPS_ACROSS, COLUMNS_A_STEP = 6, 10, 7
+STEPS_IF_LOW = 4  # with a tick on every row; fewer could leave half of a low plot empty
 ROUNDING = 1e-9
 
 
@@ -104,7 +105,8 @@ def plot(
         return legend
     curves = [(one, one.points) for one in series]
     right, top = np.vstack([[least_x, 0], *(points for _, points in curves)]).max(axis=0)
-    up = Axis.covering(top, min(MOST_STEPS_UP, max(2, (rows - 1) // 2)), log_y, whole_y)
+    steps_up = max(2, (rows - 1) // 2, min(rows - 1, STEPS_IF_LOW))
+    up = Axis.covering(top, min(MOST_STEPS_UP, steps_up), log_y, whole_y)
     margin = max(len(tick_text(tick)) for tick in up.ticks)
     columns = width - margin - 1
     steps_across = min(MOST_STEPS_ACROSS, columns // COLUMNS_A_STEP)

@@ -56,18 +56,21 @@ def _under_the_bound(state: State, run: RunReadout, curves: Curves) -> list[Seri
     return [mistakes, limit] if limit else [mistakes]
 
 
-def _under_the_ceiling(state: State, curves: Curves) -> list[Series] | None:
+def _under_the_ceiling(state: State, curves: Curves, height: int) -> list[Series] | None:
     """The ceiling counts every mistake, active or not."""
     if (ceiling := state.ceiling) is None or ceiling.most is None:
         return None
     name = f"at most {whole(ceiling.most)}"
     if state.now.trial and not ceiling.guarantee.is_vacuous:
         name += f", from {ceiling.guarantee}"
-    return [
+    series = [
         Series("mistakes", curves.trials, curves.mistakes, state.wrong, "✗"),
         _limit(name, curves.trials, curves.ceiling, "≤"),
-        Series(baseline_beside(ceiling, state.now.run), NONE, NONE, DIM, "·"),
     ]
+    if height > LOWEST_PLOT:  # a low plot stands above the Bounds pane, which has this too
+        majority = f"majority {ceiling.guarantee.majority_mistakes:,}"
+        series.append(Series(majority, NONE, NONE, DIM, "·"))
+    return series
 
 
 class MistakePlot(Pane):
@@ -76,7 +79,7 @@ class MistakePlot(Pane):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         curves, run = needed(state.now.curves), needed(state.now.run)
         active = curves.trials[1:][np.diff(curves.active_trials) > 0]
-        series = _under_the_ceiling(state, curves) or _under_the_bound(state, run, curves)
+        series = _under_the_ceiling(state, curves, height) or _under_the_bound(state, run, curves)
         marks = AxisMarks("active", active)
         return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
 
