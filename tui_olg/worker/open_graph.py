@@ -236,8 +236,14 @@ class OpenLesson(OpenGraph):
 
     def _snapshot(self) -> Snapshot:
         now, before = super()._snapshot(), self._lesson.before_edits()
-        mistakes, edits = before.mistakes() if before else None, self._lesson.edits
-        now.lesson = LessonInfo(self._file, self._is_at_risk, edits, mistakes, self.handler.view)
+        now.lesson = LessonInfo(
+            file=self._file,
+            unsaved=self._is_at_risk,
+            edits=self._lesson.edits,
+            mistakes_before=before.mistakes() if before else None,
+            view=self.handler.view,
+            noted=(*now.notes, *self._lesson.notes_ahead()),
+        )
         return now
 
     def _follow_up(self, sent: Snapshot) -> None:

@@ -264,6 +264,7 @@ class LessonInfo(NamedTuple):
     edits: Edits = NO_EDITS
     mistakes_before: int | None = None  # on the same trials, without the edits
     view: View | None = None
+    noted: tuple[int, ...] = ()  # the trials that have a note, in order, even those ahead
 
 
 @dataclass(eq=False)
