@@ -10,7 +10,7 @@ import pytest
 from explorer import opened
 from pseudo_terminal import OLG
 
-ROWS = "vertex,label\n0,a\n33,b\n"
+ROWS = "vertex,label\n0,Mr. Hi\n33,Officer\n"
 FOLLOW = ["run", "karate", "--trials", "-", "--follow", "--record", "r.jsonl", "--log", "log.csv"]
 
 
@@ -22,7 +22,10 @@ def following(*more, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = subprocess.Popen([*OLG, *FOLLOW, *more], bufsize=0, **pipes, **options)
     process.stdin.write(ROWS.encode())
-    assert b"0 is a" in process.stdout.readline() and b"33 is b" in process.stdout.readline()
+    assert (
+        b"0 is Mr. Hi" in process.stdout.readline()
+        and b"33 is Officer" in process.stdout.readline()
+    )
     return process
 
 
@@ -39,10 +42,10 @@ def test_following_saves_on_a_hang_up_though_it_comes_twice():
 def test_following_saves_on_a_broken_pipe_and_goes_on_under_nohup():
     with following(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as process:
         process.send_signal(signal.SIGHUP)
-        process.stdin.write(b"5,a\n")
-        assert b"5 is a" in process.stdout.readline()
+        process.stdin.write(b"5,Mr. Hi\n")
+        assert b"5 is Mr. Hi" in process.stdout.readline()
         process.stdout.close()
-        process.stdin.write(b"6,a\n")
+        process.stdin.write(b"6,Mr. Hi\n")
         assert process.wait() == 128 + signal.SIGPIPE
     assert recorded() == ["0", "33", "5", "6"]
     assert len(Path("log.csv").read_text().splitlines()) == 5
@@ -65,7 +68,7 @@ def test_followed_rows_outlive_the_learner(write):
         "    def learn(self, vertex, label): assert vertex != 5\n",
     )
     with following("--learner", "frail.py:Frail") as process:
-        process.communicate(b"5,a\n")
+        process.communicate(b"5,Mr. Hi\n")
     assert process.returncode == 2 and recorded() == ["0", "33", "5"]
 
 
@@ -127,7 +130,7 @@ def test_force_spares_labels_that_came_later_and_a_run_s_log(olg, write):
 
 
 def test_saving_says_what_a_recording_gives_away(olg, write, monkeypatch):
-    write("g.csv", "a,b\nb,c\n")
+    write("g.csv", "a,Officer\nb,c\n")
     write("g.labels", "a,x\nb,x\nc,y\n")
     run = "run g.csv --steps 1 --record r.jsonl --force"
     assert "1 trial recorded to r.jsonl, with the graph and all 3 labels\n" in olg(run).err

@@ -15,7 +15,7 @@ from tui_olg.session.handout import save_picture
 from tui_olg.session.opening import open_lesson
 from tui_olg.session.request import Request
 from tui_olg.session.saving import save_recording
-from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS
+from tui_olg.tui.panes.shadings import BY_CLASS, SHADINGS
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.inspections import Explainer
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import networkx as nx
 import pytest
 from explorer import SEVENS, opened, prose, rows_of
-from pseudo_terminal import DOWN, ESCAPE, LEFT, PALETTE, RIGHT, Terminal
+from pseudo_terminal import DOWN, ESCAPE, HOME, LEFT, PALETTE, RIGHT, Terminal
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
@@ -21,7 +21,7 @@ def test_the_readouts_are_on_screen_at_every_size(write, size):
         terminal.press("B").wait(r"mistake bound \d[\s\S]*‖g\*‖²·B = 44 × 0\.\d")
         terminal.press("j" * 12).wait(prose("11 (the edges between the classes) × 4"))
         terminal.wait(prose("× 2.13 (the smaller of 1/λ₂ and the diameter)"))
-        terminal.press("B\t")
+        terminal.press("Bgv")
         terminal.wait(r"▸29 +▲ Officer ✓ +△ Officer +\+1\.\d\d +│━+")
         terminal.press("l").wait(r"MNI.*trial 10/34.*\n‖g‖² 22\.18.*does not apply")
         terminal.press(":34\r").wait("trial 34/34  mistakes 4")
@@ -67,9 +67,9 @@ def test_picking_holding_and_playing_nature():
 
 def test_sorting_moving_and_pinning():
     with opened("karate") as terminal:
-        terminal.press(f"{PALETTE}sort degree\rg").wait(r"deg↓.*\n│▸33")
+        terminal.press(f"{PALETTE}sort\rdegree\r{HOME}").wait(r"deg↓.*\n│▸33")
         assert rows_of(terminal.settle())[:5] == ["33", "0", "32", "2", "1"]
-        terminal.press("Sg").wait(r"deg↑.*\n│▸11")
+        terminal.press(f"S{HOME}").wait(r"deg↑.*\n│▸11")
         terminal.press(f"ssGk{DOWN}k").wait(r"▸32 .*\n│ 33")
         terminal.press("f ").wait("trial 1/34")
         assert "▸32" in terminal.settle()
@@ -78,37 +78,20 @@ def test_sorting_moving_and_pinning():
 def test_the_worked_recording_shows_the_extra_projection():
     with opened("replay", "abcd", size=(80, 24)) as terminal:
         terminal.press("   ").wait(r"3 ✗ c.*\n.*\+1 extra projection")
-        terminal.press("\t").wait(r"a +▲ yes ✓ +△ yes +\+1\.00")
+        terminal.press("gv").wait(r"a +▲ yes ✓ +△ yes +\+1\.00")
         terminal.press(f"{PALETTE}choose learner\r1-proj\r").wait(r"a +▲ yes ✓ +○ no +−0\.27")
         terminal.press(" ").wait("that was the last trial")
 
 
-def test_every_pane_can_be_reached_on_a_small_screen():
-    expected = [
-        r"Vertices",
-        r"guarantee +13 [\s\S]*looser[\s\S]*cut-size bound 93\.91  vacuous",
-        r"enter goes to trial 8",
-        r"Trial 8[\s\S]*tab: mistakes",
-        r"✗ mistakes  ≤ at most \d+, from 13",
-        r"‖g\*‖² 44  Z progress",
-        r"✗ error \d+%",
-        r"taken for",
-        r"1-Proj 2  M MNI \d  C C-Proj 2",
-    ]
+def test_the_inspector_the_shadings_and_the_help_open():
     with opened("karate", size=(80, 24)) as terminal:
-        terminal.press(":8\r").wait("trial 8/34")
-        for pattern in expected:
-            terminal.press("\t").wait(pattern)
-        terminal.press("z").wait("esc back")
+        terminal.press(":8\rz").wait("esc back")
         assert "Trials" not in terminal.settle()
         terminal.press(ESCAPE).wait("Graph[\\s\\S]*Trials")
-        terminal.press("i").wait(r"pull hardest[\s\S]*Kᵢᵢ is \S+, and")
-        terminal.press("i")
-        terminal.press("v").wait(r"Kᵢᵢ 0\.09 ░▒▓█ 1")
-        terminal.press("v").wait(r"active score \S+ ░▒▓█")
-        terminal.press("v").wait(r"kernel column \S+ ░▒▓█")
-        terminal.press(f"vvv+{RIGHT}").wait("zoom ×2")
-        terminal.press("m").wait("neighbourhood")
+        terminal.press("i").wait(r"pull hardest[\s\S]*Kᵢᵢ")
+        terminal.press("iv").wait(r"Kᵢᵢ  ░ 0\.09–")
+        terminal.press("v").wait(r"active score  ░ ")
+        terminal.press("v").wait(r"kernel column  ░ −\S+ to ")
         terminal.press("?").wait("Next trial")
         terminal.press(" " * 7).wait("algebraic connectivity")
 
@@ -185,28 +168,23 @@ def test_a_queried_digit_is_drawn():
 def test_a_large_table_is_sorted_and_searched(folder):
     nx.write_edgelist(nx.star_graph(60_000), "star.edges", data=False)
     with opened("star.edges") as terminal:
-        terminal.press("G").wait("▸60000")
+        terminal.press("gvG").wait("▸60000")
         terminal.press("/4321\r").wait("▸4321 ")
-        terminal.press(f"{PALETTE}sort degree\rS").wait("deg↑")
+        terminal.press(f"{PALETTE}sort\rdegree\rS").wait("deg↑")
         terminal.press("G").wait(r"▸0 ")
-
-
-def test_an_arrow_that_cannot_pan_says_why():
-    with opened("karate") as terminal:
-        terminal.press(RIGHT).wait(r"pans once it is zoomed in; press \+")
 
 
 def test_a_costly_active_score_is_not_left_pending():
     with opened("karate", "--strategy", "v-opt") as terminal:
         terminal.press("vv").wait("active score: press a")
-        terminal.press("a").wait(r"active score \S+ ░▒▓█")
+        terminal.press("a").wait(r"active score  [░▒▓█] ")
 
 
 def test_a_hidden_picture_shows_the_graph_that_was_opened_last():
     with opened("karate", size=(80, 24)) as terminal:
         terminal.wait("○△ guess")
-        terminal.press("\t")
+        terminal.press("gv")
         for name in ("abcd", "karate", "two-cliques"):
             terminal.press(f"o{name}\r").wait(rf"{name} · \d+ vertices")
-            terminal.press("\t").wait("Vertices")
-        terminal.press(f"{PALETTE}pane graph\r ").wait(r"trial 1/20[\s\S]*[●▲△○✗◎]19")
+            terminal.press("gv").wait("Vertices")
+        terminal.press("gg ").wait(r"trial 1/20[\s\S]*[●▲△○✗◎]19")

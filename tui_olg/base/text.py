@@ -18,6 +18,7 @@ _ONE_CELL = {
     **dict(zip("◢◿◣◺◤◸◥◹▰▱▮▯“”", 'JjLlFfTtEeIi""', strict=True)),
     **dict(zip("·•×−≈✓✗◎▸↑↓←–", ".*x-~+X@>^v<-", strict=True)),
     **dict(zip("░▒▓█╸╺", ":+*#--", strict=True)),
+    **dict(zip("▁▂▃▄▅▆▇┃¶›→", "..::xxX|N>>", strict=True)),
     **dict(zip("─━│┤├┬┴└╭╮╰╯", "-=|+++++++++", strict=True)),
 }
 

@@ -62,6 +62,10 @@ class Incidents(NamedTuple):
     alarming: frozenset[int] = frozenset()  # the trials of the rises that are worth an alert
 
     @property
+    def rises(self) -> list[Stretch]:
+        return [later for one, later in pairwise(self.stretches) if later.rate > one.rate]
+
+    @property
     def changes(self) -> list[Change]:
         pairs = pairwise(self.stretches)
         return [Change(later.first, one.rate, later.rate) for one, later in pairs]

@@ -15,14 +15,16 @@ from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
 from tui_olg.tui.actions.keys import Keys, RepeatGuard, hints_for
 from tui_olg.tui.actions.prompts import annotate, pick_graph
 from tui_olg.tui.dialogs import FileQuestionBox, NoteBox
-from tui_olg.tui.drawing.ink import use_ascii
+from tui_olg.tui.drawing.ink import Line, use_ascii
 from tui_olg.tui.panes.pane import Lines
 from tui_olg.tui.state import State
+from tui_olg.tui.tab_bar import PaneMenu, TabBar
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.driver import TerminalApp
 from tui_olg.tui.terminal.keyboard import BackgroundColour
+from tui_olg.tui.timeline_bar import TimelineBar
 from tui_olg.worker.client import Worker
-from tui_olg.worker.commands import AnswerFileQuestion, QueueTrials
+from tui_olg.worker.commands import AnswerFileQuestion, GoTo, QueueTrials
 from tui_olg.worker.updates import (
     TRIALS_THREAD,
     Busy,
@@ -40,7 +42,7 @@ AT_ONCE_INSPECTED, SOON_INSPECTED = 500, 50_000  # vertices
 LEAST_WIDTH, LEAST_HEIGHT = 8, 6  # a smaller terminal shows a corner of this
 LOWEST_PANE = 3
 WHEEL_ROWS = {events.MouseScrollDown: 3, events.MouseScrollUp: -3}
-BOTTOM_ROWS = 2  # a longer status lies over the panes rather than moving them
+TAB_ROWS, BOTTOM_ROWS = 1, 2
 DIALOG_TOP, DIALOG_SIDES, DIALOG_ENDS = 2, 4, 2  # its place, and its border and padding
 
 
@@ -60,6 +62,8 @@ class Explorer(TerminalApp):
         self._keys = Keys(self.ui, RepeatGuard(self.set_timer))
         self._pace = link.Pace(self.write_directly)
         self._top, self._bottom, self._box = Lines(), Lines(), Lines("dialog")
+        self._tab_bar, self._timeline = TabBar(self.ui.workspace), TimelineBar()
+        self._panes_area = Region()
         self._early: list[Scene | Result] = []  # what has come of a graph before its snapshot
         self._awaiting_inspection: Timer | None = None
         self._leaving = False
@@ -142,7 +146,7 @@ class Explorer(TerminalApp):
         On a small graph the answer is so quick that every pane waits, and one frame is sent.
         """
         self.ui.tell_what_is_shown()
-        is_soon = vertices <= SOON_INSPECTED and "inspector" in self.ui.workspace.showing
+        is_soon = vertices <= SOON_INSPECTED and self.ui.workspace.inspecting
         if is_soon and not self._awaiting_inspection:
             self._awaiting_inspection = self.set_timer(INSPECTION_PATIENCE, self._draw_inspected)
             if vertices <= AT_ONCE_INSPECTED:
@@ -242,19 +246,31 @@ class Explorer(TerminalApp):
                 go_on()
 
     def _point(self, event: events.MouseEvent) -> None:
-        """A click selects a pane and its row, and the wheel moves within the pane."""
+        """A click selects a pane and what it hits there, and the wheel moves within the pane."""
         ui, x, y = self.ui, event.screen_x, event.screen_y
         rows = WHEEL_ROWS.get(type(event), 0)
         if ui.opened is None or ui.dialog or not (rows or isinstance(event, events.MouseDown)):
             return
+        cursor = ui.opened.cursor
         for name, region in ui.workspace.showing.items():
             if region.contains(x, y):
                 ui.workspace.select(name)
                 if rows:
                     navigation.move(ui, rows)
                 else:
-                    ui.workspace.panes[name].point(ui.opened, y - region.y - 1)
+                    ui.workspace.panes[name].point(ui.opened, y - region.y - 1, x - region.x - 1)
+        ui.opened.cursor_moved |= cursor != ui.opened.cursor
+        if not rows:
+            self._click_on_bars(ui.opened, x, y)
         self.draw()
+
+    def _click_on_bars(self, state: State, x: int, y: int) -> None:
+        if y == self._panes_area.y - 1 and (name := self._tab_bar.pane_at(x)):
+            self.ui.workspace.select(name)
+        elif y == self._panes_area.bottom:
+            trial = self._timeline.trial_at(state, x)
+            if trial is not None:
+                self.ui.send(GoTo(trial))
 
     def on_background_colour(self, colour: BackgroundColour) -> None:
         if colour.light:
@@ -273,22 +289,40 @@ class Explorer(TerminalApp):
         ui = self.ui
         width, height = max(self.size.width, LEAST_WIDTH), max(self.size.height, LEAST_HEIGHT)
         top = bars.header_lines(ui.opened, ui.request, ui.mode, width)
-        speed = ui.player.speed if ui.player.playing else None
-        status_lines = bars.status_lines(ui.opened, ui.status, ui.activity, speed, width)
-        bottom = [*status_lines, [] if ui.dialog else bars.key_line(hints_for(ui), width)]
+        bottom = self._bottom_lines(width)
+        if ui.opened or not ui.request.picking:
+            first_row = len(top) + TAB_ROWS
+            rows = max(LOWEST_PANE, height - first_row - self._bottom_rows)
+            self._panes_area = Region(0, first_row, width, rows)
+            ui.workspace.lay_out(self._panes_area, ui.opened)
+            waiting = ui.workspace.inspecting if self._awaiting_inspection else []
+            ui.workspace.redraw(ui.opened, but=waiting)
+            top.append(self._tab_bar.draw(width, is_choosing=isinstance(ui.dialog, PaneMenu)))
         self._top.place(Region(0, 0, width, len(top)))
         self._top.show(top)
         self._bottom.place(Region(0, height - len(bottom), width, len(bottom)))
         self._bottom.show(bottom)
-        if ui.opened or not ui.request.picking:
-            rows = max(LOWEST_PANE, height - len(top) - BOTTOM_ROWS)
-            ui.workspace.lay_out(Region(0, len(top), width, rows), ui.opened)
-            ui.workspace.redraw(ui.opened, but="inspector" if self._awaiting_inspection else "")
         self._draw_dialog(width, height)
         ui.tell_what_is_shown()
 
+    @property
+    def _bottom_rows(self) -> int:
+        """A labelling has no timeline, since it is always at its last answer."""
+        return BOTTOM_ROWS + 1 if self.ui.mode.knows_truth else BOTTOM_ROWS
+
+    def _bottom_lines(self, width: int) -> list[Line]:
+        """A longer status takes the timeline's row, and then lies over the panes."""
+        ui = self.ui
+        speed = ui.player.speed if ui.player.playing else None
+        lines = bars.status_lines(ui.opened, ui.status, ui.activity, speed, width)
+        lines.append([] if ui.dialog else bars.key_line(*hints_for(ui), width))
+        if ui.opened and len(lines) < self._bottom_rows:
+            lines.insert(0, self._timeline.draw(ui.opened, width))
+        return lines
+
     def _draw_dialog(self, width: int, height: int) -> None:
-        if (dialog := self.ui.dialog) is None:
+        dialog = self.ui.dialog
+        if dialog is None or isinstance(dialog, PaneMenu):
             self._box.place(None)
             return
         outer = min(width, dialog.widest + DIALOG_SIDES)

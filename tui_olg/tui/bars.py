@@ -30,6 +30,7 @@ from tui_olg.tui.drawing.ink import (
     width_of,
     wrap,
 )
+from tui_olg.tui.panes.pane import FAR
 from tui_olg.tui.panes.readouts import baseline_beside, beside_the_majority, mistake_kind
 from tui_olg.tui.state import STRUCTURE, Mode, State
 from tui_olg.worker.updates import Busy, Readout, StatusLine
@@ -39,7 +40,7 @@ SHORTEST_NAME = 8
 USUAL_STRATEGIES = (Settings.strategy, LABELLING_DEFAULTS["strategy"])  # these go without saying
 MOST_STATUS_LINES = 4
 BUSY_BAR = 6
-ALWAYS_HINTED = 2  # help and quit
+Hints = tuple[tuple[str, str], ...]  # each a key, and a word for it
 
 
 def header_lines(state: State | None, request: Request, mode: Mode, width: int) -> list[Line]:
@@ -243,9 +244,14 @@ def _about_next_trial(state: State, width: int) -> list[Line]:
 
 
 @lru_cache(maxsize=1)
-def key_line(hints: tuple[tuple[str, str], ...], width: int) -> Line:
-    """As many keys as fit, with the last ones always at the right."""
-    items = [line((key, KEY), (f" {meaning}", DIM)) for key, meaning in hints]
-    right = flow(items[-ALWAYS_HINTED:], width)[0]
-    left = flow(items[:-ALWAYS_HINTED], width - width_of(right) - 2)[0]
-    return spread(left, right, width)
+def key_line(hints: Hints, constant: Hints, width: int) -> Line:
+    """As many `hints` as fit, beside the `constant` ones at the right."""
+
+    def written(pairs: Hints) -> list[Line]:
+        return [line((key, KEY), (f" {meaning}", DIM)) for key, meaning in pairs]
+
+    endings = (flow(written(constant[first:]), FAR)[0] for first in range(len(constant)))
+    right = first_fitting(endings, width)
+    room = width - width_of(right) - 2
+    fitting = [each for each in written(hints) if width_of(each) <= room]
+    return spread(flow(fitting, room)[0] if fitting else [], right, width)

@@ -326,8 +326,13 @@ class State:
         return int(self.now.labels[vertex]) if shown else UNKNOWN
 
     def label_text(self, vertex: int) -> str:
-        """Its label's shape and name, unstyled, for a list to choose from."""
-        text = self.class_text(self.label_of(vertex), self.now.revealed[vertex], unknown="")
+        """What the picture shows for it, unstyled, for a list to choose from."""
+        if self.now.revealed[vertex]:
+            text = self.class_text(int(self.now.labels[vertex]))
+        elif (guess := int(self.now.predicted[vertex])) != UNKNOWN:
+            text = line(self.class_text(guess, revealed=False), ", a guess")
+        else:
+            text = []
         return "".join(part.text for part in text)
 
     def neighbours(self, vertex: int) -> Ints:

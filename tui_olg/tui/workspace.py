@@ -14,21 +14,22 @@ from tui_olg.tui.panes.confusion_table import Confusion
 from tui_olg.tui.panes.group_table import GroupTable
 from tui_olg.tui.panes.inspector import Inspector
 from tui_olg.tui.panes.pane import NotePane, Pane
-from tui_olg.tui.panes.picture import BY_CLASS, SHADINGS, Picture
-from tui_olg.tui.panes.plots import ErrorPlot, ErrorRate, MistakePlot, ProgressPlot, RacePlot
+from tui_olg.tui.panes.picture import Picture
+from tui_olg.tui.panes.plots import PLOTS, ErrorRate, Plots, RacePlot
 from tui_olg.tui.panes.question import LabellingPane, QuestionPane
 from tui_olg.tui.panes.readouts import Bounds
+from tui_olg.tui.panes.shadings import BY_CLASS, SHADINGS
 from tui_olg.tui.panes.trial_log import TrialLog
 from tui_olg.tui.panes.vertex_list import VertexList
 from tui_olg.tui.state import Mode, State
 from tui_olg.worker.commands import Watch
 
 # The least width and height for each arrangement. Below the last there is one column.
-LARGE, MEDIUM, SMALL = (170, 44), (100, 30), (76, 14)
+LARGE, MEDIUM, SMALL = (170, 42), (100, 28), (76, 12)
 BORDER = 2
 LOWEST_NOTE = 5
 BOUNDS_ROWS = 8  # the six rungs of its ladder, and the border
-VIEWS = ("mistakes", "progress", "error", "confusion", "race")
+VIEWS = ("mistakes", "race", "confusion")
 
 
 class Place(NamedTuple):
@@ -53,9 +54,9 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangeme
     """The picture and the tables are on the left, where a note cannot move them."""
     left = [Place(leading[:-1], 5), Place(leading[-1:], 3)]
     inspector = Place(("inspector",), 5)
-    log = Place(("note", "trials")) if noted else Place(("trials",), rows=6)
+    log = Place(("note", "trials")) if noted else Place(("trials",), rows=5)
     if _holds(area, LARGE):
-        views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(VIEWS[:1], 1), Place(VIEWS[1:], 1)]
+        views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(VIEWS[:1], 2), Place(VIEWS[1:], 1)]
         return [(46, left), (29, [inspector, log if noted else Place(log.panes, 3)]), (25, views)]
     if _holds(area, MEDIUM):
         return [
@@ -127,25 +128,23 @@ class Workspace:
         self._brought_up: list[str] = []
         self._places = _arrange(Region(), self._arrangement(Region(), self._leading, False), "")
         self.table, self.picture = VertexList(), Picture()
-        self.groups = GroupTable()
+        self.groups, self.plots = GroupTable(), Plots()
         self.trials, self.confusion = TrialLog(), Confusion()
-        # In the order that tab goes through them, after the one that the graph opens on.
+        # In the order of the tab bar. A note's view names a pane by its key here.
         self.panes: dict[str, Pane] = {
             "rate": ErrorRate(),
-            "vertices": self.table,
+            "question": QuestionPane(),
             "graph": self.picture,
             "groups": self.groups,
-            "question": QuestionPane(),
+            "vertices": self.table,
             "labelling": LabellingPane(),
             "bounds": Bounds(),
+            "mistakes": self.plots,
+            "race": RacePlot(),
+            "confusion": self.confusion,
+            "inspector": Inspector(),
             "trials": self.trials,
             "note": NotePane(),
-            "inspector": Inspector(),
-            "mistakes": MistakePlot(),
-            "progress": ProgressPlot(),
-            "error": ErrorPlot(),
-            "confusion": self.confusion,
-            "race": RacePlot(),
         }
 
     def start(self, state: State) -> None:
@@ -163,8 +162,16 @@ class Workspace:
             if view.shading != BY_CLASS:
                 self.bring_up("graph")
         if view and view.enlarged is not None and (view.enlarged or self.enlarged):
-            self.enlarged = view.enlarged in self.panes
-            self.select(view.enlarged if self.enlarged else self.home)
+            self._enlarge(view.enlarged)
+
+    def _enlarge(self, name: str) -> None:
+        """A recording may name what is now a part of a pane."""
+        if name in PLOTS:
+            self.plots.top, name = list(PLOTS).index(name), "mistakes"
+        elif name == "ladder":
+            name = "bounds"
+        self.enlarged = name in self.panes
+        self.select(name if self.enlarged else self.home)
 
     @property
     def _leading(self) -> tuple[str, ...]:
@@ -174,7 +181,7 @@ class Workspace:
     @property
     def order(self) -> list[str]:
         placed = {name for names in self._places for name in names}
-        return [name for name in dict.fromkeys((self.home, *self.panes)) if name in placed]
+        return [name for name in self.panes if name in placed]
 
     def bring_up(self, name: str) -> None:
         """Show a pane in its place, without making it current unless it has to be."""
@@ -237,7 +244,7 @@ class Workspace:
         return Watch(
             state.cursor,
             state.pinned,
-            inspector="inspector" in self.showing,
+            inspector=bool(self.inspecting),
             column="graph" in self.showing and self.picture.shading == "kernel column",
             race="race" in self.showing,
             diagonal="Kᵢᵢ" in (self.picture.shading, self.table.sorted_by.name),
@@ -246,9 +253,14 @@ class Workspace:
             drawn_region=state.region if "graph" in self.showing else (),
         )
 
-    def redraw(self, state: State | None, but: str = "") -> None:
-        hint = "esc back" if self.enlarged else f"tab: {self.neighbour(1)}"
+    @property
+    def inspecting(self) -> list[str]:
+        """The panes on show that need the worker's account of the selected vertex."""
+        needing = ("inspector", "graph") if self.picture.is_close_up else ("inspector",)
+        return [name for name in needing if name in self.showing]
+
+    def redraw(self, state: State | None, but: Sequence[str] = ()) -> None:
         for name, region in self.showing.items():
-            if name != but:
+            if name not in but:
                 width, height = (max(1, length - BORDER) for length in region.size)
-                self.panes[name].redraw(state, width, height, hint if name == self.current else "")
+                self.panes[name].redraw(state, width, height)

@@ -10,8 +10,6 @@ from tui_olg.tui.actions import groups, mistakes, navigation, prompts
 from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.dialogs import MenuItem, Page, help_page
 from tui_olg.tui.panes.pane import FAR
-from tui_olg.tui.panes.picture import SHADINGS
-from tui_olg.tui.panes.vertex_list import BY_NAME
 from tui_olg.worker import commands
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
@@ -126,6 +124,7 @@ def _next_pane(ui: Controller, direction: int) -> None:
 BY_NAME_OF_CLASS = Action("c", "Answer with a class by name", prompts.answer_by_name, asks=True)
 FILTER = Action("F", "Filter the table and the picture", mistakes.choose_filter, asks=True)
 GROUPS = Action("W", "Where: regions or other groups. Again, to regroup", groups.show_groups)
+TO_A_PANE = Action("g", "Go to a pane, by its first letter", navigation.choose_pane, asks=True)
 INSPECTING = [
     Action("i", "Inspect the selected vertex in full", _opening("inspector")),
     Action(".", "Walk to a neighbour or a pulling label", mistakes.walk, asks=True),
@@ -141,11 +140,11 @@ LOG: Tasks = {
 }
 EXPLORING: Tasks = {
     "Play the trials": [
-        Action("space", "Next trial", _sending(commands.QueueNextTrial()), "next trial"),
+        Action("space", "Next trial", _sending(commands.QueueNextTrial()), "step"),
         Action("b", "One trial back", _sending(commands.Back()), "back"),
         Action("p", "Play or pause", lambda ui: ui.player.toggle(), "play"),
         *_both("] | [", "Play {faster/slower}", _change_speed),
-        Action("R", "Run to the end", _run_to_the_end),
+        Action("R", "Run to the end", _run_to_the_end, "to end"),
         Action("r", "Restart", _sending(commands.GoTo(0))),
         Action(":", "Go to a trial", prompts.go_to_trial, asks=True),
     ],
@@ -225,21 +224,24 @@ LABELLING: Tasks = {
 ALWAYS: Tasks = {
     "Move about": [
         Action("/", "Find a vertex", navigation.find, "find", asks=True),
+        TO_A_PANE,
         *_both("tab | shift+tab", "{Next/Previous} pane", _next_pane),
         Action("z", "Enlarge the pane, or put it back", navigation.enlarge, "enlarge"),
         *_both("j | k", "Move {down/up}", navigation.move),
-        *_both("down | up", "Move {down/up}", navigation.arrow),
+        *_both("down | up", "Move, or walk in the picture, {down/up}", navigation.arrow),
         *_both(
-            "right | left", "Move {right/left}", lambda ui, right: navigation.arrow(ui, 0, right)
+            "right | left",
+            "Walk in the picture, {right/left}",
+            lambda ui, right: navigation.arrow(ui, 0, right),
         ),
         *_both("pagedown | pageup", "Page {down/up}", navigation.turn_page),
         *_both(
-            "G end | g home", "{Last/First} row", lambda ui, sign: navigation.move(ui, sign * FAR)
+            "G end | home", "{Last/First} row", lambda ui, sign: navigation.move(ui, sign * FAR)
         ),
         Action("s", "Sort by the next column", navigation.sort_by_next),
         Action("S", "Reverse the sort", navigation.reverse_sort),
         Action("f", "Pin the cursor, or let it move with the trials", navigation.toggle_pinned),
-        *_each("Sort by {}", navigation.sort_by, BY_NAME),
+        Action("", "Sort the vertices by", navigation.choose_sort, asks=True),
     ],
     "Look at the graph": [
         GROUPS,
@@ -247,8 +249,8 @@ ALWAYS: Tasks = {
         Action("-", "Out of the region or group", groups.go_out),
         Action("v", "Shade by error rate, Kᵢᵢ, the cut and more", navigation.shade_by_next),
         Action("P", "Save the picture as SVG", prompts.export_picture, asks=True),
-        Action("m", "Close-up: the vertex's neighbourhood", navigation.toggle_neighbourhood),
-        *_each("Shade the graph by {}", navigation.shade_by, SHADINGS),
+        Action("m", "Close-up: the vertex's neighbourhood", navigation.toggle_close_up),
+        Action("", "Shade the graph by", navigation.choose_shading, asks=True),
     ],
     "At any time": [
         Action("escape", "Back out, or stop a long jump", navigation.back_out),
@@ -262,6 +264,21 @@ ALWAYS: Tasks = {
         Action("q ctrl+c", "Quit", prompts.leave, "quit"),
     ],
 }
+# What the key bar offers in each pane, after the main keys and before the other hints.
+WALK, SCROLL = "←↓↑→", "↓↑"
+PANE_HINTS = {
+    "rate": {"W": "who"},
+    "graph": {WALK: "walk", "m": "close-up", "v": "shade", "+": "region"},
+    "groups": {"enter": "open", "W": "regroup", "s": "sort"},
+    "vertices": {"s": "sort", "/": "find", "F": "filter", "+": "region"},
+    "bounds": {"B": "explain", "A": "adversary"},
+    "mistakes": {SCROLL: "other plots"},
+    "race": {"L": "choose", "V": "versus"},
+    "confusion": {"enter": "list", WALK: "cell", "j": "next worst"},
+    "inspector": {"i": "in full", ".": "neighbours", "t": "its trial"},
+    "trials": {SCROLL: "select"},
+    "note": {"p": "next note", "N": "edit it"},
+}
 
 
 def _tasks_for(ui: Controller) -> Tasks:
@@ -270,7 +287,4 @@ def _tasks_for(ui: Controller) -> Tasks:
 
 
 def actions_for(ui: Controller) -> list[Action]:
-    workspace = ui.workspace
-    panes = {workspace.panes[name].heading: name for name in workspace.order if name != "note"}
-    showing = _each("Show pane: {}", lambda ui, name: ui.workspace.select(panes[name]), panes)
-    return [*(action for actions in _tasks_for(ui).values() for action in actions), *showing]
+    return [action for actions in _tasks_for(ui).values() for action in actions]

@@ -6,12 +6,14 @@ from functools import partial
 
 from textual.timer import Timer
 
-from tui_olg.tui.actions.bindings import Action, actions_for
+from tui_olg.tui.actions.bindings import PANE_HINTS, SCROLL, TO_A_PANE, WALK, Action, actions_for
 from tui_olg.tui.actions.controller import Controller
+from tui_olg.tui.bars import Hints
 from tui_olg.worker import commands
 
 REPEAT_GAP = 0.12  # keyboards repeat every 0.03 to 0.09 s; fingers are slower
 LONGEST_DELAY = 1.2  # from the press to a keyboard's first repeat
+CONSTANT_HINTS = ("a", "l", "?", "q")
 DIGITS = frozenset(string.digits)
 
 
@@ -53,8 +55,28 @@ def _name(key: str, character: str | None) -> str:
     return key if character is None or character == " " else character
 
 
-def hints_for(ui: Controller) -> tuple[tuple[str, str], ...]:
-    return tuple((each.shown_keys.split()[0], each.hint) for each in actions_for(ui) if each.hint)
+def _main_keys(ui: Controller) -> tuple[str, ...]:
+    """Those that lead the key bar. Among groups, the figures need many trials."""
+    if not ui.mode.knows_truth:
+        return "x", "b"
+    if ui.opened and ui.opened.is_log:
+        return "R", "}"
+    return ("space", "R") if ui.workspace.current == "groups" else ("space", ">")
+
+
+def hints_for(ui: Controller) -> tuple[Hints, Hints]:
+    """For the key bar: the main keys, the current pane's and the rest; and the constant ones."""
+    actions = actions_for(ui)
+    hints = {each.shown_keys.split()[0]: each.hint for each in actions if each.hint}
+    if "a" in hints and ui.opened and ui.opened.now.active:
+        hints["a"] = "passive"
+    constant = tuple((key, hints.pop(key)) for key in CONSTANT_HINTS if key in hints)
+    main = {key: hints[key] for key in _main_keys(ui)}
+    bound = {WALK, SCROLL, *(key for each in actions for key in each.shown_keys.split())}
+    of_pane = PANE_HINTS.get(ui.workspace.current, {})
+    own = {key: word for key, word in of_pane.items() if key in bound}
+    rest = {key: word for key, word in hints.items() if key not in own}
+    return tuple((main | own | rest).items()), constant
 
 
 class Keys:
@@ -74,12 +96,14 @@ class Keys:
     @property
     def typing_ahead(self) -> bool:
         """Whether the keys that wait for the graph will leave a dialog open."""
-        typing = False
+        typing = naming_a_pane = False
         for key, character, _ in self._ui.typed_ahead:
-            if typing:
+            if naming_a_pane:
+                typing = naming_a_pane = False
+            elif typing:
                 typing = key not in ("enter", "escape")
             elif action := self._action(_name(key, character)):
-                typing = action.asks
+                typing, naming_a_pane = action.asks, action is TO_A_PANE
         return typing
 
     def _must_wait(self, name: str) -> bool:

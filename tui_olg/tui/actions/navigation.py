@@ -10,8 +10,9 @@ from tui_olg.tui.actions.controller import Controller
 from tui_olg.tui.actions.groups import go_up
 from tui_olg.tui.dialogs import Chooser, MenuItem
 from tui_olg.tui.panes.pane import Pane
-from tui_olg.tui.panes.picture import SHADINGS
+from tui_olg.tui.panes.shadings import BY_CLASS, SHADINGS
 from tui_olg.tui.panes.vertex_list import BY_NAME, columns_for
+from tui_olg.tui.tab_bar import PaneMenu
 from tui_olg.worker import commands
 from tui_olg.worker.updates import TRIALS_THREAD
 
@@ -40,9 +41,21 @@ def turn_page(ui: Controller, direction: int) -> None:
 
 
 def arrow(ui: Controller, down: int, across: int = 0) -> None:
-    workspace = ui.workspace
-    if not workspace.panes[workspace.current].shift(ui.state, across, down) and down:
-        move(ui, down)
+    state, workspace = ui.state, ui.workspace
+    start = state.cursor
+    if not workspace.panes[workspace.current].shift(state, across, down):
+        if down:
+            move(ui, down)
+    elif workspace.current == "graph":
+        state.pinned |= ui.player.playing
+        names, is_linked = state.scene.names, state.cursor in state.neighbours(start)
+        tie = "a neighbour of" if is_linked else "not linked to"
+        ui.say(f"{names[state.cursor]} is {tie} {names[start]} · the comma walks back")
+
+
+def choose_pane(ui: Controller) -> None:
+    ui.dialog = PaneMenu(ui.workspace)
+    ui.say("press the first letter of a pane's name, in the row above the panes")
 
 
 def find(ui: Controller) -> None:
@@ -128,6 +141,11 @@ def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:
     ui.workspace.bring_up("vertices")
 
 
+def choose_sort(ui: Controller) -> None:
+    names = (column.name for column in columns_for(ui.state, every=True))
+    ui.choose("Sort by", (MenuItem(name, partial(sort_by, ui, name)) for name in names))
+
+
 def sort_by_next(ui: Controller) -> None:
     if ui.workspace.current == "groups":
         ui.workspace.groups.sort_by_next(ui.state)
@@ -161,10 +179,16 @@ def shade_by(ui: Controller, name: str) -> None:
     ui.workspace.bring_up("graph")
 
 
+def choose_shading(ui: Controller) -> None:
+    titles = {name: "class" if name == BY_CLASS else name for name in SHADINGS}
+    items = (MenuItem(title, partial(shade_by, ui, name)) for name, title in titles.items())
+    ui.choose("Shade by", items)
+
+
 def shade_by_next(ui: Controller) -> None:
     shade_by(ui, _after(ui.workspace.picture.shading, list(SHADINGS)))
 
 
-def toggle_neighbourhood(ui: Controller) -> None:
-    ui.workspace.picture.local = not ui.workspace.picture.local
+def toggle_close_up(ui: Controller) -> None:
+    ui.workspace.picture.toggle_close_up(ui.state)
     ui.workspace.bring_up("graph")

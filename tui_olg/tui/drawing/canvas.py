@@ -1,5 +1,7 @@
 """Drawing in character cells: braille lines, two dots across and four down, and grey images."""
 
+from __future__ import annotations
+
 import numpy as np
 from rich.segment import Segment
 from rich.style import Style
@@ -20,6 +22,12 @@ class Canvas:
         self.glyphs = np.zeros((height, width), dtype=np.uint32)
         self._style_numbers = np.zeros((height, width), dtype=np.intp)
         self._styles = {PLAIN: 0}
+
+    def copy(self) -> Canvas:
+        twin = Canvas(self.width, self.height)
+        twin._dots, twin.glyphs = self._dots.copy(), self.glyphs.copy()
+        twin._style_numbers, twin._styles = self._style_numbers.copy(), dict(self._styles)
+        return twin
 
     def style_number(self, style: Style) -> int:
         return self._styles.setdefault(style, len(self._styles))
@@ -43,6 +51,8 @@ class Canvas:
             steep = np.abs(span[:, 1]) > np.abs(span[:, 0])
             shown &= np.where(steep[stroke], y, x) % 2 == 0
         x, y = x[shown], y[shown]
+        is_bare = self.glyphs[y // 4, x // 2] == 0
+        x, y = x[is_bare], y[is_bare]
         if alone:
             same = self._style_numbers[y // 4, x // 2] == self.style_number(style)
             self._dots[y[~same] // 4, x[~same] // 2] = 0
@@ -53,6 +63,13 @@ class Canvas:
         """Glyphs by code point, at cells counted row by row."""
         self.glyphs.flat[cells] = codes
         self._style_numbers.flat[cells] = style_numbers
+
+    def restyle(self, cells: Ints, style: Style) -> None:
+        """Add to the style that each has."""
+        old_styles = list(self._styles)
+        for place in np.unique(cells).tolist():
+            old = old_styles[self._style_numbers.flat[place]]
+            self._style_numbers.flat[place] = self.style_number(old + style)
 
     def write(self, column: int, row: int, text: str, style: Style) -> None:
         """`text` has one cell to a character."""

@@ -17,7 +17,7 @@ Line: TypeAlias = list[Segment]
 Part: TypeAlias = str | tuple[str, Style] | Line
 Key = TypeVar("Key")
 
-# Only the terminal's own sixteen colours, and no black or white, so that any background serves.
+# The terminal's own colours, and no black or white, so that any background serves.
 PLAIN = Style()
 DIM = Style(dim=True)
 BOLD = Style(bold=True)
@@ -26,8 +26,9 @@ FAINT = Style(color="bright_black")
 # A colour means a class, and red a mistake. Everything else is bold, plain or dim.
 BAD = Style(color="red", bold=True)
 KEY = WARNING = BOLD
-# Fourteen shapes in six colours tell 42 classes apart.
-COLOURS = ("magenta", "cyan", "yellow", "green", "blue", "default")
+# The terminal has only six colours for classes, so three middle tones follow them.
+ORANGE, VIOLET, TAN = "color(208)", "color(99)", "color(137)"
+COLOURS = ("magenta", "cyan", "yellow", "green", "blue", "default", ORANGE, VIOLET, TAN)
 COLOUR_WORDS = {
     **{name: name for name in ("red", "green", "yellow", "blue", "magenta", "cyan")},
     **dict.fromkeys(("purple", "violet", "pink"), "magenta"),

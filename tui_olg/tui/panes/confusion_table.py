@@ -55,8 +55,6 @@ class Confusion(Pane):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         if not state.confusion:
             raise NothingToDraw("No trials yet. R plays them all.")
-        keys = "j k worst pairs first · arrows · enter lists them"
-        self.footnote = keys if width > len(keys) + 1 else "C opens"
         label, prediction = chosen = self.selected(state)
         count = counted(state.confusion[chosen], "trial")
         taken = line(state.class_text(label), " taken for ", state.class_text(prediction, False))
@@ -66,6 +64,8 @@ class Confusion(Pane):
         room = height - len(lines)
         # The list of pairs goes beside the table if there is room, and otherwise below it.
         table = self._table(state, chosen, width, room)
+        if len(state.now.classes) == 2:  # there is only the one pair
+            return lines + table
         spare = width - width_of(table[0]) - 2
         if spare >= len("▸1,000  and ") + 2 * state.class_width:
             return lines + beside([table, self._pairs(state, chosen, spare, room)], width - spare)

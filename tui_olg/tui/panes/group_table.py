@@ -151,7 +151,7 @@ class GroupTable(Pane):
         if figures := self.figures(state, self.by(state)):
             self._select_row(figures, self._rows(figures)[1] + rows)
 
-    def point(self, state: State, row: int) -> None:
+    def point(self, state: State, row: int, column: int) -> None:
         figures = self.figures(state, self.by(state))
         clicked = self._rows_shown[row] if 0 <= row < len(self._rows_shown) else None
         if figures and clicked is not None:
@@ -171,7 +171,6 @@ class GroupTable(Pane):
         if not len(places):
             raise NothingToDraw("No trial is in any group yet. R plays them all.")
         self.title += f": {len(places):,}"
-        self.footnote = "enter opens · W regroups" if self.current else "W"
 
         above = wrap(_remark(figures, by), width) if _remark(figures, by) else []
         sorted_by = self._sort_column(figures)

@@ -103,9 +103,9 @@ class Pane(Lines):
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
-    def redraw(self, state: State | None, width: int, height: int, hint: str) -> None:
-        """`hint` names a key, at the lower edge."""
-        basis = state.version if state else None, width, height, hint, self.top
+    def redraw(self, state: State | None, width: int, height: int) -> None:
+        place = width, height, self.top, self.current, self.enlarged
+        basis = state.version if state else None, place
         if basis == self._drawn_for and not (self.shows_cursor or self.current):
             return
         self._drawn_for, self.footnote, self.page = basis, "", max(1, height - 1)
@@ -119,9 +119,9 @@ class Pane(Lines):
             if self.enlarging_key and not self.current:
                 self.footnote = f"{self.enlarging_key}: more"
             lines = lines[self.top : self.top + height]
-        below = " · ".join(filter(None, (self.footnote, hint)))
+        below = " · ".join(filter(None, (self.footnote, "esc back" if self.enlarged else "")))
         if len(below) > width - CAPTION_MARGIN:
-            below = self.footnote or hint
+            below = self.footnote
         self.caption(self.title, below)
         self.show(lines)
 
@@ -135,8 +135,8 @@ class Pane(Lines):
     def reset_view(self) -> None:
         """Start afresh, as for another graph."""
 
-    def point(self, state: State, row: int) -> None:
-        """A click on this row of the pane."""
+    def point(self, state: State, row: int, column: int) -> None:
+        """A click, counted from the pane's first cell inside its border."""
 
 
 class NotePane(Pane):

@@ -1,17 +1,15 @@
-"""The graph, drawn, with its vertices painted by class or by some other value."""
+"""The graph, drawn, with the selected vertex's edges lit. Arrows and clicks move about in it."""
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from rich.segment import Segment
+from rich.style import Style
 
 from tui_olg.base.arrays import Floats, Ints
-from tui_olg.base.text import PENDING, counted, figure
+from tui_olg.base.errors import InputError
+from tui_olg.base.text import PENDING, counted
 from tui_olg.graph.classes import is_cut
-from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.tui.drawing.canvas import Canvas
 from tui_olg.tui.drawing.ink import (
     BOLD,
@@ -22,64 +20,29 @@ from tui_olg.tui.drawing.ink import (
     Line,
     class_glyph,
     cut,
+    first_fitting,
     flow,
     line,
-    restyled,
     width_of,
 )
 from tui_olg.tui.groupings import ties
+from tui_olg.tui.panes import close_up
 from tui_olg.tui.panes.pane import NothingToDraw, Pane
-from tui_olg.tui.panes.viewpoint import Projection, evened, is_crowded, neighbourhood, project
+from tui_olg.tui.panes.shadings import BY_CLASS, SHADINGS, paint_values, why_unshaded
+from tui_olg.tui.panes.viewpoint import Projection, evened, is_crowded, project
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Drawing, Readout
 
 RECENT_MISTAKES = 8
 FEW_LISTED = 100
 CELLS_A_NAME = 24
-LARGEST_NEIGHBOURHOOD, LARGEST_EVENED = 60, 80
+LARGEST_CLOSE_UP, LARGEST_EVENED = 60, 80
+MOST_LIT_IN_A_CROWD = 12  # cells
 STRENGTHS = (DIM, PLAIN, BOLD)
+LINKED = Style(underline=True)
 UNDECIDED = "•"
-RAMP, NOTHING, NO_VALUE = "░▒▓█", "○", "●"
 SHORT_CLASS_NAME = 10  # with its shape
-
-
-class Shading(NamedTuple):
-    """`values` are None while pending. Where one is NaN, the legend says `unknown`."""
-
-    values: Callable[[State], Floats | None]
-    unknown: str = ""
-    zero_apart: bool = False  # most vertices have none of it
-
-
-def _error_rates(state: State) -> Floats:
-    trials = state.log.trials_at
-    return np.where(trials > 0, state.log.mistakes_at / np.maximum(trials, 1), np.nan)
-
-
-def _kernel_column(state: State) -> Floats | None:
-    """The last one stays up until the next arrives, so that the picture does not blink."""
-    return state.now.inspection.column if state.now.inspection else None
-
-
-def _parts_of_the_cut(state: State) -> Floats | None:
-    return state.facts.share.by_vertex if state.facts.share else None
-
-
-def _parts_of_the_guarantee(state: State) -> Floats | None:
-    """Rounded, as the search leaves a trace where a part should be 0."""
-    return None if (parts := state.parts()) is None else parts.round(2)
-
-
-BY_CLASS = "g"
-SHADINGS = {
-    BY_CLASS: Shading(lambda _: None),
-    "Kᵢᵢ": Shading(State.diagonal_values),
-    "active score": Shading(lambda state: state.now.active_values, "labelled"),
-    "kernel column": Shading(_kernel_column),
-    "error rate": Shading(_error_rates, "no trial", zero_apart=True),
-    "part of the cut": Shading(_parts_of_the_cut, zero_apart=True),
-    "part of the guarantee": Shading(_parts_of_the_guarantee, zero_apart=True),
-}
+SHADING_LEGEND = 88  # cells, for the longest
 
 
 class Picture(Pane):
@@ -88,7 +51,17 @@ class Picture(Pane):
     shading = BY_CLASS
 
     def reset_view(self) -> None:
-        self.local = False
+        self.local = False  # whether the user has asked for a close-up
+        self.is_close_up = False
+        self._view: Projection | None = None
+        self._centre = 0  # of the close-up
+        self._walked_to: int | None = None  # while the cursor is there, the close-up holds still
+
+    def toggle_close_up(self, state: State) -> None:
+        """If the user has walked away from its centre, draw it anew around the cursor."""
+        if not self.is_close_up or self._centre == state.cursor:
+            self.local = not self.local
+        self._walked_to = None
 
     def _drawing(self, state: State) -> Drawing | None:
         """That of the open region or the whole graph, or None where a close-up takes its place."""
@@ -101,39 +74,71 @@ class Picture(Pane):
         return drawing if drawing.is_legible else None
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
+        self._view = None
         drawing = self._drawing(state)
+        was_close_up, self.is_close_up = self.is_close_up, drawing is None
         values = SHADINGS[self.shading].values(state)
         has_edges = drawing is None or not is_crowded(len(drawing.members), width * height)
         legend = self._legend(state, values, has_edges, width, height)
-        if drawing and drawing.region:
-            legend = [_ties_line(state, width), *legend]
-        height -= len(legend)
+        has_caption = drawing is None or bool(drawing.region)
+        height -= len(legend) + has_caption
         if height < 2 or width < 4:
             return legend
-        view = _projection(state, drawing, width, height)
-        paint = partial(self._paint, state, view, values, width, height)
+
+        if drawing is None:
+            view = self._close_up(state, was_close_up, width, height)
+            caption = [self._close_up_line(state, view)]
+        else:
+            view = _whole(state, drawing, width, height)
+            caption = [_ties_line(state, width)] if drawing.region else []
+        self._view = view
         inspection = state.now.inspection if self.shading == "kernel column" else None
-        lines = list(state.kept("picture", paint, state.version, view, self.shading, inspection))
-        if (place := view.cell_of(state.cursor)) is not None:
-            row, column = divmod(place, width)
-            end = min(width, column + 1 + len(view.names.get(state.cursor, "")))
-            before, glyph, *after = Segment.divide(lines[row], [column, end, width])
-            lines[row] = line(before, restyled(glyph, CURSOR + BOLD), *after)
-        if self.local:
-            self.footnote = "close-up"
-        elif drawing is None:
-            self.footnote = "too large to draw: a close-up"
-        elif view.crowded:
-            self.footnote = "+ region, m close-up"
-        return lines + legend
+        paint = partial(self._paint, state, view, values)
+        canvas, bands = state.kept("picture", paint, state.version, view, self.shading, inspection)
+        if bands:
+            legend = (flow(bands, width) + legend)[: len(legend)]
+        if drawing is None and not self.local:
+            self.footnote = "too large to draw whole"
+        return _with_cursor(canvas, state, view).lines() + caption + legend
+
+    def _close_up(self, state: State, was_close_up: bool, width: int, height: int) -> Projection:
+        if state.cursor != self._walked_to or not was_close_up:
+            self._centre, self._walked_to = state.cursor, None
+        most = max(2, min(LARGEST_CLOSE_UP, width * height // CELLS_A_NAME))
+        if self._walked_to is None:
+            found = state.inspected
+            pulls = found.reasons.pulls if found and found.reasons else []
+            pulling = tuple(pull.vertex for pull in pulls)
+            choose = partial(close_up.nearest, state, self._centre, most, pulling)
+            basis = state.version, self._centre, most, pulling
+            self._members = state.kept("close-up", choose, basis)
+
+        def work() -> Projection:
+            points = close_up.laid_out(state.scene, self._members)
+            return project(state.scene, self._members, points, width, height)
+
+        return state.kept("view", work, state.scene, self._members.tobytes(), width, height)
+
+    def _close_up_line(self, state: State, view: Projection) -> Line:
+        neighbours = state.neighbours(self._centre)
+        drawn = np.count_nonzero(view.shows(neighbours))
+        around = line(("around ", DIM), cut(line(state.scene.names[self._centre]), view.width // 3))
+        count = counted(len(neighbours), "neighbour")
+        if drawn < len(neighbours):
+            endings = f"{drawn} of its {count}, in proportion", f"{drawn} of {count}"
+        elif further := len(view.vertices) - drawn - 1:
+            endings = f"its {count}, and {further} further off", f"its {count}"
+        else:
+            endings = f"its {count}", count
+        return first_fitting((line(around, (f": {each}", DIM)) for each in endings), view.width)
 
     def _legend(
         self, state: State, values: Floats | None, has_edges: bool, width: int, height: int
     ) -> list[Line]:
-        if values is not None:
-            return flow(_value_legend(self.shading, values), width)
+        if values is not None:  # blank rows, as the bands are known only once they are painted
+            return [[] for _ in range(min(height // 3, math.ceil(SHADING_LEGEND / width)))]
         if self.shading != BY_CLASS:
-            return [_missing_legend(state, self.shading)]
+            return [why_unshaded(state, self.shading)]
         hollow = "".join(class_glyph(label, revealed=False) for label in (0, 1))
         marks = [line(hollow, (" guess", DIM))]
         if state.mode.knows_truth:
@@ -145,64 +150,125 @@ class Picture(Pane):
         return legend
 
     def _paint(
-        self, state: State, view: Projection, values: Floats | None, width: int, height: int
-    ) -> list[Line]:
-        canvas = Canvas(width, height)
-        if len(view.edges):
-            self._draw_edges(state, view, canvas)
-        if (listed := state.listed) is not None:
+        self, state: State, view: Projection, values: Floats | None
+    ) -> tuple[Canvas, list[Line]]:
+        """All that does not depend on the cursor, and the legend of any shading."""
+        canvas, bands = Canvas(view.width, view.height), []
+        _draw_edges(canvas, state, view, view.edges, FAINT)
+        if state.listed is not None:
             canvas.stamp(view.cells, ord("·"), canvas.style_number(DIM))
-            kept = listed[view.vertices]
-            view = replace(view, vertices=view.vertices[kept], cells=view.cells[kept])
-        zero_apart = SHADINGS[self.shading].zero_apart
+        view = _listed(state, view)
         if values is None:
             _paint_classes(canvas, state, view)
         else:
-            _paint_values(canvas, view, values, zero_apart)
-        # A labeller's answers are not mistakes. In a crowd, crosses would hide the error rate.
-        if state.mode.knows_truth and not (zero_apart and view.crowded):
-            self._mark_mistakes(state, view, canvas)
-        if (
-            state.now.next_trial
-            and (place := view.cell_of(state.now.next_trial.vertex)) is not None
-        ):
-            canvas.write(place % width, place // width, "◎", BOLD)
+            bands = paint_values(canvas, view, self.shading, values)
+        # In a crowd, crosses would hide the error rate.
+        if not (SHADINGS[self.shading].zero_apart and view.crowded):
+            crosses = view.cells_of(_crossed(state, view))
+            canvas.stamp(crosses, ord("✗"), canvas.style_number(state.wrong))
+        if next_trial := state.now.next_trial:
+            upcoming = view.cells_of(np.array([next_trial.vertex]))
+            canvas.stamp(upcoming, ord("◎"), canvas.style_number(BOLD))
         for vertex, name in view.names.items():
             if (place := view.cell_of(vertex)) is not None:
-                canvas.write(place % width + 1, place // width, name, PLAIN)
-        return canvas.lines()
+                canvas.write(place % view.width + 1, place // view.width, name, PLAIN)
+        return canvas, bands
 
-    def _draw_edges(self, state: State, view: Projection, canvas: Canvas) -> None:
-        """Faint and dotted, but solid between classes. Those of the last trial are not faint."""
-        cut = is_cut(*state.labels[view.edges].T)
-        lit = (view.edges == (state.now.focus if state.now.trial else -1)).any(axis=1)
-        for style, group in ((FAINT, ~lit), (PLAIN, lit)):
-            for dotted, chosen in ((True, group & ~cut), (False, group & cut)):
-                starts, ends = view.edge_starts[chosen], view.edge_ends[chosen]
-                canvas.strokes(starts, ends, style, dotted, alone=True)
-
-    def _mark_mistakes(self, state: State, view: Projection, canvas: Canvas) -> None:
-        """In a crowd, mark only the latest, since all of them would hide the regions."""
-        if view.crowded and len(view.vertices) > FEW_LISTED:
-            places = map(view.cell_of, state.log.mistaken[-RECENT_MISTAKES:].tolist())
-            cells = np.array([place for place in places if place is not None], dtype=int)
+    def shift(self, state: State, across: int, down: int) -> bool:
+        """To the nearest vertex that way."""
+        if (view := self._view) is None:
+            raise InputError("the picture is not drawn yet")
+        owners = _owners(state, view)
+        filled = np.flatnonzero(owners >= 0)
+        if (start := view.cell_of(state.cursor)) is None:
+            middle = view.height // 2 * view.width + view.width // 2
+            reached = view.nearest_cell(filled, middle)
         else:
-            cells = view.cells[state.log.mistakes_at[view.vertices] > 0]
-        canvas.stamp(cells, ord("✗"), canvas.style_number(state.wrong))
+            reached = view.nearest_cell(filled, start, across, down)
+        if reached is None:
+            hint = "; m draws the close-up around this one" if self.is_close_up else ""
+            raise InputError(f"no vertex lies that way{hint}")
+        self._walk_to(state, int(owners[reached]))
+        return True
+
+    def point(self, state: State, row: int, column: int) -> None:
+        """Select the vertex whose name is there, or else the nearest."""
+        view = self._view
+        if view is None or not (0 <= row < view.height and 0 <= column < view.width):
+            return
+        owners, clicked = _owners(state, view), row * view.width + column
+        filled = np.flatnonzero(owners >= 0)
+        reached = view.nearest_cell(filled, clicked)
+        for place in filled[filled <= clicked][-1:].tolist():
+            if clicked - place <= len(view.names.get(int(owners[place]), "")):
+                reached = place
+        if reached is not None:
+            self._walk_to(state, int(owners[reached]))
+
+    def _walk_to(self, state: State, vertex: int) -> None:
+        state.trail.append(state.cursor)
+        state.cursor = self._walked_to = vertex
 
 
-def _projection(state: State, drawing: Drawing | None, width: int, height: int) -> Projection:
+def _whole(state: State, drawing: Drawing, width: int, height: int) -> Projection:
     def work() -> Projection:
-        if drawing is None:
-            most = max(2, min(LARGEST_NEIGHBOURHOOD, width * height // CELLS_A_NAME))
-            members, points = neighbourhood(state.scene, state.cursor, most)
-        else:
-            members, points = drawing.members, drawing.points
-            if len(members) <= LARGEST_EVENED:
-                points = evened(points)
-        return project(state.scene, members, points, width, height)
+        is_few = len(drawing.members) <= LARGEST_EVENED
+        points = evened(drawing.points) if is_few else drawing.points
+        return project(state.scene, drawing.members, points, width, height)
 
-    return state.kept("view", work, state.scene, width, height, drawing or state.cursor)
+    return state.kept("view", work, state.scene, drawing, width, height)
+
+
+def _listed(state: State, view: Projection) -> Projection:
+    return view if state.listed is None else view.only(state.listed[view.vertices])
+
+
+def _crossed(state: State, view: Projection) -> Ints:
+    """The mistaken vertices. In a crowd only the latest, as all would hide the regions."""
+    if not state.mode.knows_truth:  # a labeller's answers are not mistakes
+        return view.vertices[:0]
+    if view.crowded and len(view.vertices) > FEW_LISTED:
+        return state.log.mistaken[-RECENT_MISTAKES:]
+    return np.asarray(view.vertices[state.log.mistakes_at[view.vertices] > 0])
+
+
+def _owners(state: State, view: Projection) -> Ints:
+    """The vertex that each cell stands for, or −1. In a crowd, a marked one comes first."""
+    view = _listed(state, view)
+    owners = np.full(view.width * view.height, -1)
+    owners[view.cells] = view.vertices
+    upcoming = [state.now.next_trial.vertex] if state.now.next_trial else []
+    for vertex in (*_crossed(state, view).tolist(), *upcoming):
+        if (place := view.cell_of(vertex)) is not None:
+            owners[place] = vertex
+    return owners
+
+
+def _draw_edges(canvas: Canvas, state: State, view: Projection, edges: Ints, style: Style) -> None:
+    """Dotted, but solid between classes."""
+    is_solid = is_cut(*state.labels[edges].T)
+    for dotted, chosen in ((True, edges[~is_solid]), (False, edges[is_solid])):
+        starts, ends = (view.dots(view.cells_of(end)) for end in chosen.T)
+        canvas.strokes(starts, ends, style, dotted, alone=True)
+
+
+def _with_cursor(canvas: Canvas, state: State, view: Projection) -> Canvas:
+    """The selected vertex is marked, its edges are lit, and its neighbours underlined."""
+    if (place := view.cell_of(state.cursor)) is None:
+        return canvas
+    canvas = canvas.copy()
+    neighbours = state.neighbours(state.cursor)
+    neighbours = neighbours[view.shows(neighbours)]
+    if view.crowded:  # a hub's edges would be a fog again
+        _, one_a_cell = np.unique(view.cells_of(neighbours), return_index=True)
+        neighbours = neighbours[one_a_cell[:: 1 + len(one_a_cell) // MOST_LIT_IN_A_CROWD]]
+    edges = np.column_stack([np.full_like(neighbours, state.cursor), neighbours])
+    _draw_edges(canvas, state, view, np.sort(edges, axis=1), BOLD)
+    canvas.restyle(view.cells_of(neighbours), LINKED)
+    row, column = divmod(place, view.width)
+    text = chr(canvas.glyphs[row, column]) + view.names.get(state.cursor, "")
+    canvas.write(column, row, text, CURSOR + BOLD)
+    return canvas
 
 
 def _ties_line(state: State, width: int) -> Line:
@@ -264,44 +330,3 @@ def _class_legend(state: State, marks: list[Line], width: int, most_rows: int) -
         if len(legend := flow([*largest[:shown], more, *marks], width)) <= most_rows:
             return legend
     return flow(marks, width)
-
-
-def _paint_values(canvas: Canvas, view: Projection, values: Floats, zero_apart: bool) -> None:
-    """Each cell shows its mean, in four bands of equal numbers."""
-    known = ~np.isnan(values[view.vertices])
-    size = canvas.width * canvas.height
-    members = np.bincount(view.cells[known], minlength=size)
-    totals = np.bincount(view.cells[known], values[view.vertices][known], size)
-    canvas.stamp(view.cells, ord(NO_VALUE), canvas.style_number(DIM))
-    canvas.stamp(np.flatnonzero(members), ord(NOTHING), canvas.style_number(DIM))
-    if len(cells := np.flatnonzero(totals if zero_apart else members)):
-        means = totals[cells] / members[cells]
-        # Rounded, so that equal values share a band.
-        levels = np.round(means / (np.abs(means).max() or 1), 9)
-        limits = np.quantile(levels, (0.25, 0.5, 0.75))
-        bands = np.where(levels == 1, len(limits), np.searchsorted(limits, levels))
-        canvas.stamp(cells, np.array(list(map(ord, RAMP)))[bands], canvas.style_number(PLAIN))
-
-
-def _value_legend(name: str, values: Floats) -> list[Line]:
-    shading, known = SHADINGS[name], values[~np.isnan(values)]
-    low, high = (figure(float(end(known)), 2) if len(known) else "" for end in (np.min, np.max))
-    nothing = NOTHING if shading.zero_apart else ""
-    legend = [line(f"{name} {low} ", (nothing, DIM), RAMP, f" {high}")]
-    if len(known) < len(values):
-        legend.append(line((f"{NO_VALUE} {shading.unknown}", DIM)))
-    return legend
-
-
-def _missing_legend(state: State, name: str) -> Line:
-    """A costly strategy's scores are computed for active trials only, so they are not pending."""
-    strategy = STRATEGIES[state.now.settings.strategy]
-    costly = not strategy.cheap or (strategy.uses_diagonal and not state.expects_diagonal)
-    if name == "active score" and costly and not state.now.active:
-        return line(("active score: press a to compute", DIM))
-    if name == "part of the cut" and (state.facts.share or not state.mode.knows_truth):
-        return line((f"{name}: too few labels", DIM))
-    if name == "part of the guarantee" and not state.expects_parts:
-        return line((f"{name}: there is none here", DIM))
-    missing = state.missing(Readout.DIAGONAL, Readout.INSPECTION, Readout.SHARE, Readout.GUARANTEE)
-    return line((f"{name} {missing}", DIM))

@@ -20,7 +20,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
-from tui_olg.tui.panes.readouts import baseline_beside, risk_text, why_no_bound
+from tui_olg.tui.panes.readouts import risk_text, why_no_bound
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Curves, Readout
 
@@ -73,50 +73,72 @@ def _under_the_ceiling(state: State, curves: Curves, height: int) -> list[Series
     return series
 
 
-class MistakePlot(Pane):
-    heading = "Mistakes by trial"
+def _mistakes(state: State, width: int, height: int) -> list[Line]:
+    curves, run = needed(state.now.curves), needed(state.now.run)
+    active = curves.trials[1:][np.diff(curves.active_trials) > 0]
+    series = _under_the_ceiling(state, curves, height) or _under_the_bound(state, run, curves)
+    marks = AxisMarks("active", active)
+    return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
+
+
+def _error(state: State, width: int, height: int) -> list[Line]:
+    curves, run = needed(state.now.curves), needed(state.now.run)
+    trials, errors = curves.errors
+    if not len(trials):
+        raise NothingToDraw(
+            "The error on the unrevealed vertices is measured from the first trial, "
+            "if their labels are known."
+        )
+    name = f"{errors[-1]:.0%} of the unrevealed wrong"
+    series = [Series(name, trials, 100 * errors, state.wrong, "✗")]
+    if (bound := run.risk.bound) is not None:
+        name, ends = f"bound on its mean {risk_text(bound)}", np.array([0, state.now.trial])
+        series.append(_limit(name, ends, np.full(2, 100 * bound), "≤"))
+    return plot(series, width, height, least_x=_least_trials(state))
+
+
+def _progress(state: State, width: int, height: int) -> list[Line]:
+    curves, run = needed(state.now.curves), needed(state.now.run)
+    progress = needed(run.overall.progress, f"{state.now.learner} has no progress to measure.")
+    limit = run.overall.comparator_norm_sq
+    logarithmic = bool(limit and progress > 1 and limit > LOGARITHMIC_FROM * progress)
+    name = f"progress {figure(progress)}" + (", log scale" if logarithmic else "")
+    series = [Series(name, curves.trials, curves.progress, PLAIN, "Z")]
+    if limit is not None:
+        series.insert(0, _limit(f"‖g*‖² {figure(limit)}", curves.trials, curves.comparator, "*"))
+    return plot(series, width, height, log_y=logarithmic, least_x=_least_trials(state))
+
+
+PLOTS = {"mistakes": _mistakes, "error": _error, "progress": _progress}
+
+
+class Plots(Pane):
+    """As many of the run's plots as fit, one above the other. It scrolls by a whole plot."""
+
+    heading = "Plots"
+
+    def reset_view(self) -> None:
+        self.top = 0
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = needed(state.now.curves), needed(state.now.run)
-        active = curves.trials[1:][np.diff(curves.active_trials) > 0]
-        series = _under_the_ceiling(state, curves, height) or _under_the_bound(state, run, curves)
-        marks = AxisMarks("active", active)
-        return plot(series, width, height, whole_y=True, least_x=_least_trials(state), marks=marks)
-
-
-class ProgressPlot(Pane):
-    heading = "Progress by trial"
-
-    def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = needed(state.now.curves), needed(state.now.run)
-        progress = needed(run.overall.progress, f"{state.now.learner} has no progress to measure")
-        limit, name = run.overall.comparator_norm_sq, f"progress {figure(progress)}"
-        series = [Series(name, curves.trials, curves.progress, PLAIN, "Z")]
-        if limit is not None:
-            name = f"‖g*‖² {figure(limit)}"
-            series.insert(0, _limit(name, curves.trials, curves.comparator, "*"))
-        logarithmic = bool(limit and progress > 1 and limit > LOGARITHMIC_FROM * progress)
-        self.footnote = "log scale" if logarithmic else ""
-        return plot(series, width, height, log_y=logarithmic, least_x=_least_trials(state))
-
-
-class ErrorPlot(Pane):
-    heading = "Error on the unrevealed, %"
-
-    def draw(self, state: State, width: int, height: int) -> list[Line]:
-        curves, run = needed(state.now.curves), needed(state.now.run)
-        trials, errors = curves.errors
-        if not len(trials):
-            raise NothingToDraw("It is measured from the first trial, if labels are known.")
-        series = [Series(f"error {errors[-1]:.0%}", trials, 100 * errors, state.wrong, "✗")]
-        if (bound := run.risk.bound) is not None:
-            name, ends = f"bound on its mean {risk_text(bound)}", np.array([0, state.now.trial])
-            series.append(_limit(name, ends, np.full(2, 100 * bound), "≤"))
-        return plot(series, width, height, least_x=_least_trials(state))
+        count = max(1, min(len(PLOTS), height // LOWEST_PLOT))
+        self.top = min(self.top, len(PLOTS) - count)
+        shown = list(PLOTS)[self.top : self.top + count]
+        self.title = f"{' · '.join(shown).capitalize()} by trial"
+        if below := list(PLOTS)[self.top + count :]:
+            self.footnote = f"↓ {', '.join(below)}"
+        lines: list[Line] = []
+        for place, name in enumerate(shown):
+            rows = (height - len(lines)) // (count - place)
+            try:
+                lines += PLOTS[name](state, width, rows)
+            except NothingToDraw as reason:
+                lines += wrap(line((str(reason), DIM)), width)[:rows]
+        return lines
 
 
 class RacePlot(Pane):
-    heading = "Race: mistakes"
+    heading = "The learners' race: mistakes"
 
     def draw(self, state: State, width: int, height: int) -> list[Line]:
         race = needed(state.facts.race, state.failures.get(Readout.RACE, PENDING))

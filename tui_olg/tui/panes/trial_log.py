@@ -51,7 +51,7 @@ class TrialLog(Pane):
         self._row = max(0, min(self._row + rows, self._trials - 1))
         state.cursor = int(state.log.vertices[self.selected(state) - 1])
 
-    def point(self, state: State, row: int) -> None:
+    def point(self, state: State, row: int, column: int) -> None:
         if 0 <= row < len(self._rows_shown):
             self.move(state, self._rows_shown[row] - self._row)
 

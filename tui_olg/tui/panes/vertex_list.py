@@ -70,7 +70,8 @@ def _numbers(name: str, title: str, values: Values, signed: bool = False) -> Col
 
 
 def _label(state: State, vertex: int) -> Line:
-    text = state.class_text(state.label_of(vertex), bool(state.now.revealed[vertex]), "·")
+    """Dim until the learner has seen it. It is never hollow, since it is no guess."""
+    text = state.class_text(state.label_of(vertex), unknown="·")
     return text if state.now.revealed[vertex] else restyled(text, DIM)
 
 
@@ -306,7 +307,7 @@ class VertexList(Pane):
         if abs(rows) == self.page:
             self.top += rows
 
-    def point(self, state: State, row: int) -> None:
+    def point(self, state: State, row: int, column: int) -> None:
         vertices, _ = self._rows(state)
         row -= self._lines_above
         if 0 <= row < len(vertices) - self.top:

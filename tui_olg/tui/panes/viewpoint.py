@@ -1,13 +1,14 @@
 """Which vertices the picture shows, and in which cells."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from rich.cells import cell_len
 
-from tui_olg.base.arrays import Floats, Ints
+from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.text import printable
-from tui_olg.graph.stress import stress_layout
 from tui_olg.worker.updates import Scene
 
 CELLS_A_VERTEX = 7  # with fewer, only regions can be made out
@@ -16,7 +17,7 @@ MOST_EDGES = 1200
 FLAT = 0.2
 LONGEST_NAME, SHORTEST_CUT = 14, 6
 NAMES_SHARE = 1 / 3  # of the cells, at most
-NEIGHBOURHOOD_HOPS = 3
+SIDEWAYS_COST = 2  # a vertex that is straight ahead beats a nearer one off to the side
 DOTS_A_CELL, MIDDLE_DOT = (2, 4), (0.5, 1.5)
 
 
@@ -26,16 +27,41 @@ class Projection:
 
     vertices: Ints
     cells: Ints
+    width: int
+    height: int
     crowded: bool
     edges: Ints
-    edge_starts: Floats
-    edge_ends: Floats
     names: dict[int, str] = field(default_factory=dict)  # by vertex, written after its shape
 
     def cell_of(self, vertex: int) -> int | None:
         place = int(self.vertices.searchsorted(vertex))
         shown = place < len(self.vertices) and self.vertices[place] == vertex
         return int(self.cells[place]) if shown else None
+
+    def shows(self, vertices: Ints) -> Mask:
+        first, after = (self.vertices.searchsorted(vertices, side) for side in ("left", "right"))
+        return np.asarray(first < after)
+
+    def cells_of(self, vertices: Ints) -> Ints:
+        """Of those that it shows."""
+        return np.asarray(self.cells[self.vertices.searchsorted(vertices[self.shows(vertices)])])
+
+    def only(self, kept: Mask) -> Projection:
+        return replace(self, vertices=self.vertices[kept], cells=self.cells[kept])
+
+    def dots(self, cells: Ints) -> Floats:
+        """The middles of these cells, on a canvas."""
+        rows, columns = np.divmod(cells, self.width)
+        return np.asarray(np.column_stack([columns, rows]) * DOTS_A_CELL + MIDDLE_DOT)
+
+    def nearest_cell(self, among: Ints, start: int, across: int = 0, down: int = 0) -> int | None:
+        """Of these cells, the nearest to `start` that lies in the direction, if one is given."""
+        right, below = (self.dots(among) - self.dots(np.array([start]))).T
+        costs = np.hypot(right, below)
+        if across or down:
+            ahead, aside = right * across + below * down, np.abs(right * down + below * across)
+            costs = np.where(ahead > 0, ahead + SIDEWAYS_COST * aside, np.inf)
+        return int(among[costs.argmin()]) if np.isfinite(costs).any() else None
 
 
 def is_crowded(vertices: int, cells: float) -> bool:
@@ -47,17 +73,14 @@ def project(scene: Scene, vertices: Ints, points: Floats, width: int, height: in
     columns, rows = np.rint(points * (width - 1, height - 1)).T
     cells = (rows * width + columns).astype(np.intp)
     if is_crowded(len(vertices), width * height):
-        no_points = np.empty((0, 2))
-        return Projection(vertices, cells, True, no_points.astype(int), no_points, no_points)
+        return Projection(vertices, cells, width, height, True, np.empty((0, 2), dtype=int))
     names = _names(scene, vertices, width * height)
     lengths = [1 + len(names.get(vertex, "")) for vertex in vertices.tolist()]
     cells = _apart(cells, lengths, width, height, gap=1 if names else 0)
 
     edges = scene.edges_from(vertices)
     edges = edges[np.isin(edges[:, 1], vertices) & (edges[:, 0] < edges[:, 1])][:MOST_EDGES]
-    dots = np.column_stack([cells % width, cells // width]) * DOTS_A_CELL + MIDDLE_DOT
-    starts, ends = dots[vertices.searchsorted(edges.T)]
-    return Projection(vertices, cells, False, edges, starts, ends, names)
+    return Projection(vertices, cells, width, height, False, edges, names)
 
 
 def _names(scene: Scene, vertices: Ints, cells: int) -> dict[int, str]:
@@ -101,24 +124,3 @@ def evened(layout: Floats) -> Floats:
         return np.column_stack([layout[:, 0], 0.5 + 0.4 * np.cos(3 * np.pi * layout[:, 0])])
     ranks = layout.argsort(axis=0).argsort(axis=0) / max(1, len(layout) - 1)
     return np.where(np.ptp(layout, axis=0) > 0.9, (layout + ranks) / 2, layout)
-
-
-def neighbourhood(scene: Scene, centre: int, most: int) -> tuple[Ints, Floats]:
-    """The vertices nearest to one, and their points, laid out afresh."""
-    members = np.array([centre])
-    ring = members
-    for _ in range(NEIGHBOURHOOD_HOPS):
-        reached, links = np.unique(scene.edges_from(ring)[:, 1], return_counts=True)
-        new = ~np.isin(reached, members)
-        ring = reached[new][np.argsort(-links[new], kind="stable")[: most - len(members)]]
-        members = np.concatenate([members, ring])
-    members.sort()
-    edges = scene.edges_from(members)
-    edges = members.searchsorted(edges[np.isin(edges[:, 1], members)])
-    hops = np.where(np.eye(len(members)), 0, np.inf)
-    hops[edges[:, 0], edges[:, 1]] = 1
-    for via in range(len(members)):
-        hops = np.minimum(hops, hops[:, via, None] + hops[via])
-    local = stress_layout(hops)
-    spans = np.ptp(local, axis=0)
-    return members, 0.5 + 0.96 * (local - local.min(axis=0) - spans / 2) / np.maximum(spans, 1)
