@@ -17,7 +17,7 @@ import pyte
 OLG = [sys.executable, "-m", "tui_olg"]
 PATIENCE, CALM_LOOKS = 15, 8
 UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
-PAGE_DOWN, ESCAPE, PALETTE = "\x1b[6~", "\x1b[27u", "\x10"
+HOME, PAGE_DOWN, ESCAPE, PALETTE = "\x1b[H", "\x1b[6~", "\x1b[27u", "\x10"
 UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
 # Becoming the terminal's session leader needs a call between fork and exec.
 LAUNCHER = ["sh", "-c", 'exec <"$0"; exec "$@"']
@@ -63,6 +63,9 @@ class Terminal:
     def press(self, keys):
         os.write(self.master, keys if isinstance(keys, bytes) else keys.encode())
         return self
+
+    def click(self, column, row):
+        return self.press(f"\x1b[<0;{column + 1};{row + 1}M\x1b[<0;{column + 1};{row + 1}m")
 
     def receive(self, timeout, most=2**16):
         """Take what has arrived, without showing it yet. Returns how many bytes that was."""

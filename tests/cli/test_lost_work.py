@@ -130,7 +130,7 @@ def test_force_spares_labels_that_came_later_and_a_run_s_log(olg, write):
 
 
 def test_saving_says_what_a_recording_gives_away(olg, write, monkeypatch):
-    write("g.csv", "a,Officer\nb,c\n")
+    write("g.csv", "a,b\nb,c\n")
     write("g.labels", "a,x\nb,x\nc,y\n")
     run = "run g.csv --steps 1 --record r.jsonl --force"
     assert "1 trial recorded to r.jsonl, with the graph and all 3 labels\n" in olg(run).err

@@ -8,7 +8,7 @@ import time
 
 import networkx as nx
 import pytest
-from pseudo_terminal import ESCAPE, OLG, PALETTE, Terminal, survivors
+from pseudo_terminal import ESCAPE, HOME, OLG, PALETTE, Terminal, survivors
 
 COMMAND = ["label", "karate", "--classes", "Hi,Officer", "--record", "a.jsonl"]
 MNI = ["--learner", "mni", "--strategy", "progress"]
@@ -135,7 +135,7 @@ def test_a_key_typed_before_its_question_labels_nothing(folder):
         worker = terminal.family()[1]
         worker.suspend()
         terminal.press("12G").wait("▸33")
-        terminal.press("g").wait("▸0")
+        terminal.press(HOME).wait("▸0")
         worker.resume()
         terminal.wait("that key came before this question was shown")
     assert [(event["vertex"], event["label"]) for event in events(folder)] == [("33", "Hi")]

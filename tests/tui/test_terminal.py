@@ -10,7 +10,7 @@ import sys
 import networkx as nx
 import pyte
 import pytest
-from pseudo_terminal import ESCAPE, OLG, Terminal, survivors
+from pseudo_terminal import ESCAPE, HOME, OLG, Terminal, survivors
 
 from tui_olg.tui.terminal import link
 from tui_olg.tui.terminal.cell_diff import CellDiff
@@ -204,7 +204,7 @@ def test_no_color_and_no_mouse():
 
 def test_the_mouse_selects_a_row():
     with Terminal("abcd", size=(80, 24)) as terminal:
-        terminal.press("\t").wait("▸")
+        terminal.press("gv").wait("▸")
         terminal.press("\x1b[<0;4;8M\x1b[<0;4;8m").wait("▸d")
         terminal.press("\x1b[<64;4;8M").wait("▸a")  # the wheel, three rows up
 
@@ -213,7 +213,7 @@ def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
     with Terminal("karate", size=(100, 34)) as fresh:
         fresh.wait(READY)
         fresh.press(":5\r").wait("trial 5/")
-        fresh.press("g").wait("▸0 ")
+        fresh.press(HOME).wait("▸0 ")
         expected = fresh.at_rest()
     with Terminal("karate") as terminal:
         terminal.wait(READY)
@@ -222,7 +222,7 @@ def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
             terminal.press(" ?").settle(0.15)
             terminal.press(ESCAPE)
         terminal.press(":5\r").wait("trial 5/")
-        terminal.press("g").wait(re.escape(expected))
+        terminal.press(HOME).wait(re.escape(expected))
 
 
 def test_idle_sends_nothing_and_keys_cost_little():
