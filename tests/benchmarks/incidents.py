@@ -23,6 +23,7 @@ from tui_olg.learning.trial import Moves
 
 GRAPHS = ("karate", "dolphins", "football", "k-out-26", "digits-even-odd", "polblogs", "cora")
 TRIALS, CHANGE = 3500, 2000
+FIRST_SEED = 70_000  # the thresholds in incidents.py were chosen on other seeds
 SPELL, STEP, DRIFT = CHANGES = (
     "a quarter slip, for 200 trials",
     "a tenth slip from then on",
@@ -43,7 +44,8 @@ def made_log(data, name, visits, change, seed):
     """Vertices, labels, and where any change starts. Otherwise 2% or 3% of the labels slip."""
     setup, truth = stage(data, name)
     size, classes = len(truth), len(setup.classes)
-    draw = np.random.default_rng(random.Random(f"{name} {visits} {change} {seed}").getrandbits(64))
+    recipe = f"{name} {visits} {change} {FIRST_SEED + seed}"
+    draw = np.random.default_rng(random.Random(recipe).getrandbits(64))
     if visits == "once each":
         vertices = draw.permutation(size)
     else:
