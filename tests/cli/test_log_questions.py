@@ -149,3 +149,31 @@ def test_the_target_of_an_event_is_not_its_class(olg, write, unlabelled):
     assert summary in olg("run g.csv --trials log.csv --trial-columns source,is_fraud").err
     write("log.csv", "vertex,source,target\na,web,x\nc,app,y\nb,web,x\n")
     assert classes_of(olg, "", unlabelled) == ["x", "y", "x"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "option"), [("--trials", "--trial-columns"), ("--labels", "--label-columns")]
+)
+def test_an_empty_column_of_classes_is_not_replaced_unasked(olg, write, unlabelled, flag, option):
+    write("t.csv", "vertex,label,channel\na,,web\nb,,web\nc,,app\nd,,app\n")
+    assert olg(f"run g.csv {flag} t.csv").refuses("'label' is empty", f"{option} vertex,channel")
+    report = olg(f"run g.csv {flag} t.csv {option} vertex,channel --json").json
+    assert set(report["confusion"]) == {"web", "app"}
+
+
+@pytest.mark.parametrize("flag", ["--trials", "--labels"])
+def test_a_json_array_is_refused_as_one(olg, write, flag):
+    write("t.json", '[\n  {"vertex": "a", "label": "yes"},\n  {"vertex": "d", "label": "no"}\n]')
+    assert olg(f"run abcd {flag} t.json").refuses("one JSON array", "JSON Lines")
+
+
+def test_timed_edges_with_classes_say_how_to_play_them(olg, write):
+    write("events.csv", "u,i,ts,label\nann,bob,10,0\nbob,cy,20,1\nann,cy,30,0\ncy,dee,40,1\n")
+    advice = "--trials events.csv plays its rows, with 'label' as the class"
+    assert advice in open_lesson(Request("events.csv")).dataset.notes[0]
+    result = olg("run events.csv --trials events.csv --json")
+    trials = [(trial["vertex"], trial["label"]) for trial in result.json["trials"]]
+    assert trials == [("ann", "0"), ("bob", "1"), ("ann", "0"), ("cy", "1")]
+    assert advice not in result.err
+    write("pairs.csv", "source,target,label\nann,bob,x\nbob,cy,y\n")
+    assert "--trials" not in olg("bounds pairs.csv").err

@@ -376,3 +376,12 @@ def test_the_trial_that_set_off_a_burst_is_named(olg, write):
     report = olg(f"{command} --json").json
     assert report["changes"] == [] and [burst["cause"] for burst in report["bursts"]] == [slip + 1]
     assert f"Trial {slip + 1:,}, where '0' was given 'Officer', set off" in olg(command).out
+
+
+def test_the_report_of_a_followed_log_counts_its_later_bad_rows(olg, write, folder, monkeypatch):
+    write("log.csv", HEADER + ROWS[0] + "2025-01-01 09:10,nobody,yes,web\n")
+    later = "2025-01-01 09:20,nobody,no,app\n" + ROWS[1]
+    monkeypatch.setattr("time.sleep", lambda _: append(folder / "log.csv", later))
+    report = olg("run abcd --trials log.csv --follow --steps 2 --json").json
+    (warning,) = report["warnings"]
+    assert warning.startswith("skipped 2 bad rows of log.csv, the first on line 3")

@@ -90,7 +90,7 @@ def _tell(lines: list[str]) -> None:
 def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None:
     live, watch, alerts = session.plan.live, RateWatch(), Alerts()
     assert live is not None
-    printed = 0
+    printed, first_notes = 0, live.notes
     session.go_to_end()
     while True:
         if session.trial_count > printed:
@@ -110,6 +110,9 @@ def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None
         output.notices(session.read_more())  # the rows that came during the last pause
     live.tail = None
     output.notice(live.status)
+    # The report's warnings are about all the rows, and not only those that were there at first.
+    others = [note for note in session.dataset.notes if note not in first_notes]
+    session.dataset.notes[:] = others + live.notes
 
 
 def _print_trials(session: Exploration, log: Log, after: int) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from tui_olg.base.errors import InputError
-from tui_olg.base.messages import Flag, ReadingNote, warning
-from tui_olg.base.text import counted, listed
+from tui_olg.base.messages import Flag, Level, ReadingNote, warning
+from tui_olg.base.text import counted, listed, quoted
 from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.graphs.bundled import BUNDLED, FOLDER, companion, locate, stem
 from tui_olg.files.graphs.described_graph import GraphFile, read_described_graph
@@ -122,6 +122,10 @@ def load_dataset(
         dataset.notes.append(
             ReadingNote("no labels; ", Flag("label_attribute"), f" can take them from {found}")
         )
+    elif read.log_classes and path and not (request.trials or request.labelling):
+        advice = Flag("trials", request.graph), f" plays its rows, with {quoted(read.log_classes)}"
+        note = ReadingNote("no labels; ", *advice, " as the class", level=Level.NOTICE)
+        dataset.notes.insert(0, note)  # the screen has room for only the first notices
 
     try:
         _add_vertex_rows(dataset, request, path, bundled)

@@ -26,6 +26,7 @@ class GraphFile:
     """`options` would read it again with nothing to guess.
 
     `labels` are those that one of the `attributes` gives, and `class_attributes` could give some.
+    If the edges are timed events that could be played as a log, `log_classes` is their column.
     """
 
     graph: Graph
@@ -35,6 +36,7 @@ class GraphFile:
     attributes: VertexAttributes = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
     class_attributes: Sequence[str] = ()
+    log_classes: str | None = None
 
 
 def read_described_graph(source: Source, description: Description, reading: Reading) -> GraphFile:

@@ -6,12 +6,14 @@ from dataclasses import replace
 from tui_olg.base.messages import Flag
 from tui_olg.base.text import listed, quoted
 from tui_olg.files.bytes.source import Source
+from tui_olg.files.description import Description
 from tui_olg.files.graphs.described_graph import GraphFile, VertexAttributes, read_described_graph
 from tui_olg.files.graphs.formats.markup import attribute_text
 from tui_olg.files.graphs.sniff.graph_description import describe_graph
 from tui_olg.files.reading_options import Reading
-from tui_olg.files.tables.sniff.class_names import tidy_classes
+from tui_olg.files.tables.sniff.class_names import has_class_name, tidy_classes
 from tui_olg.files.tables.sniff.layout import find_sheet
+from tui_olg.files.tables.table import read_table
 
 USUAL_SHEETS = "edge|link|matrix|relation"
 
@@ -22,7 +24,8 @@ def read_graph_file(source: Source, reading: Reading) -> GraphFile:
     file = read_described_graph(source, description, reading)
     file.notes.extend(notes)
     if reading.label_attribute is None:
-        return replace(file, class_attributes=_like_classes(file.attributes))
+        attributes, column = _like_classes(file.attributes), _log_classes(sheet, description)
+        return replace(file, class_attributes=attributes, log_classes=column)
     return with_attribute_labels(source, file, reading)
 
 
@@ -43,6 +46,18 @@ def with_attribute_labels(source: Source, file: GraphFile, reading: Reading) -> 
 
 def _keys(attributes: VertexAttributes) -> list[str]:
     return sorted({key for data in attributes.values() for key in data})
+
+
+def _log_classes(sheet: Source, description: Description) -> str | None:
+    """The heading of the classes, in an edge list that has times too."""
+    if not (description.columns and description.layout.header) or description.is_array:
+        return None
+    table = read_table(sheet, description.layout)
+    others = table.besides(*(table.columns[place] for place in description.columns))
+    named = [column for column in others if has_class_name(table, column)]
+    if named and any(column.is_time for column in others):
+        return named[0].title
+    return None
 
 
 def _like_classes(attributes: VertexAttributes) -> list[str]:

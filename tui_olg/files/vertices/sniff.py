@@ -31,6 +31,7 @@ from tui_olg.files.vertices.vertex_names import VertexNames, cells_of
 
 MOST_COLUMNS = 30
 IDS_OR_NAMES = {"id": "it goes by id", "name": "it goes by name"}
+_JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 
 
 def vertex_table(
@@ -46,6 +47,8 @@ def vertex_table(
     """
     if records := find_records(source, layout.encoding, vertices.exact, vertices.names):
         return headed_table(cut_table(source, records))
+    if _JSON_ARRAY.match(source.text(layout.encoding)):
+        raise source.error("this is one JSON array; write one object a line, as JSON Lines")
     wanted = {heading_key(name) for name in chosen if not name.isdigit()}
 
     def is_usual(cells: list[str]) -> bool:

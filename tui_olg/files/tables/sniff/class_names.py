@@ -98,8 +98,10 @@ def only_reading(
     table: Table, readings: Sequence[Sequence[TableColumn]], option: str, doubt: str = ""
 ) -> Sequence[TableColumn]:
     """Each is a column of vertices, and any of classes. Ask if there are several, or a `doubt`."""
-    if len(readings) == 1 and not doubt:
-        return readings[0]
+    if len(readings) == 1:
+        doubt = doubt or _doubt_of_stand_in(table, readings[0][1:])
+        if not doubt:
+            return readings[0]
     choices = {}
     for columns in readings[:MOST_OFFERED]:
         also = f"the classes in {columns[1]}" if columns[1:] else "no column has classes"
@@ -109,3 +111,11 @@ def only_reading(
     question = doubt or f"which columns hold the vertices and the classes{among}?"
     advice = Message("choose with ", Flag(option, placeholder="VERTEX,CLASS"))
     raise which(table.source, question, option, choices, advice)
+
+
+def _doubt_of_stand_in(table: Table, classing: Sequence[TableColumn]) -> str:
+    """A column that is headed as the classes and left empty does not make another one theirs."""
+    if not classing or has_class_name(table, classing[0]):
+        return ""
+    empty = [each for each in table.columns if each.is_empty and has_class_name(table, each)]
+    return f"{empty[0]} is empty; are the classes in {classing[0]}?" if empty else ""
