@@ -35,6 +35,14 @@ def test_the_worked_values(olg, write, learner, values):
     assert ["guarantee", str(int(values[0]))] in rows and ["ceiling", str(int(values[1]))] in rows
 
 
+def test_the_printed_ceiling_allows_no_more_than_a_mistake_for_each_trial_left(olg):
+    report = olg("run karate --steps 33 --json").json
+    assert report["ceiling"] > report["mistakes"] + 2
+    assert f"ceiling {report['mistakes'] + 1} " in " ".join(
+        olg("run karate --steps 33").out.split()
+    )
+
+
 def test_a_log_with_a_slip_has_a_guarantee_and_no_bound(olg, write):
     write("log.csv", "time,vertex,label\n" + log_of([*range(20), *range(20), 3], slip_at=[40]))
     report = olg("run two-cliques --trials log.csv --json").json

@@ -98,6 +98,14 @@ def test_a_run_that_stops_early(olg, case):
     assert (reports[0]["true_error"]["last"] is None) == (labels is None)
 
 
+def test_a_run_says_why_it_gives_no_error(olg, write):
+    write("g.edges", "a b\nb c\n")
+    write("log.csv", "vertex,label\na,x\nc,y\nb,x\n")
+    why = "it needs the unrevealed vertices' --labels"
+    assert why in olg("run g.edges --trials log.csv --steps 2").out
+    assert why not in olg("run g.edges --trials log.csv").out
+
+
 def test_a_comparisons_curves(olg, case):
     cut, labels, learner = case
     whole, short = (

@@ -111,7 +111,10 @@ def _print_run(session: Exploration, readout: RunReadout, edited: list[str]) -> 
     order = ORDER_WORDS.get(session.settings.order, "")
     output.say(session.dataset.headline, bold=True)
     output.say(f"{learner.title}{kernel}: {counted(session.trial_count, 'trial')}{picked}{order}")
-    output.say_table(_rows(readout, session.trial_count, any_active=active > 0), right=[1])
+    rows = _rows(readout, session.trial_count, any_active=active > 0)
+    if not session.truth and len(session.catch_up().labelled) < len(session.graph):
+        rows.append(("error at the end", "n/a", "it needs the unrevealed vertices' --labels"))
+    output.say_table(rows, right=[1])
     if session.trial_count:
         output.say()
         _print_confusion(session)
@@ -138,7 +141,7 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
     for name, rule, mistakes in readout.baselines if trials else ():
         rows.append((f"{name}'s", f"{mistakes:,}", f"{mistakes / trials:.1%} wrong, by {rule}"))
     if readout.ceiling:
-        rows += _guarantee_rows(readout.ceiling, trials)
+        rows += _guarantee_rows(readout.ceiling, trials, overall.mistakes)
     if not readout.own_kernel:
         if any_active:
             add("passive mistakes", "passive_mistakes", "the ones that the bound limits")
@@ -157,16 +160,16 @@ def _rows(readout: RunReadout, trials: int, any_active: bool) -> list[output.Row
     return rows + _risk_rows(readout.risk)
 
 
-def _guarantee_rows(ceiling: Ceiling, played: int) -> list[output.Row]:
+def _guarantee_rows(ceiling: Ceiling, played: int, mistakes: int) -> list[output.Row]:
     """The ceiling is worth a row only where the run has stopped short."""
     promise, trials = ceiling.guarantee, counted(ceiling.guarantee.trials, "trial")
     if promise.is_vacuous:
         return [("guarantee", str(promise), f"it allows a mistake in each of {trials}")]
     note = f"the most in any order of {trials}; the majority's are {promise.majority_mistakes:,}"
     rows = [("guarantee", str(promise), note)]
-    if played < promise.trials:
-        left = whole(promise.mistakes._replace(value=ceiling.left))
-        rows.append(("ceiling", left, f"the most after the other {promise.trials - played:,} too"))
+    if (ahead := promise.trials - played) > 0:
+        most = promise.mistakes._replace(value=min(ceiling.left, mistakes + ahead))
+        rows.append(("ceiling", whole(most), f"the most after the other {ahead:,} too"))
     return rows
 
 
