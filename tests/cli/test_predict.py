@@ -32,6 +32,7 @@ def test_the_report(olg, files):
         "recall": 1,
         "precision": 0.9,
         "average_precision": pytest.approx(0.9, abs=0.2),
+        "in_proportion": True,
         "predicted": 2,
         "checked": True,
     }

@@ -159,6 +159,23 @@ def test_the_predictions_give_away_a_class_that_was_sought_out():
     assert report["per_class"][1]["precision"] is None
 
 
+@pytest.mark.parametrize("learner", ["blend", "gp"])
+def test_a_class_with_somewhat_too_many_labels_has_no_precision(learner):
+    """Too few to correct the predictions by, though they would flatter it: it is about 0.4."""
+    report, _ = predicted(WITH_RARE, RARE, by_class(2, 24, 14), learner=learner)
+    rare = report["per_class"][1]
+    assert not report["warnings"] and not rare["in_proportion"] and rare["recall"] > 0.5
+    assert rare["precision"] is rare["average_precision"] is report["accuracy"]["baseline"] is None
+    assert "no precision for '0', '1'" in repr(report)
+
+
+def test_random_labels_are_seldom_out_of_proportion():
+    graph = Graph.from_networkx(planted(3, 200, 0.03, 0.004))
+    reports = [predicted(graph, THIRDS, shuffled(seed, 600)[:60])[0] for seed in range(10)]
+    classes = [own for report in reports for own in report["per_class"].values()]
+    assert np.mean([own["precision"] is None for own in classes]) < 0.15
+
+
 def test_equal_numbers_that_the_predictions_bear_out_are_a_fair_sample():
     graph = Graph.from_networkx(planted(3, 200, 0.05, 0.002))
     report, _ = predicted(graph, THIRDS, range(0, 600, 10))

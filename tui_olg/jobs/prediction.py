@@ -111,9 +111,9 @@ class Prediction(History):
         found = self._found
         sample, labels = found.sample, found.labels
         accuracy = sample.accuracy(found.held_out == labels)
-        commonest = np.bincount(labels, sample.weights).argmax()
+        commonest = int(np.bincount(labels, sample.weights).argmax())
 
-        def share_right(guesses: Ints | np.intp) -> float | None:
+        def share_right(guesses: Ints | int) -> float | None:
             """None if it would rest on the classes' shares, where those are only estimated."""
             return None if sample.by_class else sample.share(guesses == labels)
 
@@ -122,7 +122,7 @@ class Prediction(History):
             "low": accuracy and accuracy.low,
             "high": accuracy and accuracy.high,
             "withheld": sample.withheld or None,
-            "baseline": share_right(commonest),
+            "baseline": share_right(commonest) if sample.is_in_proportion(commonest) else None,
             "alone": {source: share_right(guesses) for source, guesses in found.alone.items()},
             "covers": sample.covers,
             "weighted": sample.matched or sample.by_class,
@@ -132,13 +132,14 @@ class Prediction(History):
     def _of_class(self, at: int) -> dict[str, Any]:
         found = self._found
         sample, members, claimed = found.sample, found.labels == at, found.held_out == at
-        checks, is_weighted = sample.weights > 0, sample.matched or sample.by_class
+        checks, in_proportion = sample.weights > 0, sample.is_in_proportion(at)
         ranking = average_precision(found.blind[found.vertices[checks], at], members[checks])
         return {
             "labelled": int(members.sum()),
             "recall": sample.share(claimed, among=members),
-            "precision": None if sample.by_class else sample.share(members, among=claimed),
-            "average_precision": None if is_weighted else ranking,
+            "precision": sample.share(members, among=claimed) if in_proportion else None,
+            "average_precision": ranking if in_proportion and not sample.matched else None,
+            "in_proportion": in_proportion,
             "predicted": int((np.delete(found.predicted, found.vertices) == at).sum()),
             "checked": bool(found.recalled[at]),
         }

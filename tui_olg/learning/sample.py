@@ -21,6 +21,7 @@ FEWEST_ALIKE = 3  # labels, for them to represent the vertices that are like the
 FEWEST_CHECKS, LEAST_COVERED = 10, 0.1  # below these, an unfair sample gives no accuracy
 UNLIKELY = 1e-4  # a class's count among the labels, if they were drawn at random
 GOOD_RECALL, SHARE_TOLERANCE, ONE_OFF_FROM = 0.8, 0.2, 20  # see `_chosen_by_class`
+MISDRAWN, LEAST_GAP = 2.0, 0.04  # standard errors, and a difference in share; see `_misdrawn`
 DAMPING_LABELS, SHARE_ROUNDS, MOST_ROWS = 3, 100, 5000  # see `_class_shares`
 
 
@@ -34,6 +35,7 @@ class Sample:
     by_class: bool = False  # whether their classes' shares are not those of the graph
     class_ratios: Floats | float = 1.0  # if so, the graph's shares over theirs
     withheld: str = ""
+    misdrawn: tuple[int, ...] = ()  # classes that may have too many labels or too few
 
     @classmethod
     def of(
@@ -74,7 +76,8 @@ class Sample:
         counts = np.bincount(labels[~left_out], minlength=chances.shape[1])
         elsewhere = chances[spread_among(others)]
         if not _chosen_by_class(counts, labels[is_check], chances[checks], elsewhere, matched):
-            return cls(weights, covers, matched)
+            misdrawn = _misdrawn(chances[checks], weights[is_check], elsewhere)
+            return cls(weights, covers, matched, misdrawn=misdrawn)
         taught = np.bincount(labels, minlength=len(counts)) / len(labels)
         right = chances[checks].argmax(axis=1) == labels[is_check]
         unweighted = Accuracy.of(right.sum(), len(right))
@@ -93,6 +96,10 @@ class Sample:
     def is_guide(self) -> bool:
         """Whether the checks' accuracy is that of all the predictions."""
         return not self.withheld and self.covers > 1 - LEAST_COVERED
+
+    def is_in_proportion(self, label: int) -> bool:
+        """Whether the class seems to be as common among the labels as it is elsewhere."""
+        return not self.by_class and label not in self.misdrawn
 
     def share(self, right: Mask | Floats, among: Mask | bool = True) -> float | None:
         """Of the predictions that are right, given which of the held-out labels were."""
@@ -172,6 +179,18 @@ def _chosen_by_class(
     so_few = bdtr(at_labels, len(labels), shares)
     so_many = bdtrc(at_labels - 1, len(labels), shares)
     return bool(np.minimum(so_few, so_many).min() * classes < UNLIKELY)
+
+
+def _misdrawn(held_out: Floats, weights: Floats, elsewhere: Floats) -> tuple[int, ...]:
+    """The classes whose mean chance at the labels is not what it is `elsewhere`.
+
+    That is too little evidence to correct the predictions by, as one class in twenty shows it by
+    luck. But by luck or by choice, the labels would misstate such a class's precision.
+    """
+    gap = abs(np.average(held_out, axis=0, weights=weights) - elsewhere.mean(axis=0))
+    spread = np.vstack([held_out, elsewhere]).std(axis=0)
+    error = spread * np.sqrt(1 / _effective_size(weights) + 1 / len(elsewhere))
+    return tuple(np.flatnonzero(gap > np.maximum(MISDRAWN * error, LEAST_GAP)).tolist())
 
 
 def _class_shares(chances: Floats, taught: Floats, labels: int) -> Floats:

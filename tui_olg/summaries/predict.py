@@ -40,16 +40,18 @@ def _accuracy(accuracy: dict[str, Any]) -> Iterator[Block]:
         yield f"No accuracy can be given: {accuracy['withheld']}."
         return
     interval = f"95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%}"
+    if (uncovered := 1 - accuracy["covers"]) >= 0.005:
+        yield f"No accuracy can be given for {uncovered:.0%} of those, which no labels resemble."
+        yield f"On the other {accuracy['covers']:.0%}:"
     rows = [("accuracy", f"{accuracy['share']:.1%}", f"on labels held out in turn; {interval}")]
     if accuracy["baseline"] is not None:
         rows.append(("baseline", f"{accuracy['baseline']:.1%}", "always the commonest class"))
-        for source, share in sorted(accuracy["alone"].items(), key=lambda pair: -pair[1]):
-            rows.append((source, f"{share:.1%}", SOURCES[source]))
+    alone = {source: share for source, share in accuracy["alone"].items() if share is not None}
+    for source, share in sorted(alone.items(), key=lambda pair: -pair[1]):
+        rows.append((source, f"{share:.1%}", SOURCES[source]))
     yield Table(rows, right=[1])
     if accuracy["weighted"]:
         yield "The labels are weighted to resemble the vertices that are predicted."
-    if (uncovered := 1 - accuracy["covers"]) >= 0.005:
-        yield f"No figure holds for {uncovered:.0%} of those, which no labels resemble."
 
 
 def _curve(curve: list[dict[str, Any]], gain: dict[str, float] | None) -> Iterator[Block]:
@@ -80,6 +82,8 @@ def _classes(per_class: dict[str, dict[str, Any]]) -> Iterator[Block]:
     yield Table(rows, right=range(1, len(rows[0])), heading=True)
     if more := len(per_class) - len(largest):
         yield f"and {counted(more, 'smaller class', 'smaller classes')}, which --json lists"
+    if misdrawn := [name for name in largest if not per_class[name]["in_proportion"]]:
+        yield f"There is no precision for {listed(misdrawn)}, whose labels seem out of proportion."
 
 
 def _suspects(
