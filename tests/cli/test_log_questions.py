@@ -177,3 +177,10 @@ def test_timed_edges_with_classes_say_how_to_play_them(olg, write):
     assert advice not in result.err
     write("pairs.csv", "source,target,label\nann,bob,x\nbob,cy,y\n")
     assert "--trials" not in olg("bounds pairs.csv").err
+
+
+def test_a_word_above_times_is_a_heading_whatever_the_other_headings_are(olg, write):
+    write("log.csv", "seen,user,outcome\n2025-01-01 09:00,d,no\n2025-01-01 10:00,a,yes\n")
+    assert played(olg) == "da" and reading(olg)["time_column"] == "seen"
+    write("log.csv", "2025-01-01 08:00,dd,no\n2025-01-01 09:00,d,no\n2025-01-01 10:00,a,yes\n")
+    assert olg("run abcd --trials log.csv").refuses("line 1", "no vertex 'dd'")

@@ -9,7 +9,7 @@ from tui_olg.files.description import Layout
 from tui_olg.files.tables import rows
 from tui_olg.files.tables.log import NO_ROW, Log
 from tui_olg.files.tables.log_columns import LogColumns
-from tui_olg.files.tables.times import instants_of, is_time, readable
+from tui_olg.files.tables.times import day_orders, instants_of, is_time, readable
 
 MOMENT = datetime(2025, 3, 4, 21, 5, 30, tzinfo=UTC)
 
@@ -34,6 +34,15 @@ MOMENT = datetime(2025, 3, 4, 21, 5, 30, tzinfo=UTC)
         "Tue Mar 04 2025 23:05:30 GMT+0200 (Eastern European Standard Time)",
         "March 4, 2025 9:05:30 pm",
         "4-Mar-25 21:05:30",
+        "04-Mar-2025 21:05:30",
+        "04-03-2025 21:05:30",
+        "Tue Mar 04 21:05:30 +0000 2025",
+        "2025-03-05 00:05:30.000 +0300 +03",
+        "2025-03-04 21.05.30",
+        "2025-03-04_21-05-30",
+        "2025年3月4日 21:05:30",
+        "2025-03-05 06:05:30 Asia/Tokyo",
+        "2025-03-04T22:05:30+01:00[Europe/Paris]",
     ],
 )
 def test_one_instant_however_it_is_written(written):
@@ -48,6 +57,14 @@ def test_a_unix_time_in_any_unit_is_that_instant_and_is_shown_as_a_date(places):
     written = f"{MOMENT.timestamp():.0f}{places}"
     assert instants_of([written], False)[0] == pytest.approx(MOMENT.timestamp(), abs=1e-6)
     assert readable(written) == "2025-03-04 21:05:30Z"
+
+
+def test_a_clock_with_dashes_is_not_taken_for_a_day_and_a_month():
+    assert day_orders(["2025-03-04_09-05-30"]) == set()
+
+
+def test_a_short_date_with_points_is_read_in_a_column_of_times():
+    assert instants_of(["04.03.25"], True)[0] == datetime(2025, 3, 4, tzinfo=UTC).timestamp()
 
 
 def test_other_numbers_stand_for_themselves():

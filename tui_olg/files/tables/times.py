@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from itertools import repeat
+from itertools import filterfalse, repeat
 
 import numpy as np
 
@@ -29,11 +29,11 @@ ZONES = {
     "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
 
-_BEFORE_CLOCK = re.compile(r"(?<=/\d{4}):|_")  # as in a web server's 03/Mar/2025:08:00:07
 _CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATES = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d{4}年\d\d?月\d\d?日",
     r"\d\d?[-/.]\d\d?[-/.]\d{4}",
     r"\d\d?/\d\d?/\d\d",
     r"\d\d?[-.]\d\d?[-.]\d\d(?=,? \d\d?:)",  # with no clock, it may be a version or a code
@@ -48,8 +48,17 @@ TIME_OF_DAY = re.compile(
     re.IGNORECASE,
 )
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([-/.])(\d\d?)\2\d\d")
-# dateutil reads GMT+2 as POSIX does, two hours behind, and refuses a name after an offset.
-_NAME_BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) .*")
+_YEAR_FIRST = re.compile(r"\[?\d{4}")
+_SHORT_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")  # a date, once its column is known to be of times
+_PLACE = re.compile(r"[ \[]([A-Z][a-z]+/[A-Za-z_/-]+)$")  # a zone such as Europe/Paris
+# What dateutil would refuse or misread, and how it is written instead.
+_REWRITINGS = {
+    r"(?<=/\d{4}):|_": " ",  # a web server's 03/Mar/2025:08:00:07
+    r"(\d+)年(\d+)月(\d+)日": r"\1-\2-\3",
+    r"(?<=\d[T ])(\d\d)([-.])(\d\d)\2(\d\d)\b": r"\1:\3:\4",  # 08.00.07, after a date
+    r"(?:GMT|UTC)(?=[+-]\d)": "",  # as in POSIX, it takes GMT+2 for two hours behind
+    r"(:[\d.,]+ ?[+-]\d{4}) (?!\d{4}$).*": r"\1",  # a zone's name after its offset, but not a year
+}
 
 
 def is_time(text: str) -> bool:
@@ -122,24 +131,29 @@ def _instant(text: str, day_first: bool) -> float:
 
 @lru_cache(maxsize=2**15)
 def _parsed_instant(text: str, day_first: bool) -> float:
-    is_readable = is_time(text) or UNIX_TIME.fullmatch(text)
+    is_readable = is_time(text) or UNIX_TIME.fullmatch(text) or _SHORT_DATE.fullmatch(text)
     moment = moment_of(text, day_first) if is_readable else None
     return seconds_of(moment) if moment else math.nan
 
 
 def moment_of(text: str, day_first: bool, default: datetime = UNDATED) -> datetime | None:
     """One time, in its own zone. What it leaves out, the zone too, is taken from `default`."""
-    from dateutil import parser
+    from dateutil import parser, tz
 
     def offset_of(zone: str | None, offset: int | None) -> int | None:
         return 3600 * ZONES.get(zone, 0) if zone and offset is None else offset
 
     if UNIX_TIME.fullmatch(text):
         return datetime.fromtimestamp(_in_seconds(np.array([float(text)]))[0], UTC)
-    text = _NAME_BESIDE_OFFSET.sub("", text.strip("[]"))
-    text = _BEFORE_CLOCK.sub(" ", text)
+    text = text.strip("[]")
+    if place := _PLACE.search(text):
+        text = text[: place.start()]
+    for pattern, plainer in _REWRITINGS.items():
+        text = re.sub(pattern, plainer, text)
     day_first = day_first and bool(_DAY_AND_MONTH.search(text))  # never after the year
     with suppress(ValueError, OverflowError):
+        if place:
+            default = default.replace(tzinfo=tz.gettz(place[1]))
         plain = default.replace(tzinfo=None)
         moment = parser.parse(text, default=plain, dayfirst=day_first, tzinfos=offset_of)
         zone = default.tzinfo if moment.utcoffset() is None else moment.tzinfo
@@ -155,7 +169,8 @@ def seconds_of(moment: datetime) -> float:
 
 def day_orders(cells: Sequence[str]) -> set[bool]:
     """The values of `day_first` that these dates allow, or none if it makes no difference."""
-    if not any(map(_DAY_AND_MONTH.search, cells[:: 1 + len(cells) // SAMPLE])):
+    sample = filterfalse(_YEAR_FIRST.match, cells[:: 1 + len(cells) // SAMPLE])
+    if not any(map(_DAY_AND_MONTH.search, sample)):
         return set()
     can_be_swapped = False
     for date in filter(None, map(_DAY_AND_MONTH.search, cells)):

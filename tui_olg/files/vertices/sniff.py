@@ -27,6 +27,7 @@ from tui_olg.files.tables.sniff.layout import (
 )
 from tui_olg.files.tables.spelling import ONE_OR_TWO, folded, plain_numbers
 from tui_olg.files.tables.table import Cut, Table, cut_table
+from tui_olg.files.tables.times import is_time
 from tui_olg.files.vertices.vertex_names import VertexNames, cells_of
 
 MOST_COLUMNS = 30
@@ -84,7 +85,8 @@ def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool)
         return is_unlike and not any(map(is_word, top))  # as pandas numbers them
     if is_trials:  # a mistyped first trial must not pass for a header
         is_words = len(top) > 1 and not re.search(r"\d", "".join(top))
-        return bool(has_class - {"y"}) or (is_words and all_numbers(below[position]))
+        is_over_figures = any(map(_heads_figures, top, below))
+        return bool(has_class - {"y"}) or (is_words and is_over_figures)
     if is_unlike or is_number(top[position]) or vertices.count(filter(is_word, top)):
         return is_unlike
     others = (at for at, name in enumerate(top) if at != position and is_word(name))
@@ -93,6 +95,12 @@ def _has_header(cut: Cut, position: int, vertices: VertexNames, is_trials: bool)
         cause = f"since the graph has no vertex {quoted(top[position])}"
         cut.notes.append(ReadingNote(f"line {cut.top.line} is read as a header, {cause}"))
     return is_new
+
+
+def _heads_figures(name: str, cells: Sequence[str]) -> bool:
+    """Whether it is a word above numbers or times."""
+    sample = present(cells)
+    return is_word(name) and bool(sample) and (all_numbers(sample) or all(map(is_time, sample)))
 
 
 def vertex_columns(table: Table, vertices: VertexNames) -> list[TableColumn]:
