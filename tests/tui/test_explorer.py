@@ -70,7 +70,7 @@ def test_sorting_moving_and_pinning():
         terminal.press(f"{PALETTE}sort\rdegree\r{HOME}").wait(r"deg↓.*\n│▸33")
         assert rows_of(terminal.settle())[:5] == ["33", "0", "32", "2", "1"]
         terminal.press(f"S{HOME}").wait(r"deg↑.*\n│▸11")
-        terminal.press(f"ssGk{DOWN}k").wait(r"▸32 .*\n│ 33")
+        terminal.press(f"gvssGk{DOWN}k").wait(r"▸32 .*\n│ 33")
         terminal.press("f ").wait("trial 1/34")
         assert "▸32" in terminal.settle()
 

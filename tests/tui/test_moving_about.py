@@ -63,7 +63,7 @@ def test_the_plots_share_a_pane():
 def test_a_note_on_a_pane_that_has_been_merged_brings_up_the_merged_one(olg, folder, stored, shown):
     olg("run karate --steps 3 --record r.jsonl")
     header, *trials = (folder / "r.jsonl").read_text().splitlines()
-    note = f'{{"event": "note", "text": "Look.", "view": {{"enlarged": "{stored}"}}}}'
+    note = f'{{"type": "note", "text": "Look.", "view": {{"enlarged": "{stored}"}}}}'
     (folder / "r.jsonl").write_text("\n".join([header, trials[0], note, *trials[1:], ""]))
     with opened("replay", "r.jsonl", size=SMALL) as terminal:
         terminal.press(" ").wait(rf"(?i){shown}[\s\S]*esc back[\s\S]*Look\.")
@@ -92,9 +92,8 @@ def test_the_timeline_shows_the_mistakes_and_the_present_trial(olg):
         terminal.press("R").wait("trial 34/34")
         terminal.press("r").wait("trial 0/34")
         cells = track(terminal)
-        crosses = [
-            round(34 * at / (len(cells) - 1)) for at, cell in enumerate(cells) if cell == "✗"
-        ]
+        step = 34 / (len(cells) - 1)
+        crosses = [round(at * step) for at, cell in enumerate(cells) if cell == "✗"]
         assert crosses == [at for at, trial in enumerate(trials, 1) if trial["mistake"]]
         terminal.click(len("trials ") + len(cells) // 2, 21).wait("trial 17/34")
         assert abs(track(terminal).index("┃") - len(cells) // 2) <= 1
@@ -113,7 +112,5 @@ def test_the_timeline_picks_out_a_log_s_incident():
         cells = len(track(terminal))
         row = terminal.screen.buffer[21]
         red = [at for at in range(cells) if row[len("trials ") + at].fg == "red"]
-        assert (red[0], red[-1]) == (
-            round(900 / 1500 * (cells - 1)),
-            round(1138 / 1500 * (cells - 1)),
-        )
+        rise = [round(trial / 1500 * (cells - 1)) for trial in (900, 1138)]
+        assert [red[0], red[-1]] == rise

@@ -13,7 +13,8 @@ from tui_olg.tui.drawing.ink import class_colours
 
 SMALL = (80, 24)
 PICTURE_WIDTH = 47  # at that size
-SHAPES = "●○▲△✗◎"
+DIRECTIONS = {RIGHT: (1, 0), LEFT: (-1, 0), UP: (0, -1), DOWN: (0, 1)}
+SHAPES = "•●○▲△✗◎"
 
 
 def picture(terminal):
@@ -44,12 +45,7 @@ def test_an_arrow_moves_to_a_near_vertex_that_way_and_the_comma_goes_back():
         terminal.press("/2\r").wait("vertex 2")
         where = places(terminal)
         x, y = where["2"]
-        for key, (across, down) in {
-            RIGHT: (1, 0),
-            LEFT: (-1, 0),
-            UP: (0, -1),
-            DOWN: (0, 1),
-        }.items():
+        for key, (across, down) in DIRECTIONS.items():
             reached, tie = terminal.press(key).wait(r"(\d+) is (a neighbour|not linked)").groups()
             assert marked(terminal, "reverse") == {reached}
             assert (tie == "a neighbour") == nx.karate_club_graph().has_edge(2, int(reached))
@@ -83,14 +79,14 @@ def hub(write):
     write("g.edges", "".join(f"hub,{leaf},{50 if leaf == 77 else 1}\n" for leaf in range(400)))
     write("g.labels", "hub,b\n" + "".join(f"{leaf},{'ab'[leaf >= 100]}\n" for leaf in range(400)))
     write("order", "".join(f"{leaf}\n" for leaf in range(400)))
-    return "g.edges", "--trials", "order", "--learner", "mni"
+    return "g.edges", "--trials", "order", "--learner", "mni", "--ridge", 0.1
 
 
 def test_a_close_up_keeps_the_proportions_and_the_hardest_pull_and_counts_the_rest(hub):
     with opened(*hub, size=SMALL) as terminal:
         terminal.press("R").wait("trial 400/400")
         terminal.press("/hub\rggm")
-        drawn = int(terminal.wait(r"around hub: (\d+) of (its )?400 neighbours")[1])
+        drawn = int(terminal.wait(r"around hub: (\d+) of 400 neighbours")[1])
         leaves = [int(name) for name in places(terminal) if name != "hub"]
         assert len(leaves) == drawn and 77 in leaves
         assert abs(Counter(leaf < 100 for leaf in leaves)[True] - drawn / 4) <= 1
@@ -106,8 +102,8 @@ def test_a_close_up_holds_still_while_one_walks_in_it(hub):
 
 
 def test_the_legend_of_a_shading_gives_each_band_s_range():
-    inverse = nx.laplacian_matrix(nx.karate_club_graph(), weight=None).toarray()
-    diagonal = np.linalg.pinv(inverse).diagonal()
+    laplacian = nx.laplacian_matrix(nx.karate_club_graph(), weight=None).toarray()
+    diagonal = np.linalg.pinv(laplacian).diagonal()
     with opened("karate", size=SMALL) as terminal:
         terminal.press("v").wait("█ ")
         screen = terminal.at_rest()

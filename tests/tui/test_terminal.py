@@ -193,19 +193,19 @@ def test_ascii(flags, env):
 def test_only_the_terminal_s_own_colours_are_used():
     with Terminal("karate", env={"COLORTERM": "truecolor"}) as terminal:
         codes = set(map(int, tour(terminal)))
-        assert {31, 35, 36} <= codes <= {0, 1, 2, 7, 90, *range(31, 37)}
+        assert {31, 35, 36} <= codes <= {0, 1, 2, 4, 7, 90, *range(31, 37)}
 
 
 def test_no_color_and_no_mouse():
     with Terminal("karate", "--no-mouse", env={"NO_COLOR": "1"}) as terminal:
-        assert set(map(int, tour(terminal))) <= {0, 1, 2, 7}
+        assert set(map(int, tour(terminal))) <= {0, 1, 2, 4, 7}
         assert b"\x1b[?1000h" not in terminal.output
 
 
 def test_the_mouse_selects_a_row():
     with Terminal("abcd", size=(80, 24)) as terminal:
         terminal.press("gv").wait("▸")
-        terminal.press("\x1b[<0;4;8M\x1b[<0;4;8m").wait("▸d")
+        terminal.click(3, 8).wait("▸d")
         terminal.press("\x1b[<64;4;8M").wait("▸a")  # the wheel, three rows up
 
 

@@ -15,7 +15,7 @@ from tui_olg.tui.actions.controller import LONG_WAIT, Controller, Player
 from tui_olg.tui.actions.keys import Keys, RepeatGuard, hints_for
 from tui_olg.tui.actions.prompts import annotate, pick_graph
 from tui_olg.tui.dialogs import FileQuestionBox, NoteBox
-from tui_olg.tui.drawing.ink import Line, use_ascii
+from tui_olg.tui.drawing.ink import BOLD, Line, line, use_ascii
 from tui_olg.tui.panes.pane import Lines
 from tui_olg.tui.state import State
 from tui_olg.tui.tab_bar import PaneMenu, TabBar
@@ -315,7 +315,10 @@ class Explorer(TerminalApp):
         ui = self.ui
         speed = ui.player.speed if ui.player.playing else None
         lines = bars.status_lines(ui.opened, ui.status, ui.activity, speed, width)
-        lines.append([] if ui.dialog else bars.key_line(*hints_for(ui), width))
+        if isinstance(ui.dialog, PaneMenu):
+            lines.append(line((ui.dialog.hint, BOLD)))
+        else:
+            lines.append([] if ui.dialog else bars.key_line(*hints_for(ui), width))
         if ui.opened and len(lines) < self._bottom_rows:
             lines.insert(0, self._timeline.draw(ui.opened, width))
         return lines

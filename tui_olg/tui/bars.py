@@ -75,9 +75,12 @@ def _what_if_lines(state: State, width: int) -> list[Line]:
     lines = [spread(edits, line(("u", KEY), (" undo", DIM)), width)]
     if lesson.mistakes_before is None:
         return lines
-    mistakes = f"mistakes {lesson.mistakes_before:,}→{state.now.mistakes:,}"
-    moved = [*(state.facts.what_if or [state.missing(Readout.WHAT_IF)]), mistakes]
-    return lines + flow([line(each.replace(" → ", "→")) for each in moved], width)
+    moved = state.facts.what_if
+    moved = [state.missing(Readout.WHAT_IF)] if moved is None else list(moved)
+    if lesson.mistakes_before != state.now.mistakes:
+        moved.append(f"mistakes {lesson.mistakes_before:,}→{state.now.mistakes:,}")
+    items = [line(each.replace(" → ", "→")) for each in moved]
+    return lines + flow(items or [line(("no figure has changed", DIM))], width)
 
 
 def _opening_lines(request: Request, mode: Mode, width: int) -> list[Line]:

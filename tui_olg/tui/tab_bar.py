@@ -40,6 +40,7 @@ class PaneMenu(Dialog):
     """It waits for a pane's letter. It has no box, since the tab bar shows the choices."""
 
     title = ""
+    hint = "press the first letter of a pane's name, in the row above the panes"
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

@@ -55,7 +55,6 @@ def arrow(ui: Controller, down: int, across: int = 0) -> None:
 
 def choose_pane(ui: Controller) -> None:
     ui.dialog = PaneMenu(ui.workspace)
-    ui.say("press the first letter of a pane's name, in the row above the panes")
 
 
 def find(ui: Controller) -> None:

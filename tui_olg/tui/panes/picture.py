@@ -125,7 +125,7 @@ class Picture(Pane):
         around = line(("around ", DIM), cut(line(state.scene.names[self._centre]), view.width // 3))
         count = counted(len(neighbours), "neighbour")
         if drawn < len(neighbours):
-            endings = f"{drawn} of its {count}, in proportion", f"{drawn} of {count}"
+            endings = f"{drawn} of {count}, in proportion", f"{drawn} of {count}"
         elif further := len(view.vertices) - drawn - 1:
             endings = f"its {count}, and {further} further off", f"its {count}"
         else:
