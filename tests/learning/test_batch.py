@@ -46,6 +46,12 @@ def test_degrees_carry_it():
     assert min(right, report["accuracy"]["alone"]["degrees"]) > 0.95
 
 
+def test_far_from_every_label_the_nearest_one_decides():
+    """`gp` fades out within a hundred steps along a path."""
+    graph = Graph.from_networkx(nx.path_graph(3000))
+    assert predicted(graph, np.arange(3000) // 1500, [100, 600, 1200, 1800, 2600])[1] > 0.99
+
+
 def test_the_accuracy_of_random_labels_is_not_flattered():
     features, shares = lots(1, 600 * 40).reshape(600, 40), []
     for seed in range(2, 8):

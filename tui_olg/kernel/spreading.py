@@ -57,7 +57,8 @@ class Spreader:
         lengths = np.sqrt(3 * walk.power(2).sum(axis=1) + bias)
         self._unit_mean = (sparse.diags_array(1 / lengths) @ walk).astype(self._precision)
         self._rough = ROUGH if len(graph) <= SMALL else ROUGHER
-        self._tight = max(TIGHTEST, ROUGH * np.exp(-FADING * _depth(graph)))
+        self.depth = _depth(graph)
+        self._tight = max(TIGHTEST, ROUGH * np.exp(-FADING * self.depth))
 
     def tolerance(self, given: int) -> float:
         """With few labels, distant means are tiny, and only a tight tolerance gets them right."""

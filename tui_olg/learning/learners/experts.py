@@ -22,6 +22,7 @@ from tui_olg.graph.features import (
     unit_rows,
 )
 from tui_olg.kernel.gaussian_field import NOISE, Field, solve
+from tui_olg.learning.prediction_rule import TIE
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -34,6 +35,8 @@ REGRESSION_SCALE, COUNT_SCALE = 5, 2  # these bring scores to about the size of 
 DEGREE_WAVES, FEATURE_WAVES, MOST_WAVE_ENTRIES = 128, 1024, 50_000_000  # see `_waves`
 PENALTIES = np.logspace(-1.5, 2, 8)  # in units of a row's mean squared length
 PENALTY_SAMPLE = 600  # the most labels on which a penalty is chosen
+DEEP = 25  # hops from the hub; on a deeper graph, `gp` can fade out between the labels
+FAINT = 1e-6
 EVERYWHERE = slice(None)
 
 
@@ -127,7 +130,8 @@ class Experts:
         if smooth is not None and smooth.size:
             field, tolerance = Field(graph.walk, vertices, smooth), spreader.tolerance(len(labels))
             with_features = field.times(known / NOISE, tolerance, self._single)[at].T
-        yield from [centred(with_features, 1 - shares @ shares)] * 2
+        yield (gp := centred(with_features, 1 - shares @ shares))
+        yield _carried_on(gp, graph, known, at) if spreader.depth > DEEP else gp
         yield centred(plain)
         yield balanced(spreader.even_means, reach)
         yield balanced(spreader.neighbourhood, labels.mean(axis=0))
@@ -136,6 +140,20 @@ class Experts:
         yield (_rows(self._mean, at) @ neighbours).T
         for table, penalty in zip(self._tables.values(), penalties, strict=True):
             yield REGRESSION_SCALE * ridge_regression(table, vertices, labels, penalty, at).T
+
+
+def _carried_on(scores: Floats, graph: Graph, known: Floats, at: Ints | slice) -> Floats:
+    """Where the scores have faded to nothing, a faint one for the class of the nearest label."""
+    from scipy.sparse.csgraph import dijkstra
+
+    if not (faded := np.ptp(scores, axis=0) <= TIE).any():
+        return scores
+    labelled = np.flatnonzero(known.any(axis=1))
+    *_, nearest = dijkstra(
+        graph.adjacency, indices=labelled, return_predecessors=True, unweighted=True, min_only=True
+    )
+    faint = FAINT * known[np.maximum(nearest[at], 0)].T
+    return np.where(faded & (nearest[at] >= 0), faint, scores)
 
 
 def _rows(table: Table, at: Ints | slice) -> Table:
