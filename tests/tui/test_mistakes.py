@@ -87,7 +87,7 @@ def test_two_learners_on_the_same_trials(write):
             prose("guessed △ Officer for vertex 9, and was right. MNI guessed ○ Mr. Hi")
         )
         terminal.press("R").wait("mistakes 3 · at most 3.*  MNI 4")
-        terminal.press("V\rd").wait("there is no second learner")
+        terminal.press("Vnone\rd").wait("there is no second learner")
         terminal.press("Lvote\r").wait("Vote · passive")
         for title in ("1-Proj", "MNI", "C-Proj", "N-Proj", "Vote"):
             terminal.press("l").wait(f"{title} · passive")

@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints
 from tui_olg.base.text import counted, figure
-from tui_olg.files.exports.pictures import Drawing, Section, page, svg
+from tui_olg.files.exports.pictures import Section, Slide, page, svg
 from tui_olg.files.exports.writing import check_not_input, write_whole
 from tui_olg.graph.classes import UNKNOWN, is_cut
 from tui_olg.learning.learners.own import learner_named
@@ -24,17 +24,17 @@ def save_picture(
     session: Session, path: Path, force: bool, shading: str, selected: int, labels_hidden: bool
 ) -> None:
     check_not_input(path, session.dataset.inputs)
-    write_whole(path, svg(_drawing(session, shading, selected, labels_hidden)), force)
+    write_whole(path, svg(_slide(session, shading, selected, labels_hidden)), force)
 
 
-def _drawing(session: Session, shading: str, selected: int, labels_hidden: bool = False) -> Drawing:
+def _slide(session: Session, shading: str, selected: int, labels_hidden: bool = False) -> Slide:
     graph, rows = session.graph, session.dataset.rows
     revealed = session.catch_up().revealed
     labels = revealed if labels_hidden else session.labels()
     lower, upper, _ = graph.edges
     mistakes = _trials_at(session, only_mistakes=True)
     values = _shades(session, shading, selected)
-    return Drawing(
+    return Slide(
         (rows and rows.titles(graph.names)) or graph.names,
         session.dataset.layout,
         graph.edges,
@@ -91,9 +91,9 @@ def _section(lesson: Lesson, trial: int, note: str) -> Section:
     lesson.go_to(trial)
     view = lesson.bring_back_view()
     selected = lesson.steps[lesson.position - 1].vertex if lesson.position else 0
-    drawing = _drawing(lesson, (view and view.shading) or "", selected)
+    slide = _slide(lesson, (view and view.shading) or "", selected)
     heading = f"Trial {trial:,}" if trial else "Before the first trial"
-    return Section(heading, note, _figures(lesson), drawing)
+    return Section(heading, note, _figures(lesson), slide)
 
 
 def _figures(lesson: Lesson) -> dict[str, str]:

@@ -12,7 +12,7 @@ import numpy as np
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.recording import View
-from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link
+from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link, Relabel
 from tui_olg.learning.learners.own import can_load
 from tui_olg.session.exploration import Exploration, TrialPlan
 from tui_olg.session.request import Request
@@ -29,7 +29,7 @@ def view_of(settings: Settings, edits: Edits, against: str | None = None) -> Vie
     return View({name: getattr(settings, name) for name in VIEWED}, against, edits)
 
 
-class Change(NamedTuple):
+class Undoable(NamedTuple):
     """What can be undone. Undoing an edit brings back only the edits, and stays at the trial."""
 
     name: str
@@ -37,7 +37,9 @@ class Change(NamedTuple):
     is_edit: bool = False
 
 
-class Place(NamedTuple):
+class Visit(NamedTuple):
+    """Where a move has ended."""
+
     trial: int
     view_trial: int  # that of the note whose view is in force, or 0 for the opening view
 
@@ -57,9 +59,9 @@ class Lesson(Exploration):
         self.set_aside = NO_EDITS  # the user's edits, when a note's view has replaced them
         self._request = request
         self._kept_view = opening_view  # the last that a note took or brought back
-        self._visited: Place | None = None  # where the last move ended
+        self._visited: Visit | None = None
         self._before: Twin | None = None
-        self._changes: deque[Change] = deque(maxlen=MOST_UNDOS)
+        self._undoables: deque[Undoable] = deque(maxlen=MOST_UNDOS)
         self.mark_saved()
 
     @property
@@ -94,23 +96,23 @@ class Lesson(Exploration):
         """For anything that changes the trials."""
         before = self.state
         yield
-        self._changes.append(Change(name, before))
+        self._undoables.append(Undoable(name, before))
         self._work_changed()
 
     def undo(self) -> str:
         """Take back the last change, and return its name."""
-        if not self._changes and self.edits:  # which came from a flag or a recording
+        if not self._undoables and self.edits:  # which came from a flag or a recording
             *others, last = self.edits.all
             self._offer_back(Edits.of(*others), str(last))
-        if not self._changes:
+        if not self._undoables:
             raise InputError("there is nothing to undo")
-        change = self._changes[-1]
+        change = self._undoables[-1]
         if change.is_edit:
             self._set_own_edits(change.before.edits)
         else:
             self._return_to(change.before)
         self._work_changed()
-        return self._changes.pop().name
+        return self._undoables.pop().name
 
     def _return_to(self, earlier: SessionState) -> None:
         """The settings that leave the trials alone stay, and so do a followed log's new rows."""
@@ -133,21 +135,32 @@ class Lesson(Exploration):
         if step := self.upcoming():
             self.held = LabelQuestion(step.vertex, step.active)
 
-    def answer(self, label: int) -> None:
-        """Play Nature: the held vertex gets this label, whatever the file says."""
+    def answer(self, label: int) -> Relabel | None:
+        """Give the held vertex this label, and play its trial.
+
+        Only a label that no file knows is the user's to give. One that contradicts a file is a
+        what-if, so the trial keeps the file's, and the edit that would change it is returned.
+        """
         step = self.upcoming()
         if self.held is None or step is None:
             raise InputError("no vertex is waiting for a label; press n to hold one back")
         name = self.saved_name(self.classes.names[label])
         answered = step._replace(label=name, drawn=False, chosen="label", as_listed="")
-        with self._undoable("your label"):
-            if not step.label:
+        if not step.label:
+            with self._undoable("your label"):
                 self._insert(answered)
-                return
+        elif self.classes.label(step.label) == label:
             self.go_to(self.trial_count + 1)
-            if self.classes.label(step.label) != label:
+        elif step.chosen == "label":
+            with self._undoable("your label"):
+                self.go_to(self.trial_count + 1)
                 self._change(steps=self.steps.with_step(self.position - 1, answered))
                 self._drop_stale_picks()
+        else:
+            self._check_not_given(step.vertex)
+            self.go_to(self.trial_count + 1)
+            return Relabel(self.graph.names[step.vertex], name)
+        return None
 
     def pick(self, vertex: int) -> None:
         """A passive trial on the user's own vertex. The trials ahead follow it."""
@@ -235,8 +248,8 @@ class Lesson(Exploration):
 
     def configure(self, changes: Mapping[str, Any]) -> None:
         before, after = self.settings, self.settings.updated(changes)
-        if self.listed is not None and after.order != before.order:
-            raise InputError("these trials come from a file, which fixes their order")
+        if after.order != before.order:
+            self.check_order_is_free()
         if self.listed is not None or (after.order, after.seed) == (before.order, before.seed):
             self._adopt(after)
             self._drop_stale_picks()
@@ -246,6 +259,10 @@ class Lesson(Exploration):
             if after.seed != before.seed:
                 self._change(position=self.given, skipped=frozenset())
             self._plan_again()
+
+    def check_order_is_free(self) -> None:
+        if self.listed is not None:
+            raise InputError("these trials come from a file, which fixes their order")
 
     def stop_where_played(self, keep: int = 0) -> None:
         """After an interruption, go back to the last step played, or to step `keep` if later."""
@@ -278,7 +295,10 @@ class Lesson(Exploration):
             graph = self.dataset.unedited.whole
             weight = graph.adjacency[graph.position(edit.one), graph.position(edit.other)]
             return edit.one != edit.other and bool(weight == edit.weight)
-        return self.unedited_oracle.get(self.graph.position(edit.vertex)) == edit.label
+        vertex, listed = self.graph.position(edit.vertex), self.listed or NO_STEPS
+        its_trials = listed.at(np.flatnonzero(listed.vertex == vertex))  # a log's may differ
+        in_trials = its_trials.with_listed_labels([vertex]).label_names()
+        return {self.unedited_oracle.get(vertex), *in_trials} == {edit.label}
 
     def _set_own_edits(self, edits: Edits) -> None:
         self.use_edits(edits)
@@ -287,7 +307,7 @@ class Lesson(Exploration):
         self._work_changed()
 
     def _offer_back(self, edits: Edits, name: str) -> None:
-        self._changes.append(Change(name, replace(self.state, edits=edits), is_edit=True))
+        self._undoables.append(Undoable(name, replace(self.state, edits=edits), is_edit=True))
 
     def use_edits(self, edits: Edits) -> None:
         """Go on with the same trials under these edits. If they are refused, nothing changes."""
@@ -327,25 +347,25 @@ class Lesson(Exploration):
         elif self.trial_count in self.notes():
             with self._undoable("the deletion of the note"):
                 super().annotate("", None if self.trial_count else self.opening_view)
-                self._visited = self._place()
+                self._visited = self._visit()
 
     def keep_view(self) -> None:
         """On saving: what is on screen is to come back at this trial."""
-        view = self._view_at(self._place().view_trial)
+        view = self._view_at(self._visit().view_trial)
         if view and self.has_notes and self.view != self._kept_view:
             shown = replace(self.view, shading=view.shading, enlarged=view.enlarged)
             self._keep(self.notes().get(self.trial_count, ""), shown)
 
     def _keep(self, text: str, view: View) -> None:
         super().annotate(text, view)
-        self._kept_view, self._visited = self.view, self._place()
-        self._changes = deque((each for each in self._changes if each.is_edit), MOST_UNDOS)
+        self._kept_view, self._visited = self.view, self._visit()
+        self._undoables = deque((each for each in self._undoables if each.is_edit), MOST_UNDOS)
         self._work_changed()
 
-    def _place(self) -> Place:
+    def _visit(self) -> Visit:
         with_views = (place for place, typed in self.steps.typed.items() if typed.view)
         passed = [self.trial_at(place) for place in with_views if place < self.position]
-        return Place(self.trial_count, max(passed, default=0))
+        return Visit(self.trial_count, max(passed, default=0))
 
     def _view_at(self, trial: int) -> View | None:
         return self.steps[self.given + trial - 1].view if trial else self.opening_view
@@ -366,31 +386,36 @@ class Lesson(Exploration):
             return self.set_aside
         return None if self.edits == self._kept_view.edits else self.edits
 
+    @property
+    def has_loose_learner(self) -> bool:
+        """Whether the user has changed the learner, and no view holds that."""
+        return self.settings.learner != self._kept_view.settings.get("learner")
+
     def bring_back_view(self, only_at_one: bool = False) -> View | None:
         """After a move: bring back the view of a note that was reached or passed, and return it.
 
         With `only_at_one`, the view of a note that was passed waits for a later move.
         """
-        place = self._place()
-        if self._view_is_due(place, only_at_one):
-            self._visited = place
-            if view := self._view_at(place.view_trial):
+        visit = self._visit()
+        if self._view_is_due(visit, only_at_one):
+            self._visited = visit
+            if view := self._view_at(visit.view_trial):
                 self._show(view)
             return view
         if not only_at_one:
-            self._visited = place
-        if place.trial == 0 and not self.preface:  # so the lesson opens as it was begun
+            self._visited = visit
+        if visit.trial == 0 and not self.preface:  # so the lesson opens as it was begun
             self._change(opening_view=self.view)
         return None
 
-    def _view_is_due(self, place: Place, only_at_one: bool) -> bool:
+    def _view_is_due(self, visit: Visit, only_at_one: bool) -> bool:
         if self._visited is None:  # the lesson has just been opened
             return self.has_notes
-        is_at_a_note = place.trial == place.view_trial if place.trial else bool(self.preface)
-        has_moved = place.trial != self._visited.trial
+        is_at_a_note = visit.trial == visit.view_trial if visit.trial else bool(self.preface)
+        has_moved = visit.trial != self._visited.trial
         if is_at_a_note and has_moved:
             return True
-        has_passed_a_note = place.view_trial != self._visited.view_trial
+        has_passed_a_note = visit.view_trial != self._visited.view_trial
         return has_passed_a_note and not only_at_one
 
     def _show(self, view: View) -> None:

@@ -86,15 +86,20 @@ def has_unedited_twin(session: Session) -> bool:
     return bool(dataset.edits) and dataset.unedited.graph.names == session.graph.names
 
 
-def changes(before: GraphReport, after: GraphReport) -> list[str]:
-    """As in "cut 1 → 2", for each figure that applies on either side."""
+def _pairs(before: GraphReport, after: GraphReport) -> dict[str, tuple[str, str]]:
+    """Each figure that applies on either side."""
     earlier = before.key_figures(DIGITS)
-    pairs = {name: (earlier[name], now) for name, now in after.key_figures(DIGITS).items()}
-    return [
-        f"{name} {then or 'n/a'} → {now or 'n/a'}"
-        for name, (then, now) in pairs.items()
-        if then or now
-    ]
+    return {
+        name: (earlier[name] or "n/a", now or "n/a")
+        for name, now in after.key_figures(DIGITS).items()
+        if earlier[name] or now
+    }
+
+
+def changes(before: GraphReport, after: GraphReport, with_unmoved: bool = False) -> list[str]:
+    """As in "cut 1 → 2"."""
+    pairs = _pairs(before, after).items()
+    return [f"{name} {then} → {now}" for name, (then, now) in pairs if with_unmoved or then != now]
 
 
 def summary(session: Exploration, with_mistakes: bool) -> list[str]:
@@ -102,7 +107,7 @@ def summary(session: Exploration, with_mistakes: bool) -> list[str]:
     lines = [f"edited: {session.dataset.edits}"] if session.dataset.edits else []
     if has_unedited_twin(session):
         before = Twin(session, NO_EDITS)
-        moved = changes(GraphReport(before), GraphReport(session))
+        moved = changes(GraphReport(before), GraphReport(session), with_unmoved=True)
         if with_mistakes:
             moved.append(f"mistakes {before.mistakes():,} → {session.mistakes():,}")
         lines.append(", ".join(moved))

@@ -5,13 +5,15 @@ They are fed keys by the app, in order, so that keys typed ahead over a slow lin
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from tui_olg.base.errors import InputError
 from tui_olg.files.questions import TELLING_ROWS, Alternative, FileQuestion
@@ -39,8 +41,9 @@ MOVES = {"up": -1, "down": 1, "shift+tab": -1, "tab": 1, "pageup": -10, "pagedow
 SCROLLS = {**MOVES, "j": 1, "k": -1, "space": 10}
 CARET_MOVES = {"left": -1, "right": 1, "home": -(10**9), "end": 10**9}
 MOST_ITEMS_SHOWN = 16
+PROMPT = "> "
 SYMBOLS = [
-    ("● ○ •", "a shape for each class: filled once revealed, hollow for a guess; no guess yet"),
+    ("● ○ •", "a shape for each class: filled for a label, hollow for a guess; no guess yet"),
     ("✓ ✗ ◎", "guessed right; a mistake; the next vertex"),
     ("cut", "the edges between classes, which are drawn solid"),
     ("passive", "Nature picks the vertices; in an active trial, the learner does"),
@@ -52,8 +55,9 @@ SYMBOLS = [
     ("ecc", "eccentricity: the distance to the furthest vertex"),
     ("deg", "degree: the total weight of a vertex's edges"),
     ("Z", "progress: g's squared steps, summed over the trials"),
-    ("pull", "a revealed label's part of a score; with many classes, of the predicted one's"),
-    ("active", "the strategy's score; by default uncertainty² × centrality 1/Kᵢᵢ"),
+    ("lead", "with many classes, the guess's score less the runner-up's"),
+    ("pull", "a revealed label's part of a score; with many classes, of the guess's lead"),
+    ("active score", "how the learner picks; by default uncertainty² × centrality 1/Kᵢᵢ"),
     ("prob.", "the chance that a labelling's prediction is right; ≈ until it can be calibrated"),
     ("≈ ≤ …", "an estimate; the upper end of an interval; still being computed"),
 ]
@@ -68,6 +72,7 @@ class MenuItem(NamedTuple):
     text: str
     run: Run
     detail: str = ""
+    is_current: bool = False  # the setting's present value, on which its list opens
 
 
 class Dialog:
@@ -120,9 +125,12 @@ class TextBox(Dialog):
     _behind_caret: int = 0
     _complaint: str = ""
 
+    @property
+    def _caret(self) -> int:
+        return len(self.text) - self._behind_caret
+
     def press(self, key: str, character: str | None) -> Run | None:
-        self._complaint = ""
-        caret = len(self.text) - self._behind_caret
+        self._complaint, caret = "", self._caret
         before, after = self.text[:caret], self.text[caret:]
         if key == "enter":
             try:
@@ -148,18 +156,70 @@ class TextBox(Dialog):
         return None
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
-        caret = len(self.text) - self._behind_caret
-        typed, after = self.text[:caret], self.text[caret:] or " "
-        while width_of(line(typed)) > max(1, width - 3):
-            typed = typed[max(1, len(typed) - width) :]
-        style = BOLD if self._edited else CURSOR
-        entry = line(("> ", DIM), (typed, style), (after[0], CURSOR), (after[1:], style))
         remark = line((self._complaint, BAD) if self._complaint else (self.explanation, DIM))
-        return [entry, *(wrap(remark, width) if remark else [])]
+        below = wrap(remark, width) if remark else []
+        rows = self._entry(width - len(PROMPT), most_rows - len(below))
+        return beside([[line((PROMPT, DIM))], rows], len(PROMPT)) + below
+
+    def _entry(self, width: int, most_rows: int) -> list[Line]:
+        """One row, which scrolls sideways."""
+        start = 0
+        while width_of(line(self.text[start : self._caret])) > max(1, width - 1):
+            start = max(start + 1, self._caret - width)
+        return [self._styled(self.text[start:], self._caret - start)]
+
+    def _styled(self, text: str, caret: int | None) -> Line:
+        style = BOLD if self._edited else CURSOR
+        if caret is None:
+            return line((text, style))
+        under_caret = text[caret : caret + 1] or " "
+        return line((text[:caret], style), (under_caret, CURSOR), (text[caret + 1 :], style))
+
+
+def _row_starts(text: str, width: int) -> list[int]:
+    """Where each row begins, if the text is wrapped at spaces and keeps every character."""
+    starts, used, place = [0], 0, 0
+    for word in re.findall(r"\S+ ?| ", text):
+        for piece in chop_cells(word, width):
+            size = width_of(line(piece))
+            if used and used + size > width:
+                starts.append(place)
+                used = 0
+            used, place = used + size, place + len(piece)
+    return starts
 
 
 class NoteBox(TextBox):
-    """What has been typed is kept if the program ends."""
+    """It wraps, and what has been typed is kept if the program ends."""
+
+    _width = Dialog.widest  # of a row, when it was last drawn
+
+    def press(self, key: str, character: str | None) -> Run | None:
+        if key not in ("up", "down"):
+            return super().press(key, character)
+        rows, row = self._rows()
+        if 0 <= row + MOVES[key] < len(rows):
+            target = rows[row + MOVES[key]]
+            caret = min(target.start + self._caret - rows[row].start, target[-1])
+            self._behind_caret = len(self.text) - caret
+        self._edited = True
+        return None
+
+    def _rows(self) -> tuple[list[range], int]:
+        """The places that the caret can have in each row, and the row that it is in."""
+        starts = _row_starts(self.text, self._width)
+        rows = [range(*ends) for ends in pairwise([*starts, len(self.text) + 1])]
+        return rows, bisect_right(starts, self._caret) - 1
+
+    def _entry(self, width: int, most_rows: int) -> list[Line]:
+        self._width = max(2, width - 1)  # the caret may follow a full row
+        rows, with_caret = self._rows()
+        lines = []
+        for row in page_around(with_caret, len(rows), most_rows):
+            start, end = rows[row].start, rows[row].stop
+            caret = self._caret - start if row == with_caret else None
+            lines.append(self._styled(self.text[start:end], caret))
+        return lines
 
     @property
     def untouched(self) -> bool:
@@ -178,8 +238,12 @@ class Chooser(TextBox):
     def __init__(self, title: str, search: Callable[[str], Sequence[MenuItem]]) -> None:
         super().__init__(title, self._chosen)
         self._search = search
-        self._items = search("")
-        self._selected = 0
+        self._list("")
+
+    def _list(self, typed: str) -> None:
+        self._items = self._search(typed)
+        current = (place for place, item in enumerate(self._items) if item.is_current)
+        self._selected = 0 if typed else next(current, 0)
 
     def _chosen(self, typed: str) -> Run:
         if not self._items:
@@ -193,8 +257,7 @@ class Chooser(TextBox):
         before = self.text
         action = super().press(key, character)
         if self.text != before:
-            self._items = self._search(self.text.strip())
-            self._selected = 0
+            self._list(self.text.strip())
         return action
 
     def draw(self, width: int, most_rows: int) -> list[Line]:
@@ -204,8 +267,9 @@ class Chooser(TextBox):
         details = max((len(item.detail) for item in self._items), default=0)
         name_width = min(longest, max(width // 2, width - details - 3))
         for place in page_around(self._selected, len(self._items), room):
-            text, _, detail = self._items[place]
-            row = cell(line(" ", cell(text, name_width), "  ", (detail, DIM)), width)
+            item = self._items[place]
+            name = line("▸" if item.is_current else " ", cell(item.text, name_width))
+            row = cell(line(name, "  ", (item.detail, DIM)), width)
             lines.append(restyled(row, CURSOR) if place == self._selected else row)
         return lines
 

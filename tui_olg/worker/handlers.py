@@ -32,6 +32,7 @@ from tui_olg.worker.updates import Readout, Result
 Reply = str | Result | None  # a text is for the status line
 Wanted = Callable[..., Mask]  # given some trials' steps, and their outcomes under each learner
 LOOK_AHEAD = 8  # a search overshoots by at most one part in this, since going back costs a solve
+EDITS_SET_ASIDE = "this is the note's own graph; u brings your edits back"
 
 
 def usual_learners(session: Session) -> list[str]:
@@ -44,6 +45,10 @@ def usual_learners(session: Session) -> list[str]:
 def keys_of(session: Session) -> dict[str, int]:
     keys = answer_keys(session.key_order)
     return {key: session.classes.label(name) for key, name in keys.items()}
+
+
+def _in_one_line(*remarks: str) -> str | None:
+    return "; ".join(remarks) or None
 
 
 class Handler:
@@ -156,7 +161,7 @@ class LessonHandler(Handler):
             case commands.Skip():
                 return self._skip()
             case commands.Answer(label):
-                lesson.answer(label)
+                return self._answer(label)
             case commands.Pick(vertex):
                 return self._pick(vertex)
             case commands.CutTrialsAhead():
@@ -176,11 +181,16 @@ class LessonHandler(Handler):
         return None
 
     def _bring_back_view(self, only_at_one: bool = False) -> str | None:
-        were_aside = self.session.set_aside
-        self.view = self.session.bring_back_view(only_at_one) or self.view
-        if self.session.set_aside and not were_aside:
-            return "this is the note's own graph; u brings your edits back"
-        return None
+        """Says so if that has replaced the user's own edits or learner."""
+        lesson = self.session
+        were_aside, learner, was_loose = lesson.set_aside, lesson.learner, lesson.has_loose_learner
+        self.view = lesson.bring_back_view(only_at_one) or self.view
+        said = []
+        if lesson.set_aside and not were_aside:
+            said.append(EDITS_SET_ASIDE)
+        if was_loose and lesson.learner.title != learner.title:
+            said.append(f"the lesson has {lesson.learner.title} here, not {learner.title}")
+        return _in_one_line(*said)
 
     # Moving among the trials.
 
@@ -270,12 +280,25 @@ class LessonHandler(Handler):
         self.session.rival = learner
 
     def _start_adversary(self) -> str | None:
-        learner = self.session.settings.learner if self.session.learner.has_guarantee else "n-proj"
+        """From the last note on, since passing one would bring back its own learner."""
+        lesson, before = self.session, self.session.learner
+        learner = lesson.settings.learner if before.has_guarantee else "n-proj"
         changes = {"learner": learner, "order": "adversary"}
-        self.session.checked(self.session.settings.updated(changes))  # refused before any change
-        self.session.go_to(0)
+        lesson.check_order_is_free()
+        lesson.checked(lesson.settings.updated(changes))  # refused before any change
+        lesson.go_to(0)
+        lesson.go_to(lesson.settled - lesson.given)
+        were_aside = lesson.set_aside
         self._bring_back_view()
-        return self._configure(changes)
+        lesson.configure(changes)
+        said = []
+        if not before.has_guarantee:
+            said.append(f"{before.title} has no guarantee, so this is {lesson.learner.title}")
+        if kept := lesson.trial_count:
+            said.append(f"the adversary starts after trial {kept:,}, your last note or choice")
+        if lesson.set_aside and not were_aside:
+            said.append(EDITS_SET_ASIDE)
+        return _in_one_line(*said)
 
     # Changing the lesson.
 
@@ -284,6 +307,19 @@ class LessonHandler(Handler):
             return "there is no next trial"
         self.session.skip()
         return None
+
+    def _answer(self, label: int) -> str | None:
+        lesson = self.session
+        if (what_if := lesson.answer(label)) is None:
+            return None
+        self._bring_back_view()  # first, or a note on this trial would set the edit aside
+        lesson.edit(what_if)
+        if what_if not in lesson.edits.relabel:
+            return "that is the file's own label again"
+        vertex = lesson.graph.position(what_if.vertex)
+        has_others = np.count_nonzero(lesson.whole_run().vertex == vertex) > 1
+        reach = ", for all of this vertex's trials" if has_others else ""
+        return f"that is not the file's label, so it is a what-if{reach}; u undoes it"
 
     def _pick(self, vertex: int) -> str | None:
         self.session.pick(vertex)

@@ -172,7 +172,8 @@ class SnapshotMaker:
         outcomes = session.outcomes(learner)
         kept = self._sent_of_rival.still_in(outcomes)
         new = Outcomes.copy_of(outcomes[kept:])
-        return Rival(learner_named(learner).title, predicted, winning, mistakes, kept, new)
+        title = learner_named(learner).title
+        return Rival(learner, title, predicted, winning, mistakes, kept, new)
 
 
 def _next_trial(session: Session) -> NextTrial | None:

@@ -137,7 +137,7 @@ class Facts:
     share: Share | None = None
     verdict: Verdict | None = None
     assessment: Assessment | None = None
-    what_if: list[str] | None = None  # each figure, before and after the edits
+    what_if: list[str] | None = None  # each figure that the edits moved, before and after
 
 
 class Pull(NamedTuple):
@@ -234,6 +234,7 @@ class Curves(NamedTuple):
 class Rival(NamedTuple):
     """A second learner on the same trials. Of the outcomes sent before, `kept` still hold."""
 
+    name: str
     title: str
     predicted: Ints
     scores: Floats

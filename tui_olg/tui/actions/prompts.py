@@ -111,7 +111,7 @@ def change_setting(ui: Controller, name: str) -> None:
 
     def offer(text: str, value: object) -> MenuItem:
         about = SUMMARIES.get(name, {}).get(text, "")
-        return MenuItem(text, lambda: setting_to(value)(), about)
+        return MenuItem(text, lambda: setting_to(value)(), about, value == getattr(settings, name))
 
     if declared.type is bool:
         ui.choose(title, [offer("on", True), offer("off", False)])
@@ -124,29 +124,38 @@ def change_setting(ui: Controller, name: str) -> None:
         ui.dialog = TextBox(title, lambda typed: setting_to(read(typed)), present, declared.help)
 
 
-def _learners(ui: Controller, using: Callable[[str], commands.Command]) -> list[MenuItem]:
-    learners = ui.state.scene.learners
-    return [MenuItem(name, ui.sending(using(name)), summary) for name, summary in learners.items()]
+def _learners(
+    ui: Controller, using: Callable[[str], commands.Command], current: str | None
+) -> list[MenuItem]:
+    return [
+        MenuItem(name, ui.sending(using(name)), summary, name == current)
+        for name, summary in ui.state.scene.learners.items()
+    ]
 
 
 def choose_learner(ui: Controller) -> None:
-    ui.choose("Learner", _learners(ui, lambda name: commands.Configure({"learner": name})))
+    def using(name: str) -> commands.Command:
+        return commands.Configure({"learner": name})
+
+    ui.choose("Learner", _learners(ui, using, ui.state.now.settings.learner))
 
 
 def choose_rival(ui: Controller) -> None:
     now = ui.state.now
-    items = [item for item in _learners(ui, commands.SetRival) if item.text != now.settings.learner]
+    learners = _learners(ui, commands.SetRival, now.rival.name if now.rival else None)
+    items = [item for item in learners if item.text != now.settings.learner]
     if now.rival:
         items.insert(0, MenuItem("(none)", ui.sending(commands.SetRival(None))))
     ui.choose(f"A second learner, beside {now.learner}", items)
 
 
 def choose_positive(ui: Controller) -> None:
-    items = [
-        MenuItem(name or "(all classes)", ui.sending(commands.Configure({"positive": name})))
-        for name in (*ui.state.scene.class_names, None)
-    ]
-    ui.choose("Positive class", items)
+    def offer(name: str | None) -> MenuItem:
+        choose = ui.sending(commands.Configure({"positive": name}))
+        is_current = name == ui.state.now.settings.positive
+        return MenuItem(name or "(all classes)", choose, is_current=is_current)
+
+    ui.choose("Positive class", map(offer, (*ui.state.scene.class_names, None)))
 
 
 def pick_graph(ui: Controller) -> None:

@@ -290,7 +290,8 @@ def _of_the_graph(state: State, run: RunReadout) -> Iterator[Explained]:
         if run.own_kernel:
             text = "The size of the learner's scores g, as N-Proj's own kernel measures it."
         elif cuts:
-            text += f" The true labels have {figure(sum(cut.labelling_norm_sq for cut in cuts))}."
+            labels = "what-if labels" if state.now.lesson.edits.relabel else "labels themselves"
+            text += f" The {labels} have {figure(sum(cut.labelling_norm_sq for cut in cuts))}."
         yield Explained("‖g‖²", figure(run.overall.norm_sq), text)
     text = "How well the graph holds together: near 0, a few edges cut it in two."
     if facts.lambda2 and facts.lambda2.value:
