@@ -11,10 +11,18 @@ from tui_olg.graph.classes import UNKNOWN
 from tui_olg.graph.features import VertexRow
 from tui_olg.graph.graph import Graph
 from tui_olg.learning.loop import TrialLoop
-from tui_olg.learning.prediction_rule import TIE, margins
+from tui_olg.learning.prediction_rule import TIE, margins, predictions
 from tui_olg.session.session import Session
 from tui_olg.worker.commands import Watch
-from tui_olg.worker.updates import Cause, Effect, Inspection, Pull, Reasons
+from tui_olg.worker.updates import (
+    Agreement,
+    Cause,
+    Effect,
+    Inspection,
+    Neighbourhood,
+    Pull,
+    Reasons,
+)
 
 STRONGEST_PULLS, STRONGEST_TOWARDS = 6, 4
 MOMENTS_KEPT, LONGEST_TEXT = 4, 80
@@ -118,7 +126,9 @@ class Explainer:
             problem = int(shifts.argmax())
         moved = problem if shifts[problem] > TIE else None
         ends = float(before.scores[problem]), float(scores[problem])
-        return before.reasons, Effect(moved, *ends, int(changed.sum()), mended, spoilt)
+        reasons = before.reasons
+        lead = _lead(scores, reasons.prediction, reasons.runner_up)
+        return reasons, Effect(lead, moved, *ends, int(changed.sum()), mended, spoilt)
 
     def _anchor(self, position: int) -> object:
         loop = self._session.catch_up()
@@ -143,51 +153,83 @@ class Explainer:
 
 def _reasons(graph: Graph, loop: TrialLoop, vertex: int, scores: Floats) -> Reasons:
     guess, labels = loop.guess(vertex)[0], loop.revealed
+    runner_up = _runner_up(scores, guess)
     neighbours, weights = graph.neighbours(vertex)
-    around = labels[neighbours]
-    votes = np.bincount(around + 1, weights, minlength=guess + 2)[1:]
+    reasons = Reasons(
+        prediction=guess,
+        runner_up=runner_up,
+        lead=_lead(scores, guess, runner_up),
+        cause=Cause.UNTOLD if loop.position else Cause.NO_LABELS,
+        own_label=int(labels[vertex]),
+        neighbourhood=_neighbourhood(labels[neighbours], weights, guess),
+    )
+    if not loop.position:
+        return reasons
+    is_binary = len(scores) == 1
+    pulls = loop.pulls(vertex, 0) if is_binary else _pulls_on_lead(loop, vertex, guess, runner_up)
+    if pulls is not None:
+        sign = -1 if is_binary and guess == 0 else 1  # the first class has the negative scores
+        reasons = _with_parts(reasons, pulls, sign, labels, vertex, neighbours)
+        reasons = _with_pulls(reasons, pulls, sign, labels)
+    return replace(reasons, cause=Cause.TIE) if margins(scores[None])[0] <= TIE else reasons
+
+
+def _runner_up(scores: Floats, guess: int) -> int:
+    if len(scores) == 1:
+        return 1 - guess
+    others = scores.copy()
+    others[guess] = -np.inf
+    return int(predictions(others))
+
+
+def _lead(scores: Floats, guess: int, runner_up: int) -> float:
+    return float(scores[0] if len(scores) == 1 else scores[guess] - scores[runner_up])
+
+
+def _pulls_on_lead(loop: TrialLoop, vertex: int, guess: int, runner_up: int) -> Floats | None:
+    """A label that lifts both classes' scores alike decides nothing between them."""
+    ahead, behind = loop.pulls(vertex, guess), loop.pulls(vertex, runner_up)
+    return None if ahead is None or behind is None else ahead - behind
+
+
+def _neighbourhood(labels: Ints, weights: Floats, guess: int) -> Neighbourhood:
+    votes = np.bincount(labels + 1, weights, minlength=guess + 2)[1:]
     commonest = int(votes.argmax())
     leading = np.isclose(votes, votes[commonest], atol=0)
-    if not loop.position:
-        cause = Cause.NO_LABELS
-    elif margins(scores[None])[0] <= TIE:
-        cause = Cause.TIE
-    elif labels[vertex] == guess:
-        cause = Cause.OWN_LABEL
-    elif not votes.any():
-        cause = Cause.NO_NEIGHBOURS
-    elif leading[guess]:
-        cause = Cause.NEIGHBOURS if leading.sum() == 1 else Cause.SPLIT
+    if not votes.any():
+        agreement = Agreement.NONE_LABELLED
+    elif not leading[guess]:
+        agreement = Agreement.AGAINST
     else:
-        cause = Cause.OUTWEIGHED
-    reasons = Reasons(guess, cause, around, commonest, float(votes[commonest] / (votes.sum() or 1)))
-    problem, sign = guess, 1
-    if len(scores) == 1:  # two classes share one score, and the first has its negative side
-        problem, sign = 0, 1 if guess else -1
-    pulls = loop.pulls(vertex, problem) if loop.position else None
-    if pulls is None:
-        return reasons
-    near = float(pulls[neighbours].sum() + pulls[vertex])
-    return _with_pulls(reasons, pulls, sign, near, labels)
+        agreement = Agreement.FOR if leading.sum() == 1 else Agreement.SPLIT
+    return Neighbourhood(labels, agreement, commonest, float(votes[commonest] / (votes.sum() or 1)))
 
 
-def _with_pulls(reasons: Reasons, pulls: Floats, sign: int, near: float, labels: Ints) -> Reasons:
-    """`sign` is that of a pull towards the prediction."""
+def _with_parts(
+    reasons: Reasons, pulls: Floats, sign: int, labels: Ints, vertex: int, neighbours: Ints
+) -> Reasons:
+    """`sign` is that of a pull towards the prediction. Of equal parts, the nearest is the cause."""
+    is_further_off = labels != UNKNOWN
+    is_further_off[neighbours] = is_further_off[vertex] = False
+    members = {
+        Cause.OWN_LABEL: np.array([vertex]),
+        Cause.NEIGHBOURS: neighbours,
+        Cause.FURTHER_OFF: np.flatnonzero(is_further_off),
+    }
+    parts = {part: float(pulls[vertices].sum()) for part, vertices in members.items()}
+    cause = max(parts, key=lambda part: sign * parts[part])
+    deciding = members[cause]
+    of_its_class = pulls[deciding[labels[deciding] == reasons.prediction]].sum()
+    repelled = bool(sign * (parts[cause] - of_its_class) > sign * of_its_class)
+    return replace(reasons, cause=cause, parts=parts, repelled=repelled)
+
+
+def _with_pulls(reasons: Reasons, pulls: Floats, sign: int, labels: Ints) -> Reasons:
     pulling = np.flatnonzero(np.abs(pulls) > TIE)
     ranked = pulling[np.argsort(-sign * pulls[pulling], kind="stable")]
     towards = ranked[sign * pulls[ranked] > 0][:STRONGEST_TOWARDS]
     away = ranked[sign * pulls[ranked] < 0][::-1][: STRONGEST_PULLS - len(towards)]
     named = [Pull(int(each), int(labels[each]), float(pulls[each])) for each in (*towards, *away)]
-    score = float(pulls.sum())
-    by_class = np.bincount(labels[pulling], pulls[pulling], minlength=reasons.prediction + 1)
-    own = by_class[reasons.prediction]
-    return replace(
-        reasons,
-        near=near,
-        far=score - near,
-        far_decided=sign * (score - near) > sign * near,
-        repelled=bool(sign * (score - own) > max(0, sign * own)),
-        pulls=named,
-        other_pull=score - sum(pull.share for pull in named),
-        by_class=by_class.tolist(),
-    )
+    other_pull = float(pulls.sum()) - sum(pull.share for pull in named)
+    by_class = np.bincount(labels[pulling], pulls[pulling])
+    return replace(reasons, pulls=named, other_pull=other_pull, by_class=by_class.tolist())

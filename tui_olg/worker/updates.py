@@ -141,7 +141,7 @@ class Facts:
 
 
 class Pull(NamedTuple):
-    """A labelled vertex's share of another's score."""
+    """A labelled vertex's share of another's lead."""
 
     vertex: int
     label: int
@@ -149,30 +149,48 @@ class Pull(NamedTuple):
 
 
 class Cause(Enum):
-    """What decided a prediction."""
+    """What decided a prediction. The last three are the parts that a lead is the sum of."""
 
     NO_LABELS = auto()
     TIE = auto()
-    OWN_LABEL = auto()  # from an earlier trial
+    UNTOLD = auto()  # the learner's score is not a sum of pulls
+    OWN_LABEL = auto()  # from its earlier trials
     NEIGHBOURS = auto()
-    NO_NEIGHBOURS = auto()  # none of them was labelled
-    SPLIT = auto()  # the prediction tied with another class among them
-    OUTWEIGHED = auto()  # most were of another class
+    FURTHER_OFF = auto()
+
+
+class Agreement(Enum):
+    """How the labelled neighbours, counted by edge weight, stand to a prediction."""
+
+    NONE_LABELLED = auto()
+    FOR = auto()
+    SPLIT = auto()  # it ties with another class
+    AGAINST = auto()
+
+
+class Neighbourhood(NamedTuple):
+    labels: Ints  # of each neighbour, if revealed
+    agreement: Agreement
+    commonest: int
+    commonest_share: float
 
 
 @dataclass(frozen=True)
 class Reasons:
-    """Why a vertex was predicted as it was. A learner without pulls has no `near` or `far`."""
+    """Why a vertex was predicted as it was.
+
+    Its `lead` is its score or, with many classes, the prediction's less the runner-up's. The
+    `parts` add up to that, and so do the pulls. The `cause` is the part that did most for it.
+    """
 
     prediction: int
+    runner_up: int
+    lead: float
     cause: Cause
-    neighbour_labels: Ints
-    commonest: int  # among those, by edge weight
-    commonest_share: float
-    near: float | None = None  # the part of the score that is from its own and neighbours' labels
-    far: float | None = None
-    far_decided: bool = False
-    repelled: bool = False  # other classes' labels did more for the prediction than its own
+    own_label: int  # if it had been revealed already
+    neighbourhood: Neighbourhood
+    parts: Mapping[Cause, float] = field(default_factory=dict)
+    repelled: bool = False  # in the cause, other classes' labels did more than the prediction's
     pulls: list[Pull] = field(default_factory=list)  # the strongest, towards the prediction first
     other_pull: float = 0.0
     by_class: list[float] = field(default_factory=list)
@@ -185,6 +203,7 @@ class Effect(NamedTuple):
     and None if none did. Of the other predictions that `changed`, some were `mended` or `spoilt`.
     """
 
+    lead_after: float
     moved: int | None
     score_before: float
     score_after: float

@@ -1,6 +1,7 @@
 """The two panes of a labelling: the question, and how it is going."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -22,8 +23,8 @@ from tui_olg.tui.drawing.ink import (
     wrap,
     wrap_each,
 )
-from tui_olg.tui.panes.inspector import chance_items, field_lines, neighbour_lines, picture_of
 from tui_olg.tui.panes.pane import Pane, needed
+from tui_olg.tui.panes.vertex_details import chance_items, field_blocks, neighbour_lines, picture_of
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Assessment
 
@@ -54,8 +55,8 @@ class QuestionPane(Pane):
         elif not next_trial.spot_check:
             lines += _guess(state, vertex, room)
         seen = state.seen_around(vertex)
-        details = field_lines(state, vertex, next_trial.row, room)
-        details += neighbour_lines(state, vertex, seen, next_trial.row, room)
+        fields = field_blocks(state, vertex, next_trial.row, room)
+        details = list(chain(*fields, *neighbour_lines(state, vertex, seen, next_trial.row, room)))
         if len(lines) + len(details) < height:
             lines.append([])
         lines += details
