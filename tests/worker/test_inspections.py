@@ -8,7 +8,7 @@ from tui_olg.session.request import Request
 from tui_olg.worker.commands import Watch
 from tui_olg.worker.handlers import go_to_next, go_to_previous
 from tui_olg.worker.inspections import Explainer
-from tui_olg.worker.updates import Cause
+from tui_olg.worker.updates import Agreement, Cause
 
 
 def session_at(trial, graph="karate", labels=None, **flags):
@@ -19,7 +19,7 @@ def session_at(trial, graph="karate", labels=None, **flags):
 
 @pytest.mark.parametrize("learner", ["1-proj", "mni", "c-proj"])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
+def test_the_pulls_of_a_trial_add_up_to_its_lead_then(write, learner, classes):
     labels = write("l.csv", "".join(f"{v},{v * classes // 34}\n" for v in range(34)))
     session = session_at(20, labels=labels, learner=learner)
     inspector = Explainer(session)
@@ -29,14 +29,18 @@ def test_the_pulls_of_a_trial_add_up_to_its_score_then(write, learner, classes):
         found = inspector.inspect(Watch(vertex, inspector=True))
         reasons, effect = found.reasons, found.effect
         total = reasons.other_pull + sum(pull.share for pull in reasons.pulls)
-        assert total == pytest.approx(outcome.score) == sum(reasons.by_class)
+        assert total == pytest.approx(reasons.lead) == sum(reasons.by_class)
 
         before, after = (
             session_at(at, labels=labels, learner=learner) for at in (trial, trial + 1)
         )
+        scores = np.sort(before.catch_up().scores()[vertex])
+        lead = outcome.score if classes == 2 else scores[-1] - scores[-2]
+        assert reasons.lead == pytest.approx(lead)
         seen = before.catch_up().revealed
         assert all(seen[pull.vertex] == pull.label for pull in reasons.pulls)
-        assert np.array_equal(reasons.neighbour_labels, seen[session.graph.neighbours(vertex)[0]])
+        around = seen[session.graph.neighbours(vertex)[0]]
+        assert np.array_equal(reasons.neighbourhood.labels, around)
         changed = np.delete(before.predictions() != after.predictions(), vertex)
         assert effect.changed == changed.sum() >= effect.mended + effect.spoilt
     np.testing.assert_allclose(
@@ -84,17 +88,17 @@ def test_an_update_is_reported_whichever_class_it_moved(write):
 
 
 @pytest.mark.parametrize(
-    ("trial", "cause", "far_decided"),
+    ("trial", "cause", "agreement"),
     [
-        (1, Cause.NO_LABELS, False),
-        (2, Cause.NO_NEIGHBOURS, True),
-        (17, Cause.SPLIT, True),
-        (8, Cause.NEIGHBOURS, False),
+        (1, Cause.NO_LABELS, Agreement.NONE_LABELLED),
+        (2, Cause.FURTHER_OFF, Agreement.NONE_LABELLED),
+        (17, Cause.FURTHER_OFF, Agreement.SPLIT),
+        (8, Cause.NEIGHBOURS, Agreement.FOR),
     ],
 )
-def test_the_cause_of_a_prediction(trial, cause, far_decided):
+def test_the_cause_of_a_prediction(trial, cause, agreement):
     session = session_at(trial)
     outcome = session.outcomes()[-1]
     reasons = Explainer(session).inspect(Watch(outcome.move.vertex, inspector=True)).reasons
-    assert (reasons.cause, reasons.far_decided) == (cause, far_decided)
-    assert (reasons.near or 0) + (reasons.far or 0) == pytest.approx(outcome.score)
+    assert (reasons.cause, reasons.neighbourhood.agreement) == (cause, agreement)
+    assert sum(reasons.parts.values()) == pytest.approx(outcome.score)

@@ -93,6 +93,8 @@ class TrialPlan:
         raise InputError(
             f"{self.dataset.name}: there are no labels{elsewhere} to learn from; give them with ",
             LABELS,
+            ", or a log with ",
+            Flag("trials", placeholder="FILE"),
         )
 
 

@@ -180,7 +180,10 @@ def _next_trial(session: Session) -> NextTrial | None:
     if (asked := session.question()) is None:
         return None
     guess, row = session.catch_up().guess(asked.vertex), row_of(session, asked.vertex)
-    return NextTrial(asked.vertex, *guess, asked.active, session.waiting, asked.spot_check, row)
+    has_label = isinstance(session, Exploration) and not session.awaits_user
+    return NextTrial(
+        asked.vertex, *guess, asked.active, session.waiting, asked.spot_check, row, has_label
+    )
 
 
 def assessment_of(session: Labelling) -> Assessment:

@@ -234,6 +234,7 @@ class NextTrial(NamedTuple):
     waiting: bool
     spot_check: bool
     row: VertexRow
+    has_label: bool  # it does not have to come from the user
 
 
 class Curves(NamedTuple):

@@ -142,31 +142,36 @@ def _causes(state: State) -> list[Line]:
 
 
 def _verdicts(state: State, width: int) -> Iterator[Line]:
-    """The fullest wording first. In the last, long names are cut."""
+    """The fullest wording first."""
     trial = state.latest_trial(state.cursor)
-    for is_brief, longest in ((False, 4 * width), (True, width), (True, width // 2 - 3)):
-        names = _Names(state, is_brief, max(SHORTEST_NAME, longest))
+    for names in (
+        _Names(state, is_brief=False),
+        _Names(state, is_brief=True),
+        _Names(state, is_brief=True, cut_to=max(SHORTEST_NAME, width // 2)),
+    ):
         yield _at_its_trial(state, trial, names) if trial else _at_present(state, names)
 
 
 class _Names(NamedTuple):
-    """What a verdict calls things, each in no more than `longest` cells."""
+    """What a verdict calls things. With `cut_to`, a class is only its shape."""
 
     state: State
     is_brief: bool
-    longest: int
+    cut_to: int | None = None  # the most cells for the vertex's name
 
     def vertex(self) -> Line:
         """The selected one's name, after "vertex" if that is a bare number."""
         name = self.state.scene.names[self.state.cursor]
-        prefix = "vertex " if name.isdecimal() and not self.is_brief else ""
-        return line(prefix, cut(line((name, BOLD)), self.longest))
+        if self.cut_to:
+            return cut(line((name, BOLD)), self.cut_to)
+        return line("vertex " if name.isdecimal() and not self.is_brief else "", (name, BOLD))
 
     def label(self, label: int) -> Line:
-        return cut(self.state.class_text(label), self.longest)
+        return self.state.glyph(label) if self.cut_to else self.state.class_text(label)
 
     def guess(self, label: int) -> Line:
-        return cut(self.state.class_text(int(label), False), self.longest)
+        text = self.state.glyph if self.cut_to else self.state.class_text
+        return text(int(label), revealed=False)
 
 
 def _at_its_trial(state: State, trial: Outcome, names: _Names) -> Line:
