@@ -44,6 +44,8 @@ def test_one_key_goes_to_a_vertex_s_region_and_the_other_panes_keep_to_it():
         screen = terminal.at_rest()
         assert set(re.findall(r"\n│[ ▸](\d+) +[●▲] ", screen)) == members
         assert set(re.findall(r"│ ?\d+ [✓✗] (\d+) ", screen)) <= members
+        terminal.press("\r").wait(r"trial (?!34)\d+/34")  # it goes back, and adds no trial
+        terminal.press("R").wait("trial 34/34")
         terminal.press("C").wait("taken for")
         cells = re.findall(r"│[●▲] \D+?  +([\d·]+) +([\d·]+)", terminal.at_rest())
         assert sum(int(cell) for row in cells for cell in row if cell != "·") == len(members)

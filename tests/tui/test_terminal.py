@@ -212,6 +212,7 @@ def test_the_mouse_selects_a_row():
 def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
     with Terminal("karate", size=(100, 34)) as fresh:
         fresh.wait(READY)
+        fresh.press("R").wait("trial 34/")  # the timeline shows the trials played ahead
         fresh.press(":5\r").wait("trial 5/")
         fresh.press(HOME).wait("▸0 ")
         expected = fresh.at_rest()
@@ -221,6 +222,7 @@ def test_resizing_at_any_moment_leaves_the_same_screen_as_starting_so():
             terminal.resize(*size)
             terminal.press(" ?").settle(0.15)
             terminal.press(ESCAPE)
+        terminal.press("R").wait("trial 34/")
         terminal.press(":5\r").wait("trial 5/")
         terminal.press(HOME).wait(re.escape(expected))
 

@@ -10,7 +10,7 @@ from rich.style import Style
 from tui_olg.base.messages import Level, ReadingNote
 from tui_olg.base.text import PENDING, counted, figure, vertex_count
 from tui_olg.learning.prediction_rule import TIE
-from tui_olg.session.readouts.figures import whole
+from tui_olg.session.readouts.figures import RunReadout, whole
 from tui_olg.session.request import Request
 from tui_olg.session.settings import LABELLING_DEFAULTS, Settings
 from tui_olg.tui.drawing.ink import (
@@ -100,7 +100,7 @@ def _counters(state: State, with_majority: bool) -> Line:
         found = len(np.unique(now.labels[now.revealed]))
         seen = line(("  classes seen ", DIM), (str(found), BOLD), (f"/{len(now.classes)}", DIM))
         return trial + seen
-    mistakes = str(now.mistakes), state.wrong if now.mistakes else BOLD
+    mistakes = f"{now.mistakes:,}", state.wrong if now.mistakes else BOLD
     counters = line(trial, (f"/{now.total}  mistakes ", DIM), mistakes)
     if (ceiling := state.ceiling) and ceiling.most:
         so_far = " so far" if ceiling.goes_on else ""
@@ -108,7 +108,7 @@ def _counters(state: State, with_majority: bool) -> Line:
         if with_majority:
             counters += line((f" · {baseline_beside(ceiling, now.run)}", DIM))
     if now.rival:
-        counters += line((f"  {now.rival.title} ", DIM), (str(now.rival.mistakes), BOLD))
+        counters += line((f"  {now.rival.title} ", DIM), (f"{now.rival.mistakes:,}", BOLD))
     return counters
 
 
@@ -227,10 +227,8 @@ def _about_next_trial(state: State, width: int) -> list[Line]:
     if next_trial is None:
         if now.run is None or not now.trial:
             return [[]]
-        result = f"{counted(now.mistakes, 'mistake')} in {counted(now.trial, 'trial')}"
-        result += f", {beside_the_majority(now.run)}"
         advice = wrap(line((now.run.advice, WARNING)), width) if now.run.advice else []
-        return [cut(line((f"finished: {result}", DIM)), width), *advice]
+        return [_finished_line(now.run, width), *advice]
     name = cut(line((state.scene.names[next_trial.vertex], BOLD)), width // 3)
     if not next_trial.waiting:
         return [line(("◎ the learner picks " if next_trial.active else "◎ next is ", DIM), name)]
@@ -244,6 +242,13 @@ def _about_next_trial(state: State, width: int) -> list[Line]:
     guess = line(state.class_text(next_trial.prediction, revealed=False), (f" ({reason})", DIM))
     keys = [*state.class_keys(), line(("space", KEY), " reveal")]
     return flow([line("◎ ", name, " predicted ", guess), *keys], width)
+
+
+def _finished_line(run: RunReadout, width: int) -> Line:
+    """If room is short the counts go, since the top line has them."""
+    counts = f"{counted(run.overall.mistakes, 'mistake')} in {counted(run.trials, 'trial')}, "
+    texts = (f"finished: {lead}{beside_the_majority(run)}" for lead in (counts, ""))
+    return first_fitting((line((text, DIM)) for text in texts), width)
 
 
 @lru_cache(maxsize=1)

@@ -12,6 +12,7 @@ from tui_olg.tui.state import State
 
 AHEAD, RIGHT, NOTE, PRESENT = "·", "─", "¶", "┃"
 HEIGHTS = "▁▂▃▄▅▆▇"  # by the share of a cell's trials that were mistakes
+FULL_HEIGHTS = (0.25, 0.5, 1)  # the least that will do, so that a change seldom redraws them all
 NARROWEST_TRACK = 10
 
 
@@ -69,7 +70,9 @@ class TimelineBar:
         if trials_a_cell <= 1:
             codes = np.full(len(cells), ord("✗"))
         else:
-            heights = np.ceil(len(HEIGHTS) * np.minimum(1, mistakes / trials_a_cell)).astype(int)
+            shares = np.minimum(1, mistakes / trials_a_cell)
+            top = next(top for top in FULL_HEIGHTS if top >= shares.max(initial=0))
+            heights = np.ceil(len(HEIGHTS) * shares / top).astype(int)
             codes = np.array(list(map(ord, HEIGHTS)))[heights - 1]
 
         incidents = _incidents(state)

@@ -29,6 +29,7 @@ LARGE, MEDIUM, SMALL = (170, 42), (100, 28), (76, 12)
 BORDER = 2
 LOWEST_NOTE = 5
 BOUNDS_ROWS = 8  # the six rungs of its ladder, and the border
+BOUNDS_APART_FROM = 34  # rows. With fewer, it takes turns with the plots
 VIEWS = ("mistakes", "race", "confusion")
 
 
@@ -59,10 +60,10 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangeme
         views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(VIEWS[:1], 2), Place(VIEWS[1:], 1)]
         return [(46, left), (29, [inspector, log if noted else Place(log.panes, 3)]), (25, views)]
     if _holds(area, MEDIUM):
-        return [
-            (58, left),
-            (42, [inspector, log, Place(VIEWS, 4), Place(("bounds",), rows=BOUNDS_ROWS)]),
-        ]
+        views = [Place((*VIEWS, "bounds"), 5)]
+        if area.height >= BOUNDS_APART_FROM:
+            views = [Place(VIEWS, 4), Place(("bounds",), rows=BOUNDS_ROWS)]
+        return [(58, left), (42, [inspector, log, *views])]
     if _holds(area, SMALL):
         return [(60, [Place((*leading, "bounds", *VIEWS), 1)]), (40, [inspector, log])]
     return [(1, [Place((*leading, "bounds", "trials", "inspector", *VIEWS), 1)])]

@@ -138,10 +138,17 @@ def enter(ui: Controller) -> None:
     elif workspace.current == "trials":
         if len(state.listed_trials):
             _jump(ui, workspace.trials.selected(state))
-    elif workspace.current == "rate" or any(each.of_mistakes for each in state.filters):
+    elif workspace.current == "rate" or _is_looking_back(state):
         go_to_its_trial(ui)
     else:
         ui.send(commands.Pick(state.cursor))
+
+
+def _is_looking_back(state: State) -> bool:
+    """Then enter adds no trial. One press too many on the way into a region would do so."""
+    if state.groups and state.log.trial_of[state.cursor]:
+        return True
+    return any(each.of_mistakes for each in state.filters)
 
 
 def _list_the_cell(ui: Controller) -> None:

@@ -105,7 +105,7 @@ def plot(
         return legend
     curves = [(one, one.points) for one in series]
     right, top = np.vstack([[least_x, 0], *(points for _, points in curves)]).max(axis=0)
-    steps_up = max(2, (rows - 1) // 2, min(rows - 1, STEPS_IF_LOW))
+    steps_up = max((rows - 1) // 2, min(rows - 1, STEPS_IF_LOW))
     up = Axis.covering(top, min(MOST_STEPS_UP, steps_up), log_y, whole_y)
     margin = max(len(tick_text(tick)) for tick in up.ticks)
     columns = width - margin - 1

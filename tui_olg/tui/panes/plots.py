@@ -20,7 +20,7 @@ from tui_olg.tui.drawing.ink import (
 )
 from tui_olg.tui.drawing.plot import AxisMarks, Series, plot
 from tui_olg.tui.panes.pane import NothingToDraw, Pane, needed
-from tui_olg.tui.panes.readouts import risk_text, why_no_bound
+from tui_olg.tui.panes.readouts import baseline_beside, risk_text, why_no_bound
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Curves, Readout
 
@@ -68,8 +68,7 @@ def _under_the_ceiling(state: State, curves: Curves, height: int) -> list[Series
         _limit(name, curves.trials, curves.ceiling, "≤"),
     ]
     if height > LOWEST_PLOT:  # a low plot stands above the Bounds pane, which has this too
-        majority = f"majority {ceiling.guarantee.majority_mistakes:,}"
-        series.append(Series(majority, NONE, NONE, DIM, "·"))
+        series.append(Series(baseline_beside(ceiling, state.now.run), NONE, NONE, DIM, "·"))
     return series
 
 
