@@ -1,6 +1,11 @@
 """Takes every picture in this folder from the real app, running on a pseudo-terminal.
 
 Needs the `test` extra: pyte shows the screen, and matplotlib brings Pillow and the font.
+
+    python screenshots/make.py [DATA]
+
+The region's picture is taken only if DATA is given: the folder of public graphs that
+docs/experiments.md lists.
 """
 
 import sys
@@ -14,7 +19,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "tests"))
-from pseudo_terminal import PALETTE, Terminal  # noqa: E402
+from pseudo_terminal import Terminal  # noqa: E402
 
 WIDTH, HEIGHT, MARGIN = 12, 24, 14
 FONTS = Path(matplotlib.get_data_path()) / "fonts/ttf"
@@ -48,8 +53,8 @@ SCENES = {
     "explorer": ("karate", (120, 40), [(":20\r", "trial 20/.*at most")]),
     "wide": ("k-out-26 --active 20", (200, 56), [(":300\r", "trial 300/")]),
     "small": ("two-cliques", (80, 24), [("    n", "reveal")]),
-    "ladder": ("karate", (80, 24), [(f":20\r{PALETTE}pane bounds\r", "ceiling[\\s\\S]*looser")]),
-    "graph": ("k-out-6 --active 4", (100, 30), [(f"    {PALETTE}pane graph\rz", "esc back")]),
+    "ladder": ("karate", (80, 24), [(":20\rgb", "ceiling[\\s\\S]*looser")]),
+    "graph": ("k-out-6 --active 4", (100, 30), [("    ggz", "esc back")]),
     "digits": (
         "digits-even-odd --learner mni --strategy sigma-opt --active 20",
         (120, 46),
@@ -64,6 +69,13 @@ SCENES = {
 }
 
 
+def facebook_scene(data):
+    files = data.resolve() / "facebook"
+    command = f"{files}/facebook_edges.csv --labels {files}/facebook_target.csv"
+    steps = [("R", "finished"), ("\r", "› region"), ("\r", "tied to"), ("<", "but it is")]
+    return command, (80, 24), steps
+
+
 def mixed(ink, share):
     return tuple(
         round(share * one + (1 - share) * other) for one, other in zip(ink, PAPER, strict=True)
@@ -71,11 +83,14 @@ def mixed(ink, share):
 
 
 def paint_cell(pen, left, top, cell):
-    ink = mixed(INKS[cell.fg], 0.6 if cell.italics else 1)
+    ink = INKS.get(cell.fg) or tuple(bytes.fromhex(cell.fg))
+    ink = mixed(ink, 0.6 if cell.italics else 1)
     whole = (left, top, left + WIDTH - 1, top + HEIGHT - 1)
     if cell.reverse:
         pen.rectangle(whole, ink)
         ink = PAPER
+    if cell.underscore:
+        pen.rectangle((left, top + HEIGHT - 2, left + WIDTH - 1, top + HEIGHT - 1), ink)
     if cell.data in SHADES[1:]:
         pen.rectangle(whole, mixed(ink, SHADES.index(cell.data) / 4))
     elif "\u2800" <= cell.data <= "\u28ff":  # the font has no braille
@@ -101,7 +116,8 @@ def photograph(screen):
 
 def main():
     pyte.graphics.TEXT[2] = "+italics"  # pyte has no dim, and olg no italics
-    for name, (command, size, steps) in SCENES.items():
+    scenes = SCENES | {"region": facebook_scene(Path(data)) for data in sys.argv[1:]}
+    for name, (command, size, steps) in scenes.items():
         with (
             tempfile.TemporaryDirectory() as folder,
             chdir(folder),
@@ -111,7 +127,7 @@ def main():
             for keys, pattern in steps:
                 terminal.settle()
                 asked = keys == TRUE_DIGIT and terminal.wait(r"What is (\d+)\?")[1]
-                terminal.press(DIGITS[asked] if asked else keys).wait(pattern)
+                terminal.press(DIGITS[asked] if asked else keys).wait(pattern, patience=60)
             terminal.at_rest()
             photograph(terminal.screen).save(HERE / f"{name}.png", optimize=True)
 

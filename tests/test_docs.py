@@ -10,7 +10,7 @@ from pseudo_terminal import Terminal
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "graphs/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMES = ("explorer", "commands", "bounds", "labelling", "predicting", "recordings", "learners")
-WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in (*NAMES, "logs"))]
+WITH_EXAMPLES = ["README.md", *(f"docs/{name}.md" for name in (*NAMES, "logs", "regions"))]
 HEADLESS = re.compile(
     r"olg (bounds|run|compare|make|predict) |.* --(check|questions|answers|handout)"
     r"|olg replay .* --against"

@@ -272,7 +272,7 @@ PANE_HINTS = {
     "groups": {"enter": "open", "W": "regroup", "s": "sort"},
     "vertices": {"s": "sort", "/": "find", "F": "filter", "+": "region"},
     "bounds": {"B": "explain", "A": "adversary"},
-    "mistakes": {SCROLL: "other plots"},
+    "mistakes": {SCROLL: "more"},
     "race": {"L": "choose", "V": "versus"},
     "confusion": {"enter": "list", WALK: "cell", "j": "next worst"},
     "inspector": {"i": "in full", ".": "neighbours", "t": "its trial"},

@@ -61,7 +61,7 @@ def _main_keys(ui: Controller) -> tuple[str, ...]:
         return "x", "b"
     if ui.opened and ui.opened.is_log:
         return "R", "}"
-    return ("space", "R") if ui.workspace.current == "groups" else ("space", ">")
+    return ("space", "R") if ui.workspace.current == "groups" else ("space", "b", ">")
 
 
 def hints_for(ui: Controller) -> tuple[Hints, Hints]:

@@ -23,7 +23,6 @@ from tui_olg.tui.drawing.ink import (
     first_fitting,
     flow,
     line,
-    width_of,
 )
 from tui_olg.tui.groupings import ties
 from tui_olg.tui.panes import close_up
@@ -37,6 +36,7 @@ RECENT_MISTAKES = 8
 FEW_LISTED = 100
 CELLS_A_NAME = 24
 LARGEST_CLOSE_UP, LARGEST_EVENED = 60, 80
+MOST_TIES = 8
 MOST_LIT_IN_A_CROWD = 12  # cells
 STRENGTHS = (DIM, PLAIN, BOLD)
 LINKED = Style(underline=True)
@@ -276,14 +276,15 @@ def _ties_line(state: State, width: int) -> Line:
     found = state.kept("ties", partial(ties, state), state.scene, state.region)
     if not found:
         return line(("no edge leaves it", DIM))
-    (first, edges), *others = found
-    text = line(("tied to ", DIM), first, (f" by {counted(edges, 'edge')}", DIM))
-    for number, edges in others:
-        longer = line(text, (", ", DIM), number, (f" by {edges:,}", DIM))
-        if width_of(line(longer, ", …")) > width:
-            return line(text, (", …", DIM))
-        text = longer
-    return text
+    (first, edges), *others = found[:MOST_TIES]
+    ties_shown = [line(("tied to ", DIM), first, (f" by {counted(edges, 'edge')}", DIM))]
+    ties_shown += [line((", ", DIM), number, (f" by {edges:,}", DIM)) for number, edges in others]
+
+    def wording(count: int) -> Line:
+        rest = f", {len(found) - count:,} more" if count < len(found) else ""
+        return line(*ties_shown[:count], (rest, DIM))
+
+    return first_fitting(map(wording, range(len(ties_shown), 0, -1)), width)
 
 
 def _paint_classes(canvas: Canvas, state: State, view: Projection) -> None:
