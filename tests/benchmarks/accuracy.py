@@ -28,6 +28,7 @@ from tui_olg.learning.learners import LEARNERS
 COMPARED = ("1-proj", "mni", "n-proj", "perceptron", "vote", "blend")
 GRAPHS = ("dolphins", *TUNED_ON, *OTHERS, *PLANETOID, *HETEROPHILY, "internet")
 SPOILT, LOOKED_AT = 50, 100
+RARE_DRAWS = 20
 FEW_DRAWS = {20: 16, 50: 10, 100: 6, 200: 4}  # by the number of labels; half as many if LARGE
 BY_CLASS = ("cora, smallest class", "minesweeper", "polblogs", "cora", "planetoid/citeseer")
 
@@ -160,7 +161,7 @@ def few(data):
         (graph, labels), features = labelled(data, name), features_of(data, name)
         fits = {count: [] for count in FEW_DRAWS}
         for count, repeats in FEW_DRAWS.items():
-            random = np.random.default_rng([count, len(labels)])
+            random = np.random.default_rng([count, len(labels), 2])
             wanted = repeats // 2 if len(labels) > LARGE else repeats
             while count < 0.7 * len(labels) and len(fits[count]) < wanted:
                 known = {at: labels[at] for at in random.permutation(list(labels))[:count].tolist()}
@@ -187,6 +188,25 @@ def equal(data):
             known = {at: labels[at] for vertices in members for at in vertices[:count]}
             fits.setdefault(count, []).append(judged(graph, labels, known, features))
         calibration_row(name, list(fits.values()))
+
+
+def rare(data):
+    """The precision reported for a class that is 5% of cora, but more of the labels."""
+    heading("its labels", "the others", "no precision", "otherwise: reported, true")
+    graph, labels = labelled(data, "cora, smallest class")
+    for counts in ((30, 30), (30, 40), (20, 60), (50, 100), (10, 12), (10, 30), (10, 90)):
+        pairs = []
+        for seed in range(RARE_DRAWS):
+            order = np.random.default_rng([seed, *counts, 2]).permutation(list(labels)).tolist()
+            members = ([at for at in order if labels[at] == each] for each in ("True", "False"))
+            known = {
+                at: labels[at] for own, n in zip(members, counts, strict=True) for at in own[:n]
+            }
+            report, guesses = predicted(graph, known)
+            claimed = [labels[at] for at in labels if guesses[at] == "True" and at not in known]
+            if (said := report["per_class"]["True"]["precision"]) is not None and claimed:
+                pairs.append([100 * said, 100 * claimed.count("True") / len(claimed)])
+        row(*counts, f"{RARE_DRAWS - len(pairs)} of {RARE_DRAWS}", means(pairs) if pairs else "")
 
 
 def unfair(data):
@@ -235,5 +255,5 @@ def suspects(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = obvious, splits, few, equal, unfair, suspects, passive
+    parts = obvious, splits, few, equal, rare, unfair, suspects, passive
     main(__doc__, {part.__name__: part for part in parts})

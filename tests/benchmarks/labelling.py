@@ -105,7 +105,7 @@ def classes(data):
 
 def exported(data):
     """`gp`'s error after 100 answers, beside that of the export, which is `blend`'s."""
-    heading("graph", "gp, the export")
+    heading("graph", "gp, the export, its mean probability of being wrong")
     for name in ("polblogs", "usps", "cora", "pubmed", "email", *PLANETOID, *HETEROPHILY):
         (graph, labels), errors = labelled(data, name), []
         for seed in range(3):
@@ -115,7 +115,8 @@ def exported(data):
                 zip(graph.names, np.array([*played.run.classes, None])[fit.predicted], strict=True)
             )
             known = {graph.names[at] for at in fit.vertices}
-            errors.append([played.errors[-1], percent_wrong(guesses, labels, known)])
+            doubt = 100 * (1 - np.delete(fit.probability, fit.vertices).mean())
+            errors.append([played.errors[-1], percent_wrong(guesses, labels, known), doubt])
         row(name, means(errors, 1))
 
 
