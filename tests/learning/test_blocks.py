@@ -85,6 +85,13 @@ def test_the_tally_is_right_between_its_marks_and_after_a_change(monkeypatch):
         assert_array_equal(loop.tally.passive_mistakes(np.arange(len(trials)) + 1), running)
 
 
+def test_repeating_the_last_label_guesses_the_commonest_class_of_the_trials_for_a_new_vertex():
+    """That is class 0, though most vertices are of class 1."""
+    loop = new_loop(random_graph(0), "1-proj")
+    loop.play([Move(0, 0)] * 5 + [Move(1, 1), Move(2, 1), Move(3, 1), Move(3, 0)])
+    assert loop.tally.repeat_mistakes(0, 9) == 3 + 1
+
+
 def test_seeking_over_repeats_restores_each_label():
     loop, moves = measuring("vote", 3), a_log(200, 3)
     loop.play(moves)

@@ -178,6 +178,20 @@ def test_one_that_is_open_ended_covers_any_later_trials():
     assert found.sizes.tolist() == np.bincount(labels).tolist() and slacks.min() > -1e-9
 
 
+def test_a_union_has_each_trial_as_often_as_either_list():
+    log = TrialCounts.of(np.array([0, 0, 0, 1]), np.array([1, 1, 1, 0]))
+    union = log.union(TrialCounts.one_pass(np.array([1, 2, 0])))
+    assert np.transpose(union).tolist() == [[0, 1, 3], [1, 0, 1], [1, 2, 1], [2, 0, 1]]
+
+
+def test_one_graph_shares_a_search_only_among_runs_with_the_same_kernel():
+    graph = random_graph(0)
+    structure, trials = Structure(graph), TrialCounts.one_pass(two_sides(graph, 2))
+    loops = [new_loop(graph, "1-proj", options) for options in (OPTIONS[0], *OPTIONS[:2])]
+    first, again, other = (GuaranteeSearch.of(structure, at.setup, at.kind, trials) for at in loops)
+    assert first is again and first.result().mistakes != other.result().mistakes
+
+
 @pytest.mark.parametrize("learner", ["1-proj", "n-proj"])
 def test_the_unit_of_weight_changes_no_guarantee(learner):
     graph = random_graph(0)

@@ -196,6 +196,13 @@ def test_c_proj_skips_a_cycle_that_cannot_end():
     assert loop.outcomes[2].extra_projections == 0
 
 
+def test_c_proj_does_not_leave_a_label_at_a_score_of_zero():
+    one_proj, c_proj = (new_loop(path(1, 1, 1, 1), learner) for learner in ("1-proj", "c-proj"))
+    for loop in (one_proj, c_proj):
+        loop.play([Move(1, 1), Move(4, 1)])
+    assert abs(one_proj.scores()[1, 0]) < 1e-12 and (c_proj.scores()[[1, 4]] > 0.01).all()
+
+
 def test_c_proj_stops_a_cycle_that_drags_on():
     loop = new_loop(path(0.001, 1000, 1), "c-proj")
     loop.play([Move(1, 1), Move(2, 0)])

@@ -39,14 +39,16 @@ def test_with_no_guarantee_the_adversary_takes_the_least_lesson(olg):
     assert report["mistakes"] == report["passive_mistakes"] >= 6
 
 
-def test_against_a_guarantee_it_takes_the_wrong_vertex_with_the_least_slack():
-    lesson = open_lesson(Request("karate", flags={"order": "adversary"}))
+@pytest.mark.parametrize(("learner", "for_hubs"), [("1-proj", 0), ("n-proj", 0.03)])
+def test_against_a_guarantee_it_takes_the_wrong_vertex_with_the_least_slack(learner, for_hubs):
+    lesson = open_lesson(Request("karate", flags={"order": "adversary", "learner": learner}))
     comparator, truth, everyone = guarantee_of(lesson).comparator, lesson.known, np.arange(34)
     for trial in range(34):
         loop = lesson.catch_up()
         wrong, left = predictions(loop.scores()) != truth, loop.revealed < 0
         shortfalls = loop.shortfalls_of(loop.scores(), truth)
         slacks = comparator.slacks(everyone, truth, shortfalls, wrong)
+        slacks += for_hubs * np.log(lesson.graph.degrees)
         among = left & (wrong if (wrong & left).any() else shortfalls[:, 0] > 1e-9)
         lesson.go_to(trial + 1)
         picked = lesson.steps[trial].vertex

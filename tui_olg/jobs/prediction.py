@@ -115,7 +115,7 @@ class Prediction(History):
 
         def share_right(guesses: Ints | int) -> float | None:
             """None if it would rest on the classes' shares, where those are only estimated."""
-            return None if sample.by_class else sample.share(guesses == labels)
+            return None if sample.by_class else sample.share(labels == guesses)
 
         return {
             "share": accuracy and accuracy.share,
