@@ -46,18 +46,18 @@ def test_edge_weights_are_shown_and_decide_the_cause(write):
     write("g.labels", "a,x\nb,y\nc,y\nhub,y\n")
     with opened("g.edges", "--trials", write("order", "a\nb\nc\nhub\n")) as terminal:
         terminal.press("R").wait(prose("1 of its 3 labelled neighbours was ● x, with 86% of the"))
-        terminal.wait(r"● a \(9\)  ▲ b \(1\)  ▲ c \(0\.5\)")
+        terminal.press("i").wait(r"● a \(9\)  ▲ b \(1\)  ▲ c \(0\.5\)")
 
 
 def test_neighbours_that_agree_are_not_given_more_credit_than_their_pull():
     with opened("karate") as terminal:
-        terminal.press(":10\r").wait(prose("was ● Mr. Hi, and distant labels added even more"))
-        terminal.wait(prose("−0.42 from neighbours, −0.80 from further off"))
+        terminal.press(":10\r").wait(prose("was ● Mr. Hi, but distant labels counted for more"))
+        terminal.wait(r"neighbours +−0\.42.*\n.*further off +−0\.80")
 
 
 def test_an_explanation_is_whole_on_a_small_screen():
     with opened("karate", size=SMALL) as terminal:
-        terminal.press("  ").wait(r"Trial 2[\s\S]*" + prose("made 4 other guesses"))
+        terminal.press("  ").wait(r"Trial 2[\s\S]*" + "changed 4 guesses to ")
 
 
 def test_a_class_named_after_a_colour_gets_it():

@@ -111,33 +111,49 @@ def test_a_note_brings_back_its_learner_edits_shading_and_pane():
         terminal.press("E\r").wait("what if 19 is 0")
         terminal.press("vzNNow MNI\r Nlater\rqy").ended()
     with opened("replay", "two-cliques.jsonl", size=SMALL) as terminal:
-        terminal.press(" ").wait(r"1-Proj.*trial 1/3  mistakes \d · at most 1\n.*\n╭")
+        terminal.press(" ").wait(r"1-Proj.*trial 1/3  mistakes \d · at most 1\n.*\ng go to")
         terminal.press(" ").wait(r"MNI.*Vote \d\n.*\nwhat if 19 is 0[\s\S]*Kᵢᵢ[\s\S]*esc back")
         terminal.press("l").wait("C-Proj")
         terminal.press(" ").wait(r"MNI.*trial 3/3[\s\S]*later")
-        terminal.press("r").wait(r"1-Proj.*trial 0/3  mistakes 0 · at most 1\n.*\n╭")
+        terminal.press("r").wait(r"1-Proj.*trial 0/3  mistakes 0 · at most 1\n.*\ng go to")
         assert terminal.press("q").ended() == 0
 
 
-def test_the_screen_leads_to_an_edit_that_makes_the_bound_vacuous(olg):
+def test_one_edit_makes_the_bound_vacuous(olg):
     with opened("two-cliques", size=SMALL) as terminal:
-        terminal.wait(r"bound 12 mistakes at most[\s\S]*E edit")
+        terminal.wait("bound 12 mistakes at most")
         terminal.press("E").wait("Link 4 to another vertex")
         terminal.press("link\r15\r").wait(
             r"bound 23\.31 ≥ 20 trials: vacuous *\nwhat if link 4–15 +u undo"
         )
-        terminal.wait(
-            r"cut 1 ?→ ?2 +λ₂ 0\.169 ?→ ?0\.343 +bound 12 ?→ ?23\.3 +1-Proj's guarantee 1→"
-        )
+        terminal.wait(r"cut 1→2 +λ₂ 0\.169→0\.343 +bound 12→23\.3 *\n")
         terminal.press("Eexport\r\r").wait("written to two-cliques-edited.graphml")
         terminal.press("P\r").wait("the picture is in two-cliques-0.svg")
-        terminal.press("u").wait(r"bound 12 mistakes at most *\n╭")
+        terminal.press("u").wait(r"bound 12 mistakes at most *\ng go to")
         terminal.press("/9\rEcut\r10\r").wait("would split the graph, and cut off 10 vertices")
         terminal.at_rest()  # until the next snapshot, the refused edit counts as unsaved work
         assert terminal.press("q").ended() == 0
     exported = olg("bounds two-cliques-edited.graphml --label-attribute known_label --json")
     assert exported.json["cut_bound"] == pytest.approx(23.31, abs=0.005)
     assert ElementTree.parse("two-cliques-0.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.parametrize("answer", ["2", "cOff\r"])
+def test_an_answer_against_the_file_is_shown_as_a_what_if(answer):
+    with opened("karate") as terminal:
+        terminal.press("n").wait("2 predicted")
+        terminal.press(answer).wait(r"what if 2 is Officer +u undo\ncut 11→")
+        terminal.press("B").wait(r"what-if\W+labels\W+have\W+52")
+        terminal.press("u").wait(r"labels\W+themselves\W+have\W+44")
+        assert terminal.press("q").ended() == 0
+
+
+def test_a_setting_s_list_opens_on_its_present_value():
+    with opened("karate", "--learner", "c-proj", "--order", "crawl", "--against", "gp") as terminal:
+        for key, value in (("L", "c-proj"), ("O", "crawl"), ("V", "gp")):
+            terminal.press(key).wait(f"▸{value} ")
+            terminal.press("\r")
+        terminal.press(" ").wait(r"C-Proj · passive, crawl.*trial 1/.*GP \d")
 
 
 def test_the_tour_s_last_learner_stays_in_the_tour():

@@ -3,7 +3,7 @@
 import json
 
 from explorer import SEVENS, opened, prose, rows_of
-from pseudo_terminal import DOWN, ESCAPE, LEFT, Terminal
+from pseudo_terminal import DOWN, ESCAPE, HOME, LEFT, Terminal
 
 SMALL = (80, 24)
 CRASHING = """
@@ -29,16 +29,16 @@ def test_going_to_mistakes_and_reading_why(write):
         terminal.wait(prose("In each trial the learner guesses the class of one vertex"))
         terminal.press(">").wait(prose("guessed △ Officer for vertex 0, but it is ● Mr. Hi."))
         terminal.wait(prose("No label had been revealed yet"))
-        terminal.wait(prose("The label moved it to −1.00"))
+        terminal.wait(r"score +\+0\.00 → −1\.00")
         terminal.press(">").wait(r"Trial 7 [\s\S]*" + prose("for vertex 8, but"))
         terminal.press(">").wait(r"Trial 15 [\s\S]*" + prose("for vertex 30, but"))
         terminal.press(">").wait(r"trial 15/34[\s\S]*no mistake after this trial")
-        terminal.press("<\t").wait(r"trial 7/34[\s\S]*▸8 +● Mr\. Hi +✗ △")
+        terminal.press("<gv").wait(r"trial 7/34[\s\S]*▸8 +● Mr\. Hi +✗ △")
         terminal.wait("Why: ")
         terminal.press(".").wait(r"Walk from 8.*\n.*\n.* (\d+) +pulls \+")
         terminal.press("\r").wait(r"Trial 1 [\s\S]*blind")
         terminal.press(",").wait("▸8 ")
-        terminal.press("\t\tjj").wait("enter goes to trial 5")
+        terminal.press("gtjj").wait("enter goes to trial 5")
         terminal.press("\r").wait("trial 5/34")
         terminal.press(f"{ESCAPE}/33\r\r").wait(r"your own pick; b takes it back")
 
@@ -53,7 +53,7 @@ def test_the_confusion_filters_the_table(olg, write):
         terminal.wait(rf"▸ +{both_ways[one, other]} . {one} and . {other}")
         label, guess, count = terminal.wait(r"(\w) taken for . (\w): (\d+) trial").groups()
         assert int(count) == counts[label][guess]
-        terminal.press(f"{DOWN}{LEFT}g\r").wait(rf"{count} of 34: {label} taken for {guess}")
+        terminal.press(f"{DOWN}{LEFT}{HOME}\r").wait(rf"{count} of 34: {label} taken for {guess}")
         trial = terminal.wait(rf"Trial (\d+)[\s\S]*✗ The learner guessed . {guess}[\s\S]*Why")[1]
         terminal.press("\r").wait(f"trial {trial}/34")
         terminal.press(ESCAPE).wait(r"\A(?![\s\S]*taken for)")
@@ -76,8 +76,8 @@ def test_filters_narrow_each_other(write):
         terminal.press("Fbake\r").wait("2 of 34: mistaken, “bake”")
         terminal.press(f"{ESCAPE}Fon the cut\r").wait("13 of 34")
         terminal.press("Fclass Mr\r").wait("6 of 34: on the cut, class Mr. Hi")
-        terminal.press("vvvv").wait("error rate 0 ○░▒▓█ 1")
-        terminal.press("v").wait("part of the cut 0 ○░▒▓█")
+        terminal.press("vvvv").wait("error rate +· 0 +█ 1")
+        terminal.press("v").wait("part of the cut +░ .*█")
 
 
 def test_two_learners_on_the_same_trials(write):
@@ -120,7 +120,7 @@ def test_a_learner_of_the_user_s_own_shows_its_traceback(write):
 
 def test_a_bound_is_shown_for_what_it_is():
     with opened("karate", "--learner", "mni", size=SMALL) as terminal:
-        terminal.press("\t\t").wait(
+        terminal.press("gb").wait(
             r"cut-size bound does not apply[\s\S]*n/a +it grows with the labels"
         )
         terminal.press("Lspine\r:9\r").wait(r"mistake bound +[\d.]+ +the learner's own")

@@ -32,7 +32,7 @@ Block = list[Line]  # it is shown whole, or not at all
 
 TWO_COLUMNS_FROM, ROOMY = 72, 24  # columns, and rows
 USUAL_VERDICT, USUAL_WHY = 80, 100  # in cells, with what wrapping wastes; few are longer
-FIGURE_ROWS, FEWEST_SENTENCE_ROWS = 4, 4
+FIGURE_ROWS, FEWEST_SENTENCE_ROWS = 4, 5
 ROWS_OF_WHY = 3  # that a picture leaves free under it
 SHORTEST_NAME = 6
 WHAT_A_TRIAL_IS = (
@@ -92,9 +92,7 @@ def _account(state: State, width: int, height: int) -> list[Block]:
     found = state.inspected
     row, reasons = (found.row, found.reasons) if found else (VertexRow(), None)
     picture, room = picture_of(row, width, max(1, height - ROWS_OF_WHY))
-    rows = (len(picture) or math.ceil(USUAL_VERDICT / width)) + math.ceil(USUAL_WHY / width) + 1
-    fewest = len(picture) + ROWS_OF_WHY if picture else FEWEST_SENTENCE_ROWS
-    rows = min(rows, height, max(fewest, height - FIGURE_ROWS))
+    rows = _sentence_rows(len(picture), width, height)
     if found is None or reasons is None or _has_no_guess(state):
         return list(_sentences(state, picture, room, width, rows))
     own_part = []
@@ -108,6 +106,14 @@ def _account(state: State, width: int, height: int) -> list[Block]:
         return [*blocks, score_rows.active_score_rows(state, width)]
     changed = [score_rows.changed_row(state, found.effect, width)]
     return [*blocks, changed, score_rows.moved_rows(state, found.effect, width)]
+
+
+def _sentence_rows(picture_rows: int, width: int, height: int) -> int:
+    """Enough for the usual ones and a spare row, or fewer if that leaves the figures room."""
+    verdict_rows = picture_rows or math.ceil(USUAL_VERDICT / width)
+    wanted = verdict_rows + math.ceil(USUAL_WHY / width) + 1
+    fewest = picture_rows + ROWS_OF_WHY if picture_rows else FEWEST_SENTENCE_ROWS
+    return min(wanted, height, max(fewest, height - FIGURE_ROWS))
 
 
 def _has_no_guess(state: State) -> bool:
