@@ -116,7 +116,9 @@ def photograph(screen):
 
 def main():
     pyte.graphics.TEXT[2] = "+italics"  # pyte has no dim, and olg no italics
-    scenes = SCENES | {"region": facebook_scene(Path(data)) for data in sys.argv[1:]}
+    scenes = dict(SCENES)
+    if len(sys.argv) > 1:
+        scenes["region"] = facebook_scene(Path(sys.argv[1]))
     for name, (command, size, steps) in scenes.items():
         with (
             tempfile.TemporaryDirectory() as folder,
