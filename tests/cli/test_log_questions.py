@@ -58,6 +58,20 @@ def test_a_log_out_of_order_is_asked_about(olg, write, times, cause, in_order):
     assert played(olg, "--trial-order file") == "abcd"
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["20250402", "20250330", "20250309", "20250309"],
+        ["02.04.25", "30.03.25", "09.03.25", "09.03.25"],
+    ],
+)
+def test_bare_dates_under_any_heading_are_asked_about_if_the_newest_is_first(olg, write, times):
+    labels = ["yes", "yes", "yes", "no"]
+    timed(write, "booked,label", map(",".join, zip(times, labels, strict=True)))
+    assert olg("run abcd --trials log.csv").refuses("newest row is first", "--time-column none")
+    assert played(olg, "--trial-order time") == "dcba"
+
+
 def test_day_and_month_are_asked_about_where_they_can_be_swapped(olg, write):
     timed(write, "time", ["01/02/2025", "02/01/2025"])
     assert olg("run abcd --trials log.csv").refuses("'01/02/2025'", "--day-first", "--no-day-first")

@@ -48,10 +48,12 @@ def test_the_screen_plays_what_olg_run_plays(olg, folder):
 
 
 def test_picking_holding_and_playing_nature():
-    with opened("karate") as terminal:
+    with opened("karate", size=(120, 60)) as terminal:
         terminal.press("a").wait("the learner picks 33")
-        terminal.wait(r"next pick.*\n.*◎ 33 +1\.000")
-        terminal.press("n").wait(r"33 predicted △ Officer \(a tie\)  1 Mr\. Hi  2 Officer")
+        terminal.wait(r"next pick.*\n.*\n.*◎ 33 +1\.000")
+        terminal.press("n").wait(
+            r"33 predicted △ Officer \(a tie\)  space reveal  or what if:  1 Mr\. Hi  2 Officer"
+        )
         terminal.wait(r"▸33 +· +◎")
         terminal.press("1").wait("trial 1/34  mistakes 1")
         terminal.wait(r"1 ✗ 33 ● Mr\. Hi, guessed △ Officer active")

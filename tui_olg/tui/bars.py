@@ -240,7 +240,9 @@ def _about_next_trial(state: State, width: int) -> list[Line]:
         else f"score {state.signed(next_trial.score)}"
     )
     guess = line(state.class_text(next_trial.prediction, revealed=False), (f" ({reason})", DIM))
-    keys = [*state.class_keys(), line(("space", KEY), " reveal")]
+    keys = state.class_keys()
+    if next_trial.has_label:  # another label than the file's is a what-if
+        keys = [line(("space", KEY), " reveal"), line(("or what if:", DIM)), *keys]
     return flow([line("◎ ", name, " predicted ", guess), *keys], width)
 
 

@@ -359,8 +359,11 @@ class State:
         return self.class_text(int(self.now.predicted[vertex]), False, blank)
 
     def signed(self, score: float, decimals: int = 2, narrow: bool = False) -> str:
-        """A learner with no kernel may have only tiny scores, so those are not rounded to 0."""
-        if self.now.uses_kernel or not TIE < abs(score) < 10.0**-decimals:
+        """A tiny score still decides, so it is not rounded to 0, except in a `narrow` column.
+
+        Not even there for a learner with no kernel, which may have no other scores.
+        """
+        if (narrow and self.now.uses_kernel) or not TIE < abs(score) < 10.0**-decimals:
             return signed(score, decimals)
         return format(score, "+.0e" if narrow else "+.1g").replace("e-0", "e-").replace("-", "−")
 

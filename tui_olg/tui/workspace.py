@@ -57,7 +57,9 @@ def _exploring(area: Region, leading: tuple[str, ...], noted: bool) -> Arrangeme
     inspector = Place(("inspector",), 5)
     log = Place(("note", "trials")) if noted else Place(("trials",), rows=5)
     if _holds(area, LARGE):
-        views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(VIEWS[:1], 2), Place(VIEWS[1:], 1)]
+        # The race plays every learner, so it waits to be asked for.
+        tables = Place(("confusion", "race"), 1)
+        views = [Place(("bounds",), rows=BOUNDS_ROWS), Place(("mistakes",), 2), tables]
         return [(46, left), (29, [inspector, log if noted else Place(log.panes, 3)]), (25, views)]
     if _holds(area, MEDIUM):
         views = [Place((*VIEWS, "bounds"), 5)]

@@ -19,6 +19,8 @@ from tui_olg.base.arrays import Floats
 from tui_olg.files.tables.cells import SAMPLE, all_numbers, parse_numbers
 
 UNIX_TIME = re.compile(r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?")  # in s, ms, µs or ns, from 2001 to 2033
+# 20250309 or 09.03.25, which may just as well be a code.
+BARE_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d|[0-3]\d\.[01]\d\.\d\d")
 UNITS_A_SECOND = (1, 1e3, 1e6, 1e9)
 SERIAL = re.compile(r"[345]\d{4}(?:[.,]\d+)?")  # days, from 1982 to 2064
 SPREADSHEET_EPOCH, SECONDS_A_DAY = datetime(1899, 12, 30), 86_400

@@ -53,10 +53,12 @@ def _choose_grouping(ui: Controller) -> None:
     def toggle_rise() -> None:
         table.keeps_to_rise = not table.keeps_to_rise
 
-    items = [
-        MenuItem(by.title, partial(group_by, by), MEANINGS.get(by) or TABLES[by.table])
-        for by in offered(state)
-    ]
+    def item(by: GroupBy) -> MenuItem:
+        meaning = MEANINGS.get(by) or TABLES[by.table]
+        is_current = table.by(state).is_region if by.is_region else by == table.by(state)
+        return MenuItem(by.title, partial(group_by, by), meaning, is_current)
+
+    items = list(map(item, offered(state)))
     if state.is_log and state.timeline.rise_near(state.now.trial):
         other_part = "all trials so far" if table.keeps_to_rise else "only the rise"
         items.append(MenuItem(other_part, toggle_rise, "which trials to count"))

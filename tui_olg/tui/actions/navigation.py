@@ -141,8 +141,11 @@ def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:
 
 
 def choose_sort(ui: Controller) -> None:
-    names = (column.name for column in columns_for(ui.state, every=True))
-    ui.choose("Sort by", (MenuItem(name, partial(sort_by, ui, name)) for name in names))
+    def item(name: str) -> MenuItem:
+        is_current = name == ui.workspace.table.sorted_by.name
+        return MenuItem(name, partial(sort_by, ui, name), is_current=is_current)
+
+    ui.choose("Sort by", (item(column.name) for column in columns_for(ui.state, every=True)))
 
 
 def sort_by_next(ui: Controller) -> None:
@@ -179,9 +182,12 @@ def shade_by(ui: Controller, name: str) -> None:
 
 
 def choose_shading(ui: Controller) -> None:
-    titles = {name: "class" if name == BY_CLASS else name for name in SHADINGS}
-    items = (MenuItem(title, partial(shade_by, ui, name)) for name, title in titles.items())
-    ui.choose("Shade by", items)
+    def item(name: str) -> MenuItem:
+        title = "class" if name == BY_CLASS else name
+        is_current = name == ui.workspace.picture.shading
+        return MenuItem(title, partial(shade_by, ui, name), is_current=is_current)
+
+    ui.choose("Shade by", map(item, SHADINGS))
 
 
 def shade_by_next(ui: Controller) -> None:

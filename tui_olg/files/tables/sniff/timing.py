@@ -122,8 +122,13 @@ def _holds_stamps(column: TableColumn) -> bool:
 
 def _clocks_in_numbers(columns: Sequence[TableColumn]) -> list[Timing]:
     """A step or a year is the time if it is in order. An hour of the day, or a duration, is not."""
-    timings = (Timing(column) for column in columns if column.is_time)
+    timings = (Timing(each) for each in columns if each.is_time or _may_be_dates(each))
     return [each for each in timings if each.is_plainly_named or each.is_in_order]
+
+
+def _may_be_dates(column: TableColumn) -> bool:
+    sample = present(column.cells)
+    return bool(sample) and all(map(times.BARE_DATE.fullmatch, sample))
 
 
 def _likeliest(candidates: list[Timing]) -> list[Timing]:
