@@ -20,7 +20,7 @@ INK, GREY, MISTAKE = "#222", "#aaa", "#c00"
 # Okabe and Ito's colours, which stay apart for colour-blind readers, and then five of Paul Tol's.
 COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#332288", "#999933", "#882255", "#44aa99", "#aa4499"),
+    *("#999933", "#882255", "#332288", "#44aa99", "#aa4499"),
 )
 # A class that is named after a colour gets it, and no other class gets one that looks like it.
 LOOK_ALIKES = {
