@@ -243,7 +243,7 @@ def _about_next_trial(state: State, width: int) -> list[Line]:
     keys = state.class_keys()
     if next_trial.has_label:  # another label than the file's is a what-if
         keys = [line(("space", KEY), " reveal"), line(("or what if:", DIM)), *keys]
-    return flow([line("◎ ", name, " predicted ", guess), *keys], width)
+    return flow([line("◎ ", name, " predicted ", guess), *flow(keys, width)], width)
 
 
 def _finished_line(run: RunReadout, width: int) -> Line:
