@@ -2,11 +2,14 @@ import csv
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
+from pseudo_terminal import Terminal
 
 from tui_olg.files.bytes import tail
 from tui_olg.files.bytes.tail import Line, Tail
@@ -241,6 +244,55 @@ def test_a_pipe_is_followed_to_its_end(system):
         lines += pipe.read()
     os.close(reading)
     assert lines == [(1, "a"), (2, "b")]
+
+
+def test_all_that_a_pipe_holds_is_read_at_once_however_it_was_written():
+    reading, writing = os.pipe()
+    pipe = Tail(reading, None)
+    for number in range(50):
+        os.write(writing, f"{number}\n".encode())
+        while select.select([reading], [], [], 0)[0]:  # until its thread has taken this write
+            time.sleep(0.001)
+    assert len(pipe.read()) >= 49  # the last may be on its way
+    os.close(writing)
+
+
+def test_a_rotated_log_with_few_different_rows_is_not_taken_for_a_copy(write, folder):
+    rows = "vertex,label\n" + "a,yes\nb,yes\nc,no\nd,no\n" * 3
+    write("log.csv", rows)
+    session = followed()
+    replace_log(folder, rows.replace("d,no", "d,yes", 1))
+    assert not session.read_more() and len(session.steps) == 24
+    replace_log(folder, rows.replace("d,no", "d,yes", 1) + "a,no\n")
+    assert "replaced by a copy" in session.read_more()[0] and len(session.steps) == 25
+
+
+def test_a_last_row_with_no_line_end_is_reported_when_the_following_stops(olg, write):
+    write("log.csv", "vertex,label\na,yes\nb,ye")
+    live = followed().plan.live
+    assert "has no line end, and was not played" in live.stop_following()[0]
+
+
+def test_a_new_class_is_announced_since_it_changes_the_printed_trials(write, folder):
+    write("g.csv", "a,b\nb,c\nc,d\n")
+    write("log.csv", "vertex,label\na,x\nb,y\n")
+    with Terminal("run", "g.csv", "--trials", "log.csv", "--follow", "--steps", 3) as terminal:
+        terminal.wait("b is y")
+        append(folder / "log.csv", "d,z\n")
+        terminal.wait("now include 'z', so the trials above are played again")
+
+
+def test_olg_reads_its_own_log_and_probabilities_as_it_wrote_them(olg, write):
+    write("g.csv", "from,to\n@a,b\nb,c\nx,y\n")
+    write("t.csv", "vertex,label,host\n@a,=x,=h\nc,y,k\n")
+    first = olg("run g.csv --trials t.csv --log l.csv --predictions p.csv --probabilities --json")
+    again = olg("run g.csv --trials l.csv --by host --json").json
+    assert again["trials"] == first.json["trials"]
+    assert {group["value"] for group in again["groups"]} == {"=h", "k"}
+    flags = "--label-columns vertex,prediction --component all --ridge 0.1 --json"
+    trials = olg(f"run g.csv --labels p.csv {flags}").json["trials"]
+    assert {trial["vertex"] for trial in trials} == {"@a", "b", "c"}
+    assert {trial["label"] for trial in trials} == {"=x", "y"}
 
 
 def test_a_rotated_or_shortened_log_is_read_from_its_start(write, folder):

@@ -36,10 +36,13 @@ def _stand_in(char: str) -> str:
     return " " if char.isspace() else "�"
 
 
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def quoted(text: object, limit: int = 40) -> str:
     """A user's text as a message cites it."""
-    shown = str(text)
-    return f"'{shown[: limit - 1]}…'" if len(shown) > limit else f"'{shown}'"
+    return f"'{shortened(str(text), limit)}'"
 
 
 def listed(items: Iterable[object], limit: int = 5) -> str:

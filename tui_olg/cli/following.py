@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tui_olg.base.errors import InputError
+from tui_olg.base.text import listed
 from tui_olg.cli import output
 from tui_olg.files.exports.writing import WrittenFiles, in_any_of, spare_recordings
 from tui_olg.files.tables.log import Log
@@ -105,14 +106,24 @@ def _play_rows(session: Exploration, by: str | None, signals: list[int]) -> None
                 output.say(_alert(session, news), bold=True)
         if signals or not live.tail or printed == session.settings.steps:
             break
-        output.notices(session.read_more())
+        _read_more(session)
     if signals and printed != session.settings.steps:
-        output.notices(session.read_more())  # the rows that came during the last pause
-    live.tail = None
+        _read_more(session)  # the rows that came during the last pause
+    output.notices(live.stop_following())
     output.notice(live.status)
     # The report's warnings are about all the rows, and not only those that were there at first.
     others = [note for note in session.dataset.notes if note not in first_notes]
     session.dataset.notes[:] = others + live.notes
+
+
+def _read_more(session: Exploration) -> None:
+    classes, played = set(session.class_names), session.trial_count
+    output.notices(session.read_more())
+    if played and (new := set(session.class_names) - classes):
+        output.notice(
+            f"the classes now include {listed(sorted(new))}, so the trials above are played "
+            "again, and some guesses may differ"
+        )
 
 
 def _print_trials(session: Exploration, log: Log, after: int) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.text import listed, quoted
+from tui_olg.base.text import listed, quoted, shortened
 from tui_olg.files.tables.column import heading_key
 from tui_olg.graph.regions import RegionPath
 from tui_olg.learning.groups import (
@@ -71,8 +71,4 @@ def _titles(dataset: Dataset, vertices: list[int]) -> list[str]:
     if dataset.rows is None:
         return names
     texts = dataset.rows.titles(names) or dataset.rows.texts(names)
-    return [_shortened(text) or name for text, name in zip(texts, names, strict=True)]
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= LONGEST_TITLE else f"{text[: LONGEST_TITLE - 1]}…"
+    return [shortened(text, LONGEST_TITLE) or name for text, name in zip(texts, names, strict=True)]

@@ -76,13 +76,24 @@ class ListedTrials:
             return []
         feed = self._feed
         told, skipped = len(feed.notes), len(feed.skipped)
+        had_met_a_copy = tail.has_met_a_copy
         if lines := tail.read():
             rows = feed.add(lines, tail.ended)
             if feed.first:
                 self._take(feed.first, rows)
         self.tail, self._skipped = None if tail.ended else tail, feed.skipped
         causes = (warning("skipped ", _cause(error)) for error in feed.skipped[skipped:])
-        return [*list(feed.notes.values())[told:], *causes]
+        notes = [*list(feed.notes.values())[told:], *causes]
+        if tail.has_met_a_copy and not had_met_a_copy:
+            said = "was replaced by a copy, so only its new and changed rows are played"
+            notes.append(ReadingNote(f"{self.name} {said}"))
+        return notes
+
+    def stop_following(self) -> list[ReadingNote]:
+        tail, self.tail = self.tail, None
+        if tail and tail.has_half_a_line:
+            return [warning(f"the last row of {self.name} has no line end, and was not played")]
+        return []
 
     def _take(self, read: TrialList, rows: TrialRows) -> None:
         self._dataset.note_reading(self.name, read.options)

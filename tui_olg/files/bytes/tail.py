@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import queue
 import threading
 from array import array
 from contextlib import suppress
@@ -16,8 +15,8 @@ from tui_olg.files.bytes.source import PACKED_SUFFIXES, STANDARD_INPUT
 CHUNK = 2**18
 REMEMBERED = 256  # bytes, to tell a file that was rewritten from one that has grown
 FIRST_WAIT = 0.1  # seconds, for what a pipe holds already
-MOST_CHUNKS_AHEAD = 16
-SURELY_A_COPY = 10  # lines alike, among twice as many at the start of two files
+MOST_AHEAD = 16 * CHUNK  # bytes taken from a pipe, and not yet asked for
+SURELY_A_COPY, FIRST_LINES = 10, 20  # different lines alike, among those that two files start with
 KEEPS_FILE_OPEN = os.name != "nt"  # on Windows, nobody could rotate it
 
 
@@ -80,29 +79,40 @@ class _Pipe:
     starts = 0
 
     def __init__(self, pipe: Path | int) -> None:
-        self._chunks: queue.Queue[bytes | OSError] = queue.Queue(MOST_CHUNKS_AHEAD)
+        self._changed = threading.Condition()  # it guards the next three
+        self._arrived = bytearray()
+        self._is_closed = False
+        self._error: OSError | None = None
         self._wait = FIRST_WAIT
         self.ended = False
-        threading.Thread(target=self._pass_on, args=(pipe,), daemon=True).start()
+        threading.Thread(target=self._collect, args=(pipe,), daemon=True).start()
 
-    def _pass_on(self, pipe: Path | int) -> None:
+    def _collect(self, pipe: Path | int) -> None:
+        error = None
         try:
             with io.FileIO(pipe, closefd=isinstance(pipe, Path)) as stream:
                 while data := stream.read(CHUNK):
-                    self._chunks.put(data)
-            self._chunks.put(b"")
-        except OSError as error:
-            self._chunks.put(error)
+                    with self._changed:
+                        self._arrived += data
+                        self._changed.notify()
+                        self._changed.wait_for(lambda: len(self._arrived) < MOST_AHEAD)
+        except OSError as failure:
+            error = failure
+        with self._changed:
+            self._is_closed, self._error = True, error
+            self._changed.notify()
 
     def read(self) -> bytes:
+        """All that has come, in however many writes."""
         wait, self._wait = self._wait, 0
-        try:
-            data = self._chunks.get(timeout=wait)
-        except queue.Empty:
-            return b""
-        if isinstance(data, OSError):
-            raise data
-        self.ended = not data
+        with self._changed:
+            self._changed.wait_for(lambda: self._arrived or self._is_closed, wait)
+            data = bytes(self._arrived)
+            self._arrived.clear()
+            self._changed.notify()
+            if self._error and not data:
+                raise self._error
+            self.ended = self._is_closed and not data
         return data
 
 
@@ -112,6 +122,7 @@ class _Repeats:
     def __init__(self) -> None:
         self._hashes = array("q")  # of the lines that were read, at their places in the file
         self._held: list[Line] | None = None  # the first lines of a file that may be a copy
+        self.found_any = False
 
     def start_again(self) -> None:
         self._held = []
@@ -120,17 +131,24 @@ class _Repeats:
         """Of a copy, these are the lines that were added or changed."""
         if self._held is not None:
             lines, self._held = self._held + lines, None
-            # Only the first ones tell, since a few lines of a long file may be alike by chance.
-            alike = sum(map(self._is_known, lines[: 2 * SURELY_A_COPY]))
-            if alike < min(SURELY_A_COPY, len(self._hashes)):
-                if alike == len(lines):
+            if not self._is_a_copy(lines):
+                if all(map(self._is_known, lines)):
                     self._held = lines
                     return []
                 del self._hashes[:]
         new = [line for line in lines if not self._is_known(line)]
+        self.found_any |= len(new) < len(lines)
         for line in new:
             self._hashes[line.number - 1 : line.number] = array("q", [hash(line.text)])
         return new
+
+    def _is_a_copy(self, lines: list[Line]) -> bool:
+        """Only the first lines tell, since a few of a long file may be alike by chance.
+
+        If some differ, the others must be varied: a log with no times repeats itself anyway.
+        """
+        alike = [line.text for line in lines[:FIRST_LINES] if self._is_known(line)]
+        return len(alike) == min(FIRST_LINES, len(self._hashes)) or len(set(alike)) >= SURELY_A_COPY
 
     def _is_known(self, line: Line) -> bool:
         return line.number <= len(self._hashes) and self._hashes[line.number - 1] == hash(line.text)
@@ -153,6 +171,14 @@ class Tail:
     @property
     def ended(self) -> bool:
         return self._bytes.ended
+
+    @property
+    def has_met_a_copy(self) -> bool:
+        return self._repeats.found_any
+
+    @property
+    def has_half_a_line(self) -> bool:
+        return bool(self._unfinished.strip())
 
     def read(self) -> list[Line]:
         """Whole lines that have come since the last call, all of one file. It does not wait."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.text import figure, printable
+from tui_olg.base.text import figure, printable, shortened
 
 WIDTH, HEIGHT, MARGIN = 960, 540, 56
 LEGEND_ROW, LETTER = 26, 9  # a letter's rough width
@@ -73,7 +73,7 @@ def _text(given: str) -> str:
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+    return shortened(name, LONGEST_NAME)
 
 
 def svg(slide: Slide) -> str:

@@ -20,6 +20,7 @@ from tui_olg.graph.names import clean_names
 
 MOST_COUNTED = 50_000
 PREDICTION_COLUMNS = ("vertex", "prediction", "score", "label")  # as olg exports them
+LOG_COLUMNS = ("trial", "vertex", "label", "prediction", "score")  # the first that --log writes
 VERTEX_NAMES = {"vertex", "node", "id", "name", "nodeid", "vertexid", "nodename", "vertexname"}
 CLASS_NAMES = {"label", "class", "category", "group", "cluster", "community", "target", "y"}
 _ROLES = {

@@ -21,6 +21,7 @@ from tui_olg.files.reading_options import Reading, join_list, split_list
 from tui_olg.files.tables.cells import MISSING_MARKS, plain_number
 from tui_olg.files.tables.coded import Coded
 from tui_olg.files.tables.column import TableColumn
+from tui_olg.files.tables.formulas import unguard
 from tui_olg.files.tables.log import Log
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.tables.row_cutter import RowCutter, read_sample
@@ -38,7 +39,7 @@ from tui_olg.files.tables.table import Table
 from tui_olg.files.vertices.labels import table_classes
 from tui_olg.files.vertices.sniff import match_rows, vertex_table
 from tui_olg.files.vertices.trial_columns import trial_columns
-from tui_olg.files.vertices.vertex_names import VertexNames
+from tui_olg.files.vertices.vertex_names import VertexNames, is_guarded
 from tui_olg.graph.names import sorted_names
 
 SIGNS = {"1": 1, "-1": -1}
@@ -247,6 +248,8 @@ class TrialReader:
                 raise skipped[-1]
 
         cells = [list(map(str.strip, table.columns[place].cells)) for place in columns.others]
+        if is_guarded(table):
+            cells = [list(map(unguard, column)) for column in cells]
         rows = TrialRows(vertices, labels, Log.of_columns(columns.log, cells, len(table), instants))
         if skipped:
             rows = rows.only(is_good)

@@ -9,6 +9,7 @@ from tui_olg.base.text import listed
 from tui_olg.files.reading_options import Reading
 from tui_olg.files.tables.cells import is_integer
 from tui_olg.files.tables.column import (
+    LOG_COLUMNS,
     PREDICTION_COLUMNS,
     TableColumn,
 )
@@ -73,12 +74,19 @@ class VertexNames:
 
 
 def is_export(table: Table) -> bool:
+    """Whether it has olg's own predictions, with or without their probabilities."""
+    with_probabilities = [*PREDICTION_COLUMNS, "probability", "runnerup"]
+    begins_so = table.keys[: len(with_probabilities)] == with_probabilities
+    return begins_so or table.keys == [*PREDICTION_COLUMNS]
+
+
+def is_guarded(table: Table) -> bool:
     """Whether olg wrote it, and so guarded its cells against spreadsheets."""
-    return table.keys in ([*PREDICTION_COLUMNS], [*PREDICTION_COLUMNS, "probability", "runnerup"])
+    return is_export(table) or table.keys[: len(LOG_COLUMNS)] == [*LOG_COLUMNS]
 
 
 def cells_of(table: Table, column: TableColumn) -> list[str]:
-    return list(map(unguard, column.names)) if is_export(table) else column.names
+    return list(map(unguard, column.names)) if is_guarded(table) else column.names
 
 
 def strangers_error(table: Table, column: TableColumn, vertices: VertexNames) -> InputError:
