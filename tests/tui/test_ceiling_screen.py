@@ -14,7 +14,8 @@ def test_one_key_plays_the_adversary_under_the_ceiling(olg):
     with opened("karate", "--learner", "mni", size=(80, 24)) as terminal:
         terminal.press("   ]]]]A").wait(f"N-Proj · passive, adversary .*34/34  mistakes {forced}")
         terminal.wait(rf"at most {forced}\n[\s\S]*✗ mistakes  ≤ at most {forced}, from 9")
-        terminal.wait(f"{forced / 34:.0%} wrong against the majority's 50%")
+        terminal.wait("MNI has no guarantee, so this is N-Proj")
+        terminal.press("\x0c").wait(f"{forced / 34:.0%} wrong against the majority's 50%")
 
 
 def test_the_verdict_comes_first_and_the_ceiling_follows_the_keys(write):

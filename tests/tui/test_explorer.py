@@ -63,7 +63,8 @@ def test_picking_holding_and_playing_nature():
         terminal.press("n ").wait("trial 2/34")
         upcoming = terminal.wait(r"next is (\d+)")[1]
         terminal.press("x").wait("trial 2/33")
-        terminal.wait(rf"next is (?!{upcoming} )")
+        terminal.wait(f"skipped {upcoming};")
+        terminal.press("\x0c").wait(rf"next is (?!{upcoming} )")
         terminal.press("2").wait("press n to hold one back")
 
 

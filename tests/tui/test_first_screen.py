@@ -51,7 +51,7 @@ def test_edge_weights_are_shown_and_decide_the_cause(write):
 
 def test_neighbours_that_agree_are_not_given_more_credit_than_their_pull():
     with opened("karate") as terminal:
-        terminal.press(":10\r").wait(prose("was ● Mr. Hi, but distant labels counted for more"))
+        terminal.press(":10\r").wait(prose("was ● Mr. Hi, and distant labels added the most"))
         terminal.wait(r"neighbours +−0\.42.*\n.*further off +−0\.80")
 
 

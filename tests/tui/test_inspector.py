@@ -114,7 +114,7 @@ def test_why_names_the_part_that_did_most_for_the_guess(write, learner, classes,
 def test_a_label_of_long_ago_is_not_given_the_credit():
     [(_, state)] = states(Request(trials="incident"), 1, start=899)
     rows = drawn(state)
-    assert "already labelled ● 0, but distant labels counted for more." in " ".join(rows)
+    assert "already labelled ● 0, and distant labels added the most." in " ".join(rows)
     assert [row.split()[:3] for row in rows[5:9]] == [
         ["own", "label", "−0.09"],
         ["neighbours", "+0.00"],

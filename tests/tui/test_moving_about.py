@@ -4,7 +4,7 @@ import re
 
 import pytest
 from explorer import opened
-from pseudo_terminal import DOWN, PALETTE, Terminal
+from pseudo_terminal import DOWN, PALETTE, RIGHT, Terminal
 
 from tui_olg.tui.actions import bindings
 from tui_olg.tui.tab_bar import TABS
@@ -34,6 +34,14 @@ def test_every_pane_is_named_and_two_keys_away_and_the_key_bar_follows():
         assert "trial 8/34" in terminal.text
         terminal.press("a").wait("a passive")
         terminal.click(terminal.text.splitlines()[2].index("vertices"), 2).wait("Vertices")
+
+
+def test_no_key_is_silent_and_the_end_of_a_run_points_back():
+    with opened("karate", size=SMALL) as terminal:
+        terminal.press("}").wait("} does nothing here")
+        terminal.press("x").wait("skipped 2; u takes that back")
+        terminal.press(f"gv{RIGHT}").wait("walk in the picture")
+        terminal.press("R").wait("b back  < mistake")
 
 
 def test_no_two_panes_of_a_screen_share_a_letter():

@@ -98,7 +98,7 @@ def test_a_close_up_holds_still_while_one_walks_in_it(hub):
         before = places(terminal)
         reached = terminal.press(LEFT).wait(r"(\d+) is a neighbour of hub")[1]
         assert places(terminal) == before
-        terminal.press("m").wait(rf"around {reached}: its 1 neighbour")
+        terminal.press("m").wait(rf"around {reached}: (its )?1 neighbour")
 
 
 def test_the_legend_of_a_shading_gives_each_band_s_range():

@@ -49,8 +49,16 @@ def test_one_key_goes_to_a_vertex_s_region_and_the_other_panes_keep_to_it():
         terminal.press("C").wait("taken for")
         cells = re.findall(r"│[●▲] \D+?  +([\d·]+) +([\d·]+)", terminal.at_rest())
         assert sum(int(cell) for row in cells for cell in row if cell != "·") == len(members)
-        terminal.press("C+").wait("there is no smaller region")
+        terminal.press("C/16\r+").wait("there is no smaller region")
         terminal.press("--").wait("this is the whole graph")
+
+
+def test_closing_the_inspector_returns_to_the_region_s_picture():
+    with opened("karate", size=SMALL) as terminal:
+        terminal.press("gr\r").wait("tied to region")
+        terminal.press("gvi").wait("esc back")
+        terminal.press(ESCAPE).wait(r"› region[\s\S]*╭─ Vertices")
+        terminal.press("gr").wait("This region has none within it")
 
 
 def test_keys_typed_ahead_of_a_region_wait_for_it():

@@ -57,6 +57,8 @@ SYMBOLS = [
     ("deg", "degree: the total weight of a vertex's edges"),
     ("Z", "progress: g's squared steps, summed over the trials"),
     ("lead", "with many classes, the guess's score less the runner-up's"),
+    ("lead", "with many classes, the guess's score less that of the runner-up"),
+    ("part", "a vertex's or a group's part of the guarantee, which is no bound on its own"),
     ("pull", "a revealed label's part of a score; with many classes, of the guess's lead"),
     ("active score", "how the learner picks; by default uncertainty² × centrality 1/Kᵢᵢ"),
     ("prob.", "the chance that a labelling's prediction is right; ≈ until it can be calibrated"),

@@ -125,7 +125,7 @@ class Workspace:
 
     def __init__(self, mode: Mode) -> None:
         self._arrangement = ARRANGEMENTS[mode.name]
-        self.home = self.current = "vertices"
+        self.home = self.current = self._before_enlarging = "vertices"
         self.enlarged = False
         self.showing: dict[str, Region] = {}
         self._brought_up: list[str] = []
@@ -173,7 +173,7 @@ class Workspace:
             self.plots.top, name = list(PLOTS).index(name), "mistakes"
         elif name == "ladder":
             name = "bounds"
-        self.enlarged = name in self.panes
+        self.enlarged, self._before_enlarging = name in self.panes, self.home
         self.select(name if self.enlarged else self.home)
 
     @property
@@ -205,9 +205,15 @@ class Workspace:
         self.current = name
 
     def toggle_enlarged(self, name: str) -> None:
-        """Fill the screen with a pane or, if it does already, go home."""
-        self.enlarged = not (self.enlarged and self.current == name)
-        self.select(name if self.enlarged else self.home)
+        """Fill the screen with a pane or, if it does already, go back to the one before."""
+        if self.enlarged and self.current == name:
+            self.enlarged = False
+            self.select(self._before_enlarging)
+            return
+        if not self.enlarged:
+            self._before_enlarging = self.current
+        self.enlarged = True
+        self.select(name)
 
     def neighbour(self, direction: int) -> str:
         order = self.order

@@ -100,6 +100,11 @@ class Handler:
             raise InputError(f"no class has the key {key}; the keys are {' '.join(sorted(keys))}")
         return keys[key]
 
+    def _title(self, vertex: int) -> str:
+        name, rows = self.session.graph.names[vertex], self.session.dataset.rows
+        titles = rows.titles([name]) if rows else None
+        return titles[0] if titles else name
+
 
 class LessonHandler(Handler):
     """`home` is the lesson's own file, and `view` the last that a note has brought back."""
@@ -303,10 +308,10 @@ class LessonHandler(Handler):
     # Changing the lesson.
 
     def _skip(self) -> str | None:
-        if self.session.upcoming() is None:
+        if (upcoming := self.session.upcoming()) is None:
             return "there is no next trial"
         self.session.skip()
-        return None
+        return f"skipped {self._title(upcoming.vertex)}; u takes that back"
 
     def _answer(self, label: int) -> str | None:
         lesson = self.session
@@ -459,8 +464,3 @@ class LabellingHandler(Handler):
         if question.vertex != shown:
             raise InputError("that key came before this question was shown, so it was not used")
         return question
-
-    def _title(self, vertex: int) -> str:
-        name, rows = self.session.graph.names[vertex], self.session.dataset.rows
-        titles = rows.titles([name]) if rows else None
-        return titles[0] if titles else name

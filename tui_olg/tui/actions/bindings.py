@@ -124,6 +124,9 @@ def _next_pane(ui: Controller, direction: int) -> None:
 BY_NAME_OF_CLASS = Action("c", "Answer with a class by name", prompts.answer_by_name, asks=True)
 FILTER = Action("F", "Filter the table and the picture", mistakes.choose_filter, asks=True)
 GROUPS = Action("W", "Where: regions or other groups. Again, to regroup", groups.show_groups)
+NEXT_MISTAKE, PREVIOUS_MISTAKE = _both(
+    "> | <", "{Next/Previous} mistake, and its cause", mistakes.seek_mistake, "mistake"
+)
 TO_A_PANE = Action("g", "Go to a pane, by its first letter", navigation.choose_pane, asks=True)
 INSPECTING = [
     Action("i", "Inspect the selected vertex in full", _opening("inspector")),
@@ -149,7 +152,8 @@ EXPLORING: Tasks = {
         Action(":", "Go to a trial", prompts.go_to_trial, asks=True),
     ],
     "Follow a mistake to its cause": [
-        *_both("> | <", "{Next/Previous} mistake, and its cause", mistakes.seek_mistake, "mistake"),
+        NEXT_MISTAKE,
+        PREVIOUS_MISTAKE._replace(hint="mistake"),
         Action("C", "Confused classes; enter lists the mistakes", _opening("confusion")),
         FILTER,
         Action("t", "Go to the selected vertex's trial, or list them", mistakes.go_to_its_trial),

@@ -106,6 +106,8 @@ def _show_region(ui: Controller, size: int) -> None:
             ui.say("> and < go to this region's mistakes, and say why; esc goes up")
     else:
         ui.workspace.select("groups")
+    if not ui.mode.knows_truth:
+        ui.say("questions still come from the whole graph; enter on a vertex asks about it")
     ui.once_grouped(regions_within(ui.state.region))
 
 

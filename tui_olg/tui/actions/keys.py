@@ -61,6 +61,8 @@ def _main_keys(ui: Controller) -> tuple[str, ...]:
         return "x", "b"
     if ui.opened and ui.opened.is_log:
         return "R", "}"
+    if ui.opened and ui.opened.now.trial and ui.opened.now.next_trial is None:
+        return "b", "<"
     return ("space", "R") if ui.workspace.current == "groups" else ("space", "b", ">")
 
 
@@ -72,6 +74,7 @@ def hints_for(ui: Controller) -> tuple[Hints, Hints]:
         hints["a"] = "passive"
     constant = tuple((key, hints.pop(key)) for key in CONSTANT_HINTS if key in hints)
     main = {key: hints[key] for key in _main_keys(ui)}
+    hints.pop("<", None)  # unless it leads, > stands for both
     bound = {WALK, SCROLL, *(key for each in actions for key in each.shown_keys.split())}
     of_pane = PANE_HINTS.get(ui.workspace.current, {})
     own = {key: word for key, word in of_pane.items() if key in bound}
@@ -142,3 +145,5 @@ class Keys:
                 run()
         elif action:
             action.run(ui)
+        elif character:
+            ui.say(f"{character} does nothing here; ? lists the keys")

@@ -44,8 +44,9 @@ def arrow(ui: Controller, down: int, across: int = 0) -> None:
     state, workspace = ui.state, ui.workspace
     start = state.cursor
     if not workspace.panes[workspace.current].shift(state, across, down):
-        if down:
-            move(ui, down)
+        if not down:
+            raise InputError("← and → walk in the picture; g g goes there")
+        move(ui, down)
     elif workspace.current == "graph":
         state.pinned |= ui.player.playing
         names, is_linked = state.scene.names, state.cursor in state.neighbours(start)
@@ -132,7 +133,11 @@ def back_out(ui: Controller) -> None:
 
 
 def enlarge(ui: Controller) -> None:
-    ui.workspace.enlarged = not ui.workspace.enlarged
+    workspace = ui.workspace
+    if workspace.enlarged:
+        workspace.enlarged = False
+    else:
+        workspace.toggle_enlarged(workspace.current)
 
 
 def sort_by(ui: Controller, name: str, reverse: bool = False) -> None:

@@ -50,7 +50,7 @@ CLASSES = GroupColumn("classes", len("classes"), lambda of: of.mixture)
 SEEN = GroupColumn("seen", 4, lambda of: of.revealed_share, _percent)
 WRONG = GroupColumn("wrong", 5, lambda of: _if_tried(of, of.errors.share), _percent)
 INTERVAL = GroupColumn("95%", len("10–100%"), lambda of: _if_tried(of, of.errors.low))
-GUARANTEE = GroupColumn("guarantee", 9, lambda of: of.guarantee_parts, "{:,.1f}".format)
+GUARANTEE = GroupColumn("part", 7, lambda of: of.guarantee_parts, "{:,.1f}".format)
 ANSWERS = GroupColumn("answers", 7, lambda of: of.revealed, _count, smallest_first=True)
 DOUBT = GroupColumn("doubt", 5, lambda of: of.doubt, _percent)
 SUSPECTS = GroupColumn("suspects", 8, lambda of: of.suspects, _count)
@@ -170,6 +170,9 @@ class GroupTable(Pane):
         places, selected = self._rows(figures)
         if not len(places):
             raise NothingToDraw("No trial is in any group yet. R plays them all.")
+        is_whole = by.is_region and state.region and len(figures.grouping) == 1
+        if is_whole:
+            raise NothingToDraw("This region has none within it. g g draws it, and esc goes up.")
         self.title += f": {len(places):,}"
 
         above = wrap(_remark(figures, by), width) if _remark(figures, by) else []
@@ -195,7 +198,7 @@ def _remark(figures: GroupFigures, by: GroupBy) -> Line:
     if rise := figures.rise:
         return line((f"in the rise, trials {rise.first:,} to {rise.last:,}", DIM))
     if by.is_region and len(figures.grouping) == 1:
-        return line(("It has no regions within it.", DIM))
+        return line(("The graph does not split into regions.", DIM))
     return []
 
 

@@ -79,7 +79,8 @@ class Picture(Pane):
         was_close_up, self.is_close_up = self.is_close_up, drawing is None
         values = SHADINGS[self.shading].values(state)
         has_edges = drawing is None or not is_crowded(len(drawing.members), width * height)
-        legend = self._legend(state, values, has_edges, width, height)
+        members = drawing.members if drawing else state.neighbours(state.cursor)
+        legend = self._legend(state, values, members, has_edges, width, height)
         has_caption = drawing is None or bool(drawing.region)
         height -= len(legend) + has_caption
         if height < 2 or width < 4:
@@ -127,13 +128,19 @@ class Picture(Pane):
         if drawn < len(neighbours):
             endings = f"{drawn} of {count}, in proportion", f"{drawn} of {count}"
         elif further := len(view.vertices) - drawn - 1:
-            endings = f"its {count}, and {further} further off", f"its {count}"
+            endings = f"its {count}, and {further} further off", f"{count}, {further} beyond"
         else:
             endings = f"its {count}", count
         return first_fitting((line(around, (f": {each}", DIM)) for each in endings), view.width)
 
     def _legend(
-        self, state: State, values: Floats | None, has_edges: bool, width: int, height: int
+        self,
+        state: State,
+        values: Floats | None,
+        members: Ints,
+        has_edges: bool,
+        width: int,
+        height: int,
     ) -> list[Line]:
         if values is not None:  # blank rows, as the bands are known only once they are painted
             return [[] for _ in range(min(height // 3, math.ceil(SHADING_LEGEND / width)))]
@@ -143,7 +150,7 @@ class Picture(Pane):
         marks = [line(hollow, (" guess", DIM))]
         if state.mode.knows_truth:
             marks.append(line(("✗", state.wrong), (" mistake", DIM)))
-        legend = _class_legend(state, marks, width, max(1, height // 6))
+        legend = _class_legend(state, members, marks, width, max(1, height // 6))
         if state.scene.labelled and has_edges:
             # The edges are explained only if the last row has room.
             legend[-1] = flow([legend[-1], line(("⠒⠒", FAINT), (" cut", DIM))], width)[0]
@@ -155,9 +162,8 @@ class Picture(Pane):
         """All that does not depend on the cursor, and the legend of any shading."""
         canvas, bands = Canvas(view.width, view.height), []
         _draw_edges(canvas, state, view, view.edges, FAINT)
-        if state.listed is not None:
-            canvas.stamp(view.cells, ord("·"), canvas.style_number(DIM))
-        view = _listed(state, view)
+        canvas.stamp(view.cells, ord("·"), canvas.style_number(DIM))
+        view = self._listed(state, view)
         if values is None:
             _paint_classes(canvas, state, view)
         else:
@@ -174,11 +180,17 @@ class Picture(Pane):
                 canvas.write(place % view.width + 1, place // view.width, name, PLAIN)
         return canvas, bands
 
+    def _listed(self, state: State, view: Projection) -> Projection:
+        """A close-up has every vertex, since a cause may lie outside the filter or the region."""
+        if state.listed is None or self.is_close_up:
+            return view
+        return view.only(state.listed[view.vertices])
+
     def shift(self, state: State, across: int, down: int) -> bool:
         """To the nearest vertex that way."""
         if (view := self._view) is None:
-            raise InputError("the picture is not drawn yet")
-        owners = _owners(state, view)
+            raise InputError("there is no picture yet, or no room for one")
+        owners = _owners(state, self._listed(state, view))
         filled = np.flatnonzero(owners >= 0)
         if (start := view.cell_of(state.cursor)) is None:
             middle = view.height // 2 * view.width + view.width // 2
@@ -196,7 +208,8 @@ class Picture(Pane):
         view = self._view
         if view is None or not (0 <= row < view.height and 0 <= column < view.width):
             return
-        owners, clicked = _owners(state, view), row * view.width + column
+        owners = _owners(state, self._listed(state, view))
+        clicked = row * view.width + column
         filled = np.flatnonzero(owners >= 0)
         reached = view.nearest_cell(filled, clicked)
         for place in filled[filled <= clicked][-1:].tolist():
@@ -219,10 +232,6 @@ def _whole(state: State, drawing: Drawing, width: int, height: int) -> Projectio
     return state.kept("view", work, state.scene, drawing, width, height)
 
 
-def _listed(state: State, view: Projection) -> Projection:
-    return view if state.listed is None else view.only(state.listed[view.vertices])
-
-
 def _crossed(state: State, view: Projection) -> Ints:
     """The mistaken vertices. In a crowd only the latest, as all would hide the regions."""
     if not state.mode.knows_truth:  # a labeller's answers are not mistakes
@@ -234,7 +243,6 @@ def _crossed(state: State, view: Projection) -> Ints:
 
 def _owners(state: State, view: Projection) -> Ints:
     """The vertex that each cell stands for, or −1. In a crowd, a marked one comes first."""
-    view = _listed(state, view)
     owners = np.full(view.width * view.height, -1)
     owners[view.cells] = view.vertices
     upcoming = [state.now.next_trial.vertex] if state.now.next_trial else []
@@ -277,11 +285,11 @@ def _ties_line(state: State, width: int) -> Line:
     if not found:
         return line(("no edge leaves it", DIM))
     (first, edges), *others = found[:MOST_TIES]
-    ties_shown = [line(("tied to ", DIM), first, (f" by {counted(edges, 'edge')}", DIM))]
+    ties_shown = [line(("tied to region ", DIM), first, (f" by {counted(edges, 'edge')}", DIM))]
     ties_shown += [line((", ", DIM), number, (f" by {edges:,}", DIM)) for number, edges in others]
 
     def wording(count: int) -> Line:
-        rest = f", {len(found) - count:,} more" if count < len(found) else ""
+        rest = f" and {counted(len(found) - count, 'other')}" if count < len(found) else ""
         return line(*ties_shown[:count], (rest, DIM))
 
     return first_fitting(map(wording, range(len(ties_shown), 0, -1)), width)
@@ -317,14 +325,16 @@ def _strengths(margins: Floats) -> Ints:
     return np.digitize(margins, (usual / 3, 0.9 * usual))
 
 
-def _class_legend(state: State, marks: list[Line], width: int, most_rows: int) -> list[Line]:
-    """If it does not fit, names are shortened, and then the smallest classes left out."""
+def _class_legend(
+    state: State, members: Ints, marks: list[Line], width: int, most_rows: int
+) -> list[Line]:
+    """If it does not fit, names are shortened, and then the rarest among `members` left out."""
     count = len(state.now.classes)
     for longest in (width, width // 3 - 2, SHORT_CLASS_NAME):
         names = [cut(state.class_text(label), longest) for label in range(count)]
         if len(legend := flow([*names, *marks], width)) <= most_rows:
             return legend
-    sizes = np.bincount(state.labels + 1, minlength=count + 1)[1:]
+    sizes = np.bincount(state.labels[members] + 1, minlength=count + 1)[1:]
     largest = [names[label] for label in np.argsort(-sizes, kind="stable").tolist()]
     for shown in range(min(count - 1, most_rows * width // 5), 2, -1):
         more = line((f"+{count - shown} more", DIM))

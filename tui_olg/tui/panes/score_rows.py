@@ -107,9 +107,16 @@ def changed_row(state: State, effect: Effect, width: int) -> Line:
                 (line(full, f" to {word}"), line(short, f" to {word}"), short), width
             )
     in_words = ", ".join(f"{count:,} to {word}" for count, word, _ in outcomes if count)
-    in_marks = " ".join(f"{count:,} {mark}" for count, _, mark in outcomes if count)
-    wordings = (line(full, f": {in_words}"), line(short, f": {in_marks}"), short)
-    return first_fitting(wordings, width)
+    in_marks = " ".join(f"{count:,} to {mark}" for count, _, mark in outcomes if count)
+    # The others were undecided before, went from one wrong class to another, or have no label.
+    of_them = ", of them " if effect.mended + effect.spoilt < effect.changed else ": "
+    bare = line(name, f"{effect.changed:,}")
+    wordings = (
+        line(full, of_them, in_words),
+        line(short, ", ", in_marks),
+        line(bare, ", ", in_marks),
+    )
+    return first_fitting((*wordings, short), width)
 
 
 def active_score_rows(state: State, width: int) -> list[Line]:

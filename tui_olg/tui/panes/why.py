@@ -1,11 +1,7 @@
 """The one sentence that says what decided a prediction."""
 
 from tui_olg.graph.classes import UNKNOWN
-from tui_olg.tui.drawing.ink import (
-    BOLD,
-    Line,
-    line,
-)
+from tui_olg.tui.drawing.ink import BOLD, Line, line
 from tui_olg.tui.state import State
 from tui_olg.worker.updates import Agreement, Cause, Neighbourhood, Reasons
 
@@ -29,8 +25,21 @@ def why(state: State, reasons: Reasons, past: bool) -> list[Line]:
     elif reasons.own_label != UNKNOWN:
         wordings = [_from_its_own_label(state, reasons, is_), _briefly(state, reasons)]
     else:
-        wordings = [_from_its_neighbours(state, reasons, is_, are), _briefly(state, reasons)]
+        wordings = [_from_its_neighbours(state, reasons, is_, are)]
+        wordings += [*_beside_the_neighbours(reasons), _briefly(state, reasons)]
     return [line(("Why: ", BOLD), wording) for wording in wordings]
+
+
+def _beside_the_neighbours(reasons: Reasons) -> list[Line]:
+    """A short wording that still says whose side most of them took."""
+    agreement = reasons.neighbourhood.agreement
+    if reasons.cause is not Cause.FURTHER_OFF:
+        return []
+    if agreement is Agreement.FOR:
+        return [line("Distant labels decided, and most neighbours agreed.")]
+    if agreement is Agreement.AGAINST:
+        return [line("Distant labels outweighed most neighbours.")]
+    return []
 
 
 def _briefly(state: State, reasons: Reasons) -> Line:
@@ -72,7 +81,7 @@ def _agreeing(state: State, reasons: Reasons) -> str:
     """After a fact that agrees with the prediction, and yet is not known to be its cause."""
     if reasons.cause is Cause.UNTOLD:
         return f"; {state.now.learner} does not say what decided."
-    return f", but {DECIDERS[reasons.cause]} counted for more."
+    return f", and {DECIDERS[reasons.cause]} added the most."
 
 
 def _outweighed(reasons: Reasons) -> str:
