@@ -120,14 +120,16 @@ class IterativeSolver:
 
         def solve_part(part: slice) -> None:
             target, rise = self._target(currents[:, part])
+            sizes = _lengths(target)
+            target /= sizes
             if rough:
                 solution = self._converge(target, ROUGH_TOLERANCE)
             elif start is None or self._sweeps is None:
                 solution = self._refined(target, TOLERANCE)
             else:
                 tolerance = STARTED_TOLERANCE / self._magnification
-                solution = self._refined(target, tolerance, np.ascontiguousarray(start[:, part]))
-            potentials[:, part] = self._leave(solution.found) + rise
+                solution = self._refined(target, tolerance, np.divide(start[:, part], sizes, order="C"))
+            potentials[:, part] = self._leave(solution.found) * sizes + rise
 
         share_out(solve_part, self._parts(currents.shape[1]), lambda: ("solving", None))
         return potentials
@@ -144,21 +146,27 @@ class IterativeSolver:
         """For the rows B, and C = B[-width:]."""
         is_large = self._sweeps is not None and len(self._network) >= LARGE
         tolerance = (LARGE_HALF_TOLERANCE if is_large else HALF_TOLERANCE) / self._magnification
-        last, ground = currents[-width:], self._network.ground
+        # `_target` of row i is entered[i] − rises[i]·ground, which is never formed for them all.
+        scale, places = self._scale[:, 0], self._places[currents.indices]
+        entries = currents.data * scale[places], places, currents.indptr
+        entered = sparse.csr_array(entries, shape=(currents.shape[0], len(scale)))
+        ground = scale * np.append(self._network.ground, 0)[self._order]
         totals = currents.sum(axis=1)
-        forms, sizes = np.empty((len(totals), width)), np.empty(width)
-        found, residuals = np.empty((2, width, len(self._scale)), np.float32)
+        rises = self._ground_resistance * totals
+        last, last_rises = entered[-width:], rises[-width:]
+        sizes = np.hypot(np.sqrt(last.power(2).sum(axis=1)), last_rises * np.linalg.norm(ground))
+        sizes[sizes == 0] = 1
+        forms = np.empty((len(totals), width))
+        found, residuals = np.empty((2, width, len(scale)), np.float32)
 
         def solve_part(part: slice) -> None:
-            target, rise = self._target(last[part].T.toarray(order="C"))
-            sizes[part] = _lengths(target)
-            target /= sizes[part]
+            own = last[part].tocoo()
+            target = ground[:, None].dot(-(last_rises / sizes)[None, part])
+            target[own.col, own.row] += own.data / sizes[part][own.row]
             solution = self._refined(target, tolerance)
             found[part], residuals[part] = solution.found.T, solution.residual.T
-            potentials = self._leave(solution.found)
-            level = self._ground_resistance * (ground @ potentials)
-            above_level = currents @ potentials - np.outer(totals, level)
-            forms[:, part] = above_level * sizes[part] + np.outer(totals, rise)
+            above_level = entered @ solution.found - np.outer(rises, ground @ solution.found)
+            forms[:, part] = above_level * sizes[part] + np.outer(totals, last_rises[part])
 
         share_out(solve_part, self._parts(width), lambda: ("solving", None))
         return RoughColumns(forms, found, residuals, sizes)
@@ -217,29 +225,29 @@ class IterativeSolver:
     def _refined(self, target: Floats, tolerance: float, start: Floats | None = None) -> Solution:
         """Â⁻¹ · target. Each round solves for the last one's residual, found in double precision.
 
-        Where single precision falls short, plain conjugate gradients finish the work.
+        The columns should be of about one length, as the tolerance is for them all together. Where
+        single precision falls short, plain conjugate gradients finish the work.
         """
         if self._sweeps is None:
             return self._converge(target, tolerance)
-        sizes = _lengths(target)
-        found = np.zeros_like(target) if start is None else start
+        size = float(np.linalg.norm(target)) or 1.0
+        found = np.zeros(target.shape) if start is None else start
         residual = target if start is None else target - self._product(start)
-        left = _lengths(residual, if_zero=0)
+        left = float(np.linalg.norm(residual))
         for rounds in count():
-            share_left = float(np.sqrt(np.mean((left / sizes) ** 2)))
-            if share_left <= tolerance:
+            if left <= tolerance * size:
                 return Solution(found, residual, rounds, converged=True)
             if rounds == MOST_SWEPT_ROUNDS:
                 break
-            to_gain = 0.8 * tolerance / share_left
-            units = np.where(left, left, 1)
-            step = units * self._sweeps.solve(residual / units, max(to_gain, SINGLE_TOLERANCE))
-            after = residual - self._product(step)
-            still_left = _lengths(after, if_zero=0)
-            if not (still_left <= left / 2).all():
+            to_gain = max(0.8 * tolerance * size / left, SINGLE_TOLERANCE)
+            step = np.multiply(self._sweeps.solve(residual / left, to_gain), left, dtype=float)
+            after = self._product(step)
+            np.subtract(residual, after, out=after)
+            if not (still_left := float(np.linalg.norm(after))) <= left / 2:
                 break
-            found, residual, left = found + step, after, still_left
-        rest = self._converge(residual, tolerance / share_left)
+            step += found
+            found, residual, left = step, after, still_left
+        rest = self._converge(residual, tolerance * size / left)
         return rest._replace(found=found + rest.found)
 
     def _converge(self, target: Floats, tolerance: float, limit: int = MOST_ITERATIONS) -> Solution:
@@ -253,8 +261,8 @@ class IterativeSolver:
         return solution._replace(found=solution.found * sizes, residual=solution.residual * sizes)
 
 
-def _lengths(columns: Floats, if_zero: float = 1) -> Floats:
-    """By default a column of zeros gets 1, so that it can be divided by its length."""
+def _lengths(columns: Floats) -> Floats:
+    """A column of zeros gets 1, so that it can be divided by its length."""
     lengths: Floats = np.sqrt(np.einsum("ik,ik->k", columns, columns))
-    lengths[lengths == 0] = if_zero
+    lengths[lengths == 0] = 1
     return lengths
