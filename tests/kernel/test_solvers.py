@@ -17,10 +17,15 @@ from tui_olg import Graph, InputError
 from tui_olg.base.threads import THREADS
 from tui_olg.graph.edits import Link
 from tui_olg.kernel import direct, iterative, relinked, solved_rows, solver_choice, sweeps
+from tui_olg.kernel import kernel as kernel_module
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
 from tui_olg.kernel.solver_choice import Demand
+from tui_olg.learning import structure
 from tui_olg.learning.trial import Move
+from tui_olg.session.dataset import Dataset
+from tui_olg.session.exploration import Exploration, TrialPlan
+from tui_olg.session.settings import Settings
 
 
 def knit(size):
@@ -39,6 +44,29 @@ def test_a_factor_is_made_once_the_work_pays_for_it():
     assert_allclose(few.column(9), many.column(9), atol=1e-12)
 
 
+def explored(**settings):
+    """On a graph whose factor is worth neither a few trials nor a look at the scores."""
+    graph = knit(1500)
+    labels = {name: str(place % 2) for place, name in enumerate(graph.names)}
+    session = Exploration(TrialPlan.of(Dataset(graph, labels=labels), Settings(**settings)))
+    session.catch_up().scores()
+    return session
+
+
+@pytest.mark.parametrize("settings", [{"learner": "mni"}, {"order": "adversary"}], ids=str)
+def test_a_long_run_gets_its_factor_before_it_solves_for_a_trial(settings, solved, monkeypatch):
+    monkeypatch.setattr(kernel_module, "STEPPING", Demand(solves=2))
+    monkeypatch.setattr(structure, "READOUTS", Demand(solves=2))
+    session = explored(**settings)
+    assert not session.setup.kernel.covariance.inverse.direct
+    session.upcoming()
+    solved.clear()
+    session.go_to(300 if "order" in settings else 1500)
+    session.catch_up()
+    assert session.setup.kernel.covariance.inverse.direct
+    assert not solved
+
+
 def test_an_estimated_diagonal_gives_way_to_the_exact_one():
     found = Kernels(knit(1500))(PLAIN)
     estimate = found.covariance_for(Demand(solves=2)).diagonal()
@@ -48,7 +76,8 @@ def test_an_estimated_diagonal_gives_way_to_the_exact_one():
 
 @pytest.mark.parametrize("ridge", [1e-16, 1e-30])
 def test_a_solver_that_fails_its_check_is_not_used(ridge, monkeypatch):
-    """Kᵢᵢ is then about 1/(n·ridge), which conjugate gradients miss altogether."""
+    """Kᵢᵢ is then about 1/(n·ridge), which the approximate factor misses altogether."""
+    monkeypatch.setattr(iterative, "TRIAL_ITERATIONS", 0)
     graph, options = (
         Graph.from_sparse(nx.to_scipy_sparse_array(nx.grid_graph([12] * 3))),
         KernelOptions(ridge=ridge),

@@ -53,7 +53,7 @@ def test_a_shorter_one_is_not(told, seconds_at):
 @pytest.mark.parametrize(
     ("task", "flags", "option", "keys"),
     [
-        ("playing trials", {}, "--learner spine", "spine (L)"),
+        ("playing trials", {}, "--learner spine", "Spine (L)"),
         ("playing active trials", {"strategy": "v-opt"}, "--strategy progress", "progress"),
         ("playing active trials", {}, "a smaller --active", "passive trials (a)"),
         ("playing the adversary", {}, "--order random", "a random order (O)"),

@@ -14,6 +14,10 @@ Listener: TypeAlias = Callable[[str, float | None], None]
 State: TypeAlias = tuple[str, float | None]  # a task, and the share of it that is done
 Result = TypeVar("Result")
 
+# The tasks that make up a run, which `session.long_runs` watches.
+PASSIVE, ACTIVE, ADVERSARY = "playing trials", "playing active trials", "playing the adversary"
+COMPARING = "comparing"
+
 POLL = 0.05  # seconds between reports, while waiting
 _unfinished: set[object] = set()
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)

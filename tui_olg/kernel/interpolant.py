@@ -133,14 +133,12 @@ class Interpolant:
             vars(self).pop(name, None)
         self._anchored = _indices(self.fitted)
         if self.fitted:
-            ahead = min(self._kernel.kernels.trials_ahead, MOST_RECENT)
-            demand = Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
-            self._conditioned = Conditioned(self._kernel, self._anchored, demand)
+            self._conditioned = Conditioned(self._kernel, self._anchored, self._demand)
             self._covariance = self._conditioned.covariance
             values = np.array(list(self.fitted.values()))
             self._mean, self._mean_norm_sq = self._conditioned.interpolate(values)
         else:
-            self._covariance = self._kernel.covariance
+            self._covariance = self._kernel.covariance_for_trials
             self._mean = np.zeros((len(self._kernel.graph), self._problems))
             self._mean_norm_sq = np.zeros(self._problems)
         room = self._room()
@@ -149,6 +147,12 @@ class Interpolant:
         self._values = np.zeros((room, self._problems))
         self._recent: list[int] = []
         self._keep_recent(0)
+
+    @property
+    def _demand(self) -> Demand:
+        """The work that an anchor will serve."""
+        ahead = min(self._kernel.kernels.trials_ahead, MOST_RECENT)
+        return Demand(trials=ahead) if ahead >= WIDE_BLOCK else Demand(solves=STEPS_AHEAD)
 
     def _room(self) -> int:
         """The factor's size r, at which a trial's seconds, anchor/r + rate·r²/3, are least.
@@ -170,12 +174,8 @@ class Interpolant:
         fresh = [vertex for vertex in dict.fromkeys(vertices) if vertex not in self.fitted]
         if all(vertex in self._expected for vertex in fresh):
             return
-        # With no recent vertices the block is square, which halves an iterative solver's work.
-        rows = _indices(self._recent + fresh)
-        is_quick = self._covariance.inverse.has_quick_block(rows, len(fresh))
-        worth_emptying = len(fresh) >= WIDE_BLOCK and not is_quick
-        full = len(self._recent) + len(fresh) > len(self._factor)
-        if full or (worth_emptying and self._recent):
+        is_full = len(self._recent) + len(fresh) > len(self._factor)
+        if is_full or (len(fresh) >= WIDE_BLOCK and self._new_anchor_pays(fresh)):
             self._anchor()
         count = len(self._recent)
         block = self._covariance.block(_indices(self._recent + fresh), len(fresh))
@@ -187,6 +187,12 @@ class Interpolant:
         self._block = block[count:] - self._whitened.T @ self._whitened
         self._nearby = self._mean[fresh] + self._whitened.T @ self._innovations[:count]
         self._expected = {vertex: place for place, vertex in enumerate(fresh)}
+
+    def _new_anchor_pays(self, fresh: list[int]) -> bool:
+        """It may get a factor. If not, its block is square, which halves the solver's work."""
+        inverse = self._covariance.inverse
+        is_quick = inverse.has_quick_block(_indices(self._recent + fresh), len(fresh))
+        return not inverse.suits(self._demand) or bool(self._recent and not is_quick)
 
     def at(self, vertex: int) -> Floats:
         if vertex in self.fitted:

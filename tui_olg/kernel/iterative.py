@@ -36,7 +36,7 @@ ILL_CONDITIONED = Message(
 )
 DAMPING = 0.9  # see `precondition`
 COLUMNS_AT_ONCE, FEW_COLUMNS = 8, 4  # scipy multiplies a few columns quicker one by one
-TRIAL_ITERATIONS = 56  # about where the approximate factor becomes the quicker
+TRIAL_ITERATIONS = 80  # about where the approximate factor becomes the quicker
 
 
 class RoughColumns(NamedTuple):
@@ -128,7 +128,9 @@ class IterativeSolver:
                 solution = self._refined(target, TOLERANCE)
             else:
                 tolerance = STARTED_TOLERANCE / self._magnification
-                solution = self._refined(target, tolerance, np.divide(start[:, part], sizes, order="C"))
+                solution = self._refined(
+                    target, tolerance, np.divide(start[:, part], sizes, order="C")
+                )
             potentials[:, part] = self._leave(solution.found) * sizes + rise
 
         share_out(solve_part, self._parts(currents.shape[1]), lambda: ("solving", None))

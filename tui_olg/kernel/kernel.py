@@ -156,6 +156,7 @@ class Kernels:
         self.graph = graph
         self.unedited: Kernels | None = None  # those of the same vertices, with a few other edges
         self.trials_ahead = 0  # those about to be played, so that the solvers can suit them
+        self.solves_ahead = 0  # the adversary's trials, which come one at a time
         self._covariances: dict[KernelOptions, Covariance] = {}
         self._inverses: dict[tuple[float, bool], Inverse] = {}
         self._locks: dict[tuple[float, bool], threading.Lock] = {}
@@ -225,7 +226,9 @@ class GraphKernel:
 
     @property
     def covariance_for_trials(self) -> Covariance:
-        return self.covariance_for(STEPPING._replace(trials=self.kernels.trials_ahead))
+        solves = max(STEPPING.solves, self.kernels.solves_ahead)
+        demand = STEPPING._replace(solves=solves, trials=self.kernels.trials_ahead)
+        return self.covariance_for(demand)
 
     @property
     def rounded(self) -> bool:

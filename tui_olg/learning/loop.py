@@ -10,7 +10,7 @@ import numpy as np
 from tui_olg.base.arrays import Floats, Ints, Mask
 from tui_olg.base.memory import require_memory
 from tui_olg.base.messages import Flag, Message
-from tui_olg.base.progress import as_part_of
+from tui_olg.base.progress import PASSIVE, as_part_of
 from tui_olg.base.text import counted, vertex_count
 from tui_olg.graph.classes import UNKNOWN
 from tui_olg.learning.learners.learner import Learner, Setup
@@ -203,7 +203,7 @@ class TrialLoop:
         stride = self._learner.block_size
         for done in range(0, len(trials), stride):
             share = done / len(trials)
-            with as_part_of("playing trials", share), self._current_learner() as learner:
+            with as_part_of(PASSIVE, share), self._current_learner() as learner:
                 self._play_block(learner, trials[done : done + stride])
 
     def _play_block(self, learner: Learner, block: Trials) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag, ReadingNote, warning
-from tui_olg.base.progress import as_part_of
+from tui_olg.base.progress import ACTIVE, ADVERSARY, as_part_of
 from tui_olg.base.text import counted, listed, vertex_count
 from tui_olg.files.recordings.recording import View
 from tui_olg.files.tables.coded import Coded
@@ -318,10 +318,11 @@ class Exploration(Session):
     def _next_steps(self, start: int, target: int) -> Steps:
         """Those on the way to the target, or only one where each depends on the last."""
         if self.position < self.state.active_until:
-            task = "playing active trials"
+            task = ACTIVE
             last = min(target, self.state.active_until, start + len(self.graph))
         elif self._adversarial and self.oracle:
-            task, last = "playing the adversary", min(target, self.given + self.total)
+            task, last = ADVERSARY, min(target, self.given + self.total)
+            self.setup.kernels.solves_ahead = last - self.position
         else:
             return self._remaining(target - self.position)
         with as_part_of(task, (self.position - start) / max(1, last - start)):

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from tui_olg.base.messages import Flag, Message, Part
-from tui_olg.base.progress import also_listening, roughly
+from tui_olg.base.progress import ACTIVE, ADVERSARY, COMPARING, PASSIVE, also_listening, roughly
 from tui_olg.learning.learners.own import learner_named
 from tui_olg.learning.strategies import STRATEGIES
 from tui_olg.session.session import Session
@@ -20,9 +20,6 @@ EARLIEST_WORD = 10  # most learners start far slower than they go on
 ONE_LOOK_WILL_DO = 60
 
 STEEPEST_GROWTH = 3  # no learner's time grows faster than the cube of its trials
-PASSIVE, ACTIVE, ADVERSARY = "playing trials", "playing active trials", "playing the adversary"
-COMPARING = "comparing"
-PLAYED_IN_BLOCKS = ("1-proj", "n-proj", "perceptron")
 
 Tell = Callable[[Message], object]
 
@@ -131,9 +128,6 @@ def _remedies(session: Session, rival: str | None, task: str) -> list[_Remedy]:
     elif rival and session.reached(settings.learner) == session.position:
         title = learner_named(rival).title
         return [_Remedy(Message("leaving out ", Flag("against")), f"going without {title} (V)")]
-    if settings.learner not in (*PLAYED_IN_BLOCKS, "vote", "spine"):
-        remedies.append(_Remedy(Flag("learner", "1-proj"), "1-Proj (L)"))
-    elif settings.learner in PLAYED_IN_BLOCKS:
-        spine = Message(Flag("learner", "spine"), ", which solves nothing")
-        remedies.append(_Remedy(spine, "the learner spine (L)"))
+    if quicker := session.learner.quicker_learner:
+        remedies.append(_Remedy(Flag("learner", quicker), f"{learner_named(quicker).title} (L)"))
     return remedies
