@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -28,8 +27,11 @@ class ReceivedOutcomes:
         self._columns = [Growing(column) for column in vars(self.table).values()]
 
     def update(self, kept: int, new: Outcomes) -> None:
-        pairs = zip(self._columns, vars(new).values(), strict=True)
-        self._columns = [column.first(kept).appended(more) for column, more in pairs]
+        if kept:
+            pairs = zip(self._columns, vars(new).values(), strict=True)
+            self._columns = [column.first(kept).appended(more) for column, more in pairs]
+        else:  # a whole run, which is not worth copying
+            self._columns = list(map(Growing, vars(new).values()))
         self.table = Outcomes(*(column.array for column in self._columns))
 
 
@@ -73,7 +75,7 @@ class Timeline:
 
     def rise_near(self, trial: int) -> Stretch | None:
         """Of the stretches that the rate rose to, the one with this trial, or else the worst."""
-        rises = [later for one, later in pairwise(self.stretches) if later.rate > one.rate]
+        rises = self.incidents.rises
         around = [each for each in rises if each.first <= trial <= each.last]
         return max(around or rises, key=lambda rise: rise.rate, default=None)
 
