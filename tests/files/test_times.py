@@ -10,6 +10,7 @@ from tui_olg.files.tables import rows
 from tui_olg.files.tables.log import NO_ROW, Log
 from tui_olg.files.tables.log_columns import LogColumns
 from tui_olg.files.tables.times import day_orders, instants_of, is_time, readable
+from tui_olg.files.tables.typed_times import first_at
 
 MOMENT = datetime(2025, 3, 4, 21, 5, 30, tzinfo=UTC)
 
@@ -78,7 +79,7 @@ def test_what_may_be_a_name_is_no_time(text):
 
 def place_of(typed, times, present=0):
     log = Log.of_cells(LogColumns(("t",), "t"), [(time,) for time in times])
-    return log.first_at(typed, np.arange(len(times)), present)
+    return first_at(log, typed, np.arange(len(times)), present)
 
 
 @pytest.mark.parametrize(
@@ -152,3 +153,10 @@ def test_a_log_sent_in_parts_is_the_same_log():
 def test_only_a_plain_rectangle_is_cut_in_blocks(body, columns, block, monkeypatch):
     monkeypatch.setattr(rows, "BLOCK", block)
     assert rows.plain_columns(body, Layout(), values_repeat=True) == columns
+
+
+def test_a_logs_times_are_pickled_whole_however_many_batches_they_fill(monkeypatch):
+    monkeypatch.setattr("tui_olg.files.tables.log.ROWS_AT_ONCE", 2)
+    cells = [(f"2025年3月{day}日",) for day in range(1, 6)]
+    sent = pickle.loads(pickle.dumps(Log.of_cells(LogColumns(("time",), "time"), cells)))
+    assert [sent.cells(row) for row in range(len(sent))] == cells

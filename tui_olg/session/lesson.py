@@ -12,6 +12,7 @@ import numpy as np
 from tui_olg.base.errors import InputError
 from tui_olg.base.text import quoted
 from tui_olg.files.recordings.recording import View
+from tui_olg.files.tables.typed_times import first_at
 from tui_olg.graph.edits import NO_EDITS, Edit, Edits, Link, Relabel
 from tui_olg.learning.learners.own import can_load
 from tui_olg.session.exploration import Exploration, TrialPlan
@@ -128,7 +129,7 @@ class Lesson(Exploration):
     def go_to_time(self, time: str) -> None:
         assert self.log is not None
         rows = self.whole_run().row[self.given :][: self.total]
-        self.go_to(1 + self.log.first_at(time, rows, max(0, self.trial_count - 1)))
+        self.go_to(1 + first_at(self.log, time, rows, max(0, self.trial_count - 1)))
 
     def hold(self) -> None:
         """Half a trial: the vertex is put to the learner, and its label is held back."""

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import datetime
 
 import numpy as np
+from msgspec import msgpack
 from numpy.dtypes import StringDType
 from numpy.typing import ArrayLike
 
 from tui_olg.base.arrays import Floats, Ints, Mask
-from tui_olg.base.errors import InputError
+from tui_olg.base.batches import ROWS_AT_ONCE
 from tui_olg.base.growing import Growing
-from tui_olg.base.text import quoted
 from tui_olg.files.tables import times
-from tui_olg.files.tables.cells import is_number
 from tui_olg.files.tables.coded import Coded, Rows
 from tui_olg.files.tables.log_columns import Cells, LogColumns
 
@@ -30,6 +28,16 @@ class _Stamps:
     def __getitem__(self, row: int) -> str:
         return str(self._texts.array[row])
 
+    def __getstate__(self) -> list[bytes]:
+        """In batches. numpy would hold an object for every row until it had pickled them all."""
+        texts = self._texts.array
+        starts = range(0, max(1, len(texts)), ROWS_AT_ONCE)
+        return [msgpack.encode(texts[start : start + ROWS_AT_ONCE].tolist()) for start in starts]
+
+    def __setstate__(self, batches: list[bytes]) -> None:
+        parts = [np.array(msgpack.decode(batch), dtype=StringDType()) for batch in batches]
+        self._texts = Growing(np.concatenate(parts))
+
     def tolist(self) -> list[str]:
         return list(self._texts.array.tolist())
 
@@ -38,6 +46,12 @@ class _Stamps:
 
     def extend(self, more: _Stamps) -> None:
         self._texts = self._texts.appended(more._texts.array)
+
+
+def _count_of(rows: Rows, length: int) -> int:
+    if isinstance(rows, slice):
+        return len(range(length)[rows])
+    return int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows)
 
 
 class Log:
@@ -84,7 +98,7 @@ class Log:
 
     def only(self, rows: Rows) -> Log:
         part = Log(self.columns)
-        part._length = len(np.empty((len(self), 0))[rows])
+        part._length = _count_of(rows, len(self))
         part._coded = {name: column.only(rows) for name, column in self._coded.items()}
         if self.columns.time:
             part._stamps = self._stamps.only(rows)
@@ -131,7 +145,10 @@ class Log:
         """As they were written."""
         if row == NO_ROW:
             return ()
-        return tuple(self._coded.get(name, self._stamps)[row] for name in self.columns.names)
+        return tuple(
+            self._stamps[row] if name == self.columns.time else self._coded[name][row]
+            for name in self.columns.names
+        )
 
     def shown(self, row: int) -> dict[str, str]:
         """The cells that hold something, by name, with the time as `time_of` gives it."""
@@ -144,16 +161,14 @@ class Log:
         """As it was written, except that a count of seconds or of days becomes a date."""
         if row == NO_ROW or not self.columns.time:
             return ""
-        return times.readable(self._written_time(row))
+        return times.readable(self.full_time(row))
 
-    def _written_time(self, row: int) -> str:
-        if self.columns.in_days:
-            return times.from_serial(self._stamps[row])
-        date = self._coded[self.columns.date][row] if self.columns.date else ""
-        return f"{date} {self._stamps[row]}".strip()
+    def full_time(self, row: int) -> str:
+        dates = [self._coded[self.columns.date][row]] if self.columns.date else None
+        return times.in_full([self._stamps[row]], dates, self.columns.in_days)[0]
 
     @property
-    def _day_first(self) -> bool:
+    def day_first(self) -> bool:
         """An old recording, or a followed log, may leave it to its dates to tell."""
         if self.columns.day_first is not None:
             return self.columns.day_first
@@ -163,59 +178,12 @@ class Log:
     @property
     def instants(self) -> Floats:
         """Each row's, or NaN. The log must have a column of times."""
-        day_first = self._day_first
+        day_first = self.day_first
         if day_first and not (self.columns.day_first or self._was_day_first):  # new dates told
             self._instants, self._was_day_first = self._instants.first(0), True
         if len(self._instants) < len(self):
             unread = self.only(slice(len(self._instants), None))
-            written = unread._stamps.tolist()
-            if self.columns.in_days:
-                written = list(map(times.from_serial, written))
-            if self.columns.date:
-                written = times.with_dates(unread.coded(self.columns.date), written)
+            dates = unread.coded(self.columns.date) if self.columns.date else None
+            written = times.in_full(unread._stamps.tolist(), dates, self.columns.in_days)
             self._instants = self._instants.appended(times.instants_of(written, day_first))
         return self._instants.array
-
-    def first_at(self, typed: str, rows: Ints, present: int) -> int:
-        """The place among `rows` of the earliest that is at the typed time or later.
-
-        A time of day is on the day of the row at the place `present`.
-        """
-        instants = np.append(self.instants, np.nan)[rows]  # the last is NO_ROW's
-        timed = np.flatnonzero(~np.isnan(instants))
-        if not len(timed):
-            return self._first_that_starts(typed, rows)
-        nearest = rows[timed[np.abs(timed - present).argmin()]]
-        is_later = instants >= self._instant_meant(typed, nearest)
-        if not is_later.any():
-            last = self.time_of(rows[np.nanargmax(instants)])
-            raise InputError(f"no trial is at {quoted(typed)} or later; the last is at {last}")
-        return int(np.where(is_later, instants, np.inf).argmin())
-
-    def _first_that_starts(self, typed: str, rows: Ints) -> int:
-        """For times that cannot be read, such as those with a month's name in French."""
-        for place, row in enumerate(rows.tolist()):
-            if self.time_of(row).startswith(typed):
-                return place
-        raise InputError(f"no trial's time starts with {quoted(typed)}")
-
-    def _instant_meant(self, typed: str, present_row: int) -> float:
-        """A time is typed as the rows show theirs, so it may leave out its day, year or zone."""
-        day_first = self._day_first
-        if is_number(typed):
-            return float(times.instants_of([typed], day_first)[0])
-
-        def moment_at(row: int) -> datetime:
-            return times.moment_of(self._written_time(row), day_first) or times.UNDATED
-
-        default = moment_at(present_row).replace(hour=0, minute=0, second=0, microsecond=0)
-        if not times.TIME_OF_DAY.fullmatch(typed):
-            default = default.replace(month=1, day=1)
-        roughly = times.moment_of(typed, day_first, default)
-        if roughly is None:
-            example = self.time_of(present_row)
-            raise InputError(f"{quoted(typed)} is neither a trial nor a time such as {example}")
-        # The clocks may have changed by then, so the zone is that of the row nearest to it.
-        nearest = int(np.nanargmin(np.abs(self.instants - times.seconds_of(roughly))))
-        default = default.replace(tzinfo=moment_at(nearest).tzinfo)
-        return times.seconds_of(times.moment_of(typed, day_first, default) or roughly)

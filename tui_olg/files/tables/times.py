@@ -75,7 +75,7 @@ def readable(text: str) -> str:
     return f"{datetime.fromtimestamp(int(text[:10]), UTC):%Y-%m-%d %H:%M:%S}Z"
 
 
-def from_serial(text: str) -> str:
+def _from_serial(text: str) -> str:
     """A spreadsheet's count of days, as a date. Any other text stays."""
     if not SERIAL.fullmatch(text):
         return text
@@ -83,9 +83,13 @@ def from_serial(text: str) -> str:
     return str(SPREADSHEET_EPOCH + timedelta(seconds=seconds))
 
 
-def with_dates(dates: Iterable[str], times_of_day: Iterable[str]) -> list[str]:
-    """The times of a file that has them in two columns."""
-    return [f"{date} {time}".strip() for date, time in zip(dates, times_of_day, strict=True)]
+def in_full(cells: list[str], dates: Iterable[str] | None, in_days: bool) -> list[str]:
+    """A column of times, with its `dates` if they have a column of their own."""
+    if in_days:
+        cells = list(map(_from_serial, cells))
+    if dates is None:
+        return cells
+    return [f"{date} {time}".strip() for date, time in zip(dates, cells, strict=True)]
 
 
 def instants_of(cells: Sequence[str], day_first: bool) -> Floats:

@@ -47,9 +47,7 @@ class Timing:
 
     @cached_property
     def written(self) -> list[str]:
-        if self.in_days:
-            return list(map(times.from_serial, self.time.names))
-        return times.with_dates(self.date.names, self.time.names) if self.date else self.time.names
+        return times.in_full(self.time.names, self.date.names if self.date else None, self.in_days)
 
     @cached_property
     def day_orders(self) -> set[bool]:
