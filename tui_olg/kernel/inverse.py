@@ -127,13 +127,14 @@ class Inverse:
         """Wᵀ · currents, by position. A single trial's is one row of W."""
         values = np.zeros((len(self._vertices) + 1, currents.shape[1]))
         is_single = self.direct and currents.shape[1] == 1 and np.count_nonzero(currents) == 1
-        if is_single and (whole := self._currents.whole()) is not None:
+        is_small = len(self._vertices) <= ENTRIES_A_CALL  # or finding W would hold up a key
+        if is_single and is_small and (whole := self._currents.whole()) is not None:
             vertex = np.abs(currents).argmax()
             row = slice(*whole.indptr[self._position[vertex] :][:2])
             values[whole.indices[row]] = whole.data[row, None] * currents[vertex]
             values[-1] = 0
             return values
-        values[:-1] = currents.take(self._vertices, axis=0)
+        currents.take(self._vertices, axis=0, out=values[:-1], mode="clip")  # "raise" would copy
         for part, received in self._downward:
             values[part] += received @ values
         return values

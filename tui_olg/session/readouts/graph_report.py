@@ -57,9 +57,8 @@ class GraphReport:
         dataset, report = session.dataset, cls(session)
         dataset.structure.exact = dataset.unedited.structure.exact = exact
         dataset.structure.start_readouts(session.setup.options, report.baselines.labelled > 0)
-        meanwhile(
-            "1-Proj's guarantee", partial(report.guarantee, "1-proj")
-        )  # later asked for again
+        for learner in GUARANTEED:  # whoever asks for one later waits for the same search
+            meanwhile("finding the guarantee", partial(report.guarantee, learner))
         return report
 
     def key_figures(self, digits: int = 4) -> dict[str, str | None]:
