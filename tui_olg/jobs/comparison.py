@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import as_part_of, wait_for
+from tui_olg.base.progress import COMPARING, as_part_of, wait_for
 from tui_olg.graph.graph import Graph
 from tui_olg.jobs.summaries import Checkpoints, PlayedRun, summaries_of
 from tui_olg.kernel.neighbourhood import Neighbourhood
@@ -78,13 +78,13 @@ def _play_all(
     results: list[PlayedRun] = []
     if executor is None:
         for plan in plans:
-            with as_part_of("comparing", len(results) / len(plans)):
+            with as_part_of(COMPARING, len(results) / len(plans)):
                 results.append(play(plan, checkpoints))
         return results
     futures = [executor.submit(_play_in_worker, plan, checkpoints) for plan in plans]
     try:
         for future in futures:
-            results.append(wait_for(future, lambda: ("comparing", len(results) / len(plans))))
+            results.append(wait_for(future, lambda: (COMPARING, len(results) / len(plans))))
         return results
     finally:
         for future in futures:
