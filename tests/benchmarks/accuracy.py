@@ -29,7 +29,7 @@ COMPARED = ("1-proj", "mni", "n-proj", "perceptron", "vote", "blend")
 GRAPHS = ("dolphins", *TUNED_ON, *OTHERS, *PLANETOID, *HETEROPHILY, "internet")
 SPOILT, LOOKED_AT = 50, 100
 RARE_DRAWS = 20
-FEW_DRAWS = {20: 16, 50: 10, 100: 6, 200: 4}  # by the number of labels; half as many if LARGE
+FEW_DRAWS = {20: 40, 50: 24, 100: 16, 200: 10}  # by the number of labels; half as many if LARGE
 BY_CLASS = ("cora, smallest class", "minesweeper", "polblogs", "cora", "planetoid/citeseer")
 
 
@@ -161,7 +161,7 @@ def few(data):
         (graph, labels), features = labelled(data, name), features_of(data, name)
         fits = {count: [] for count in FEW_DRAWS}
         for count, repeats in FEW_DRAWS.items():
-            random = np.random.default_rng([count, len(labels), 2])
+            random = np.random.default_rng([count, len(labels), 3])
             wanted = repeats // 2 if len(labels) > LARGE else repeats
             while count < 0.7 * len(labels) and len(fits[count]) < wanted:
                 known = {at: labels[at] for at in random.permutation(list(labels))[:count].tolist()}
