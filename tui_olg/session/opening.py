@@ -4,9 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from tui_olg.base.arrays import Ints, Mask
 from tui_olg.base.errors import InputError, explaining_failure
 from tui_olg.base.messages import Flag, Level, ReadingNote, warning
 from tui_olg.base.text import counted, listed, quoted, vertex_count
@@ -15,27 +12,24 @@ from tui_olg.files.bytes.source import STANDARD_INPUT, Source
 from tui_olg.files.exports.writing import STANDARD_OUTPUT
 from tui_olg.files.graphs.bundled import EXAMPLE_LOG, EXAMPLE_LOGS_GRAPH, FOLDER, locate
 from tui_olg.files.recordings.journal import Journal
-from tui_olg.files.recordings.recording import LABELLING, RUN, Event, Header, View, parse_recording
-from tui_olg.files.tables.log import Log
+from tui_olg.files.recordings.recording import LABELLING, Event, Header, parse_recording
 from tui_olg.graph.edits import Edits
 from tui_olg.graph.graph import describe_size
 from tui_olg.graph.names import case_warnings, sorted_names
 from tui_olg.kernel.kernel_options import KernelOptions
-from tui_olg.learning.trial import random_order
 from tui_olg.session.dataset import Dataset
 from tui_olg.session.exploration import Exploration, TrialPlan
-from tui_olg.session.history import History
 from tui_olg.session.labelling import Labelling
-from tui_olg.session.lesson import Lesson, view_of
-from tui_olg.session.listed_trials import ListedTrials, outside_warnings
+from tui_olg.session.lesson import Lesson
+from tui_olg.session.listed_trials import ListedTrials
 from tui_olg.session.loading import load_dataset, open_source, table_reading
+from tui_olg.session.recorded_plan import recorded_plan
 from tui_olg.session.replay import Check, OwnDataset, Replay, check_predictions
 from tui_olg.session.request import Request
 from tui_olg.session.saving import check_outputs, protect_inputs
 from tui_olg.session.session import Session
 from tui_olg.session.settings import LABELLING_DEFAULTS, LIBRARY_DEFAULTS, Settings, settings_from
 from tui_olg.session.sheets import add_new_classes, add_new_labels
-from tui_olg.session.steps import Steps
 
 # With few labels a large bias predicts one class everywhere, and none fails on unbalanced classes.
 LABELLING_BIAS = 0.01
@@ -84,7 +78,7 @@ def open_plan(request: Request) -> TrialPlan:
         name = source.name if source else request.trials
         raise InputError(f"{name} fixes the order of the trials; leave ", Flag("order"), " out")
     if source and is_recording(source.data):
-        plan = _recorded_plan(request, source)
+        plan = recorded_plan(request, source)
     elif request.graph is None:
         cause = f"{request.trials}: not a recording; a plain trial list needs "
         raise InputError(cause, Flag("graph", placeholder="FILE"))
@@ -149,72 +143,6 @@ def _listed_plan(
     is_log = request.follow or listed.log.columns.names or len(steps) >= SHORTEST_LOG
     plan = TrialPlan.of(dataset, settings, steps, log=listed.log if is_log else None)
     return plan if source else replace(plan, live=listed)
-
-
-def _recorded_plan(request: Request, source: Source) -> TrialPlan:
-    replay = Replay(History, request, parse_recording(source.name, source.data))
-    past, header = replay.to_the_end(), replay.recording.header
-    dataset, path = past.dataset, Path(source.name)
-    dataset.notes += outside_warnings(past.trials_outside)
-    dataset.inputs.append(path)
-    if header.edits:
-        dataset.notes.append(ReadingNote(f"{path.name} has what-if edits: {header.edits}"))
-    if not request.labels:
-        dataset.labels = dataset.unedited.labels = _labels_apart_from_trials(past, header)
-    # The recording's trials already show what --active and --steps did.
-    settings = past.settings.updated({"active": 0, "steps": None, **request.flags})
-    usual_view = view_of(past.settings, header.edits)
-    trials = _recorded_trials(replay, usual_view)
-    log = Log.of_cells(header.columns, past.cells) if header.columns else None
-    is_whole = not (past.trials_outside or settings.active or settings.steps is not None)
-    is_own = header.kind == RUN and path.is_file() and path.parent != FOLDER
-    return replace(
-        TrialPlan.of(dataset, settings, trials, past.steps[: past.given], past.class_names, log),
-        recorded=True,
-        home=path if is_whole and is_own else None,
-        preface=past.preface,
-        opening_view=past.opening_view or usual_view,
-    )
-
-
-def _labels_apart_from_trials(past: History, header: Header) -> dict[str, str]:
-    """Only these may be used ahead of their vertex's trial."""
-    labels, graph = past.dataset.labels, past.graph
-    if header.kind == LABELLING:
-        answers = past.given_labels()
-        return {name: label for name, label in answers.items() if name not in graph.positions}
-    is_older_log = header.columns and header.sources is None
-    if is_older_log:  # up to 0.3, the header had the label of each vertex's first row
-        tried = {graph.names[vertex] for vertex in np.unique(past.trials.vertex).tolist()}
-        return {name: label for name, label in labels.items() if name not in tried}
-    return labels
-
-
-def _recorded_trials(replay: Replay[History], usual_view: View) -> Steps:
-    """With what a recording leaves unsaid. `usual_view` is for the notes that hold none."""
-    past, header = replay.session, replay.recording.header
-    dataset, trials = past.dataset, past.trials
-    if header.kind == RUN and past.settings.order == "random":
-        order = random_order(dataset.in_use(header.labels), replay.first_settings.seed)
-        trials = trials.with_columns(drawn=_drawn_in(order, trials))
-    edited = dataset.in_use(dict(header.edits.relabel))  # their trials hold the edit's label
-    notes = {at: typed for at, typed in trials.typed.items() if typed.note}
-    viewed = {at: (typed.note, typed.view or usual_view) for at, typed in notes.items()}
-    return trials.as_a_file_lists_them(but_on=edited).with_notes(viewed)
-
-
-def _drawn_in(order: Ints, trials: Steps) -> Mask:
-    """Which trials are passive, and on the vertex that this random order has next."""
-    drawn = np.zeros(len(trials), dtype=bool)
-    to_come, seen = iter(order.tolist()), set[int]()
-    for place, step in enumerate(trials):
-        if not step.active:
-            expected = next((vertex for vertex in to_come if vertex not in seen), None)
-            if expected is None:
-                break
-            drawn[place] = step.vertex == expected
-        seen.add(step.vertex)
-    return drawn
 
 
 def warn_of_unused_options(session: Session) -> None:
