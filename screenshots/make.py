@@ -51,14 +51,14 @@ DIGITS = dict(
 # The command, the size, and then keys to press, each with what to wait for.
 SCENES = {
     "explorer": ("karate", (120, 40), [(":20\r", "trial 20/.*at most")]),
-    "wide": ("k-out-26 --active 20", (200, 56), [(":300\r", "trial 300/")]),
+    "wide": ("k-out-26 --active 20", (200, 56), [(":300\rgg", "trial 300/")]),
     "small": ("two-cliques", (80, 24), [("    n", "reveal")]),
     "ladder": ("karate", (80, 24), [(":20\rgb", "ceiling[\\s\\S]*looser")]),
     "graph": ("k-out-6 --active 4", (100, 30), [("    ggz", "esc back")]),
     "digits": (
         "digits-even-odd --learner mni --strategy sigma-opt --active 20",
         (120, 46),
-        [(":6\r", "trial 6/")],
+        [(":6\rgg", "trial 6/")],
     ),
     "mistake": ("karate --seed 1", (80, 24), [(">", "Why: ")]),
     "labelling": (

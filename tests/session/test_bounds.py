@@ -147,7 +147,7 @@ def test_the_bound_bites_on_two_cliques_and_the_path_has_its_worked_value(olg):
 
 @pytest.mark.parametrize(
     ("flags", "reason"),
-    [("--bias 1", "plain L⁺ only"), ("--learner mni", "1-Proj and C-Proj only")],
+    [("--bias 1", "plain L⁺ only"), ("--learner mni", "1-Proj or C-Proj")],
 )
 def test_the_cut_size_bound_says_where_it_does_not_apply(olg, flags, reason):
     assert olg(f"bounds karate --json {flags}").json["cut_bound"] is None

@@ -79,7 +79,7 @@ def why_no_cut_bound(learner: type[Learner], options: KernelOptions, cuts: Cuts 
     if not options.plain:
         return "it holds for plain L⁺ only"
     has_it = learner.norm_bound and learner.norm_bound.by_cut_size
-    return "" if has_it else "it is for 1-Proj and C-Proj only"
+    return "" if has_it else "it needs 1-Proj or C-Proj"
 
 
 def labelling_comparator(kernel: GraphKernel, cuts: Cuts, labels: Ints, classes: Classes) -> Floats:

@@ -25,7 +25,7 @@ def guarantee_of(session: Session) -> Guarantee | None:
 
 def why_no_ceiling(session: Session) -> str:
     if not session.learner.has_guarantee:
-        return "it is for 1-Proj and N-Proj only"
+        return "it needs 1-Proj or N-Proj"
     if not (isinstance(session, Exploration) and session.oracle):
         return "it needs the labels of the trials ahead"
     return "it needs the next trial's label" if session.awaits_user else ""

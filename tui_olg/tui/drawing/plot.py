@@ -132,7 +132,7 @@ def _draw_curves(
 ) -> None:
     columns, rows = canvas.width, canvas.height
     ends = []
-    for one, points in curves:
+    for one, points in sorted(curves, key=lambda curve: not curve[0].dotted):  # limits lie beneath
         if len(points):
             x = across.shares(points[:, 0]) * (2 * columns - 1)
             y = _dots_down(up, rows, points[:, 1])

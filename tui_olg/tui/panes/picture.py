@@ -289,7 +289,7 @@ def _ties_line(state: State, width: int) -> Line:
     ties_shown += [line((", ", DIM), number, (f" by {edges:,}", DIM)) for number, edges in others]
 
     def wording(count: int) -> Line:
-        rest = f" and {counted(len(found) - count, 'other')}" if count < len(found) else ""
+        rest = f", and to {len(found) - count:,} more" if count < len(found) else ""
         return line(*ties_shown[:count], (rest, DIM))
 
     return first_fitting(map(wording, range(len(ties_shown), 0, -1)), width)

@@ -147,7 +147,8 @@ def _briefly(state: State, rungs: list[Rung], width: int, with_bars: bool) -> li
     for rung, drawn in zip(rungs, _bars(state, rungs, width), strict=True):
         value = cell((rung.text, DIM if rung.is_vacuous else BOLD), digits, right=True)
         lead = line(cell(rung.name, RUNG_WIDTH), value, "  ")
-        lines.append(first_fitting((line(lead, (each, DIM)) for each in rung.remarks), width))
+        remarks = (*rung.remarks, "")  # half of one would mislead
+        lines.append(first_fitting((line(lead, (each, DIM)) for each in remarks), width))
         lines += drawn if with_bars else []
     return lines
 
