@@ -3,12 +3,13 @@
 import statistics
 import sys
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 from timing import duration, heading, main, row
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from pseudo_terminal import PAGE_DOWN, Terminal, survivors
+from pseudo_terminal import HOME, LEFT, PAGE_DOWN, RIGHT, Terminal, survivors
 
 PRESSES = 30
 QUIET = 0.2
@@ -35,35 +36,37 @@ def key_heading():
     heading("key", "median", "slowest", "bytes, median", "bytes, most")
 
 
-def measure(terminal, name, key):
-    times, sizes = zip(*(press(terminal, key) for _ in range(PRESSES)), strict=True)
+def measure(terminal, name, *keys):
+    """The keys take turns."""
+    presses = [press(terminal, key) for key in islice(cycle(keys), PRESSES)]
+    times, sizes = zip(*presses, strict=True)
     sent = f"{statistics.median(sizes):,.0f}", f"{max(sizes):,}"
     row(name, duration(statistics.median(times)), duration(max(times)), *sent)
 
 
 def keys(data):
     key_heading()
-    cases = [
-        ("karate", ["karate"]),
-        ("Cora", data.arguments("cora")),
-        ("Pubmed", data.arguments("pubmed")),
-        ("Pubmed with MNI", [*data.arguments("pubmed"), "--learner", "mni"]),
-    ]
-    for name, arguments in cases:
-        with Terminal(*arguments) as terminal:
-            come_to_rest(terminal)
-            measure(terminal, f"a step, {name}", " ")
-            if "MNI" not in name:
-                terminal.press("g").settle()
-                measure(terminal, f"a cursor move, {name}", "j")
-            if name in ("Cora", "Pubmed"):
-                measure(terminal, f"to the next mistake, {name}", ">")
+    with Terminal("karate") as terminal:
+        come_to_rest(terminal)
+        measure(terminal, "a step, karate", " ")
+        terminal.press("gg").settle()
+        measure(terminal, "an arrow in the picture, karate", RIGHT, LEFT)
+    with Terminal(*data.arguments("pubmed")) as terminal:
+        come_to_rest(terminal)
+        measure(terminal, "a step, Pubmed", " ")
+        terminal.press(f"gv{HOME}").settle()
+        measure(terminal, "a cursor move, Pubmed", "j")
+        measure(terminal, "to the next mistake, Pubmed", ">")
+    with Terminal(*data.arguments("pubmed"), "--learner", "mni") as terminal:
+        come_to_rest(terminal)
+        measure(terminal, "a step, Pubmed with MNI", " ")
 
 
 def scrolling(data):
     key_heading()
     with Terminal(data.grid(1000)) as terminal:
         come_to_rest(terminal)
+        terminal.press(f"gv{HOME}").settle()
         measure(terminal, "a page down, a million rows", PAGE_DOWN)
         measure(terminal, "a cursor move, a million rows", "j")
 

@@ -1,9 +1,9 @@
-"""olg's speed, with each peer run beside it."""
+"""olg's speed beside other tools, and as the graph grows."""
 
 import json
 import statistics
-import subprocess
 import sys
+import warnings
 from functools import partial
 
 import graphlearning
@@ -11,11 +11,10 @@ import igraph
 import networkx as nx
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import cg, splu
+from scipy.sparse.linalg import splu
 from timing import OLG, duration, heading, main, process, row, seconds
 
 import tui_olg
-from tui_olg.base.threads import cores
 from tui_olg.graph.distances import Eccentricities
 from tui_olg.kernel.kernel import Kernels
 from tui_olg.kernel.kernel_options import KernelOptions
@@ -46,7 +45,20 @@ options = {"Y": np.ones((size, 1)), "tol": 1e-6, "maxiter": 2000, "largest": Fal
 print(lobpcg(laplacian, start, M=diagonal, **options)[0])
 """
 TRIALS_TIMED = 100
-BUSY_A_CORE = 3
+SIZES = 3_000, 30_000
+COMMANDS = (
+    "bounds",
+    "run",
+    "run --learner mni",
+    "run --learner c-proj",
+    "run --learner blend",
+    "run --active 100 --steps 100",
+    "run --order adversary --steps 200",
+    "compare --steps 1000",
+    "predict",
+)
+LEARNERS = "n-proj", "1-proj", "mni", "c-proj", "gp", "blend"
+CALLS = 50
 
 
 def against(work, ours, peer, theirs):
@@ -74,8 +86,7 @@ def peers(data):
     against("all eccentricities, Pubmed", ours, "igraph", seconds(network.eccentricity))
 
     reading(data)
-    for name in ("cora", "pubmed"):
-        one_trial(data, name)
+    one_trial(data)
     whole_pass(data, pubmed)
 
 
@@ -97,27 +108,11 @@ def medians(*commands, repeats=5):
 def whole_processes(data):
     for name, title, source, peer in (
         ("pubmed", "Pubmed", NETWORKX_BOUNDS, "networkx: λ₂ and diameter"),
-        ("facebook", "facebook", SCIPY_LAMBDA2, "scipy's LOBPCG: λ₂ alone"),
         ("github", "github", SCIPY_LAMBDA2, "scipy's LOBPCG: λ₂ alone"),
     ):
         path = data.paths(name)[0]
         ours, theirs = medians(bounds(path), script(source, path))
         against(f"`olg bounds` on {title}, the whole process", ours, peer, theirs)
-
-
-def busy_machine(data):
-    heading("`olg bounds` on Pubmed", "as it comes", "on one thread", "on BLAS's own threads")
-    command = bounds(data.paths("pubmed")[0])
-    commands = [["env", f"OPENBLAS_NUM_THREADS={count}", *command] for count in (1, cores())]
-    row("an idle machine", *map(duration, medians(command, *commands)))
-    spin = [sys.executable, "-c", "while True: pass"]
-    spinners = [subprocess.Popen(spin) for _ in range(BUSY_A_CORE * cores())]
-    try:
-        row(f"{BUSY_A_CORE} busy processes a core", *map(duration, medians(command, *commands)))
-    finally:
-        for spinner in spinners:
-            spinner.kill()
-            spinner.wait()
 
 
 def reading(data):
@@ -130,9 +125,9 @@ def reading(data):
     against("reading a million edges", ours, "`networkx.read_edgelist`", theirs)
 
 
-def one_trial(data, name):
-    """In a known sequence, and alone, with every score brought up to date after each."""
-    graph, labels = data.labelled(name)
+def one_trial(data):
+    """With every score brought up to date after each, as on screen."""
+    graph, labels = data.labelled("pubmed")
     session = Exploration(TrialPlan.of(Dataset(graph, labels=labels), Settings(learner="mni")))
     model = graphlearning.ssl.laplace(sparse.csr_matrix(graph.adjacency))
 
@@ -144,13 +139,10 @@ def one_trial(data, name):
         play(int(share * len(graph)) - session.trial_count)
         seen = np.array(session.catch_up().labelled)
         theirs = seconds(partial(model.fit, seen, session.known[seen]), 5)
-        times = {
-            "in a sequence": seconds(partial(play, TRIALS_TIMED)),
-            "alone": seconds(lambda: [play(1) for _ in range(TRIALS_TIMED)]),
-        }
-        for how, ours in times.items():
-            work = f"an MNI trial {how}, {name.title()}, {share:.0%} labelled"
-            against(work, ours / TRIALS_TIMED, "GraphLearning's refit", theirs)
+        ours = seconds(lambda: [play(1) for _ in range(TRIALS_TIMED)]) / TRIALS_TIMED
+        against(
+            f"one MNI trial, Pubmed, {share:.0%} labelled", ours, "GraphLearning's refit", theirs
+        )
 
 
 def whole_pass(data, pubmed):
@@ -161,87 +153,65 @@ def whole_pass(data, pubmed):
         for vertex in range(len(pubmed) - 1):
             factors.solve(np.eye(1, len(pubmed) - 1, vertex)[0])
 
+    ours = process([*OLG, "run", *data.arguments("pubmed"), "--learner", "mni"])[0]
     theirs = seconds(solve_for_each_trial)
-    for learner, title in (("1-proj", "1-Proj"), ("mni", "MNI")):
-        ours, peak, _ = process([*OLG, "run", *data.arguments("pubmed"), "--learner", learner])
-        work = f"`olg run` on Pubmed, {title}, the whole process ({peak:.2f} GB)"
-        against(work, ours, "one `splu` solve a trial", theirs)
+    against("a pass of MNI, Pubmed, the whole process", ours, "one `splu` solve a trial", theirs)
 
 
-def long_passes(data):
-    heading("`olg run`, the whole process", "olg", "peer", "peer's time", "faster by")
-    trials_without_a_factor(data)
-    points = data.neighbours(12_000)
-    for title, (edges, table) in (
-        ("Pubmed", data.paths("pubmed")),
-        ("12,000 points", (points, points.with_suffix(".labels"))),
-    ):
-        ours, peak, _ = process([*OLG, "run", edges, "--labels", table, "--learner", "blend"])
-        graph = tui_olg.read_graph(edges)
-        labels = tui_olg.read_labels(graph, table)
-        _, known = np.unique([labels[vertex] for vertex in graph.vertices], return_inverse=True)
-        model = graphlearning.ssl.laplace(sparse.csr_matrix(graph.adjacency))
-        order = np.random.default_rng(0).permutation(len(graph))
-        seen = [order[: int(share * len(graph))] for share in np.arange(0.05, 1, 0.1)]
-        refit = statistics.mean(seconds(partial(model.fit, some, known[some])) for some in seen)
-        peer = "GraphLearning's refit at each trial, from ten"
-        against(f"`blend`, {title} ({peak:.2f} GB)", ours, peer, refit * len(graph))
-    cycling(data)
+def commands(data):
+    """On graphs that no cost in `solver_choice` was fitted to."""
+    graphs = {
+        f"{family}, {size:,}": make(size)
+        for family, make in (("roads", data.roads), ("small world", data.small_world))
+        for size in SIZES
+    }
+
+    def measure(command, edges, every_label, few_labels):
+        labels = few_labels if command == "predict" else every_label
+        return process([*OLG, *command.split(), edges, "--labels", labels])[0]
+
+    heading("command", *graphs)
+    for command in COMMANDS:
+        row(f"`{command}`", *(duration(measure(command, *paths)) for paths in graphs.values()))
 
 
-def trials_without_a_factor(data, trials=3_000):
-    path = data.neighbours(30_000)
-    command = [*OLG, "run", path, "--labels", path.with_suffix(".labels"), "--steps", trials]
-    matrix = laplacian(tui_olg.read_graph(path)).tocsr()
-    size = matrix.shape[0]
-    diagonal = sparse.diags_array(1 / matrix.diagonal())
-    solve = partial(cg, matrix, np.eye(1, size)[0] - 1 / size, rtol=1e-12, M=diagonal)
-    work = f"a 1-Proj trial, 30,000 points, over {trials:,}"
-    against(work, process(command)[0] / trials, "one solve by scipy's `cg`", seconds(solve, 21))
+def library(data):
+    edges, every_label, few_labels = data.roads(SIZES[-1])
+    graph = tui_olg.read_graph(edges)
+    truth, known = (tui_olg.read_labels(graph, path) for path in (every_label, few_labels))
+    heading(
+        "learner",
+        "the first `suggest`",
+        "`suggest`, `learn`",
+        "`learn`, `bound`",
+        "`undo`, `scores`",
+    )
+    for learner in LEARNERS:
+        run = tui_olg.Run(graph, learner=learner, labels=known)
+        row(learner, *map(duration, calls_of(run, truth, known)))
 
 
-def cycling(data):
-    command = [*OLG, "run", *data.arguments("email"), "--learner", "c-proj", "--json"]
-    ours, _, printed = process(command)
-    graph, _ = data.labelled("email")
-    trials = json.loads(printed)["trials"]
-    order = np.array([graph.position(trial["vertex"]) for trial in trials])
-    labels = np.array([trial["label"] for trial in trials])
+def calls_of(run, truth, known):
+    """What `undo` puts off is done by asking for the scores."""
+    coming = (vertex for vertex in run.vertices if vertex not in known)
 
-    def by_the_definition():
-        k = np.linalg.pinv(laplacian(graph).toarray(), hermitian=True)
-        for y in np.where(labels == np.unique(labels)[:, None], 1.0, -1.0):
-            g = np.zeros(len(k))
-            for count, vertex in enumerate(order, 1):
-                if y[count - 1] * g[vertex] < 1:
-                    g += (y[count - 1] - g[vertex]) / k[vertex, vertex] * k[vertex]
-                at = -1
-                while len(wrong := np.flatnonzero(y[:count] * g[order[:count]] <= 1e-9)):
-                    at = wrong[wrong.searchsorted(at + 1) % len(wrong)]
-                    g += (y[at] - g[order[at]]) / k[order[at], order[at]] * k[order[at]]
+    def learn(vertex):
+        run.learn(vertex, truth[vertex])
 
-    against("C-Proj, email-eu-core", ours, "numpy on the dense K", seconds(by_the_definition))
+    return (
+        seconds(run.suggest),
+        seconds(lambda: learn(run.suggest()), CALLS),
+        seconds(lambda: (learn(next(coming)), run.bound), CALLS // 5),
+        seconds(lambda: (run.undo(), run.scores()), CALLS // 5),
+    )
 
 
 def sizes(data):
-    heading("`olg bounds` on", "vertices", "time", "memory", "estimated", "scipy's λ₂ alone")
-    families = [
-        ("an expander", data.expander, (5_000, 10_000, 15_000, 20_000, 30_000, 40_000)),
-        ("10 neighbours", data.neighbours, (6_000, 9_000, 12_000, 18_000, 24_000, 30_000)),
-        ("a cubic mesh", data.cube, (20, 28, 34, 40, 46)),
-        ("a square grid", data.grid, (100, 200, 316)),
-        ("Barabási-Albert", data.scale_free, (10_000, 20_000, 50_000, 100_000)),
-    ]
-    for family, make, steps in families:
-        for path in map(make, steps):
-            cells = one_size(path)
-            row(family, *cells, duration(process(script(SCIPY_LAMBDA2, path))[0]))
-
-
-def a_million(data):
     heading("`olg bounds` on", "vertices", "time", "memory", "estimated")
-    row("a square grid", *one_size(data.grid(1000)))
-    row("Barabási-Albert", *one_size(data.scale_free(1_000_000)))
+    for side in (316, 1000):
+        row("a square grid", *one_size(data.grid(side)))
+    for size in (100_000, 1_000_000):
+        row("a power-law graph", *one_size(data.scale_free(size)))
 
 
 def one_size(path):
@@ -252,35 +222,7 @@ def one_size(path):
     return f"{report['vertices']:,}", duration(elapsed), f"{peak:.2f} GB", estimated or "nothing"
 
 
-def flatness(data):
-    heading(
-        "Pubmed, one at a time",
-        "after 1,000",
-        "after 10,000",
-        "after 18,000",
-        "one back",
-        "a far jump back",
-    )
-    graph, labels = data.labelled("pubmed")
-    for learner, title in (("1-proj", "1-Proj"), ("mni", "MNI")):
-        session = Exploration(
-            TrialPlan.of(Dataset(graph, labels=labels), Settings(learner=learner))
-        )
-
-        def go(trial, session=session):
-            session.go_to(trial)
-            session.catch_up().scores()
-
-        means = []
-        for start in (1_000, 10_000, 18_000):
-            go(start)
-            means.append(
-                seconds(lambda start=start: list(map(go, range(start + 1, start + 1101)))) / 1100
-            )
-        back = seconds(lambda: list(map(go, range(19_099, 19_049, -1)))) / 50
-        row(title, *map(duration, (*means, back, seconds(partial(go, 9_000)))))
-
-
 if __name__ == "__main__":
-    parts = peers, long_passes, busy_machine, sizes, a_million, flatness
-    main(__doc__, {part.__name__.replace("_", "-"): part for part in parts})
+    warnings.simplefilter("ignore")
+    parts = peers, commands, library, sizes
+    main(__doc__, {part.__name__: part for part in parts})

@@ -16,6 +16,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import psutil
+from scipy.spatial import Delaunay
 
 import tui_olg
 
@@ -83,34 +84,28 @@ class Data:
             np.savetxt(table, np.column_stack([np.arange(size), labels]), fmt="%d")
         return [path, "--labels", table]
 
-    def expander(self, size):
-        """Three random rings, so almost every vertex has six neighbours."""
+    def small_world(self, size):
+        """A ring with 8 neighbours a vertex, and 5% of its edges moved. Its classes are arcs."""
+        edges = np.array(nx.watts_strogatz_graph(size, 8, 0.05, seed=0).edges)
+        return self._written(f"small-world-{size}", edges, 4 * np.arange(size) // size)
+
+    def roads(self, size):
+        """60% of a Delaunay triangulation's edges. Its classes are six rectangles."""
         random = np.random.default_rng(0)
-        rings = np.array([random.permutation(size) for _ in range(3)])
-        return self._edges(f"expander-{size}", rings, np.roll(rings, 1, axis=1))
+        points = random.random((size, 2))
+        corners = Delaunay(points).simplices
+        sides = np.vstack([corners[:, :2], corners[:, 1:], corners[:, ::2]])
+        edges = np.unique(np.sort(sides), axis=0)
+        classes = (points * [3, 2]).astype(int) @ [1, 3]
+        return self._written(f"roads-{size}", edges[random.random(len(edges)) < 0.6], classes)
 
-    def cube(self, side):
-        cells = np.arange(side**3).reshape(side, side, side)
-        turned = np.array([np.moveaxis(cells, axis, 0) for axis in range(3)])
-        return self._edges(f"cube-{side}", turned[:, :-1], turned[:, 1:])
-
-    def neighbours(self, size):
-        """Normal points in 30 dimensions with 10 neighbours each, labelled by one coordinate."""
-        from sklearn.neighbors import NearestNeighbors
-
-        path = self.scratch / f"neighbours-{size}.edges"
-        if not path.exists():
-            points = np.random.default_rng(0).standard_normal((size, 30))
-            labels = np.column_stack([np.arange(size), points[:, 0] > 0])
-            np.savetxt(path.with_suffix(".labels"), labels, fmt="%d")
-            nearest = NearestNeighbors(n_neighbors=10).fit(points).kneighbors()[1]
-            self._edges(path.stem, np.repeat(np.arange(size), 10), nearest)
-        return path
-
-    def _edges(self, name, sources, targets):
-        path = self.scratch / f"{name}.edges"
-        np.savetxt(path, np.column_stack([sources.ravel(), targets.ravel()]), fmt="%d")
-        return path
+    def _written(self, name, edges, classes):
+        """Files of the edges, of every label, and of a twentieth of the labels."""
+        paths = [self.scratch / f"{name}.{end}" for end in ("edges", "all", "few")]
+        labels = np.column_stack([np.arange(len(classes)), classes])[np.unique(edges)]
+        for path, table in zip(paths, (edges, labels, labels[::20]), strict=True):
+            np.savetxt(path, table, fmt="%d")
+        return paths
 
 
 def seconds(work, repeats=1):
@@ -179,13 +174,11 @@ def machine():
     )
 
 
-def parser_for(description, parts, by_default="all"):
+def parser_for(description, parts):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of real graphs")
     parser.add_argument("scratch", type=Path, help="a folder for generated graphs")
-    parser.add_argument(
-        "parts", nargs="*", help=f"any of {', '.join(parts)}; by default {by_default}"
-    )
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     return parser
 
 

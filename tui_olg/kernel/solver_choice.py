@@ -1,7 +1,7 @@
 """Picking a solver by what the work will cost, before factorising: a wrong pick takes hours.
 
-Times are those of one nominal core, fitted to the families of graphs in docs/performance.md and
-good to a factor of about two. They are never measured at run time, so every machine chooses alike.
+Times are those of one nominal core, fitted to expanders, meshes, power-law and neighbour
+graphs, and good to a factor of about two. They are never measured, so every machine chooses alike.
 """
 
 import math

@@ -1,5 +1,6 @@
-"""Long runs, by this olg and by another checkout of it. Each figure is of the whole process."""
+"""Long runs, perhaps beside another checkout of olg. Each figure is of the whole process."""
 
+import os
 import subprocess
 import sys
 import time
@@ -7,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 import psutil
 from timing import Data, duration, heading, machine, parser_for, process_measures, row
@@ -19,10 +19,6 @@ FULL = {"log": 1_000_000, "large": 200_000, "middling": 20_000}  # trials, and v
 LOG_VERTICES, FLIPPED, SOURCES = 2_000, 0.02, ("web", "app", "import", "partner")
 FOLLOWED_ROWS, JUMP, RUN = 200, 200, 2_000
 PATIENCE = 1800
-FAMILIES = {
-    "small world": lambda size: nx.watts_strogatz_graph(size, 8, 0.05, seed=0),
-    "linked cliques": lambda size: nx.relaxed_caveman_graph(size // 10, 10, 0.1, seed=0),
-}
 
 
 class Measure(NamedTuple):
@@ -109,11 +105,10 @@ def log(olg, data, sizes):
     yield f"`olg run --by`, {sizes['log']:,} trials", olg.run("run", *arguments, "--by", "source")
 
 
-def outputs(olg, data, sizes):
-    arguments, recording = logged(data, sizes["log"]), data.scratch / "run.jsonl"
-    for option in (["--json"], ["--log", data.scratch / "trials.csv"], ["--record", recording]):
-        yield f"`olg run {option[0]}` on it", olg.run("run", *arguments, "--force", *option)
-    yield "`olg replay --check` of that", olg.run("replay", recording, "--check")
+def recording(olg, data, sizes):
+    arguments, path = logged(data, sizes["log"]), data.scratch / "run.jsonl"
+    yield "`olg run --record` on it", olg.run("run", *arguments, "--force", "--record", path)
+    yield "`olg replay --check` of that", olg.run("replay", path, "--check")
 
 
 def log_on_screen(olg, data, sizes):
@@ -195,49 +190,29 @@ def predict(olg, data, sizes):
     yield "`olg predict`, half the internet", olg.run("predict", edges, "--labels", half)
 
 
-def commands(olg, data, sizes):
-    """On graphs that no solver was tuned to, at two sizes."""
-    for family in FAMILIES:
-        for size in (sizes["middling"] // 4, 10 * sizes["middling"] // 4):
-            edges, every, few = unfamiliar(data, family, size)
-            for name, words in {
-                "bounds": ["--labels", every],
-                "run --steps 2000": ["--labels", every],
-                "predict": ["--labels", few],
-            }.items():
-                yield f"`olg {name}`, {family}, {size:,}", olg.run(*name.split(), edges, *words)
-
-
-def unfamiliar(data, family, size):
-    """Files of edges, of all labels, and of a twentieth. A class is a run of vertex numbers."""
-    paths = [data.scratch / f"{family}-{size}.{end}" for end in ("edges", "all", "few")]
-    nx.write_edgelist(FAMILIES[family](size), paths[0], data=False)
-    labels = np.column_stack([np.arange(size), 4 * np.arange(size) // size])
-    np.savetxt(paths[1], labels, fmt="%d")
-    np.savetxt(paths[2], labels[::20], fmt="%d")
-    return paths
-
-
 def name_of(part):
     return part.__name__.replace("_", "-")
 
 
 def main():
-    usual = log, log_on_screen, follow, passes, blend, cycles, large, large_on_screen, predict
-    parts = {name_of(part): part for part in (*usual, outputs, commands)}
-    parser = parser_for(__doc__, parts, "all but the last two")
+    on_a_log = log, recording, log_on_screen, follow
+    on_graphs = passes, blend, cycles, large, large_on_screen, predict
+    parts = {name_of(part): part for part in (*on_a_log, *on_graphs)}
+    parser = parser_for(__doc__, parts)
     parser.add_argument("--beside", type=Path, help="the other checkout")
     parser.add_argument("--shrink", type=int, default=1, help="divide the generated sizes by this")
     arguments = parser.parse_args()
     data = Data(arguments.data, arguments.scratch)
     sizes = {name: size // arguments.shrink for name, size in FULL.items()}
     sources = [Path(__file__).parents[2], *filter(None, [arguments.beside])]
+    sources = [source.resolve() for source in sources]
+    os.chdir(data.scratch)  # a screen that is killed leaves its notes in a recording
     own = "CPU", "time", "memory"
     others = [f"the other's {name}" for name in own] + [f"{name}, as a share" for name in own]
     print(machine())
     heading("work", *own, *(others if arguments.beside else []))
-    for name in arguments.parts or map(name_of, usual):
-        results = [list(parts[name](Olg(source.resolve()), data, sizes)) for source in sources]
+    for name in arguments.parts or parts:
+        results = [list(parts[name](Olg(source), data, sizes)) for source in sources]
         for (work, ours), *rest in zip(*results, strict=True):
             cells = list(ours.cells())
             for _, theirs in rest:
