@@ -181,5 +181,5 @@ def test_a_learner_that_does_worse_than_a_constant_is_told_what_to_try(olg, writ
 def test_the_majority_is_that_of_the_trials_played(olg, write):
     write("trials", "a,x\nb,y\nc,z\nd,z\nd,z\n")
     for steps, mistakes in enumerate([0, 0, 1, 2, 2, 2]):
-        report = olg(f"run abcd --trials trials --json --steps {steps}").json
+        report = olg(f"run abcd --trials trials --odd-classes keep --json --steps {steps}").json
         assert report["majority_mistakes"] == mistakes

@@ -66,7 +66,7 @@ def risk_text(bound: float) -> str:
 def why_no_bound(run: RunReadout) -> str:
     """A bound for the labels seen is 0 until there is one, which would read as a promise."""
     is_too_early = run.so_far and run.overall.bound is not None and run.overall.bound <= TIE
-    return run.why_no_bound or ("it grows with the labels seen" if is_too_early else "")
+    return run.why_no_bound or ("it grows with the labels" if is_too_early else "")
 
 
 def reciprocal(lambda2: Figure) -> str:
