@@ -3,6 +3,7 @@ import json
 import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -192,3 +193,16 @@ def test_the_curves_keep_a_change_where_it_happened(olg, write):
     before = np.interp(400, counts, made)
     assert before <= 1 and np.interp(451, counts, made) == before + 51
     assert np.interp([400, 600], counts, majority).tolist() == [0, 100]
+
+
+@pytest.mark.parametrize(
+    ("options", "workers"), [("", 1), ("--jobs 3", 3), ("--repeats 200 --steps 1", 4)]
+)
+def test_processes_start_only_for_work_that_pays_for_them(olg, options, workers, monkeypatch):
+    started = []
+    monkeypatch.setattr("tui_olg.cli.compare.cores", lambda: 4)
+    monkeypatch.setattr(
+        "tui_olg.cli.compare._process_pool", lambda count: nullcontext(started.append(count))
+    )
+    assert olg(f"compare karate --learners vote {options}").status == 0
+    assert started == [workers]

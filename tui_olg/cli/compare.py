@@ -45,6 +45,7 @@ from tui_olg.tui.drawing.ink import class_colour
 from tui_olg.tui.drawing.plot import Series, plot
 
 PLOT_HEIGHT, WIDEST_PLOT = 16, 100
+WORTH_PROCESSES = 10_000  # edges and listed trials, over all the runs
 
 
 def compare_learners(
@@ -65,11 +66,15 @@ def compare_learners(
     names = [plan.dataset.name for plan in plans]
     if len(set(names)) < len(names):
         names = [str(each.graph) for each in requests]
-    runs = len(plans) * len(variants) * len(strategies) * repeats
+    runs_a_graph = len(variants) * len(strategies) * repeats
+    work = runs_a_graph * sum(
+        plan.dataset.graph.edge_count + len(plan.listed or ()) for plan in plans
+    )
+    jobs = jobs or (cores() if work >= WORTH_PROCESSES else 1)
     with (
         output.progress_bar(),
         warning_of_a_long_comparison(output.notice),
-        _process_pool(jobs, runs) as executor,
+        _process_pool(min(jobs, runs_a_graph * len(plans))) as executor,
     ):
         report = compare_on(plans, names, variants, strategies, repeats, executor)
     del executor  # frees its semaphores, which an exit on a broken pipe would report as leaked
@@ -149,9 +154,8 @@ def _start_worker(stop: Event) -> None:
 
 
 @contextmanager
-def _process_pool(jobs: int | None, tasks: int) -> Iterator[Executor | None]:
+def _process_pool(workers: int) -> Iterator[Executor | None]:
     """Processes that stop at once, and quietly, on Ctrl-C. None where one is enough."""
-    workers = min(jobs or cores(), tasks)
     if workers <= 1:
         yield None
         return
