@@ -148,6 +148,7 @@ def by_class(seed, common, rare):
 
 @pytest.mark.parametrize("learner", ["blend", "gp"])
 @pytest.mark.parametrize("counts", [(20, 20), (21, 20)])
+@pytest.mark.filterwarnings("ignore:the labels are no fair sample")
 def test_equal_numbers_of_each_class_give_no_precision_and_true_shares(learner, counts):
     with pytest.warns(UserWarning, match="chosen by class"):
         report, right = predicted(WITH_RARE, RARE, by_class(1, *counts), learner=learner)

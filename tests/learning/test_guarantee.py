@@ -111,6 +111,7 @@ def least_by_dense_features(k, noise, vertices, signs, targets):
 
 
 @every_kernel
+@pytest.mark.filterwarnings("ignore:Values in x were outside")  # SLSQP, in scipy 1.15
 def test_the_search_comes_near_the_least_and_a_rough_one_only_loosens_it(
     learner, options, monkeypatch
 ):
