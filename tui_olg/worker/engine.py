@@ -109,10 +109,11 @@ class Engine:
 
     def _learn_and_publish(self, graph: OpenGraph) -> None:
         def work() -> None:
-            graph.prepare()
+            graph.introduce_if_edited()
             self._jumping = True
             graph.learn_queued_trials()
             self._jumping = False
+            graph.start_readouts()
             graph.publish(self._commands_done)
 
         def go_back() -> None:

@@ -84,12 +84,15 @@ class OpenGraph:
         if in_use or self.watch.diagonal:
             self.background.measure_diagonal(self.session.settings.kernel, in_use)
 
-    def prepare(self) -> None:
-        """Start on what a snapshot needs besides the trials."""
-        self._measure_diagonal(in_use=False)
+    def introduce_if_edited(self) -> None:
+        """Tell the screen of a graph that has changed since it last heard."""
 
     def learn_queued_trials(self) -> None:
         """Have the learner predict and learn what the commands have queued. Esc can stop this."""
+
+    def start_readouts(self) -> None:
+        """Those that a snapshot may need. Started before the trials, they would slow them down."""
+        self._measure_diagonal(in_use=False)
 
     def stop_where_played(self) -> None:
         """Esc has stopped a jump: stay at the last trial that every learner has played."""
@@ -194,15 +197,12 @@ class OpenLesson(OpenGraph):
         self._stride = 1
         self._next_backup = self._next_report = 0.0
         self._rows_backed_up = 0  # of a log
+        if len(lesson.graph) > LARGEST_DRAWN and lesson.log is None:
+            self.background.group((BY_REGION,), self._regions_seed)  # ahead of the first trial
+        self.background.measure_distances()
         if lesson.plan.live:
             lesson.go_to_end()
             self.jobs[self._read_more] = 0
-
-    def _introduce(self, edited: bool) -> None:
-        super()._introduce(edited)
-        if len(self.session.graph) > LARGEST_DRAWN and not edited and self.session.log is None:
-            self.background.group((BY_REGION,), self._regions_seed)  # ahead of the first trial
-        self.background.measure_distances()
 
     def look_at(self, watch: Watch) -> None:
         if watch.race and not self.watch.race:
@@ -211,11 +211,13 @@ class OpenLesson(OpenGraph):
             self.jobs[self._look_ahead] = time.monotonic()
         super().look_at(watch)
 
-    def prepare(self) -> None:
-        """Introduce the graph again if it has been edited."""
+    def introduce_if_edited(self) -> None:
         if self.session.dataset is not self._dataset:
             self.background.abandon()
             self._introduce(edited=True)
+
+    def start_readouts(self) -> None:
+        self.background.measure_distances()
         self._measure_diagonal(in_use=measures.uses_kernel_options(self.session))
 
     def learn_queued_trials(self) -> None:
