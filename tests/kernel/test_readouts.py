@@ -1,5 +1,6 @@
 """λ₂'s vector, max Kᵢᵢ and the edges' resistances, with a factor and without."""
 
+import weakref
 from fractions import Fraction
 
 import networkx as nx
@@ -13,6 +14,7 @@ from solvers import solving_by
 from tui_olg import Graph, InputError
 from tui_olg.kernel import inverse, solver_choice
 from tui_olg.kernel.kernel_options import PLAIN, KernelOptions
+from tui_olg.learning import structure
 from tui_olg.learning.structure import Structure
 
 
@@ -147,6 +149,25 @@ def test_readouts_side_by_side_are_those_taken_one_by_one():
     assert together.lambda2[:2] == pytest.approx(apart.lambda2[:2])
     assert (together.diameter, together.peak(options)) == (apart.diameter, apart.peak(options))
     assert_allclose(together.resistances.values, apart.resistances.values)
+
+
+def test_where_memory_is_short_one_factor_goes_before_the_next_is_made(monkeypatch):
+    graph = with_tails()
+    expected = Structure(graph).lengths.values
+    made, others_alive, make = [], [], inverse.Inverse.__init__
+
+    def watched(self, *arguments):
+        others_alive.append(sum(other() is not None for other in made))
+        made.append(weakref.ref(self))
+        make(self, *arguments)
+
+    monkeypatch.setattr(inverse.Inverse, "__init__", watched)
+    monkeypatch.setattr(structure, "fits", lambda size: False)
+    short = Structure(graph)
+    short.start_readouts(PLAIN)
+    assert_allclose(short.resistances.values, true_resistances(graph))
+    assert_allclose(short.lengths.values, expected)
+    assert others_alive == [0, 0]
 
 
 def test_exact_pays_for_a_factor_or_says_that_none_fits(monkeypatch):

@@ -33,7 +33,8 @@ def measure_graphs(requests: Sequence[Request], exact: bool, as_json: bool) -> N
         with reading_files(request):
             session = open_exploration(request)
         output.notices(session.dataset.notes)
-        report = GraphReport.started(session, exact)
+        with output.progress_bar():
+            report = GraphReport.started(session, exact)
         if in_words:
             _print_as_it_comes(graph_summary(report))
         with output.progress_bar():

@@ -10,6 +10,7 @@ import numpy as np
 
 from tui_olg.base.arrays import Floats
 from tui_olg.base.errors import InputError
+from tui_olg.base.memory import fits
 from tui_olg.base.messages import Flag
 from tui_olg.base.progress import meanwhile
 from tui_olg.graph.distances import Eccentricities, Interval
@@ -28,6 +29,7 @@ READOUTS = Demand(solves=40, patience=2.0)
 UNSETTLED_PEAK = Demand(solves=40, patience=5.0)  # where only a factor gives max Kᵢᵢ exactly
 AT_ANY_COST = Demand(solves=40, patience=math.inf)
 DRAWS, MOST_SHARED = 16, 4
+TWO_FACTORS = 6_000  # bytes an edge: a large mesh's need, with room to spare
 
 
 class Peak(NamedTuple):
@@ -51,11 +53,14 @@ class Structure:
         self._sharing = threading.Lock()
 
     def start_readouts(self, options: KernelOptions, labelled: bool = True) -> None:
-        """Start λ₂, the diameter, the peak and what labels need side by side, and return at once.
+        """Start λ₂, the diameter, the peak and what labels need side by side.
 
         On two cores, that takes a third off the wait for a large graph that gets no factor.
+        N-Proj's kernel has a factor of its own. If memory is short, that one comes and goes first.
         """
         self.kernels(options)  # refused here, rather than after the others have been printed
+        if labelled and not fits(TWO_FACTORS * self.graph.edge_count):
+            self._once("lengths", Structure(self.graph, self.exact)._lengths)
         jobs: list[tuple[Hashable, str, Callable[[], Any]]] = [
             ("lambda2", "λ₂", self._lambda2),
             ("diameter", "diameter", self._diameter),
