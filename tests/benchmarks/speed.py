@@ -74,7 +74,7 @@ def fresh(graph):
 
 
 def peers(data):
-    heading("work", "olg", "peer", "peer's time", "faster by")
+    heading("work", "olg", "peer", "peer's time", "over olg's")
     whole_processes(data)
     cora, pubmed = (data.labelled(name)[0] for name in ("cora", "pubmed"))
     ours = seconds(lambda: Kernels(fresh(cora))(KernelOptions()).diagonal, 9)

@@ -3,13 +3,16 @@ import json
 import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
 from pseudo_terminal import OLG
 
 import tui_olg
+from tui_olg.cli.compare import _process_pool
+from tui_olg.jobs.comparison import compare_on, variants_among
+from tui_olg.session.opening import open_plan
+from tui_olg.session.request import Request
 
 SWEEP = (
     "compare karate --learners mni,blend --strategies random,v-opt --active 5 --repeats 3 --seed 4"
@@ -201,8 +204,18 @@ def test_the_curves_keep_a_change_where_it_happened(olg, write):
 def test_processes_start_only_for_work_that_pays_for_them(olg, options, workers, monkeypatch):
     started = []
     monkeypatch.setattr("tui_olg.cli.compare.cores", lambda: 4)
-    monkeypatch.setattr(
-        "tui_olg.cli.compare._process_pool", lambda count: nullcontext(started.append(count))
-    )
+
+    def pool(count):
+        started.append(count)
+        return _process_pool(1)
+
+    monkeypatch.setattr("tui_olg.cli.compare._process_pool", pool)
     assert olg(f"compare karate --learners vote {options}").status == 0
     assert started == [workers]
+
+
+def test_workers_count_the_runs_that_they_have_played():
+    plan, variants = open_plan(Request("k-out-26")), variants_among(["1-proj", "blend"])
+    with _process_pool(2) as pool:
+        compare_on([plan], ["k-out-26"], variants, ["progress"], 3, *pool)
+        assert pool.runs_done() == pytest.approx(6)

@@ -430,6 +430,19 @@ def test_the_trial_that_set_off_a_burst_is_named(olg, write):
     assert f"Trial {slip + 1:,}, where '0' was given 'Officer', set off" in olg(command).out
 
 
+def test_the_table_of_changes_says_why_it_starts_late(olg, write):
+    assert "Until trial" not in olg("run k-out-26 --trials incident").out
+    sides = olg("run karate --json").json["trials"]
+    other = {"Mr. Hi": "Officer", "Officer": "Mr. Hi"}
+    right = [f"{each['vertex']},{each['label']}" for each in sides]
+    wrong = [f"{each['vertex']},{other[each['label']]}" for each in sides]
+    flipping = (right + wrong) * 5
+    write("log.csv", "\n".join(flipping + right * 40 + flipping))
+    printed = olg("run karate --trials log.csv").out
+    first = re.search(r"^ *([\d,]+) to [\d,]+ ", printed, re.MULTILINE)[1]
+    assert f"Until trial {first} it only fell" in printed
+
+
 def test_the_report_of_a_followed_log_counts_its_later_bad_rows(olg, write, folder, monkeypatch):
     write("log.csv", HEADER + ROWS[0] + "2025-01-01 09:10,nobody,yes,web\n")
     later = "2025-01-01 09:20,nobody,no,app\n" + ROWS[1]

@@ -51,12 +51,16 @@ def also_listening(listener: Listener) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def as_part_of(task: str, share_done: float) -> Iterator[None]:
-    """Report inner work under the name of the whole, so that one bar does not flicker."""
-    report(task, share_done)
+def reporting_as(state: Callable[[], State]) -> Iterator[None]:
+    """Report inner work as the state of the whole, so that one bar does not flicker."""
+    report(*state())
     outer = _listener.get()
-    with listening((lambda *_: outer(task, share_done)) if outer else None):
+    with listening((lambda *_: outer(*state())) if outer else None):
         yield
+
+
+def as_part_of(task: str, share_done: float) -> AbstractContextManager[None]:
+    return reporting_as(lambda: (task, share_done))
 
 
 @contextmanager

@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import threadpoolctl
@@ -19,7 +20,7 @@ from rich.segment import Segment, Segments
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import ctrl_c_at_reports, listen_from_now_on
+from tui_olg.base.progress import COMPARING, ctrl_c_at_reports, listen_from_now_on
 from tui_olg.base.text import in_ascii
 from tui_olg.base.threads import THREADS, cores
 from tui_olg.cli import output
@@ -74,10 +75,10 @@ def compare_learners(
     with (
         output.progress_bar(),
         warning_of_a_long_comparison(output.notice),
-        _process_pool(min(jobs, runs_a_graph * len(plans))) as executor,
+        _process_pool(min(jobs, runs_a_graph * len(plans))) as pool,
     ):
-        report = compare_on(plans, names, variants, strategies, repeats, executor)
-    del executor  # frees its semaphores, which an exit on a broken pipe would report as leaked
+        report = compare_on(plans, names, variants, strategies, repeats, *pool)
+    del pool  # frees its semaphores, which an exit on a broken pipe would report as leaked
     if request.csv:
         write_whole(request.csv, as_csv(report), request.force)
     if path := request.figure:
@@ -135,17 +136,29 @@ def _curves(report: dict[str, Any]) -> list[Series]:
     return series
 
 
-def _start_worker(stop: Event) -> None:
-    def stop_if_asked(*_: object) -> None:
+class _Pool(NamedTuple):
+    executor: Executor | None = None
+    runs_done: Callable[[], float] = lambda: 0
+
+
+def _start_worker(stop: Event, runs_done: "Synchronized[float]") -> None:
+    counted = 0.0  # of the present run
+
+    def listen(task: str, share: float | None) -> None:
+        nonlocal counted
         if stop.is_set():
             raise CancelledError
+        if task == COMPARING and share is not None and share != counted:
+            with runs_done.get_lock():
+                runs_done.value += max(0, share - counted)
+            counted = share
 
     def leave_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    listen_from_now_on(stop_if_asked)
+    listen_from_now_on(listen)
     sys.stdout = sys.stderr  # what a user's learner prints is no part of the result
     # The pool has a process on every core already.
     threadpoolctl.threadpool_limits(1)
@@ -154,21 +167,22 @@ def _start_worker(stop: Event) -> None:
 
 
 @contextmanager
-def _process_pool(workers: int) -> Iterator[Executor | None]:
+def _process_pool(workers: int) -> Iterator[_Pool]:
     """Processes that stop at once, and quietly, on Ctrl-C. None where one is enough."""
     if workers <= 1:
-        yield None
+        yield _Pool()
         return
     context = multiprocessing.get_context("spawn")
-    stop = context.Event()
-    with ctrl_c_at_reports(), ProcessPoolExecutor(workers, context, _start_worker, (stop,)) as pool:
+    stop, runs_done = shared = context.Event(), context.Value("d")
+    with ctrl_c_at_reports(), ProcessPoolExecutor(workers, context, _start_worker, shared) as pool:
         # Workers started now ignore Ctrl-C from their first instruction, and leave it to us.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         for _ in range(workers):
             pool.submit(int)
         signal.signal(signal.SIGINT, handler)
         try:
-            yield pool
+            # It is read without its lock, which a worker that was killed may still hold.
+            yield _Pool(pool, lambda: runs_done.get_obj().value)
         except BrokenExecutor:
             raise InputError(
                 "a worker died, perhaps out of memory; try fewer ", Flag("jobs")

@@ -267,3 +267,5 @@ def _print_stretches(session: Exploration, log: Log) -> None:
         rows.append(["{:,} to {:,}".format(*ends), f"{stretch.rate:.1%}", turn, *times])
     output.say(f"The error rate changed {counted(len(found) - 1, 'time')}:")
     output.say_table(rows, right=[0, 1], heading=True)
+    if found[0].first > 1:
+        output.say(f"Until trial {found[0].first:,} it only fell, as the learner learnt.")

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import combinations, product
@@ -14,7 +14,7 @@ import numpy as np
 
 from tui_olg.base.errors import InputError
 from tui_olg.base.messages import Flag
-from tui_olg.base.progress import COMPARING, as_part_of, wait_for
+from tui_olg.base.progress import COMPARING, State, report, reporting_as, wait_for
 from tui_olg.graph.graph import Graph
 from tui_olg.jobs.summaries import Checkpoints, PlayedRun, summaries_of
 from tui_olg.kernel.neighbourhood import Neighbourhood
@@ -28,10 +28,18 @@ from tui_olg.session.settings import Settings, Variant, variants_of
 _latest = threading.local()
 
 
-def play(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
-    """The run that `olg run` would play, measured along the way."""
+def play(plan: TrialPlan, checkpoints: Checkpoints, number: int = 0, runs: int = 1) -> PlayedRun:
+    """The run that `olg run` would play. Its progress counts as that of one of so many `runs`."""
     session = Exploration(plan)
     session.measures_error = False
+    loop, end = session.loop_at(session.settings.learner, 0), session.given + session.total
+    with reporting_as(lambda: (COMPARING, (number + loop.share_done(0, end)) / runs)):
+        played = _measured(session, checkpoints)
+    report(COMPARING, (number + 1) / runs)
+    return played
+
+
+def _measured(session: Exploration, checkpoints: Checkpoints) -> PlayedRun:
     if session.learner.norm_bound:  # all runs share the set-up, so none is timed with it
         setup, own_kernel = session.setup, session.learner.own_kernel
         kernel = setup.kernels(
@@ -73,18 +81,22 @@ def _play_in_worker(plan: TrialPlan, checkpoints: Checkpoints) -> PlayedRun:
 
 
 def _play_all(
-    plans: list[TrialPlan], checkpoints: Checkpoints, executor: Executor | None
+    plans: list[TrialPlan],
+    checkpoints: Checkpoints,
+    executor: Executor | None,
+    runs_done: Callable[[], float],
 ) -> list[PlayedRun]:
-    results: list[PlayedRun] = []
     if executor is None:
-        for plan in plans:
-            with as_part_of(COMPARING, len(results) / len(plans)):
-                results.append(play(plan, checkpoints))
-        return results
+        return [play(plan, checkpoints, number, len(plans)) for number, plan in enumerate(plans)]
+    results: list[PlayedRun] = []
+
+    def state() -> State:
+        return COMPARING, max(len(results), runs_done()) / len(plans)
+
     futures = [executor.submit(_play_in_worker, plan, checkpoints) for plan in plans]
     try:
         for future in futures:
-            results.append(wait_for(future, lambda: (COMPARING, len(results) / len(plans))))
+            results.append(wait_for(future, state))
         return results
     finally:
         for future in futures:
@@ -110,11 +122,13 @@ def compare_on(
     strategies: Sequence[str],
     repeats: int,
     executor: Executor | None,
+    runs_done: Callable[[], float] = lambda: 0,
 ) -> dict[str, Any]:
     """A plan and a name for each graph. Every combination plays each graph `repeats` times.
 
     The seed rises by one with each repeat, and goes on rising on the next graph: graphs that were
-    made alike would otherwise share their luck.
+    made alike would otherwise share their luck. `runs_done` tells how many runs the executor has
+    played, counting parts of runs.
     """
     if repeats < 1 or not strategies:
         raise InputError("a comparison needs at least one strategy and one repeat")
@@ -135,7 +149,7 @@ def compare_on(
 
     trials = [graph["trials"] for graph in graphs]
     checkpoints = Checkpoints.of(settings.active, min(trials))
-    played = _play_all(runs, checkpoints, executor)
+    played = _play_all(runs, checkpoints, executor, runs_done)
 
     entries = _entries(settings, variants, strategies)
     fixed = [_fixed_trials(entry.settings, is_listed) for entry in entries]

@@ -200,11 +200,18 @@ class TrialLoop:
         return trials
 
     def _play_in_blocks(self, trials: Trials) -> None:
-        stride = self._learner.block_size
+        stride, first = self._learner.block_size, self.position
         for done in range(0, len(trials), stride):
-            share = done / len(trials)
+            share = self.share_done(first, first + len(trials))
             with as_part_of(PASSIVE, share), self._current_learner() as learner:
                 self._play_block(learner, trials[done : done + stride])
+
+    def share_done(self, start: int, end: int) -> float:
+        """How much of the work between these positions lies behind."""
+        first, now, last = (
+            self.kind.effort(position, self.setup.size) for position in (start, self.position, end)
+        )
+        return (now - first) / (last - first) if self.position < end else 1.0
 
     def _play_block(self, learner: Learner, block: Trials) -> None:
         first, end = self.position, self.position + len(block)

@@ -20,6 +20,7 @@ EARLIEST_WORD = 10  # most learners start far slower than they go on
 ONE_LOOK_WILL_DO = 60
 
 STEEPEST_GROWTH = 3  # no learner's time grows faster than the cube of its trials
+MOST_FOR_BLEND = 16  # classes, each of which adds to its work
 
 Tell = Callable[[Message], object]
 
@@ -128,6 +129,14 @@ def _remedies(session: Session, rival: str | None, task: str) -> list[_Remedy]:
     elif rival and session.reached(settings.learner) == session.position:
         title = learner_named(rival).title
         return [_Remedy(Message("leaving out ", Flag("against")), f"going without {title} (V)")]
-    if quicker := session.learner.quicker_learner:
-        remedies.append(_Remedy(Flag("learner", quicker), f"{learner_named(quicker).title} (L)"))
+    elif settings.learner not in ("vote", "spine"):
+        remedies.append(_quicker_learner(session))
     return remedies
+
+
+def _quicker_learner(session: Session) -> _Remedy:
+    """Where a run is long, all learners that solve for each trial are about as slow."""
+    if session.settings.learner != "blend" and len(session.classes) <= MOST_FOR_BLEND:
+        return _Remedy(Flag("learner", "blend"), "Blend (L)")
+    caveat = ", which errs more"
+    return _Remedy(Message(Flag("learner", "spine"), caveat), f"Spine (L){caveat}")

@@ -25,7 +25,6 @@ class Vote(TrialByTrial):
     """g[v] is the mean of the labelled neighbours' ±1, by edge weight; a label keeps its own."""
 
     title = "Vote"
-    quicker_learner = None
     summary = "the majority of the labelled neighbours, as a baseline"
 
     def start(self) -> None:
@@ -66,7 +65,6 @@ class Spine(TrialByTrial):
     """
 
     title = "Spine"
-    quicker_learner = None
     summary = "the nearest label along a random spanning tree laid out as a line; needs no kernel"
     revision = 1  # the trees that `_completed` finishes have changed, and no others
 

@@ -3,6 +3,7 @@
 Classes run along the first axis of scores and chances, where numpy is quick.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -23,6 +24,7 @@ FIRST_CONFIDENCE = 10.0  # the curvature H before any trial
 # The experts are fitted again once the trials have grown by 1/8, or by 1/3 from 50 classes on.
 GROWTH, COSTLY_GROWTH, COSTLY_CLASSES = 8, 3, 50
 STEP_GROWTH = 64  # and the weights take a step once they have grown by 1/64
+FIT_IN_TRIALS = 0.04  # for each vertex: about as many trials take as long as a fit
 BLOCK_SIZE = 256
 FOLDS = 8
 SINGLE_ROUNDING = 1e-6  # of scores near 1, in single precision
@@ -76,6 +78,12 @@ class Blend(Learner):
     summary = "weighs links, degrees and features by their record so far; needs no tuning"
     uses_features = True
     revision = 2
+
+    @classmethod
+    def effort(cls, trials: int, vertices: int) -> float:
+        """Most of the fits come early, so on a large graph the first trials are far the slowest."""
+        fits = math.log(1 + trials / GROWTH, 1 + 1 / GROWTH)
+        return trials + fits * FIT_IN_TRIALS * vertices
 
     @cached_property
     def _experts(self) -> Experts:

@@ -100,13 +100,17 @@ class Learner(ABC):
     has_guarantee: ClassVar[bool] = False  # it steps just as `learning.guarantee` says
     uses_features: ClassVar[bool] = False
     keeps_guesses: ClassVar[bool] = False  # a resumed labelling reads its old predictions back
-    quicker_learner: ClassVar[str | None] = "1-proj"  # the one to suggest when a run is long
     revision: ClassVar[int] = 0  # raise it when the predictions change, so that --check can say so
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.graph = setup.graph
         self.start()
+
+    @classmethod
+    def effort(cls, trials: int, vertices: int) -> float:
+        """The work of the first so many trials, in plain trials. The time left is told by it."""
+        return trials
 
     @abstractmethod
     def start(self) -> None:

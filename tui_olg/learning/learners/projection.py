@@ -27,8 +27,6 @@ WHOLE_BLOCK_ENTRIES = 16_384  # trials × problems, in a block of such a run
 class Projection(ColumnSum):
     """Each trial adds α·K[:,v] to g in each problem; a subclass says how much."""
 
-    quicker_learner = "spine"
-
     @staticmethod
     @abstractmethod
     def amount(g: float, y: float, variance: float) -> float:
