@@ -224,4 +224,5 @@ def test_the_screen_is_told_of_a_long_run_and_of_the_keys_that_would_shorten_it(
     monkeypatch.setattr(long_runs, "monotonic", lambda: next(clock))
     screen = Screen(Request("karate", flags={"learner": "mni", "active": 20}), [do.GoTo(34)])
     [status] = screen.received(StatusLine)
-    assert status.while_busy and status.text.endswith("1-Proj (L), or esc, to stop at this trial")
+    assert status.while_busy
+    assert status.text.endswith("Quicker: passive trials (a), or esc, to stop at this trial")
