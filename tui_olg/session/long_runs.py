@@ -100,10 +100,12 @@ def warning_of_a_long_run(
     session: Session, rival: str | None, tell: Tell, on_screen: bool = False
 ) -> AbstractContextManager[None]:
     def quicker(task: str) -> list[Part]:
-        remedies = _remedies(session, rival, task)
+        remedy = _remedy(session, rival, task)
         if on_screen:
-            return [*(each.keys for each in remedies if each.keys), "esc, to stop at this trial"]
-        return [*(each.option for each in remedies), Flag("steps", placeholder="N")]
+            stop = "esc, to stop at this trial"
+            return [remedy.keys, stop] if remedy else [stop]
+        steps = Flag("steps", placeholder="N")
+        return [remedy.option, steps] if remedy else [steps]
 
     return _watching(tell, quicker)
 
@@ -115,28 +117,28 @@ def warning_of_a_long_comparison(tell: Tell) -> AbstractContextManager[None]:
 
 class _Remedy(NamedTuple):
     option: Part
-    keys: str = ""
+    keys: str
 
 
-def _remedies(session: Session, rival: str | None, task: str) -> list[_Remedy]:
-    settings, remedies = session.settings, []
+def _remedy(session: Session, rival: str | None, task: str) -> _Remedy | None:
+    settings = session.settings
     if task == ADVERSARY:
-        remedies.append(_Remedy(Flag("order", "random"), "a random order (O)"))
-    elif task == ACTIVE and not STRATEGIES[settings.strategy].cheap:
-        remedies.append(_Remedy(Flag("strategy", "progress"), "the strategy progress (ctrl+p)"))
-    elif task == ACTIVE:
-        remedies.append(_Remedy(Message("a smaller ", Flag("active")), "passive trials (a)"))
-    elif rival and session.reached(settings.learner) == session.position:
+        return _Remedy(Flag("order", "random"), "a random order (O)")
+    if task == ACTIVE and not STRATEGIES[settings.strategy].cheap:
+        return _Remedy(Flag("strategy", "progress"), "the strategy progress (ctrl+p)")
+    if task == ACTIVE:
+        return _Remedy(Message("a smaller ", Flag("active")), "passive trials (a)")
+    if rival and session.reached(settings.learner) == session.position:
         title = learner_named(rival).title
-        return [_Remedy(Message("leaving out ", Flag("against")), f"going without {title} (V)")]
-    elif settings.learner not in ("vote", "spine"):
-        remedies.append(_quicker_learner(session))
-    return remedies
+        return _Remedy(Message("leaving out ", Flag("against")), f"going without {title} (V)")
+    if settings.learner in ("vote", "spine"):
+        return None
+    # Where a run is long, all learners that solve for each trial are about as slow.
+    if settings.learner != "blend" and len(session.classes) <= MOST_FOR_BLEND:
+        return _switch_to("blend")
+    return _switch_to("spine", ", which errs more")
 
 
-def _quicker_learner(session: Session) -> _Remedy:
-    """Where a run is long, all learners that solve for each trial are about as slow."""
-    if session.settings.learner != "blend" and len(session.classes) <= MOST_FOR_BLEND:
-        return _Remedy(Flag("learner", "blend"), "Blend (L)")
-    caveat = ", which errs more"
-    return _Remedy(Message(Flag("learner", "spine"), caveat), f"Spine (L){caveat}")
+def _switch_to(learner: str, caveat: str = "") -> _Remedy:
+    title = learner_named(learner).title
+    return _Remedy(Message(Flag("learner", learner), caveat), f"{title} (L){caveat}")
