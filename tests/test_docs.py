@@ -1,7 +1,6 @@
 import doctest
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -27,7 +26,6 @@ def save_the_files_of(page, write):
 def test_the_python_examples_run(page, write, folder, monkeypatch):
     save_the_files_of(page, write)
     monkeypatch.syspath_prepend(folder)
-    monkeypatch.delitem(sys.modules, "pull", raising=False)
     result = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert result.attempted >= 5 and not result.failed
 
